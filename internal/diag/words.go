@@ -1,0 +1,109 @@
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Safe makes text from a file or a server harmless on a terminal: control and invisible characters,
+// other than tab and newline, come out as Go escapes.
+func Safe(text string) string {
+	text = strings.ToValidUTF8(text, "\ufffd")
+	if !strings.ContainsFunc(text, isUnsafe) {
+		return text
+	}
+	var safe strings.Builder
+	for _, r := range text {
+		if isUnsafe(r) {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+func isUnsafe(r rune) bool {
+	const zeroWidthJoiner = '\u200d' // part of many emoji
+	if r == '\n' || r == '\t' || r == zeroWidthJoiner {
+		return false
+	}
+	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)
+}
+
+// SafeLine is Safe for text that must stay on one line.
+func SafeLine(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(Safe(text), "\n", `\n`), "\t", " ")
+}
+
+// Shell joins words into a command line that can be pasted into a POSIX shell.
+func Shell(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = shellquote.Join(word)
+		if strings.Contains(quoted[i], `\`) || strings.HasPrefix(word, "#") {
+			// Single quotes read better than the library's backslashes, and it leaves a leading # bare.
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Count gives "1 tool" or "3 tools".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// UnknownName returns the error for a name that is not among known. It suggests the nearest one,
+// or else gives listCommand as the next step.
+func UnknownName(noun, name string, known []string, listCommand string) *Error {
+	err := Refuse("no %s is named %q", noun, name)
+	if nearest, ok := Nearest(name, known); ok {
+		return err.WithHint("did you mean %q?", nearest)
+	}
+	return err.WithHint("see them all with: %s", listCommand)
+}
+
+// Nearest returns the known name that is most likely what was meant, if any is close.
+func Nearest(name string, known []string) (nearest string, ok bool) {
+	typed := []rune(strings.ToLower(name))
+	best := 2 + len(typed)/4
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		distance := editDistance(typed, []rune(lower))
+		if len(typed) >= 3 && strings.Contains(lower, string(typed)) {
+			distance = min(distance, 1)
+		}
+		if distance < best && distance < len(typed) {
+			nearest, best, ok = candidate, distance, true
+		}
+	}
+	return nearest, ok
+}
+
+func editDistance(a, b []rune) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range a {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range b {
+			replace := diagonal
+			if a[i] != b[j] {
+				replace++
+			}
+			diagonal = row[j+1]
+			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,36 @@
+package platform
+
+// Editor is one way in which an editor that runs Cline can be installed.
+type Editor struct {
+	Target        string // its --target name
+	DataDir       string // holds User/globalStorage
+	ExtensionsDir string
+}
+
+var editorFamilies = []struct{ target, app, dotFolder, serverFolder, flatpakID, flatpakData string }{
+	{"vscode", "Code", ".vscode", ".vscode-server", "com.visualstudio.code", "vscode"},
+	{"vscode-insiders", "Code - Insiders", ".vscode-insiders", ".vscode-server-insiders", "", ""},
+	{"vscodium", "VSCodium", ".vscode-oss", ".vscodium-server", "com.vscodium.codium", "codium"},
+	{"cursor", "Cursor", ".cursor", ".cursor-server", "", ""},
+	{"windsurf", "Windsurf", ".windsurf", ".windsurf-server", "", ""},
+}
+
+// Editors returns every place where an editor may keep Cline's data, installed or not.
+func (e Env) Editors() []Editor {
+	var editors []Editor
+	// Only an editor started with this variable is portable, so the ordinary places still count.
+	if portable := e.varOr("VSCODE_PORTABLE", ""); portable != "" {
+		editors = append(editors, Editor{"portable", e.Join(portable, "user-data"), e.Join(portable, "extensions")})
+	}
+	home, appData := e.Home(), e.varOr("VSCODE_APPDATA", e.ConfigDir())
+	for _, family := range editorFamilies {
+		editors = append(editors, Editor{family.target, e.Join(appData, family.app), e.Join(home, family.dotFolder, "extensions")})
+		if e.OS == "linux" && family.flatpakID != "" {
+			sandbox := e.Join(home, ".var/app", family.flatpakID)
+			editors = append(editors, Editor{family.target + "-flatpak", e.Join(sandbox, "config", family.app), e.Join(sandbox, "data", family.flatpakData, "extensions")})
+		}
+		server := e.Join(home, family.serverFolder)
+		editors = append(editors, Editor{family.target + "-remote", e.Join(server, "data"), e.Join(server, "extensions")})
+	}
+	return editors
+}

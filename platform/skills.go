@@ -1,0 +1,46 @@
+package platform
+
+import "clinectl/internal/host"
+
+// Scope says whether something belongs to a project or to the person.
+type Scope string
+
+// The scopes.
+const (
+	ScopeProject Scope = "project"
+	ScopeGlobal  Scope = "global"
+)
+
+// SkillDir is a folder that hosts scan for skills.
+type SkillDir struct {
+	Path   string   `json:"path"`
+	Scope  Scope    `json:"scope"`
+	Hosts  host.Set `json:"hosts"`
+	Exists bool     `json:"exists"`
+}
+
+// SkillDirs returns the skill folders, lowest precedence first.
+func (e Env) SkillDirs() []SkillDir {
+	var dirs []SkillDir
+	add := func(path string, scope Scope, hosts host.Set) {
+		dirs = append(dirs, SkillDir{Path: path, Scope: scope, Hosts: hosts, Exists: Exists(path)})
+	}
+	if root, ok := e.ProjectRoot(); ok {
+		for _, folder := range host.ProjectSkillFolders {
+			add(e.Join(root, folder.Path), ScopeProject, folder.Hosts)
+		}
+	}
+	for _, folder := range host.GlobalSkillFolders {
+		path := e.Join(e.Home(), folder.Path)
+		if moved := e.GlobalSkillsDir(); folder.Path == host.GlobalSkills && moved != path {
+			add(moved, ScopeGlobal, host.SDK)
+			add(path, ScopeGlobal, folder.Hosts.Without(host.SDK))
+		} else {
+			add(path, ScopeGlobal, folder.Hosts)
+		}
+	}
+	return dirs
+}
+
+// GlobalSkillsDir returns the folder that --global writes to.
+func (e Env) GlobalSkillsDir() string { return e.Join(e.ClineDir(), "skills") }
