@@ -1,0 +1,95 @@
+package config
+
+import (
+	"github.com/tidwall/gjson"
+)
+
+// Nested reports whether the entry keeps its launch fields under "transport", as Cline's CLI writes it.
+func (e Entry) Nested() bool { return isNested(Members(e.Value)) }
+
+func isNested(entry []Member) bool {
+	transport := Members(lastValue(entry, "transport"))
+	if transport == nil {
+		return false
+	}
+	flat := lastValue(entry, "command").Exists() || lastValue(entry, "url").Exists()
+	inner := lastValue(transport, "command").Exists() || lastValue(transport, "url").Exists()
+	return !flat || inner && lastValue(transport, "type").Exists()
+}
+
+// Server returns what the entry means, as far as that can be told even when a host refuses it.
+// Where hosts disagree it follows the CLI; Judge gives each host's own reading.
+func (e Entry) Server() Server {
+	entry := Members(e.Value)
+	launch := entry
+	if isNested(entry) {
+		launch = Members(lastValue(entry, "transport"))
+	}
+	transport, known := ParseTransport(lastValue(launch, "type").Str)
+	if !known {
+		transport, known = ParseTransport(lastValue(launch, "transportType").Str)
+	}
+	if !known {
+		transport = Stdio
+		if !lastValue(launch, "command").Exists() && lastValue(launch, "url").Exists() {
+			transport = SSE
+		}
+	}
+	return readServer(e.Name, transport, entry, launch)
+}
+
+func readServer(name string, transport Transport, entry, launch []Member) Server {
+	server := Server{
+		Name:        name,
+		Type:        transport,
+		Timeout:     lastValue(entry, "timeout").Num,
+		Disabled:    lastValue(entry, "disabled").Type == gjson.True,
+		AutoApprove: readList(lastValue(entry, "autoApprove")),
+	}
+	if transport == Stdio {
+		server.Command, server.Cwd = lastValue(launch, "command").Str, lastValue(launch, "cwd").Str
+		server.Args, server.Env = readList(lastValue(launch, "args")), readMap(lastValue(launch, "env"))
+	} else {
+		server.URL, server.Headers = lastValue(launch, "url").Str, readMap(lastValue(launch, "headers"))
+	}
+	return server
+}
+
+// UsesOAuth reports whether the entry relies on Cline's own OAuth login.
+func (e Entry) UsesOAuth() bool {
+	state := Field(e.Value, "oauth")
+	return Field(e.Value, "oauthClient").IsObject() || Field(state, "tokens").IsObject() ||
+		Field(state, "authorizationRequired").Type == gjson.True
+}
+
+// Items returns a list's items with their offsets. Anything else has none.
+func Items(list gjson.Result) []gjson.Result {
+	var items []gjson.Result
+	if list.IsArray() {
+		list.ForEach(func(_, item gjson.Result) bool {
+			items = append(items, item)
+			return true
+		})
+	}
+	return items
+}
+
+func readList(list gjson.Result) []string {
+	var texts []string
+	for _, item := range Items(list) {
+		texts = append(texts, item.String())
+	}
+	return texts
+}
+
+func readMap(object gjson.Result) map[string]string {
+	members := Members(object)
+	if members == nil {
+		return nil
+	}
+	values := make(map[string]string, len(members))
+	for _, member := range members {
+		values[member.Key.Str] = member.Value.String()
+	}
+	return values
+}

@@ -1,0 +1,92 @@
+package config
+
+import (
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/host"
+)
+
+// Fault is one reason why a host refuses a whole file.
+type Fault struct {
+	Server  string       // the entry at fault; empty when it is the file
+	Field   string       // "args", "env.PORT"; empty when it is the whole entry
+	At      gjson.Result // the value at fault, or the object that lacks it
+	Message string       // holds no value from the file but a transport's name
+}
+
+// Reading is what one host makes of a file.
+type Reading struct {
+	Servers []Server // what it loads when there is no fault
+	Faults  []Fault  // any one of these costs every server
+}
+
+// Lookup finds an environment variable. A nil Lookup finds none.
+type Lookup func(name string) (string, bool)
+
+// Judge reads the file as h does. Lookup serves the hosts that expand ${env:NAME} before they validate.
+func (d *Document) Judge(h host.Host, lookup Lookup) Reading {
+	var reading Reading
+	if !d.Servers.Exists() {
+		if blank := !d.Root.Exists() || d.Root.Raw == "{}"; !blank || h == host.CLI {
+			reading.Faults = []Fault{{At: d.Root, Message: fmt.Sprintf("the file has no %q object", ServersKey)}}
+		}
+		return reading
+	}
+	reading.Servers = make([]Server, 0, len(d.Entries))
+	for _, entry := range d.Entries {
+		if entry.Name == protoName && h != host.Legacy {
+			continue
+		}
+		server, faults := entry.Judge(h, lookup)
+		reading.Servers, reading.Faults = append(reading.Servers, server), append(reading.Faults, faults...)
+	}
+	if reading.Faults != nil {
+		reading.Servers = nil
+	}
+	return reading
+}
+
+// JavaScript gives this key a meaning of its own: the SDK hosts drop the entry, and legacy refuses the file.
+const protoName = "__proto__"
+
+// Judge reads the entry as h does: it takes the first shape that fits in full. If none does, the
+// faults are those of the shape that the entry was meant to have. Values come back unexpanded.
+func (e Entry) Judge(h host.Host, lookup Lookup) (Server, []Fault) {
+	check := checker{host: h, lookup: lookup, entry: e, fields: Members(e.Value)}
+	switch {
+	case e.Name == protoName:
+		check.fault("", e.Key, "%q cannot be a server's name", protoName)
+		return Server{}, check.faults
+	case !e.Value.IsObject():
+		check.fault("", e.Value, "the entry is %s, not an object", describe(e.Value))
+		return Server{}, check.faults
+	}
+	check.common()
+	nested, stdio, remote := check, check, check
+	if transport := lastValue(check.fields, "transport"); transport.IsObject() {
+		if server := nested.nested(transport); nested.faults == nil {
+			return server, nil
+		}
+	}
+	hasCommand, hasURL := lastValue(check.fields, "command").Exists(), lastValue(check.fields, "url").Exists()
+	if hasCommand || !hasURL {
+		if server := stdio.flatStdio(); stdio.faults == nil {
+			return server, nil
+		}
+	}
+	if server := remote.flatRemote(); remote.faults == nil {
+		return server, nil
+	}
+	switch {
+	case isNested(check.fields):
+		return Server{}, nested.faults
+	case !hasCommand && !hasURL:
+		check.fault("", e.Value, `the entry has neither "command" nor "url"`)
+		return Server{}, check.faults
+	case hasCommand && (!hasURL || e.Server().Type == Stdio):
+		return Server{}, stdio.faults
+	}
+	return Server{}, remote.faults
+}

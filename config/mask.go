@@ -1,0 +1,39 @@
+package config
+
+import (
+	"slices"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/redact"
+)
+
+// Masked returns a copy of s that is safe to print.
+func (s Server) Masked() Server {
+	s.Command, s.Args, s.URL = redact.Text(s.Command), redact.Args(s.Args), redact.URL(s.URL)
+	s.Env, s.Headers = redact.Map(s.Env), redact.Map(s.Headers)
+	return s
+}
+
+// Credentials returns what Masked hides, to mask it also where a server or an error repeats it.
+func (s Server) Credentials() redact.Known {
+	masked := s.Masked()
+	known := slices.Concat(redact.Hidden(s.Command, masked.Command), redact.Hidden(s.URL, masked.URL))
+	for i, arg := range s.Args {
+		known = append(known, redact.Hidden(arg, masked.Args[i])...)
+	}
+	for name, value := range s.Env {
+		known = append(known, redact.Hidden(value, masked.Env[name])...)
+	}
+	for name, value := range s.Headers {
+		known = append(known, redact.Hidden(value, masked.Headers[name])...)
+	}
+	return known
+}
+
+// Target returns the command line or the URL, as it is: call Masked first to print it.
+func (s Server) Target() string {
+	if s.Type == Stdio {
+		return diag.Shell(append([]string{s.Command}, s.Args...)...)
+	}
+	return s.URL
+}

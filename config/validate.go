@@ -1,0 +1,95 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/http/httpguts"
+
+	"clinectl/internal/host"
+	"clinectl/internal/redact"
+)
+
+// ValidateName says why a server cannot have this name, if it cannot.
+func ValidateName(name string) error {
+	switch {
+	case host.Trim(name) == "":
+		return errors.New("the server's name is empty")
+	case name == protoName:
+		return fmt.Errorf("no Cline host loads a server named %q", name)
+	case !utf8.ValidString(name):
+		return errors.New("the server's name is not valid UTF-8")
+	}
+	return nil
+}
+
+// IsHTTP reports whether text starts as an http or https URL does.
+func IsHTTP(text string) bool {
+	lower := strings.ToLower(text)
+	return strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://")
+}
+
+// ValidateURL says why a server cannot have this URL, if it cannot.
+func ValidateURL(url string) error {
+	if !IsHTTP(url) || !IsURL(url) {
+		return fmt.Errorf("%q is not a valid http or https URL", redact.URL(url))
+	}
+	return nil
+}
+
+// Validate says why s cannot be written as an entry that every host loads, if it cannot.
+func (s Server) Validate() error {
+	if err := ValidateName(s.Name); err != nil {
+		return err
+	}
+	if s.Timeout != 0 && !(s.Timeout >= host.MinTimeout && s.Timeout <= host.MaxTimeout) {
+		return fmt.Errorf("the timeout counts seconds, from %d to %d, so it cannot be %v", host.MinTimeout, host.MaxTimeout, s.Timeout)
+	}
+	storable := true
+	s.MapText(func(text string) string {
+		storable = storable && utf8.ValidString(text) && !strings.Contains(text, "\x00")
+		return text
+	})
+	switch {
+	case !storable:
+		return errors.New("a value is not valid UTF-8 text, so JSON cannot hold it")
+	case s.Type == Stdio && host.Trim(s.Command) == "":
+		return errors.New("the command is empty")
+	case s.Type == Stdio && len(s.Headers) > 0:
+		return errors.New("headers go with a URL, not with a command")
+	case s.Type == Stdio:
+		return nil
+	case len(s.Env) > 0 || s.Cwd != "":
+		return errors.New("environment variables and a working folder go with a command, not with a URL")
+	}
+	for name, value := range s.Headers {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return fmt.Errorf("%q cannot be the name of an HTTP header", redact.Text(name))
+		}
+		if !httpguts.ValidHeaderFieldValue(value) {
+			return fmt.Errorf("the value of the header %s holds a line break or a control character", name)
+		}
+	}
+	return ValidateURL(s.URL)
+}
+
+// ParseEnv reads NAME=value. The error never repeats the text, which may be a credential.
+func ParseEnv(pair string) (name, value string, err error) {
+	name, value, found := strings.Cut(pair, "=")
+	if !found || name == "" || strings.ContainsAny(name, " \t\n") || !utf8.ValidString(name) {
+		return "", "", errors.New("a variable is written NAME=value")
+	}
+	return name, value, nil
+}
+
+// ParseHeader reads "Name: value" as Cline's CLI does. The error never repeats the text.
+func ParseHeader(line string) (name, value string, err error) {
+	name, value, _ = strings.Cut(line, ":")
+	name, value = host.Trim(name), host.Trim(value)
+	if !httpguts.ValidHeaderFieldName(name) || value == "" {
+		return "", "", errors.New("a header is written 'Name: value'")
+	}
+	return name, value, nil
+}

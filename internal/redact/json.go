@@ -1,0 +1,124 @@
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// Fields of Cline's OAuth state that help a diagnosis and hold no credential.
+var openOAuthFields = []string{"lastError", "redirectUrl", "token_type", "scope", "clientId"}
+
+// JSON masks the credentials in JSON text and leaves all other bytes. It reads no grammar beyond
+// strings and brackets, so it also serves a file with comments or a syntax error.
+func JSON(text string) string {
+	type container struct{ key, previous string }
+	var (
+		masked     strings.Builder
+		open       []container
+		key        string
+		oauthDepth int // how many containers are open outside "oauth"; 0 when not inside it
+	)
+	for text != "" {
+		end := strings.IndexAny(text, `"{}[]`)
+		if end < 0 {
+			end = len(text)
+		}
+		between := text[:end]
+		masked.WriteString(maskBetween(key, between))
+		if strings.Contains(between, ",") {
+			key = ""
+		}
+		if text = text[end:]; text == "" {
+			break
+		}
+		token := text[:1]
+		switch token {
+		case "{", "[":
+			if key == "oauth" && oauthDepth == 0 {
+				oauthDepth = len(open)
+			}
+			open, key = append(open, container{key: key}), ""
+		case "}", "]":
+			if open = open[:max(len(open)-1, 0)]; len(open) <= oauthDepth {
+				oauthDepth = 0
+			}
+		default:
+			token = text[:stringEnd(text)]
+		}
+		text = text[len(token):]
+		if token[0] != '"' {
+			masked.WriteString(token)
+			continue
+		}
+		value := unquote(token)
+		shown := value
+		switch {
+		case key == "" && strings.HasPrefix(strings.TrimLeft(text, " \t\r\n"), ":"):
+			key = value
+		case oauthDepth > 0 && !slices.Contains(openOAuthFields, key):
+			shown = Mask
+		case key != "" || len(open) == 0:
+			shown, key = Value(key, value), ""
+		default:
+			list := &open[len(open)-1]
+			if shown = maskArg(list.previous, value); holdsNamedSecret(list.key, value) {
+				shown = Mask
+			}
+			list.previous = value
+		}
+		if shown != value {
+			token = quote(shown)
+		}
+		masked.WriteString(token)
+	}
+	return masked.String()
+}
+
+// maskBetween masks the text between strings: a number under a secret's name, a comment, unquoted text.
+func maskBetween(key, between string) string {
+	bare := strings.Trim(between, " \t\r\n:,")
+	switch {
+	case bare == "":
+		return between
+	case bare != "null" && !strings.Contains(bare, "\n") && holdsNamedSecret(key, bare):
+		return strings.Replace(between, bare, Mask, 1)
+	}
+	return Text(between)
+}
+
+// stringEnd returns the length of the string that text starts with. One left open ends with its line.
+func stringEnd(text string) int {
+	for i := 1; i < len(text); i++ {
+		switch {
+		case text[i] == '\n':
+			return i
+		case text[i] == '"':
+			return i + 1
+		case text[i] == '\\' && !strings.HasPrefix(text[i+1:], "\n"):
+			i++
+		}
+	}
+	return len(text)
+}
+
+func unquote(token string) string {
+	var value string
+	if !strings.Contains(token, `\`) || json.Unmarshal([]byte(token), &value) != nil {
+		return strings.TrimSuffix(token[1:], `"`)
+	}
+	return value
+}
+
+func quote(value string) string {
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // a string always encodes
+	return strings.TrimSuffix(quoted.String(), "\n")
+}
+
+func isJSONObject(value string) bool {
+	return strings.HasPrefix(value, "{") && json.Valid([]byte(value))
+}

@@ -1,0 +1,132 @@
+package redact
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	urlUserInfo = lazyPattern(`://(?:[^\s/:@"']*:([^\s/"']+)|([^\s/:@"']{16,}))@`)
+	assignment  = lazyPattern(`([A-Za-z][\w.-]*)["']?(=|[ \t]+=[ \t]+|:[ \t]*)(?:"([^"\n]*)"|'([^'\n]*)'|((?i:bearer |basic |token )?[^\s"'&,;]+))`)
+	bearer      = lazyPattern(`(?i)\bbearer ([\w.~+/=-]{8,})`)
+	// Error messages name the variable that is missing: "no token: GITHUB_TOKEN".
+	variableName = lazyPattern(`^[A-Z]+(_[A-Z]+)+\.?$`)
+)
+
+// Text masks credentials in free text: a log line, an error, a Markdown file.
+func Text(text string) string {
+	text = maskMatches(text, Tokens(text))
+	if strings.Contains(text, "@") {
+		text = maskMatches(text, groups(urlUserInfo(), text, isLiteral))
+	}
+	if strings.Contains(text, "earer ") {
+		text = maskMatches(text, groups(bearer(), text, func(value string) bool { return hasDigit(value) && isLiteral(value) }))
+	}
+	if strings.ContainsAny(text, "=:") {
+		text = maskMatches(text, assignments(text))
+	}
+	return text
+}
+
+// groups returns the first group that took part in each match, if keep accepts it.
+func groups(pattern *regexp.Regexp, text string, keep func(string) bool) []Match {
+	var matches []Match
+	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		if match := firstGroup(at[2:]); keep(text[match.Start:match.End]) {
+			matches = append(matches, match)
+		}
+	}
+	return matches
+}
+
+func firstGroup(bounds []int) Match {
+	i := slices.IndexFunc(bounds, func(offset int) bool { return offset >= 0 })
+	return Match{Start: bounds[i], End: bounds[i+1]}
+}
+
+// assignments finds the values in NAME=value and NAME: value whose name is a secret's.
+func assignments(text string) []Match {
+	var matches []Match
+	for offset := 0; ; {
+		end := strings.IndexAny(text[offset:], "=:")
+		if end < 0 {
+			return matches
+		}
+		end += offset
+		before := strings.TrimRight(text[offset:end], " \t\"'")
+		start := offset + strings.LastIndexFunc(before, func(r rune) bool { return r > 'z' || !isWordByte(byte(r)) && r != '.' }) + 1
+		name := text[start : offset+len(before)]
+		offset = end + 1
+		if !IsSecretName(name) || strings.HasSuffix(text[:start], "${") {
+			continue
+		}
+		const maxValue = 8 << 10 // keeps the search linear on one endless line
+		at := assignment().FindStringSubmatchIndex(text[start:min(len(text), end+maxValue)])
+		if at == nil || start+at[4] > end {
+			continue
+		}
+		value := firstGroup(at[6:])
+		value.Start, value.End = value.Start+start, value.End+start
+		scheme, rest := SplitScheme(text[value.Start:value.End])
+		inProse := text[end] == ':' && at[10] >= 0 && scheme == "" && isProse(rest, text[value.End:])
+		if isLiteral(rest) && !inProse {
+			matches = append(matches, Match{Start: value.Start + len(scheme), End: value.End})
+			offset = value.End
+		}
+	}
+}
+
+// isProse tells "invalid token: please log in" from "token: hunter".
+func isProse(word, after string) bool {
+	return variableName().MatchString(word) || strings.HasPrefix(after, " ") && !hasDigit(word) && len(word) < 16
+}
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// maskMatches replaces matches, which are in order, and keeps their line ends.
+func maskMatches(text string, matches []Match) string {
+	if len(matches) == 0 {
+		return text
+	}
+	var masked strings.Builder
+	done := 0
+	for _, match := range matches {
+		if match.Start >= done {
+			masked.WriteString(text[done:match.Start] + Mask + strings.Repeat("\n", strings.Count(text[match.Start:match.End], "\n")))
+			done = match.End
+		}
+	}
+	return masked.String() + text[done:]
+}
+
+// Known holds values that are known to be credentials, so that they are masked wherever a server repeats them.
+type Known []string
+
+// Hidden returns the parts of value that masked hides. Masked is what this package made of value.
+func Hidden(value, masked string) Known {
+	var hidden Known
+	shown := strings.Split(masked, Mask)
+	value = strings.TrimPrefix(value, shown[0])
+	for i, next := range shown[1:] {
+		secret, rest := strings.TrimSuffix(value, next), ""
+		if i < len(shown)-2 {
+			secret, rest, _ = strings.Cut(value, next)
+		}
+		hidden, value = append(hidden, secret), rest
+	}
+	return hidden
+}
+
+// Text masks the known values, and then all that the package's Text masks.
+func (k Known) Text(text string) string {
+	const minLength = 4 // masking "1" everywhere would leave nothing readable
+	longestFirst := slices.SortedFunc(slices.Values(k), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, secret := range longestFirst {
+		if len(secret) >= minLength {
+			text = strings.ReplaceAll(text, secret, Mask+strings.Repeat("\n", strings.Count(secret, "\n")))
+		}
+	}
+	return Text(text)
+}

@@ -1,0 +1,147 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Patterns compile on first use: start-up time counts for every command and every proxied server.
+func lazyPattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	reference   = lazyPattern(`^(\$\{[^{}]+\}|\{\{[^{}]+\}\}|\{env:[^{}]+\}|\$[A-Z_]+|%[A-Z_]+%|[:@/ ])+$`)
+	placeholder = lazyPattern(`(?i)^(<[^<>]+>|(\w+[-_])?(your|insert|replace|paste)[-_ ][a-z_ -]+|[a-z_ -]+[-_ ]here|(\w+[-_])?(x{4,}|\.\.\.)|change[-_]?me)$`)
+	filePath    = lazyPattern(`^(/|~/|\.\.?/|[A-Za-z]:\\|\$\{\w+\}/).*\.`)
+)
+
+// IsPlaceholder reports whether a value, after any scheme such as "Bearer", is text that a README
+// means to be replaced: <token>, YOUR_API_KEY.
+func IsPlaceholder(value string) bool {
+	_, rest := SplitScheme(value)
+	return placeholder().MatchString(rest)
+}
+
+// SplitScheme splits "Bearer abc" into "Bearer " and "abc". Without a scheme the first result is empty.
+func SplitScheme(value string) (scheme, rest string) {
+	word, rest, found := strings.Cut(value, " ")
+	if found && slices.Contains([]string{"bearer", "basic", "token", "bot", "apikey"}, strings.ToLower(word)) {
+		return word + " ", rest
+	}
+	return "", value
+}
+
+// isLiteral reports whether a value could be the credential itself, and not a pointer to one.
+func isLiteral(value string) bool {
+	_, rest := SplitScheme(value)
+	switch strings.ToLower(rest) {
+	case "", "true", "false", "none", "0", "1", Mask:
+		return false
+	}
+	if strings.ContainsAny(rest, "${%") && reference().MatchString(rest) && !strings.Contains(rest, ":-") {
+		return false
+	}
+	return !IsPlaceholder(rest) && !filePath().MatchString(rest)
+}
+
+// IsCredential reports whether a named value holds a credential in the clear. It is sure enough to
+// warn or refuse on; Value also masks what merely looks like one. Name may be empty.
+func IsCredential(name, value string) bool {
+	return holdsNamedSecret(name, value) || Text(value) != value
+}
+
+func holdsNamedSecret(name, value string) bool { return IsSecretName(name) && isLiteral(value) }
+
+// Value masks the value of a variable, header, flag or field. Name may be empty.
+func Value(name, value string) string {
+	if holdsNamedSecret(name, value) || looksRandom(value) {
+		scheme, rest := SplitScheme(value)
+		return scheme + Mask + strings.Repeat("\n", strings.Count(rest, "\n"))
+	}
+	if isJSONObject(value) {
+		return JSON(value)
+	}
+	if strings.Contains(value, "://") && !strings.ContainsAny(value, " \n") {
+		return URL(value)
+	}
+	return Text(value)
+}
+
+// Map masks environment variables or headers.
+func Map(values map[string]string) map[string]string {
+	masked := make(map[string]string, len(values))
+	for name, value := range values {
+		masked[name] = Value(name, value)
+	}
+	return masked
+}
+
+// Args masks a command line: "--token X", "--token=X", "-e TOKEN=X", URLs and bare tokens.
+func Args(args []string) []string {
+	masked := make([]string, len(args))
+	for i, arg := range args {
+		masked[i] = maskArg(args[max(i-1, 0)], arg)
+	}
+	return masked
+}
+
+// ArgName returns the name that the argument before gives to arg, or "" if it gives none.
+func ArgName(previous, arg string) string {
+	if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !strings.HasPrefix(arg, "-") {
+		return previous
+	}
+	return ""
+}
+
+func maskArg(previous, arg string) string {
+	if name := ArgName(previous, arg); IsSecretName(name) {
+		return Value(name, arg)
+	}
+	if end := strings.IndexAny(arg, "=:"); end > 0 && !strings.ContainsAny(arg[:end], " /{") && !strings.HasPrefix(arg[end:], "://") {
+		value := strings.TrimLeft(arg[end+1:], " ")
+		if masked := Value(arg[:end], value); masked != value && (arg[end] == '=' || value != arg[end+1:] || previous == "--header") {
+			return arg[:len(arg)-len(value)] + masked
+		}
+	}
+	return Value("", arg)
+}
+
+// URL masks a URL's password, secret query values and path segments that look like keys.
+func URL(url string) string {
+	parts := strings.FieldsFunc(url, func(r rune) bool { return strings.ContainsRune("/?&=#", r) })
+	masked := Text(url)
+	for _, part := range parts {
+		if looksRandom(part) {
+			masked = strings.ReplaceAll(masked, part, Mask)
+		}
+	}
+	return masked
+}
+
+// looksRandom reports whether value is one long word with a run of mixed letters and digits.
+func looksRandom(value string) bool {
+	const minLength, minRun, minChanges = 20, 16, 4
+	if len(value) < minLength {
+		return false
+	}
+	random, run, changes, wasDigit := false, 0, 0, false
+	for _, c := range []byte(value) {
+		digit := '0' <= c && c <= '9'
+		switch {
+		case digit || 'a' <= c|0x20 && c|0x20 <= 'z':
+			if run++; digit != wasDigit {
+				changes++
+			}
+			wasDigit = digit
+			random = random || run >= minRun && changes >= minChanges
+		case strings.IndexByte("-_+=", c) >= 0:
+			run, changes = 0, 0
+		default:
+			return false
+		}
+	}
+	return random
+}
