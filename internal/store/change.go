@@ -6,8 +6,8 @@ import "io/fs"
 
 // Node is a file, folder or symbolic link.
 type Node struct {
-	Mode fs.FileMode // type and permission bits
-	Data []byte      // a file's content, or a link's target
+	Mode fs.FileMode `json:"mode"`           // type and permission bits
+	Data []byte      `json:"data,omitempty"` // a file's content, or a link's target
 }
 
 // Tree is a folder's content by slash-separated relative path, with "." for the folder itself.
@@ -17,13 +17,14 @@ type Tree map[string]Node
 // Change is a planned write. Its edit function runs more than once, last on fresh bytes under the
 // lock, so it must not prompt, start anything, or change its argument.
 type Change struct {
-	path     string
-	kind     kind
-	newMode  fs.FileMode
-	editFile func(old []byte) ([]byte, error)
-	editTree func(old Tree) (Tree, error)
-	moveTo   string
-	setMode  fs.FileMode
+	path      string
+	kind      kind
+	newMode   fs.FileMode
+	editFile  func(old []byte) ([]byte, error)
+	editTree  func(old Tree) (Tree, error)
+	moveTo    string
+	setMode   fs.FileMode
+	pruneUpTo string // after a deletion, empty parents go too, up to this one
 }
 
 type kind string
@@ -32,6 +33,7 @@ const (
 	kindFile     kind = "file"
 	kindSettings kind = "settings"
 	kindState    kind = "state"
+	kindSecret   kind = "secret"
 	kindTree     kind = "tree"
 	kindMove     kind = "move"
 )
@@ -52,6 +54,11 @@ func EditSettings(path string, edit func(old []byte) ([]byte, error)) Change {
 // but it is not reported among the changes.
 func EditState(path string, edit func(old []byte) ([]byte, error)) Change {
 	return Change{path: path, kind: kindState, newMode: 0o600, editFile: edit}
+}
+
+// EditSecret is EditState for a file whose content must never reach the history or a diff.
+func EditSecret(path string, edit func(old []byte) ([]byte, error)) Change {
+	return Change{path: path, kind: kindSecret, newMode: 0o600, editFile: edit}
 }
 
 // EditTree plans to create, replace or delete a whole folder at once, so that Cline never sees half

@@ -1,0 +1,86 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"clinectl/internal/redact"
+)
+
+func (st step) diff(reveal bool) string {
+	if st.Kind == kindMove {
+		return fmt.Sprintf("rename from %s\nrename to %s\n", st.Path, st.To)
+	}
+	var diff strings.Builder
+	for _, name := range changedNames(st.Before, st.After) {
+		path := filepath.Join(st.Path, filepath.FromSlash(name))
+		mask := redact.Text
+		switch {
+		case reveal:
+			mask = func(text string) string { return text }
+		case st.Kind == kindSettings || filepath.Ext(path) == ".json":
+			mask = redact.JSON
+		}
+		diff.WriteString(diffNodes(path, st.Before.only(name), st.After.only(name), mask))
+	}
+	return diff.String()
+}
+
+func diffNodes(path string, before, after Tree, mask func(string) string) string {
+	was, is := before["."], after["."]
+	from, to, note := path, path, ""
+	switch {
+	case before == nil:
+		from = "/dev/null"
+	case after == nil:
+		to = "/dev/null"
+	case was.Mode != is.Mode:
+		note = fmt.Sprintf("mode of %s: %04o -> %04o\n", path, was.Mode.Perm(), is.Mode.Perm())
+	}
+	switch {
+	case was.Mode.IsDir() || is.Mode.IsDir():
+		return note
+	case (was.Mode|is.Mode)&fs.ModeSymlink != 0:
+		return fmt.Sprintf("link %s: %q -> %q\n", path, was.Data, is.Data)
+	case bytes.IndexByte(was.Data, 0) >= 0 || bytes.IndexByte(is.Data, 0) >= 0:
+		return note + fmt.Sprintf("Binary files %s and %s differ\n", from, to)
+	}
+	return note + maskedDiff(from, to, string(was.Data), string(is.Data), mask)
+}
+
+// maskedDiff compares the real texts and shows the masked ones, so that a changed credential still shows as a change.
+func maskedDiff(from, to, before, after string, mask func(string) string) string {
+	diff, err := udiff.ToUnifiedDiff(from, to, before, udiff.Lines(before, after), udiff.DefaultContextLines)
+	if err != nil {
+		return fmt.Sprintf("Files %s and %s differ\n", from, to)
+	}
+	shownBefore, shownAfter := slices.Collect(strings.Lines(mask(before))), slices.Collect(strings.Lines(mask(after)))
+	grown := 0
+	for _, hunk := range diff.Hunks {
+		old := hunk.FromLine - 1
+		for i, line := range hunk.Lines {
+			shown, at := shownBefore, old
+			switch line.Kind {
+			case udiff.Insert:
+				shown, at = shownAfter, old+grown
+				grown++
+			case udiff.Delete:
+				grown--
+				old++
+			case udiff.Equal:
+				old++
+			}
+			hunk.Lines[i].Content = ""
+			if at < len(shown) { // a mask can leave the last line empty
+				hunk.Lines[i].Content = shown[at]
+			}
+		}
+	}
+	return diff.String()
+}

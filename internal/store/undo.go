@@ -1,0 +1,153 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+)
+
+// Undo takes back the command with this id, or the last one if id is 0, and drops it from the
+// history. With preview it only says what it would do.
+func (s Store) Undo(ctx context.Context, id int, preview bool) (Record, []Result, error) {
+	record, err := s.findRecord(id)
+	if err != nil {
+		return Record{}, nil, err
+	}
+	var changes []Change
+	for _, st := range slices.Backward(record.Steps) {
+		changes = append(changes, st.reverse())
+	}
+	if preview {
+		done, err := s.Preview(changes...)
+		return record.summary(), done, err
+	}
+	var made []step
+	done, err := s.apply(ctx, changes, func(steps []step) ([]step, error) {
+		made, err = commit(steps)
+		return made, err
+	})
+	if err != nil {
+		return record.summary(), done, err
+	}
+	for _, st := range made {
+		st.pruneEmptyParents() // only now: Cline's lock was in that folder
+	}
+	if err := os.Remove(s.recordPath(record.id)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return record.summary(), done, s.stateError(err)
+	}
+	return record.summary(), done, nil
+}
+
+func (s Store) findRecord(id int) (recordFile, error) {
+	ids, err := s.recordIDs()
+	switch {
+	case err != nil:
+		return recordFile{}, err
+	case len(ids) == 0:
+		return recordFile{}, diag.Refuse("there is nothing to undo").WithHint("the history holds only changes that clinectl made")
+	case id == 0:
+		id = ids[0]
+	case !slices.Contains(ids, id):
+		return recordFile{}, diag.Refuse("the history has no change %d", id).WithHint("see them all with: clinectl history")
+	}
+	return s.readRecord(id)
+}
+
+func (st step) reverse() Change {
+	if st.Kind == kindMove {
+		return Change{kind: kindMove, path: st.To, moveTo: st.Path, pruneUpTo: st.NewDir}
+	}
+	return Change{kind: st.Kind, path: st.Path, pruneUpTo: st.NewDir, editTree: func(current Tree) (Tree, error) {
+		reverted, err := st.revert(current)
+		if err != nil {
+			return nil, diag.Refuse("cannot undo the change to %s: %w; nothing was changed", st.Path, err).
+				WithHint("edit it by hand, or undo another change by its number: clinectl history")
+		}
+		return reverted, nil
+	}}
+}
+
+// revert takes the step out of current, file by file.
+func (st step) revert(current Tree) (Tree, error) {
+	if current.equal(st.After) {
+		return maps.Clone(st.Before), nil
+	}
+	if st.Kind == kindTree && st.Before == nil && current != nil && !current.sameContent(st.After) {
+		return nil, errEditedSince
+	}
+	reverted := Tree{}
+	maps.Copy(reverted, current)
+	for _, name := range changedNames(st.Before, st.After) {
+		before, after, now := st.Before.only(name), st.After.only(name), current.only(name)
+		node, err := st.revertNode(before, after, now)
+		if err != nil && name != "." {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		} else if err != nil {
+			return nil, err
+		}
+		if delete(reverted, name); node != nil {
+			reverted[name] = node["."]
+		}
+	}
+	if len(reverted) == 0 {
+		return nil, nil
+	}
+	return reverted, nil
+}
+
+var errEditedSince = errors.New("it has been edited since")
+
+// revertNode works on single nodes, each held as a Tree so that nil can mean "missing".
+func (st step) revertNode(before, after, now Tree) (Tree, error) {
+	was, became, is := before["."], after["."], now["."]
+	if now != nil && (before == nil || was.Mode == became.Mode) {
+		was.Mode = is.Mode // the step left the permissions alone, so undo does too
+	}
+	var err error
+	switch {
+	case now.sameContent(after) && before == nil:
+		return nil, nil
+	case now.sameContent(after):
+	case now.sameContent(before):
+		return now, nil
+	case now == nil || after == nil || !is.Mode.IsRegular():
+		return nil, errEditedSince
+	case st.Kind == kindSettings:
+		was.Data, err = config.Revert(was.Data, became.Data, is.Data)
+	case before == nil:
+		return nil, errEditedSince
+	default:
+		was.Data, err = mergeText(was.Data, became.Data, is.Data)
+	}
+	return Tree{".": was}, err
+}
+
+func (t Tree) only(name string) Tree {
+	if node, ok := t[name]; ok {
+		return Tree{".": node}
+	}
+	return nil
+}
+
+// changedNames returns, sorted, the paths at which two trees differ.
+func changedNames(before, after Tree) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return before.only(name).equal(after.only(name)) })
+}
+
+func mergeText(before, after, current []byte) ([]byte, error) {
+	edits, ok := udiff.Merge(udiff.Lines(string(after), string(before)), udiff.Lines(string(after), string(current)))
+	if !ok {
+		return nil, errors.New("the same lines have been edited since")
+	}
+	return udiff.ApplyBytes(after, edits)
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func (st step) commit() error {
+	if st.After != nil || st.Kind == kindMove {
+		if err := os.MkdirAll(filepath.Dir(cmp.Or(st.To, st.Path)), st.Kind.dirMode()); err != nil {
+			return err
+		}
+	}
+	var err error
+	switch {
+	case st.Kind == kindMove:
+		err = os.Rename(st.Path, st.To)
+	case st.Kind == kindTree:
+		err = replaceTree(st.Path, st.After)
+	case st.After == nil:
+		err = os.Remove(followLinks(st.Path))
+	default:
+		err = replaceFile(followLinks(st.Path), st.After["."], true)
+	}
+	return err
+}
+
+func (k kind) dirMode() fs.FileMode {
+	if k == kindState || k == kindSecret {
+		return 0o700
+	}
+	return 0o755
+}
+
+// pruneEmptyParents removes the folders that an undone step had created, if nothing else uses them.
+func (st step) pruneEmptyParents() {
+	for dir := filepath.Dir(st.Path); st.pruneUpTo != "" && strings.HasPrefix(dir, st.pruneUpTo); dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
+			return
+		}
+	}
+}
+
+// followLinks returns the file that path leads to, even one that does not exist yet, so that a link stays a link.
+func followLinks(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.EvalSymlinks(filepath.Dir(path)) // it exists: the link was just read in it
+			target = filepath.Join(dir, target)
+		}
+		path = target
+	}
+	return path
+}
+
+// replaceFile writes beside path and renames, so that the file is whole whenever the process dies.
+// With durable it is also whole after a power cut.
+func replaceFile(path string, node Node, durable bool) error {
+	staged := path + ".tmp." + rand.Text()
+	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, node.Mode.Perm())
+	if err != nil {
+		return err
+	}
+	// The umask narrows a new file only: an existing one keeps its mode and owner.
+	if old, statErr := os.Stat(path); statErr == nil {
+		keepOwner(file, old)
+		err = file.Chmod(node.Mode.Perm())
+	}
+	if err == nil {
+		_, err = file.Write(node.Data)
+	}
+	if err == nil && durable {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(staged, path)
+	}
+	if err != nil {
+		_ = os.Remove(staged)
+	}
+	return err
+}
