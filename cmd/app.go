@@ -1,0 +1,118 @@
+package cmd
+
+import (
+	"context"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/live"
+	"clinectl/internal/redact"
+	"clinectl/internal/store"
+	"clinectl/internal/ui"
+	"clinectl/platform"
+)
+
+// app is what every command receives: the machine, the streams, and the flags that mean the same everywhere.
+type app struct {
+	ui.Console
+	env  platform.Env
+	args []string
+
+	json, yes, dryRun, reveal bool
+	file, target              string
+
+	started bool           // the command line was accepted
+	partial []store.Result // changes made before a write failed
+}
+
+// canAsk reports whether the command may prompt.
+func (a *app) canAsk() bool { return a.Interactive && !a.yes }
+
+// consent asks before something that needs a yes. --yes gives it; without a terminal the error names that flag.
+func (a *app) consent(ctx context.Context, question string) error {
+	if a.yes {
+		return nil
+	}
+	if !a.Interactive {
+		return diag.Refuse("this needs your consent, and there is no terminal to ask on; nothing was changed").
+			WithHint("read the above, then run the command again with --yes")
+	}
+	agreed, err := a.Confirm(ctx, question, false)
+	if err == nil && !agreed {
+		return diag.Refuse("declined; nothing was changed")
+	}
+	return err
+}
+
+// liveFiles reads the settings files that the command works on.
+func (a *app) liveFiles() (live.Files, error) {
+	files, err := live.Select(a.env, a.file, a.target)
+	if err != nil {
+		return nil, err
+	}
+	return live.Load(files)
+}
+
+func (a *app) store() store.Store { return store.Store{Dir: a.env.StateDir(), Reveal: a.reveal} }
+
+// outcome is the JSON of a command that writes. A command with more to say embeds it.
+type outcome struct {
+	Changes  []store.Result `json:"changes"`
+	Findings []diag.Finding `json:"findings"`
+	DryRun   bool           `json:"dryRun,omitempty"`
+}
+
+// apply makes the changes as one undoable command, or under --dry-run previews them.
+func (a *app) apply(ctx context.Context, changes ...store.Change) (outcome, error) {
+	done := outcome{Findings: []diag.Finding{}, DryRun: a.dryRun}
+	var err error
+	if a.dryRun {
+		done.Changes, err = a.store().Preview(changes...)
+		return done, err
+	}
+	done.Changes, err = a.store().Apply(ctx, diag.Shell(append([]string{"clinectl"}, redact.Args(a.args)...)...), changes...)
+	if err != nil {
+		a.partial = done.Changes
+	}
+	return done, err
+}
+
+// showDiff prints what the changes would do, ahead of a question. It reports whether they would do anything.
+func (a *app) showDiff(changes ...store.Change) (bool, error) {
+	results, err := a.store().Preview(changes...)
+	for _, result := range results {
+		a.Err.Diff(result.Diff)
+	}
+	return len(results) > 0, err
+}
+
+// report prints the outcome of a command that has nothing more to say.
+func (a *app) report(done outcome, summary string) error {
+	if a.json {
+		return a.Out.JSON(done)
+	}
+	a.printOutcome(done, summary)
+	return nil
+}
+
+// printOutcome prints the diff of a dry run, or else summary and the files that changed; then the findings.
+func (a *app) printOutcome(done outcome, summary string) {
+	switch {
+	case len(done.Changes) == 0:
+		a.Out.Line("Nothing to change.")
+	case done.DryRun:
+		for _, change := range done.Changes {
+			a.Out.Diff(change.Diff)
+		}
+		a.Err.Line("%s", diag.Dim.Of("Dry run: nothing was changed."))
+	default:
+		a.Out.Line("%s %s", diag.Green.Of("✓"), summary)
+		for _, change := range done.Changes {
+			line := string(change.Action) + " " + a.env.Short(change.Path)
+			if change.To != "" {
+				line += " to " + a.env.Short(change.To)
+			}
+			a.Out.Line("  %s", diag.Dim.Of(line))
+		}
+	}
+	a.Err.Findings(done.Findings)
+}

@@ -1,0 +1,99 @@
+// Package cmd is the command line: each command parses its flags, calls one package, and prints.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/redact"
+	"clinectl/internal/store"
+	"clinectl/internal/ui"
+	"clinectl/platform"
+)
+
+// exitInterrupted is the shell's convention for a command ended by Ctrl-C.
+const exitInterrupted = 130
+
+// errReported means "the answer is no", and that the command has already printed why.
+var errReported = errors.New("already reported")
+
+// Main runs clinectl on the process's arguments and streams, and returns the exit code.
+func Main() int {
+	env, err := platform.Current()
+	a := &app{env: env, args: os.Args[1:], Console: ui.NewConsole(env, os.Stdin, os.Stdout, os.Stderr)}
+	if err != nil {
+		return a.exit(err)
+	}
+	// Signals cancel the context, so that locks are released and servers stopped.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root := newRoot(a)
+	root.SetArgs(a.args)
+	root.SetIn(a.In)
+	root.SetOut(a.Out.W)
+	root.SetErr(a.Err.W)
+	command, err := root.ExecuteContextC(ctx)
+	if _, ours := errors.AsType[*diag.Error](err); err != nil && !a.started && !ours {
+		err = diag.Usage("%s", redact.Text(err.Error()))
+	}
+	if usage, ok := errors.AsType[*diag.Error](err); ok && usage.Exit == diag.ExitUsage && usage.Hint == "" {
+		usage.Hint = fmt.Sprintf("see: %s --help", command.CommandPath())
+	}
+	if err != nil && ctx.Err() != nil {
+		err = context.Canceled
+	}
+	return a.exit(err)
+}
+
+type errorJSON struct {
+	Error struct {
+		Message string `json:"message"`
+		Hint    string `json:"hint"`
+	} `json:"error"`
+	Findings []diag.Finding `json:"findings,omitempty"`
+	Changes  []store.Result `json:"changes,omitempty"` // made before the failure
+}
+
+// findingsError is a failure that comes with the findings behind it.
+type findingsError struct {
+	error
+	findings []diag.Finding
+}
+
+func (e findingsError) Unwrap() error { return e.error }
+
+// exit is the one place that turns an error into words and an exit code.
+func (a *app) exit(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return int(diag.ExitRefused)
+	}
+	code, report := int(diag.ExitFailed), errorJSON{Changes: a.partial}
+	report.Error.Message = err.Error()
+	if known, ok := errors.AsType[*diag.Error](err); ok {
+		code, report.Error.Hint = int(known.Exit), known.Hint
+	}
+	if errors.Is(err, context.Canceled) {
+		code, report.Error.Message = exitInterrupted, "interrupted"
+	}
+	if explained, ok := errors.AsType[findingsError](err); ok {
+		report.Findings = explained.findings
+	}
+	// A usage error can come before the flags are parsed.
+	ownArgs, _, _ := strings.Cut(strings.Join(a.args, "\x00"), "\x00--\x00")
+	if a.json || !a.started && slices.Contains(strings.Split(ownArgs, "\x00"), "--json") {
+		_ = a.Out.JSON(report)
+	}
+	a.Err.Findings(report.Findings)
+	a.Err.Error(report.Error.Message, report.Error.Hint)
+	return code
+}

@@ -1,0 +1,165 @@
+package diag
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/clipperhouse/displaywidth"
+)
+
+// Style is a colour or weight, as its terminal code.
+type Style string
+
+// The whole palette.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+	Cyan   Style = "36"
+)
+
+// Styled is text that a Printer colours.
+type Styled struct {
+	Style Style
+	Text  string
+}
+
+// Of returns text in this style.
+func (s Style) Of(text string) Styled { return Styled{s, text} }
+
+// Printer writes for people. Whatever it is given stays text: no control sequence gets through.
+// A failed write is not reported, as there is nowhere left to report it.
+type Printer struct {
+	W     io.Writer
+	Color bool
+	Width int                      // of the terminal; 0 when output is piped, and nothing is cut
+	Short func(path string) string // shortens a path for reading; may be nil
+}
+
+// Line prints one line. The format is trusted; string, error and Styled arguments are made safe.
+func (p Printer) Line(format string, args ...any) {
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case Styled:
+			args[i] = p.paint(arg.Style, SafeLine(arg.Text))
+		case string:
+			args[i] = SafeLine(arg)
+		case error:
+			args[i] = SafeLine(arg.Error())
+		}
+	}
+	p.write(fmt.Sprintf(format, args...) + "\n")
+}
+
+// Block prints text of several lines, each after indent.
+func (p Printer) Block(indent string, text Styled) {
+	for line := range strings.Lines(text.Text) {
+		p.write(indent + p.paint(text.Style, Safe(strings.TrimRight(line, "\r\n"))) + "\n")
+	}
+}
+
+// Path returns a path as people should read it.
+func (p Printer) Path(path string) string {
+	if p.Short == nil {
+		return path
+	}
+	return p.Short(path)
+}
+
+// Table prints aligned rows under a header, which may be nil. On a terminal the last column is cut to fit.
+func (p Printer) Table(header []string, rows [][]Styled) {
+	if header != nil {
+		titles := make([]Styled, len(header))
+		for i, title := range header {
+			titles[i] = Dim.Of(strings.ToUpper(title))
+		}
+		rows = append([][]Styled{titles}, rows...)
+	}
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], displaywidth.String(SafeLine(cell.Text)))
+		}
+	}
+	const gap, minLastColumn = 2, 20
+	var table strings.Builder
+	for _, row := range rows {
+		line, used := "", 0
+		for i, cell := range row {
+			text, padding := SafeLine(cell.Text), 0
+			if i < len(row)-1 {
+				padding = widths[i] - displaywidth.String(text) + gap
+			} else if p.Width > 0 {
+				text = displaywidth.TruncateString(text, max(p.Width-used, minLastColumn), "…")
+			}
+			line += p.paint(cell.Style, text) + strings.Repeat(" ", padding)
+			used += widths[i] + gap
+		}
+		table.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	p.write(table.String())
+}
+
+// Diff prints a unified diff.
+func (p Printer) Diff(diff string) {
+	for line := range strings.Lines(diff) {
+		style := map[byte]Style{'+': Green, '-': Red, '@': Cyan}[line[0]]
+		if strings.HasPrefix(line, "+++ ") || strings.HasPrefix(line, "--- ") {
+			style = Bold
+		}
+		p.Block("", style.Of(line))
+	}
+}
+
+// Error prints a failure and its next step.
+func (p Printer) Error(message, hint string) {
+	first, rest, _ := strings.Cut(message, "\n")
+	p.Line("%s %s", Red.Of("error:"), first)
+	p.Block("  ", Plain.Of(rest))
+	p.hint(hint)
+}
+
+func (p Printer) hint(hint string) {
+	if hint != "" {
+		p.Line("  %s %s", Cyan.Of("hint:"), hint)
+	}
+}
+
+// JSON prints one value, indented.
+func (p Printer) JSON(value any) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// The encoder leaves DEL and the C1 controls, which some terminals obey.
+	text := encoded.Bytes()
+	for {
+		i := bytes.IndexFunc(text, func(r rune) bool { return 0x7f <= r && r <= 0x9f })
+		if i < 0 {
+			_, err := p.W.Write(text)
+			return err
+		}
+		control, size := utf8.DecodeRune(text[i:])
+		p.write(fmt.Sprintf(`%s\u%04x`, text[:i], control))
+		text = text[i+size:]
+	}
+}
+
+func (p Printer) paint(style Style, text string) string {
+	if !p.Color || style == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
+
+func (p Printer) write(text string) { _, _ = io.WriteString(p.W, text) }
