@@ -101,11 +101,7 @@ func Update(data []byte, name string, change func(*Server) error) ([]byte, error
 	if err := change(&after); err != nil {
 		return nil, err
 	}
-	entryPath := []string{ServersKey, name}
-	launchPath := entryPath
-	if entry.Nested() {
-		launchPath = []string{ServersKey, name, "transport"}
-	}
+	entryPath, launchPath := []string{ServersKey, name}, entry.launchPath()
 	editor := editor{data: data}
 	for _, field := range changedFields(launchFields(before), launchFields(after)) {
 		switch {
@@ -117,8 +113,35 @@ func Update(data []byte, name string, change func(*Server) error) ([]byte, error
 			editor.set(launchPath, field)
 		}
 	}
-	editor.set(entryPath, changedFields(optionFields(before), optionFields(after))...)
+	for _, field := range changedFields(optionFields(before), optionFields(after)) {
+		// Disabling appends the key, so only a last key is ours to take away again.
+		if members := Members(entry.Value); field == (Setting{Key: "disabled"}) && members[len(members)-1].Key.Str != field.Key {
+			field.Raw = Raw(false)
+		}
+		editor.set(entryPath, field)
+	}
 	return editor.data, editor.err
+}
+
+// SpellType writes an entry's transport as Cline spells it, where it was implied or misspelled.
+func SpellType(data []byte, name string) ([]byte, error) {
+	doc, err := Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	entry, ok := doc.Lookup(name)
+	if !ok || !entry.Value.IsObject() {
+		return data, nil
+	}
+	return Set(data, entry.launchPath(), Setting{"type", Raw(entry.Server().Type)})
+}
+
+// launchPath leads to the object that says how to start or dial the server.
+func (e Entry) launchPath() []string {
+	if e.Nested() {
+		return []string{ServersKey, e.Name, "transport"}
+	}
+	return []string{ServersKey, e.Name}
 }
 
 // editor chains calls of Set and keeps the first error.

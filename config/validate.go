@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -44,8 +45,8 @@ func (s Server) Validate() error {
 	if err := ValidateName(s.Name); err != nil {
 		return err
 	}
-	if s.Timeout != 0 && !(s.Timeout >= host.MinTimeout && s.Timeout <= host.MaxTimeout) {
-		return fmt.Errorf("the timeout counts seconds, from %d to %d, so it cannot be %v", host.MinTimeout, host.MaxTimeout, s.Timeout)
+	if s.Timeout != 0 && !isTimeout(s.Timeout) {
+		return errTimeoutRange
 	}
 	storable := true
 	s.MapText(func(text string) string {
@@ -92,4 +93,17 @@ func ParseHeader(line string) (name, value string, err error) {
 		return "", "", errors.New("a header is written 'Name: value'")
 	}
 	return name, value, nil
+}
+
+var errTimeoutRange = fmt.Errorf("a timeout counts seconds, from %d to %d", host.MinTimeout, host.MaxTimeout)
+
+func isTimeout(seconds float64) bool { return seconds >= host.MinTimeout && seconds <= host.MaxTimeout }
+
+// ParseTimeout reads a number of seconds that every host takes as it is.
+func ParseTimeout(text string) (float64, error) {
+	seconds, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimSpace(text), "s"), 64)
+	if err != nil || !isTimeout(seconds) {
+		return 0, errTimeoutRange
+	}
+	return seconds, nil
 }

@@ -1,0 +1,37 @@
+package config
+
+import (
+	"maps"
+	"strings"
+)
+
+// SetCommand makes s a stdio server that runs this command.
+func (s *Server) SetCommand(command string, args []string) {
+	s.Type, s.Command, s.Args, s.URL, s.Headers = Stdio, command, args, "", nil
+}
+
+// SetURL makes s a remote server at this URL, with the transport that the URL suggests.
+func (s *Server) SetURL(url string) {
+	s.Type, s.URL, s.Command, s.Args, s.Env, s.Cwd = GuessTransport(url), url, "", nil, nil, ""
+}
+
+// SetEnv sets an environment variable.
+func (s *Server) SetEnv(name, value string) {
+	if s.Env == nil {
+		s.Env = map[string]string{}
+	}
+	s.Env[name] = value
+}
+
+// SetHeader sets a header, in place of any whose name differs only in case.
+func (s *Server) SetHeader(name, value string) {
+	if s.UnsetHeader(name); s.Headers == nil {
+		s.Headers = map[string]string{}
+	}
+	s.Headers[name] = value
+}
+
+// UnsetHeader removes a header, whatever its case.
+func (s *Server) UnsetHeader(name string) {
+	maps.DeleteFunc(s.Headers, func(have, _ string) bool { return strings.EqualFold(have, name) })
+}
