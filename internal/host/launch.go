@@ -1,0 +1,97 @@
+package host
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The MCP versions that hosts offer in initialize.
+const (
+	Protocol         = "2025-11-25"
+	CLIStdioProtocol = "2024-11-05"
+)
+
+// AcceptedProtocols are the versions that a server may answer with. The CLI does not check over stdio.
+var AcceptedProtocols = []string{"2024-10-07", "2024-11-05", "2025-03-26", "2025-06-18", Protocol}
+
+// The limits that an entry's timeout does not set.
+const (
+	cliStartLimit    = 10 * time.Second // while the entry has no timeout
+	legacyStartLimit = 60 * time.Second
+	legacyListLimit  = 5 * time.Second
+)
+
+// Timeout returns the limit on one request, for an entry's timeout in seconds, which is 0 when it has none.
+func Timeout(seconds float64) time.Duration {
+	if seconds == 0 {
+		seconds = DefaultTimeout
+	}
+	return time.Duration(min(max(seconds, MinTimeout), MaxTimeout) * float64(time.Second))
+}
+
+// StartLimit returns how long h waits for the answer to initialize.
+func StartLimit(h Host, timeout float64) time.Duration {
+	switch {
+	case h == Legacy:
+		return legacyStartLimit
+	case h == CLI && timeout == 0:
+		return cliStartLimit
+	}
+	return Timeout(timeout)
+}
+
+// ListLimit returns how long h waits for the answer to tools/list.
+func ListLimit(h Host, timeout float64) time.Duration {
+	if h == Legacy {
+		return legacyListLimit
+	}
+	return Timeout(timeout)
+}
+
+// ResultLimit returns how many characters of a tool's result h gives the model.
+func ResultLimit(h Host) int {
+	if h == Legacy {
+		return 409_600
+	}
+	return 8_000
+}
+
+// Inherits reports whether h passes its own variable of this name on to a server that it starts.
+func Inherits(h Host, goos, name string) bool {
+	switch {
+	case h == CLI:
+		return true
+	case goos == "windows":
+		return slices.Contains([]string{
+			"APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE",
+			"PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
+		}, strings.ToUpper(name))
+	}
+	return slices.Contains([]string{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}, name)
+}
+
+// RemoteProxyURL reports whether the CLI, instead of starting this command, dials a URL by streamable
+// HTTP. It does so for exactly "npx [-y] mcp-remote[@VERSION] URL" with no env.
+func RemoteProxyURL(command string, args []string, env map[string]string) (string, bool) {
+	program := strings.ToLower(Trim(command))
+	program = program[strings.LastIndexAny(program, `/\`)+1:]
+	if len(env) > 0 || program != "npx" && program != "npx.cmd" && program != "npx.exe" {
+		return "", false
+	}
+	for len(args) > 0 && (args[0] == "-y" || args[0] == "--yes") {
+		args = args[1:]
+	}
+	if len(args) != 2 {
+		return "", false
+	}
+	name, version, versioned := strings.Cut(args[0], "@")
+	if name != "mcp-remote" || versioned && (version == "" || strings.ContainsAny(version, "/ \t\r\n")) {
+		return "", false
+	}
+	if target, err := url.Parse(args[1]); err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+		return "", false
+	}
+	return args[1], true
+}

@@ -1,0 +1,65 @@
+//go:build unix
+
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+)
+
+// tree is a server's process group, and those of its descendants that have moved to another.
+type tree struct {
+	mu     sync.Mutex
+	leader int // 0 once killed: the number may then go to a stranger
+	moved  []*os.Process
+}
+
+func command(spec Spec) *exec.Cmd {
+	// A session, not just a group: without a terminal the server can neither write to it nor stop to read it.
+	attributes := &syscall.SysProcAttr{Setsid: true}
+	dieWithParent(attributes)
+	return &exec.Cmd{Path: spec.Path, Args: append([]string{spec.Path}, spec.Args...), SysProcAttr: attributes}
+}
+
+func (t *tree) start(cmd *exec.Cmd) error {
+	err := cmd.Start()
+	if err == nil {
+		t.leader = cmd.Process.Pid
+	}
+	return err
+}
+
+func (t *tree) terminate() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.signal(syscall.SIGTERM)
+}
+
+func (t *tree) kill() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.signal(syscall.SIGKILL)
+	for _, process := range t.moved {
+		_ = process.Release()
+	}
+	t.leader, t.moved = 0, nil
+}
+
+// signal ignores errors: they mean that the process has already gone.
+func (t *tree) signal(signal syscall.Signal) {
+	if t.leader == 0 {
+		return
+	}
+	for queue := children(t.leader); len(queue) > 0; queue = append(queue[1:], children(queue[0])...) {
+		if group, err := syscall.Getpgid(queue[0]); err == nil && group != t.leader {
+			process, _ := os.FindProcess(queue[0]) // never fails on Unix
+			t.moved = append(t.moved, process)
+		}
+	}
+	_ = syscall.Kill(-t.leader, signal)
+	for _, process := range t.moved {
+		_ = process.Signal(signal)
+	}
+}
