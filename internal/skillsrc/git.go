@@ -1,0 +1,149 @@
+package skillsrc
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/redact"
+)
+
+// repository is a bare, temporary repository. Files are read from its objects and never checked
+// out, so no filter, hook or line-end setting can act on them.
+type repository struct {
+	dir  string
+	vars []string
+}
+
+// repositoryVars are set by git for its hooks, and would turn these commands on the person's own repository.
+var repositoryVars = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_NAMESPACE", "GIT_QUARANTINE_PATH",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
+}
+
+func gitVars(vars []string, canPrompt bool) []string {
+	vars = slices.DeleteFunc(slices.Clone(vars), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(repositoryVars, name)
+	})
+	if !canPrompt {
+		vars = append(vars, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
+	}
+	return vars
+}
+
+// runGit returns git's output, or its complaint as the error.
+func runGit(ctx context.Context, vars []string, stdin string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, "git", args...)
+	command.Env, command.Stdin = vars, strings.NewReader(stdin)
+	command.WaitDelay = time.Second // a transport helper can outlive git and hold its pipes
+	out, err := command.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, errors.New(redact.Text(cmp.Or(strings.TrimSpace(string(exit.Stderr)), exit.Error())))
+	}
+	if errors.Is(err, exec.ErrWaitDelay) { // git itself succeeded
+		return out, nil
+	}
+	return out, err
+}
+
+func newRepository(ctx context.Context, dir string, vars []string) (repository, error) {
+	_, err := runGit(ctx, vars, "", "init", "--quiet", "--bare", "--template=", dir)
+	if err != nil {
+		return repository{}, diag.Fail("cannot run git: %w", err).WithHint("install git, and check it with: git --version")
+	}
+	return repository{dir, vars}, nil
+}
+
+func (r repository) git(ctx context.Context, stdin string, args ...string) ([]byte, error) {
+	return runGit(ctx, r.vars, stdin, append([]string{"--git-dir=" + r.dir, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...)...)
+}
+
+// refs returns the names of the branches and tags at url.
+func (r repository) refs(ctx context.Context, url string) ([]string, error) {
+	out, err := r.git(ctx, "", "ls-remote", "--heads", "--tags", "--refs", "--", url)
+	var names []string
+	for line := range strings.Lines(string(out)) {
+		if parts := strings.SplitN(strings.TrimSpace(line), "/", 3); len(parts) == 3 {
+			names = append(names, parts[2])
+		}
+	}
+	return names, err
+}
+
+var errNoSuchRef = errors.New("no such ref")
+
+// fetch brings ref from url, and returns its commit.
+func (r repository) fetch(ctx context.Context, url, ref string) (string, error) {
+	if _, err := r.git(ctx, "", "fetch", "--quiet", "--no-tags", "--depth=1", "--", url, ref); err == nil {
+		return r.commit(ctx, "FETCH_HEAD")
+	} else if !needsHistory(ref, err) {
+		return "", err
+	}
+	if _, err := r.git(ctx, "", "fetch", "--quiet", "--update-shallow", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"); err != nil {
+		return "", err
+	}
+	if _, err := r.git(ctx, "", "fetch", "--quiet", "--", url, ref); err == nil {
+		ref = "FETCH_HEAD"
+	}
+	return r.commit(ctx, ref)
+}
+
+// needsHistory reports whether a failed shallow fetch is worth a full one: no server takes a
+// shortened commit id, some take no id at all, and a plain web server cannot be shallow.
+func needsHistory(ref string, err error) bool {
+	return isHex(strings.ToLower(ref), len(ref)) || strings.Contains(err.Error(), "shallow")
+}
+
+func (r repository) commit(ctx context.Context, ref string) (string, error) {
+	out, err := r.git(ctx, "", "rev-parse", "--quiet", "--verify", ref+"^{commit}")
+	if err != nil {
+		return "", errNoSuchRef
+	}
+	return string(bytes.TrimSpace(out)), nil
+}
+
+// list returns the files of a commit.
+func (r repository) list(ctx context.Context, commit string) (map[string]entry, error) {
+	out, err := r.git(ctx, "", "ls-tree", "-r", "-l", "-z", "--full-tree", commit)
+	modes := map[string]fs.FileMode{"100755": 0o755, "120000": fs.ModeSymlink, "160000": fs.ModeIrregular}
+	files := map[string]entry{}
+	for record := range strings.SplitSeq(string(out), "\x00") {
+		meta, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(meta); len(fields) == 4 {
+			size, _ := strconv.ParseInt(fields[3], 10, 64) // "-" for a submodule
+			files[name] = entry{mode: cmp.Or(modes[fields[0]], 0o644), size: size, id: fields[2]}
+		}
+	}
+	return files, err
+}
+
+// read returns the content of each file, from one git process.
+func (r repository) read(ctx context.Context, files []entry) ([][]byte, error) {
+	var ids strings.Builder
+	for _, file := range files {
+		ids.WriteString(file.id + "\n")
+	}
+	out, err := r.git(ctx, ids.String(), "cat-file", "--batch")
+	if err != nil {
+		return nil, err
+	}
+	contents := make([][]byte, len(files))
+	for i, file := range files {
+		rest, ok := bytes.CutPrefix(out, fmt.Appendf(nil, "%s blob %d\n", file.id, file.size))
+		if !ok || int64(len(rest)) <= file.size {
+			return nil, fmt.Errorf("git cannot read the object %s", file.id)
+		}
+		contents[i], out = rest[:file.size:file.size], rest[file.size+1:]
+	}
+	return contents, nil
+}
