@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"clinectl/internal/diag"
@@ -45,8 +46,8 @@ func (s Store) Apply(ctx context.Context, command string, changes ...Change) ([]
 // apply plans the changes under the locks and hands the steps to write, which returns those that it made.
 func (s Store) apply(ctx context.Context, changes []Change, write func([]step) ([]step, error)) ([]Result, error) {
 	// A first pass without locks: a refused or needless command then creates nothing and waits for no one.
-	steps, err := plan(changes)
-	if err != nil || len(steps) == 0 {
+	draft, err := plan(changes)
+	if err != nil || len(draft) == 0 {
 		return []Result{}, err
 	}
 	unlock, err := s.lock(ctx, changes)
@@ -54,8 +55,15 @@ func (s Store) apply(ctx context.Context, changes []Change, write func([]step) (
 		return []Result{}, err
 	}
 	defer unlock()
-	if steps, err = plan(changes); err != nil || len(steps) == 0 {
+	steps, err := plan(changes)
+	if err != nil || len(steps) == 0 {
 		return []Result{}, err
+	}
+	// Cline's lock lies beside the file, so taking it has created the missing folders.
+	for i, st := range steps {
+		if j := slices.IndexFunc(draft, func(drafted step) bool { return drafted.Path == st.Path }); j >= 0 && st.Kind == kindSettings {
+			steps[i].NewDir = draft[j].NewDir
+		}
 	}
 	done, err := write(steps)
 	return results(done, func(step) string { return "" }), err

@@ -1,0 +1,106 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// Built in parts, so that no scanner takes the tests for a leak.
+var githubToken = "ghp" + "_" + strings.Repeat("a1B2", 9)
+
+func TestValue(t *testing.T) {
+	for _, test := range []struct{ name, value, want string }{
+		{"API_KEY", "abc", Mask},
+		{"apiKey", "abc", Mask},
+		{"PGPASSWORD", "1234", Mask},
+		{"Authorization", "Bearer abc", "Bearer " + Mask},
+		{"X-Custom", githubToken, Mask},
+		{"ANY", "9f86d081884c7d659a2feaa0c55ad015", Mask},
+		{"DATABASE_URL", "postgres://me:p@ss@db/x", "postgres://me:" + Mask + "@db/x"},
+		{"", "https://h/mcp?team=a&api_key=abc&x=1", "https://h/mcp?team=a&api_key=" + Mask + "&x=1"},
+		{"", "https://h/s/ZjQ0N2E5YjMtOTk5OS00YzQ1/mcp", "https://h/s/" + Mask + "/mcp"},
+		{"CONN", "Server=db;Password=abc;Port=1", "Server=db;Password=" + Mask + ";Port=1"},
+		{"HEADERS", `{"Authorization":"Bearer abc"}`, `{"Authorization":"Bearer ` + Mask + `"}`},
+	} {
+		if got := Value(test.name, test.value); got != test.want {
+			t.Errorf("Value(%q, %q) = %q, want %q", test.name, test.value, got, test.want)
+		}
+	}
+}
+
+func TestValueLeavesWhatIsNoCredential(t *testing.T) {
+	for name, value := range map[string]string{
+		"PORT": "80", "MAX_TOKENS": "4096", "TOKEN_FILE": "/run/token", "AUTH_MODE": "oauth", "KEYBOARD": "us", "USE_AUTH": "true",
+		"API_KEY": "${env:API_KEY}", "Authorization": "Bearer ${secret:gh}", "TOKEN": "<your token>", "SECRET": "YOUR_SECRET_HERE",
+		"GOOGLE_APPLICATION_CREDENTIALS": "/etc/gcp.json", "URL": "https://u:${secret:db}@h/x?key=${env:K}",
+		"PACKAGE": "@modelcontextprotocol/server-memory@2026.8.31", "AUTHOR": "me", "TASK": "risk-assessment-for-the-whole-team",
+	} {
+		if got := Value(name, value); got != value || IsCredential(name, value) {
+			t.Errorf("Value(%q, %q) = %q", name, value, got)
+		}
+	}
+}
+
+func TestArgs(t *testing.T) {
+	got := Args([]string{"--token", "abc", "--api-key=abc", "-e", "SECRET=a b", "-e", "TOKEN", "--header", "X-Key: a b", "--auth", "--port", "80", "--secret=x"})
+	want := []string{"--token", Mask, "--api-key=" + Mask, "-e", "SECRET=" + Mask, "-e", "TOKEN", "--header", "X-Key: " + Mask, "--auth", "--port", "80", "--secret=" + Mask}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestText(t *testing.T) {
+	key := "-----BEGIN PRIVATE KEY" + "-----\n" + strings.Repeat("MIIE", 16) + "\n-----END PRIVATE KEY-----"
+	for text, want := range map[string]string{
+		"use " + githubToken + ".":       "use " + Mask + ".",
+		"password: hunter":               "password: " + Mask,
+		`export TOKEN="a b" && run`:      `export TOKEN="` + Mask + `" && run`,
+		"sent Bearer abcdef123456 once":  "sent Bearer " + Mask + " once",
+		key:                              "-----BEGIN PRIVATE KEY" + "-----" + Mask + "\n\n-----END PRIVATE KEY-----",
+		"invalid token: please log in":   "",
+		"missing token: GITHUB_TOKEN":    "",
+		"ghp_" + strings.Repeat("x", 36): "",
+	} {
+		if want == "" {
+			want = text
+		}
+		if got := Text(text); got != want {
+			t.Errorf("Text(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestJSON(t *testing.T) {
+	const file = `{"mcpServers": {"token": {"command": "x", // password=SECRET
+	  "args": ["--token", "SECRET", "shown"], "env": {"KEY": 12345, "A": "shown", "TOKEN": "SECRET\"x"},
+	  "oauth": {"codeVerifier": "SECRET", "tokens": {"id": "SECRET"}, "lastError": "shown"}, "cwd": "shown",
+	  "oauthClient": {"clientId": "shown", "clientSecret": "SECRET`
+	got := JSON(file)
+	if strings.Contains(got, "SECRET") || strings.Contains(got, "12345") || strings.Count(got, "shown") != strings.Count(file, "shown") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestKnownMasksWhatAValueHid(t *testing.T) {
+	const url = "https://me:hunter2@h/?key=opensesame"
+	if got := Hidden(url, URL(url)).Text("bad hunter2 and opensesame"); got != "bad "+Mask+" and "+Mask {
+		t.Errorf("got %q", got)
+	}
+}
+
+func keepsLines(t *rapid.T) {
+	pieces := []string{`"`, `\`, "\n", "{", "}", "[", "]", ":", ",", "=", " ", "é", "token", `"oauth"`, `"key"`, "Bearer ", "://", "@", githubToken}
+	text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
+	for _, masked := range []string{JSON(text), Text(text)} {
+		if strings.Count(masked, "\n") != strings.Count(text, "\n") {
+			t.Fatalf("%q became %q", text, masked)
+		}
+	}
+}
+
+func TestMaskingKeepsLines(t *testing.T) { rapid.Check(t, keepsLines) }
+
+func FuzzMaskingKeepsLines(f *testing.F) { f.Fuzz(rapid.MakeFuzz(keepsLines)) }
