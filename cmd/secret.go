@@ -1,5 +1,168 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"slices"
+	"strings"
 
-func secretCommands(*app) []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/secrets"
+	"clinectl/internal/store"
+	"clinectl/internal/wrap"
+)
+
+func secretCommands(a *app) []*cobra.Command {
+	set := a.writes(&cobra.Command{
+		Use:   "set NAME",
+		Short: "Store a secret, read from a prompt or stdin",
+		Long: `Store a secret in the system keychain, or in an owner-only file where there is none.
+
+A server refers to it as ${secret:NAME} in a variable, a header or an argument.
+The value is never taken from the command line, which other programs can see.`,
+		Example: `  clinectl secret set github
+  gh auth token | clinectl secret set github
+  clinectl mcp add github -e 'GITHUB_TOKEN=${secret:github}' -- github-mcp-server stdio`,
+		Args:              wantArgs(1, "NAME"),
+		ValidArgsFunction: a.completeNames(1, a.settableSecrets),
+		RunE:              a.setSecret,
+	})
+	list := &cobra.Command{
+		Use: "list", Aliases: []string{"ls"},
+		Short: "List the secrets, where they are kept and which servers use them",
+		Example: `  clinectl secret list
+  clinectl secret list --json`,
+		Args: wantArgs(0),
+		RunE: func(*cobra.Command, []string) error { return a.listSecrets() },
+	}
+	remove := a.writes(&cobra.Command{
+		Use: "remove NAME", Aliases: []string{"rm"},
+		Short:             "Delete a secret",
+		Long:              "Delete a secret. The history holds no copy, so undo cannot bring it back.",
+		Example:           "  clinectl secret remove github",
+		Args:              wantArgs(1, "NAME"),
+		ValidArgsFunction: a.completeNames(1, a.secretNames),
+		RunE:              a.removeSecret,
+	})
+	for _, c := range []*cobra.Command{set, remove} {
+		_ = c.Flags().MarkHidden("reveal") // it exists, and these commands never show a value
+	}
+	return []*cobra.Command{group("secret", "Keep credentials out of the settings", `  clinectl secret set github
+  clinectl secret list`, []*cobra.Command{set, list, remove})}
+}
+
+// secretJSON is one secret, without its value.
+type secretJSON struct {
+	secrets.Info
+	Servers []string `json:"servers"` // the live servers that refer to it
+}
+
+// secretUsers returns the live servers by the secrets that they refer to. Settings that cannot be read are no reason to withhold a secret.
+func (a *app) secretUsers() map[string][]string {
+	users := map[string][]string{}
+	files, _ := a.liveFiles()
+	for _, file := range files {
+		for _, entry := range file.Doc.Entries {
+			for _, name := range wrap.SecretNames(entry.Server()) {
+				if !slices.Contains(users[name], entry.Name) {
+					users[name] = append(users[name], entry.Name)
+				}
+			}
+		}
+	}
+	return users
+}
+
+func (a *app) secretNames() []string {
+	names, _ := a.secrets().Names()
+	return names
+}
+
+// settableSecrets are those that are stored or referred to.
+func (a *app) settableSecrets() []string {
+	names := a.secretNames()
+	for name := range a.secretUsers() {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (a *app) setSecret(c *cobra.Command, args []string) error {
+	name := args[0]
+	if err := secrets.ValidateName(name); err != nil {
+		return err
+	}
+	value, err := a.readSecret(c.Context(), name)
+	if err != nil {
+		return err
+	}
+	backend, err := a.secrets().Set(c.Context(), name, value)
+	if err != nil {
+		return err
+	}
+	next := "Refer to it as " + secrets.Reference(name) + " in a server's variables, headers or arguments."
+	users := a.secretUsers()[name]
+	if len(users) > 0 {
+		next = "It takes effect at the next start of " + strings.Join(users, ", ") + "."
+	}
+	return a.reportSecret(secretJSON{secrets.Info{Name: name, Backend: backend}, users}, "Stored", "Would store", "in", next)
+}
+
+func (a *app) removeSecret(c *cobra.Command, args []string) error {
+	name := args[0]
+	if err := secrets.ValidateName(name); err != nil {
+		return err
+	}
+	backend, err := a.secrets().Remove(c.Context(), name)
+	if err != nil {
+		return err
+	}
+	next, users := "", a.secretUsers()[name]
+	if len(users) > 0 {
+		next = "Without it " + strings.Join(users, ", ") + " cannot start. Set it again with: clinectl secret set " + name
+	}
+	return a.reportSecret(secretJSON{secrets.Info{Name: name, Backend: backend}, users}, "Removed", "Would remove", "from", next)
+}
+
+func (a *app) reportSecret(secret secretJSON, did, would, preposition, next string) error {
+	place := preposition + " " + a.secrets().Describe(secret.Backend)
+	switch {
+	case a.json:
+		secret.Servers = append([]string{}, secret.Servers...)
+		return a.Out.JSON(struct {
+			outcome
+			secretJSON
+		}{outcome{Changes: []store.Result{}, Findings: []diag.Finding{}, DryRun: a.dryRun}, secret})
+	case a.dryRun:
+		a.Out.Line("%s the secret %s %s.", would, secret.Name, place)
+	default:
+		a.Out.Line("%s %s the secret %s %s.", diag.Green.Of("✓"), did, secret.Name, place)
+		if next != "" {
+			a.Err.Line("%s", next)
+		}
+	}
+	return nil
+}
+
+func (a *app) listSecrets() error {
+	stored, err := a.secrets().List()
+	if err != nil {
+		return err
+	}
+	users := a.secretUsers()
+	list, rows := make([]secretJSON, len(stored)), make([][]diag.Styled, len(stored))
+	for i, info := range stored {
+		list[i] = secretJSON{info, append([]string{}, users[info.Name]...)}
+		rows[i] = []diag.Styled{diag.Bold.Of(info.Name), diag.Plain.Of(string(info.Backend)), diag.Plain.Of(strings.Join(users[info.Name], ", "))}
+	}
+	switch {
+	case a.json:
+		return a.Out.JSON(map[string][]secretJSON{"secrets": list})
+	case len(list) == 0:
+		a.Out.Line("No secrets are stored. Store one with: clinectl secret set NAME")
+	default:
+		a.Out.Table([]string{"name", "kept in", "used by"}, rows)
+	}
+	return nil
+}

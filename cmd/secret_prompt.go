@@ -1,0 +1,92 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/secrets"
+	"clinectl/platform"
+)
+
+// secrets returns the store. Under --dry-run it changes nothing.
+func (a *app) secrets() secrets.Store {
+	return secrets.Store{Env: a.env, DryRun: a.dryRun, Attended: a.canAsk()}
+}
+
+// readSecret gets a value from a prompt, or from stdin when that is not a terminal.
+func (a *app) readSecret(ctx context.Context, name string) (string, error) {
+	if a.canAsk() {
+		value, err := a.AskHidden(ctx, "Value of the secret "+name)
+		return strings.TrimSpace(value), err
+	}
+	if term.IsTerminal(int(a.In.Fd())) {
+		return "", diag.Usage("the value of the secret %s is needed, and nothing may prompt for it", name).
+			WithHint("pipe it in: clinectl secret set %s < FILE", diag.Shell(name))
+	}
+	// Reading cannot be cancelled, and a signal must still end the command.
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = platform.ReadAll("stdin", transform.NewReader(a.In, unicode.BOMOverride(transform.Nop)))
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return "", fmt.Errorf("cannot read the value from stdin: %w", platform.Cause(err))
+		}
+		return strings.Trim(string(data), "\r\n"), nil
+	}
+}
+
+// storeSecrets stores values by name, and says on stderr where each went.
+func (a *app) storeSecrets(ctx context.Context, values map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		backend, err := a.secrets().Set(ctx, name, values[name])
+		if err != nil {
+			return err
+		}
+		verb := "Stored"
+		if a.dryRun {
+			verb = "Would store"
+		}
+		a.Err.Line("%s the secret %s in %s.", verb, name, a.secrets().Describe(backend))
+	}
+	return nil
+}
+
+// ensureSecrets asks for those of the secrets that are not set. When it cannot ask, the error names
+// the command that sets them. A dry run only mentions them.
+func (a *app) ensureSecrets(ctx context.Context, names []string) error {
+	missing, err := a.secrets().Missing(names...)
+	switch {
+	case err != nil || len(missing) == 0:
+		return err
+	case a.dryRun:
+		a.Err.Line("Would ask for: %s.", strings.Join(missing, ", "))
+		return nil
+	case !a.canAsk():
+		return secrets.NotSet(missing...)
+	}
+	for _, name := range missing {
+		value, err := a.readSecret(ctx, name)
+		if err == nil {
+			err = a.storeSecrets(ctx, map[string]string{name: value})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package secrets
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/store"
+	"clinectl/platform"
+)
+
+const indexVersion = 1
+
+// index is the stored format. It names every secret, because a keychain cannot be listed.
+type index struct {
+	Version int               `json:"version"`
+	Bus     string            `json:"bus,omitempty"` // where the keychain last answered
+	Secrets map[string]record `json:"secrets"`
+}
+
+type record struct {
+	Backend Backend `json:"store"`
+	Value   string  `json:"value,omitempty"` // for File only
+}
+
+// Path returns the file that names the secrets, and holds the values that no keychain does.
+func (s Store) Path() string { return filepath.Join(s.Env.StateDir(), "secrets.json") }
+
+func (s Store) readIndex() (index, error) {
+	data, err := platform.ReadFile(s.Path())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return index{}, store.ReadError(s.Path(), err)
+	}
+	return s.parseIndex(data)
+}
+
+func (s Store) parseIndex(data []byte) (index, error) {
+	parsed := index{Version: indexVersion}
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	// The decoder's own message can quote the file.
+	if len(data) > 0 && json.Unmarshal(data, &parsed) != nil {
+		return index{}, diag.Fail("cannot read %s: it is not the UTF-8 JSON that clinectl wrote", s.Path()).
+			WithHint("repair it, or move it away and set each secret again with: clinectl secret set NAME")
+	}
+	if parsed.Version != indexVersion {
+		return index{}, diag.Fail("cannot read %s: its format is version %d, and this clinectl reads version %d", s.Path(), parsed.Version, indexVersion).
+			WithHint("upgrade clinectl")
+	}
+	if parsed.Secrets == nil {
+		parsed.Secrets = map[string]record{}
+	}
+	return parsed, nil
+}
+
+func (s Store) editIndex(ctx context.Context, edit func(*index)) error {
+	change := store.EditSecret(s.Path(), func(old []byte) ([]byte, error) {
+		parsed, err := s.parseIndex(old)
+		if err != nil {
+			return nil, err
+		}
+		edit(&parsed)
+		data, err := json.MarshalIndent(parsed, "", "  ")
+		return append(data, '\n'), err
+	})
+	_, err := store.Store{Dir: s.Env.StateDir()}.Apply(ctx, "clinectl secret", change.WithMode(0o600))
+	return err
+}

@@ -1,0 +1,204 @@
+// Package secrets keeps credentials in the system keychain, or in an owner-only file where there is none.
+package secrets
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"clinectl/internal/diag"
+	"clinectl/platform"
+)
+
+// Backend is where a value is kept.
+type Backend string
+
+// The backends, by the names that JSON and BackendVariable use.
+const (
+	Keychain Backend = "keychain"
+	File     Backend = "file"
+)
+
+// BackendVariable chooses the backend for new values, in place of looking for a keychain.
+const BackendVariable = "CLINECTL_SECRET_STORE"
+
+// A value ends up in one variable or argument, which Linux limits to 128 KiB.
+const maxValueSize = 64 << 10
+
+// Store is the secrets of one state folder.
+type Store struct {
+	Env    platform.Env
+	DryRun bool // Set and Remove check everything and change nothing
+	// Attended is true when a person is there to answer a keychain's unlock prompt, so it is worth waiting for.
+	Attended bool
+	// EditorBus is the editor's D-Bus address, for a process that did not inherit one.
+	EditorBus string
+}
+
+// Info is what can be said of a secret without its value.
+type Info struct {
+	Name    string  `json:"name"`
+	Backend Backend `json:"store"`
+}
+
+// List returns the secrets by name. It does not open the keychain.
+func (s Store) List() ([]Info, error) {
+	index, err := s.readIndex()
+	list := []Info{}
+	for _, name := range slices.Sorted(maps.Keys(index.Secrets)) {
+		list = append(list, Info{Name: name, Backend: index.Secrets[name].Backend})
+	}
+	return list, err
+}
+
+// Names returns the names of the secrets, sorted.
+func (s Store) Names() ([]string, error) {
+	index, err := s.readIndex()
+	return slices.Sorted(maps.Keys(index.Secrets)), err
+}
+
+// Missing returns those of names that were never set. It does not open the keychain.
+func (s Store) Missing(names ...string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	index, err := s.readIndex()
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return index.Secrets[name].Backend != "" }), nil
+}
+
+// NotSet is the error for secrets that have no value.
+func NotSet(names ...string) *diag.Error {
+	commands := make([]string, len(names))
+	for i, name := range names {
+		commands[i] = "clinectl secret set " + diag.Shell(name)
+	}
+	if len(names) == 1 {
+		return diag.Refuse("the secret %s is not set", names[0]).WithHint("set it with: %s", commands[0])
+	}
+	return diag.Refuse("the secrets %s are not set", strings.Join(names, ", ")).WithHint("set them with: %s", strings.Join(commands, " && "))
+}
+
+// Get returns a secret's value.
+func (s Store) Get(ctx context.Context, name string) (string, error) {
+	index, err := s.readIndex()
+	if err != nil {
+		return "", err
+	}
+	switch record := index.Secrets[name]; record.Backend {
+	case File:
+		return record.Value, nil
+	case Keychain:
+		return s.keychain(index.Bus).get(ctx, name)
+	}
+	return "", NotSet(name)
+}
+
+// Set stores a value, and says where.
+func (s Store) Set(ctx context.Context, name, value string) (Backend, error) {
+	if err := validate(name, value); err != nil {
+		return "", err
+	}
+	before, err := s.readIndex()
+	if err != nil {
+		return "", err
+	}
+	backend, bus, err := s.choose(ctx)
+	if err != nil || s.DryRun {
+		return backend, err
+	}
+	stored := record{Backend: File, Value: value}
+	if backend == Keychain {
+		if err := s.keychain(bus).set(ctx, name, value); err != nil {
+			return "", err
+		}
+		stored = record{Backend: Keychain}
+	} else if before.Secrets[name].Backend == Keychain {
+		// The old value is unused from here on, so a keychain that is out of reach is no reason to stop.
+		_ = s.keychain(before.Bus).remove(ctx, name)
+	}
+	return backend, s.editIndex(ctx, func(index *index) {
+		index.Secrets[name] = stored
+		if bus != "" {
+			index.Bus = bus
+		}
+	})
+}
+
+func validate(name, value string) error {
+	switch {
+	case value == "":
+		return diag.Refuse("the value is empty; nothing was stored").WithHint("type it at the prompt, or pipe it in: clinectl secret set NAME < FILE")
+	case len(value) > maxValueSize:
+		return diag.Fail("the value is over the limit of %d KiB; nothing was stored", maxValueSize>>10).WithHint("keep it in a file, and give the server that file's path")
+	case !utf8.ValidString(value) || strings.Contains(value, "\x00"):
+		return diag.Refuse("the value is not UTF-8 text; nothing was stored").WithHint("save it as UTF-8, or encode it in a form that the server reads, such as base64")
+	}
+	return ValidateName(name)
+}
+
+// Remove deletes a secret, and says where it was.
+func (s Store) Remove(ctx context.Context, name string) (Backend, error) {
+	before, err := s.readIndex()
+	if err != nil {
+		return "", err
+	}
+	backend := before.Secrets[name].Backend
+	switch {
+	case backend == "":
+		return "", diag.UnknownName("secret", name, slices.Sorted(maps.Keys(before.Secrets)), "clinectl secret list")
+	case s.DryRun:
+		return backend, nil
+	case backend == Keychain:
+		if err := s.keychain(before.Bus).remove(ctx, name); err != nil {
+			return "", err
+		}
+	}
+	return backend, s.editIndex(ctx, func(index *index) { delete(index.Secrets, name) })
+}
+
+// Describe names a backend for a sentence.
+func (s Store) Describe(backend Backend) string {
+	if backend == Keychain {
+		return "the system keychain"
+	}
+	return "the owner-only file " + s.Env.Short(s.Path())
+}
+
+// choose returns the backend for a new value, and the D-Bus address that leads to it, if any.
+func (s Store) choose(ctx context.Context) (backend Backend, bus string, err error) {
+	wanted := Backend(strings.ToLower(s.Env.Get(BackendVariable)))
+	switch {
+	case wanted == File:
+		return File, "", nil
+	case wanted != "" && wanted != Keychain:
+		return "", "", diag.Usage("%s is %q, not keychain or file", BackendVariable, wanted).WithHint("unset it to use the keychain where there is one")
+	case !UsesBus(s.Env):
+		return Keychain, "", nil
+	}
+	bus, err = s.keychain("").findBus(ctx)
+	switch {
+	case err == nil:
+		return Keychain, bus, nil
+	case wanted == Keychain || ctx.Err() != nil:
+		return "", "", keychainError(err, "NAME")
+	}
+	return File, "", nil
+}
+
+func (s Store) keychain(recordedBus string) keychain {
+	// Unattended, the error must come well inside the 10 s that Cline's CLI gives a server to start.
+	chain := keychain{wait: 3 * time.Second, usesBus: UsesBus(s.Env)}
+	if s.Attended {
+		chain.wait = 2 * time.Minute
+	}
+	chain.buses = slices.DeleteFunc([]string{s.Env.Get(BusVariable), s.EditorBus, recordedBus, runtimeBus(s.Env)}, func(address string) bool {
+		return !strings.HasPrefix(address, "unix:")
+	})
+	return chain
+}

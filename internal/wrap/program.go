@@ -1,0 +1,56 @@
+package wrap
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/platform"
+)
+
+// Program returns the path by which an entry names this clinectl.
+func Program(env platform.Env) (string, error) {
+	running, err := os.Executable()
+	if err != nil {
+		return "", diag.Fail("cannot tell where clinectl is installed: %w", err).WithHint("run it by its full path")
+	}
+	return lastingPath(env, running, os.Args[0]), nil
+}
+
+// lastingPath prefers a link to the running file: a package manager installs each version in a
+// folder of its own, and moves the link at an upgrade.
+func lastingPath(env platform.Env, running, calledAs string) string {
+	file, err := filepath.EvalSymlinks(running)
+	if err != nil {
+		return running
+	}
+	var candidates []string
+	for _, dir := range filepath.SplitList(env.Get("PATH")) {
+		if path, ok := env.LookPath("clinectl", dir, ""); ok && filepath.IsAbs(dir) {
+			candidates = append(candidates, path)
+		}
+	}
+	if strings.ContainsAny(calledAs, `/\`) {
+		candidates = append(candidates, env.Abs(calledAs))
+	}
+	if prefix, _, brewed := strings.Cut(file, "/Cellar/"); brewed {
+		candidates = append(candidates, prefix+"/bin/clinectl")
+	}
+	for _, path := range candidates {
+		if path != file && platform.SameFile(path, file) {
+			return path
+		}
+	}
+	return file
+}
+
+// Moved reports whether a wrapped entry names a clinectl that is no longer there. Wrap repairs it.
+func Moved(env platform.Env, outer config.Server) bool {
+	if !IsWrapped(outer) {
+		return false
+	}
+	_, found := env.LookPath(outer.Command, env.Get("PATH"), outer.Cwd)
+	return !found
+}

@@ -1,0 +1,65 @@
+package wrap
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/secrets"
+)
+
+// The kinds of reference: ${secret:NAME} and ${env:NAME}.
+const (
+	secretKind = "secret"
+	envKind    = "env"
+)
+
+var referencePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(secret|env):[^}]+\}`) })
+
+func envReference(name string) string { return "${env:" + name + "}" }
+
+// replaceReferences works in one pass, so that a value which looks like a reference stays as it is.
+func replaceReferences(text string, value func(kind, name string) (string, bool)) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
+	return referencePattern().ReplaceAllStringFunc(text, func(reference string) string {
+		kind, name, _ := strings.Cut(reference[len("${"):len(reference)-1], ":")
+		if replacement, ok := value(kind, strings.TrimSpace(name)); ok {
+			return replacement
+		}
+		return reference
+	})
+}
+
+// SecretNames returns the secrets that a server refers to, sorted. It sees through a wrapped entry.
+func SecretNames(server config.Server) []string { return referenceNames(Inner(server), secretKind) }
+
+// EnvNames returns the variables that a server refers to, sorted. It sees through a wrapped entry.
+func EnvNames(server config.Server) []string { return referenceNames(Inner(server), envKind) }
+
+func referenceNames(server config.Server, wanted string) []string {
+	var names []string
+	server.MapText(func(text string) string {
+		return replaceReferences(text, func(kind, name string) (string, bool) {
+			if kind == wanted {
+				names = append(names, name)
+			}
+			return "", false
+		})
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func validateReferences(server config.Server) error {
+	for _, name := range referenceNames(server, secretKind) {
+		if err := secrets.ValidateName(name); err != nil {
+			return diag.Refuse("the server %q has a ${secret:NAME} that no secret can match: %v", server.Name, err).WithHint("see the names with: clinectl secret list")
+		}
+	}
+	return nil
+}

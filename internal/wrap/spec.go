@@ -1,0 +1,195 @@
+// Package wrap is the stored format of an entry that runs through the proxy. Such an entry starts
+// "clinectl mcp proxy", and describes the real server in one environment variable.
+package wrap
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/secrets"
+	"clinectl/platform"
+)
+
+// Variable holds the description in a wrapped entry's env.
+const Variable = "CLINECTL_PROXY"
+
+// forwardPrefix starts the variables through which an extension hands the proxy a variable of the editor's.
+const forwardPrefix = "CLINECTL_ENV_"
+
+const version = 1
+
+// Spec is what a wrapped entry means.
+type Spec struct {
+	Server  config.Server // with its references unresolved
+	Options Options
+	Home    string // the state folder that holds its secrets; Outer sets it
+
+	entry    string // the entry that unwrap restores; empty for a server that never had one
+	verbatim bool   // the entry's own layout counts, because the file's style would not give it back
+}
+
+// description is the JSON in Variable.
+type description struct {
+	Version  int             `json:"version"`
+	Home     string          `json:"home,omitempty"`
+	Options  Options         `json:"options,omitzero"`
+	Verbatim bool            `json:"verbatim,omitempty"`
+	Server   json.RawMessage `json:"server,omitempty"`
+}
+
+// With no "$" in it, the description has nothing for an extension to expand, and is JSON still.
+var (
+	escapeDollars   = strings.NewReplacer("$", `\u0024`)
+	unescapeDollars = strings.NewReplacer(`\\`, `\\`, `\u0024`, "$")
+)
+
+// IsWrapped reports whether the entry runs through the proxy, even if its description cannot be read.
+func IsWrapped(outer config.Server) bool {
+	_, described := outer.Env[Variable]
+	return described
+}
+
+// Read returns what an entry means. For one that is not wrapped, or on an error, Spec.Server is outer.
+func Read(outer config.Server) (spec Spec, wrapped bool, err error) {
+	if !IsWrapped(outer) {
+		return Spec{Server: outer}, false, nil
+	}
+	if spec, err = Decode(outer.Env[Variable]); err != nil {
+		return Spec{Server: outer}, true, err
+	}
+	inner := &spec.Server
+	inner.Name, inner.Timeout, inner.Disabled, inner.AutoApprove = outer.Name, outer.Timeout, outer.Disabled, outer.AutoApprove
+	if inner.Type == config.Stdio {
+		// What was added to the outer entry by hand reaches the server through the proxy.
+		added := maps.Clone(outer.Env)
+		maps.DeleteFunc(added, func(name, _ string) bool { return isOwnVariable(name) })
+		if len(added) > 0 {
+			maps.Copy(added, inner.Env)
+			inner.Env = added
+		}
+		inner.Cwd = cmp.Or(inner.Cwd, outer.Cwd)
+	}
+	return spec, true, nil
+}
+
+// Inner sees through a wrapped entry. Any other, and one whose description cannot be read, comes back as it is.
+func Inner(outer config.Server) config.Server {
+	spec, _, _ := Read(outer)
+	return spec.Server
+}
+
+func isOwnVariable(name string) bool {
+	return name == Variable || strings.HasPrefix(name, forwardPrefix)
+}
+
+// Decode reads the value of Variable.
+func Decode(text string) (Spec, error) {
+	damaged := func(cause string) error {
+		return diag.Refuse("the description in %s %s", Variable, cause).
+			WithHint("take the last change back with clinectl undo, or add the server again with: clinectl mcp add --force")
+	}
+	if _, tooDeep := config.TooDeep([]byte(text)); tooDeep || !gjson.Valid(text) {
+		return Spec{}, damaged("is not valid JSON")
+	}
+	if found := gjson.Get(text, "version").Int(); found > version {
+		return Spec{}, diag.Refuse("the description in %s is version %d, and this clinectl reads version %d", Variable, found, version).
+			WithHint("upgrade clinectl")
+	}
+	var stored description
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields() // one that is ignored could be a restriction
+	if err := decoder.Decode(&stored); err != nil {
+		return Spec{}, damaged("cannot be read: " + strings.TrimPrefix(err.Error(), "json: "))
+	}
+	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars.Replace(string(stored.Server)), verbatim: stored.Verbatim}
+	spec.Server = config.Entry{Member: config.Member{Value: gjson.Parse(spec.entry)}}.Server()
+	if stored.Version != version || spec.Server.Command == "" && spec.Server.URL == "" {
+		return Spec{}, damaged("lacks a version or a server")
+	}
+	if err := spec.Options.Validate(); err != nil {
+		return Spec{}, damaged("is wrong: " + err.Error())
+	}
+	return spec, nil
+}
+
+// Outer returns the entry that runs spec through the proxy on this machine.
+func Outer(env platform.Env, spec Spec) (config.Server, error) {
+	inner := spec.Server
+	if err := validateReferences(inner); err != nil {
+		return config.Server{}, err
+	}
+	if inner.Command == "" && inner.URL == "" {
+		return config.Server{}, diag.Refuse("the server %q has neither a command nor a URL", inner.Name).WithHint("see what is wrong with: clinectl doctor")
+	}
+	program, err := Program(env)
+	if err != nil {
+		return config.Server{}, err
+	}
+	stored, forwarded := description{Version: version, Options: spec.Options, Verbatim: spec.verbatim}, EnvNames(inner)
+	if len(SecretNames(inner)) > 0 {
+		stored.Home = env.StateDir()
+		if secrets.UsesBus(env) {
+			forwarded = append(forwarded, secrets.BusVariable)
+		}
+	}
+	text, err := encode(stored, spec)
+	if err != nil {
+		return config.Server{}, err
+	}
+	variables := map[string]string{Variable: text}
+	for _, name := range forwarded {
+		variables[forwardPrefix+name] = envReference(name)
+	}
+	return config.Server{
+		Name: inner.Name, Type: config.Stdio, Command: program, Args: []string{"mcp", "proxy"}, Env: variables,
+		Timeout: cmp.Or(inner.Timeout, host.DefaultTimeout), Disabled: inner.Disabled, AutoApprove: inner.AutoApprove,
+	}, nil
+}
+
+func encode(stored description, spec Spec) (string, error) {
+	entry, err := spec.currentEntry()
+	if err != nil {
+		return "", err
+	}
+	head, err := json.Marshal(stored)
+	if err != nil {
+		return "", err
+	}
+	// The encoder would compact the entry and respell its strings.
+	return escapeDollars.Replace(fmt.Sprintf(`%s,"server":%s}`, head[:len(head)-1], entry)), nil
+}
+
+// currentEntry returns the stored entry, starting or dialling what spec.Server does.
+func (spec Spec) currentEntry() (string, error) {
+	launch := spec.Server
+	if spec.entry == "" {
+		launch.Timeout, launch.Disabled, launch.AutoApprove = host.DefaultTimeout, false, nil
+		return config.Encode(launch), nil
+	}
+	const name, prefix, suffix = "s", `{"` + config.ServersKey + `":{"s":`, "}}"
+	data, err := config.Update([]byte(prefix+spec.entry+suffix), name, func(old *config.Server) error {
+		launch.Timeout, launch.Disabled, launch.AutoApprove = old.Timeout, old.Disabled, old.AutoApprove
+		*old = launch
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return string(data[len(prefix) : len(data)-len(suffix)]), nil
+}
+
+// Auto returns the entry for a new server: wrapped if it refers to a secret, else the server itself.
+func Auto(env platform.Env, server config.Server) (config.Server, error) {
+	if IsWrapped(server) || len(SecretNames(server)) == 0 {
+		return server, nil
+	}
+	return Outer(env, Spec{Server: server})
+}
