@@ -53,6 +53,8 @@ func setUpScript(env *testscript.Env) error {
 	home := filepath.Join(env.WorkDir, "home")
 	env.Setenv("HOME", home)
 	env.Setenv("USERPROFILE", home)
+	env.Setenv("APPDATA", filepath.Join(home, "AppData", "Roaming"))
+	env.Setenv("CLINECTL_SECRET_STORE", "file") // never the person's keychain
 	env.Setenv("SETTINGS", filepath.Join(home, ".cline", "data", "settings", "cline_mcp_settings.json"))
 	return os.MkdirAll(home, 0o755)
 }

@@ -99,15 +99,14 @@ func withFolder(kind, key string, prepare func(dir string) error) (string, error
 // Clinectl returns the path of the clinectl binary, built from this checkout.
 func Clinectl(t testing.TB) string {
 	t.Helper()
-	path, err := BuildClinectl()
+	path, err := buildClinectl()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return path
 }
 
-// BuildClinectl is Clinectl for callers that are not tests.
-func BuildClinectl() (string, error) {
+func buildClinectl() (string, error) {
 	root, err := moduleRoot()
 	if err != nil {
 		return "", err

@@ -93,11 +93,12 @@ func Cline(t testing.TB, home, dir string, args ...string) []byte {
 }
 
 // HomeEnv returns the process's environment with another home folder, less the variables that lead back to the real one.
+// It keeps clinectl away from the person's keychain too.
 func HomeEnv(home string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "CLINE") || strings.HasPrefix(v, "XDG_") || strings.HasPrefix(v, "DBUS_")
 	})
-	return append(env, "HOME="+home, "USERPROFILE="+home,
+	return append(env, "HOME="+home, "USERPROFILE="+home, "CLINECTL_SECRET_STORE=file",
 		"APPDATA="+filepath.Join(home, "AppData", "Roaming"), "LOCALAPPDATA="+filepath.Join(home, "AppData", "Local"))
 }
 

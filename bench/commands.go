@@ -1,0 +1,152 @@
+//go:build tools && linux
+
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const (
+	memoryServer = "@modelcontextprotocol/server-memory"
+	// linear is how much longer ten times the input may take. The tenth over allows for noise.
+	linear = 11
+)
+
+// adding is a job that adds the memory server to a file of count others.
+func (l *lab) adding(label string, count int, args ...string) *job {
+	return &job{
+		label: label, args: args,
+		prepare: func() error { return writeServers(l.settings, count, "node", "server.js") },
+		check: func() error {
+			data, err := os.ReadFile(l.settings)
+			if err == nil && !bytes.Contains(data, []byte(memoryServer)) {
+				return errors.New("it did not add the server")
+			}
+			return err
+		},
+	}
+}
+
+func (l *lab) addArgs() []string {
+	return []string{l.clinectl, "mcp", "add", "memory", "--no-verify", "--", "npx", "-y", memoryServer}
+}
+
+func benchAdd(l *lab) error {
+	const others = 5
+	ours := l.adding("`clinectl mcp add --no-verify`", others, l.addArgs()...)
+	cline := l.adding("`cline mcp install --yes`", others, l.pinned+"cline", "mcp", "install", "memory", "--yes", "--", "npx", "-y", memoryServer)
+	addMCP := l.adding("`add-mcp --yes`", others, l.peers+"add-mcp", memoryServer, "--name", "memory", "--agent", "cline-cli", "--global", "--yes")
+	if err := l.compare(200, l.version(), ours, cline, addMCP); err != nil {
+		return err
+	}
+	printFigures(
+		atLeast("Faster than `cline`", cline.ratio(ours), 50),
+		atLeast("Faster than `cline`, stretch goal", cline.ratio(ours), 150),
+		faster("Faster than `add-mcp`", addMCP.ratio(ours)),
+		underMemory("Peak memory", ours.peak, 20))
+	return nil
+}
+
+func benchScale(l *lab) error {
+	var adds, lists []*job
+	for _, count := range []int{200, 2000} {
+		add := l.adding(fmt.Sprintf("`mcp add --no-verify`, %d servers", count), count, l.addArgs()...)
+		adds = append(adds, add)
+		lists = append(lists, &job{
+			label: fmt.Sprintf("`mcp list`, %d servers", count), args: []string{l.clinectl, "mcp", "list"},
+			prepare: add.prepare, prints: fmt.Sprintf("server-%d", count-1),
+		})
+	}
+	if err := l.compare(40, append(adds, lists...)...); err != nil {
+		return err
+	}
+	printFigures(
+		atMost("`add` at ten times the servers", adds[1].ratio(adds[0]), linear),
+		atMost("`list` at ten times the servers", lists[1].ratio(lists[0]), linear))
+	return nil
+}
+
+func benchVerify(l *lab) error {
+	server := []string{"node", l.pinned + "mcp-server-memory"}
+	slowFile := filepath.Join(l.home, "slow.json")
+	if err := errors.Join(writeServers(l.settings, 1, server...), writeServers(slowFile, 20, l.self, "-serve=1s")); err != nil {
+		return err
+	}
+	bare := &job{label: "Bare handshake: start the memory server, list its tools, close", run: func() error { return handshake(l.command(server...)) }}
+	ours := &job{label: "`clinectl mcp verify`", args: []string{l.clinectl, "mcp", "verify", "server-0"}, prints: "9 tools"}
+	inspector := &job{
+		label: "`mcp-inspector --cli --method tools/list`", prints: "read_graph",
+		args: []string{l.peers + "mcp-inspector", "--cli", server[0], server[1], "--method", "tools/list"},
+	}
+	slow := &job{label: "`clinectl mcp verify`, 20 servers that each wait a second", args: []string{l.clinectl, "mcp", "verify", "--file", slowFile}, prints: "server-19"}
+	if err := l.compare(40, bare, ours, inspector, slow); err != nil {
+		return err
+	}
+	printFigures(
+		atMost("Against the bare handshake", ours.ratio(bare), 1.2),
+		atMost("Against the bare handshake, stretch goal", ours.ratio(bare), 1.05),
+		faster("Faster than the Inspector", inspector.ratio(ours)),
+		underTime("20 slow servers", slow.median(), 3*time.Second))
+	return nil
+}
+
+func benchLint(l *lab) error {
+	// At this size Cline cuts a skill short, so each has a warning to print.
+	const size = 10_000
+	lints, floors := map[int]*job{}, map[int]*job{}
+	for _, count := range []int{1, 3000, 30_000} {
+		dir := fmt.Sprintf("skills-%d", count)
+		if err := writeSkills(filepath.Join(l.project, dir), count, size); err != nil {
+			return err
+		}
+		lints[count] = &job{label: fmt.Sprintf("`clinectl lint`, %d × 10 KB", count), args: []string{l.clinectl, "lint", dir}, prints: fmt.Sprintf("skill-%d", count-1)}
+		floors[count] = &job{label: fmt.Sprintf("`find` and `cat`, %d × 10 KB", count), args: []string{"find", dir, "-name", "SKILL.md", "-exec", "cat", "{}", "+"}}
+	}
+	version := l.version()
+	ref := &job{label: "`skills-ref validate`, 1 × 10 KB", args: []string{l.peers + "skills-ref", "validate", "skills-1/skill-0"}}
+	if err := l.compare(100, version, lints[1], ref); err != nil {
+		return err
+	}
+	if err := l.compare(15, floors[3000], lints[3000], floors[30_000], lints[30_000]); err != nil {
+		return err
+	}
+	printFigures(
+		atMost("One skill against `--version`", lints[1].ratio(version), 2),
+		faster("One skill, faster than `skills-ref`", ref.ratio(lints[1])),
+		atMost("3,000 skills against `find` and `cat`", lints[3000].ratio(floors[3000]), 5),
+		atMost("3,000 skills against `find` and `cat`, stretch goal", lints[3000].ratio(floors[3000]), 2),
+		underMemory("Peak memory at 3,000 skills", lints[3000].peak, 100),
+		atMost("Ten times the skills", lints[30_000].ratio(lints[3000]), linear))
+	return nil
+}
+
+func benchDoctor(l *lab) error {
+	if err := errors.Join(writeServers(l.settings, 50, "git", "version"), writeSkills(filepath.Join(l.project, ".cline/skills"), 100, 4000)); err != nil {
+		return err
+	}
+	return l.againstVersion(5, &job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"}, prints: "100 skills"})
+}
+
+func benchSync(l *lab) error {
+	if err := writeServers(filepath.Join(l.project, ".cline/mcp.json"), 20, "node", "${workspaceFolder}/server.js"); err != nil {
+		return err
+	}
+	if _, err := l.output(l.clinectl, "mcp", "sync", "--yes", "--no-verify"); err != nil {
+		return err
+	}
+	return l.againstVersion(3, &job{label: "`clinectl mcp sync`, 20 servers and nothing to do", args: []string{l.clinectl, "mcp", "sync"}})
+}
+
+func (l *lab) againstVersion(target float64, ours *job) error {
+	version := l.version()
+	if err := l.compare(200, version, ours); err != nil {
+		return err
+	}
+	printFigures(atMost("Against `--version`", ours.ratio(version), target))
+	return nil
+}
