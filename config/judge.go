@@ -29,7 +29,7 @@ type Lookup func(name string) (string, bool)
 func (d *Document) Judge(h host.Host, lookup Lookup) Reading {
 	var reading Reading
 	if !d.Servers.Exists() {
-		if blank := !d.Root.Exists() || d.Root.Raw == "{}"; !blank || h == host.CLI {
+		if !takenAsEmpty(h, d.Root.Raw) {
 			reading.Faults = []Fault{{At: d.Root, Message: fmt.Sprintf("the file has no %q object", ServersKey)}}
 		}
 		return reading
@@ -54,6 +54,26 @@ const protoName = "__proto__"
 // Judge reads the entry as h does: it takes the first shape that fits in full. If none does, the
 // faults are those of the shape that the entry was meant to have. Values come back unexpanded.
 func (e Entry) Judge(h host.Host, lookup Lookup) (Server, []Fault) {
+	server, faults := e.fit(h, lookup)
+	return server.ReadBy(h), faults
+}
+
+// ReadBy returns s as h uses it: the CLI dials the URL of a plain "npx mcp-remote URL" itself.
+func (s Server) ReadBy(h host.Host) Server {
+	if url, dialed := host.RemoteProxyURL(s.Command, s.Args, s.Env); dialed && h == host.CLI {
+		s.Type, s.URL = StreamableHTTP, url
+		s.Command, s.Args, s.Cwd = "", nil, ""
+	}
+	return s
+}
+
+// takenAsEmpty reports whether h sees no servers in this text without parsing it, even behind a BOM.
+func takenAsEmpty(h host.Host, text string) bool {
+	text = host.Trim(text)
+	return h != host.CLI && (text == "" || text == "{}" || text == `{"mcpServers":{}}`)
+}
+
+func (e Entry) fit(h host.Host, lookup Lookup) (Server, []Fault) {
 	check := checker{host: h, lookup: lookup, entry: e, fields: Members(e.Value)}
 	switch {
 	case e.Name == protoName:

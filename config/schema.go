@@ -21,8 +21,11 @@ type checker struct {
 }
 
 func (c *checker) fault(field string, at gjson.Result, format string, args ...any) {
-	// Clip, because the checkers of the other shapes share the faults found so far.
-	c.faults = append(slices.Clip(c.faults), Fault{Server: c.entry.Name, Field: field, At: at, Message: fmt.Sprintf(format, args...)})
+	const maxFaults = 100 // of one entry: a huge list of wrong items must not cost a message each
+	if len(c.faults) < maxFaults {
+		// Clip, because the checkers of the other shapes share the faults found so far.
+		c.faults = append(slices.Clip(c.faults), Fault{Server: c.entry.Name, Field: field, At: at, Message: fmt.Sprintf(format, args...)})
+	}
 }
 
 // common checks the fields that every shape has.

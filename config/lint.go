@@ -1,0 +1,182 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/redact"
+)
+
+// LintOptions say what a file or a server is held to.
+type LintOptions struct {
+	Hosts   host.Set // those whose findings count; nil means all
+	Project bool     // judge it as it would be after mcp sync
+	Proxied bool     // it runs through the proxy, which resolves ${secret:NAME} and ${env:NAME}
+	Lookup  Lookup   // this machine's variables; nil gives the same answer on every machine
+}
+
+// Lint returns each host's verdict on a settings file, and the findings in file order. The edits of
+// one finding go together, and those of two may overlap: apply what fits, then lint again.
+func Lint(path string, data []byte, opts LintOptions) (diag.File, []diag.Finding) {
+	l := newLinter(opts)
+	l.path = path
+	if doc := l.parse(data); doc != nil {
+		l.checkRoot(doc)
+		for _, entry := range doc.Entries {
+			e := l.entry(entry)
+			e.checkSchema()
+			e.checkMeaning()
+		}
+	}
+	file := diag.File{Path: path, Kind: diag.KindSettings, Loads: diag.NewVerdicts(host.All.Names(), host.All.Without(l.refusing).Names())}
+	if opts.Project {
+		file.Kind = diag.KindProject
+	}
+	return file, l.locate()
+}
+
+// Warnings returns what would load but mislead if s were saved. The findings have no place and no fix.
+func Warnings(s Server, opts LintOptions) []diag.Finding {
+	l := newLinter(opts)
+	l.text = Encode(s)
+	l.entry(Entry{Name: s.Name, Member: Member{Value: parseValue(l.text)}}).checkMeaning()
+	findings := make([]diag.Finding, len(l.found))
+	for i, found := range l.found {
+		findings[i] = found.WithFix()
+	}
+	return findings
+}
+
+// linter collects the findings of one file.
+type linter struct {
+	LintOptions
+	path     string
+	source   string // the file as UTF-8
+	text     string // source with what strict JSON refuses blanked out, at the same offsets
+	layout   style
+	recoded  bool     // the file is UTF-16, so offsets in source are not offsets in it
+	refusing host.Set // the hosts that load no server, whether they count or not
+	found    []placed
+	perRule  map[string]int
+}
+
+type placed struct {
+	diag.Finding
+	offset int
+}
+
+// problem is a finding before it has its hosts narrowed and its place worked out.
+type problem struct {
+	rule          diag.Rule
+	hosts         host.Set
+	offset        int
+	server        string
+	message, hint string
+	fix           []diag.Edit
+}
+
+func newLinter(opts LintOptions) *linter {
+	if opts.Hosts == nil {
+		opts.Hosts = host.All
+	}
+	return &linter{LintOptions: opts, perRule: map[string]int{}}
+}
+
+func (l *linter) report(p problem) {
+	const maxPerRule = 5000 // bounds the memory that a huge broken file takes
+	hosts := p.hosts.Intersect(l.Hosts)
+	if len(hosts) == 0 || l.perRule[p.rule.ID] == maxPerRule {
+		return
+	}
+	l.perRule[p.rule.ID]++
+	finding := p.rule.Finding(hosts.Names(), p.message, p.hint).WithFix(p.fix...)
+	finding.Path, finding.Server = l.path, p.server
+	if l.recoded && p.rule.ID != ruleEncoding.ID {
+		finding.Fix = nil // the next round, on UTF-8, has it
+	}
+	l.found = append(l.found, placed{finding, p.offset})
+}
+
+// refuse reports a problem for which its hosts load nothing.
+func (l *linter) refuse(p problem) {
+	l.refusing = l.refusing.Union(p.hosts)
+	switch hosts := p.hosts.Intersect(l.Hosts); {
+	case l.Project:
+		p.message += ", so mcp sync refuses the file"
+	case len(hosts) == len(l.Hosts):
+		p.message += ", so Cline loads no server from this file"
+	default:
+		p.message += fmt.Sprintf(", so no server from this file loads in %s", hosts)
+	}
+	l.report(p)
+}
+
+// locate orders the findings and gives each its line, column and masked source line.
+func (l *linter) locate() []diag.Finding {
+	const maxSource = 2000 // a longer line is a whole minified file, repeated in each finding
+	findings := make([]diag.Finding, len(l.found))
+	if len(l.found) == 0 {
+		return findings
+	}
+	slices.SortStableFunc(l.found, func(a, b placed) int { return cmp.Compare(a.offset, b.offset) })
+	masked := strings.Split(redact.JSON(l.source), "\n")
+	// One pass, because counting each column from the start of an endless line would be quadratic.
+	line, column, lineStart, done := 1, 1, 0, 0
+	for i, found := range l.found {
+		passed := l.source[done:found.offset]
+		if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
+			line, column, lineStart = line+strings.Count(passed, "\n"), 1, done+last+1
+			passed = passed[last+1:]
+		}
+		column, done = column+utf8.RuneCountInString(passed), found.offset
+		found.Line, found.Column = line, column
+		// A mask before the column would move the mark.
+		if line <= len(masked) && len(masked[line-1]) <= maxSource && strings.HasPrefix(masked[line-1], l.source[lineStart:done]) {
+			found.Source = strings.TrimSuffix(masked[line-1], "\r")
+		}
+		findings[i] = found.Finding
+	}
+	return findings
+}
+
+// entryLinter checks one entry.
+type entryLinter struct {
+	*linter
+	Entry
+	fields []Member     // the entry's own
+	holder gjson.Result // the object with the launch fields: the entry, or its "transport"
+	launch []Member
+	server Server
+}
+
+func (l *linter) entry(entry Entry) entryLinter {
+	e := entryLinter{linter: l, Entry: entry, fields: Members(entry.Value), holder: entry.Value, server: entry.Server()}
+	e.launch = e.fields
+	if isNested(e.fields) {
+		e.holder = lastValue(e.fields, "transport")
+		e.launch = Members(e.holder)
+	}
+	return e
+}
+
+func (e entryLinter) nested() bool { return e.holder.Index != e.Value.Index }
+
+func (e entryLinter) problem(rule diag.Rule, hosts host.Set, at gjson.Result, message, hint string, fix ...diag.Edit) problem {
+	return problem{rule, hosts, at.Index, e.Name, fmt.Sprintf("server %q: %s", e.Name, message), hint, fix}
+}
+
+func (e entryLinter) warn(rule diag.Rule, hosts host.Set, at gjson.Result, message, hint string, fix ...diag.Edit) {
+	e.report(e.problem(rule, hosts, at, message, hint, fix...))
+}
+
+// command returns a clinectl mcp command line for this server.
+func (e entryLinter) command(verb string) string {
+	return diag.Shell("clinectl", "mcp", verb, e.Name)
+}

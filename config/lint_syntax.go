@@ -1,0 +1,199 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+)
+
+const byteOrderMark = "\ufeff"
+
+// parse reports what strict JSON refuses, and reads on behind whatever can be repaired.
+// It returns nil if the entries cannot be reached.
+func (l *linter) parse(data []byte) *Document {
+	l.source = string(data)
+	hosts := host.Where(func(h host.Host) bool { return !takenAsEmpty(h, l.source) })
+	if host.Trim(l.source) == "" {
+		l.checkBlank(hosts)
+		return nil
+	}
+	if l.Project {
+		hosts = host.All
+	}
+	text := l.decode(data, hosts)
+	l.blankExtras(text)
+	l.blankTail(text)
+	l.text = string(text)
+	if host.Trim(l.text) == "" {
+		l.checkBlank(host.All)
+		return nil
+	}
+	doc, err := Parse(text)
+	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
+		l.refuseSyntax(syntax, hosts)
+		return nil
+	}
+	l.layout = detectStyle(l.text, doc.Root)
+	return doc
+}
+
+func (l *linter) checkBlank(hosts host.Set) {
+	if !l.Project {
+		l.refuse(problem{
+			rule: ruleNoServers, hosts: hosts, message: "the file is empty", hint: `write {"mcpServers": {}}`,
+			fix: []diag.Edit{{End: len(l.source), New: "{\n  " + Raw(ServersKey) + ": {}\n}\n"}},
+		})
+	}
+}
+
+// decode returns the file as UTF-8, with spaces for a byte order mark.
+func (l *linter) decode(data []byte, hosts host.Set) []byte {
+	p := problem{rule: ruleEncoding, hosts: hosts, hint: "save it as UTF-8, without a BOM"}
+	if bytes.HasPrefix(data, []byte(byteOrderMark)) {
+		p.message, p.fix = "the file starts with a byte order mark (BOM)", []diag.Edit{{End: len(byteOrderMark)}}
+		l.refuse(p)
+		return append([]byte("   "), data[len(byteOrderMark):]...)
+	}
+	if text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
+		l.source, l.recoded = string(text), true
+		p.message, p.fix = "the file is saved as UTF-16", []diag.Edit{{End: len(data), New: l.source}}
+		l.refuse(p)
+		return text
+	}
+	return bytes.Clone(data)
+}
+
+// blankExtras reports comments and trailing commas, and overwrites them with spaces.
+// hujson would give up at any other fault, and one run is to report them all.
+func (l *linter) blankExtras(text []byte) {
+	comma, previous := -1, byte(0) // a comma after a value, if that was the last token
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if strings.IndexByte(jsonSpace, c) >= 0 {
+			continue
+		}
+		if end := commentsEnd(l.source, i); end > i {
+			l.refuse(problem{
+				rule: ruleComment, hosts: host.All, offset: i, message: "JSON allows no comments", hint: "remove the comment",
+				fix: []diag.Edit{cutComment(l.source, i, end)},
+			})
+			blank(text[i:end])
+			i = end - 1
+			continue
+		}
+		if comma >= 0 && (c == '}' || c == ']') {
+			l.refuse(problem{
+				rule: ruleTrailingComma, hosts: host.All, offset: comma, message: "JSON allows no comma after the last item", hint: "remove the comma",
+				fix: []diag.Edit{{Start: comma, End: comma + 1}},
+			})
+			text[comma] = ' '
+		}
+		if comma = -1; c == ',' && strings.IndexByte("{[,:", previous) < 0 {
+			comma = i
+		}
+		if previous = c; c == '"' {
+			for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		}
+	}
+}
+
+// commentsEnd returns the end of the run of comments at start, or start if there is none.
+func commentsEnd(text string, start int) int {
+	for end := start; ; {
+		rest := strings.TrimLeft(text[end:], jsonSpace)
+		length := 0
+		switch {
+		case strings.HasPrefix(rest, "//"):
+			length = strings.IndexAny(rest, "\r\n")
+			if length < 0 {
+				length = len(rest)
+			}
+		case strings.HasPrefix(rest, "/*"):
+			body, _, closed := strings.Cut(rest[len("/*"):], "*/")
+			if !closed {
+				return end
+			}
+			length = len("/*") + len(body) + len("*/")
+		default:
+			return end
+		}
+		end = len(text) - len(rest) + length
+	}
+}
+
+// cutComment removes a comment with the space that it leaves, and its line if nothing else is on it.
+func cutComment(text string, start, end int) diag.Edit {
+	before, after := strings.TrimRight(text[:start], " \t"), strings.TrimLeft(text[end:], " \t")
+	ownLine := before == "" || before == byteOrderMark || strings.HasSuffix(before, "\n")
+	nextLine := strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")
+	switch endsLine := after == "" || len(nextLine) < len(after); {
+	case ownLine && endsLine:
+		return diag.Edit{Start: len(before), End: len(text) - len(nextLine)}
+	case endsLine:
+		return diag.Edit{Start: len(before), End: len(text) - len(after)}
+	case len(before) == start && len(after) == len(text)-end:
+		return diag.Edit{Start: start, End: end, New: " "} // or 1/**/2 would become 12
+	case len(before) == start:
+		return diag.Edit{Start: start, End: end}
+	}
+	return diag.Edit{Start: start, End: len(text) - len(after)}
+}
+
+func blank(text []byte) {
+	for i, c := range text {
+		if c != '\n' && c != '\r' {
+			text[i] = ' '
+		}
+	}
+}
+
+// blankTail reports closing braces after a complete object, and overwrites them with spaces.
+func (l *linter) blankTail(text []byte) {
+	root := gjson.GetBytes(append([]byte("["), text...), "0") // as a list's item, an object ends at its own brace
+	start := root.Index - 1 + len(root.Raw)
+	if !root.IsObject() || start < 0 || start >= len(text) {
+		return
+	}
+	tail := bytes.TrimRight(text[start:], jsonSpace)
+	if len(tail) == 0 || len(bytes.Trim(tail, jsonSpace+"}]")) > 0 || !json.Valid(text[:start]) {
+		return
+	}
+	l.refuse(problem{
+		rule: ruleStrayBrace, hosts: host.All, offset: start + bytes.IndexAny(tail, "}]"),
+		message: "a stray closing brace or bracket follows the end of the JSON", hint: "remove it",
+		fix: []diag.Edit{{Start: start, End: start + len(tail)}},
+	})
+	blank(tail)
+}
+
+func (l *linter) refuseSyntax(syntax *SyntaxError, hosts host.Set) {
+	p := problem{rule: ruleSyntax, hosts: hosts, offset: syntax.Offset, message: syntax.Cause.Error(), hint: "mend the JSON at this place"}
+	switch rest := l.text[syntax.Offset:]; {
+	case errors.Is(syntax, ErrTooDeep):
+		l.refusing, p.hint = host.All, "remove the nested value"
+		p.message = "the file was not checked: " + p.message
+		l.report(p)
+		return
+	case gjson.Valid(l.text) && parseValue(l.text).IsObject():
+		p.rule, p.hint = ruleNoServers, `write "mcpServers": {"NAME": {"command": …}}`
+		if servers := Field(parseValue(l.text), ServersKey); servers.Type == gjson.Null || servers.IsArray() && Items(servers) == nil {
+			p.fix = replace(servers, "{}")
+		}
+	case strings.Contains(p.message, "in string escape code"), strings.Contains(p.message, "hexadecimal character escape"):
+		p.hint = `write each backslash twice, as in C:\\Users, or use /`
+	case strings.HasPrefix(rest, `"`) && strings.Contains(p.message, " after "):
+		p.hint = "a comma may be missing before this"
+	}
+	l.refuse(p)
+}

@@ -1,0 +1,166 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/redact"
+)
+
+// launchValue is one string that says how to start or dial a server.
+type launchValue struct {
+	gjson.Result
+	field string // "args"
+	name  string // of the variable or header, or the option before an argument
+	index int    // of an argument
+}
+
+// String names the value for a message, without repeating it.
+func (v launchValue) String() string {
+	switch v.field {
+	case "args":
+		return fmt.Sprintf("argument %d", v.index+1)
+	case "env", "headers":
+		return fmt.Sprintf("%q in %q", v.name, v.field)
+	}
+	return fmt.Sprintf("%q", v.field)
+}
+
+func (e entryLinter) values() []launchValue {
+	fields := []string{"url", "headers"}
+	if e.server.Type == Stdio {
+		fields = []string{"command", "args", "cwd", "env"}
+	}
+	var values []launchValue
+	for _, field := range fields {
+		value, previous := lastValue(e.launch, field), ""
+		values = append(values, launchValue{Result: value, field: field})
+		for i, item := range Items(value) {
+			values, previous = append(values, launchValue{item, field, redact.ArgName(previous, item.Str), i}), item.Str
+		}
+		for _, member := range Distinct(Members(value)) {
+			values = append(values, launchValue{Result: member.Value, field: field, name: member.Key.Str})
+		}
+	}
+	return slices.DeleteFunc(values, func(v launchValue) bool { return v.Str == "" })
+}
+
+func (e entryLinter) checkValues() {
+	inShell := e.server.runsShell()
+	for _, value := range e.values() {
+		if isPlaceholder(value) {
+			e.warn(rulePlaceholder, host.All, value.Result, fmt.Sprintf("%s looks like a placeholder, and Cline passes it on as it is", value), "put the real value in its place")
+			continue
+		}
+		if e.Project && redact.IsCredential(value.name, value.Str) {
+			e.warn(ruleCredential, host.All, value.Result, fmt.Sprintf("%s holds a credential, in a file that is meant to be committed", value),
+				"write ${secret:NAME} in its place, and store the value with: clinectl secret set NAME")
+		}
+		expanded := inShell && value.field == "args"
+		if strings.ContainsAny(value.Str, "$%") {
+			e.checkReferences(value, expanded)
+		}
+		if text := value.Str; !expanded && value.field != "headers" && value.field != "url" &&
+			(text == "~" || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, `~\`) || strings.Contains(text, "=~/")) {
+			e.warn(ruleUnexpanded, host.All, value.Result, fmt.Sprintf("%s has a ~, which no host expands", value), e.pathHint())
+		}
+	}
+	if login := lastValue(e.fields, "oauth"); e.Project && Field(login, "tokens").Exists() {
+		e.warn(ruleCredential, host.All, login, `"oauth" holds a login, in a file that is meant to be committed`, "remove it: each person logs in from Cline")
+	}
+	if secret := Field(lastValue(e.fields, "oauthClient"), "clientSecret"); e.Project && redact.IsCredential("clientSecret", secret.Str) {
+		e.warn(ruleCredential, host.All, secret, `"clientSecret" holds a credential, in a file that is meant to be committed`, "remove it")
+	}
+}
+
+func (e entryLinter) pathHint() string {
+	if e.Project {
+		return "write a path below ${workspaceFolder}, or ${env:HOME} for the home folder"
+	}
+	return "write the absolute path"
+}
+
+func isPlaceholder(value launchValue) bool {
+	text := value.Str
+	if lower := strings.ToLower(text); strings.Contains(lower, "path/to/") || strings.Contains(lower, `path\to\`) {
+		return true
+	}
+	if value.field == "url" || IsHTTP(text) {
+		return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("/?&=:@.", r) }), redact.IsPlaceholder)
+	}
+	if _, assigned, found := strings.Cut(text, "="); found && value.field == "args" {
+		text = assigned
+	}
+	// A package or a program may well be called "paste-mcp" or "start-here".
+	bareWord := (value.field == "command" || value.field == "args") && value.Str == text && !redact.IsSecretName(value.name) &&
+		text == strings.ToLower(text) && !strings.Contains(text, "your") && !strings.HasPrefix(text, "<")
+	return !bareWord && redact.IsPlaceholder(text)
+}
+
+// A bare $NAME counts only as a word of its own: passwords hold dollar signs too.
+var references = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\{[A-Za-z_][^{}]*\}|(?:^|[\s:=])\$[A-Z_]{2}[A-Z0-9_]*(?:$|[\s:/])|%[A-Z_]{4,}%`)
+})
+
+// checkReferences reports the first variable in value of each kind that some host leaves as it is.
+func (e entryLinter) checkReferences(value launchValue, inShell bool) {
+	var reported []string
+	for _, match := range references().FindAllString(value.Str, -1) {
+		reference := strings.Trim(match, " \t\r\n:=/")
+		kind, name, prefixed := strings.Cut(strings.Trim(reference, "${}%"), ":")
+		if !prefixed || strings.HasPrefix(name, "-") { // ${NAME:-default}
+			kind, name = "", kind
+		}
+		_, ownVariable := e.server.Env[name]
+		byServer := kind == "" && name != "workspaceFolder" && (inShell || ownVariable && value.field == "args")
+		if !byServer && !slices.Contains(reported, kind) && len(reported) < 3 && e.checkReference(value, reference, kind, strings.TrimSpace(name)) {
+			reported = append(reported, kind)
+		}
+	}
+}
+
+// checkReference reports a reference, if a host leaves it as it is, and says whether it did.
+func (e entryLinter) checkReference(value launchValue, reference, kind, name string) bool {
+	resolved, wrapHint := e.Project || e.Proxied, "let clinectl resolve it on every host: "+e.command("wrap")
+	warn := func(hosts host.Set, why, hint string, fix ...diag.Edit) bool {
+		shown, _, hasDefault := strings.Cut(reference, ":-") // the default may be a credential
+		if hasDefault {
+			shown += ":-…}"
+		}
+		e.warn(ruleUnexpanded, hosts, value.Result, fmt.Sprintf("%s refers to %s, %s", value, shown, why), hint, fix...)
+		return true
+	}
+	switch {
+	case kind == "env" && e.isUnset(name) && !e.Project:
+		return warn(host.All, "which is not set here", fmt.Sprintf("set %s where Cline starts, or use a stored secret: %s", name, diag.Shell("clinectl", "secret", "set", name)))
+	case kind == "env":
+		return !resolved && warn(host.All.Without(host.ExpandsEnv), "which the extensions expand but the CLI passes on as written", wrapHint)
+	case kind == "secret":
+		return !resolved && warn(host.All, "which only clinectl's proxy resolves", wrapHint)
+	case reference == "${workspaceFolder}":
+		return !e.Project && warn(host.All, "which no host expands", "write the absolute path, or move the server to .cline/mcp.json and run: clinectl mcp sync")
+	case kind != "" || name != strings.ToUpper(name):
+		return warn(host.All, "which no host expands", "write the value, ${env:NAME} or ${secret:NAME}")
+	}
+	var fix []diag.Edit
+	if at := strings.Index(value.Raw, "${"+name+"}"); at >= 0 {
+		at += value.Index + len("${")
+		fix = []diag.Edit{{Start: at - 1, End: at, New: "{env:"}}
+	}
+	return warn(host.All, "which no host expands", fmt.Sprintf("write ${env:%s}, which the extensions and clinectl's proxy expand", name), fix...)
+}
+
+func (l *linter) isUnset(variable string) bool {
+	if l.Lookup == nil {
+		return false
+	}
+	_, set := l.Lookup(variable)
+	return !set
+}
