@@ -1,0 +1,87 @@
+package draft
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"clinectl/internal/redact"
+)
+
+var (
+	embedded = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`<[A-Za-z][\w .-]*>|\bYOUR_[A-Z_]+\b|^/(?:absolute/)?path/to/.+`)
+	})
+	notInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_]+`) })
+)
+
+// FindPlaceholders turns the text that a README means to be replaced, such as <token> or YOUR_API_KEY, into inputs.
+func (d *Draft) FindPlaceholders() {
+	server := d.Server.Clone()
+	for i, arg := range server.Args {
+		label, prefix := redact.ArgName(d.Server.Args[max(i-1, 0)], arg), ""
+		if name, _, found := strings.Cut(arg, "="); found && !strings.ContainsAny(name, " /<") {
+			label, prefix = name, name+"="
+		} else if !redact.IsSecretName(label) {
+			label = "" // the flag before may take no value, as in "-y <package>"
+		}
+		server.Args[i] = prefix + d.blanks(strings.TrimLeft(label, "-"), arg[len(prefix):])
+	}
+	for _, values := range []map[string]string{server.Env, server.Headers} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			values[name] = d.blanks(name, values[name])
+		}
+	}
+	server.Command, server.Cwd, server.URL = d.blanks("command", server.Command), d.blanks("cwd", server.Cwd), d.blanks("url", server.URL)
+	d.Server = server
+}
+
+// blanks marks the placeholders in one value. A value that is all placeholder takes the label as its ID.
+func (d *Draft) blanks(label, value string) string {
+	scheme, rest := redact.SplitScheme(value)
+	if redact.IsPlaceholder(value) {
+		return scheme + d.placeholder(label, label, rest)
+	}
+	return embedded().ReplaceAllStringFunc(value, func(text string) string {
+		if text == rest {
+			return d.placeholder(label, label, text)
+		}
+		return d.placeholder("", label, text)
+	})
+}
+
+func (d *Draft) placeholder(id, label, text string) string {
+	base := cmp.Or(id, strings.Trim(notInName().ReplaceAllString(text, "-"), "-"), "value")
+	id = base
+	for n := 2; d.Has(id) && d.Inputs[d.index(id)].Original != text; n++ {
+		id = base + "-" + strconv.Itoa(n)
+	}
+	secret := redact.IsSecretName(label) || redact.IsSecretName(text)
+	return d.Need(Input{ID: id, Description: "replaces " + text, Secret: secret, Required: true, Original: text})
+}
+
+// PlainName makes a short server name of a package's or a listing's: "@acme/weather-mcp@2" gives "weather".
+// Cline hashes the tool names of a server whose name is long or has other characters.
+func PlainName(name string) string {
+	const maxLength = 24
+	segments := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '/' || r == '\\' })
+	for i, segment := range slices.Backward(segments) {
+		segment, _, _ = strings.Cut(strings.TrimPrefix(segment, "@"), "@")
+		if i < len(segments)-1 {
+			segment = segment[strings.LastIndex(segment, ".")+1:] // a namespace: io.github.acme
+		}
+		words := strings.Fields(notInName().ReplaceAllString(strings.ReplaceAll(segment, "_", " "), " "))
+		words = slices.DeleteFunc(words, func(word string) bool { return word == "mcp" || word == "server" })
+		for len(words) > 1 && len(strings.Join(words, "-")) > maxLength {
+			words = words[:len(words)-1]
+		}
+		if plain := strings.Join(words, "-"); plain != "" {
+			return plain[:min(len(plain), maxLength)]
+		}
+	}
+	return "server"
+}
