@@ -1,0 +1,40 @@
+package probe
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/redact"
+)
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// maskJSON hides the credentials that the server was given wherever its data repeats them. Unlike a
+// message, data gets no guesswork: a file that a tool reads out must not change for looking like a key.
+func (l launch) maskJSON(value gjson.Result) gjson.Result {
+	const minLength = 6
+	var pairs []string
+	for _, secret := range l.secrets {
+		// A secret with odd characters may be spelled in several ways, so only the decoded strings can tell.
+		odd := strings.ContainsFunc(secret, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) })
+		if len(secret) >= minLength && (odd || strings.Contains(value.Raw, secret)) {
+			pairs = append(pairs, secret, redact.Mask)
+		}
+	}
+	if pairs == nil {
+		return value
+	}
+	replacer := strings.NewReplacer(pairs...)
+	return gjson.Parse(jsonString().ReplaceAllStringFunc(value.Raw, func(literal string) string {
+		text := gjson.Parse(literal).Str
+		if masked := replacer.Replace(text); masked != text {
+			encoded, _ := json.Marshal(masked) // a string always encodes
+			return string(encoded)
+		}
+		return literal
+	}))
+}

@@ -1,0 +1,116 @@
+package probe
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// field is a demand that the TypeScript SDK's schemas make. A null never counts as absent.
+type field struct {
+	path     string
+	kind     string
+	required bool
+}
+
+// The kinds of value, as messages name them.
+const (
+	aString  = "a string"
+	aBoolean = "a boolean"
+	anObject = "an object"
+	aList    = "a list"
+)
+
+func kindOf(value gjson.Result) string {
+	switch {
+	case value.IsObject():
+		return anObject
+	case value.IsArray():
+		return aList
+	case value.IsBool():
+		return aBoolean
+	case value.Type == gjson.String:
+		return aString
+	case value.Type == gjson.Number:
+		return "a number"
+	}
+	return "null"
+}
+
+// firstFault says how value breaks the first demand that it breaks, or returns "".
+func firstFault(value gjson.Result, fields ...field) string {
+	for _, f := range fields {
+		switch found := value.Get(f.path); {
+		case !found.Exists() && f.required:
+			return fmt.Sprintf("%q is missing", f.path)
+		case found.Exists() && kindOf(found) != f.kind:
+			return fmt.Sprintf("%q is %s, not %s", f.path, kindOf(found), f.kind)
+		}
+	}
+	return ""
+}
+
+func greetingFault(greeting gjson.Result) string {
+	return firstFault(greeting,
+		field{"protocolVersion", aString, true}, field{"capabilities", anObject, true}, field{"serverInfo", anObject, true},
+		field{"serverInfo.name", aString, true}, field{"serverInfo.version", aString, true}, field{"instructions", aString, false},
+		field{"capabilities.tools", anObject, false}, field{"capabilities.tools.listChanged", aBoolean, false},
+		field{"capabilities.resources", anObject, false}, field{"capabilities.prompts", anObject, false})
+}
+
+func pageFault(page gjson.Result) string {
+	return firstFault(page, field{"tools", aList, true}, field{"nextCursor", aString, false})
+}
+
+// toolFault says why the TypeScript SDK refuses a tool, and with it the whole list, or returns "".
+func toolFault(tool gjson.Result) string {
+	fault := firstFault(tool,
+		field{"name", aString, true}, field{"title", aString, false}, field{"description", aString, false},
+		field{"inputSchema", anObject, true}, field{"outputSchema", anObject, false}, field{"annotations", anObject, false},
+		field{"annotations.title", aString, false}, field{"annotations.readOnlyHint", aBoolean, false},
+		field{"annotations.destructiveHint", aBoolean, false}, field{"annotations.idempotentHint", aBoolean, false},
+		field{"annotations.openWorldHint", aBoolean, false}, field{"icons", aList, false},
+		field{"execution", anObject, false}, field{"_meta", anObject, false})
+	for _, key := range []string{"inputSchema", "outputSchema"} {
+		if schema := tool.Get(key); fault == "" && schema.Exists() {
+			if fault = schemaFault(schema); fault != "" {
+				fault = fmt.Sprintf("in %q, %s", key, fault)
+			}
+		}
+	}
+	return fault
+}
+
+func schemaFault(schema gjson.Result) string {
+	if schema.Get("type").Str != "object" {
+		return `"type" is not "object"`
+	}
+	fault := firstFault(schema, field{"properties", anObject, false}, field{"required", aList, false})
+	if fault != "" {
+		return fault
+	}
+	schema.Get("properties").ForEach(func(name, property gjson.Result) bool {
+		if property.Type != gjson.JSON {
+			fault = fmt.Sprintf("the property %q is %s, not an object", name.Str, kindOf(property))
+		}
+		return fault == ""
+	})
+	for _, name := range itemsOf(schema.Get("required")) {
+		if name.Type != gjson.String {
+			return `"required" holds ` + kindOf(name)
+		}
+	}
+	return fault
+}
+
+// cliKeeps reports whether the CLI's own stdio client keeps a tool. It drops the others one by one.
+func cliKeeps(tool gjson.Result) bool {
+	return tool.Get("name").Type == gjson.String && tool.Get("inputSchema").Type == gjson.JSON
+}
+
+// hiddenFromModel reports whether a tool is meant for an MCP app's own interface alone.
+func hiddenFromModel(tool gjson.Result) bool {
+	visibility := tool.Get("_meta.ui.visibility")
+	return visibility.IsArray() && !strings.Contains(visibility.Raw, `"model"`)
+}
