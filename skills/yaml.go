@@ -15,12 +15,17 @@ import (
 // maxItems bounds the lines and commas of one frontmatter: the parser needs some hundred bytes for each.
 const maxItems = 100_000
 
+// maxFields bounds the work that is done field by field.
+const maxFields = 200
+
 // fault is something in the frontmatter that makes a host's YAML parser give up.
 type fault struct {
 	hosts  host.Set
 	offset int
 	cause  string
 	hint   string // empty for the usual advice, to quote the value
+	indent int    // the spaces that the line lacks, if that is the fault
+	syntax bool   // the cause is the Go parser's own message
 	limit  bool   // past one of clinectl's own limits
 }
 
@@ -78,7 +83,7 @@ func load(text string, start int) (document, *fault) {
 }
 
 func (d document) syntaxFault(err error) fault {
-	failure := fault{hosts: host.All, offset: d.start, cause: err.Error()}
+	failure := fault{hosts: host.All, offset: d.start, cause: err.Error(), syntax: true}
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
 		failure.offset, failure.cause = d.offset(syntax.Mark.Line, syntax.Mark.Column), syntax.Message
 	}
@@ -107,7 +112,6 @@ func (d document) fields() []Field {
 // readFlat reads the frontmatter that most skills have, a line of "key: text" for each field, without the parser.
 // It gives up on anything else.
 func readFlat(text string, start int) (fields []Field, ok bool) {
-	const maxFields = 16
 	fields = make([]Field, 0, 4)
 	for at := start; at < len(text); at = nextLine(text, at) {
 		line := text[at:lineEnd(text, at)]

@@ -36,7 +36,6 @@ func readBroken(text string, start int, whole fault) (fields []Field, faults []f
 
 // fieldStarts returns the offsets of the keys that begin a line at the depth of the first one.
 func fieldStarts(text string, start int) []int {
-	const maxFields = 200
 	var starts []int
 	depth := -1
 	for at := start; at < len(text) && len(starts) < maxFields; at = nextLine(text, at) {

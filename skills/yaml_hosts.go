@@ -17,6 +17,7 @@ var legacyOnly = host.Set{host.Legacy}
 type checker struct {
 	document
 	faults  []fault
+	counts  map[string]int // of faults, by their hosts
 	anchors map[*yaml.Node]*anchor
 	size    int // of all that was read so far, with aliases expanded
 }
@@ -25,7 +26,7 @@ type checker struct {
 type anchor struct{ uses, weight, size int }
 
 func (d document) check() []fault {
-	c := &checker{document: d, anchors: map[*yaml.Node]*anchor{}}
+	c := &checker{document: d, counts: map[string]int{}, anchors: map[*yaml.Node]*anchor{}}
 	if i := strings.IndexFunc(d.text[d.start:], isUnprintable); i >= 0 {
 		c.add(legacyOnly, d.start+i, "the frontmatter holds a raw control character", "delete the character")
 	}
@@ -39,8 +40,13 @@ func (d document) check() []fault {
 }
 
 func (c *checker) add(hosts host.Set, offset int, cause, hint string) {
-	if len(c.faults) < maxPerRule {
-		c.faults = append(c.faults, fault{hosts: hosts, offset: offset, cause: cause, hint: hint})
+	c.record(fault{hosts: hosts, offset: offset, cause: cause, hint: hint})
+}
+
+// record keeps the first faults of each host, which are enough for its verdict.
+func (c *checker) record(f fault) {
+	if c.counts[f.hosts.String()]++; c.counts[f.hosts.String()] <= maxPerRule {
+		c.faults = append(c.faults, f)
 	}
 }
 
@@ -65,7 +71,7 @@ func (c *checker) visit(node *yaml.Node, indent, depth int) {
 		c.checkAlias(node, offset)
 	case yaml.ScalarNode:
 		if node.Style&yaml.DoubleQuotedStyle != 0 && strings.Contains(node.Value, maskedBackslash+"'") {
-			c.add(host.All, offset, `\' is not an escape inside double quotes`, "delete the backslash")
+			c.add(host.All, offset, `\' is not an escape inside double quotes`, "")
 		}
 		node.Value = unmask(node)
 	default:
@@ -137,8 +143,7 @@ func (c *checker) checkContinuation(node *yaml.Node, offset, indent int) {
 		depth, content := indentOf(line), strings.TrimLeft(line, " \t")
 		closes := depth == indent-1 && at+len(line) == len(value) && len(content) == 1
 		if depth < indent && depth < len(line) && (!flow || content != "" && content[0] != '#' && !closes) {
-			c.add(host.SDK, at, "this line continues the value above it but is not indented", "indent the line")
-			return
+			c.record(fault{hosts: host.SDK, offset: at, indent: indent + 1 - depth, cause: "this line continues the value above it but is not indented", hint: "indent the line"})
 		}
 	}
 }

@@ -1,0 +1,62 @@
+package skills
+
+import (
+	"fmt"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+)
+
+func (l *linter) checkBody() {
+	if l.body() == "" {
+		l.drop(ruleBodyEmpty, host.SDK, max(l.BodyStart-1, 0), "the file has no instructions", "write what the model should do below the frontmatter")
+	}
+	if l.Truncated() {
+		l.checkCut()
+	}
+	l.checkLinks()
+}
+
+func (l *linter) checkCut() {
+	start, end := l.lostBytes()
+	first, _ := l.position(start)
+	last, _ := l.position(max(start, end-1))
+	lost := fmt.Sprintf("lines %d to %d", first, last)
+	if first == last {
+		lost = fmt.Sprintf("part of line %d", first)
+	}
+	l.report(ruleTruncated, host.SDK, start,
+		fmt.Sprintf("the skill comes to %d characters, %d over the limit of %d, so %s out its middle: the model never sees %s",
+			l.Length, l.Length-host.MaxActivation, host.MaxActivation, l.subject(host.SDK, "cut"), lost),
+		"shorten it, or move sections into docs/ with: clinectl skill split "+diag.Shell(l.Folder))
+}
+
+// lostBytes returns the part of the file that the cut removes.
+func (s *Skill) lostBytes() (start, end int) {
+	before, after := host.Activation(s.Name, s.Description)
+	kept, body := host.ActivationKept(s.Length), s.body()
+	bodyStart := s.BodyStart + host.LeadingSpace(s.text[s.BodyStart:])
+	head := kept - host.Length(before)
+	start = bodyStart + bytesOf(body, head)
+	if description, ok := s.Field("description"); head < 0 && ok {
+		start = description.ValueStart
+	}
+	bodyLength := s.Length - host.Length(before) - len(after)
+	return start, bodyStart + bytesOf(body, bodyLength-(kept-len(after)))
+}
+
+// bytesOf returns how many bytes the first so many UTF-16 units of text take.
+func bytesOf(text string, units int) int {
+	at := 0
+	for units > 0 && at < len(text) {
+		plain := host.ASCIIPrefix(text[at:min(at+units, len(text))])
+		at, units = at+plain, units-plain
+		if plain == 0 {
+			r, size := utf8.DecodeRuneInString(text[at:])
+			at, units = at+size, units-utf16.RuneLen(r)
+		}
+	}
+	return at
+}

@@ -1,0 +1,106 @@
+package skills
+
+import (
+	"net/url"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+
+	"clinectl/internal/host"
+)
+
+// maxMarkdown bounds what is parsed for links: Markdown has inputs that take quadratic time.
+const maxMarkdown = 128 << 10
+
+// checkLinks parses the body only if a quick search finds what could be a link to a missing file.
+func (l *linter) checkLinks() {
+	body := l.text[l.BodyStart:min(len(l.text), l.BodyStart+maxMarkdown)]
+	missing := map[string]bool{}
+	isMissing := func(destination string) bool {
+		file := linkedFile(destination)
+		if _, known := missing[file]; file != "" && !known {
+			missing[file] = !l.exists(file) && !l.existsInProject(file)
+		}
+		return missing[file]
+	}
+	if !mayLinkTo(body, isMissing) {
+		return
+	}
+	markdown := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithInlineParsers(parser.DefaultInlineParsers()...), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
+	reported := map[string]bool{}
+	// The visitor returns no error.
+	_ = ast.Walk(markdown.Parse(text.NewReader([]byte(body))), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+		destination := destinationOf(node)
+		if file := linkedFile(destination); isMissing(destination) && !reported[file] && len(reported) < maxPerRule {
+			reported[file] = true
+			l.report(ruleLinkMissing, host.All, l.BodyStart+max(node.Pos(), 0), "the link leads to "+quoteShort(file)+", which does not exist, so the model cannot open it",
+				"add the file, or correct the link")
+		}
+		return ast.WalkContinue, nil
+	})
+}
+
+func destinationOf(node ast.Node) string {
+	switch node := node.(type) {
+	case *ast.Link:
+		return string(node.Destination)
+	case *ast.Image:
+		return string(node.Destination)
+	}
+	return ""
+}
+
+// mayLinkTo reports whether anything after "](" or "]:" in body is a destination that matches.
+func mayLinkTo(body string, matches func(destination string) bool) bool {
+	const maxDestination = 1 << 10
+	for {
+		_, rest, found := strings.Cut(body, "]")
+		if body = rest; !found {
+			return false
+		}
+		if !strings.HasPrefix(rest, "(") && !strings.HasPrefix(rest, ":") {
+			continue
+		}
+		rest = strings.TrimLeft(rest[1:min(len(rest), maxDestination)], " \t\r\n")
+		ends := ") \t\r\n"
+		if strings.HasPrefix(rest, "<") {
+			rest, ends = rest[1:], ">"
+		}
+		if end := strings.IndexAny(rest, ends); end >= 0 {
+			rest = rest[:end]
+		}
+		if matches(rest) {
+			return true
+		}
+	}
+}
+
+// linkedFile returns the relative path that a link names, or "" for a URL, an absolute path or a placeholder.
+func linkedFile(destination string) string {
+	if end := strings.IndexAny(destination, "#?"); end >= 0 {
+		destination = destination[:end]
+	}
+	if destination == "" || strings.IndexByte("/~", destination[0]) >= 0 || strings.ContainsAny(destination, `:{}<>[]$*\…`) {
+		return ""
+	}
+	file, err := url.PathUnescape(destination)
+	// A bare word, as in [title](url), stands for something to fill in.
+	if err != nil || !strings.ContainsAny(file, "./") || strings.Contains(file, "...") || strings.HasPrefix(file, "www.") || strings.Contains(file, "path/to/") {
+		return ""
+	}
+	return file
+}
+
+// existsInProject serves a link written from the project's root, which is where the model works.
+func (l *linter) existsInProject(file string) bool {
+	// Wherever the skill lies now, its own files are where such a path says they will be.
+	if _, inside, ok := strings.Cut(file, "skills/"+l.Folder+"/"); ok {
+		return l.exists(inside)
+	}
+	return IsScanned(filepath.Dir(filepath.Dir(l.path))) && l.exists(path.Join("../../..", file))
+}

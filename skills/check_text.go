@@ -1,0 +1,136 @@
+package skills
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/redact"
+)
+
+// checkIsText reports whether the other rules can make sense of the file.
+func (l *linter) checkIsText() bool {
+	if l.block.found {
+		return true
+	}
+	const sampled = 1 << 10
+	sample := l.text[:min(len(l.text), sampled)]
+	switch {
+	case strings.HasPrefix(sample, "\xff\xfe") || strings.HasPrefix(sample, "\xfe\xff"):
+		var fix []diag.Edit
+		converted, err := xunicode.UTF16(xunicode.LittleEndian, xunicode.ExpectBOM).NewDecoder().Bytes(l.data)
+		if err == nil && !bytes.ContainsRune(converted, utf8.RuneError) && findBlock(string(converted)).found {
+			fix = append(fix, diag.Edit{End: len(l.data), New: string(converted)})
+		}
+		l.report(ruleNotText, host.All, noPlace, "the file is UTF-16, which Cline reads as garbage", "save it as UTF-8", fix...)
+	case strings.Contains(sample, "\x00") || len(strings.ToValidUTF8(sample, "")) < len(sample)*3/4:
+		l.report(ruleNotText, host.All, noPlace, "the file is binary, or at least not UTF-8 text, so Cline reads it as garbage", "replace it with Markdown saved as UTF-8")
+	default:
+		return true
+	}
+	return false
+}
+
+func (l *linter) checkSafety() {
+	tokens := redact.Tokens(l.text)
+	for _, token := range tokens[:min(len(tokens), maxPerRule)] {
+		// A private key may start in mid-line and end lines later, where masking one line would miss it.
+		before := len(l.findings)
+		l.report(ruleCredential, host.All, token.Start, "the skill holds "+token.Kind+", which everyone who reads the file or serves the model can see",
+			"revoke it, and name an environment variable here instead")
+		if len(l.findings) > before && token.End > lineEnd(l.text, token.Start) {
+			l.findings[before].Source = redact.Text(l.text[lineStart(l.text, token.Start):token.Start])
+		}
+	}
+	l.checkCharacters()
+}
+
+// checkCharacters reports the first byte that is not UTF-8, and the first invisible characters of each line.
+func (l *linter) checkCharacters() {
+	badBytes, reported := false, 0
+	for at := bomLength(l.text); reported < maxPerRule; {
+		if at += printablePrefix(l.text[at:]); at == len(l.text) {
+			return
+		}
+		r, size := utf8.DecodeRuneInString(l.text[at:])
+		switch {
+		case r == utf8.RuneError && size == 1 && !badBytes:
+			badBytes = true
+			l.report(ruleEncoding, host.All, at, fmt.Sprintf("the byte 0x%02X is not UTF-8, so the model sees U+FFFD in its place", l.text[at]), "save the file as UTF-8")
+		case r == blackFlag:
+			size += len(flagTags().FindString(l.text[at+size:]))
+		case isInvisible(r) && !isNeeded(l.text[:at], r, l.text[at+size:]):
+			l.report(ruleInvisible, host.All, at, describeInvisible(l.text[at:]), "delete them, unless you know why they are there")
+			size, reported = nextLine(l.text, at)-at, reported+1
+		}
+		at += size
+	}
+}
+
+// printablePrefix returns how many bytes at the start of text are printable ASCII, tabs and line ends.
+func printablePrefix(text string) int {
+	text = text[:host.ASCIIPrefix(text)]
+	for i := range len(text) {
+		if c := text[i]; c < ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return i
+		}
+	}
+	return len(text)
+}
+
+const (
+	blackFlag = 0x1f3f4
+	tagBase   = 0xe0000
+)
+
+// flagTags matches the tags that turn a black flag into that of England, Scotland or Wales.
+var flagTags = lazyPattern(`^\x{e0067}\x{e0062}[\x{e0061}-\x{e007a}]{3}\x{e007f}`)
+
+func isTag(r rune) bool { return tagBase <= r && r <= tagBase+0x7f }
+
+func isSelector(r rune) bool { return 0xfe00 <= r && r <= 0xfe0f || 0xe0100 <= r && r <= 0xe01ef }
+
+func isInvisible(r rune) bool {
+	return isUnprintable(r) && r != '\f' || 0x200b <= r && r <= 0x200d || 0x202a <= r && r <= 0x202e || 0x2060 <= r && r <= 0x2069 ||
+		r == 0xfeff || r == 0x3164 || isTag(r) || isSelector(r)
+}
+
+// isNeeded reports whether an invisible character has an ordinary job between its neighbours.
+func isNeeded(before string, r rune, after string) bool {
+	previous, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	const zeroWidthSpace, nonJoiner, joiner = 0x200b, 0x200c, 0x200d
+	switch {
+	case isSelector(r):
+		return !isSelector(next) && (previous > unicode.MaxASCII || r < tagBase)
+	case r == joiner || r == nonJoiner:
+		return previous > unicode.MaxASCII && !isInvisible(next)
+	case r == zeroWidthSpace:
+		// It keeps a code fence inside a code block from closing it, and marks words in Thai and its neighbours.
+		return !isInvisible(next) && (next == '`' || previous == '`' || unicode.In(previous, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+	}
+	return false
+}
+
+// describeInvisible names the run of invisible characters that text starts with, and spells out tags.
+func describeInvisible(text string) string {
+	run := text[:len(text)-len(strings.TrimLeftFunc(text, isInvisible))]
+	first, _ := utf8.DecodeRuneInString(run)
+	message := fmt.Sprintf("the model reads %s here that a reviewer does not see, starting with %U", diag.Count(utf8.RuneCountInString(run), "character"), first)
+	spelt := strings.Map(func(r rune) rune {
+		if isTag(r) {
+			return r - tagBase
+		}
+		return -1
+	}, run)
+	if spelt != "" {
+		message += "; they spell " + quoteShort(spelt)
+	}
+	return message
+}

@@ -1,0 +1,123 @@
+package skills
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/redact"
+	"clinectl/platform"
+)
+
+// LintOptions says for whom a skill is judged, and what lies beside it.
+type LintOptions struct {
+	Hosts host.Set // the hosts whose findings count; nil for all
+	// Exists reports whether a slash-separated path, relative to the skill's folder, leads to anything. Nil asks the disk.
+	Exists func(relative string) bool
+}
+
+// linter collects the findings on one file.
+type linter struct {
+	*Skill
+	LintOptions
+	path     string
+	data     []byte
+	lines    *diag.Lines
+	findings []diag.Finding
+}
+
+// Lint judges the skill at path, whose bytes are data. The path matters: it gives the folder's name, and shows
+// whether hosts look there. The verdict always covers every host.
+func Lint(path string, data []byte, options LintOptions) (diag.File, []diag.Finding) {
+	l := &linter{Skill: Parse(filepath.Base(filepath.Dir(path)), data), LintOptions: options, path: path, data: data}
+	if l.Hosts == nil {
+		l.Hosts = host.All
+	}
+	place := l.checkPlace()
+	loads := diag.NewVerdicts(host.All.Names(), l.Loads.Intersect(place.hosts).Names())
+	switch {
+	case place.supporting:
+		l.checkSafety()
+	case l.checkLimits(loads) && l.checkIsText():
+		l.checkFrontmatter(place.named)
+		l.checkBody()
+		l.checkSafety()
+	}
+	slices.SortStableFunc(l.findings, func(a, b diag.Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	return diag.File{Path: path, Kind: diag.KindSkill, Loads: loads}, l.findings
+}
+
+// noPlace is the offset of a finding about the whole file.
+const noPlace = -1
+
+// report adds a finding, unless none of its hosts count.
+func (l *linter) report(rule diag.Rule, hosts host.Set, offset int, message, hint string, fix ...diag.Edit) {
+	if hosts = hosts.Intersect(l.Hosts); len(hosts) == 0 {
+		return
+	}
+	finding := rule.Finding(hosts.Names(), message, hint).WithFix(fix...)
+	finding.Path = l.path
+	if offset != noPlace {
+		finding.Line, finding.Column = l.position(offset)
+		finding.Source = l.sourceLine(offset)
+	}
+	l.findings = append(l.findings, finding)
+}
+
+// drop reports a cause for which hosts drop the skill.
+func (l *linter) drop(rule diag.Rule, hosts host.Set, offset int, cause, hint string, fix ...diag.Edit) {
+	l.report(rule, hosts, offset, cause+", so "+l.subject(hosts, "drop")+" the skill", hint, fix...)
+}
+
+// subject gives "legacy drops" or "cli and extension drop", for those of hosts that count.
+func (l *linter) subject(hosts host.Set, verb string) string {
+	switch hosts = hosts.Intersect(l.Hosts); len(hosts) {
+	case 1:
+		return hosts.String() + " " + verb + "s"
+	case len(host.All):
+		return "Cline " + verb + "s"
+	}
+	return hosts.String() + " " + verb
+}
+
+func (l *linter) position(offset int) (line, column int) {
+	if l.lines == nil {
+		l.lines = new(diag.NewLines(l.data))
+	}
+	return l.lines.Position(offset)
+}
+
+// sourceLine returns a copy, so that a finding does not keep the whole file in memory.
+func (l *linter) sourceLine(offset int) string {
+	const maxBefore, maxAfter = 8 << 10, 1 << 10
+	start := lineStart(l.text, offset)
+	if offset-start > maxBefore {
+		return ""
+	}
+	return strings.Clone(redact.Text(l.text[start:min(lineEnd(l.text, start), offset+maxAfter)]))
+}
+
+func (l *linter) exists(relative string) bool {
+	if l.Exists != nil {
+		return l.Exists(relative)
+	}
+	return platform.Exists(filepath.Join(filepath.Dir(l.path), filepath.FromSlash(relative)))
+}
+
+// checkLimits reports whether the frontmatter could be read. If not, a verdict stands only where a host is known to refuse it.
+func (l *linter) checkLimits(loads diag.Verdicts) bool {
+	i := slices.IndexFunc(l.faults, func(f fault) bool { return f.limit })
+	if i < 0 {
+		return true
+	}
+	for _, h := range l.faults[i].hosts {
+		if l.block.seenBy(h) && !slices.ContainsFunc(l.faults, func(f fault) bool { return !f.limit && f.hosts.Has(h) }) {
+			loads[string(h)] = diag.Unknown
+		}
+	}
+	l.report(ruleLimit, host.All, l.faults[i].offset, l.faults[i].cause+", so the skill was not checked", l.faults[i].hint)
+	return false
+}
