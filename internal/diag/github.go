@@ -1,0 +1,34 @@
+package diag
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// GitHub prints findings as GitHub Actions workflow commands, which annotate the lines of a pull request.
+// Paths should be relative to the repository's root.
+func (p Printer) GitHub(findings []Finding) {
+	data := strings.NewReplacer("%", "%25", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
+	for _, f := range findings {
+		command, place := string(f.Severity), ""
+		if f.Severity == SeverityNote {
+			command = "notice"
+		}
+		if f.Path != "" {
+			place = "file=" + property.Replace(Safe(filepath.ToSlash(f.Path))) + ","
+		}
+		if f.Line > 0 {
+			place += fmt.Sprintf("line=%d,col=%d,", f.Line, f.Column)
+		}
+		p.write(fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, property.Replace(f.Rule), data.Replace(Safe(f.withHint()))))
+	}
+}
+
+func (f Finding) withHint() string {
+	if f.Hint == "" {
+		return f.Message
+	}
+	return f.Message + "\nhint: " + f.Hint
+}
