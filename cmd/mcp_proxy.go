@@ -1,5 +1,137 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"math"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"syscall"
 
-func proxyCommands(*app) []*cobra.Command { return nil }
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/proxy"
+	"clinectl/internal/wrap"
+	"clinectl/platform"
+)
+
+func proxyCommands(a *app) []*cobra.Command {
+	var flags proxyFlags
+	c := &cobra.Command{
+		Use:   "proxy [URL | -- COMMAND [ARG...]]",
+		Short: "Stand between Cline and a server, and mend what Cline cannot take",
+		Long: `Speak stdio to Cline, and stdio, SSE or streamable HTTP to a server.
+
+The proxy resolves ${secret:NAME} and ${env:NAME}, moves stray stdout to stderr,
+merges pages of tools, resources and prompts, and bridges a server that speaks
+only the 2026-07-28 protocol. All else passes through untouched.
+
+To have Cline start a server this way, use: clinectl mcp wrap NAME`,
+		Example: `  clinectl mcp proxy -- npx -y @modelcontextprotocol/server-memory
+  clinectl mcp proxy --deny-tool 'delete_*' --rate 5/s --log calls.jsonl -- node server.js
+  clinectl mcp proxy --header 'Authorization: Bearer ${secret:docs}' https://example.com/mcp`,
+		RunE: func(c *cobra.Command, args []string) error { return a.runProxy(c, args, &flags) },
+	}
+	flags.register(c)
+	c.Flags().Lookup("transport").Usage = "`KIND` of connection to a URL: sse or http (default: sse if the URL ends in /sse)"
+	return append([]*cobra.Command{c}, wrapCommands(a)...)
+}
+
+// proxyFlags are shared by proxy and wrap.
+type proxyFlags struct {
+	launch  launchFlags
+	options wrap.Options
+	given   *pflag.FlagSet
+}
+
+func (f *proxyFlags) register(c *cobra.Command) {
+	flags := c.Flags()
+	f.given = flags
+	flags.StringVar(&f.launch.transport, "transport", "", "`KIND` of connection to a URL: sse or http")
+	flags.StringArrayVar(&f.launch.headers, "header", nil, "send an HTTP header, as `'Name: value'`")
+	flags.StringArrayVar(&f.options.AllowTools, "allow-tool", nil, "offer only the tools that match `GLOB`; may be repeated")
+	flags.StringArrayVar(&f.options.DenyTools, "deny-tool", nil, "hide the tools that match `GLOB`, and refuse calls to them; may be repeated")
+	flags.Func("rate", "start at most `N/s` tool calls (or N/m, N/h), and queue the rest", func(text string) (err error) {
+		f.options.Rate, err = wrap.ParseRate(text)
+		return err
+	})
+	flags.Func("max-concurrent", "run at most `N` tool calls at once, and queue the rest", func(text string) error {
+		count, err := strconv.ParseUint(text, 10, 31)
+		if f.options.MaxConcurrent = int(count); err != nil {
+			return errors.New("it is a whole number of calls, such as 4")
+		}
+		return nil
+	})
+	flags.Func("max-result", "cut a result that is over `SIZE`, such as 20kB or 1MiB", func(text string) error {
+		size, err := humanize.ParseBytes(text)
+		if f.options.MaxResult = int(min(size, math.MaxInt32)); err != nil {
+			return errors.New("it is a size, such as 20kB or 1MiB")
+		}
+		return nil
+	})
+	flags.StringVar(&f.options.Log, "log", "", "append a JSON line for each call to `FILE`, without arguments or results")
+	completeFlag(c, "transport", func() []string { return []string{"sse", "http"} })
+}
+
+// change returns what sets the options that were given, and keeps the others. An empty or zero value lifts one.
+func (f *proxyFlags) change(env platform.Env) (func(*wrap.Options), error) {
+	given := f.options
+	isEmpty := func(glob string) bool { return glob == "" }
+	given.AllowTools, given.DenyTools = slices.DeleteFunc(given.AllowTools, isEmpty), slices.DeleteFunc(given.DenyTools, isEmpty)
+	if given.Log != "" {
+		given.Log = env.Abs(given.Log)
+	}
+	if err := given.Validate(); err != nil {
+		return nil, diag.Usage("%w", err)
+	}
+	return func(options *wrap.Options) {
+		f.given.Visit(func(flag *pflag.Flag) {
+			switch flag.Name {
+			case "allow-tool":
+				options.AllowTools = given.AllowTools
+			case "deny-tool":
+				options.DenyTools = given.DenyTools
+			case "rate":
+				options.Rate = given.Rate
+			case "max-concurrent":
+				options.MaxConcurrent = given.MaxConcurrent
+			case "max-result":
+				options.MaxResult = given.MaxResult
+			case "log":
+				options.Log = given.Log
+			}
+		})
+	}, nil
+}
+
+func (a *app) runProxy(c *cobra.Command, target []string, flags *proxyFlags) error {
+	a.json = false // stdout carries MCP alone
+	change, err := flags.change(a.env)
+	if err != nil {
+		return err
+	}
+	var spec wrap.Spec
+	if len(target) == 0 {
+		description, described := a.env.Lookup(wrap.Variable)
+		if !described {
+			return diag.Usage("a URL or a command is missing: %s", c.UseLine())
+		}
+		if spec, err = wrap.Decode(description); err != nil {
+			return err
+		}
+	}
+	if _, err := flags.launch.applyTo(&spec.Server, target); err != nil {
+		return err
+	}
+	if err := checkHeaders(&spec.Server); err != nil {
+		return err
+	}
+	change(&spec.Options)
+	// Otherwise a write to a Cline that has gone would end this process, and leave the server's tree.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return proxy.Run(c.Context(), a.env, spec, proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W})
+}

@@ -11,6 +11,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
+	"clinectl/internal/redact"
 	"clinectl/platform"
 )
 
@@ -59,11 +60,24 @@ func Wrap(env platform.Env, data []byte, name string, change func(*Options)) ([]
 
 // CheckWrappable says why an entry cannot run through the proxy, if it cannot.
 func CheckWrappable(entry config.Entry) error {
-	if entry.UsesOAuth() && entry.Server().Type != config.Stdio {
+	if entry.UsesOAuth() && !bringsOwnToken(entry) {
 		return diag.Refuse("%q relies on Cline's OAuth login, which Cline uses and renews only for a server that it dials itself, so it cannot run through the proxy", entry.Name).
 			WithHint("if the server also takes a token, add it afresh: clinectl mcp remove %[1]s, then clinectl mcp add %[1]s URL --header 'Authorization: Bearer ${secret:NAME}'", diag.Shell(entry.Name))
 	}
 	return nil
+}
+
+// bringsOwnToken is true of an entry that has no login, though Cline may have noted a 401 for it.
+func bringsOwnToken(entry config.Entry) bool {
+	if config.Field(entry.Value, "oauthClient").IsObject() || config.Field(config.Field(entry.Value, "oauth"), "tokens").IsObject() {
+		return false
+	}
+	for name := range entry.Server().Headers {
+		if redact.IsSecretName(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // Update is config.Update for the server that an entry means. A wrapped entry keeps its options,

@@ -46,6 +46,15 @@ func lastingPath(env platform.Env, running, calledAs string) string {
 	return file
 }
 
+// isClinectl accepts the names that a release has, such as clinectl.exe and clinectl_linux_amd64, and this program under any.
+func isClinectl(command string) bool {
+	if strings.HasPrefix(strings.ToLower(command[strings.LastIndexAny(command, `/\`)+1:]), "clinectl") {
+		return true
+	}
+	running, err := os.Executable()
+	return err == nil && platform.SameFile(command, running)
+}
+
 // Moved reports whether a wrapped entry names a clinectl that is no longer there. Wrap repairs it.
 func Moved(env platform.Env, outer config.Server) bool {
 	if !IsWrapped(outer) {

@@ -7,17 +7,16 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/platform"
 )
 
 // Launch is a server that is ready to start or dial.
 type Launch struct {
-	Server      config.Server // with its references resolved
-	Environ     []string      // the whole environment of a stdio server
-	Credentials redact.Known  // what must not be repeated
-	Unset       []string      // variables whose references stay as written, as they do in Cline
+	Server  config.Server // with its references resolved
+	Environ []string      // the whole environment of a stdio server
+	Secrets []string      // the stored values that went into it
+	Unset   []string      // variables whose references stay as written, as they do in Cline
 }
 
 // Resolve replaces the references in spec, and in the variables that its server would inherit from env.
@@ -47,7 +46,7 @@ func Resolve(ctx context.Context, env platform.Env, spec Spec) (Launch, error) {
 			return value, ok
 		})
 	})
-	launch.Credentials = slices.AppendSeq(launch.Server.Credentials(), maps.Values(values))
+	launch.Secrets = slices.Collect(maps.Values(values))
 	launch.Environ = inherited
 	for _, name := range slices.Sorted(maps.Keys(launch.Server.Env)) {
 		launch.Environ = append(launch.Environ, name+"="+launch.Server.Env[name])
@@ -78,8 +77,8 @@ func lookup(env platform.Env, name string) (string, bool) {
 	return "", false
 }
 
-// Secrets returns the store that holds the secrets of a spec whose Home is home, for a process started by Cline.
-func Secrets(env platform.Env, home string) secrets.Store {
+// secretStore returns the store that holds the secrets of a spec whose Home is home, for a process started by Cline.
+func secretStore(env platform.Env, home string) secrets.Store {
 	if home != "" {
 		env.Vars = append(slices.Clip(env.Vars), "CLINECTL_HOME="+home)
 	}
@@ -87,7 +86,7 @@ func Secrets(env platform.Env, home string) secrets.Store {
 }
 
 func readSecrets(ctx context.Context, env platform.Env, home string, names []string) (map[string]string, error) {
-	store := Secrets(env, home)
+	store := secretStore(env, home)
 	missing, err := store.Missing(names...)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -32,8 +33,9 @@ type Spec struct {
 	Options Options
 	Home    string // the state folder that holds its secrets; Outer sets it
 
-	entry    string // the entry that unwrap restores; empty for a server that never had one
-	verbatim bool   // the entry's own layout counts, because the file's style would not give it back
+	entry    string            // the entry that unwrap restores; empty for a server that never had one
+	verbatim bool              // the entry's own layout counts, because the file's style would not give it back
+	proxyEnv map[string]string // for the proxy of a remote server: HTTPS_PROXY and the like
 }
 
 // description is the JSON in Variable.
@@ -52,10 +54,13 @@ var (
 )
 
 // IsWrapped reports whether the entry runs through the proxy, even if its description cannot be read.
+// An entry that starts anything else is not, whatever its description claims.
 func IsWrapped(outer config.Server) bool {
 	_, described := outer.Env[Variable]
-	return described
+	return described && slices.Equal(outer.Args, proxyArgs()) && isClinectl(outer.Command)
 }
+
+func proxyArgs() []string { return []string{"mcp", "proxy"} }
 
 // Read returns what an entry means. For one that is not wrapped, or on an error, Spec.Server is outer.
 func Read(outer config.Server) (spec Spec, wrapped bool, err error) {
@@ -67,16 +72,18 @@ func Read(outer config.Server) (spec Spec, wrapped bool, err error) {
 	}
 	inner := &spec.Server
 	inner.Name, inner.Timeout, inner.Disabled, inner.AutoApprove = outer.Name, outer.Timeout, outer.Disabled, outer.AutoApprove
-	if inner.Type == config.Stdio {
-		// What was added to the outer entry by hand reaches the server through the proxy.
-		added := maps.Clone(outer.Env)
-		maps.DeleteFunc(added, func(name, _ string) bool { return isOwnVariable(name) })
-		if len(added) > 0 {
-			maps.Copy(added, inner.Env)
-			inner.Env = added
-		}
-		inner.Cwd = cmp.Or(inner.Cwd, outer.Cwd)
+	// What was added to the outer entry by hand reaches a started server through the proxy.
+	added := maps.Clone(outer.Env)
+	maps.DeleteFunc(added, func(name, _ string) bool { return isOwnVariable(name) })
+	if inner.Type != config.Stdio {
+		spec.proxyEnv = added
+		return spec, true, nil
 	}
+	if len(added) > 0 {
+		maps.Copy(added, inner.Env)
+		inner.Env = added
+	}
+	inner.Cwd = cmp.Or(inner.Cwd, outer.Cwd)
 	return spec, true, nil
 }
 
@@ -145,11 +152,12 @@ func Outer(env platform.Env, spec Spec) (config.Server, error) {
 		return config.Server{}, err
 	}
 	variables := map[string]string{Variable: text}
+	maps.Copy(variables, spec.proxyEnv)
 	for _, name := range forwarded {
 		variables[forwardPrefix+name] = envReference(name)
 	}
 	return config.Server{
-		Name: inner.Name, Type: config.Stdio, Command: program, Args: []string{"mcp", "proxy"}, Env: variables,
+		Name: inner.Name, Type: config.Stdio, Command: program, Args: proxyArgs(), Env: variables,
 		Timeout: cmp.Or(inner.Timeout, host.DefaultTimeout), Disabled: inner.Disabled, AutoApprove: inner.AutoApprove,
 	}, nil
 }

@@ -1,0 +1,125 @@
+package proxy
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+)
+
+const maxRounds = 10
+
+// exchange is one of Cline's requests. A server of statelessProtocol sends no requests of its own:
+// it replies with questions, and is asked again with the answers.
+type exchange struct {
+	request message
+	rounds  int
+	current string // the id under which the server knows it
+}
+
+func (t *translator) begin(request message) {
+	t.mu.Lock()
+	t.exchanges[idKey(request.id)] = &exchange{request: request, current: request.id.Raw}
+	t.mu.Unlock()
+	t.server.send(t.introduced(request))
+}
+
+// end returns the exchange with this key, if any, and forgets it.
+func (t *translator) end(key string) *exchange {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	x := t.exchanges[key]
+	delete(t.exchanges, key)
+	return x
+}
+
+func (t *translator) cancel(m message) {
+	if x := t.end(idKey(m.param("requestId"))); x != nil {
+		t.own.forget(x.current)
+		t.server.send(m.with("params.requestId", x.current))
+	}
+}
+
+// advance takes the server's reply in an exchange.
+func (t *translator) advance(key string, reply message) {
+	if reply.result.Get("resultType").Str == "input_required" {
+		go t.ask(key, config.Members(reply.result.Get("inputRequests")), "{}", reply.result.Get("requestState"))
+	} else if x := t.end(key); x != nil {
+		t.deliver(reply.replacing(reply.id, x.request.id.Raw))
+	}
+}
+
+func (t *translator) giveUp(key, reason string) {
+	if x := t.end(key); x != nil {
+		t.deliver(newError(x.request.id, codeInternal, reason))
+	}
+}
+
+// ask puts the questions to Cline one by one, and then goes back to the server.
+func (t *translator) ask(key string, questions []config.Member, answers string, state gjson.Result) {
+	if len(questions) == 0 {
+		t.resume(key, answers, state)
+		return
+	}
+	question := questions[0]
+	method := question.Value.Get("method").Str
+	// The CLI declares no capability, and would never answer.
+	if capability, _, _ := strings.Cut(method, "/"); !config.Field(t.initialize.param("capabilities"), capability).Exists() {
+		t.giveUp(key, fmt.Sprintf("the server needs %s, which this client does not offer", method))
+		return
+	}
+	t.mu.Lock()
+	t.asked++
+	id := quote(fmt.Sprint("clinectl-", t.asked))
+	t.questions[id] = func(answer message) {
+		if answer.failed() {
+			t.giveUp(key, fmt.Sprintf("the client refused the server's %s: %s", method, answer.failure.Get("message").Str))
+			return
+		}
+		t.ask(key, questions[1:], setRaw(answers, ":"+gjson.Escape(question.Key.Str), answer.result.Raw), state)
+	}
+	t.mu.Unlock()
+	t.deliver(newCall(method, objectOrEmpty(question.Value.Get("params"))).with("id", id))
+}
+
+func (t *translator) takeAnswer(answer message) {
+	key := idKey(answer.id)
+	t.mu.Lock()
+	then := t.questions[key]
+	delete(t.questions, key)
+	t.mu.Unlock()
+	if then != nil {
+		then(answer)
+	} else {
+		t.server.send(answer)
+	}
+}
+
+func (t *translator) resume(key, answers string, state gjson.Result) {
+	t.mu.Lock()
+	x := t.exchanges[key]
+	t.mu.Unlock()
+	if x == nil { // cancelled
+		return
+	}
+	if x.rounds++; x.rounds > maxRounds {
+		t.giveUp(key, fmt.Sprintf("the server still wants more input after %d rounds", maxRounds))
+		return
+	}
+	request := t.introduced(x.request)
+	if answers != "{}" {
+		request = request.with("params.inputResponses", answers)
+	}
+	if state.Exists() {
+		request = request.with("params.requestState", state.Raw)
+	}
+	request = t.own.prepare(request, func(reply message) { t.advance(key, reply) })
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.exchanges[key] == x {
+		x.current = request.id.Raw
+		t.server.send(request)
+	}
+}

@@ -1,0 +1,277 @@
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"sync"
+	"time"
+
+	"clinectl/internal/diag"
+)
+
+const (
+	sessionHeader = "Mcp-Session-Id"
+	versionHeader = "Mcp-Protocol-Version"
+)
+
+// The protocol says 404 for an unknown session, but many servers say 400 with words like these.
+var unknownSession = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(no valid|invalid|unknown|expired) session.?id|server not initialized`)
+})
+
+// streamable is the streamable HTTP transport. The SDK's would drop fields and round ids.
+type streamable struct {
+	web
+	stateless statelessHeaders
+
+	renewing sync.Mutex // one handshake at a time
+
+	mu         sync.Mutex
+	initialize message // Cline's, to open the next session with
+	session    session
+	expired    bool
+	stopStream context.CancelFunc
+}
+
+type session struct{ id, version string }
+
+func (s session) header(accept string) http.Header {
+	header := http.Header{"Accept": {accept}}
+	if s.id != "" {
+		header.Set(sessionHeader, s.id)
+	}
+	if s.version != "" {
+		header.Set(versionHeader, s.version)
+	}
+	return header
+}
+
+func (t *streamable) post(ctx context.Context, m message) error {
+	if m.method == methodInitialize {
+		return t.open(ctx, m, t.deliver)
+	}
+	if m.method == methodCancelled && t.stateless.inUse() { // there, closing the request cancels it
+		return nil
+	}
+	current, err := t.current(m.isRequest())
+	if err != nil {
+		return err
+	}
+	err = t.exchange(ctx, &current, m, t.deliver)
+	if errors.Is(err, errExpired) {
+		t.mu.Lock()
+		t.expired = t.expired || t.session == current
+		t.mu.Unlock()
+	} else if m.method == methodInitialized {
+		t.startStream(current)
+	}
+	return err
+}
+
+// open starts a session, and has it in place before take gets the reply.
+func (t *streamable) open(ctx context.Context, initialize message, take func(message)) error {
+	var opened session
+	return t.exchange(ctx, &opened, initialize, func(m message) {
+		t.mu.Lock()
+		if !m.failed() {
+			// Also for a request that the server makes before it replies.
+			opened.version = cmp.Or(m.result.Get("protocolVersion").Str, opened.version)
+			t.initialize, t.session = initialize, opened
+		}
+		t.mu.Unlock()
+		take(m)
+	})
+}
+
+// current returns the session. For a request, it first replaces one that has expired.
+func (t *streamable) current(forRequest bool) (session, error) {
+	if forRequest {
+		t.renewing.Lock()
+		defer t.renewing.Unlock()
+	}
+	t.mu.Lock()
+	current, expired, initialize := t.session, t.expired, t.initialize
+	t.mu.Unlock()
+	if !expired || !forRequest {
+		return current, nil
+	}
+	ctx, cancel := context.WithTimeout(t.ctx, renewWait)
+	defer cancel()
+	var reply message
+	err := t.open(ctx, renewal(initialize), func(m message) {
+		if reply = m; !m.isReply() {
+			t.deliver(m)
+		}
+	})
+	if err == nil && reply.failed() {
+		err = errors.New(reply.failure.Get("message").Str)
+	}
+	if err != nil {
+		return session{}, fmt.Errorf("the session expired, and a new one could not be opened: %w", err)
+	}
+	t.mu.Lock()
+	current, t.expired = t.session, false
+	t.mu.Unlock()
+	_ = t.exchange(ctx, &current, initializedNotice(), t.deliver) // the request that follows meets the same fault
+	t.startStream(current)
+	return current, nil
+}
+
+// exchange posts m and hands take what comes back. The reply to initialize fills in the session's id.
+func (t *streamable) exchange(ctx context.Context, s *session, m message, take func(message)) error {
+	header := s.header("application/json, text/event-stream")
+	t.stateless.add(header, m)
+	response, err := t.do(ctx, http.MethodPost, t.url, m.raw, header)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if m.method == methodInitialize {
+		s.id = response.Header.Get(sessionHeader)
+	}
+	answered := false
+	pass := func(messages []message) bool {
+		for _, got := range messages {
+			if got.isReply() && m.isRequest() && idKey(got.id) == idKey(m.id) {
+				answered = true
+				t.stateless.learn(m, got)
+			}
+			take(got)
+		}
+		return !answered
+	}
+	switch {
+	case !isSuccess(response):
+		return t.refused(response, m, header.Get(sessionHeader) != "", take)
+	case !m.isRequest():
+		return nil
+	case isEventStream(response):
+		return t.follow(ctx, *s, response.Body, pass)
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, diag.MaxMessageSize+1))
+	switch {
+	case err != nil:
+		return fmt.Errorf("the connection broke before the server had answered: %w", err)
+	case len(body) > diag.MaxMessageSize:
+		return errTooLarge
+	case pass(decode(bytes.TrimPrefix(body, []byte("\ufeff")), message.isProtocol)):
+		return fmt.Errorf("the server answered HTTP %s with no MCP reply in it; check the URL and the transport with: clinectl mcp verify", response.Status)
+	}
+	return nil
+}
+
+// refused passes on the server's own error if the body has one for this request.
+func (t *streamable) refused(response *http.Response, m message, inSession bool, take func(message)) error {
+	body, status := readRefusal(response), response.StatusCode
+	replies := decode(body, func(got message) bool { return got.failed() && m.isRequest() && idKey(got.id) == idKey(m.id) })
+	switch {
+	case inSession && (status == http.StatusNotFound || status == http.StatusBadRequest && unknownSession().Match(body)):
+		return errExpired
+	case replies != nil:
+		take(replies[0])
+		return nil
+	}
+	return t.refusal(response, body)
+}
+
+// follow reads a request's events until pass has had the reply. A stream that ends early is resumed
+// if the server numbered its events; the request itself is not repeated.
+func (t *streamable) follow(ctx context.Context, s session, body io.ReadCloser, pass func([]message) bool) error {
+	const maxFruitless = 3
+	events := eventStream{retry: time.Second}
+	for fruitless := 0; ; {
+		before := events.lastID
+		err := events.read(body, func(name string, data []byte) bool { return pass(eventMessages(name, data)) })
+		if err == nil {
+			drain(body)
+		}
+		_ = body.Close()
+		if fruitless++; events.lastID != before {
+			fruitless = 0
+		}
+		if err == nil || errors.Is(err, errTooLarge) {
+			return err
+		}
+		if events.lastID != "" && fruitless < maxFruitless && pause(ctx, events.retry) {
+			if body, _ = t.get(ctx, s, events.lastID); body != nil {
+				continue
+			}
+		}
+		return errors.New("the connection broke before the server had answered; the request is not sent again, since it may have taken effect")
+	}
+}
+
+// drain reads to the end of a stream that should be at its end, which lets its connection be used again.
+func drain(body io.ReadCloser) {
+	timer := time.AfterFunc(time.Second, func() { _ = body.Close() })
+	defer timer.Stop()
+	_, _ = io.Copy(io.Discard, body)
+}
+
+// get opens an event stream. Without one, it reports whether a later try could do better.
+func (t *streamable) get(ctx context.Context, s session, lastID string) (body io.ReadCloser, tryAgain bool) {
+	header := s.header("text/event-stream")
+	if lastID != "" {
+		header.Set("Last-Event-ID", lastID)
+	}
+	response, err := t.do(ctx, http.MethodGet, t.url, "", header)
+	if err != nil {
+		return nil, true
+	}
+	if isSuccess(response) && isEventStream(response) {
+		return response.Body, true
+	}
+	_ = response.Body.Close()
+	status := response.StatusCode
+	return nil, status > http.StatusNotImplemented || status == http.StatusConflict || status == http.StatusTooManyRequests
+}
+
+// startStream keeps open the stream on which the server speaks unasked, in place of the last session's.
+func (t *streamable) startStream(s session) {
+	ctx, cancel := context.WithCancel(t.ctx)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.stopStream != nil {
+		t.stopStream()
+	}
+	t.stopStream = cancel
+	go t.listen(ctx, s)
+}
+
+func (t *streamable) listen(ctx context.Context, s session) {
+	const shortest, longest = 100 * time.Millisecond, time.Minute
+	events := eventStream{retry: time.Second}
+	for wait := events.retry; ; {
+		body, tryAgain := t.get(ctx, s, events.lastID)
+		wait = min(2*wait, longest)
+		if body != nil {
+			_ = events.read(body, func(name string, data []byte) bool { // however it ends, it is opened again
+				for _, m := range eventMessages(name, data) {
+					t.deliver(m)
+				}
+				return true
+			})
+			_ = body.Close()
+			wait = max(events.retry, shortest)
+		}
+		if !tryAgain || !pause(ctx, wait) {
+			return
+		}
+	}
+}
+
+func (t *streamable) end(ctx context.Context) {
+	current, _ := t.current(false)
+	if current.id == "" {
+		return
+	}
+	if response, err := t.do(ctx, http.MethodDelete, t.url, "", current.header("application/json")); err == nil {
+		_ = response.Body.Close()
+	}
+}
