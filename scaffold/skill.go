@@ -40,16 +40,16 @@ type SkillTemplate struct {
 	folder  string // empty for a built-in one
 }
 
-// SkillTemplates returns the team's templates in a project, then the built-in ones that they do not
-// replace. Root is empty outside a project.
-func SkillTemplates(root string) []SkillTemplate {
+// SkillTemplates returns the team's templates in the project, then the built-in ones that they do not replace.
+func SkillTemplates(env platform.Env) []SkillTemplate {
 	templates := []SkillTemplate{
 		{Name: DefaultSkillTemplate, Summary: "instructions and an example"},
 		{Name: "workflow", Summary: "a procedure in steps, with checks and a way back"},
 		{Name: "review", Summary: "a checklist and a report format"},
 		{Name: "toolkit", Summary: "short instructions, with docs/ and scripts/"},
 	}
-	if root == "" {
+	root, ok := env.ProjectRoot()
+	if !ok {
 		return templates
 	}
 	entries, _ := os.ReadDir(filepath.Join(root, TeamTemplates)) // most projects have none
@@ -64,9 +64,8 @@ func SkillTemplates(root string) []SkillTemplate {
 
 // FindSkillTemplate returns the template with this name, or else the one in the folder at this path.
 func FindSkillTemplate(env platform.Env, name string) (SkillTemplate, error) {
-	root, _ := env.ProjectRoot()
 	var names []string
-	for _, template := range SkillTemplates(root) {
+	for _, template := range SkillTemplates(env) {
 		if names = append(names, template.Name); template.Name == name {
 			return template, nil
 		}

@@ -98,6 +98,22 @@ func (i *Installed) Root() string {
 	return filepath.Dir(i.Path)
 }
 
+// SupportingFiles returns the other files in the skill's folder, as far as they can be listed.
+func (i *Installed) SupportingFiles() []string {
+	files := []string{}
+	_ = fs.WalkDir(os.DirFS(i.Root()), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == host.SkillFileName:
+		case !entry.IsDir():
+			files = append(files, name)
+		case entry.Name() == ".git" || entry.Name() == "node_modules":
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return files
+}
+
 // Readers returns the hosts that look at this file.
 func (i *Installed) Readers() host.Set {
 	if i.Loose() {
@@ -135,6 +151,17 @@ func (i *Installed) Shadows() []Shadow {
 		}
 	}
 	return shadows
+}
+
+// HiddenBy returns the paths of the copies that a skill shadows.
+func (v Inventory) HiddenBy(winner *Installed) []string {
+	paths := []string{}
+	for _, skill := range v.Skills {
+		if slices.ContainsFunc(host.All, func(h host.Host) bool { return skill.ShadowedBy[h] == winner }) {
+			paths = append(paths, skill.Path)
+		}
+	}
+	return paths
 }
 
 // Names returns the skills' names, sorted and without repeats.
