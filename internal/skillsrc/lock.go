@@ -31,6 +31,23 @@ type Pin struct {
 	Fingerprint
 }
 
+// String names the source and the version, for people.
+func (p Pin) String() string { return describe(p.Source, p.Path, p.Ref, p.Commit) }
+
+func describe(location, folder, ref, commit string) string {
+	const shortCommit = 12
+	if folder != "." {
+		location += " (" + folder + ")"
+	}
+	if ref != "" && !strings.HasPrefix(commit, ref) {
+		location += ", " + ref
+	}
+	if commit != "" {
+		location += " at " + commit[:shortCommit]
+	}
+	return location
+}
+
 // lock is the lock file. Its keys are the names of the skills' folders.
 type lock struct {
 	Version int            `json:"version"`

@@ -1,7 +1,6 @@
 package skillsrc
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/host"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -123,11 +123,11 @@ func (s snapshot) tree(folder string) (store.Tree, error) {
 		}
 		wanted[i], size = files[name], size+files[name].size
 	}
-	switch main, ok := files[skillFile]; {
+	switch main, ok := files[host.SkillFileName]; {
 	case !ok:
-		return nil, diag.Refuse("there is no %s in %s", skillFile, where).WithHint("see what the source offers with: clinectl skill add %s --list", diag.Shell(s.source.String()))
+		return nil, diag.Refuse("there is no %s in %s", host.SkillFileName, where).WithHint("see what the source offers with: clinectl skill add %s --list", diag.Shell(s.source.String()))
 	case main.size > diag.MaxFileSize:
-		return nil, diag.Fail("cannot install %s in %s: %w", skillFile, where, platform.ErrTooLarge)
+		return nil, diag.Fail("cannot install %s in %s: %w", host.SkillFileName, where, platform.ErrTooLarge)
 	case size > store.MaxTreeSize:
 		return nil, diag.Fail("cannot install %s: it is over the limit of %d MiB", where, store.MaxTreeSize>>20)
 	}
@@ -150,18 +150,8 @@ func refuseSkill(where string, cause error) error {
 }
 
 func (s snapshot) describe(folder string) string {
-	where := s.source.String()
-	if folder != "." {
-		where = folder + " of " + where
-	}
-	if at := cmp.Or(s.source.Ref, ShortCommit(s.commit)); at != "" {
-		where += " at " + at
-	}
-	return where
+	return describe(s.source.String(), folder, s.source.Ref, s.commit)
 }
-
-// ShortCommit shortens a commit id for people to read.
-func ShortCommit(commit string) string { return commit[:min(len(commit), 12)] }
 
 func checkEntry(name string, file entry) error {
 	// A planted .git would give its configuration, and so its commands, to any git run in that folder.
@@ -173,7 +163,7 @@ func checkEntry(name string, file entry) error {
 		return fmt.Errorf("the path %q is inside a .git folder", name)
 	case file.mode == fs.ModeIrregular:
 		return fmt.Errorf("%s is a submodule or a special file", name)
-	case name == skillFile && file.mode == fs.ModeSymlink:
+	case name == host.SkillFileName && file.mode == fs.ModeSymlink:
 		return fmt.Errorf("%s is a link", name)
 	}
 	return nil

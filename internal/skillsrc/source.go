@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/host"
 	"clinectl/internal/redact"
 	"clinectl/platform"
 )
@@ -28,12 +29,12 @@ type Source struct {
 
 // ParseSource reads a git URL, owner/repo, a GitHub link or a local folder. Ref may be empty.
 func ParseSource(env platform.Env, text, ref string) (Source, error) {
-	if ref != "" && !isRef(ref) {
-		return Source{}, diag.Usage("%q is not a branch, tag or commit", ref)
+	if err := checkRef(ref); err != nil {
+		return Source{}, err
 	}
 	text = strings.TrimSpace(text)
 	source, folder := Source{Location: text, Ref: ref, Path: "."}, env.Abs(text)
-	if filepath.Base(folder) == skillFile {
+	if filepath.Base(folder) == host.SkillFileName {
 		folder = filepath.Dir(folder)
 	}
 	info, err := os.Stat(folder)
@@ -78,7 +79,7 @@ func (s Source) onGitHub(segments []string) (Source, error) {
 		return Source{}, diag.Usage("%q is not a path on GitHub", whole)
 	}
 	rest := segments[2:]
-	if len(rest) > 0 && rest[len(rest)-1] == skillFile {
+	if len(rest) > 0 && rest[len(rest)-1] == host.SkillFileName {
 		rest = rest[:len(rest)-1]
 	}
 	if len(rest) > 1 && (rest[0] == "tree" || rest[0] == "blob") {
@@ -137,4 +138,11 @@ func isGitURL(text string) bool {
 // isRef keeps out what git would read as an option, a refspec or a revision expression.
 func isRef(ref string) bool {
 	return ref != "" && ref[0] != '-' && ref[0] != '+' && !strings.ContainsAny(ref, ` :*?[\^~`) && !strings.ContainsFunc(ref, unicode.IsControl)
+}
+
+func checkRef(ref string) error {
+	if ref != "" && !isRef(ref) {
+		return diag.Usage("%q is not a branch, tag or commit", ref)
+	}
+	return nil
 }

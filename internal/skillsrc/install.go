@@ -1,0 +1,162 @@
+package skillsrc
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/store"
+	"clinectl/skills"
+)
+
+// Install is a skill that has been read from its source, and is ready to be written.
+type Install struct {
+	Name   string `json:"name"`
+	Folder string `json:"folder"`
+	Pin
+	Scripts []string `json:"scripts"` // files that the model could be told to run
+
+	tree     store.Tree
+	previous Pin
+}
+
+// Tree returns the skill's files.
+func (i Install) Tree() store.Tree { return i.tree }
+
+// SameContent reports whether the pin that it replaces has the same content.
+func (i Install) SameContent() bool { return i.previous.Fingerprint == i.Fingerprint }
+
+// Plan is what add, update or sync would do.
+type Plan struct {
+	Skills  []Install
+	Changes []store.Change
+}
+
+// Names returns the names of the skills to be installed.
+func (p Plan) Names() (names []string) {
+	for _, install := range p.Skills {
+		names = append(names, install.Name)
+	}
+	return names
+}
+
+// Folders returns their folders.
+func (p Plan) Folders() (folders []string) {
+	for _, install := range p.Skills {
+		folders = append(folders, install.Folder)
+	}
+	return folders
+}
+
+// Add plans to install and pin skills. Only with force does it replace anything but an unedited
+// copy from the same source.
+func (s Shelf) Add(ctx context.Context, fetcher *Fetcher, offers Offers, force bool) (Plan, error) {
+	pins, err := s.Pins()
+	if err != nil {
+		return Plan{}, err
+	}
+	var installs []Install
+	for _, offer := range offers {
+		install, err := s.resolve(ctx, fetcher, offer.from, offer.Path, offer.Name)
+		if err != nil {
+			return Plan{}, err
+		}
+		if old, pinned := pins[offer.Name]; pinned && !force && (old.Source != install.Source || old.Path != install.Path) && old.Hash != install.Hash {
+			return Plan{}, diag.Refuse("%s is already installed from %s; nothing was changed", offer.Name, old.Source).
+				WithHint("replace it with --force, or keep both by first running: clinectl skill rename %s NEW-NAME", offer.Name)
+		}
+		installs = append(installs, install)
+	}
+	return s.pinAll(installs, pins, force)
+}
+
+// Update plans to move the named pins, or all, to what their sources hold now. A ref that is not
+// empty replaces the one that they follow.
+func (s Shelf) Update(ctx context.Context, fetcher *Fetcher, names []string, ref string, force bool) (Plan, error) {
+	pins, err := s.Pins()
+	if err = cmp.Or(checkRef(ref), err); err != nil {
+		return Plan{}, err
+	}
+	known := slices.Sorted(maps.Keys(pins))
+	if len(names) == 0 {
+		names = known
+	}
+	for _, name := range names {
+		if _, pinned := pins[name]; !pinned {
+			return Plan{}, diag.UnknownName("skill pinned in "+s.LockPath(), name, known, s.Command("sync", "--check"))
+		}
+	}
+	var installs []Install
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		opened, err := fetcher.open(ctx, s.source(pins[name], cmp.Or(ref, pins[name].Ref)))
+		if err != nil {
+			return Plan{}, err
+		}
+		install, err := s.resolve(ctx, fetcher, opened, pins[name].Path, name)
+		if err != nil {
+			return Plan{}, err
+		}
+		if install.Pin != pins[name] || force {
+			installs = append(installs, install)
+		}
+	}
+	return s.pinAll(installs, pins, force)
+}
+
+// resolve is load for a new pin. Files read from a local folder get the commit that holds the same, if HEAD does.
+func (s Shelf) resolve(ctx context.Context, fetcher *Fetcher, from snapshot, folder, name string) (Install, error) {
+	install, err := s.load(from, folder, name)
+	if err != nil || from.commit != "" {
+		return install, err
+	}
+	if filepath.Join(from.source.Location, folder) == install.Folder {
+		return Install{}, diag.Refuse("%s cannot be its own source", install.Folder).WithHint("Cline loads it where it is; commit it to share it")
+	}
+	head := from.source
+	head.Ref = "HEAD"
+	if opened, err := fetcher.open(ctx, head); err == nil {
+		if committed, err := s.load(opened, folder, name); err == nil && committed.Fingerprint == install.Fingerprint {
+			install.Commit = committed.Commit
+		}
+	}
+	return install, ctx.Err()
+}
+
+// load reads the skill in a folder of the source, and gives it the name that it has on this shelf.
+func (s Shelf) load(from snapshot, folder, name string) (Install, error) {
+	tree, err := from.tree(folder)
+	if err != nil {
+		return Install{}, err
+	}
+	original := s.Folder(from.nameOf(folder, tree[host.SkillFileName].Data))
+	for file, node := range tree {
+		node.Data = skills.Readdress(node.Data, original, name)
+		tree[file] = node
+	}
+	editSkillFile(tree, func(data []byte) ([]byte, error) { return skills.WithField(data, "name", name) })
+	pin := Pin{Source: s.location(from.source), Ref: from.source.Ref, Path: folder, Commit: from.commit, Fingerprint: fingerprint(s.Folder(name), tree)}
+	return Install{Name: name, Folder: s.Folder(name), Pin: pin, Scripts: scripts(tree), tree: tree}, nil
+}
+
+// editSkillFile leaves a file that cannot be edited as it is: lint says what is wrong with it.
+func editSkillFile(tree store.Tree, edit func([]byte) ([]byte, error)) {
+	node := tree[host.SkillFileName]
+	if edited, err := edit(node.Data); err == nil {
+		tree[host.SkillFileName] = store.Node{Mode: node.Mode, Data: edited}
+	}
+}
+
+func scripts(tree store.Tree) []string {
+	extensions := []string{".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".bat", ".cmd", ".exe"}
+	return diag.List(slices.DeleteFunc(slices.Sorted(maps.Keys(tree)), func(name string) bool {
+		runnable := tree[name].Mode&0o100 != 0 || bytes.HasPrefix(tree[name].Data, []byte("#!"))
+		return !runnable && !strings.HasPrefix(name, "scripts/") && !slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+	}))
+}
