@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/clients"
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
+	"clinectl/internal/skillsrc"
 	"clinectl/skills"
 )
 
@@ -18,6 +19,7 @@ import (
 func allRules() []diag.Rule {
 	return slices.Concat(
 		skills.Rules(),
+		skillsrc.Rules(),
 		config.Rules(),
 		lint.Rules(),
 		clients.Rules(),

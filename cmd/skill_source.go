@@ -1,5 +1,191 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func skillSourceCommands(*app) []*cobra.Command { return nil }
+	"charm.land/huh/v2"
+	"github.com/clipperhouse/displaywidth"
+	"github.com/spf13/cobra"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/skillsrc"
+)
+
+func skillSourceCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{skillAddCommand(a), skillSyncCommand(a), skillUpdateCommand(a)}
+}
+
+type skillAddOptions struct {
+	skills                   []string
+	ref                      string
+	all, list, global, force bool
+}
+
+func skillAddCommand(a *app) *cobra.Command {
+	var options skillAddOptions
+	c := a.writes(&cobra.Command{
+		Use: "add SOURCE", Aliases: []string{"install"},
+		Short: "Install skills from a repository or a folder, and pin them",
+		Long: `Install skills from a git URL, owner/repo on GitHub, a GitHub link to a folder, or a local folder.
+It uses your own git and its credentials. Each skill is linted first, its scripts are pointed out,
+and nothing from the source is run.
+
+The source, commit and content hash go into .cline/skills.lock.json. Commit that file, and
+"clinectl skill sync" gives a teammate the same skills.`,
+		Example: `  clinectl skill add anthropics/skills --list
+  clinectl skill add anthropics/skills --skill pdf
+  clinectl skill add https://github.com/anthropics/skills/tree/main/skills/pdf --global
+  clinectl skill add git@example.com:team/skills.git --all --ref v2
+  clinectl skill add ../shared/deploy`,
+		Args: wantArgs(1, "SOURCE"),
+		RunE: func(c *cobra.Command, args []string) error { return a.addSkills(c.Context(), args[0], options) },
+	})
+	flags := c.Flags()
+	flags.StringSliceVarP(&options.skills, "skill", "s", nil, "install the skill with this `NAME` or path; may be repeated")
+	flags.BoolVar(&options.all, "all", false, "install every skill in the source")
+	flags.BoolVar(&options.list, "list", false, "list what the source offers, and install nothing")
+	flags.StringVar(&options.ref, "ref", "", "take this branch, tag or commit `REF`, and follow it on update")
+	flags.BoolVarP(&options.global, "global", "g", false, "install for all your projects")
+	flags.BoolVar(&options.force, "force", false, "replace a skill of the same name, and install despite lint errors")
+	c.MarkFlagsMutuallyExclusive("skill", "all", "list")
+	return c
+}
+
+func (a *app) skillFetcher() *skillsrc.Fetcher {
+	return &skillsrc.Fetcher{Env: a.env, CanPrompt: a.canAsk(), Progress: func(label string) func() {
+		if !a.canAsk() {
+			return a.Progress(label)
+		}
+		a.Err.Line("%s…", diag.Dim.Of(label)) // a spinner would draw over git's password prompt
+		return func() {}
+	}}
+}
+
+func (a *app) addSkills(ctx context.Context, text string, options skillAddOptions) error {
+	shelf, err := a.shelf(options.global || options.list)
+	if err != nil {
+		return err
+	}
+	source, err := skillsrc.ParseSource(a.env, text, options.ref)
+	if err != nil {
+		return err
+	}
+	fetcher := a.skillFetcher()
+	defer fetcher.Close()
+	offers, err := fetcher.Offers(ctx, source)
+	switch {
+	case err != nil:
+		return err
+	case options.list && a.json:
+		return a.Out.JSON(map[string]skillsrc.Offers{"skills": offers})
+	case options.list:
+		printOffers(a.Out, offers)
+		return nil
+	}
+	if offers, err = a.chooseOffers(ctx, offers, options); err != nil {
+		return err
+	}
+	plan, err := shelf.Add(ctx, fetcher, offers, options.force)
+	if err != nil {
+		return err
+	}
+	findings, err := a.inspectInstalls(plan.Skills, options.force)
+	if err != nil {
+		return err
+	}
+	hasScripts := slices.ContainsFunc(plan.Skills, func(install skillsrc.Install) bool { return len(install.Scripts) > 0 })
+	if hasScripts && a.canAsk() && !a.dryRun {
+		if err := a.consent(ctx, "Install "+someOf(offers.Names())+"?"); err != nil {
+			return err
+		}
+	}
+	return a.applyInstalls(ctx, plan, findings, "Installed")
+}
+
+func printOffers(out diag.Printer, offers skillsrc.Offers) {
+	rows := make([][]diag.Styled, len(offers))
+	for i, offer := range offers {
+		rows[i] = []diag.Styled{diag.Bold.Of(offer.Name), diag.Dim.Of(offer.Path), diag.Plain.Of(strings.Join(strings.Fields(offer.Description), " "))}
+	}
+	out.Table([]string{"name", "path", "description"}, rows)
+}
+
+func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers, options skillAddOptions) (skillsrc.Offers, error) {
+	names := offers.Names()
+	switch {
+	case len(options.skills) > 0:
+		return offers.Pick(options.skills)
+	case options.all || len(names) == 1:
+		return offers.Pick(names)
+	case !a.canAsk():
+		printOffers(a.Err, offers)
+		return nil, diag.Usage("the source offers %d skills: %s", len(names), someOf(names)).WithHint("choose with --skill NAME, or take them all with --all")
+	}
+	const margin, maxRows = 10, 15
+	choices := make([]huh.Option[string], len(offers))
+	for i, offer := range offers {
+		label := diag.SafeLine(offer.Name + ": " + strings.Join(strings.Fields(offer.Description), " "))
+		choices[i] = huh.NewOption(displaywidth.TruncateString(label, a.Err.Width-margin, "…"), "./"+offer.Path)
+	}
+	var paths []string
+	field := huh.NewMultiSelect[string]().Title("Which skills?").Options(choices...).Height(min(len(choices), maxRows) + 1).Value(&paths)
+	if err := a.Run(ctx, huh.NewGroup(field)); err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		return nil, diag.Refuse("no skill was chosen; nothing was changed").WithHint("mark skills with the space bar, then press Enter")
+	}
+	return offers.Pick(paths)
+}
+
+// inspectInstalls lints skills before they are written, and prints the findings and the scripts.
+func (a *app) inspectInstalls(installs []skillsrc.Install, force bool) ([]diag.Finding, error) {
+	findings := []diag.Finding{}
+	for _, install := range installs {
+		found, err := a.lintSkill(filepath.Join(install.Folder, host.SkillFileName), install.Tree()[host.SkillFileName].Data, install.Tree())
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, found...)
+	}
+	if diag.Fails(findings, false) && !force {
+		return nil, findingsError{diag.Refuse("a Cline host would not load this; nothing was changed").WithHint("to install it all the same, add --force"), findings}
+	}
+	a.Err.Findings(findings)
+	a.noteScripts(installs)
+	return findings, nil
+}
+
+func (a *app) noteScripts(installs []skillsrc.Install) {
+	for _, install := range installs {
+		if len(install.Scripts) > 0 {
+			a.note("%s has %s that Cline may be told to run: %s", install.Name, diag.Count(len(install.Scripts), "script"), someOf(install.Scripts))
+		}
+	}
+}
+
+// applyInstalls carries out add and update. The findings have been printed.
+func (a *app) applyInstalls(ctx context.Context, plan skillsrc.Plan, findings []diag.Finding, verb string) error {
+	done, err := a.apply(ctx, plan.Changes...)
+	if err != nil {
+		return err
+	}
+	defer a.noteShadows(plan.Folders()...)
+	if a.json {
+		done.Findings = findings
+		return a.Out.JSON(struct {
+			outcome
+			Skills []skillsrc.Install `json:"skills"`
+		}{done, plan.Skills})
+	}
+	summary := verb + " " + someOf(plan.Names())
+	if len(plan.Skills) == 1 {
+		summary += " from " + plan.Skills[0].String()
+	}
+	a.printOutcome(done, summary)
+	return nil
+}
