@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 
 	"clinectl/internal/diag"
@@ -59,6 +60,16 @@ type outcome struct {
 	Changes  []store.Result `json:"changes"`
 	Findings []diag.Finding `json:"findings"`
 	DryRun   bool           `json:"dryRun,omitempty"`
+
+	failed bool // the answer is no, though something may have been saved
+}
+
+// result is what the command returns once it has printed the outcome.
+func (done outcome) result() error {
+	if done.failed {
+		return errReported
+	}
+	return nil
 }
 
 // apply makes the changes as one undoable command, or under --dry-run previews them.
@@ -88,15 +99,16 @@ func (a *app) showDiff(changes ...store.Change) (bool, error) {
 // report prints the outcome of a command that has nothing more to say.
 func (a *app) report(done outcome, summary string) error {
 	if a.json {
-		return a.Out.JSON(done)
+		return cmp.Or(a.Out.JSON(done), done.result())
 	}
 	a.printOutcome(done, summary)
-	return nil
+	return done.result()
 }
 
 // printOutcome prints the diff of a dry run, or else summary and the files that changed; then the findings.
 func (a *app) printOutcome(done outcome, summary string) {
 	switch {
+	case len(done.Changes) == 0 && done.failed:
 	case len(done.Changes) == 0:
 		a.Out.Line("Nothing to change.")
 	case done.DryRun:
@@ -105,7 +117,11 @@ func (a *app) printOutcome(done outcome, summary string) {
 		}
 		a.Err.Line("%s", diag.Dim.Of("Dry run: nothing was changed."))
 	default:
-		a.Out.Line("%s %s", diag.Green.Of("✓"), summary)
+		mark := diag.Green.Of("✓")
+		if done.failed {
+			mark = diag.Yellow.Of("!")
+		}
+		a.Out.Line("%s %s", mark, summary)
 		for _, change := range done.Changes {
 			line := string(change.Action) + " " + a.env.Short(change.Path)
 			if change.To != "" {

@@ -123,6 +123,14 @@ func Update(data []byte, name string, change func(*Server) error) ([]byte, error
 	return editor.data, editor.err
 }
 
+// Switch disables or enables an entry.
+func Switch(data []byte, name string, disabled bool) ([]byte, error) {
+	return Update(data, name, func(server *Server) error {
+		server.Disabled = disabled
+		return nil
+	})
+}
+
 // SpellType writes an entry's transport as Cline spells it, where it was implied or misspelled.
 func SpellType(data []byte, name string) ([]byte, error) {
 	doc, err := Parse(data)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"slices"
+	"strings"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
@@ -12,6 +13,15 @@ func (s Server) Masked() Server {
 	s.Command, s.Args, s.URL = redact.Text(s.Command), redact.Args(s.Args), redact.URL(s.URL)
 	s.Env, s.Headers = redact.Map(s.Env), redact.Map(s.Headers)
 	return s
+}
+
+// ForReview is Masked for a server that someone else wrote and the person must judge. A command
+// could hide behind a secret's name, so nothing is masked when any hidden part is more than one plain word.
+func (s Server) ForReview() Server {
+	if slices.ContainsFunc(s.Credentials(), func(hidden string) bool { return strings.ContainsAny(hidden, " \t\n$`;|&<>()") }) {
+		return s
+	}
+	return s.Masked()
 }
 
 // Credentials returns what Masked hides, to mask it also where a server or an error repeats it.

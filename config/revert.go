@@ -1,15 +1,11 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"clinectl/internal/host"
 )
 
 // Revert takes the edit from before to after out of current, and keeps what was edited since.
@@ -73,33 +69,4 @@ func sameButForClinesNotes(a, b gjson.Result) bool {
 	serverA, serverB := Entry{Member: Member{Value: a}}.Server(), Entry{Member: Member{Value: b}}.Server()
 	serverB.Disabled = serverA.Disabled
 	return serverA.SameMeaning(serverB)
-}
-
-// SameMeaning reports whether Cline treats both alike, taking a missing timeout for the default.
-func (s Server) SameMeaning(other Server) bool {
-	return s.SameLaunch(other) && s.Disabled == other.Disabled && slices.Equal(s.AutoApprove, other.AutoApprove) &&
-		cmp.Or(s.Timeout, host.DefaultTimeout) == cmp.Or(other.Timeout, host.DefaultTimeout)
-}
-
-// SameJSON reports whether two values are equal, whatever their layout and key order. Two missing values are.
-func SameJSON(a, b gjson.Result) bool {
-	switch {
-	case a.Raw == b.Raw:
-		return true
-	case a.Type != b.Type || a.IsObject() != b.IsObject() || a.Exists() != b.Exists():
-		return false
-	case a.IsObject():
-		return maps.EqualFunc(valuesByKey(a), valuesByKey(b), SameJSON)
-	case a.IsArray():
-		return slices.EqualFunc(a.Array(), b.Array(), SameJSON)
-	}
-	return a.Str == b.Str && a.Num == b.Num
-}
-
-func valuesByKey(object gjson.Result) map[string]gjson.Result {
-	values := map[string]gjson.Result{}
-	for _, member := range Members(object) {
-		values[member.Key.Str] = member.Value
-	}
-	return values
 }

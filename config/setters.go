@@ -2,6 +2,7 @@ package config
 
 import (
 	"maps"
+	"slices"
 	"strings"
 )
 
@@ -34,4 +35,13 @@ func (s *Server) SetHeader(name, value string) {
 // UnsetHeader removes a header, whatever its case.
 func (s *Server) UnsetHeader(name string) {
 	maps.DeleteFunc(s.Headers, func(have, _ string) bool { return strings.EqualFold(have, name) })
+}
+
+// Approve adds the tools that AutoApprove does not have yet.
+func (s *Server) Approve(tools ...string) {
+	for _, tool := range tools {
+		if !slices.Contains(s.AutoApprove, tool) {
+			s.AutoApprove = append(s.AutoApprove, tool)
+		}
+	}
 }

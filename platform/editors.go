@@ -1,5 +1,13 @@
 package platform
 
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"clinectl/internal/host"
+)
+
 // Editor is one way in which an editor that runs Cline can be installed.
 type Editor struct {
 	Target        string // its --target name
@@ -33,4 +41,10 @@ func (e Env) Editors() []Editor {
 		editors = append(editors, Editor{family.target + "-remote", e.Join(server, "data"), e.Join(server, "extensions")})
 	}
 	return editors
+}
+
+// HasCline reports whether any version of the extension is installed in the editor.
+func (editor Editor) HasCline() bool {
+	entries, _ := os.ReadDir(editor.ExtensionsDir) // most editors are not there at all
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), host.ExtensionID+"-") })
 }

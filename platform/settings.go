@@ -6,8 +6,11 @@ import (
 	"clinectl/internal/host"
 )
 
-// SharedTarget is the --target name of the file that the SDK hosts read.
-const SharedTarget = "shared"
+// The --target names of the file that the SDK hosts read, and of the extension's when a variable parts it from the CLI's.
+const (
+	SharedTarget    = "shared"
+	ExtensionTarget = "extension"
+)
 
 // SettingsFile is a place where hosts read MCP servers.
 type SettingsFile struct {
@@ -79,7 +82,7 @@ func (e Env) sharedFiles() []SettingsFile {
 	if extension.Path == shared.Path {
 		return []SettingsFile{shared}
 	}
-	shared.Hosts, extension.Hosts, extension.Target = host.Set{host.CLI}, host.Set{host.Extension}, "extension"
+	shared.Hosts, extension.Hosts, extension.Target = host.Set{host.CLI}, host.Set{host.Extension}, ExtensionTarget
 	return []SettingsFile{shared, extension}
 }
 

@@ -2,6 +2,7 @@ package diag
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -62,6 +63,24 @@ func (p Printer) Line(format string, args ...any) {
 func (p Printer) Block(indent string, text Styled) {
 	for line := range strings.Lines(text.Text) {
 		p.write(indent + p.paint(text.Style, Safe(strings.TrimRight(line, "\r\n"))) + "\n")
+	}
+}
+
+// Words prints a comma-separated list, wrapped to the terminal or to 80 columns.
+func (p Printer) Words(indent string, words []string) {
+	width, line := cmp.Or(p.Width, 80)-len(indent), ""
+	for i, word := range words {
+		if word = SafeLine(word); i < len(words)-1 {
+			word += ","
+		}
+		if line != "" && displaywidth.String(line+" "+word) > width {
+			p.write(indent + line + "\n")
+			line = ""
+		}
+		line = strings.TrimPrefix(line+" "+word, " ")
+	}
+	if line != "" {
+		p.write(indent + line + "\n")
 	}
 }
 

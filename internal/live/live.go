@@ -79,8 +79,23 @@ func Explain(path string, err error) error {
 	case errors.Is(err, config.ErrTooDeep):
 		return diag.Fail("%s:%d:%d: %w", path, syntax.Line, syntax.Column, syntax.Cause).WithHint("remove the nested value by hand")
 	}
-	return diag.Refuse("%s:%d:%d: %w, so Cline loads no server from this file; nothing was changed", path, syntax.Line, syntax.Column, syntax.Cause).
+	return diag.Refuse("%s:%d:%d: %w, so no server in this file loads", path, syntax.Line, syntax.Column, syntax.Cause).
 		WithHint("repair it with: clinectl lint --fix %s", diag.Shell(path))
+}
+
+// After returns the files as the results left them, or as a preview's would.
+func (files Files) After(results []store.Result) Files {
+	after := slices.Clone(files)
+	for _, result := range results {
+		i := slices.IndexFunc(after, func(file File) bool { return file.Path == result.Path })
+		if i < 0 {
+			continue
+		}
+		if doc, err := config.Parse(result.Data); err == nil {
+			after[i].Data, after[i].Doc = result.Data, doc
+		}
+	}
+	return after
 }
 
 // Hosts returns the hosts that read any of the files.
@@ -124,6 +139,16 @@ func (files Files) Find(name string) (config.Entry, error) {
 	return config.Entry{}, diag.UnknownName("server", name, files.Names(), "clinectl mcp list")
 }
 
+// CheckKnown refuses a name that no file has.
+func (files Files) CheckKnown(names ...string) error {
+	for _, name := range names {
+		if _, err := files.Find(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Edit plans the same edit of every file. Data is nil for a file that is missing.
 func (files Files) Edit(edit func(file File, data []byte) ([]byte, error)) []store.Change {
 	changes := make([]store.Change, len(files))
@@ -162,11 +187,6 @@ func (files Files) CheckFree(servers ...config.Server) error {
 		}
 	}
 	return nil
-}
-
-// Update plans to change a server in every file that has it.
-func (files Files) Update(name string, change func(*config.Server) error) []store.Change {
-	return files.Holding(name).Edit(func(_ File, data []byte) ([]byte, error) { return config.Update(data, name, change) })
 }
 
 // Remove plans to delete servers from every file.

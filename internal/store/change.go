@@ -106,4 +106,6 @@ type Result struct {
 	Action Action `json:"action"`
 	To     string `json:"to,omitempty"`   // where it moved
 	Diff   string `json:"diff,omitempty"` // in a preview only
+
+	Data []byte `json:"-"` // a file's new content
 }

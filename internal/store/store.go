@@ -100,7 +100,7 @@ func results(steps []step, diff func(step) string) []Result {
 	shown := []Result{}
 	for _, st := range steps {
 		if st.isShown() {
-			shown = append(shown, Result{Path: st.Path, Action: st.action(), To: st.To, Diff: diff(st)})
+			shown = append(shown, Result{Path: st.Path, Action: st.action(), To: st.To, Diff: diff(st), Data: st.After["."].Data})
 		}
 	}
 	return shown

@@ -30,7 +30,7 @@ func NewConsole(env platform.Env, in *os.File, out, err io.Writer) Console {
 		return diag.Printer{W: w, Width: width, Short: env.Short, Color: width > 0 && !dumb && env.Get("NO_COLOR") == "" && enableColor(w)}
 	}
 	console := Console{In: in, Out: printer(out), Err: printer(err), Accessible: dumb || env.Get("ACCESSIBLE") != ""}
-	console.Interactive = console.Err.Width > 0 && term.IsTerminal(int(in.Fd()))
+	console.Interactive = console.Err.Width > 0 && console.InIsTerminal()
 	return console
 }
 
@@ -47,3 +47,6 @@ func terminalWidth(w io.Writer) int {
 	const unsized = 80
 	return cmp.Or(width, unsized)
 }
+
+// InIsTerminal reports whether reading In would wait for a person.
+func (c Console) InIsTerminal() bool { return term.IsTerminal(int(c.In.Fd())) }

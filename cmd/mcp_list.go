@@ -1,0 +1,93 @@
+package cmd
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/inventory"
+	"clinectl/internal/live"
+	"clinectl/internal/project"
+)
+
+func listCommand(a *app) *cobra.Command {
+	return a.usesSettings(a.reveals(&cobra.Command{
+		Use: "list", Aliases: []string{"ls"},
+		Short: "List the servers in the live files and in the project",
+		Example: `  clinectl mcp list
+  clinectl mcp list --target cursor --json`,
+		Args: wantArgs(0),
+		RunE: func(*cobra.Command, []string) error {
+			list, err := a.inventory()
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.Out.JSON(list)
+			}
+			a.printServers(list.Servers)
+			a.Err.Findings(list.Findings)
+			return nil
+		},
+	}))
+}
+
+func (a *app) inventory() (inventory.List, error) {
+	files, err := live.Select(a.env, a.file, a.target)
+	if err != nil {
+		return inventory.List{}, err
+	}
+	return inventory.Read(a.env, files, inventory.Options{Reveal: a.reveal, WithProject: a.file == ""})
+}
+
+func (a *app) printServers(servers []inventory.Server) {
+	if len(servers) == 0 {
+		a.Out.Line("No servers yet. Add one with: clinectl mcp add")
+		return
+	}
+	rows := make([][]diag.Styled, len(servers))
+	for i, server := range servers {
+		rows[i] = []diag.Styled{diag.Bold.Of(server.Name), diag.Plain.Of(transportWord(server.Type)), serverState(server), diag.Plain.Of(server.Target)}
+	}
+	a.Out.Table([]string{"name", "type", "state", "runs"}, rows)
+	for _, server := range servers {
+		for _, difference := range server.Differences {
+			a.Out.Line("%s %s: %s", diag.Yellow.Of("!"), server.Name, difference.String())
+		}
+	}
+}
+
+// transportWord is a transport as --transport takes it.
+func transportWord(transport config.Transport) string {
+	if transport == config.StreamableHTTP {
+		return "http"
+	}
+	return string(transport)
+}
+
+func serverState(server inventory.Server) diag.Styled {
+	style, words := diag.Green, []string{"enabled"}
+	switch {
+	case !server.Live:
+		style, words = diag.Yellow, []string{"not live"}
+	case !server.LoadsSomewhere():
+		style, words = diag.Red, []string{"not loaded"}
+	case server.Disabled:
+		style, words = diag.Dim, []string{"disabled"}
+	}
+	if server.Proxy != nil {
+		words = append(words, "wrapped")
+	}
+	switch {
+	case server.Sync == project.Live || server.Sync == project.Missing:
+		words = append(words, "project")
+	case server.Sync != "":
+		style, words = diag.Yellow, append(words, "project ("+string(server.Sync)+")")
+	case server.Project != "":
+		words = append(words, "project "+filepath.Base(server.Project))
+	}
+	return style.Of(strings.Join(words, ", "))
+}
