@@ -47,14 +47,15 @@ A folder is searched for SKILL.md files. With no path, the project's skill folde
 // lintRun is one use of lint or skill lint.
 type lintRun struct {
 	*reporter
-	skillsOnly, fix, watching bool
-	named                     []string
+	skillsOnly, fix, keepPinned, watching bool
+	named                                 []string
 }
 
 func newLint(a *app, skillsOnly bool, c *cobra.Command) *cobra.Command {
 	run := &lintRun{reporter: a.reportFlags(c), skillsOnly: skillsOnly}
 	c.Use, c.Args = "lint [PATH...]", wantArgs(-1)
 	c.Flags().BoolVar(&run.fix, "fix", false, "repair what is certain, as one change that undo takes back")
+	c.Flags().BoolVar(&run.keepPinned, "keep-pinned", false, "do not fix a pinned skill even if it is named, as a git hook names every file")
 	c.Flags().BoolVar(&run.watching, "watch", false, "check again whenever a file changes")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		run.named = args
@@ -154,7 +155,7 @@ func (r *lintRun) mayWiden(ctx context.Context, findings []diag.Finding) (bool, 
 func (r *lintRun) leavesAlone(path string) bool {
 	path = r.env.Abs(path)
 	folder := filepath.Dir(path)
-	return skillsrc.Pinned(folder) && !slices.ContainsFunc(r.named, func(named string) bool {
+	return skillsrc.Pinned(folder) && (r.keepPinned || !slices.ContainsFunc(r.named, func(named string) bool {
 		return platform.SameFile(r.env.Abs(named), path) || platform.SameFile(r.env.Abs(named), folder)
-	})
+	}))
 }

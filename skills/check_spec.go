@@ -11,20 +11,13 @@ import (
 	"clinectl/internal/host"
 )
 
-// The limits of the Agent Skills specification, in characters.
-const (
-	maxName          = 64
-	maxDescription   = 1024
-	maxCompatibility = 500
-)
-
 // knownKeys returns the fields that Cline or the specification defines.
 func knownKeys() []string {
 	return []string{"name", "description", "disabled", "enabled", "license", "compatibility", "metadata", "allowed-tools"}
 }
 
-// NameFault says how a name breaks the Agent Skills specification, to follow the words "the name". It is "" for a good one.
-func NameFault(name string) string {
+// nameFault says how a name breaks the Agent Skills specification, to follow the words "the name". It is "" for a good one.
+func nameFault(name string) string {
 	odd := strings.IndexFunc(name, func(r rune) bool {
 		return r != '-' && !unicode.IsDigit(r) && !unicode.IsMark(r) && (!unicode.IsLetter(r) || unicode.IsUpper(r))
 	})
@@ -34,8 +27,8 @@ func NameFault(name string) string {
 	case odd >= 0:
 		r, _ := utf8.DecodeRuneInString(name[odd:])
 		return fmt.Sprintf("has %q in it, where only lower-case letters, digits and hyphens belong", string(r))
-	case utf8.RuneCountInString(name) > maxName:
-		return fmt.Sprintf("is longer than %d characters", maxName)
+	case utf8.RuneCountInString(name) > nameLimit:
+		return fmt.Sprintf("is longer than %d characters", nameLimit)
 	case name[0] == '-' || name[len(name)-1] == '-' || strings.Contains(name, "--"):
 		return "has a hyphen first, last or doubled"
 	}
@@ -50,12 +43,12 @@ func (l *linter) checkSpecification() {
 		case field.node == nil:
 		case field.Key == "name" && kind == kindString && value != "":
 			// A name that differs from a well-named folder has its finding already.
-			if fault := NameFault(value); fault != "" && (value == l.Folder || !l.Hosts.Has(host.Legacy) || NameFault(l.Folder) != "") {
+			if fault := nameFault(value); fault != "" && (value == l.Folder || !l.Hosts.Has(host.Legacy) || nameFault(l.Folder) != "") {
 				l.report(ruleNameFormat, host.All, field.ValueStart, "the name "+fault+consequence, "give the skill and its folder a name such as release-notes")
 			}
-		case field.Key == "description" && value != "" && (length == 0 || length > maxDescription):
+		case field.Key == "description" && value != "" && (length == 0 || length > descriptionLimit):
 			l.report(ruleDescriptionLength, host.All, field.ValueStart,
-				fmt.Sprintf("the description has %d characters, and the specification allows 1 to %d%s", length, maxDescription, consequence),
+				fmt.Sprintf("the description has %d characters, and the specification allows 1 to %d%s", length, descriptionLimit, consequence),
 				"say briefly what the skill does and when to use it, and keep the rest for the body")
 		default:
 			if wanted := wantedFormat(field, length); wanted != "" {
@@ -70,8 +63,8 @@ func wantedFormat(field Field, length int) string {
 	kind := field.kindOn(host.CLI)
 	collection := kind == kindList || kind == kindMapping
 	switch {
-	case field.Key == "compatibility" && (length == 0 || length > maxCompatibility):
-		return fmt.Sprintf("1 to %d characters of text", maxCompatibility)
+	case field.Key == "compatibility" && (length == 0 || length > compatibilityLimit):
+		return fmt.Sprintf("1 to %d characters of text", compatibilityLimit)
 	case field.Key == "license" && collection:
 		return "the name of a licence, or of a file beside the skill"
 	case field.Key == "allowed-tools" && collection:

@@ -68,7 +68,7 @@ func taggedKind(node *yaml.Node, h host.Host) kind {
 	case "!!binary", "!!timestamp":
 		return kindObject
 	case "!!int", "!!float":
-		if plain == kindNumber {
+		if whole := !strings.ContainsAny(node.Value, ".e"); plain == kindNumber && (whole == (node.Tag == "!!int") || whole && h == host.Legacy) {
 			return plain
 		}
 	case "!!bool":

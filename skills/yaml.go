@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -59,27 +60,65 @@ func readYAML(text string, b block) ([]Field, []fault) {
 // document is YAML that the Go parser accepts.
 type document struct {
 	*source
-	root *yaml.Node // nil if there is no content
+	root   *yaml.Node // nil if there is no content
+	passed []fault    // what was blanked out because only legacy accepts it
 }
 
 // load parses text from start on.
 func load(text string, start int) (document, *fault) {
 	doc := document{source: newSource(text, start)}
-	decoder := yaml.NewDecoder(strings.NewReader(doc.masked))
+	for {
+		failure := doc.decode()
+		if failure == nil || len(doc.passed) == maxPerRule || !doc.passOver(failure.offset) {
+			return doc, failure
+		}
+	}
+}
+
+// passOver blanks out the rest of the line at offset, if it is a comment or white space that legacy alone takes in its stride.
+func (d *document) passOver(offset int) bool {
+	line, end := lineStart(d.text, offset), lineEnd(d.text, offset)
+	content := strings.TrimLeft(d.text[line:end], " \t")
+	switch {
+	case offset >= end:
+		return false
+	case d.text[offset] == '#' && offset > line && strings.IndexByte(`"']}`, d.text[offset-1]) >= 0:
+		d.passed = append(d.passed, fault{hosts: host.SDK, offset: offset, cause: "no space comes before this comment", hint: "put a space before the #"})
+	case d.text[offset] == '\t' && (content == "" || content[0] == '#'):
+		d.passed = append(d.passed, fault{hosts: host.SDK, offset: offset, cause: "a line is indented with a tab", hint: "delete the tab"})
+	default:
+		return false
+	}
+	masked, from := []rune(d.masked), utf8.RuneCountInString(d.text[d.start:offset])
+	copy(masked[from:], []rune(strings.Repeat(" ", utf8.RuneCountInString(d.text[offset:end]))))
+	d.masked = string(masked)
+	return true
+}
+
+func (d *document) decode() *fault {
+	decoder := yaml.NewDecoder(strings.NewReader(d.masked))
 	var first, second yaml.Node
 	err := decoder.Decode(&first)
 	if err == nil {
 		if err = decoder.Decode(&second); err == nil {
-			return doc, &fault{hosts: host.All, offset: doc.offsetOf(&second), cause: "a second YAML document begins here", hint: "remove the line of three dots"}
+			return secondDocument(d.offsetOf(&second))
 		}
 	}
 	if !errors.Is(err, io.EOF) {
-		return doc, new(doc.syntaxFault(err))
+		return new(d.syntaxFault(err))
 	}
 	if len(first.Content) > 0 {
-		doc.root = first.Content[0]
+		d.root = first.Content[0]
+		// The Go parser skips the end of an empty document.
+		if at := skipComments(d.text, d.start); at == lineStart(d.text, at) && strings.TrimSpace(d.text[at:lineEnd(d.text, at)]) == "..." {
+			return secondDocument(d.offsetOf(d.root))
+		}
 	}
-	return doc, nil
+	return nil
+}
+
+func secondDocument(offset int) *fault {
+	return &fault{hosts: host.All, offset: offset, cause: "a second YAML document begins here", hint: "remove the line of three dots"}
 }
 
 func (d document) syntaxFault(err error) fault {
@@ -108,66 +147,3 @@ func (d document) fields() []Field {
 	}
 	return fields
 }
-
-// readFlat reads the frontmatter that most skills have, a line of "key: text" for each field, without the parser.
-// It gives up on anything else.
-func readFlat(text string, start int) (fields []Field, ok bool) {
-	fields = make([]Field, 0, 4)
-	for at := start; at < len(text); at = nextLine(text, at) {
-		line := text[at:lineEnd(text, at)]
-		key, value, _ := strings.Cut(line, ": ")
-		node, ok := flatValue(value)
-		if !ok || !isPlainKey(key) || len(fields) == maxFields {
-			return nil, false
-		}
-		for _, field := range fields {
-			if field.Key == key {
-				return nil, false
-			}
-		}
-		fields = append(fields, Field{Key: key, Start: at, ValueStart: at + len(line) - len(value), ValueEnd: at + len(line), node: node})
-	}
-	return fields, true
-}
-
-func flatValue(value string) (*yaml.Node, bool) {
-	if value == "" || needsMask(value) || strings.ContainsAny(value, "\t\r") {
-		return nil, false
-	}
-	if style := quoteStyle(value[0]); style != 0 {
-		inner, closed := strings.CutSuffix(value[1:], value[:1])
-		return &yaml.Node{Kind: yaml.ScalarNode, Style: style, Value: inner}, closed && !strings.Contains(inner, value[:1]) && !strings.Contains(inner, `\`)
-	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: value}, staysPlain(value)
-}
-
-func quoteStyle(c byte) yaml.Style {
-	switch c {
-	case '"':
-		return yaml.DoubleQuotedStyle
-	case '\'':
-		return yaml.SingleQuotedStyle
-	}
-	return 0
-}
-
-// staysPlain reports whether one line of printable text is a single scalar without quotes.
-func staysPlain(value string) bool {
-	return value != "" && strings.IndexByte(" -?:,[]{}#&*!|>'\"%@`", value[0]) < 0 && strings.IndexByte(": ", value[len(value)-1]) < 0 &&
-		!strings.Contains(value, ": ") && commentStart(value, 0) == len(value)
-}
-
-// isPlainKey reports whether key is an ordinary field name, which every parser reads as text.
-func isPlainKey(key string) bool {
-	const maxLength = 100
-	for i := range len(key) {
-		if c := key[i]; !isLetter(c) && (i == 0 || !isDigit(c) && c != '-' && c != '_') {
-			return false
-		}
-	}
-	return len(key) <= maxLength && plainKind(key, host.CLI) == kindString
-}
-
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -26,7 +26,7 @@ type checker struct {
 type anchor struct{ uses, weight, size int }
 
 func (d document) check() []fault {
-	c := &checker{document: d, counts: map[string]int{}, anchors: map[*yaml.Node]*anchor{}}
+	c := &checker{document: d, faults: d.passed, counts: map[string]int{}, anchors: map[*yaml.Node]*anchor{}}
 	if i := strings.IndexFunc(d.text[d.start:], isUnprintable); i >= 0 {
 		c.add(legacyOnly, d.start+i, "the frontmatter holds a raw control character", "delete the character")
 	}
@@ -116,6 +116,9 @@ func (c *checker) checkKey(key *yaml.Node, seen map[string]kind) {
 }
 
 func (c *checker) checkTag(node *yaml.Node, offset int) {
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && strings.HasPrefix(c.text[offset:], "!") {
+		node.Style, node.Tag = yaml.TaggedStyle, "!" // the Go parser forgets this tag, which makes any value text
+	}
 	if node.Style&yaml.TaggedStyle == 0 {
 		return
 	}
@@ -127,6 +130,9 @@ func (c *checker) checkTag(node *yaml.Node, offset int) {
 
 // checkContinuation finds a quoted or bracketed value that goes on in a line with too little indentation.
 func (c *checker) checkContinuation(node *yaml.Node, offset, indent int) {
+	if node.Style&blockStyles != 0 && node.Column <= indent {
+		c.add(host.All, offset, "the | or > of a block is not on the line of its key", "move it up, after the colon")
+	}
 	if indent <= 0 || node.Style&(quotedStyles|yaml.FlowStyle) == 0 {
 		return
 	}
@@ -143,7 +149,12 @@ func (c *checker) checkContinuation(node *yaml.Node, offset, indent int) {
 		depth, content := indentOf(line), strings.TrimLeft(line, " \t")
 		closes := depth == indent-1 && at+len(line) == len(value) && len(content) == 1
 		if depth < indent && depth < len(line) && (!flow || content != "" && content[0] != '#' && !closes) {
-			c.record(fault{hosts: host.SDK, offset: at, indent: indent + 1 - depth, cause: "this line continues the value above it but is not indented", hint: "indent the line"})
+			hosts := host.SDK
+			// Legacy minds only where the line break falls inside a value without quotes.
+			if before := strings.TrimRight(value[:at], " \t\r\n"); flow && !strings.ContainsAny(before[len(before)-1:]+content[:1], `[]{},:"'`) && commentStart(before, lineStart(before, len(before))) == len(before) {
+				hosts = host.All
+			}
+			c.record(fault{hosts: hosts, offset: at, indent: indent + 1 - depth, cause: "this line continues the value above it but is not indented", hint: "indent the line"})
 		}
 	}
 }
