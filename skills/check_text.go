@@ -2,7 +2,9 @@ package skills
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,7 +57,7 @@ func (l *linter) checkSafety() {
 func (l *linter) checkCharacters() {
 	badBytes, reported := false, 0
 	for at := bomLength(l.text); reported < maxPerRule; {
-		if at += printablePrefix(l.text[at:]); at == len(l.text) {
+		if at += printablePrefix(l.data[at:]); at == len(l.text) {
 			return
 		}
 		r, size := utf8.DecodeRuneInString(l.text[at:])
@@ -74,11 +76,19 @@ func (l *linter) checkCharacters() {
 }
 
 // printablePrefix returns how many bytes at the start of text are printable ASCII, tabs and line ends.
-func printablePrefix(text string) int {
-	text = text[:host.ASCIIPrefix(text)]
-	for i := range len(text) {
-		if c := text[i]; c < ' ' && c != '\n' && c != '\t' && c != '\r' {
-			return i
+func printablePrefix(text []byte) int {
+	const each, high = 0x0101010101010101, 0x8080808080808080
+	for at := 0; at < len(text); at++ {
+		// Eight bytes at a time: adding 0x60 sets the high bit of a byte from the space up, and adding 0x7f that of any but zero.
+		for ; at+8 <= len(text); at += 8 {
+			word := binary.LittleEndian.Uint64(text[at:])
+			if odd := (word | ^(word+each*0x60)&((word^each*'\n')+each*0x7f)) & high; odd != 0 {
+				at += bits.TrailingZeros64(odd) / 8
+				break
+			}
+		}
+		if at < len(text) && (text[at] >= utf8.RuneSelf || isUnprintable(rune(text[at]))) {
+			return at
 		}
 	}
 	return len(text)
