@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/clients"
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
+	"clinectl/internal/probe"
 	"clinectl/internal/skillsrc"
 	"clinectl/skills"
 )
@@ -21,6 +22,7 @@ func allRules() []diag.Rule {
 		skills.Rules(),
 		skillsrc.Rules(),
 		config.Rules(),
+		probe.Rules(),
 		lint.Rules(),
 		clients.Rules(),
 		catalog.Rules(),

@@ -14,6 +14,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/internal/redact"
+	"clinectl/internal/wrap"
 	"clinectl/platform"
 )
 
@@ -56,7 +57,8 @@ func (o *observation) evidentDifference() *diag.Finding {
 	if errors.Is(o.err, errNoFolder) && platform.Exists(here.Dir) {
 		return o.needsFolder(fmt.Sprintf(`its "cwd", %q, is relative`, o.Cwd))
 	}
-	for i, word := range append([]string{o.Command}, o.Args...) {
+	inner := wrap.Inner(o.Server)
+	for i, word := range append([]string{inner.Command}, inner.Args...) {
 		isPath := i > 0 || filepath.Base(word) != word
 		if isPath && platform.Exists(here.Abs(word)) && !platform.Exists(there.Abs(word)) {
 			return o.needsFolder(fmt.Sprintf("%q is a relative path", o.quote(word)))

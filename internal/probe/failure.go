@@ -106,18 +106,31 @@ func isMethodNotFound(err error) bool {
 
 func (o *observation) refusalFinding(code int64, message, data string) diag.Finding {
 	const unsupportedVersion, newProtocol = -32022, "2026-07-28"
+	if cause, fromProxy := strings.CutPrefix(message, "clinectl proxy: "); fromProxy && o.step == methodInitialize {
+		return ruleCannotStart.Finding(nil, "the proxy cannot use the server: "+o.quote(cause), "")
+	}
 	said := fmt.Sprintf("%q (%d)", o.quote(message), code)
 	if o.step == methodInitialize && (code == unsupportedVersion || code == jsonrpc.CodeMethodNotFound || strings.Contains(message+data, newProtocol)) {
 		cause := "the server refuses initialize, as one does that speaks only MCP " + newProtocol + ", which no Cline host does: "
 		if code == unsupportedVersion && data != "" && !strings.Contains(data, newProtocol) {
 			cause = "the server refuses MCP " + o.protocol() + ", the version that Cline offers: "
 		}
-		return ruleProtocol.Finding(nil, cause+said, protocolHint)
+		return ruleProtocol.Finding(nil, cause+said, protocolHint+o.orWrap("translate"))
 	}
-	return ruleRefused.Finding(nil, fmt.Sprintf("the server answers %s with an error: %s", o.step, said), "check the settings that the server's documentation asks for")
+	hint := "check the settings that the server's documentation asks for"
+	switch o.step {
+	case methodCall:
+		hint = "see its parameters with: clinectl mcp tools " + diag.Shell(o.Name)
+	case methodRead:
+		hint = "see what it offers with: clinectl mcp resources " + diag.Shell(o.Name)
+	}
+	return ruleRefused.Finding(nil, fmt.Sprintf("the server answers %s with an error: %s", o.step, said), hint)
 }
 
 func (o *observation) timeoutFinding() diag.Finding {
+	if o.step != methodInitialize && o.step != methodListTools {
+		return ruleSlowList.Finding(nil, fmt.Sprintf("timed out: the server did not answer %s within %s, where Cline gives up too", o.step, seconds(host.Timeout(o.Timeout))), o.set("--timeout SECONDS"))
+	}
 	rule, waited, hint := ruleSlowStart, o.wait(host.StartLimit), "if it is only slow, as in a first download: "
 	if o.greeted() {
 		rule, waited, hint = ruleSlowList, o.wait(host.ListLimit), "if it is only slow: "

@@ -66,7 +66,7 @@ func dialHTTP(ctx context.Context, seen *observation) (link, error) {
 	if seen.token != "" && !seen.hasAuthorization() {
 		headers["Authorization"] = "Bearer " + seen.token
 	}
-	l := &httpLink{seen: seen, endpoint: endpoint, client: remote.Client(endpoint.String(), headers, nil)}
+	l := &httpLink{seen: seen, endpoint: endpoint, client: remote.Client(endpoint.String(), headers)}
 	l.life, l.end = context.WithCancel(ctx)
 	return l, nil
 }
@@ -121,6 +121,8 @@ func (l *httpLink) explain(err error) error {
 	}
 	return err
 }
+
+func (*httpLink) stderr() string { return "" }
 
 func (l *httpLink) close() {
 	if l.conn != nil {

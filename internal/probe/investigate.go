@@ -11,6 +11,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/host"
+	"clinectl/internal/wrap"
 )
 
 // investigate runs a launch, and if it fails whatever else tells its hosts apart. Each host is in one observation.
@@ -18,6 +19,8 @@ func investigate(ctx context.Context, l launch) []observation {
 	switch {
 	case l.Type != config.Stdio:
 		return []observation{investigateRemote(ctx, l)}
+	case wrap.Inner(l.Server).Type != config.Stdio:
+		return investigateProxied(ctx, l)
 	case !l.hosts.Has(host.CLI):
 		return []observation{explainEditors(observe(ctx, l, nil))}
 	case !l.cliAlone() && len(l.downloadVariables()) > 0:

@@ -10,6 +10,8 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
+	"clinectl/internal/wrap"
+	"clinectl/platform"
 )
 
 // judgement takes an observation through the steps of a host's start. A host drops out at its first fault.
@@ -89,11 +91,7 @@ func (o *observation) noiseHint() string {
 	case o.stray == "{":
 		return "print each message on one line, without indentation"
 	}
-	name := "NAME"
-	if o.Name != "" {
-		name = diag.Shell(o.Name)
-	}
-	return "print it to stderr instead, or filter it out with: clinectl mcp wrap " + name
+	return "print it to stderr instead" + o.orWrap("filter it out")
 }
 
 func (j *judgement) judgeStart() {
@@ -114,7 +112,7 @@ func (j *judgement) judgeStart() {
 	}
 }
 
-const protocolHint = "use a release of the server that also speaks MCP " + host.Protocol + ", or turn its support for older clients on"
+const protocolHint = "use a release of the server that also speaks MCP " + host.Protocol
 
 // judgeSpeed fails the hosts that would have stopped waiting.
 func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(host.Host, float64) time.Duration, what string) {
@@ -143,35 +141,44 @@ func (j *judgement) judgeEntry() {
 	if note := j.unexpanded(); note != "" {
 		j.warn(host.All, ruleUnexpanded.Finding(nil, "the server starts, but "+note, "write the value itself, or for a credential "+j.set("--secret NAME")))
 	}
-	if j.Type != config.Stdio {
-		return
-	}
-	// add warns of this itself, and offers the cure.
-	if _, ownPath := j.Env["PATH"]; j.saved && !ownPath {
-		if program, managed := j.env.FindManaged(j.Command); managed {
-			j.warn(host.Editors, ruleManagedPath.Finding(nil,
-				fmt.Sprintf("%s is found only through the PATH of %s, which an editor started from the desktop lacks", j.Command, program.Manager), "clinectl doctor --fix"))
+	// For a server that is being added, add warns of this itself and offers the cure.
+	if j.saved {
+		for _, finding := range ManagedFindings(j.env, wrap.Inner(j.Server), j.standing) {
+			j.result.report(finding)
 		}
 	}
+}
+
+// ManagedFindings warns if the server's command is found only through a version manager's PATH. It starts nothing.
+func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []diag.Finding {
+	editors := hosts.Intersect(host.Editors)
+	if server.Type != config.Stdio || server.Env["PATH"] != "" || len(editors) == 0 {
+		return nil
+	}
+	program, managed := env.FindManaged(server.Command)
+	if !managed {
+		return nil
+	}
+	return []diag.Finding{ruleManagedPath.Finding(editors.Names(),
+		fmt.Sprintf("%s is on your PATH only through %s, so an editor started from the desktop may not find it", server.Command, program.Manager),
+		fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path", env.Short(program.Path), diag.Shell(server.Name)))}
 }
 
 // unexpanded describes the references that reach the server as they are written, if there are any.
 func (o *observation) unexpanded() string {
 	var references []string
-	o.MapText(func(text string) string {
-		host.ExpandEnv(text, func(name string) (string, bool) {
+	proxied := wrap.IsWrapped(o.Server)
+	for _, name := range wrap.EnvNames(o.Server) {
+		if _, set := o.env.Lookup(name); !set || !proxied {
 			references = append(references, "${env:"+name+"}")
-			return "", false
-		})
-		return text
-	})
+		}
+	}
 	if len(references) == 0 {
 		return ""
 	}
-	slices.Sort(references)
 	why := "the variable is not set"
-	if o.cliAlone() {
+	if o.cliAlone() && !proxied && !o.lenient {
 		why = "the CLI expands no variables"
 	}
-	return fmt.Sprintf("it gets %s as written, because %s", strings.Join(slices.Compact(references), " and "), why)
+	return fmt.Sprintf("it gets %s as written, because %s", strings.Join(references, " and "), why)
 }

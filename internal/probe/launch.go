@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/internal/redact"
+	"clinectl/internal/wrap"
 	"clinectl/platform"
 )
 
@@ -24,23 +25,22 @@ type launch struct {
 
 	framed   bool          // messages go with a Content-Length header, as in the CLI's second attempt
 	lenient  bool          // the aim is to reach the server, not to be a host
+	reveal   bool          // leave credentials in the server's data
 	lent     []string      // variables of this shell that an editor would not pass on
 	fromHere bool          // start in the working folder, as an editor would not
 	patience time.Duration // if set, the longest wait for one answer
 }
 
 func newLaunch(env platform.Env, target Target, h host.Host) launch {
-	if url, dials := host.RemoteProxyURL(target.Command, target.Args, target.Env); dials && h == host.CLI {
-		target.SetURL(url)
-		target.Type = config.StreamableHTTP
-	}
+	target.Server = target.ReadBy(h)
 	l := launch{Target: target, env: env, hosts: host.Set{h}}
 	if h == host.Legacy {
 		l.token = "" // it keeps logins of its own, outside the file
 	}
 	expanded := l.expanded()
-	l.secrets = slices.Concat(l.Credentials(), expanded.Credentials(), shellSecrets(env), redact.Known{target.token})
-	if host.ExpandsEnv.Has(h) {
+	l.secrets = slices.Concat(l.Credentials(), expanded.Credentials(), wrap.Inner(l.Server).Credentials(), shellSecrets(env), redact.Known{target.token})
+	// The proxy expands for the CLI what an editor has expanded already, so one run serves both.
+	if host.ExpandsEnv.Has(h) || wrap.IsWrapped(l.Server) {
 		l.Server = expanded
 	}
 	return l
@@ -131,6 +131,17 @@ func (l launch) set(flags string) string {
 		return "clinectl mcp set " + diag.Shell(l.Name) + " " + flags
 	}
 	return "give clinectl mcp add or set " + flags
+}
+
+// orWrap returns the end of a hint, for a fault that the proxy cures.
+func (l launch) orWrap(cure string) string {
+	if wrap.IsWrapped(l.Server) {
+		return ""
+	}
+	if !l.saved {
+		return ", or have the proxy " + cure + ": add the server with --no-verify, then run clinectl mcp wrap"
+	}
+	return ", or have the proxy " + cure + ": clinectl mcp wrap " + diag.Shell(l.Name)
 }
 
 // quote makes a server's text fit for a message: masked, and then cut.

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"encoding/json"
 	"regexp"
 	"strings"
 	"sync"
@@ -25,15 +24,14 @@ func (l launch) maskJSON(value gjson.Result) gjson.Result {
 			pairs = append(pairs, secret, redact.Mask)
 		}
 	}
-	if pairs == nil {
+	if pairs == nil || l.reveal {
 		return value
 	}
 	replacer := strings.NewReplacer(pairs...)
 	return gjson.Parse(jsonString().ReplaceAllStringFunc(value.Raw, func(literal string) string {
 		text := gjson.Parse(literal).Str
 		if masked := replacer.Replace(text); masked != text {
-			encoded, _ := json.Marshal(masked) // a string always encodes
-			return string(encoded)
+			return jsonText(masked)
 		}
 		return literal
 	}))

@@ -25,7 +25,7 @@ type observation struct {
 
 	stray    string // the first line on stdout that was not JSON
 	glued    string // text that came in front of an answer
-	stderr   string
+	stderr   string // its end, when a request last failed
 	envelope string // how an answer broke JSON-RPC
 	textID   bool   // an answer gave the request's number as a string
 

@@ -8,6 +8,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
+	"clinectl/internal/wrap"
 	"clinectl/platform"
 )
 
@@ -30,8 +31,15 @@ type reading struct {
 	target Target
 }
 
-func unsaved(server config.Server, hosts host.Set) plan {
+// unsaved plans for the entry that add would write: one that refers to a secret runs through the proxy.
+func unsaved(env platform.Env, server config.Server, hosts host.Set) plan {
 	p := plan{result: newResult(server.Name)}
+	server, err := wrap.Auto(env, server)
+	if err != nil {
+		p.result.decide(hosts, diag.No)
+		p.result.report(ruleCannotStart.Finding(hosts.Names(), err.Error(), ""))
+		return p
+	}
 	for _, h := range hosts {
 		p.add(h, Target{Server: server})
 	}

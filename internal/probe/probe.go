@@ -20,6 +20,9 @@ import (
 type Options struct {
 	Hosts host.Set // the hosts that count; nil means all
 	Exact bool     // start the server once for each of them, and infer nothing from another's run
+
+	// Unreadable is for VerifySaved: a finding for each live file that does not parse, with the hosts that read it.
+	Unreadable []diag.Finding
 }
 
 // Result is what verifying one server found. Its text holds no credential.
@@ -51,7 +54,7 @@ const maxConcurrent = 32
 
 // Verify checks a server that need not be saved. If ctx ends meanwhile, the result means nothing.
 func Verify(ctx context.Context, env platform.Env, server config.Server, opts Options) Result {
-	return unsaved(server, opts.hosts()).verify(ctx, env, opts.Exact)
+	return unsaved(env, server, opts.hosts()).verify(ctx, env, opts.Exact)
 }
 
 // VerifyAll is Verify for several servers at once. The results are in the same order.
@@ -61,7 +64,7 @@ func VerifyAll(ctx context.Context, env platform.Env, servers []config.Server, o
 
 // VerifySaved checks the named entries of files, each as every host reads it. The files must hold them.
 func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts Options) []Result {
-	settings := readSettings(env, files, opts.hosts())
+	settings := readSettings(env, files, opts)
 	return inParallel(names, func(name string) Result { return settings.plan(name).verify(ctx, env, opts.Exact) })
 }
 

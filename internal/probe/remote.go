@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"clinectl/config"
 	"clinectl/internal/host"
 	"clinectl/internal/remote"
+	"clinectl/internal/wrap"
 	"clinectl/platform"
 )
 
@@ -30,6 +32,10 @@ func DetectTransport(ctx context.Context, env platform.Env, server config.Server
 	server.Type = config.GuessTransport(server.URL)
 	l := lenientLaunch(env, Target{Server: server})
 	l.patience = patience
+	// If a secret is missing the server refuses both transports, and Verify names the secret.
+	if resolved, err := wrap.Resolve(ctx, env, wrap.Spec{Server: server}); err == nil {
+		l.Server = resolved.Server
+	}
 	if actual, wrong := errors.AsType[wrongTransport](observeEitherTransport(ctx, l, shakeHands).err); wrong {
 		return config.Transport(actual), nil
 	}
@@ -40,6 +46,24 @@ func investigateRemote(ctx context.Context, l launch) observation {
 	seen := observeEitherTransport(ctx, l, observe)
 	seen.checkLogin(ctx)
 	return seen
+}
+
+// investigateProxied runs a wrapped remote server. If the proxy fails at once, dialling the server says more than the proxy can.
+func investigateProxied(ctx context.Context, l launch) []observation {
+	seen := observe(ctx, l, nil)
+	spec, _, err := wrap.Read(l.Server)
+	if err != nil || seen.greeted() || errors.Is(seen.err, errTimeout) {
+		return []observation{seen}
+	}
+	resolved, err := wrap.Resolve(ctx, l.env, spec)
+	if err != nil {
+		return []observation{seen}
+	}
+	l.Server, l.secrets = resolved.Server, slices.Concat(l.secrets, resolved.Secrets, resolved.Server.Credentials())
+	if direct := observeEitherTransport(ctx, l, shakeHands); direct.err != nil {
+		return []observation{direct}
+	}
+	return []observation{seen}
 }
 
 func shakeHands(ctx context.Context, l launch, _ func()) observation {
@@ -122,7 +146,7 @@ func publishesOAuth(ctx context.Context, endpoint string) bool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	client := remote.Client(endpoint, nil, nil)
+	client := remote.Client(endpoint, nil)
 	defer client.CloseIdleConnections()
 	for _, path := range []string{"oauth-protected-resource" + parsed.EscapedPath(), "oauth-protected-resource", "oauth-authorization-server", "openid-configuration"} {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s://%s/.well-known/%s", parsed.Scheme, parsed.Host, path), nil)

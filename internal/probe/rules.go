@@ -9,7 +9,7 @@ func Rules() []diag.Rule {
 		ruleShellVariable, ruleRelativePath, ruleUnexpanded, ruleNoise, ruleSlowStart, ruleSlowList, ruleProtocol,
 		ruleRefused, ruleBadAnswer, ruleNoCapability, ruleToolSchema, rulePaged, ruleNoTools, ruleHiddenTool,
 		ruleHashedName, ruleUnknownApproval, ruleTransport, ruleLogin, ruleUnauthorized, ruleHTTPStatus, ruleTLS,
-		ruleUnreachable,
+		ruleUnreachable, ruleResultCut,
 	}
 }
 
@@ -41,7 +41,7 @@ var (
 	ruleManagedPath = diag.Rule{
 		ID: "server-managed-path", Severity: diag.SeverityWarning, Summary: "The command is found only through a version manager",
 		Explanation: "Shell start-up files put the folders of nvm, mise, pyenv and their like on PATH. An editor started from the desktop " +
-			"has not run them, and fails with spawn ENOENT. Record the full path and the PATH that it needs.",
+			"has not run them, and fails with spawn ENOENT. --pin-path records the full path and the PATH that it needs.",
 	}
 	ruleExited = diag.Rule{
 		ID: "server-exited", Severity: diag.SeverityError, Summary: "The server ends before it has answered",
@@ -158,5 +158,10 @@ var (
 		ID: "server-unreachable", Severity: diag.SeverityError, Summary: "Nothing answers at the URL",
 		Explanation: "The connection is refused, or the host name is unknown. Cline does not start a remote server: it must be running " +
 			"already.",
+	}
+	ruleResultCut = diag.Rule{
+		ID: "server-result-cut", Severity: diag.SeverityWarning, Summary: "Cline would cut a tool's result",
+		Explanation: "The CLI and the extension give the model 8,000 characters of a result, and the legacy extension 409,600. " +
+			"Have the tool filter or page what it returns. clinectl mcp call reports this.",
 	}
 )

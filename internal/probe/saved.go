@@ -25,10 +25,11 @@ func savedTarget(entry config.Entry, server config.Server) Target {
 
 // settings is the live files, judged once for all of their servers.
 type settings struct {
-	env    platform.Env
-	files  live.Files
-	hosts  host.Set
-	faults map[fileHost][]config.Fault
+	env        platform.Env
+	files      live.Files
+	hosts      host.Set
+	faults     map[fileHost][]config.Fault
+	unreadable []diag.Finding
 }
 
 type fileHost struct {
@@ -36,10 +37,10 @@ type fileHost struct {
 	host host.Host
 }
 
-func readSettings(env platform.Env, files live.Files, hosts host.Set) settings {
-	s := settings{env: env, files: files, hosts: hosts, faults: map[fileHost][]config.Fault{}}
+func readSettings(env platform.Env, files live.Files, opts Options) settings {
+	s := settings{env: env, files: files, hosts: opts.hosts(), unreadable: opts.Unreadable, faults: map[fileHost][]config.Fault{}}
 	for _, file := range files {
-		for _, h := range hosts.Intersect(file.Hosts) {
+		for _, h := range s.hosts.Intersect(file.Hosts) {
 			s.faults[fileHost{file.Path, h}] = file.Doc.Judge(h, env.Lookup).Faults
 		}
 	}
@@ -49,7 +50,10 @@ func readSettings(env platform.Env, files live.Files, hosts host.Set) settings {
 func (s settings) plan(name string) plan {
 	p, holders := plan{result: newResult(name)}, s.files.Holding(name)
 	for _, h := range s.hosts {
-		switch {
+		switch broken := slices.IndexFunc(s.unreadable, func(f diag.Finding) bool { return slices.Contains(f.Hosts, string(h)) }); {
+		case broken >= 0 && !holders.Hosts().Has(h):
+			p.result.decide(host.Set{h}, diag.No)
+			p.result.report(ruleNotLoaded.Finding([]string{string(h)}, s.unreadable[broken].Message, s.unreadable[broken].Hint))
 		case !s.files.Hosts().Has(h):
 			s.planAsIfRead(&p, holders[0], h)
 		case !holders.Hosts().Has(h):

@@ -20,6 +20,7 @@ const (
 	aBoolean = "a boolean"
 	anObject = "an object"
 	aList    = "a list"
+	aNumber  = "a number"
 )
 
 func kindOf(value gjson.Result) string {
@@ -33,7 +34,7 @@ func kindOf(value gjson.Result) string {
 	case value.Type == gjson.String:
 		return aString
 	case value.Type == gjson.Number:
-		return "a number"
+		return aNumber
 	}
 	return "null"
 }

@@ -15,10 +15,11 @@ import (
 	"clinectl/internal/host"
 )
 
-// The methods that verifying uses.
 const (
 	methodInitialize = "initialize"
 	methodListTools  = "tools/list"
+	methodCall       = "tools/call"
+	methodRead       = "resources/read"
 )
 
 var (
@@ -34,6 +35,7 @@ const maxItems = 100_000
 type link interface {
 	send(ctx context.Context, message []byte) error
 	receive(ctx context.Context) ([]byte, error)
+	stderr() string
 	close()
 }
 
@@ -101,6 +103,14 @@ func withCause(ctx context.Context, err error) error {
 
 // request sends a request whose params are JSON text or empty, and returns its result.
 func (s *Session) request(ctx context.Context, method, params string) (gjson.Result, error) {
+	result, err := s.exchange(ctx, method, params)
+	if err != nil {
+		s.seen.stderr = s.link.stderr()
+	}
+	return result, withCause(ctx, err)
+}
+
+func (s *Session) exchange(ctx context.Context, method, params string) (gjson.Result, error) {
 	s.lastID++
 	id := fmt.Sprint(s.lastID)
 	err := s.send(ctx, message{ID: json.RawMessage(id), Method: method, Params: json.RawMessage(params)})
@@ -121,7 +131,7 @@ func (s *Session) request(ctx context.Context, method, params string) (gjson.Res
 			return reply.Get("result"), nil
 		}
 	}
-	return gjson.Result{}, withCause(ctx, err)
+	return gjson.Result{}, err
 }
 
 // answer replies to a server's own request as a client with no capabilities does.

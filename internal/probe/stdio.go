@@ -66,8 +66,9 @@ func startStdio(ctx context.Context, seen *observation) (link, error) {
 	return l, nil
 }
 
+func (l *stdioLink) stderr() string { return l.process.Stderr() }
+
 func (l *stdioLink) close() {
-	l.seen.stderr = l.process.Stderr() // before it says its goodbyes
 	close(l.closed)
 	l.process.Stop()
 }

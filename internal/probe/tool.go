@@ -129,8 +129,17 @@ func (t Tool) Notes() []string {
 	return notes
 }
 
-// Unasked returns the hosts that run the tool without asking whatever the entry's list says or because of it,
-// with Cline's default switches. Only the extension heeds the list then, and not for a name that it hashed.
+// Unasked returns the hosts that run the tool without asking, with Cline's default switches.
+// Only the extension then heeds the entry's list, and not for a name that it hashed.
 func (t Tool) Unasked() host.Set {
 	return t.Hosts.Intersect(host.Where(func(h host.Host) bool { return h != host.Extension || t.Approved || t.hashed }))
+}
+
+// Type describes the parameter's type for people: "string", "number or null", "array of string".
+func (p Parameter) Type() string {
+	types := slices.Clone(p.Types)
+	if i := slices.Index(types, "array"); i >= 0 && len(p.itemTypes) > 0 {
+		types[i] += " of " + strings.Join(p.itemTypes, "/")
+	}
+	return cmp.Or(strings.Join(types, " or "), "any")
 }

@@ -63,7 +63,7 @@ func dialServer(server config.Server, masks masks, deliver func(message)) (link,
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	l := &remoteLink{
-		web:  web{ctx: ctx, url: server.URL, client: remote.Client(server.URL, server.Headers, nil), deliver: deliver, masks: masks},
+		web:  web{ctx: ctx, url: server.URL, client: remote.Client(server.URL, server.Headers), deliver: deliver, masks: masks},
 		stop: stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]context.CancelFunc{},
 	}
 	if server.Type == config.SSE {

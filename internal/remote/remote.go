@@ -4,20 +4,40 @@ package remote
 
 import (
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 )
 
 // Client returns a client that adds headers to each request for endpoint's origin. A header that the
-// request already has is kept. Observe, which may be nil, sees every response, redirects included,
-// before its body is read; it may be called concurrently, and may replace the body.
-func Client(endpoint string, headers map[string]string, observe func(*http.Response)) *http.Client {
-	transport := &originTransport{headers: headers, observe: observe, base: &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}}
+// request already has is kept.
+func Client(endpoint string, headers map[string]string) *http.Client {
+	base := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
+	if strings.HasPrefix(strings.ToLower(endpoint), "https:") {
+		base.TLSClientConfig = &tls.Config{RootCAs: authorities(), MinVersion: tls.VersionTLS12}
+	}
+	transport := &originTransport{headers: headers, base: base}
 	if parsed, err := url.Parse(endpoint); err == nil {
 		transport.origin = Origin(parsed)
 	}
 	return &http.Client{Transport: transport}
+}
+
+// authorities returns the system's with those that Node, and so Cline, is told to add, or nil for the system's alone.
+func authorities() *x509.CertPool {
+	extra, err := os.ReadFile(os.Getenv("NODE_EXTRA_CA_CERTS"))
+	if err != nil {
+		return nil
+	}
+	pool, err := x509.SystemCertPool()
+	if err != nil {
+		pool = x509.NewCertPool()
+	}
+	pool.AppendCertsFromPEM(extra)
+	return pool
 }
 
 // Origin returns a URL's scheme, host and port, in a form that can be compared.
@@ -32,7 +52,6 @@ func Origin(u *url.URL) string {
 type originTransport struct {
 	origin  string
 	headers map[string]string
-	observe func(*http.Response)
 	base    *http.Transport
 }
 
@@ -50,11 +69,7 @@ func (t *originTransport) RoundTrip(request *http.Request) (*http.Response, erro
 			request.Header.Del(name)
 		}
 	}
-	response, err := t.base.RoundTrip(request)
-	if err == nil && t.observe != nil {
-		t.observe(response)
-	}
-	return response, err
+	return t.base.RoundTrip(request)
 }
 
 // CloseIdleConnections serves http.Client's method of that name.
