@@ -113,8 +113,15 @@ func (e entryLinter) splitCommand(command gjson.Result, words []string) []diag.E
 
 // flatten moves the fields under "transport" up into the entry, unless that would override or wake any.
 func (e entryLinter) flatten() []diag.Edit {
-	if !e.nested() || len(Distinct(e.fields)) != len(e.fields) || slices.ContainsFunc(e.fields, func(m Member) bool { return isLaunchKey(m.Key.Str) }) {
+	wakes := func(m Member) bool { return isLaunchKey(m.Key.Str) && m.Key.Str != "type" }
+	if !e.nested() || len(Distinct(e.fields)) != len(e.fields) || slices.ContainsFunc(e.fields, wakes) {
 		return nil
+	}
+	// The inner fields override these two. They go first, and the next round moves the rest.
+	for _, key := range []string{"type", "transportType"} {
+		if outer := lastValue(e.fields, key); outer.Exists() && lastValue(e.launch, "type").Exists() {
+			return cut(e.Value, outer)
+		}
 	}
 	key := memberOf(e.fields, e.holder).Key
 	separator, margin := e.separator(key), ""

@@ -124,22 +124,20 @@ func (e entryLinter) renameKey(member Member, meant string) []diag.Edit {
 	if foldKey(member.Key.Str) == "httpurl" && !lastValue(e.fields, "type").Exists() {
 		edits[0].New = e.member("type", Raw(StreamableHTTP)) + e.separator(member.Key) + edits[0].New
 	}
-	// A field that was ignored must not wake up as one that costs every server.
-	if e.loadsWith(nil) && !e.loadsWith(edits) {
+	if e.breaksEntry(edits[0]) {
 		return nil
 	}
 	return edits
 }
 
-// loadsWith reports whether all hosts take the entry after one edit, or as it is after none.
-func (e entryLinter) loadsWith(edits []diag.Edit) bool {
-	entry := e.Entry
-	for _, edit := range edits {
-		entry.Value = parseValue(e.text[e.Value.Index:edit.Start] + edit.New + e.text[edit.End:end(e.Value)])
-	}
-	return !slices.ContainsFunc(host.All, func(h host.Host) bool {
-		_, faults := entry.Judge(h, e.Lookup)
-		return faults != nil
+// breaksEntry reports whether an edit makes a host refuse the entry: an ignored field can wake up as a wrong one.
+func (e entryLinter) breaksEntry(edit diag.Edit) bool {
+	edited := e.Entry
+	edited.Value = parseValue(e.text[e.Value.Index:edit.Start] + edit.New + e.text[edit.End:end(e.Value)])
+	return slices.ContainsFunc(host.All, func(h host.Host) bool {
+		_, before := e.Judge(h, e.Lookup)
+		_, after := edited.Judge(h, e.Lookup)
+		return before == nil && after != nil
 	})
 }
 

@@ -15,6 +15,10 @@ import (
 
 const byteOrderMark = "\ufeff"
 
+// ParseLeniently reads on behind a byte order mark, comments, trailing commas and stray braces, which
+// no host does. It returns nil if the file has any other fault in its syntax.
+func ParseLeniently(data []byte) *Document { return newLinter(LintOptions{}).parse(data) }
+
 // parse reports what strict JSON refuses, and reads on behind whatever can be repaired.
 // It returns nil if the entries cannot be reached.
 func (l *linter) parse(data []byte) *Document {

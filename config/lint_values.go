@@ -139,7 +139,11 @@ func (e entryLinter) checkReference(value launchValue, reference, kind, name str
 	}
 	switch {
 	case kind == "env" && e.isUnset(name) && !e.Project:
-		return warn(host.All, "which is not set here", fmt.Sprintf("set %s where Cline starts, or use a stored secret: %s", name, diag.Shell("clinectl", "secret", "set", name)))
+		why := "which is not set here"
+		if !resolved {
+			why += "; only the extensions expand it, and only if the editor has it"
+		}
+		return warn(host.All, why, fmt.Sprintf("set %s where Cline starts, or use a stored secret: %s", name, diag.Shell("clinectl", "secret", "set", name)))
 	case kind == "env":
 		return !resolved && warn(host.All.Without(host.ExpandsEnv), "which the extensions expand but the CLI passes on as written", wrapHint)
 	case kind == "secret":

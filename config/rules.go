@@ -2,6 +2,13 @@ package config
 
 import "clinectl/internal/diag"
 
+// The rules that doctor has more to say about.
+const (
+	SyntaxRule     = "settings-syntax"
+	UnexpandedRule = "settings-unexpanded"
+	HashedNameRule = "settings-hashed-name"
+)
+
 // Rules returns the rules for settings files.
 func Rules() []diag.Rule {
 	return []diag.Rule{
@@ -19,7 +26,7 @@ func NeedsConsent(f diag.Finding) bool { return f.Rule == ruleAlwaysAllow.ID && 
 // What makes a host refuse the whole file.
 var (
 	ruleSyntax = diag.Rule{
-		ID: "settings-syntax", Severity: diag.SeverityError,
+		ID: SyntaxRule, Severity: diag.SeverityError,
 		Summary: "The file is not a JSON object",
 		Explanation: "Every host reads settings as strict JSON, and loads no server from a file that does not parse. " +
 			"Mend the place by hand. If clinectl has changed the file before, `clinectl doctor --fix` offers the last good copy.",
@@ -132,7 +139,7 @@ var (
 			"The fix moves the arguments of a well-known launcher to `args`.",
 	}
 	ruleUnexpanded = diag.Rule{
-		ID: "settings-unexpanded", Severity: diag.SeverityWarning, Fixable: true,
+		ID: UnexpandedRule, Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "A host passes ~ or a variable on as written",
 		Explanation: "The extensions expand `${env:NAME}` if the editor has that variable. The CLI expands nothing, and no host expands `~`, `$NAME`, `${NAME}` or `${workspaceFolder}`. " +
 			"The fix turns `${NAME}` into `${env:NAME}`. `clinectl mcp wrap` makes `${env:NAME}` and `${secret:NAME}` work in the CLI too.",
@@ -159,7 +166,7 @@ var (
 		Explanation: "Anyone on the way can read the headers and the URL of an http request. Use https, or a tunnel that ends on this machine.",
 	}
 	ruleHashedName = diag.Rule{
-		ID: "settings-hashed-name", Severity: diag.SeverityWarning,
+		ID: HashedNameRule, Severity: diag.SeverityWarning,
 		Summary: "The server's name makes Cline hash its tool names",
 		Explanation: "A tool is offered as `server__tool`. Past 64 characters, or with any outside `A-Za-z0-9_-`, that name is rewritten and hashed. " +
 			"The extension keeps its approval rules under the original name, so such tools run unasked. Give the server a short, plain name.",

@@ -1,0 +1,258 @@
+package config_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/lint"
+)
+
+func fileOf(entry string) string { return `{"mcpServers":{"a":` + entry + `}}` }
+
+func findingsIn(file string, opts config.LintOptions) []diag.Finding {
+	_, findings := config.Lint(host.SettingsFileName, []byte(file), opts)
+	return findings
+}
+
+func repaired(file string, opts config.LintOptions) string {
+	return string(lint.Fix([]byte(file), func(data []byte) []diag.Finding { return findingsIn(string(data), opts) }))
+}
+
+func rulesOf(findings []diag.Finding) string {
+	var ids []string
+	for _, f := range findings {
+		ids = append(ids, strings.TrimPrefix(f.Rule, "settings-"))
+	}
+	return strings.Join(slices.Compact(ids), " ")
+}
+
+// lintCase is an input, the rules that it raises in order, and its repair, if that differs from it.
+type lintCase struct{ input, rules, fixed string }
+
+func utf16(text string, order unicode.Endianness) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
+}
+
+const emptySettings = "{\n  \"mcpServers\": {}\n}\n"
+
+var fileCases = []lintCase{
+	{`{"mcpServers":{}}`, "", ""},
+	{"", "no-servers", emptySettings},
+	{"\ufeff \n", "no-servers", emptySettings},
+	{"// nothing yet\n", "comment no-servers", emptySettings},
+	{"{ }\n", "no-servers", emptySettings},
+	{`{"mcpServers":null}`, "no-servers", `{"mcpServers":{}}`},
+	{`{"mcpServers":[{"command":"a"}]}`, "no-servers", ""},
+	{`{"mcp_servers":{"a":{"command":"a"}}}`, "no-servers", fileOf(`{"command":"a"}`)},
+	{`{"servers":{"a":{"type":"local","command":"a"}}}`, "no-servers", fileOf(`{"type":"stdio","command":"a"}`)},
+	{`{"a":{"command":"a"}}`, "no-servers", ""},
+	{"\ufeff" + fileOf(`{"command":"a","args":[1]}`), "encoding invalid-field", fileOf(`{"command":"a","args":["1"]}`)},
+	{utf16(fileOf(`{"command":"é","args":[1]}`), unicode.LittleEndian), "encoding invalid-field", fileOf(`{"command":"é","args":["1"]}`)},
+	{utf16(fileOf(`{"command":"é"}`), unicode.BigEndian), "encoding", fileOf(`{"command":"é"}`)},
+	{"{\r\n  // one\r\n  // \"two\r\n  \"mcpServers\": { /* x */ } // y\r\n}\r\n// z", "comment", "{\r\n  \"mcpServers\": { }\r\n}\r\n"},
+	{fileOf(`{"command":"a","args":["//x","/*y*/","\",]"]}`), "", ""},
+	{fileOf(`{"command":"a","args":["b",/**/],}`), "trailing-comma comment trailing-comma", fileOf(`{"command":"a","args":["b" ]}`)},
+	{fileOf(`{"command":"a","args":[,]}`), "syntax", ""},
+	{fileOf(`{"command":"a"}`) + "}\n]\n", "stray-brace", fileOf(`{"command":"a"}`) + "\n"},
+	{fileOf(`{"command":"a"}`) + `,"b":{"command":"b"}}}`, "syntax", ""},
+	{fileOf(`{"command":"a" "args":[]}`), "syntax", ""},
+	{"[]", "syntax", ""},
+	{strings.Repeat("[", 1000), "syntax", ""},
+	{`{"mcpServers":{"a":{"command":"a"},"a":{"command":"b"}}}`, "duplicate", ""},
+	{`{"mcpServers":{"a":{"command":"a"},"A":{"command":"b"}}}`, "", ""},
+	{`{"mcpServers":{"a":{"command":"a"}},"mcpServers":{}}`, "duplicate", ""},
+	{`{"mcpServers":{},"b":{"command":"b"}}`, "ignored-server", ""},
+	{`{"mcpServers":{},"preferences":{"theme":"dark"}}`, "", ""},
+	{`{"mcpServers":{"__proto__":{"command":"a"}}}`, "invalid-entry ignored-server", ""},
+	{`{"mcpServers":{"example.com/a":{"command":"a"}}}`, "hashed-name", ""},
+	{`{"mcpServers":{"example-com_a":{"command":"a"}}}`, "", ""},
+	{
+		"{\n\t\"mcpServers\": {\n\t\t\"a\": {\n\t\t\t\"transport\": {\n\t\t\t\t\"type\": \"stdio\",\n\t\t\t\t\"command\": \"a\",\n\t\t\t\t\"args\": [\n\t\t\t\t\t\"b\"\n\t\t\t\t]\n\t\t\t}\n\t\t}\n\t}\n}", "nested",
+		"{\n\t\"mcpServers\": {\n\t\t\"a\": {\n\t\t\t\"type\": \"stdio\",\n\t\t\t\"command\": \"a\",\n\t\t\t\"args\": [\n\t\t\t\t\"b\"\n\t\t\t]\n\t\t}\n\t}\n}",
+	},
+}
+
+var entryCases = []lintCase{
+	{`null`, "invalid-entry", ""},
+	{`{"args":[]}`, "invalid-entry", ""},
+	{`{"type":"http","url":"https://x/"}`, "invalid-transport", `{"type":"streamableHttp","url":"https://x/"}`},
+	{`{"type":"streamable-http","url":"https://x/"}`, "invalid-transport", `{"type":"streamableHttp","url":"https://x/"}`},
+	{`{"type":"SSE","url":"https://x/"}`, "invalid-transport", `{"type":"sse","url":"https://x/"}`},
+	{`{"type":"remote","url":"https://x/"}`, "invalid-transport", ""},
+	{`{"type":"http","command":"a"}`, "invalid-transport", ""},
+	{`{"type":null,"command":"a"}`, "invalid-transport", `{"command":"a"}`},
+	{`{"transportType":"http","url":"https://x/"}`, "transport-type", `{"type":"streamableHttp","url":"https://x/"}`},
+	{`{"transportType":"streamable_http","url":"https://x/"}`, "transport-type invalid-transport", `{"type":"streamableHttp","url":"https://x/"}`},
+	{`{"type":"sse","transportType":"x","url":"https://x/"}`, "transport-type invalid-transport", `{"type":"sse","url":"https://x/"}`},
+	{`{"transport":{"type":"http","url":"https://x/"},"timeout":5}`, "nested invalid-transport", `{"type":"streamableHttp","url":"https://x/","timeout":5}`},
+	{`{"transport":{"type":"sse","url":"https://x/"},"type":"http"}`, "nested", `{"type":"sse","url":"https://x/"}`},
+	{`{"transport":{"type":"stdio","command":"a"},"env":{"A":"b"}}`, "nested ignored-field", ""},
+	{`{"command":"a","args":[8080,true,1.50],"env":{"A":1e3,"B":false}}`, "invalid-field", `{"command":"a","args":["8080","true","1.50"],"env":{"A":"1e3","B":"false"}}`},
+	{`{"args":null,"env":null,"cwd":null,"command":"a","disabled":null,"timeout":null}`, "invalid-field", `{"command":"a"}`},
+	{`{"command":"a","args":[null,"b",null],"env":{"A":null,"B":null}}`, "invalid-field", `{"command":"a","args":["b"],"env":{}}`},
+	{`{"command":"a","args":["--port",null,"b"]}`, "invalid-field", ""},
+	{`{"command":null}`, "invalid-field", ""},
+	{`{"command":["npx","-y","b"]}`, "invalid-field", `{"command":"npx","args":["-y","b"]}`},
+	{`{"command":"a","args":"b"}`, "invalid-field", `{"command":"a","args":["b"]}`},
+	{`{"command":"a","args":"b c"}`, "invalid-field", ""},
+	{`{"command":"a","disabled":"true","cwd":""}`, "invalid-field", `{"command":"a","disabled":true}`},
+	{`{"command":"a","autoApprove":true}`, "invalid-field", ""},
+	{`{"command":"a","autoApprove":[7]}`, "invalid-field", ""},
+	{`{"type":"sse","url":"example.com/sse"}`, "invalid-field", ""},
+	{`{"url":"https://x/mcp"}`, "bare-url", ""},
+	{`{"url":"https://x/sse"}`, "bare-url", `{"type":"sse","url":"https://x/sse"}`},
+	{`{"url":"https://x/","transport":"http"}`, "bare-url", `{"url":"https://x/","type":"streamableHttp"}`},
+	{`{"httpUrl":"https://x/"}`, "invalid-entry ignored-field", `{"type":"streamableHttp","url":"https://x/"}`},
+	{`{"Command":"a","Args":["b"]}`, "invalid-entry ignored-field", `{"command":"a","args":["b"]}`},
+	{`{"command":"a","environment":{"A":["b"]}}`, "ignored-field", ""},
+	{`{"command":"a","enabled":false}`, "ignored-field", ""},
+	{`{"command":"a","enabled":true,"description":"b","alwaysAllow":[],"headers":{}}`, "", ""},
+	{`{"command":"a","b":{"command":"b"}}`, "ignored-server", ""},
+	{`{"command":"a","alwaysAllow":["x"]}`, "always-allow", `{"command":"a","autoApprove":["x"]}`},
+	{`{"command":"a","alwaysAllow":["x","y"],"autoApprove":["y"]}`, "always-allow", `{"command":"a","autoApprove":["y","x"]}`},
+	{`{"command":"a","alwaysAllow":["x"],"autoApprove":["x"]}`, "", ""},
+	{`{"command":"a","autoApprove":["*"]}`, "approve-wildcard", ""},
+	{`{"command":"a","timeout":30000}`, "timeout", ""},
+	{`{"command":"a","timeout":3600}`, "", ""},
+	{`{"command":"a","timeout":0}`, "invalid-field timeout", ""},
+	{`{"command":"a","timeout":"30"}`, "invalid-field timeout", `{"command":"a","timeout":30}`},
+	{`{"command":"npx -y 'b c'","args":["d"]}`, "command-line", `{"command":"npx","args":["-y","b c","d"]}`},
+	{`{"command":"node a.js | tee log"}`, "command-line", ""},
+	{`{"command":"/opt/a --stdio"}`, "command-line", ""},
+	{`{"command":"C:\\Program Files\\nodejs\\node.exe"}`, "", ""},
+	{`{"command":"/Applications/My App - Beta.app/a"}`, "", ""},
+	{`{"command":"a","args":["~/b"]}`, "unexpanded", ""},
+	{`{"command":"a","env":{"A":"${env:REGION}","B":"${REGION}"}}`, "unexpanded", `{"command":"a","env":{"A":"${env:REGION}","B":"${env:REGION}"}}`},
+	{`{"command":"a","env":{"PATH":"/b:$PATH"}}`, "unexpanded", ""},
+	{`{"command":"a","args":["${workspaceFolder}","${input:x}","${secret:X}"]}`, "unexpanded", ""},
+	{`{"command":"a","args":["HEAD~1"],"env":{"PASSWORD":"pa$SWORD1"}}`, "", ""},
+	{`{"command":"sh","args":["-c","cd ~/b && a $HOME ${X}"]}`, "", ""},
+	{`{"command":"a","args":["--header","Authorization:${AUTH}"],"env":{"AUTH":"b"}}`, "", ""},
+	{`{"command":"/bin/clinectl","args":["mcp","proxy"],"env":{"CLINECTL_ENV_X":"${env:X}"}}`, "", ""},
+	{`{"command":"a","env":{"KEY":"<your key>"}}`, "placeholder", ""},
+	{`{"command":"a","args":["/path/to/folder"]}`, "placeholder", ""},
+	{`{"type":"sse","url":"https://x/?key=YOUR_API_KEY"}`, "placeholder", ""},
+	{`{"command":"npx","args":["paste-mcp"]}`, "", ""},
+	{`{"type":"sse","url":"localhost:3000/sse"}`, "url-scheme", ""},
+	{`{"type":"sse","url":"http://10.0.0.2/","headers":{"Authorization":"Bearer abc"}}`, "plain-http", ""},
+	{`{"type":"sse","url":"http://localhost.example.com/?token=abc"}`, "plain-http", ""},
+	{`{"type":"sse","url":"http://[::1]:80/","headers":{"Authorization":"Bearer abc"}}`, "", ""},
+	{`{"type":"sse","url":"http://10.0.0.2/"}`, "", ""},
+	{`{"command":"npx","args":["mcp-remote","https://x/sse"]}`, "mcp-remote", ""},
+	{`{"command":"npx","args":["mcp-remote","https://x/mcp"]}`, "", ""},
+	{`{"command":"npm","args":["run","mcp"]}`, "npm-banner", `{"command":"npm","args":["--silent","run","mcp"]}`},
+	{`{"command":"npm","args":["exec","b","start"]}`, "", ""},
+	{`{"command":"a","env":{"API_KEY":"abc123"}}`, "", ""},
+}
+
+var projectCases = []lintCase{
+	{`{"command":"a","env":{"API_KEY":"abc123"}}`, "credential", ""},
+	{`{"command":"a","args":["--token","abc123"]}`, "credential", ""},
+	{`{"type":"sse","url":"https://x/","oauth":{"tokens":{}}}`, "credential", ""},
+	{`{"command":"a","args":["${workspaceFolder}/b"],"env":{"API_KEY":"${secret:K}","B":"${env:B}"}}`, "", ""},
+	{`{"transport":{"type":"stdio","command":"a"}}`, "", ""},
+	{`{"transportType":"http","url":"https://x/"}`, "", ""},
+	{`{"url":"https://x/"}`, "bare-url", ""},
+	{`{"command":"a","metadata":"b"}`, "invalid-field", ""},
+}
+
+func TestRulesAndRepairs(t *testing.T) {
+	fired, fixed := map[string]bool{}, map[string]bool{}
+	run := func(cases []lintCase, wrap func(string) string, opts config.LintOptions) {
+		for _, c := range cases {
+			input, want := wrap(c.input), wrap(cmp.Or(c.fixed, c.input))
+			findings := findingsIn(input, opts)
+			if got := rulesOf(findings); got != c.rules {
+				t.Errorf("%.200q\nraises %q, want %q", input, got, c.rules)
+			}
+			if got := repaired(input, opts); got != want {
+				t.Errorf("%q\nbecomes %q\nwant    %q", input, got, want)
+			}
+			for _, f := range findings {
+				fired[f.Rule], fixed[f.Rule] = true, fixed[f.Rule] || f.Fixable
+			}
+		}
+	}
+	run(fileCases, strings.Clone, config.LintOptions{})
+	run(entryCases, fileOf, config.LintOptions{})
+	run(projectCases, fileOf, config.LintOptions{Project: true})
+	for _, rule := range config.Rules() {
+		if !fired[rule.ID] || fixed[rule.ID] != rule.Fixable {
+			t.Errorf("%s: fired %v and fixed %v, with Fixable %v", rule.ID, fired[rule.ID], fixed[rule.ID], rule.Fixable)
+		}
+	}
+}
+
+func TestFindingsPointAtThePlaceAndKeepSecrets(t *testing.T) {
+	file := "{\r\n \"mcpServers\": {\"é\": {\"command\": \"a\",\r\n  \"env\": {\"É\": 1, \"PASSWORD\": 98765432, \"B\": \"${TOKEN:-hunter2}\"}}}}"
+	findings := findingsIn(file, config.LintOptions{Hosts: host.Set{host.Legacy}})
+	if got := rulesOf(findings); got != "invalid-field unexpanded" {
+		t.Fatalf("rules %q", got)
+	}
+	if f := findings[0]; f.Line != 3 || f.Column != 16 || f.Server != "é" || !strings.HasPrefix(f.Source, `  "env": {"É": 1, "PASSWORD": *`) || !slices.Equal(f.Hosts, []string{"legacy"}) {
+		t.Errorf("got %+v", f)
+	}
+	for _, f := range findings {
+		if strings.Contains(f.Message+f.Hint+f.Source, "98765432") || strings.Contains(f.Message+f.Hint, "hunter2") {
+			t.Errorf("a credential shows in %+v", f)
+		}
+	}
+}
+
+func TestOnlyTheHostsThatCountAreReported(t *testing.T) {
+	file, findings := config.Lint("f", []byte(fileOf(`{"transport":{"type":"stdio","command":"a"}}`)), config.LintOptions{Hosts: host.SDK})
+	if len(findings) > 0 || file.Loads["legacy"] != diag.No || file.Loads["cli"] != diag.Yes {
+		t.Errorf("got %v and %v", file, findings)
+	}
+}
+
+func TestTheExtensionsTakeAMinimalFileBehindABOM(t *testing.T) {
+	file, _ := config.Lint("f", []byte("\ufeff{\"mcpServers\":{}}\n"), config.LintOptions{})
+	if file.Loads["cli"] != diag.No || file.Loads["extension"] != diag.Yes || file.Loads["legacy"] != diag.Yes {
+		t.Errorf("got %v", file.Loads)
+	}
+}
+
+func TestAnotherClientsFileKeepsItsKey(t *testing.T) {
+	_, findings := config.Lint(".vscode/mcp.json", []byte(`{"servers":{}}`), config.LintOptions{})
+	if len(findings) != 1 || findings[0].Fixable {
+		t.Errorf("got %+v", findings)
+	}
+}
+
+func TestVariablesOfThisMachine(t *testing.T) {
+	opts := config.LintOptions{Lookup: func(name string) (string, bool) { return "https://x/", name == "SET" }}
+	file, _ := config.Lint("f", []byte(fileOf(`{"type":"sse","url":"${env:SET}"}`)), opts)
+	if file.Loads["cli"] != diag.No || file.Loads["extension"] != diag.Yes {
+		t.Errorf("got %v", file.Loads)
+	}
+	opts.Proxied = true
+	warnings := config.Warnings(config.Server{Name: "a", Type: config.Stdio, Command: "a", Args: []string{"${env:SET}", "${secret:S}", "${env:UNSET}"}}, opts)
+	if len(warnings) != 1 || !strings.Contains(warnings[0].Message, "argument 3 refers to ${env:UNSET}, which is not set") {
+		t.Errorf("got %+v", warnings)
+	}
+}
+
+func BenchmarkLint(b *testing.B) {
+	for _, count := range []int{200, 2000} {
+		entries := make([]string, count)
+		for i := range entries {
+			entries[i] = fmt.Sprintf(`"s%d":{"command":"npx","args":["-y","server",%d],"env":{"API_KEY":"abc123"}}`, i, i)
+		}
+		file := `{"mcpServers":{` + strings.Join(entries, ",") + `}}`
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				findingsIn(file, config.LintOptions{})
+			}
+		})
+	}
+}
