@@ -1,5 +1,143 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"runtime"
 
-func doctorCommands(*app) []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/doctor"
+	"clinectl/internal/live"
+	"clinectl/internal/store"
+	"clinectl/internal/watch"
+)
+
+// doctorRun is one use of doctor.
+type doctorRun struct {
+	*reporter
+	fix, verify, watching bool
+}
+
+type doctorJSON struct {
+	Version string `json:"version"`
+	System  string `json:"system"`
+	doctor.Report
+	Repairs []string       `json:"repairs,omitzero"` // under --fix
+	Changes []store.Result `json:"changes,omitzero"`
+	DryRun  bool           `json:"dryRun,omitempty"`
+}
+
+func doctorCommands(a *app) []*cobra.Command {
+	c := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say why Cline does not load a server or a skill, and repair it",
+		Long: `Examine this machine and this project for all that Cline will trip over:
+settings that it refuses or never reads, missing programs, exposed credentials,
+and skills that it drops, cuts or shadows.
+
+It starts nothing without --verify, and changes nothing without --fix.
+The output of --json is safe to paste into a bug report.`,
+		Example: `  clinectl doctor
+  clinectl doctor --fix
+  clinectl doctor --verify
+  clinectl doctor --json`,
+		Args: wantArgs(0),
+	}
+	run := &doctorRun{reporter: a.reportFlags(c)}
+	c.Flags().BoolVar(&run.fix, "fix", false, "show each repair and ask; undo takes them all back")
+	c.Flags().BoolVar(&run.verify, "verify", false, "also start or dial each live server")
+	c.Flags().BoolVar(&run.watching, "watch", false, "examine again whenever a file changes")
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		switch {
+		case a.dryRun && !run.fix:
+			return diag.Usage("--dry-run previews --fix, which is not given").WithHint("run: clinectl doctor --fix --dry-run")
+		case run.watching && run.fix:
+			return diag.Usage("--watch would make repairs that nobody has seen").WithHint("run clinectl doctor --fix first, then clinectl doctor --watch")
+		case run.watching:
+			return a.watch(c.Context(), run.targets, func() error { return run.once(c.Context()) })
+		}
+		return run.once(c.Context())
+	}
+	return []*cobra.Command{a.usesSettings(a.writes(c))}
+}
+
+func (r *doctorRun) doctor() (d doctor.Doctor, err error) {
+	d = doctor.Doctor{Env: r.env, Store: r.store(), Secrets: r.secrets(), Verify: r.verify}
+	d.Config, d.ConfigErr = r.config()
+	if r.file != "" || r.target != "" {
+		d.Only, err = live.Select(r.env, r.file, r.target)
+	}
+	return d, err
+}
+
+func (r *doctorRun) targets() watch.Targets {
+	d, _ := r.doctor() // each round reports this error itself
+	files, trees := d.Watched()
+	return watch.Targets{Files: files, Trees: trees, Skip: d.Config.Ignores}
+}
+
+func (r *doctorRun) once(ctx context.Context) error {
+	d, err := r.doctor()
+	if err != nil {
+		return err
+	}
+	result := doctorJSON{Version: buildVersion(), System: runtime.GOOS + "/" + runtime.GOARCH, DryRun: r.dryRun}
+	if result.Report, err = r.examine(ctx, d); err == nil && r.fix {
+		err = r.repair(ctx, d, &result)
+	}
+	if err != nil {
+		return err
+	}
+	return r.print(result, result.Findings, func(out diag.Printer) { r.printText(out, result) })
+}
+
+func (r *doctorRun) examine(ctx context.Context, d doctor.Doctor) (doctor.Report, error) {
+	if r.verify {
+		defer r.Progress("Starting the servers")()
+	}
+	return d.Examine(ctx)
+}
+
+// repair makes the accepted repairs as one command, and reports what is left.
+func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJSON) error {
+	plan, err := d.PlanRepairs(ctx, result.Report, func(repair doctor.Repair) (bool, error) { return r.accept(ctx, repair) })
+	if err == nil && len(plan.Repairs) > 0 && !r.Interactive && !r.dryRun {
+		err = r.consent(ctx, "") // without a terminal all are shown first, and --yes alone can answer
+	}
+	if err == nil && !r.dryRun {
+		err = plan.BreakLocks()
+	}
+	if err != nil {
+		return findingsError{err, result.Findings}
+	}
+	err = r.withSecrets(ctx, plan.Secrets, func() error {
+		done, err := r.apply(ctx, plan.Changes...)
+		result.Repairs, result.Changes = plan.Repairs, done.Changes
+		return err
+	})
+	if err == nil && len(plan.Repairs) > 0 && !r.dryRun {
+		result.Report, err = r.examine(ctx, d)
+	}
+	return err
+}
+
+// accept shows a repair, and asks if it can.
+func (r *doctorRun) accept(ctx context.Context, repair doctor.Repair) (bool, error) {
+	out := r.Err
+	if r.dryRun && r.format == "text" {
+		out = r.Out // the diff is then the result
+	}
+	out.Line("%s", diag.Bold.Of(repair.Summary))
+	out.Diff(repair.Diff)
+	out.Block("", diag.Yellow.Of(repair.Note))
+	defer out.Line("")
+	switch {
+	case r.canAsk() && !r.dryRun:
+		return r.Confirm(ctx, "Make this repair?", false)
+	case repair.AskOnly:
+		out.Line("%s", diag.Yellow.Of("Left out: it may drop a later edit. To decide, run clinectl doctor --fix in a terminal, without --yes."))
+		return false, nil
+	}
+	return true, nil
+}

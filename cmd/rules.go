@@ -10,6 +10,7 @@ import (
 	"clinectl/internal/catalog"
 	"clinectl/internal/clients"
 	"clinectl/internal/diag"
+	"clinectl/internal/doctor"
 	"clinectl/internal/lint"
 	"clinectl/internal/probe"
 	"clinectl/internal/skillsrc"
@@ -24,6 +25,7 @@ func allRules() []diag.Rule {
 		config.Rules(),
 		probe.Rules(),
 		lint.Rules(),
+		doctor.Rules(),
 		clients.Rules(),
 		catalog.Rules(),
 	)

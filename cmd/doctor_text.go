@@ -1,0 +1,162 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/doctor"
+	"clinectl/internal/host"
+	"clinectl/internal/probe"
+)
+
+// printText prints what is here, then what is wrong with it.
+func (r *doctorRun) printText(out diag.Printer, result doctorJSON) {
+	out.Width = 0 // a cut path is of no use
+	if len(result.Repairs) > 0 && !result.DryRun {
+		out.Line("%s Made %s.", diag.Green.Of("✓"), diag.Count(len(result.Repairs), "repair"))
+		if len(result.Changes) > 0 {
+			out.Line("  %s", diag.Dim.Of("take the changes back with: clinectl undo"))
+		}
+		out.Line("")
+	}
+	var rows [][]diag.Styled
+	for _, section := range []struct {
+		title string
+		lines []string
+	}{
+		{"Cline", r.describeInstalled(result.Installed)},
+		{"Settings", r.describeSettings(result.Report)},
+		{"Servers", r.describeVerified(result.Report)},
+		{"Skills", describeSkillFiles(result.Files)},
+		{"Not checked", result.Skipped},
+	} {
+		for _, line := range section.lines {
+			rows, section.title = append(rows, []diag.Styled{diag.Bold.Of(section.title), diag.Plain.Of(line)}), ""
+		}
+	}
+	out.Table(nil, rows)
+	out.Line("")
+	for _, finding := range result.Findings {
+		out.Findings([]diag.Finding{finding})
+		out.Line("")
+	}
+	r.printConclusion(out, result)
+}
+
+func (r *doctorRun) describeInstalled(installed []doctor.Installation) []string {
+	if len(installed) == 0 {
+		return []string{"not found: no cline on PATH, and no extension in an editor"}
+	}
+	lines := make([]string, len(installed))
+	for i, found := range installed {
+		version := cmp.Or(found.Version, "of unknown version")
+		if found.Hosts.Has(host.CLI) {
+			lines[i] = fmt.Sprintf("cli %s at %s", version, r.env.Short(found.Path))
+		} else {
+			lines[i] = fmt.Sprintf("%s in %s, running as %s", version, found.Name, strings.Join(found.Hosts.Names(), " or "))
+		}
+	}
+	return lines
+}
+
+func (r *doctorRun) describeSettings(report doctor.Report) []string {
+	lines := make([]string, len(report.Settings))
+	for i, file := range report.Settings {
+		state := "unreadable"
+		switch {
+		case file.Servers == nil:
+		case file.Exists:
+			state = diag.Count(*file.Servers, "server")
+		default:
+			state = "not created yet"
+		}
+		lines[i] = fmt.Sprintf("%s: %s; read by %s", r.env.Short(file.Path), state, file.Hosts)
+		if at := slices.IndexFunc(report.Files, func(f diag.File) bool { return f.Path == file.Path }); at >= 0 {
+			refusing := file.Hosts.Intersect(host.Where(func(h host.Host) bool { return report.Files[at].Loads[string(h)] == diag.No }))
+			if len(refusing) > 0 {
+				lines[i] += "; refused by " + refusing.String()
+			}
+		}
+		if file.Override != "" {
+			lines[i] += "; moved by " + file.Override
+		}
+	}
+	return lines
+}
+
+func (r *doctorRun) describeVerified(report doctor.Report) []string {
+	if !slices.ContainsFunc(report.Settings, func(file doctor.Settings) bool { return file.Servers != nil && *file.Servers > 0 }) {
+		return nil
+	}
+	if !r.verify {
+		return []string{"not started; --verify starts them"}
+	}
+	count := func(match func(probe.Result) bool) int {
+		return len(report.Servers) - len(slices.DeleteFunc(slices.Clone(report.Servers), match))
+	}
+	working := count(func(result probe.Result) bool { return result.OK && len(result.Where(diag.Yes)) > 0 })
+	failing := count(func(result probe.Result) bool { return !result.OK })
+	line := fmt.Sprintf("%d working, %d failing", working, failing)
+	if rest := len(report.Servers) - working - failing; rest > 0 {
+		line += fmt.Sprintf(", %d disabled or waiting for a login", rest)
+	}
+	return []string{line}
+}
+
+func describeSkillFiles(files []diag.File) []string {
+	found, loaded := 0, map[string]int{}
+	for _, file := range files {
+		if file.Kind != diag.KindSkill {
+			continue
+		}
+		found++
+		for name, verdict := range file.Loads {
+			if verdict == diag.Yes {
+				loaded[name]++
+			}
+		}
+	}
+	if found == 0 {
+		return nil
+	}
+	counts := make([]string, len(host.All))
+	for i, name := range host.All.Names() {
+		counts[i] = fmt.Sprintf("%s loads %d", name, loaded[name])
+	}
+	return []string{fmt.Sprintf("%d found; %s", found, strings.Join(counts, ", "))}
+}
+
+func (r *doctorRun) printConclusion(out diag.Printer, result doctorJSON) {
+	counts, fixable := map[diag.Severity]int{}, 0
+	for _, finding := range result.Findings {
+		counts[finding.Severity]++
+		if finding.Fixable {
+			fixable++
+		}
+	}
+	var found []string
+	for _, severity := range []diag.Severity{diag.SeverityError, diag.SeverityWarning, diag.SeverityNote} {
+		if counts[severity] > 0 {
+			found = append(found, diag.Count(counts[severity], string(severity)))
+		}
+	}
+	switch summary := strings.Join(found, ", "); {
+	case found == nil:
+		out.Line("%s No problems found.", diag.Green.Of("✓"))
+	case diag.Fails(result.Findings, r.strict):
+		out.Line("%s %s.", diag.Red.Of("✗"), summary)
+	case counts[diag.SeverityWarning] > 0:
+		out.Line("%s %s.", diag.Yellow.Of("!"), summary)
+	default:
+		out.Line("%s No problems found; %s.", diag.Green.Of("✓"), summary)
+	}
+	switch {
+	case result.DryRun:
+		out.Line("  %s", diag.Dim.Of("Dry run: nothing was changed."))
+	case fixable > 0 && !r.fix:
+		out.Line("  --fix offers to repair %s.", diag.Count(fixable, "finding"))
+	}
+}

@@ -1,0 +1,225 @@
+// Package doctor examines this machine and this project for all that Cline will trip over, and plans
+// the repairs. It writes nothing, and starts nothing unless it is asked to verify.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/lint"
+	"clinectl/internal/probe"
+	"clinectl/internal/project"
+	"clinectl/internal/secrets"
+	"clinectl/internal/store"
+	"clinectl/platform"
+	"clinectl/skills"
+)
+
+// Doctor says what to examine.
+type Doctor struct {
+	Env       platform.Env
+	Store     store.Store
+	Secrets   secrets.Store
+	Config    lint.Config
+	ConfigErr error                   // why Config could not be read, which is one more finding
+	Only      []platform.SettingsFile // examine these files and their servers alone; nil for the whole machine
+	Verify    bool                    // start or dial the live servers too
+}
+
+// Report is what an examination found. It holds no credential.
+type Report struct {
+	diag.Report
+	Installed []Installation `json:"installed"`
+	Settings  []Settings     `json:"settings"`
+	Servers   []probe.Result `json:"servers"` // those that were verified
+	Skipped   []string       `json:"skipped"` // what was not checked, and why
+}
+
+// Examine checks everything. It fails only if ctx ends: a file that cannot be read is a finding.
+func (d Doctor) Examine(ctx context.Context) (Report, error) {
+	x := d.examine(ctx, &Plan{}, nil)
+	if d.Verify {
+		x = d.examine(ctx, &Plan{}, x.verify())
+	}
+	groupByFile(x.report.Findings)
+	return x.report, ctx.Err()
+}
+
+// groupByFile puts each file's findings together and in its order, and keeps the order of the files.
+func groupByFile(findings []diag.Finding) {
+	first := map[string]int{}
+	for i, f := range slices.Backward(findings) {
+		first[f.Path] = i
+	}
+	slices.SortStableFunc(findings, func(a, b diag.Finding) int { return cmp.Or(first[a.Path]-first[b.Path], a.Line-b.Line) })
+}
+
+// exam is one examination, of the machine as the repairs in plan would leave it.
+type exam struct {
+	Doctor
+	ctx   context.Context
+	plan  *Plan
+	hosts host.Set // those that count
+
+	installed   []Installation
+	records     project.Records
+	files       []*settingsFile
+	verified    map[string][]diag.Finding // by server
+	unexpanded  []diag.Finding
+	programs    map[[3]string]program
+	secretNames []string // stored or planned
+
+	report  Report
+	repairs []*Repair
+	offered map[*Repair]bool
+}
+
+func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result) *exam {
+	x := &exam{
+		Doctor: d, ctx: ctx, plan: plan, hosts: d.Config.Hosts,
+		verified: map[string][]diag.Finding{}, programs: map[[3]string]program{}, offered: map[*Repair]bool{},
+	}
+	if x.hosts == nil {
+		x.hosts = host.All
+	}
+	inventory := make(chan skills.Inventory, 1) // the slowest part, so it runs beside the rest
+	if d.Only == nil {
+		go func() { inventory <- skills.Scan(d.Env.SkillDirs()) }()
+	}
+	for _, result := range verified {
+		x.verified[result.Name] = result.Findings
+	}
+	x.installed = Installed(d.Env)
+	x.report = Report{
+		Report:    diag.Report{Files: []diag.File{}, Findings: []diag.Finding{}},
+		Installed: x.installed, Settings: []Settings{}, Servers: diag.List(verified), Skipped: []string{},
+	}
+	x.ownFile(d.Config.Path(), d.ConfigErr)
+	var err error
+	x.records, err = project.ReadRecords(d.Env)
+	x.ownFile("", err)
+	for _, file := range x.settingsFiles(x.installed) {
+		x.checkSettings(file)
+	}
+	x.checkServers()
+	if d.Only == nil {
+		x.checkFilesAgree()
+		x.checkOverride()
+		x.checkStranded()
+		x.checkPrivate(d.Secrets.Path(), x.secretFileHoldsValues)
+		x.checkProject()
+		x.checkSkills(<-inventory)
+		x.checkVersions()
+	}
+	return x
+}
+
+// settingsFiles returns the live files, and the one that an installed legacy extension has yet to create.
+func (d Doctor) settingsFiles(installed []Installation) []platform.SettingsFile {
+	if d.Only != nil {
+		return d.Only
+	}
+	files := d.Env.LiveFiles()
+	for _, i := range installed {
+		if files[0].Override == "" && slices.Equal(i.Hosts, host.Set{host.Legacy}) && !platform.Exists(i.Reads[0]) {
+			files = append(files, platform.SettingsFile{Path: i.Reads[0], Target: i.Name, Hosts: i.Hosts})
+		}
+	}
+	return files
+}
+
+func (x *exam) read(path string) ([]byte, error) {
+	if data, planned := x.plan.content[path]; planned {
+		return data, nil
+	}
+	return platform.ReadFile(path)
+}
+
+func (x *exam) secretFileHoldsValues() bool {
+	list, err := x.Secrets.List()
+	return err != nil || slices.ContainsFunc(list, func(info secrets.Info) bool { return info.Backend == secrets.File })
+}
+
+// place is where a finding points.
+type place struct {
+	path         string
+	line, column int
+	server       string
+}
+
+func (p place) locate(f diag.Finding) diag.Finding {
+	f.Path, f.Line, f.Column, f.Server = p.path, p.line, p.column, p.server
+	return f
+}
+
+func (x *exam) add(rule diag.Rule, hosts host.Set, at place, message, hint string) {
+	x.offer(nil, rule, hosts, at, message, hint)
+}
+
+func (x *exam) offer(repair *Repair, rule diag.Rule, hosts host.Set, at place, message, hint string) {
+	x.keep(at.locate(rule.Finding(hosts.Names(), message, hint)), repair)
+}
+
+// keep reports a finding and offers its repair, which may be nil, unless the project has switched the finding off.
+func (x *exam) keep(f diag.Finding, repair *Repair) {
+	f.Fix, f.Fixable = nil, repair != nil
+	kept := x.Config.Filter([]diag.Finding{f})
+	x.report.Findings = append(x.report.Findings, kept...)
+	if len(kept) > 0 && repair != nil && !x.offered[repair] {
+		x.repairs, x.offered[repair] = append(x.repairs, repair), true
+	}
+}
+
+func (x *exam) skip(what string) { x.report.Skipped = append(x.report.Skipped, what) }
+
+// ownFile reports an error, if there is one, in reading a file of clinectl's.
+func (x *exam) ownFile(path string, err error) {
+	if err != nil && x.ctx.Err() == nil {
+		x.add(ruleOwnFile, nil, place{path: path}, err.Error(), hintOf(err))
+	}
+}
+
+// lintPaths adds all that lint finds, for paths that cannot be read.
+func (x *exam) lintPaths(paths ...string) {
+	report, _ := x.linter().Run(x.ctx, paths) // the caller looks at ctx
+	x.report.Files, x.report.Findings = append(x.report.Files, report.Files...), append(x.report.Findings, report.Findings...)
+}
+
+func (x *exam) linter() lint.Linter { return lint.Linter{Env: x.Env, Config: x.Config} }
+
+func hintOf(err error) string {
+	if known, ok := errors.AsType[*diag.Error](err); ok {
+		return known.Hint
+	}
+	return ""
+}
+
+// Watched returns the files and folders whose change can change the report.
+func (d Doctor) Watched() (files, trees []string) {
+	settings := d.Only
+	if settings == nil {
+		settings = d.Env.SettingsFiles()
+		for _, file := range d.unreadFiles() {
+			files = append(files, file.path)
+		}
+		for _, dir := range d.Env.SkillDirs() {
+			trees = append(trees, dir.Path)
+		}
+		if root, ok := d.Env.ProjectRoot(); ok {
+			files = append(files, d.Env.Join(root, project.FileName), d.Config.Path())
+		}
+	}
+	for _, file := range settings {
+		files = append(files, file.Path)
+		// Every writer takes the lock for a moment; only the going of a stale one is news.
+		if _, err := os.Lstat(file.Path + host.LockSuffix); err == nil {
+			files = append(files, file.Path+host.LockSuffix)
+		}
+	}
+	return append(files, d.Secrets.Path()), trees
+}

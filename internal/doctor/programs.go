@@ -1,0 +1,165 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/host"
+	"clinectl/internal/install"
+	"clinectl/internal/wrap"
+	"clinectl/platform"
+)
+
+// checkLaunch looks for the program, folder and script of a server, without starting it.
+func (x *exam) checkLaunch(s *server) {
+	hosts := s.hosts
+	if !wrap.IsWrapped(s.outer) {
+		hosts = hosts.Intersect(host.Where(func(h host.Host) bool { return s.ReadBy(h).Type == config.Stdio }))
+	}
+	if s.Type != config.Stdio || len(hosts) == 0 {
+		return
+	}
+	launch := s.MapText(func(text string) string { return host.ExpandEnv(text, x.Env.Lookup) })
+	if strings.Contains(launch.Command+launch.Cwd, "${") {
+		x.skip(fmt.Sprintf("the program of %q: its path has a variable", s.Name))
+		return
+	}
+	if info, err := os.Stat(launch.Cwd); (filepath.IsAbs(launch.Cwd) || strings.HasPrefix(launch.Cwd, "~")) && (err != nil || !info.IsDir()) {
+		x.addFor(s, nil, rulePathMissing, hosts, fmt.Sprintf("its working folder %s does not exist, so it cannot start", launch.Cwd), "create it, or change it with: "+s.command("set", "--cwd", "DIR"))
+		return
+	}
+	relative := x.checkRelative(s, launch, hosts)
+	if !relative || !isRelativeCommand(launch) {
+		x.checkProgram(s, launch, hosts)
+	}
+	if !relative {
+		x.checkScript(s, launch, hosts)
+	}
+}
+
+// program is what a search for a command found.
+type program struct {
+	found   bool
+	managed *platform.ManagedProgram
+}
+
+// findProgram remembers its answers: most entries start the same few programs.
+func (x *exam) findProgram(launch config.Server) program {
+	pathList, ownPath := launch.Env["PATH"]
+	key := [3]string{launch.Command, pathList, launch.Cwd}
+	result, known := x.programs[key]
+	if known {
+		return result
+	}
+	_, result.found = x.Env.LookPath(launch.Command, cmp.Or(pathList, x.Env.Get("PATH")), launch.Cwd)
+	if result.found && !ownPath {
+		needed := launch.Command
+		if name := filepath.Base(needed); name != needed && (name == "npx" || name == "npm") {
+			needed = "node" // even by its absolute path, it looks for node on PATH
+		}
+		if managed, ok := x.Env.FindManaged(needed); ok {
+			if needed != launch.Command {
+				managed.Path = launch.Command
+			}
+			result.managed = &managed
+		}
+	}
+	x.programs[key] = result
+	return result
+}
+
+func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
+	found, shown := x.findProgram(launch), launch.Masked().Command
+	if managed := found.managed; managed != nil {
+		repair := x.update(s, stageLaunch, fmt.Sprintf("Start %q by its absolute path, with the PATH that it needs", s.Name), func(server *config.Server) error {
+			server.Command = managed.Path
+			server.SetEnv("PATH", managed.PathVar)
+			return nil
+		})
+		x.addFor(s, repair, install.ManagedRule(), host.Editors,
+			fmt.Sprintf("%s works only through the PATH of %s, which an editor started from the desktop may lack", managed.Path, managed.Manager),
+			"record the absolute command and its PATH with: clinectl doctor --fix")
+	}
+	if found.found {
+		return
+	}
+	why, hint := "is not on PATH", "install it, or give its absolute path with: "+s.command("set", "--", "COMMAND", "ARG...")
+	switch _, ownPath := launch.Env["PATH"]; {
+	case launch.HoldsCommandLine():
+		why, hint = "is no program, but a whole command line", `keep the program in "command", and list its arguments in "args"`
+	case filepath.Base(launch.Command) == launch.Command && ownPath:
+		why, hint = `is not on the PATH that the entry's "env" sets`, "add its folder to that PATH, or remove it with: "+s.command("set", "--unset-env", "PATH")
+	case filepath.Base(launch.Command) == launch.Command:
+	case platform.Exists(launch.Command):
+		why, hint = "is not an executable file", `make it executable, or put its interpreter in "command" and the file in "args"`
+	default:
+		why = "does not exist"
+	}
+	x.addFor(s, nil, ruleProgramMissing, hosts, fmt.Sprintf("the program %q %s, so it cannot start", shown, why), hint)
+}
+
+// script returns the file that an interpreter is to run, if the arguments plainly name one.
+func script(launch config.Server) string {
+	interpreter := strings.TrimRight(strings.TrimSuffix(filepath.Base(launch.Command), ".exe"), "0123456789.")
+	if !slices.Contains([]string{"node", "python", "bun", "deno", "tsx", "ts-node", "npx", "uv", "java", "ruby", "php", "sh", "bash"}, interpreter) {
+		return ""
+	}
+	for _, arg := range launch.Args {
+		switch {
+		case slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".py", ".jar", ".rb", ".php", ".sh"}, filepath.Ext(arg)) && !strings.HasPrefix(arg, "-"):
+			if strings.ContainsAny(arg, "$~@") || strings.Contains(arg, "://") || interpreter == "npx" && !slices.Contains(launch.Args, "tsx") {
+				return ""
+			}
+			return arg
+		case !slices.Contains([]string{"run", "tsx", "python", "-y", "-u", "-jar"}, arg):
+			return "" // any other option may change what follows: --directory, -c, -m
+		}
+	}
+	return ""
+}
+
+func (x *exam) checkScript(s *server, launch config.Server, hosts host.Set) {
+	file := script(launch)
+	if file != "" && !filepath.IsAbs(file) {
+		file = filepath.Join(launch.Cwd, file)
+	}
+	if file != "" && !platform.Exists(file) {
+		x.addFor(s, nil, rulePathMissing, hosts, fmt.Sprintf("its script %s does not exist, so it exits at once", file),
+			"build it, or correct the path with: "+s.command("set", "--", "COMMAND", "ARG..."))
+	}
+}
+
+func isRelative(path string) bool {
+	return path != "" && !filepath.IsAbs(path) && !strings.HasPrefix(path, "~")
+}
+
+func isRelativeCommand(launch config.Server) bool {
+	return filepath.Base(launch.Command) != launch.Command && isRelative(launch.Command) && !launch.HoldsCommandLine()
+}
+
+// checkRelative reports a path that means something else in each folder, and says whether there is one.
+func (x *exam) checkRelative(s *server, launch config.Server, hosts host.Set) bool {
+	if filepath.IsAbs(launch.Cwd) {
+		return false
+	}
+	candidates := []string{launch.Cwd, script(launch)}
+	if isRelativeCommand(launch) {
+		candidates = append(candidates, launch.Command)
+	}
+	i := slices.IndexFunc(candidates, isRelative)
+	if i < 0 {
+		return false
+	}
+	dir := "DIR"
+	if platform.Exists(x.Env.Abs(candidates[i])) {
+		dir = x.Env.Abs(launch.Cwd)
+	}
+	x.addFor(s, nil, ruleRelativePath, hosts, fmt.Sprintf("%s is a relative path, and Cline starts the server in a folder of its own choosing", candidates[i]),
+		"write the absolute path, or set the folder with: "+s.command("set", "--cwd", dir))
+	return true
+}

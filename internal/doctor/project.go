@@ -1,0 +1,69 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"syscall"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/live"
+	"clinectl/internal/project"
+)
+
+// liveFiles returns the files that parse, and whether that is all of them.
+func (x *exam) liveFiles() (files live.Files, all bool) {
+	for _, file := range x.files {
+		if file.doc != nil && !file.lenient {
+			files = append(files, live.File{SettingsFile: file.SettingsFile, Data: file.data, Doc: file.doc})
+		}
+	}
+	return files, len(files) == len(x.files)
+}
+
+// fromProject reports whether mcp sync put this server into a live file.
+func (x *exam) fromProject(name string) bool {
+	return slices.ContainsFunc(x.holding(name), func(file *settingsFile) bool {
+		entry, _ := file.doc.Lookup(name)
+		return x.records.Owner(file.Path, entry) != ""
+	})
+}
+
+// checkProject reports drift and orphans. Drift has no repair: only mcp sync makes a project's servers live.
+func (x *exam) checkProject() {
+	files, all := x.liveFiles()
+	if root, ok := x.Env.ProjectRoot(); ok {
+		path := x.Env.Join(root, project.FileName)
+		data, err := x.read(path)
+		switch {
+		case err == nil:
+			x.lintSettings(path, data, config.LintOptions{Hosts: x.hosts, Project: true})
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR):
+			x.lintPaths(path)
+		}
+		switch opened, openErr := project.Open(x.Env); {
+		case openErr == nil && all:
+			x.checkDrift(opened, files)
+		case err == nil:
+			x.skip("whether the project's servers are live: a file cannot be read")
+		}
+	}
+	for _, orphan := range x.records.Orphans(files) {
+		summary := fmt.Sprintf("Remove %q, whose project is gone", orphan.Finding.Server)
+		x.keep(orphan.Finding, &Repair{Summary: summary, stage: stageMachine, changes: orphan.Repair})
+	}
+}
+
+func (x *exam) checkDrift(opened *project.Project, files live.Files) {
+	refused := map[string]bool{} // lint has said why
+	for _, f := range x.report.Findings {
+		refused[f.Server] = refused[f.Server] || f.Path == opened.Path && f.Severity == diag.SeverityError
+	}
+	for _, f := range opened.Findings(opened.Status(files)) {
+		if !refused[f.Server] {
+			x.keep(f, nil)
+		}
+	}
+}

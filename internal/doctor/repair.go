@@ -1,0 +1,152 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/live"
+	"clinectl/internal/store"
+)
+
+// stage orders repairs: each is planned on what those of the stages before it leave.
+type stage int
+
+const (
+	stageRestore stage = iota
+	stageText
+	stageApproval
+	stageCopy
+	stageLaunch
+	stageWrap
+	stageCredentials
+	stageMachine
+)
+
+// Repair is one thing that doctor can do about findings.
+type Repair struct {
+	Summary string
+	Note    string // what the person should know first
+	Diff    string
+	AskOnly bool // it may lose something, so --yes does not stand for an answer
+
+	stage   stage
+	edits   []edit
+	changes []store.Change // those that no later repair builds on
+	lock    string         // the settings file whose stale lock goes
+	secrets map[string]string
+}
+
+type edit struct {
+	path  string
+	plain bool // not a live settings file
+	apply func(data []byte) ([]byte, error)
+}
+
+// Plan is the repairs that were accepted. Call BreakLocks, store Secrets, then apply Changes.
+type Plan struct {
+	Repairs []string // their summaries
+	Changes []store.Change
+	Secrets map[string]string // values by name
+
+	locks   []string
+	content map[string][]byte // of the files that it changes
+}
+
+// BreakLocks removes the stale locks.
+func (p Plan) BreakLocks() error {
+	for _, path := range p.locks {
+		if err := store.BreakStaleLock(path); err != nil {
+			return diag.Fail("cannot remove the stale lock: %w", err).WithHint("check the permissions of its folder")
+		}
+	}
+	return nil
+}
+
+// PlanRepairs passes each repair to accept, with its diff, and returns those that it took. It changes nothing.
+// It starts no server again: found has what --verify saw.
+func (d Doctor) PlanRepairs(ctx context.Context, found Report, accept func(Repair) (bool, error)) (Plan, error) {
+	plan := Plan{Repairs: []string{}, Secrets: map[string]string{}, content: map[string][]byte{}}
+	x := d.examine(ctx, &plan, found.Servers)
+	for current := range stageMachine + 1 {
+		before := len(plan.Repairs)
+		for _, repair := range x.repairs {
+			if repair.stage != current {
+				continue
+			}
+			if err := x.propose(*repair, accept); err != nil {
+				return Plan{}, err
+			}
+		}
+		// A repair can bring more to light, such as the entries of a file that did not parse.
+		if len(plan.Repairs) > before && current < stageMachine {
+			x = d.examine(ctx, &plan, found.Servers)
+		}
+	}
+	return plan, ctx.Err()
+}
+
+func (x *exam) propose(repair Repair, accept func(Repair) (bool, error)) error {
+	edited := map[string][]byte{}
+	for _, e := range repair.edits {
+		before, err := x.read(e.path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return store.ReadError(e.path, err)
+		}
+		after, err := e.apply(before)
+		if _, unparsed := errors.AsType[*config.SyntaxError](err); unparsed {
+			return nil // the repair of the file's text was declined
+		} else if err != nil {
+			return live.Explain(e.path, err)
+		}
+		if !bytes.Equal(before, after) {
+			edited[e.path] = after
+			repair.Diff += x.Store.Diff(e.path, before, after)
+		}
+	}
+	if repair.edits != nil && len(edited) == 0 {
+		return nil
+	}
+	previews, err := x.Store.Preview(repair.changes...)
+	if err != nil {
+		return err
+	}
+	for _, preview := range previews {
+		repair.Diff += preview.Diff
+	}
+	accepted, err := accept(repair)
+	if !accepted || err != nil {
+		return err
+	}
+	plan := x.plan
+	maps.Copy(plan.content, edited)
+	maps.Copy(plan.Secrets, repair.secrets)
+	plan.Repairs, plan.Changes = append(plan.Repairs, repair.Summary), slices.Concat(plan.Changes, repair.changes)
+	if repair.lock != "" {
+		plan.locks = append(plan.locks, repair.lock)
+	}
+	for _, e := range repair.edits {
+		plan.Changes = append(plan.Changes, e.change())
+	}
+	return nil
+}
+
+func (e edit) change() store.Change {
+	apply := func(data []byte) ([]byte, error) {
+		edited, err := e.apply(data)
+		return edited, live.Explain(e.path, err)
+	}
+	if e.plain {
+		return store.EditFile(e.path, apply)
+	}
+	return store.EditSettings(e.path, apply)
+}
+
+func changedMeanwhile(path string) error {
+	return diag.Refuse("%s has changed since it was examined; nothing was changed", path).WithHint("run the command again")
+}

@@ -1,0 +1,102 @@
+package doctor
+
+import "clinectl/internal/diag"
+
+// Rules returns the rules that depend on this machine, or on which folder holds a skill.
+func Rules() []diag.Rule {
+	return []diag.Rule{
+		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock,
+		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
+		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped,
+	}
+}
+
+var (
+	ruleOwnFile = diag.Rule{
+		ID: "machine-own-file", Severity: diag.SeverityError,
+		Summary:     "One of clinectl's own files cannot be read",
+		Explanation: "`.cline/clinectl.yaml`, a lock file of skills or a project's record is damaged. Doctor goes on without it, and checks all that does not depend on it.",
+	}
+	ruleNewerCline = diag.Rule{
+		ID: "machine-newer-cline", Severity: diag.SeverityNote,
+		Summary:     "An installed Cline is newer than the one that clinectl was checked against",
+		Explanation: "Verdicts describe the versions that `clinectl --version` names. A newer Cline may read other files or accept other fields.",
+	}
+	ruleOverride = diag.Rule{
+		ID: "machine-override", Severity: diag.SeverityWarning,
+		Summary: "A variable sends hosts to different settings files",
+		Explanation: "`CLINE_MCP_SETTINGS_PATH`, `CLINE_DATA_DIR` and `CLINE_DIR` move the shared file. The legacy extension ignores all three, " +
+			"the extension takes only the folder from the first, and an editor started from the desktop may not have the variable at all.",
+	}
+	ruleStranded = diag.Rule{
+		ID: "machine-stranded", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "Servers are in a file that no host reads",
+		Explanation: "Cline's docs name `~/.cline/mcp.json`, but no host reads it, nor the editor's own settings.json. " +
+			"The fix copies servers from such a file in your home folder to the live files, without their approvals. It never copies from a project.",
+	}
+	ruleFilesDiffer = diag.Rule{
+		ID: "machine-files-differ", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "A server is in one live file, and missing or different in another",
+		Explanation: "The CLI and the extension read the shared file, and the legacy extension one in each editor. Since 4.1 an editor can change from one to the other at any reload. " +
+			"The fix copies a missing server, without its approvals and login.",
+	}
+	ruleEmptied = diag.Rule{
+		ID: "machine-emptied", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "A settings file has lost its servers, and the history holds a good copy",
+		Explanation: "A crash, or two Cline windows writing at once, can empty or cut the file. The fix restores the last copy that clinectl saw. " +
+			"If you emptied the file on purpose, `clinectl history clear` ends this warning.",
+	}
+	ruleStaleLock = diag.Rule{
+		ID: "machine-stale-lock", Severity: diag.SeverityWarning, Fixable: true,
+		Summary:     "A writer died and left its lock on a settings file",
+		Explanation: "Cline and clinectl take over a lock that is ten seconds old, but the change that the writer was making is lost. The fix removes the lock folder.",
+	}
+	ruleOpenFile = diag.Rule{
+		ID: "machine-readable-credential", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "Other users can read a file that holds credentials",
+		Explanation: "Cline keeps tokens and OAuth logins in plain text, and each write by its CLI makes the file readable by all again. " +
+			"The fix makes it private; stored secrets stay out of the file for good.",
+	}
+	rulePlainCredential = diag.Rule{
+		ID: "machine-plain-credential", Severity: diag.SeverityNote, Fixable: true,
+		Summary: "A settings file holds a credential in the clear",
+		Explanation: "The fix stores it as a secret, and runs the server through clinectl's proxy, which works on every host. " +
+			"`${env:NAME}` alone would break the CLI. Earlier copies stay in the history until `clinectl history clear`.",
+	}
+	ruleProgramMissing = diag.Rule{
+		ID: "machine-program-missing", Severity: diag.SeverityError,
+		Summary:     "A server's program is not there",
+		Explanation: "Cline reports `spawn … ENOENT` or \"Connection closed\". An entry's own `env.PATH` replaces the PATH on which the program is looked for.",
+	}
+	rulePathMissing = diag.Rule{
+		ID: "machine-path-missing", Severity: diag.SeverityError,
+		Summary:     "A server's working folder or script is not there",
+		Explanation: "The server cannot start. Cline says only \"Connection closed\", or blames the program with ENOENT when it is the folder that is missing.",
+	}
+	ruleRelativePath = diag.Rule{
+		ID: "machine-relative-path", Severity: diag.SeverityWarning,
+		Summary:     "A relative path depends on where Cline happens to start",
+		Explanation: "Without an absolute `cwd`, a server starts in the folder of the Cline process. In an editor that is not the project. Set `cwd`, or write the absolute path.",
+	}
+	ruleProxyBroken = diag.Rule{
+		ID: "machine-proxy-broken", Severity: diag.SeverityError, Fixable: true,
+		Summary:     "A wrapped entry names a clinectl that has moved, or cannot be read",
+		Explanation: "A wrapped entry starts clinectl by its path. The fix writes the path of the clinectl that you are running.",
+	}
+	ruleSecretMissing = diag.Rule{
+		ID: "machine-secret-missing", Severity: diag.SeverityError,
+		Summary:     "A server refers to a secret that is not set",
+		Explanation: "The proxy refuses to start the server without it. Store the value with `clinectl secret set NAME`.",
+	}
+	ruleShadowed = diag.Rule{
+		ID: "skill-shadowed", Severity: diag.SeverityWarning,
+		Summary:     "Another skill of the same name wins",
+		Explanation: "Cline loads one skill for each name. A global skill beats a project's, and a disabled winner still hides the others. Rename or remove one.",
+	}
+	ruleFolderSkipped = diag.Rule{
+		ID: "skill-folder-skipped", Severity: diag.SeverityWarning,
+		Summary: "A skill is in a folder that a host does not scan",
+		Explanation: "The extension skips a project's `.claude/skills`, and no host reads `~/.claude/skills`. " +
+			"Every host reads a folder of its own directly under `.cline/skills` or `.agents/skills`.",
+	}
+)

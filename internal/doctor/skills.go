@@ -1,0 +1,165 @@
+package doctor
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/skillsrc"
+	"clinectl/internal/store"
+	"clinectl/platform"
+	"clinectl/skills"
+)
+
+const truncatedRule = "skill-truncated"
+
+// checkSkills reports the skills that are dropped, cut, shadowed or out of a host's sight. Matters of style are lint's.
+func (x *exam) checkSkills(inventory skills.Inventory) {
+	var suspects []string
+	seen := map[string]bool{}
+	for _, skill := range inventory.Skills {
+		seen[skill.Root()], seen[skill.Path] = true, true
+		x.report.Files = append(x.report.Files, skillFile(skill))
+		if skill.Err != nil || skill.Loose() || skill.Truncated() || len(skill.Readers().Without(skill.Loads)) > 0 {
+			suspects = append(suspects, skill.Path)
+		}
+	}
+	// A folder without a SKILL.md may hold a misnamed one, or skills that lie too deep.
+	for _, dir := range x.Env.SkillDirs() {
+		entries, _ := os.ReadDir(dir.Path) // the inventory has the error
+		for _, entry := range entries {
+			if path := filepath.Join(dir.Path, entry.Name()); !seen[path] && (entry.IsDir() || entry.Type() == fs.ModeSymlink || skills.MayBeMisnamed(path) && isMisnamed(path)) {
+				suspects = append(suspects, path)
+			}
+		}
+	}
+	for _, unreadable := range inventory.Unreadable {
+		suspects = append(suspects, unreadable.Path)
+	}
+	x.lintSkills(suspects, seen)
+	for _, skill := range inventory.Skills {
+		x.checkShadows(skill)
+		x.checkFolder(inventory, skill)
+	}
+	x.checkUnreadFolders(inventory)
+	x.checkPins()
+}
+
+func isMisnamed(path string) bool {
+	data, err := platform.ReadFile(path)
+	return err == nil && skills.IsMisnamed(path, data)
+}
+
+func skillFile(skill *skills.Installed) diag.File {
+	file := diag.File{Path: skill.Path, Kind: diag.KindSkill, Loads: skill.Verdicts()}
+	if skill.Err != nil {
+		file.Loads = diag.UnknownVerdicts(host.All.Names())
+	}
+	return file
+}
+
+func (x *exam) lintSkills(paths []string, listed map[string]bool) {
+	if paths == nil {
+		return
+	}
+	linter := x.linter()
+	linter.SkillsOnly = true
+	report, _ := linter.Run(x.ctx, paths) // the caller looks at ctx
+	matters := func(f diag.Finding) bool { return f.Severity == diag.SeverityError || f.Rule == truncatedRule }
+	byPath := map[string][]diag.Finding{}
+	for _, f := range report.Findings {
+		byPath[f.Path] = append(byPath[f.Path], f)
+	}
+	repairs := map[string]*Repair{}
+	for _, file := range report.Files {
+		if !listed[file.Path] {
+			x.report.Files = append(x.report.Files, file)
+		}
+		// A fix would count as a local edit of a pinned skill.
+		own := diag.Report{Files: []diag.File{file}, Findings: byPath[file.Path]}
+		if planned := linter.Repairs(own, matters); planned != nil && !skillsrc.Pinned(filepath.Dir(file.Path)) {
+			repairs[file.Path] = &Repair{Summary: "Repair " + x.Env.Short(file.Path), stage: stageMachine, changes: []store.Change{planned[0].Change}}
+		}
+	}
+	for _, f := range report.Findings {
+		switch {
+		case !matters(f):
+		case f.Fixable:
+			x.keep(f, repairs[f.Path])
+		default:
+			x.keep(f, nil)
+		}
+	}
+}
+
+func (x *exam) checkShadows(skill *skills.Installed) {
+	for _, shadow := range skill.Shadows() {
+		x.add(ruleShadowed, shadow.Hosts, place{path: skill.Path},
+			fmt.Sprintf("the skill %q is shadowed by %s, which Cline loads instead", skill.Name, x.Env.Short(shadow.Path)), "rename or remove one of them")
+	}
+	if skill.Contested {
+		x.add(ruleShadowed, host.Set{host.CLI}, place{path: skill.Path},
+			fmt.Sprintf("two skills in this folder are named %q, and which one the CLI loads is left to chance", skill.Name), "rename or remove one of them")
+	}
+}
+
+// checkFolder reports the hosts that skip a skill's folder, unless they get a skill of that name elsewhere.
+func (x *exam) checkFolder(inventory skills.Inventory, skill *skills.Installed) {
+	left := host.All.Without(skill.Dir.Hosts)
+	if len(left) == 0 {
+		return
+	}
+	for _, other := range inventory.Named(skill.Name) {
+		left = left.Without(other.Dir.Hosts)
+	}
+	if len(left) > 0 {
+		x.add(ruleFolderSkipped, left, place{path: skill.Path},
+			fmt.Sprintf("the skill %q is missing in %s, where %s is not scanned", skill.Name, left, x.Env.Short(skill.Dir.Path)),
+			"move its folder to "+x.Env.Short(filepath.Join(x.scopeRoot(skill.Dir), ".agents", "skills")))
+	}
+}
+
+func (x *exam) scopeRoot(dir platform.SkillDir) string {
+	if root, ok := x.Env.ProjectRoot(); ok && dir.Scope == platform.ScopeProject {
+		return root
+	}
+	return x.Env.Home()
+}
+
+// checkUnreadFolders gives one note for a folder: its skills may well be meant for another agent.
+func (x *exam) checkUnreadFolders(inventory skills.Inventory) {
+	for _, folder := range host.UnreadSkillFolders {
+		dir := x.Env.Join(x.Env.Home(), folder)
+		entries, _ := os.ReadDir(dir) // nothing depends on this folder
+		var names []string
+		for _, entry := range entries {
+			if platform.Exists(filepath.Join(dir, entry.Name(), host.SkillFileName)) &&
+				!slices.ContainsFunc(inventory.Skills, func(skill *skills.Installed) bool { return strings.EqualFold(skill.Folder, entry.Name()) }) {
+				names = append(names, entry.Name())
+			}
+		}
+		if names != nil {
+			f := ruleFolderSkipped.Finding(host.All.Names(), "no Cline host scans this folder, so it does not load "+quoteList(names),
+				"if they are meant for Cline, move or link them into "+x.Env.Short(x.Env.GlobalSkillsDir()))
+			f.Path, f.Severity = dir, diag.SeverityNote
+			x.keep(f, nil)
+		}
+	}
+}
+
+func (x *exam) checkPins() {
+	shelf, ok := skillsrc.ProjectShelf(x.Env)
+	if !ok || !platform.Exists(shelf.LockPath()) {
+		return
+	}
+	statuses, err := shelf.Check(x.ctx)
+	x.ownFile(shelf.LockPath(), err)
+	for _, f := range shelf.Findings(statuses) {
+		x.keep(f, nil)
+	}
+}

@@ -1,0 +1,213 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/internal/lint"
+	"clinectl/internal/wrap"
+	"clinectl/platform"
+)
+
+// unreadFile is a place where people put servers that no host reads.
+type unreadFile struct {
+	path   string
+	copied bool // a repair may copy from it: it is the person's own, and was not set aside on purpose
+	editor bool // it is an editor's settings.json
+}
+
+func (d Doctor) unreadFiles() []unreadFile {
+	var files []unreadFile
+	for _, name := range host.UnreadSettings {
+		files = append(files, unreadFile{path: d.Env.Join(d.Env.Home(), name), copied: true})
+	}
+	for _, editor := range d.Env.Editors() {
+		files = append(files, unreadFile{path: editorSettingsPath(editor), copied: true, editor: true})
+	}
+	files = append(files, unreadFile{path: d.Env.DefaultSharedFile()})
+	if root, ok := d.Env.ProjectRoot(); ok {
+		for _, name := range host.UnreadProjectSettings {
+			files = append(files, unreadFile{path: d.Env.Join(root, name)})
+		}
+		files = append(files, unreadFile{path: filepath.Join(root, ".vscode", "settings.json"), editor: true})
+	}
+	return files
+}
+
+// entries reads the servers as they were meant, behind comments and other clients' spellings.
+func (f unreadFile) entries() []config.Entry {
+	data, _ := platform.ReadFile(f.path) // nothing depends on this file, so a fault in it is none
+	if f.editor {
+		settings := editorSettings(f.path, config.ServersKey)
+		servers := config.Field(settings, "cline."+config.ServersKey)
+		if !servers.Exists() {
+			servers = config.Field(settings, config.ServersKey)
+		}
+		data = fmt.Appendf(nil, `{%q:%s}`, config.ServersKey, cmp.Or(servers.Raw, "{}"))
+	}
+	doc, err := config.Parse(lint.Fix(data, func(data []byte) []diag.Finding {
+		_, findings := config.Lint(host.SettingsFileName, data, config.LintOptions{})
+		return slices.DeleteFunc(findings, config.NeedsConsent)
+	}))
+	if err != nil {
+		return nil
+	}
+	return doc.Entries
+}
+
+func (x *exam) checkStranded() {
+	if slices.ContainsFunc(x.files, func(file *settingsFile) bool { return file.doc == nil }) {
+		x.skip("servers in files that no host reads: a live file cannot be read")
+		return
+	}
+	known := x.Env.SettingsFiles()
+	for _, file := range x.unreadFiles() {
+		if !platform.Exists(file.path) || slices.ContainsFunc(known, func(f platform.SettingsFile) bool { return f.Exists && platform.SameFile(f.Path, file.path) }) {
+			continue
+		}
+		stranded := slices.DeleteFunc(file.entries(), func(entry config.Entry) bool {
+			return entry.Value.Type != gjson.JSON || len(x.holding(entry.Name)) > 0
+		})
+		if len(stranded) == 0 {
+			continue
+		}
+		why := "no Cline host reads this file"
+		if file.path == x.Env.DefaultSharedFile() {
+			why = known[0].Override + " sends Cline away from this file"
+		}
+		var repair *Repair
+		if file.copied {
+			repair = x.copyServers(stranded, file.path, x.files)
+		}
+		x.offer(repair, ruleStranded, host.All, place{path: file.path},
+			fmt.Sprintf("%s, so it does not load %s; the file in use is %s", why, quoteNames(stranded), x.Env.Short(x.files[0].Path)),
+			strandedHint(file))
+	}
+}
+
+func strandedHint(file unreadFile) string {
+	switch {
+	case file.copied:
+		return "copy the servers to the live files with: clinectl doctor --fix"
+	case file.editor:
+		return "move the servers to .cline/mcp.json, then run: clinectl mcp sync"
+	}
+	return "review and copy the servers with: " + diag.Shell("clinectl", "mcp", "import", file.path)
+}
+
+// checkFilesAgree reports servers that only some of the live files have, or that differ between them.
+func (x *exam) checkFilesAgree() {
+	files := slices.DeleteFunc(slices.Clone(x.files), func(file *settingsFile) bool { return file.doc == nil })
+	for _, target := range files {
+		// A shared file that no installed Cline would read is not missed.
+		if target.data == nil && len(x.installed) > 0 && !x.isRead(target.SettingsFile) {
+			continue
+		}
+		for _, source := range files {
+			var missing []config.Entry
+			for _, entry := range source.doc.Entries {
+				own, has := target.doc.Lookup(entry.Name)
+				switch {
+				case source == target || x.holding(entry.Name)[0] != source || x.fromProject(entry.Name):
+				case !has:
+					missing = append(missing, entry)
+				default:
+					x.checkSame(source, entry, target, own)
+				}
+			}
+			if missing != nil {
+				x.offer(x.copyServers(missing, source.Path, []*settingsFile{target}), ruleFilesDiffer, target.Hosts, place{path: target.Path},
+					fmt.Sprintf("this file lacks %s, which %s has", quoteNames(missing), x.Env.Short(source.Path)), "copy what is missing with: clinectl doctor --fix")
+			}
+		}
+	}
+}
+
+func (x *exam) checkSame(source *settingsFile, entry config.Entry, target *settingsFile, own config.Entry) {
+	there, here := wrap.Inner(entry.Server()), wrap.Inner(own.Server())
+	if there.SameLaunch(here) && there.Disabled == here.Disabled {
+		return
+	}
+	how, hint := "starts or connects differently", "compare them with: "+diag.Shell("clinectl", "mcp", "show", entry.Name, "--target", target.Target)
+	if there.SameLaunch(here) {
+		how, hint = "is switched the other way", "make them agree with mcp disable, or: "+diag.Shell("clinectl", "mcp", "enable", entry.Name)
+	}
+	x.add(ruleFilesDiffer, target.Hosts, target.at(own), fmt.Sprintf("server %q %s in %s", entry.Name, how, x.Env.Short(source.Path)), hint)
+}
+
+// copyServers plans to add entries to files that lack them. Approvals and logins stay behind, and so
+// does an entry that a host would refuse. It returns nil if that leaves none.
+func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFile) *Repair {
+	var servers []config.Server
+	fromUnread := !slices.ContainsFunc(x.files, func(file *settingsFile) bool { return file.Path == from })
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry config.Entry) bool {
+		server := entry.Server()
+		server.AutoApprove, server.Timeout = nil, host.Timeout(server.Timeout).Seconds()
+		if fromUnread && server.Type == config.SSE && !entry.Nested() && !config.Field(entry.Value, "type").Exists() {
+			server.Type = config.GuessTransport(server.URL) // no host has ever taken it for SSE
+		}
+		server, err := wrap.Auto(x.Env, server)
+		if _, faults := entry.Judge(host.CLI, nil); faults != nil || err != nil || server.Validate() != nil {
+			return true
+		}
+		servers = append(servers, server)
+		return false
+	})
+	if servers == nil {
+		return nil
+	}
+	repair := &Repair{Summary: fmt.Sprintf("Copy %s from %s", quoteNames(entries), x.Env.Short(from)), stage: stageCopy}
+	for _, file := range to {
+		repair.edits = append(repair.edits, edit{path: file.Path, apply: func(data []byte) ([]byte, error) {
+			doc, err := config.Parse(data)
+			if err != nil {
+				return nil, err
+			}
+			return config.Put(data, slices.DeleteFunc(slices.Clone(servers), func(server config.Server) bool {
+				_, taken := doc.Lookup(server.Name)
+				return taken
+			})...)
+		}})
+	}
+	return repair
+}
+
+// holding returns the live files that have an entry of this name.
+func (x *exam) holding(name string) []*settingsFile {
+	return slices.DeleteFunc(slices.Clone(x.files), func(file *settingsFile) bool {
+		if file.doc == nil {
+			return true
+		}
+		_, ok := file.doc.Lookup(name)
+		return !ok
+	})
+}
+
+func quoteNames(entries []config.Entry) string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	return quoteList(names)
+}
+
+func quoteList(names []string) string {
+	const maxShown = 8
+	quoted := make([]string, min(len(names), maxShown))
+	for i := range quoted {
+		quoted[i] = strconv.Quote(names[i])
+	}
+	if len(names) > maxShown {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-maxShown)
+	}
+	return strings.Join(quoted, ", ")
+}
