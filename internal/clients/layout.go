@@ -24,10 +24,12 @@ type layout struct {
 }
 
 type rawEntry struct {
-	name   string // empty for an entry that was pasted without its name
-	at     int
-	value  gjson.Result
-	folder string // the project that Claude Code keeps it for
+	name  string // empty for an entry that was pasted without its name
+	at    int
+	value gjson.Result
+
+	folder   string // the project that Claude Code keeps it for
+	outranks bool   // that project is this one, so the entry wins over any other of its name
 }
 
 // field returns an object's value for key, however the key's words are joined. Of repeated keys the last counts.
@@ -143,29 +145,29 @@ func entriesOf(servers gjson.Result) []rawEntry {
 	return entries
 }
 
-// addProjects reads what Claude Code keeps for each project. This project's servers outrank the user's.
+// addProjects reads what Claude Code keeps for each project.
 func (r *reader) addProjects(l *layout, projects gjson.Result) {
 	root, _ := r.env.ProjectRoot()
 	var elsewhere []rawEntry
+	var offElsewhere []string
 	for _, project := range config.Members(projects) {
 		folder, entries := project.Key.Str, entriesOf(field(project.Value, config.ServersKey))
-		for i := range entries {
-			entries[i].folder, l.client = folder, claudeCode
-		}
+		here := platform.SameFile(folder, root) || platform.SameFile(folder, r.env.Dir)
 		off := slices.Concat(texts(field(project.Value, "disabledMcpServers")), texts(field(project.Value, "disabledMcpjsonServers")))
-		if platform.SameFile(folder, root) || platform.SameFile(folder, r.env.Dir) {
-			l.entries = append(entries, l.entries...)
-		} else {
-			elsewhere = append(elsewhere, entries...)
-			off = slices.DeleteFunc(off, func(name string) bool { return !slices.ContainsFunc(entries, named(name)) })
-			if r.thisProjectOnly {
-				off = slices.DeleteFunc(off, func(string) bool { return len(l.entries)+len(r.result.Servers) > 0 })
+		for _, found := range entries {
+			found.folder, found.outranks, l.client = folder, here, claudeCode
+			if here {
+				l.entries = append(l.entries, found)
+			} else if elsewhere = append(elsewhere, found); slices.Contains(off, found.name) {
+				offElsewhere = append(offElsewhere, found.name)
 			}
 		}
-		l.switches = append(l.switches, func(name string) bool { return slices.Contains(off, name) })
+		if here {
+			l.switches = append(l.switches, among(off))
+		}
 	}
 	if !r.thisProjectOnly || len(l.entries)+len(r.result.Servers) == 0 {
-		l.entries = append(l.entries, elsewhere...)
+		l.entries, l.switches = append(l.entries, elsewhere...), append(l.switches, among(offElsewhere))
 		return
 	}
 	for _, found := range elsewhere {
@@ -176,8 +178,8 @@ func (r *reader) addProjects(l *layout, projects gjson.Result) {
 	}
 }
 
-func named(name string) func(rawEntry) bool {
-	return func(found rawEntry) bool { return found.name == name }
+func among(names []string) func(string) bool {
+	return func(name string) bool { return slices.Contains(names, name) }
 }
 
 func (l *layout) addGeminiSwitches(mcp gjson.Result) {

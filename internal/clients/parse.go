@@ -110,7 +110,11 @@ func (e *entry) keep(server draft.Draft) {
 	result, name := e.result, server.Server.Name
 	if i, taken := result.names[name]; taken {
 		if !result.Servers[i].Server.SameLaunch(server.Server) {
-			e.skip("an earlier entry with the same name is imported in its place", "to have both, rename one and import again")
+			finding := e.finding(ruleSkipped, e.at, fmt.Sprintf("two different servers are named %q, and only the one that takes precedence is imported", name), "to have both, rename one and import again")
+			result.Findings = append(result.Findings, finding)
+		}
+		if e.outranks {
+			result.Servers[i] = server
 		}
 		return
 	}

@@ -3,6 +3,7 @@ package draft
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/redact"
 )
 
 // Draft is a server whose values may hold the markers of its inputs. Fill makes it a server to install.
@@ -49,6 +51,14 @@ func (in Input) Question() string {
 	return question
 }
 
+// Check says why the input cannot have this value, if it cannot. An empty value always passes.
+func (in Input) Check(value string) error {
+	if value != "" && len(in.Choices) > 0 && !slices.Contains(in.Choices, value) {
+		return fmt.Errorf("%s is one of: %s", in.ID, strings.Join(in.Choices, ", "))
+	}
+	return nil
+}
+
 // Need records an input, once for each ID, and returns its marker.
 func (d *Draft) Need(in Input) string {
 	if i := d.index(in.ID); i >= 0 {
@@ -69,6 +79,31 @@ func (d Draft) index(id string) int {
 // Missing returns the required inputs that have no default.
 func (d Draft) Missing() []Input {
 	return slices.DeleteFunc(slices.Clone(d.Inputs), func(in Input) bool { return !in.Required || in.Default != "" })
+}
+
+// Check says why the inputs cannot have these values, by ID, if they cannot. A reference to a variable or a secret passes.
+func (d Draft) Check(values map[string]string) error {
+	for _, in := range d.Inputs {
+		if err := in.Check(values[in.ID]); err != nil && !isReference(values[in.ID]) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Secrets returns those of the values, by ID, that the draft calls secret, to mask them wherever they land.
+func (d Draft) Secrets(values map[string]string) redact.Known {
+	var known redact.Known
+	for _, in := range d.Inputs {
+		if value := values[in.ID]; in.Secret && !isReference(value) {
+			known = append(known, value)
+		}
+	}
+	return known
+}
+
+func isReference(value string) bool {
+	return strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}")
 }
 
 // With returns the draft with the given inputs, by ID, filled in. An empty value leaves out

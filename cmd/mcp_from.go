@@ -1,0 +1,128 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/catalog"
+	"clinectl/internal/diag"
+	"clinectl/internal/draft"
+	"clinectl/internal/redact"
+	"clinectl/internal/wrap"
+)
+
+// serverFromCatalog is mcp add --from: it completes a listing with what the command line gives and
+// what the person answers, shows what will run, and gets consent.
+func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Server) (config.Server, error) {
+	stop := a.Progress("Looking up " + id)
+	listing, err := catalog.New(a.env).Find(ctx, id)
+	stop()
+	if err != nil {
+		return config.Server{}, err
+	}
+	listed, err := listing.Draft(given.Type)
+	if err != nil {
+		return config.Server{}, err
+	}
+	if err := listed.Check(given.Env); err != nil {
+		return config.Server{}, diag.Usage("%w", err)
+	}
+	d := catalog.Customize(listed, given)
+	if missing := d.Missing(); len(missing) > 0 && !a.canAsk() {
+		return config.Server{}, missingInputs(d, listing.ID, missing)
+	}
+	a.Err.Line("%s %s", diag.Bold.Of(strings.TrimSpace(listing.ID+" "+listing.Version)), diag.Dim.Of(listing.Homepage))
+	answers, err := a.askInputs(ctx, d, false)
+	if err != nil {
+		return config.Server{}, err
+	}
+	server := d.Fill(answers)
+	if err := server.Validate(); err != nil {
+		return config.Server{}, diag.Refuse("%s: %w", listing.ID, err).WithHint("give only the values that the listing asks for")
+	}
+	a.showLaunch(server, append(listed.Secrets(given.Env), d.Secrets(answers)...))
+	for _, in := range d.Inputs {
+		if !in.Required && in.Default == "" {
+			a.Err.Line("%s", diag.Dim.Of("  optional: "+catalog.Flag(d, in)+"  "+in.Description))
+		}
+	}
+	a.Err.Findings(d.Findings)
+	return server, a.consentToRun(ctx, "Add it?")
+}
+
+func missingInputs(d draft.Draft, id string, missing []draft.Input) error {
+	var questions, flags []string
+	for _, in := range missing {
+		questions, flags = append(questions, diag.SafeLine(in.Question())), append(flags, catalog.Flag(d, in))
+	}
+	hint := "add " + strings.Join(flags, " ")
+	if slices.ContainsFunc(missing, func(in draft.Input) bool { return in.Secret }) {
+		hint += "; --secret NAME keeps a value out of the settings file"
+	}
+	return diag.Usage("%s needs %s, and nothing may prompt\n%s", id, diag.Count(len(missing), "value"), strings.Join(questions, "\n")).WithHint("%s", hint)
+}
+
+// askInputs asks for the required inputs, where it may. With mayPass, an empty answer leaves one open.
+func (a *app) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[string]string, error) {
+	answers := map[string]string{}
+	for _, in := range d.Inputs {
+		if !in.Required || !a.canAsk() {
+			continue
+		}
+		var answer string
+		var err error
+		if question := d.Server.Name + " needs " + in.Question(); in.Secret && in.Default == "" {
+			answer, err = a.AskHidden(ctx, question)
+		} else {
+			answer, err = a.Ask(ctx, question, in.Default, func(text string) error {
+				if text = strings.TrimSpace(text); text == "" && !mayPass && in.Default == "" {
+					return errors.New("the server needs this value")
+				}
+				return in.Check(text)
+			})
+		}
+		if err != nil {
+			return nil, err
+		}
+		if answer = strings.TrimSpace(answer); answer != "" {
+			answers[in.ID] = answer
+		}
+	}
+	return answers, nil
+}
+
+// showLaunch prints all that decides what a server runs or where it sends data.
+func (a *app) showLaunch(outer config.Server, secret redact.Known) {
+	server := wrap.Inner(outer)
+	if !a.reveal {
+		server = server.MapText(secret.Text).Masked()
+	}
+	verb := "runs"
+	if server.Type != config.Stdio {
+		verb = "dials"
+	}
+	a.Err.Line("%s %s %s", diag.Bold.Of(server.Name), verb, diag.Cyan.Of(server.Target()))
+	detail := func(label, value string) {
+		if value != "" {
+			a.Err.Line("  %s %s", diag.Dim.Of(label), value)
+		}
+	}
+	if wrap.IsWrapped(outer) {
+		detail("through", outer.Masked().Target())
+	}
+	detail("in", server.Cwd)
+	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
+		detail("env", name+"="+server.Env[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(server.Headers)) {
+		detail("header", name+": "+server.Headers[name])
+	}
+	detail("auto-approves", strings.Join(server.AutoApprove, ", "))
+	if server.Disabled {
+		detail("state", "disabled")
+	}
+}
