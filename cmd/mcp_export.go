@@ -9,6 +9,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/clients"
 	"clinectl/internal/diag"
+	"clinectl/internal/live"
 )
 
 func exportCommand(a *app) *cobra.Command {
@@ -38,7 +39,11 @@ func (a *app) exportServers(clientName string, names []string) error {
 	if err != nil {
 		return err
 	}
-	files, err := a.liveFiles()
+	selected, err := live.Select(a.env, a.file, a.target)
+	if err != nil {
+		return err
+	}
+	files, unreadable, err := live.LoadReadable(selected)
 	if err != nil {
 		return err
 	}
@@ -54,6 +59,7 @@ func (a *app) exportServers(clientName string, names []string) error {
 		servers[i] = entry.Server()
 	}
 	exported, err := client.Export(servers, a.reveal)
+	exported.Findings = append(exported.Findings, unreadable...)
 	switch {
 	case err != nil:
 		return err

@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -99,30 +98,29 @@ func (a *app) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[s
 func (a *app) showLaunch(outer config.Server, secret redact.Known) {
 	server := wrap.Inner(outer)
 	if !a.reveal {
-		server = server.MapText(secret.Text).Masked()
+		server = server.MapText(func(text string) string {
+			for _, value := range secret { // Known.Text would also mask what ForReview must show
+				text = strings.ReplaceAll(text, value, redact.Mask)
+			}
+			return text
+		}).ForReview()
 	}
-	verb := "runs"
-	if server.Type != config.Stdio {
-		verb = "dials"
-	}
-	a.Err.Line("%s %s %s", diag.Bold.Of(server.Name), verb, diag.Cyan.Of(server.Target()))
-	detail := func(label, value string) {
-		if value != "" {
-			a.Err.Line("  %s %s", diag.Dim.Of(label), value)
-		}
-	}
+	var d details
+	d.addLaunch(server)
 	if wrap.IsWrapped(outer) {
-		detail("through", outer.Masked().Target())
+		d.add("through", outer.ForReview().Target())
 	}
-	detail("in", server.Cwd)
-	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
-		detail("env", name+"="+server.Env[name])
-	}
-	for _, name := range slices.Sorted(maps.Keys(server.Headers)) {
-		detail("header", name+": "+server.Headers[name])
-	}
-	detail("auto-approves", strings.Join(server.AutoApprove, ", "))
+	d.add("approved", strings.Join(server.AutoApprove, ", "))
 	if server.Disabled {
-		detail("state", "disabled")
+		d.add("state", "disabled")
 	}
+	d.print(a.Err, server.Name)
+}
+
+// consentToRun is consent for servers that someone else wrote. A dry run starts none, so it needs no yes.
+func (a *app) consentToRun(ctx context.Context, question string) error {
+	if a.dryRun {
+		return nil
+	}
+	return a.consent(ctx, question)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clinectl/config"
+	"clinectl/internal/diag"
 	"clinectl/internal/draft"
 )
 
@@ -31,9 +32,17 @@ func Customize(d draft.Draft, given config.Server) draft.Draft {
 			}
 		}
 	}
-	server.Env = merge(server.Env, added, func(a, b string) bool { return a == b })
-	server.Headers = merge(server.Headers, given.Headers, strings.EqualFold)
-	server.Name, server.Cwd, server.Timeout = cmp.Or(given.Name, server.Name), given.Cwd, given.Timeout
+	for name, value := range added {
+		if server.Type != config.Stdio && strings.HasPrefix(value, "${secret:") {
+			server.SetHeader(name, value) // as --secret does for any URL
+		} else {
+			server.SetEnv(name, value)
+		}
+	}
+	for name, value := range given.Headers {
+		server.SetHeader(name, value)
+	}
+	server.Name, server.Cwd, server.Timeout, server.AutoApprove = cmp.Or(given.Name, server.Name), given.Cwd, given.Timeout, given.AutoApprove
 	// A header that was given whole has taken its inputs with it.
 	d.Inputs = slices.DeleteFunc(d.Inputs, func(in draft.Input) bool {
 		used := false
@@ -46,23 +55,10 @@ func Customize(d draft.Draft, given config.Server) draft.Draft {
 	return d
 }
 
-func merge(listed, given map[string]string, same func(a, b string) bool) map[string]string {
-	merged := map[string]string{}
-	maps.Copy(merged, listed)
-	for name, value := range given {
-		maps.DeleteFunc(merged, func(other, _ string) bool { return same(name, other) })
-		merged[name] = value
-	}
-	return merged
-}
-
 // Flag returns the flag of mcp add that gives an input of the draft its value.
 func Flag(d draft.Draft, in draft.Input) string {
-	switch {
-	case d.Server.Headers[in.ID] == in.Marker():
-		return "--header '" + in.ID + ": VALUE'"
-	case in.Secret:
-		return "-e " + in.ID + "=VALUE (or --secret " + in.ID + ")"
+	if d.Server.Headers[in.ID] == in.Marker() {
+		return "--header " + diag.Shell(in.ID+": VALUE")
 	}
-	return "-e " + in.ID + "=VALUE"
+	return "-e " + diag.Shell(in.ID+"=VALUE")
 }

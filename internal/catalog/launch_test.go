@@ -23,8 +23,10 @@ func (test launchTest) check(t *testing.T, listing Listing) {
 		d = Customize(d, test.given)
 		server := d.Fill(nil)
 		got = strings.TrimSpace(strings.Join(append([]string{server.URL + server.Command}, server.Args...), " "))
-		if values := merge(server.Env, server.Headers, strings.EqualFold); len(values) > 0 {
-			got += " " + strings.TrimPrefix(fmt.Sprint(values), "map")
+		for _, values := range []map[string]string{server.Env, server.Headers} {
+			if len(values) > 0 {
+				got += " " + strings.TrimPrefix(fmt.Sprint(values), "map")
+			}
 		}
 		for _, in := range d.Missing() {
 			got += " | " + Flag(d, in)

@@ -95,7 +95,7 @@ func (d Draft) Check(values map[string]string) error {
 func (d Draft) Secrets(values map[string]string) redact.Known {
 	var known redact.Known
 	for _, in := range d.Inputs {
-		if value := values[in.ID]; in.Secret && !isReference(value) {
+		if value := values[in.ID]; in.Secret && value != "" && !isReference(value) {
 			known = append(known, value)
 		}
 	}
