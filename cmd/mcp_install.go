@@ -19,7 +19,10 @@ import (
 )
 
 // installFlags are shared by the commands that save new servers.
-type installFlags struct{ noVerify, force, project bool }
+type installFlags struct {
+	noVerify, force, project bool
+	keepExisting bool // a file that has the name keeps its entry, and the others get the server
+}
 
 func (f *installFlags) register(c *cobra.Command) {
 	noVerifyFlag(c, &f.noVerify)
@@ -47,7 +50,7 @@ func (a *app) install(ctx context.Context, flags installFlags, servers ...config
 		return a.installInProject(ctx, flags, names, servers)
 	}
 	files, err := a.liveFiles()
-	if err == nil && !flags.force {
+	if err == nil && !flags.force && !flags.keepExisting {
 		err = files.CheckFree(servers...)
 	}
 	if err != nil {
@@ -66,7 +69,11 @@ func (a *app) install(ctx context.Context, flags installFlags, servers ...config
 	if err != nil {
 		return installed{}, err
 	}
-	written, after, err := a.applyLive(ctx, files, append(files.Put(flags.force, servers...), records.Disown(files, names...)...)...)
+	changes := append(files.Put(flags.force, servers...), records.Disown(files, names...)...)
+	if flags.keepExisting {
+		changes = files.PutMissing(servers...)
+	}
+	written, after, err := a.applyLive(ctx, files, changes...)
 	done := newInstalled(written, checked)
 	done.failIfBlocked(after)
 	return done, err

@@ -170,6 +170,8 @@ func TooDeep(data []byte) (offset int, found bool) {
 			if c == '\\' {
 				i++
 			}
+		case c == '/':
+			i += commentLength(data[i:]) - 1
 		case c == '{' || c == '[':
 			if depth++; depth > diag.MaxNesting {
 				return i, true
@@ -179,6 +181,17 @@ func TooDeep(data []byte) (offset int, found bool) {
 		}
 	}
 	return 0, false
+}
+
+// commentLength lets TooDeep serve JSON with comments too, where a quote in one opens no string.
+func commentLength(text []byte) int {
+	for _, marks := range [...]struct{ opening, closing string }{{"//", "\n"}, {"/*", "*/"}} {
+		if rest, ok := bytes.CutPrefix(text, []byte(marks.opening)); ok {
+			_, after, _ := bytes.Cut(rest, []byte(marks.closing))
+			return len(text) - len(after)
+		}
+	}
+	return 1
 }
 
 // describe names a value's type for a message.
