@@ -109,9 +109,14 @@ func (a *app) addSkills(ctx context.Context, text string, options skillAddOption
 func printOffers(out diag.Printer, offers skillsrc.Offers) {
 	rows := make([][]diag.Styled, len(offers))
 	for i, offer := range offers {
-		rows[i] = []diag.Styled{diag.Bold.Of(offer.Name), diag.Dim.Of(offer.Path), diag.Plain.Of(strings.Join(strings.Fields(offer.Description), " "))}
+		rows[i] = []diag.Styled{diag.Bold.Of(offer.Name), diag.Dim.Of(offer.Path), diag.Plain.Of(offerSummary(offer))}
 	}
 	out.Table([]string{"name", "path", "description"}, rows)
+}
+
+func offerSummary(offer skillsrc.Offer) string {
+	const width = 120
+	return displaywidth.TruncateString(strings.Join(strings.Fields(offer.Description), " "), width, "…")
 }
 
 func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers, options skillAddOptions) (skillsrc.Offers, error) {
@@ -128,7 +133,7 @@ func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers, options 
 	const margin, maxRows = 10, 15
 	choices := make([]huh.Option[string], len(offers))
 	for i, offer := range offers {
-		label := diag.SafeLine(offer.Name + ": " + strings.Join(strings.Fields(offer.Description), " "))
+		label := diag.SafeLine(offer.Name + ": " + offerSummary(offer))
 		choices[i] = huh.NewOption(displaywidth.TruncateString(label, a.Err.Width-margin, "…"), "./"+offer.Path)
 	}
 	var paths []string

@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -51,23 +52,20 @@ func (s *Skill) outline() outline {
 	return found
 }
 
-// chapters returns the main sections: the outermost ones, or those inside the title. A first heading
-// is the title if no other has its rank.
+// chapters returns the main sections. A first heading that stands alone or has the top rank is the
+// title: it stays with its introduction, and the sections inside it count instead.
 func (o outline) chapters() []*section {
-	var title *section
-	for {
-		var children []*section
-		for _, candidate := range o.sections {
-			if candidate.parent == title {
-				children = append(children, candidate)
-			}
+	chapters := o.children(nil)
+	for len(chapters) == 1 || len(chapters) > 1 && chapters[0].level == 1 {
+		inner := o.children(chapters[0])
+		if len(inner) == 0 && (len(chapters) > 1 || chapters[0].level > 1) {
+			break
 		}
-		switch {
-		case len(children) == 0 && title != nil && title.level > 1:
-			return []*section{title}
-		case len(children) != 1:
-			return children
-		}
-		title = children[0]
+		chapters = append(inner, chapters[1:]...)
 	}
+	return chapters
+}
+
+func (o outline) children(parent *section) []*section {
+	return slices.DeleteFunc(slices.Clone(o.sections), func(s *section) bool { return s.parent != parent })
 }

@@ -157,6 +157,6 @@ func scripts(tree store.Tree) []string {
 	extensions := []string{".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".bat", ".cmd", ".exe"}
 	return diag.List(slices.DeleteFunc(slices.Sorted(maps.Keys(tree)), func(name string) bool {
 		runnable := tree[name].Mode&0o100 != 0 || bytes.HasPrefix(tree[name].Data, []byte("#!"))
-		return !runnable && !strings.HasPrefix(name, "scripts/") && !slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+		return !runnable && path.Dir(name) != "scripts" && !slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 	}))
 }

@@ -10,6 +10,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
+	"clinectl/internal/redact"
 	"clinectl/internal/store"
 	"clinectl/skills"
 )
@@ -69,7 +70,7 @@ func (o Offers) describe(files []entry) error {
 	contents, err := o[0].from.read(wanted)
 	for i, data := range contents {
 		offer := readers[i]
-		offer.Name, offer.Description = offer.from.nameOf(offer.Path, data), skills.Parse("", data).Description
+		offer.Name, offer.Description = offer.from.nameOf(offer.Path, data), redact.Text(skills.Parse("", data).Description)
 	}
 	return err
 }

@@ -1,0 +1,36 @@
+package scaffold
+
+import (
+	"path/filepath"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+	"clinectl/platform"
+	"clinectl/skills"
+)
+
+func TestEverySkillTemplateTakesAnyDescription(t *testing.T) {
+	env := platform.Env{Dir: t.TempDir()}
+	folder := filepath.Join(env.Dir, ".cline", "skills", "demo")
+	awkward := rapid.SampledFrom([]string{": ", " #", "\n---\n", `"`, "'", `\`, "{{dir}}", "DESCRIPTION-TO-COME", "\t", "- ", "null", "🚀"})
+	rapid.Check(t, func(t *rapid.T) {
+		skill := Skill{Folder: folder, Template: rapid.SampledFrom(SkillTemplates(env)).Draw(t, "template")}
+		for skills.CheckField("description", skill.Description) != nil {
+			skill.Description = awkward.Draw(t, "start") + rapid.StringN(0, 50, -1).Draw(t, "text") + awkward.Draw(t, "end")
+		}
+		tree, err := skill.Tree()
+		if err != nil {
+			t.Fatal(err)
+		}
+		data := tree[host.SkillFileName].Data
+		if parsed := skills.Parse("demo", data); parsed.Description != host.Trim(skill.Description) || len(parsed.Loads) != len(host.All) {
+			t.Fatalf("%s loads on %v as %q", data, parsed.Loads, parsed.Description)
+		}
+		if _, findings := skills.Lint(filepath.Join(folder, host.SkillFileName), data, skills.LintOptions{Exists: tree.Has}); diag.Fails(findings, true) {
+			t.Fatalf("%s: %v", data, findings)
+		}
+	})
+}

@@ -1,0 +1,111 @@
+package skills
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"clinectl/internal/host"
+)
+
+const splitHead = "---\nname: big\ndescription: Big\n---\n"
+
+func prose(units int) string { return strings.Repeat("word word word word\n", units/20) + "\n" }
+
+func splitText(text string) (Split, bool) {
+	return parse("big", text).split(".cline/skills/big", func(string) bool { return false })
+}
+
+func TestSplitChoosesWhatToMove(t *testing.T) {
+	many := ""
+	for i := range 200 {
+		many += fmt.Sprintf("## Step %d\n\n%s", i, prose(60))
+	}
+	for name, test := range map[string]struct {
+		body string
+		want []string
+	}{
+		"the shortest section that is enough": {"# T\n## A\n" + prose(6000) + "## B\n" + prose(2000) + "## C\n" + prose(200), []string{"docs/b.md"}},
+		"a subsection":                        {"## A\n" + prose(7000) + "### Inner\n" + prose(1500) + "## B\nb\n", []string{"docs/inner.md"}},
+		"the longest first":                   {"## A\n" + prose(3000) + "## B\n" + prose(9000) + "## C\n" + prose(6000), []string{"docs/a.md", "docs/b.md"}},
+		"not the title, among its peers":      {"# T\n" + prose(500) + "## A\n" + prose(9000) + "# Appendix\n" + prose(9000), []string{"docs/a.md", "docs/appendix.md"}},
+		"underlined headings":                 {"Title\n=====\n\nLong one\n--------\n" + prose(9000) + "Short\n-----\nx\n", []string{"docs/long-one.md"}},
+		"names that clash or are unusable":    {"## Ü\n" + prose(9000) + "## 中\n" + prose(9000) + "## Skill\n" + prose(9000), []string{"docs/section.md", "docs/section-2.md", "docs/skill-section.md"}},
+		"the end, without headings":           {strings.Repeat(prose(500), 20), []string{"docs/continued.md"}},
+		"the end, of many short sections":     {many, []string{"docs/continued.md"}},
+		"all of one code block":               {"```\n## A\n" + prose(9000) + "```\n", []string{"docs/continued.md"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			for _, part := range checkSplit(t, splitHead+test.body).Parts {
+				got = append(got, part.Path)
+			}
+			if !slices.Equal(got, test.want) {
+				t.Errorf("moved %v, want %v", got, test.want)
+			}
+		})
+	}
+}
+
+func TestSplitCannotShortenADescription(t *testing.T) {
+	if _, ok := splitText("---\ndescription: " + strings.Repeat("x", 9000) + "\n---\n## A\n" + prose(500)); ok {
+		t.Error("the split claims to fit")
+	}
+}
+
+// checkSplit demands that the result fits and loads, and that putting each part back gives the original bytes.
+func checkSplit(t rapid.TB, text string) Split {
+	t.Helper()
+	before := parse("big", text)
+	split, ok := splitText(text)
+	after := Parse("big", split.data)
+	if !ok || after.Length > host.MaxActivation || !slices.Equal(after.Loads, before.Loads) || after.Description != before.Description {
+		t.Fatalf("ok %v, length %d, loads on %v", ok, after.Length, after.Loads)
+	}
+	restored := string(split.data)
+	for _, part := range split.Parts {
+		head, tail, found := strings.Cut(restored, part.pointer)
+		_, moved, _ := strings.Cut(string(part.data), "-->"+newline(text)+newline(text))
+		repeated := len(moved) - (part.end - part.start) // the heading, which is in both files
+		if !found || !strings.Contains(part.pointer, part.Path) || !strings.HasSuffix(head, moved[:repeated]) {
+			t.Fatalf("no pointer to %s follows its heading", part.Path)
+		}
+		restored = head + moved[repeated:] + tail
+	}
+	if restored != text {
+		t.Fatalf("the parts do not add up to the original")
+	}
+	return split
+}
+
+func TestSplitFitsAndLosesNothing(t *testing.T) {
+	pieces := []string{
+		"# One\n", "## Two\n", "### Three ###\n", "Under\n---\n", "Two\nlines\n===\n", "##\n", "  ## Indented\n", "\n", "---\n", "> ## Quoted\n", "[ref]: a.md\n",
+		"```\n# code\n```\n", "- item\n\n  ## nested\n", "<!--\n## hidden\n-->\n", prose(300), prose(2500), strings.Repeat("🚀中", 900) + "\n\n",
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.SampledFrom([]string{splitHead, bom + splitHead, ""}).Draw(t, "head") + "Start.\n"
+		for parse("big", text).Length <= host.MaxActivation {
+			text += strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 40).Draw(t, "pieces"), "") + prose(100)
+		}
+		if rapid.Bool().Draw(t, "no last line end") {
+			text = strings.TrimRight(text, "\n")
+		}
+		if rapid.Bool().Draw(t, "crlf") {
+			text = strings.ReplaceAll(text, "\n", "\r\n")
+		}
+		split := checkSplit(t, text)
+		if strings.Contains(text, "\r") && strings.Count(string(split.data), "\n") != strings.Count(string(split.data), "\r\n") {
+			t.Fatalf("the line ends are mixed")
+		}
+	})
+}
+
+func FuzzSplit(f *testing.F) {
+	f.Add("# T\n## A\n", "## B\nb\n")
+	f.Add("```\n", "```\nA\n===")
+	f.Fuzz(func(t *testing.T, before, after string) { checkSplit(t, splitHead+before+prose(8200)+after) })
+}
