@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -29,7 +30,9 @@ func TestEverySkillTemplateTakesAnyDescription(t *testing.T) {
 		if parsed := skills.Parse("demo", data); parsed.Description != host.Trim(skill.Description) || len(parsed.Loads) != len(host.All) {
 			t.Fatalf("%s loads on %v as %q", data, parsed.Loads, parsed.Description)
 		}
-		if _, findings := skills.Lint(filepath.Join(folder, host.SkillFileName), data, skills.LintOptions{Exists: tree.Has}); diag.Fails(findings, true) {
+		_, findings := skills.Lint(filepath.Join(folder, host.SkillFileName), data, skills.LintOptions{Exists: tree.Has})
+		// No template can help a description with hidden characters; the command refuses one.
+		if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule != "skill-invisible" }) {
 			t.Fatalf("%s: %v", data, findings)
 		}
 	})
