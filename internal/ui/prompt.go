@@ -3,91 +3,128 @@ package ui
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
+	"slices"
+	"strings"
 
-	"charm.land/huh/v2"
 	"golang.org/x/term"
 
 	"clinectl/internal/diag"
 )
 
-// Run shows a form. Ctrl-C, and the end of input, give context.Canceled. Call it only when Interactive.
-func (c Console) Run(ctx context.Context, groups ...*huh.Group) error {
-	form := huh.NewForm(groups...).WithOutput(c.Err.W).WithTheme(huh.ThemeFunc(huh.ThemeBase16))
-	if c.Accessible {
-		return c.runAccessible(ctx, form)
-	}
-	err := form.WithInput(c.In).RunWithContext(ctx)
-	if errors.Is(err, huh.ErrUserAborted) || ctx.Err() != nil {
-		return context.Canceled
-	}
-	return err
+// The questions in this file are for an Interactive console. Each is drawn by huh (field.go) or asked in
+// plain lines (plain.go). Ctrl-C and the end of input give context.Canceled. Their text is made safe here.
+
+// ErrBack is the answer to a question that the person stepped back from.
+var ErrBack = errors.New("went back")
+
+// Question asks for text.
+type Question struct {
+	Title, Help string
+	Preset      string                    // what Enter alone gives
+	Hidden      bool                      // for a credential
+	Check       func(answer string) error // may be nil; it runs at every key
+	Back        bool                      // Esc gives ErrBack
 }
 
-// In accessible mode huh ignores the context, and takes the end of input for an answer.
-func (c Console) runAccessible(ctx context.Context, form *huh.Form) error {
-	in, done := &byteReader{File: c.In}, make(chan error, 1)
-	restore := saveTerminal(c.In)
-	go func() { done <- form.WithAccessible(true).WithInput(in).Run() }()
-	select {
-	case <-ctx.Done():
-		restore()
-		return context.Canceled
-	case err := <-done:
-		if in.ended {
-			return context.Canceled
-		}
-		return err
+// Menu asks for a choice among options, of which there is at least one.
+type Menu struct {
+	Title, Help string
+	Options     []Option
+	Back        bool // Esc gives ErrBack
+}
+
+// Option is one line of a Menu.
+type Option struct{ Label, Detail string }
+
+// drawsForms reports whether huh can be used. On a terminal that reports no size it would draw nothing.
+func (c Console) drawsForms() bool {
+	width, height, err := term.GetSize(descriptor(c.Err.W))
+	return !c.Accessible && err == nil && width > 0 && height > 0
+}
+
+func (q Question) check(answer string) error {
+	if q.Check == nil {
+		return nil
 	}
+	return q.Check(strings.TrimSpace(answer))
 }
 
-// saveTerminal returns what puts the terminal back, should a password prompt be left with echo off.
-func saveTerminal(in *os.File) (restore func()) {
-	state, err := term.GetState(int(in.Fd()))
-	return func() {
-		if err == nil {
-			_ = term.Restore(int(in.Fd()), state)
-		}
+// Input asks for one line, until the question's check accepts it. The answer has no space around it.
+func (c Console) Input(ctx context.Context, q Question) (string, error) {
+	ask := c.plainInput
+	if c.drawsForms() {
+		ask = c.drawInput
 	}
+	answer, err := ask(ctx, q)
+	return strings.TrimSpace(answer), err
 }
 
-// byteReader reads one byte at a time: huh makes a new scanner for each field, and would lose what the last one had buffered.
-type byteReader struct {
-	*os.File
-	ended bool
+// Paste asks for text of several lines, until the question's check accepts it.
+func (c Console) Paste(ctx context.Context, q Question) (string, error) {
+	if c.drawsForms() {
+		return c.drawPaste(ctx, q)
+	}
+	return c.plainPaste(ctx, q)
 }
 
-func (r *byteReader) Read(buffer []byte) (int, error) {
-	n, err := r.File.Read(buffer[:min(len(buffer), 1)])
-	r.ended = r.ended || errors.Is(err, io.EOF)
-	return n, err
+// Select returns the index of the chosen option. Enter alone gives the first.
+func (c Console) Select(ctx context.Context, menu Menu) (int, error) {
+	if c.drawsForms() {
+		return c.drawSelect(ctx, menu)
+	}
+	return c.plainSelect(ctx, menu)
+}
+
+// SelectMany returns the indexes of the ticked options, in order. None is ticked at first.
+func (c Console) SelectMany(ctx context.Context, menu Menu) ([]int, error) {
+	ask := c.plainSelectMany
+	if c.drawsForms() {
+		ask = c.drawSelectMany
+	}
+	ticked, err := ask(ctx, menu)
+	slices.Sort(ticked)
+	return slices.Compact(ticked), err
 }
 
 // Confirm asks a yes-or-no question. Enter gives preset.
 func (c Console) Confirm(ctx context.Context, question string, preset bool) (bool, error) {
-	err := c.Run(ctx, huh.NewGroup(huh.NewConfirm().Title(diag.SafeLine(question)).Value(&preset)))
-	return preset && err == nil, err
+	ask := c.plainConfirm
+	if c.drawsForms() {
+		ask = c.drawConfirm
+	}
+	agreed, err := ask(ctx, question, preset)
+	if err != nil {
+		return false, err
+	}
+	c.Answered(question, map[bool]string{true: "Yes", false: "No"}[agreed])
+	return agreed, nil
 }
 
-// Ask asks for one line of text, until check accepts it. Enter gives preset.
+// Ask is Input for a question that needs no help, and leaves its answer on the screen.
 func (c Console) Ask(ctx context.Context, question, preset string, check func(string) error) (string, error) {
-	if err := c.Run(ctx, huh.NewGroup(huh.NewInput().Title(diag.SafeLine(question)).Value(&preset).Validate(check))); err != nil {
-		return "", err
+	answer, err := c.Input(ctx, Question{Title: question, Preset: preset, Check: check})
+	if err == nil {
+		c.Answered(question, answer)
 	}
-	return preset, check(preset)
+	return answer, err
 }
 
 // AskHidden asks for a credential, which is not shown and cannot be empty.
 func (c Console) AskHidden(ctx context.Context, question string) (string, error) {
-	var answer string
-	check := huh.ValidateNotEmpty()
-	field := huh.NewInput().Title(diag.SafeLine(question)).EchoMode(huh.EchoModePassword).Value(&answer).Validate(check)
-	if err := c.Run(ctx, huh.NewGroup(field)); err != nil {
-		return "", err
+	return c.Input(ctx, Question{Title: question, Hidden: true, Check: Required})
+}
+
+// Required is the check of a question that must have an answer.
+func Required(answer string) error {
+	if answer == "" {
+		return errors.New("this needs an answer")
 	}
-	if answer == "" { // a password prompt in accessible mode ends this way on Ctrl-D
-		return "", context.Canceled
+	return nil
+}
+
+// Answered keeps an answer in view: a drawn question is erased when it ends, where a plain one stays.
+func (c Console) Answered(question, answer string) {
+	if c.drawsForms() {
+		c.Err.Line("%s %s", diag.Dim.Of(question), answer)
 	}
-	return answer, nil
 }
