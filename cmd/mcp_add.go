@@ -4,20 +4,27 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/draft"
 	"clinectl/internal/host"
 	"clinectl/internal/install"
 	"clinectl/internal/inventory"
+	"clinectl/internal/secrets"
+	"clinectl/internal/wizard"
 )
 
 type addFlags struct {
 	entryFlags
 	installFlags
-	approve []string
+	approve     []string
+	from        string
+	interactive bool
 }
 
 // addJSON carries the fields of `cline mcp install --json` too.
@@ -39,8 +46,12 @@ func addCommand(a *app) *cobra.Command {
 		Long: `Start or dial a server, list its tools, and add it to every live settings file.
 
 A server that works on no Cline host is refused, and nothing is written.
-Any "cline mcp install" line works here too.`,
-		Example: `  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
+Any "cline mcp install" line works here too.
+
+On a terminal, a wizard asks for whatever is missing. It can also start from a pasted
+snippet, a catalogue search, or the servers of your other clients.`,
+		Example: `  clinectl mcp add
+  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl mcp add docs https://example.com/mcp --header 'X-Team: blue'
   clinectl mcp add github --secret GITHUB_TOKEN -- github-mcp-server stdio
   clinectl mcp add notes --project -- node tools/notes.js`,
@@ -52,6 +63,8 @@ Any "cline mcp install" line works here too.`,
 	flags.entryFlags.register(c)
 	flags.installFlags.register(c)
 	c.Flags().StringSliceVar(&flags.approve, "approve", nil, "let Cline run this `TOOL` without asking")
+	c.Flags().StringVar(&flags.from, "from", "", "install the catalogue listing with this `ID`, as mcp search shows it")
+	c.Flags().BoolVarP(&flags.interactive, "interactive", "i", false, "open the wizard, filled in with what is given")
 	return c
 }
 
@@ -64,22 +77,47 @@ func splitName(args []string, dash int) (name string, target []string) {
 }
 
 func (a *app) add(ctx context.Context, flags addFlags, name string, target []string) error {
-	switch {
-	case name == "":
-		return diag.Usage("NAME is missing").WithHint("write: clinectl mcp add NAME -- COMMAND, or: clinectl mcp add NAME URL")
-	case len(target) == 0:
-		return diag.Usage("a URL or a command is missing").WithHint("write: clinectl mcp add %[1]s -- COMMAND, or: clinectl mcp add %[1]s URL", diag.Shell(name))
-	}
 	server := config.Server{Name: name, AutoApprove: flags.approve}
 	guessed, err := flags.applyTo(&server, target)
 	if err != nil {
 		return err
 	}
-	references, values, err := a.askSecrets(ctx, name, flags.secrets)
+	lacking := flags.from == "" && (name == "" || len(target) == 0 || a.canAsk() && wizard.HasPlaceholders(server))
+	switch {
+	case flags.from != "" && len(target) > 0:
+		return diag.Usage("--from gives the command or URL, so give no other")
+	case slices.ContainsFunc(flags.secrets, func(key string) bool { return key == "" || strings.Contains(key, "=") }):
+		return diag.Usage("--secret takes a name alone: the value comes from a prompt or stdin")
+	case a.canAsk() && (flags.interactive || lacking):
+		return a.addByWizard(ctx, flags, server, guessed)
+	case flags.interactive:
+		return diag.Usage("--interactive needs a terminal, and cannot go with --yes").WithHint("leave it out: every answer has a flag, as clinectl mcp add --help shows")
+	case lacking && name == "":
+		return diag.Usage("NAME is missing").WithHint("write: clinectl mcp add NAME -- COMMAND, or: clinectl mcp add NAME URL")
+	case lacking:
+		return diag.Usage("a URL or a command is missing").WithHint("write: clinectl mcp add %[1]s -- COMMAND, or: clinectl mcp add %[1]s URL", diag.Shell(name))
+	}
+	return a.addByFlags(ctx, flags, server, guessed)
+}
+
+func (a *app) addByFlags(ctx context.Context, flags addFlags, server config.Server, guessed bool) error {
+	references, values, err := a.askSecrets(ctx, cmp.Or(server.Name, draft.PlainName(flags.from)), flags.secrets)
 	if err != nil {
 		return err
 	}
-	setSecretReferences(&server, references)
+	if flags.from == "" {
+		setSecretReferences(&server, references)
+	} else {
+		// A listing's blanks are filled by name, wherever they stand.
+		for key, name := range references {
+			server.SetEnv(key, secrets.Reference(name))
+		}
+		if server, err = a.serverFromCatalog(ctx, flags.from, server); err != nil {
+			return err
+		}
+		// A dry run asks for no consent, so it must start nothing.
+		server.AutoApprove, flags.noVerify = flags.approve, flags.noVerify || a.dryRun
+	}
 	var done installed
 	err = a.withSecrets(ctx, values, func() error {
 		if err := a.prepare(ctx, &server, flags, guessed); err != nil {

@@ -1,0 +1,39 @@
+package wizard
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/host"
+)
+
+// Command returns the mcp add line that does what the plan does, with credentials masked.
+func (p Plan) Command() string {
+	server := p.masked()
+	words := []string{"clinectl", "mcp", "add", server.Name}
+	add := func(wanted bool, flag ...string) {
+		if wanted {
+			words = append(words, flag...)
+		}
+	}
+	add(server.Type != config.Stdio, server.URL, "--transport", map[config.Transport]string{config.SSE: "sse", config.StreamableHTTP: "http"}[server.Type])
+	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
+		add(true, "-e", name+"="+server.Env[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(server.Headers)) {
+		add(true, "--header", name+": "+server.Headers[name])
+	}
+	for _, tool := range server.AutoApprove {
+		add(true, "--approve", tool)
+	}
+	add(server.Cwd != "", "--cwd", server.Cwd)
+	add(server.Timeout != 0 && server.Timeout != host.DefaultTimeout, "--timeout", strconv.FormatFloat(server.Timeout, 'f', -1, 64))
+	add(p.Project, "--project")
+	add(p.Force, "--force")
+	add(p.NoVerify, "--no-verify")
+	add(server.Type == config.Stdio, append([]string{"--", server.Command}, server.Args...)...)
+	return diag.Shell(words...)
+}

@@ -1,0 +1,134 @@
+package wizard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/draft"
+	"clinectl/internal/host"
+	"clinectl/internal/ui"
+)
+
+// complete asks for a draft's name and blanks, and puts the server in the plan. Back says whether there is a step to go back to.
+func (w *Wizard) complete(ctx context.Context, d draft.Draft, back bool) error {
+	named := w.Plan.Server.Name != ""
+	w.Plan.Server = d.Server
+	if err := w.settleName(ctx, named, back); err != nil {
+		return err
+	}
+	d.Server.Name = w.Plan.Server.Name
+	return w.fill(ctx, w.referToSecrets(d), back)
+}
+
+// fill asks for a draft's blanks, and puts the server in the plan.
+func (w *Wizard) fill(ctx context.Context, d draft.Draft, back bool) error {
+	inputs, err := w.chooseInputs(ctx, d.Inputs, back)
+	if err != nil {
+		return err
+	}
+	values := map[string]string{}
+	for _, in := range inputs {
+		value, err := w.askInput(ctx, in, back)
+		if err != nil {
+			return err
+		}
+		if value != "" {
+			values[in.ID] = value
+		}
+	}
+	w.Plan.Server, w.Plan.Hidden = d.Fill(values), slices.Concat(w.Plan.Hidden, d.Secrets(values))
+	return nil
+}
+
+// settleName gets a name that is free, or consent to replace the server that has it. A given name is asked for only if it is taken.
+func (w *Wizard) settleName(ctx context.Context, given, back bool) (err error) {
+	name := w.Plan.Server.Name
+	if !given && host.HashesEveryTool(name) {
+		name = draft.PlainName(name)
+	}
+	for ask := !given || config.ValidateName(name) != nil; ; ask = true {
+		if ask {
+			name, err = w.Input(ctx, ui.Question{
+				Title: "Name", Help: "Cline puts it before each tool's name, so keep it short and plain.",
+				Preset: w.freeName(name), Check: config.ValidateName, Back: back,
+			})
+		}
+		usable := w.mayUse(name)
+		if err == nil && !usable {
+			if usable, err = w.Confirm(ctx, fmt.Sprintf("Cline already has a server named %s. Replace it?", name), false); usable {
+				w.replaces = name
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if usable {
+			w.Plan.Server.Name, w.Plan.Force = name, w.force || name == w.replaces
+			return nil
+		}
+	}
+}
+
+func (w *Wizard) mayUse(name string) bool {
+	return w.force || name == w.replaces || !slices.Contains(w.Taken, name)
+}
+
+func (w *Wizard) freeName(name string) string {
+	free := name
+	for n := 2; !w.mayUse(free); n++ {
+		free = fmt.Sprintf("%s-%d", name, n)
+	}
+	return free
+}
+
+// chooseInputs returns the required inputs, and those of the others that the person wants to set.
+func (w *Wizard) chooseInputs(ctx context.Context, inputs []draft.Input, back bool) ([]draft.Input, error) {
+	var chosen, optional []draft.Input
+	menu := ui.Menu{Title: "Set any of these optional values?", Back: back}
+	for _, in := range inputs {
+		if in.Required {
+			chosen = append(chosen, in)
+		} else {
+			optional, menu.Options = append(optional, in), append(menu.Options, ui.Option{Label: in.ID, Detail: in.Description})
+		}
+	}
+	if len(optional) == 0 {
+		return chosen, nil
+	}
+	ticked, err := w.SelectMany(ctx, menu)
+	for _, i := range ticked {
+		chosen = append(chosen, optional[i])
+	}
+	return chosen, err
+}
+
+func (w *Wizard) askInput(ctx context.Context, in draft.Input, back bool) (string, error) {
+	if len(in.Choices) > 0 {
+		choices := slices.Clone(in.Choices)
+		if i := slices.Index(choices, in.Default); i > 0 {
+			choices[0], choices[i] = choices[i], choices[0]
+		}
+		menu := ui.Menu{Title: in.ID, Help: in.Description, Back: back}
+		for _, value := range choices {
+			menu.Options = append(menu.Options, ui.Option{Label: value})
+		}
+		chosen, err := w.Select(ctx, menu)
+		return choices[chosen], err
+	}
+	question := ui.Question{Title: in.ID, Help: in.Description, Preset: in.Default, Hidden: in.Secret, Back: back}
+	switch {
+	case in.Original != "": // it may only look like a placeholder
+		question.Help = strings.TrimSpace(in.Description + "\nEnter alone leaves it as it is.")
+	case in.Required && in.Default == "":
+		question.Check = ui.Required
+	}
+	value, err := w.Input(ctx, question)
+	if !in.Secret {
+		value = w.expandHome(value)
+	}
+	return cmp.Or(value, in.Default), err
+}

@@ -1,0 +1,156 @@
+package wizard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"clinectl/config"
+	"clinectl/internal/draft"
+	"clinectl/internal/host"
+	"clinectl/internal/ui"
+)
+
+// clearWord empties a setting. An empty answer cannot: in a plain prompt it keeps the preset.
+const clearWord = "-"
+
+// review lets the person change any part of the server, until they choose to go on. Nothing runs before that.
+func (w *Wizard) review(ctx context.Context, failed bool) error {
+	w.Plan.NoVerify = w.neverVerify
+	for done := false; !done; {
+		if !w.shown.SameLaunch(w.Plan.Server) {
+			w.Show(w.Plan)
+			w.shown = w.Plan.Server.Clone()
+		}
+		goOn := func(context.Context) error { done = true; return nil }
+		menu, first := ui.Menu{Title: "Go on, or change something first"}, choice{"Start it and check it", "", goOn}
+		switch {
+		case failed:
+			menu.Title, first.label = "Change something, then try again", "Try again"
+		case w.neverVerify:
+			first.label = "Go on without checking it"
+		case w.Plan.Server.Type != config.Stdio:
+			first.label = "Connect and check it"
+		}
+		choices := append([]choice{first}, w.edits()...)
+		if failed && w.Plan.Checked.Refused {
+			choices = append(choices, choice{"Save it unchecked", "Cline will not get its tools as it is", func(ctx context.Context) error {
+				w.Plan.NoVerify = true
+				return goOn(ctx)
+			}})
+		}
+		if err := w.choose(ctx, menu, choices); err != nil && !errors.Is(err, ui.ErrBack) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Wizard) edits() []choice {
+	server := w.Plan.masked()
+	var edits []choice
+	if server.Type == config.Stdio {
+		edits = append([]choice{{"Command", server.Target(), w.editTarget}}, w.pairEdits(server)...)
+		edits = append(edits, choice{"Working folder", cmp.Or(w.Env.Short(server.Cwd), "not set"), w.editFolder})
+	} else {
+		transport := string(server.Type)
+		if w.Plan.Guessed && !w.neverVerify {
+			transport = "found out when connecting"
+		}
+		edits = append([]choice{{"URL", server.URL, w.editTarget}}, w.pairEdits(server)...)
+		edits = append(edits, choice{"Transport", transport, w.editTransport})
+	}
+	edits = append(edits,
+		choice{"Timeout", w.timeout() + " seconds", w.editTimeout},
+		choice{"Name", server.Name, func(ctx context.Context) error { return w.settleName(ctx, false, true) }})
+	if _, inProject := w.Env.ProjectRoot(); inProject {
+		edits = append(edits, choice{"Saved for", map[bool]string{false: "only me", true: "the project"}[w.Plan.Project], w.editScope})
+	}
+	return edits
+}
+
+func (w *Wizard) editTarget(ctx context.Context) error {
+	old := w.Plan.Server
+	server, err := w.askTarget(ctx, old.Type)
+	if err != nil {
+		return err
+	}
+	if server.URL != "" && old.URL != "" && !w.Plan.Guessed {
+		server.Type = old.Type
+	} else {
+		w.Plan.Guessed = server.URL != ""
+	}
+	d := draft.Draft{Server: server}
+	if !HasPlaceholders(old) { // those were left on purpose
+		d.FindPlaceholders()
+	}
+	return w.fill(ctx, d, true)
+}
+
+func (w *Wizard) editFolder(ctx context.Context) error {
+	folder, err := w.Input(ctx, ui.Question{
+		Title: "Working folder", Help: "Where Cline starts the command; " + clearWord + " leaves that to Cline.",
+		Preset: cmp.Or(w.Plan.Server.Cwd, w.Env.Dir), Back: true,
+		Check: func(folder string) error {
+			if info, err := os.Stat(w.Env.Abs(w.expandHome(folder))); folder != clearWord && (err != nil || !info.IsDir()) {
+				return fmt.Errorf("there is no folder %s", folder)
+			}
+			return nil
+		},
+	})
+	switch {
+	case err != nil:
+	case folder == clearWord || folder == "":
+		w.Plan.Server.Cwd = ""
+	default:
+		w.Plan.Server.Cwd = w.Env.Abs(w.expandHome(folder))
+	}
+	return err
+}
+
+func (w *Wizard) timeout() string {
+	return strconv.FormatFloat(cmp.Or(w.Plan.Server.Timeout, host.DefaultTimeout), 'f', -1, 64)
+}
+
+func (w *Wizard) editTimeout(ctx context.Context) error {
+	var seconds float64
+	_, err := w.Input(ctx, ui.Question{
+		Title: "Timeout in seconds", Help: "How long Cline waits for the server to start, and for each call.", Preset: w.timeout(), Back: true,
+		Check: func(text string) (err error) {
+			seconds, err = config.ParseTimeout(text)
+			return err
+		},
+	})
+	if err == nil {
+		w.Plan.Server.Timeout = seconds
+	}
+	return err
+}
+
+func (w *Wizard) editTransport(ctx context.Context) error {
+	use := func(transport config.Transport, guessed bool) func(context.Context) error {
+		return func(context.Context) error {
+			w.Plan.Server.Type, w.Plan.Guessed = transport, guessed
+			return nil
+		}
+	}
+	return w.choose(ctx, ui.Menu{Title: "Which transport does the server speak?", Back: true}, []choice{
+		{"Find out", "", use(config.GuessTransport(w.Plan.Server.URL), true)},
+		{"Streamable HTTP", "the current one", use(config.StreamableHTTP, false)},
+		{"SSE", "the older one", use(config.SSE, false)},
+	})
+}
+
+func (w *Wizard) editScope(ctx context.Context) error {
+	chosen, err := w.Select(ctx, ui.Menu{Title: "Who gets this server?", Back: true, Options: []ui.Option{
+		{Label: "Only me", Detail: "in Cline's own settings"},
+		{Label: "The project", Detail: "also in .cline/mcp.json, to commit; credentials stay out"},
+	}})
+	if err == nil {
+		w.Plan.Project = chosen == 1
+	}
+	return err
+}

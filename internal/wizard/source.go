@@ -1,0 +1,205 @@
+package wizard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/catalog"
+	"clinectl/internal/clients"
+	"clinectl/internal/diag"
+	"clinectl/internal/draft"
+	"clinectl/internal/ui"
+)
+
+// choice is a line of a menu, with what choosing it does.
+type choice struct {
+	label, detail string
+	run           func(context.Context) error
+}
+
+// choose shows a menu of choices and runs the chosen one.
+func (w *Wizard) choose(ctx context.Context, menu ui.Menu, choices []choice) error {
+	for _, c := range choices {
+		menu.Options = append(menu.Options, ui.Option{Label: c.label, Detail: c.detail})
+	}
+	chosen, err := w.Select(ctx, menu)
+	if err != nil {
+		return err
+	}
+	return choices[chosen].run(ctx)
+}
+
+// begin leaves a whole server with a name in the plan.
+func (w *Wizard) begin(ctx context.Context) error {
+	given := w.Plan.Server
+	switch {
+	case w.From != "":
+		return w.fromID(ctx)
+	case given.Command != "" || given.URL != "":
+		return w.adoptTyped(ctx, given, false)
+	}
+	menu, sources := ui.Menu{Title: "Add an MCP server to Cline", Help: "Nothing is saved until you have seen it work and said yes."}, w.sources()
+	if given.Name != "" {
+		menu.Title = "Add " + given.Name + " to Cline"
+	}
+	for start := w.Plan; ; w.Plan = start {
+		if err := w.choose(ctx, menu, sources); !errors.Is(err, ui.ErrBack) && !w.explain(err) {
+			return err
+		}
+	}
+}
+
+func (w *Wizard) sources() []choice {
+	sources := []choice{
+		{"Run a command", "such as npx, uvx or docker", w.fromCommand},
+		{"Connect to a URL", "a server that is already running", w.fromURL},
+		{"Paste a snippet", "the JSON or TOML from a README", w.fromSnippet},
+		{"Search the catalogues", "Cline's marketplace and the MCP Registry", w.fromSearch},
+	}
+	var titles []string
+	var servers []choice
+	for _, found := range clients.Discover(w.Env) {
+		titles, servers = append(titles, found.Client.Title), append(servers, w.serverChoices(found, found.Client.Title+": ")...)
+	}
+	if len(servers) == 0 {
+		return sources
+	}
+	return append(sources, choice{
+		"Copy from another client", diag.Count(len(servers), "server") + " in " + strings.Join(titles, ", "),
+		func(ctx context.Context) error { return w.chooseServer(ctx, servers) },
+	})
+}
+
+func (w *Wizard) fromCommand(ctx context.Context) error { return w.fromTarget(ctx, config.Stdio) }
+
+func (w *Wizard) fromURL(ctx context.Context) error { return w.fromTarget(ctx, config.StreamableHTTP) }
+
+func (w *Wizard) fromTarget(ctx context.Context, kind config.Transport) error {
+	given := w.Plan.Server.Type
+	server, err := w.askTarget(ctx, kind)
+	if err != nil {
+		return err
+	}
+	if w.Plan.Guessed = server.URL != ""; w.Plan.Guessed && given != "" && given != config.Stdio {
+		server.Type, w.Plan.Guessed = given, false
+	}
+	return w.adoptTyped(ctx, server, true)
+}
+
+func (w *Wizard) fromSnippet(ctx context.Context) error {
+	var found clients.Import
+	_, err := w.Paste(ctx, ui.Question{
+		Title: "Paste the server's settings", Back: true,
+		Help: "Any client's format will do, with or without the text around it.",
+		Check: func(text string) (err error) {
+			if found, err = clients.Parse(w.Env, "", []byte(text), clients.Client{}); err != nil || len(found.Servers) > 0 {
+				return err
+			}
+			if len(found.Findings) > 0 {
+				return errors.New(found.Findings[0].Message)
+			}
+			return errors.New("there is no server in this text")
+		},
+	})
+	if err != nil {
+		return err
+	}
+	w.Err.Findings(found.Findings)
+	servers := w.serverChoices(found, "")
+	if len(servers) == 1 {
+		return servers[0].run(ctx)
+	}
+	return w.chooseServer(ctx, servers)
+}
+
+func (w *Wizard) serverChoices(found clients.Import, origin string) []choice {
+	choices := make([]choice, len(found.Servers))
+	for i, d := range found.Servers {
+		choices[i] = choice{d.Server.Name, origin + d.Fill(nil).Masked().Target(), func(ctx context.Context) error { return w.adopt(ctx, d, true) }}
+	}
+	return choices
+}
+
+func (w *Wizard) chooseServer(ctx context.Context, servers []choice) error {
+	return w.choose(ctx, ui.Menu{Title: "Which server?", Help: "To take them all, use: clinectl mcp import", Back: true}, servers)
+}
+
+func (w *Wizard) fromSearch(ctx context.Context) error {
+	question := ui.Question{Title: "Search for", Help: "A product or a job, such as postgres or browser.", Preset: w.Plan.Server.Name, Check: ui.Required, Back: true}
+	for {
+		query, err := w.Input(ctx, question)
+		if err != nil {
+			return err
+		}
+		question.Preset = query
+		if err := w.search(ctx, query); !errors.Is(err, ui.ErrBack) && !w.explain(err) {
+			return err
+		}
+	}
+}
+
+func (w *Wizard) search(ctx context.Context, query string) error {
+	stop := w.Progress("Searching for " + query)
+	results, err := catalog.New(w.Env).Search(ctx, query)
+	stop()
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	w.Err.Findings(results.Findings)
+	var choices []choice
+	for _, listing := range slices.DeleteFunc(results.Servers, func(l catalog.Listing) bool { return len(l.Transports) == 0 }) {
+		detail := listing.Description
+		if listing.Deprecated {
+			detail = "(deprecated) " + detail
+		}
+		choices = append(choices, choice{listing.ID, detail, func(ctx context.Context) error { return w.adoptListing(ctx, listing, true) }})
+	}
+	if len(choices) == 0 {
+		w.Err.Line("No server that clinectl can install matches %s. Try fewer words.", fmt.Sprintf("%q", query))
+		return ui.ErrBack
+	}
+	return w.choose(ctx, ui.Menu{Title: fmt.Sprintf("%s for %q", diag.Count(len(choices), "server"), query), Back: true}, choices)
+}
+
+func (w *Wizard) fromID(ctx context.Context) error {
+	stop := w.Progress("Looking up " + w.From)
+	listing, err := catalog.New(w.Env).Find(ctx, w.From)
+	stop()
+	if err != nil {
+		return err
+	}
+	return w.adoptListing(ctx, listing, false)
+}
+
+func (w *Wizard) adoptListing(ctx context.Context, listing catalog.Listing, back bool) error {
+	d, err := listing.Draft(w.Plan.Server.Type)
+	if err != nil {
+		return err
+	}
+	w.Err.Line("%s %s", diag.Bold.Of(strings.TrimSpace(listing.ID+" "+listing.Version)), diag.Dim.Of(listing.Homepage))
+	return w.adopt(ctx, d, back)
+}
+
+// adoptTyped starts from a server that already has what the flags gave.
+func (w *Wizard) adoptTyped(ctx context.Context, server config.Server, back bool) error {
+	d := draft.Draft{Server: server}
+	d.FindPlaceholders()
+	d.Server.Name = cmp.Or(server.Name, suggestName(server))
+	return w.complete(ctx, d, back)
+}
+
+// adopt starts from somebody else's entry, with what the flags gave laid over it. Its approvals do not carry over.
+func (w *Wizard) adopt(ctx context.Context, d draft.Draft, back bool) error {
+	given := w.Plan.Server
+	given.Cwd, given.Timeout = cmp.Or(given.Cwd, d.Server.Cwd), cmp.Or(given.Timeout, d.Server.Timeout)
+	w.Plan.Hidden = slices.Concat(w.Plan.Hidden, d.Secrets(given.Env))
+	d = catalog.Customize(d, given)
+	d.Server.AutoApprove, d.Server.Disabled = given.AutoApprove, false
+	w.Err.Findings(d.Findings)
+	return w.complete(ctx, d, back)
+}
