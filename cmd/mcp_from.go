@@ -30,6 +30,7 @@ func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Ser
 	if err := listed.Check(given.Env); err != nil {
 		return config.Server{}, diag.Usage("%w", err)
 	}
+	a.keepFromHistory(listed.Secrets(given.Env))
 	d := catalog.Customize(listed, given)
 	if missing := d.Missing(); len(missing) > 0 && !a.canAsk() {
 		return config.Server{}, missingInputs(d, listing.ID, missing)
@@ -98,12 +99,7 @@ func (a *app) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[s
 func (a *app) showLaunch(outer config.Server, secret redact.Known) {
 	server := wrap.Inner(outer)
 	if !a.reveal {
-		server = server.MapText(func(text string) string {
-			for _, value := range secret { // Known.Text would also mask what ForReview must show
-				text = strings.ReplaceAll(text, value, redact.Mask)
-			}
-			return text
-		}).ForReview()
+		server = server.MapText(masker(secret)).ForReview()
 	}
 	var d details
 	d.addLaunch(server)
@@ -115,6 +111,23 @@ func (a *app) showLaunch(outer config.Server, secret redact.Known) {
 		d.add("state", "disabled")
 	}
 	d.print(a.Err, server.Name)
+}
+
+// masker hides the values and nothing else. Known.Text would also mask what ForReview must show.
+func masker(values redact.Known) func(string) string {
+	var replacements []string
+	for _, value := range values {
+		replacements = append(replacements, value, redact.Mask)
+	}
+	return strings.NewReplacer(replacements...).Replace
+}
+
+// keepFromHistory masks, in the recorded command line, values that only a listing or a file knows to be secret.
+func (a *app) keepFromHistory(values redact.Known) {
+	a.args = slices.Clone(a.args)
+	for i, arg := range a.args {
+		a.args[i] = masker(values)(arg)
+	}
 }
 
 // consentToRun is consent for servers that someone else wrote. A dry run starts none, so it needs no yes.

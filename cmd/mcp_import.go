@@ -81,6 +81,7 @@ func (a *app) importServers(ctx context.Context, flags importFlags, source strin
 	for _, d := range found.Servers {
 		hidden = append(hidden, d.Secrets(values)...)
 	}
+	a.keepFromHistory(hidden)
 	if found, err = found.Narrow(flags.only, values); err != nil {
 		return err
 	}

@@ -54,7 +54,8 @@ func (x *exporter) entry(server config.Server) exportedEntry {
 		server = entry.nameVariables(server)
 	}
 	server = x.translateVariables(server)
-	entry.Args, entry.Env, entry.URL, entry.Headers = server.Args, server.Env, server.URL, server.Headers
+	entry.Args = append(entry.Args, server.Args...) // nil, and so left out, when there are none
+	entry.Env, entry.URL, entry.Headers = server.Env, server.URL, server.Headers
 	if server.Type == config.Stdio {
 		entry.Command = server.Command
 	}
