@@ -41,7 +41,7 @@ func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Ser
 		return config.Server{}, err
 	}
 	server := d.Fill(answers)
-	if err := server.Validate(); err != nil {
+	if err := draft.Loadable(server); err != nil {
 		return config.Server{}, diag.Refuse("%s: %w", listing.ID, err).WithHint("give only the values that the listing asks for")
 	}
 	a.showLaunch(server, append(listed.Secrets(given.Env), d.Secrets(answers)...))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/project"
 	"clinectl/internal/redact"
-	"clinectl/platform"
 )
 
 func catalogCommands(a *app) []*cobra.Command {
@@ -49,12 +47,17 @@ Clients: ` + strings.Join(clients.Names(), ", ") + ".",
 		Example: `  clinectl mcp import claude-desktop
   clinectl mcp import .vscode/mcp.json --only github --input token='${secret:github}'
   pbpaste | clinectl mcp import - --yes`,
-		Args: wantArgs(1, "CLIENT, FILE or -"),
+		Args: wantArgs(1),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			// Where no client matches, the shell offers files.
 			return slices.DeleteFunc(clients.Names(), func(name string) bool { return len(args) > 0 || !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveDefault
 		},
-		RunE: func(c *cobra.Command, args []string) error { return a.importServers(c.Context(), flags, args[0]) },
+		RunE: func(c *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return a.missingSource()
+			}
+			return a.importServers(c.Context(), flags, args[0])
+		},
 	}))
 	flags.register(c)
 	c.Flags().StringVar(&flags.client, "client", "", "read the file in this `CLIENT`'s format (default: recognised)")
@@ -116,37 +119,6 @@ func (a *app) importServers(ctx context.Context, flags importFlags, source strin
 	}
 	a.printImported(items, done)
 	return done.result()
-}
-
-// readImport reads what the argument names: a client's own files, stdin, or a file.
-func (a *app) readImport(ctx context.Context, source, format string) (clients.Import, error) {
-	client, unknown := clients.Lookup(source)
-	if unknown == nil && (format == "" || strings.EqualFold(format, source)) {
-		return clients.Load(a.env, client)
-	}
-	client, err := clients.LookupFormat(format)
-	if err != nil && format != "" {
-		return clients.Import{}, err
-	}
-	if source == "-" {
-		if a.InIsTerminal() {
-			a.Err.Line("Paste the settings, then press Ctrl-D on a line of its own.")
-		}
-		data, err := a.readStdin(ctx)
-		if err != nil {
-			return clients.Import{}, err
-		}
-		return clients.Parse(a.env, "", data, client)
-	}
-	path := a.env.Abs(source)
-	data, err := platform.ReadFile(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && unknown != nil && !strings.ContainsAny(source, `./\`):
-		return clients.Import{}, unknown
-	case err != nil:
-		return clients.Import{}, diag.Fail("cannot read %s: %w", path, platform.Cause(err)).WithHint("name a file, a client, or - for stdin")
-	}
-	return clients.Parse(a.env, path, data, client)
 }
 
 // placeImport compares each server with what is already where it would go.

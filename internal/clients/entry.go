@@ -57,7 +57,7 @@ func (e *entry) translate() (draft.Draft, bool) {
 	}
 	e.reportRest()
 	// With a blank still open, only the filled server can be judged.
-	if err := server.Validate(); err != nil && len(e.draft.Inputs) == 0 {
+	if err := draft.Loadable(*server); err != nil && len(e.draft.Inputs) == 0 {
 		return e.skip(err.Error(), "correct it, and import again")
 	}
 	return e.draft, true
@@ -132,7 +132,7 @@ func (e *entry) readCommand(command gjson.Result) (problem string) {
 	if args.Type == gjson.String && strings.Contains(args.Str, " ") {
 		return "its args are one string, not a list"
 	}
-	server.Type, server.Command = config.Stdio, words[0].Str
+	server.Type, server.Command = config.Stdio, strings.TrimSpace(words[0].Str)
 	for _, word := range words[1:] {
 		if word.Type != gjson.Null {
 			server.Args = append(server.Args, scalar(word))

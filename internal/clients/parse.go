@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path/filepath"
@@ -59,6 +60,9 @@ func (r *reader) read(data []byte) error {
 	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
 		return diag.Refuse("%s is not UTF-8 text", r.source()).WithHint("save it as UTF-8")
+	}
+	if !bytes.Contains(data, []byte{'\n'}) { // a terminal turns pasted line ends into carriage returns
+		data = bytes.ReplaceAll(data, []byte{'\r'}, []byte{'\n'})
 	}
 	r.lines = sync.OnceValue(func() diag.Lines { return diag.NewLines(data) })
 	if r.path != "" {

@@ -14,6 +14,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/draft"
 	"clinectl/platform"
 )
 
@@ -55,6 +56,7 @@ func TestCasesInEveryWayOfGivingThem(t *testing.T) {
 			"by file name":    {filepath.Join("/files", c.Filename), c.File, Client{}},
 			"pasted":          {"", c.File, Client{}},
 			"as UTF-16":       {"", utf16, Client{}},
+			"with CR":         {"", strings.ReplaceAll(strings.ReplaceAll(c.File, "\r", ""), "\n", "\r"), Client{}},
 			"with CRLF":       {"", strings.ReplaceAll(strings.ReplaceAll(c.File, "\r", ""), "\n", "\r\n"), Client{}},
 		} {
 			t.Run(c.ID+"/"+way, func(t *testing.T) {
@@ -182,6 +184,7 @@ func TestErrorsNameThePlaceAndKeepCredentials(t *testing.T) {
 		`{"a": {"command": "C:\hunter2"}}`:     "backslash",
 		`{"a": {"command": "x"`:                "ends before its JSON is complete",
 		"[mcp_servers.a]\ncommand = hunter2":   "f.json:2:11: ",
+		"[mcp_servers.a]\ncommand\u00a0= 'x'":  "no-break space",
 		"{\"a\": \"caf\xe9\"}":                 "not UTF-8",
 		`{"a":` + strings.Repeat("[", 100_000): "nested deeper than the limit",
 	} {
@@ -209,7 +212,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		found, _ := Parse(testEnv, "", data, Client{})
 		for _, d := range found.Servers {
-			if err := d.Server.Validate(); err != nil && len(d.Inputs) == 0 {
+			if err := draft.Loadable(d.Server); err != nil && len(d.Inputs) == 0 {
 				t.Errorf("%+v: %v", d.Server, err)
 			}
 		}

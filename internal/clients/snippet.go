@@ -150,7 +150,10 @@ func (s snippet) parseTOML() (document, *syntaxError) {
 		fault := &syntaxError{s.offset, redact.Text(strings.TrimPrefix(err.Error(), "toml: "))}
 		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := decode.Position()
-			fault.offset += offsetOf(string(s.text), line, column)
+			offset := offsetOf(string(s.text), line, column)
+			if fault.offset += offset; bytes.HasPrefix(s.text[offset:], []byte("\u00a0")) {
+				fault.cause = "TOML takes no no-break space there"
+			}
 		}
 		return document{}, fault
 	}

@@ -63,7 +63,7 @@ func (e *entry) translateVariables() {
 		})
 	}
 	// Cline's CLI checks a URL before any expansion, and one bad URL costs every server.
-	if server := &e.draft.Server; server.URL != "" && config.ValidateURL(server.URL) != nil {
+	if server := &e.draft.Server; server.URL != "" && !draft.IsPlainURL(server.URL) {
 		server.URL = envReference().ReplaceAllStringFunc(server.URL, func(reference string) string {
 			name := envReference().FindStringSubmatch(reference)[1]
 			in := draft.Input{ID: name, Description: "part of the URL, where Cline's CLI takes no variable", Secret: redact.IsSecretName(name), Required: true}
