@@ -159,7 +159,7 @@ func (a *app) installImport(ctx context.Context, flags installFlags, servers []c
 	if err := a.consentToRun(ctx, "Import "+diag.Count(len(servers), "server")+"?"); err != nil {
 		return installed{}, err
 	}
-	flags.noVerify, flags.force = flags.noVerify || a.dryRun, true // placeImport has dealt with the names that are taken
+	flags.noVerify, flags.keepExisting = flags.noVerify || a.dryRun, !flags.force
 	done, err := a.install(ctx, flags, servers...)
 	if refused, ok := errors.AsType[*diag.Error](err); ok && refused.Exit == diag.ExitRefused && len(servers) > 1 {
 		refused.Hint += "; --only NAME imports the others"

@@ -105,13 +105,14 @@ func TestRegistryListings(t *testing.T) {
 func TestMarketplaceListings(t *testing.T) {
 	const key = `, "env": [{"name": "KEY", "required": true}]`
 	for name, test := range map[string]launchTest{
-		"a command":              {listing: `["n", "--", "npx", "--transport", "x", "--", "y"]` + key, given: env("KEY=k"), want: "npx --transport x -- y [KEY:k]"},
-		"a variable in a header": {listing: `["n", "--transport=http", "https://example.com", "--header", "A: Bearer ${KEY}"]` + key, given: env("KEY=k"), want: "https://example.com [A:Bearer k]"},
-		"a part of the URL":      {listing: `["n", "--transport", "sse", "https://{shop}.example.com"]`, want: "https://${input:shop}.example.com | -e shop=VALUE"},
-		"a placeholder":          {listing: `["n", "--", "x", "--api-key=<key>"]`, given: env("api-key=k"), want: "x --api-key=k"},
-		"a variable with no use": {listing: `["n", "--transport", "http", "https://example.com"]` + key, want: "https://example.com", warns: true},
-		"another transport":      {listing: `["n", "--transport", "ws", "wss://example.com"]`, want: "which Cline lacks"},
-		"nothing to run":         {listing: `["n", "--"]`, want: "one command or one URL"},
+		"a command":               {listing: `["n", "--", "npx", "--transport", "x", "--", "y"]` + key, given: env("KEY=k"), want: "npx --transport x -- y [KEY:k]"},
+		"a variable in a header":  {listing: `["n", "--transport=http", "https://example.com", "--header", "A: Bearer ${KEY}"]` + key, given: env("KEY=k"), want: "https://example.com [A:Bearer k]"},
+		"a part of the URL":       {listing: `["n", "--transport", "sse", "https://{shop}.example.com"]`, want: "https://${input:shop}.example.com | -e shop=VALUE"},
+		"a placeholder":           {listing: `["n", "--", "x", "--api-key=<key>"]`, given: env("api-key=k"), want: "x --api-key=k"},
+		"a variable's other name": {listing: `["n", "--", "x", "id:YOUR_KEY"], "env": [{"name": "N_KEY", "required": true}]`, given: env("N_KEY=k"), want: "x id:k [N_KEY:k]"},
+		"a variable with no use":  {listing: `["n", "--transport", "http", "https://example.com"]` + key, want: "https://example.com", warns: true},
+		"another transport":       {listing: `["n", "--transport", "ws", "wss://example.com"]`, want: "which Cline lacks"},
+		"nothing to run":          {listing: `["n", "--"]`, want: "one command or one URL"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var entry marketEntry
