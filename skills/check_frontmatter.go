@@ -14,8 +14,12 @@ import (
 // checkFrontmatter applies the rules on fences and fields. Named says that the folder's name is the skill's.
 func (l *linter) checkFrontmatter(named bool) {
 	if bomLength(l.text) > 0 {
+		fix := []diag.Edit{{End: len(bom)}}
+		if l.block.late && strings.HasPrefix(l.text, bom+bom) {
+			fix = l.ifHarmless(diag.Edit{End: l.block.open})
+		}
 		l.report(ruleBOM, legacyOnly, 0, "the file starts with a byte order mark, so legacy before 4.0.9 drops the skill",
-			"save it as UTF-8 without the mark", diag.Edit{End: len(bom)})
+			"save it as UTF-8 without the mark", fix...)
 	}
 	if !l.block.found {
 		l.checkFences()
@@ -106,7 +110,6 @@ func (l *linter) checkLeadingBlank() {
 // ifHarmless returns an edit that uncovers the frontmatter, unless an error in there would then cost the skill a host for good.
 func (l *linter) ifHarmless(edit diag.Edit) []diag.Edit {
 	after := &linter{Skill: l.edited(edit), LintOptions: LintOptions{Hosts: l.Loads}}
-	after.data = []byte(after.text)
 	after.checkYAML()
 	after.checkTypes()
 	if after.body() == "" || slices.ContainsFunc(after.findings, func(f diag.Finding) bool { return !f.Fixable }) {

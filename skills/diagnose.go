@@ -28,7 +28,7 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 		}
 	}
 	field, ok := s.fieldAt(f.offset)
-	if !ok || !f.syntax && f.hint != "" {
+	if !ok || f.syntax && field.node != nil || !f.syntax && f.hint != "" {
 		return f, nil
 	}
 	key, start := field.Key, field.ValueStart
@@ -47,7 +47,7 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 	}
 	f.offset, f.cause, f.hint = start+guess.at, fmt.Sprintf("the value of %s %s", quoteShort(key), guess.cause), guess.hint
 	edit := diag.Edit{Start: start, End: start + guess.length, New: guess.repaired}
-	if guess.repaired == "" || !s.mends(edit, field) {
+	if guess.repaired == "" || guess.repaired == s.text[edit.Start:edit.End] || !s.mends(edit, field) {
 		return f, nil
 	}
 	return f, []diag.Edit{edit}

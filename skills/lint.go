@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
@@ -25,7 +26,6 @@ type linter struct {
 	LintOptions
 	path     string
 	data     []byte
-	lines    *diag.Lines
 	findings []diag.Finding
 }
 
@@ -83,17 +83,16 @@ func (l *linter) subject(hosts host.Set, verb string) string {
 	return hosts.String() + " " + verb
 }
 
-func (l *linter) position(offset int) (line, column int) {
-	if l.lines == nil {
-		l.lines = new(diag.NewLines(l.data))
-	}
-	return l.lines.Position(offset)
+// position counts afresh each time: a file has few findings, and counting is far quicker than indexing its lines.
+func (s *Skill) position(offset int) (line, column int) {
+	start := min(max(lineStart(s.text, offset), bomLength(s.text)), offset)
+	return strings.Count(s.text[:start], "\n") + 1, utf8.RuneCountInString(s.text[start:offset]) + 1
 }
 
 // sourceLine returns a copy, so that a finding does not keep the whole file in memory.
 func (l *linter) sourceLine(offset int) string {
 	const maxBefore, maxAfter = 8 << 10, 1 << 10
-	start := lineStart(l.text, offset)
+	start := max(lineStart(l.text, offset), bomLength(l.text))
 	if offset-start > maxBefore {
 		return ""
 	}

@@ -153,3 +153,30 @@ func TestFixLeavesAnOverlappingFindingForTheNextRound(t *testing.T) {
 		t.Errorf("got %q", fixed)
 	}
 }
+
+func TestAnUnreadableFolderIsOneFinding(t *testing.T) {
+	linter := project(t, map[string]string{"closed/SKILL.md": "x", "open/SKILL.md": "---\nname: open\ndescription: x\n---\nx"})
+	closed := linter.Env.Abs("closed")
+	if err := os.Chmod(closed, 0); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.Chmod(closed, 0o755) })
+	if _, err := os.ReadDir(closed); err == nil {
+		t.Skip("this user can read any folder")
+	}
+	if report := run(t, linter, "."); len(report.Files) != 1 || len(report.Findings) != 1 || report.Findings[0].Rule != ruleUnreadable.ID {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestALiveFileIsHeldToTheHostsThatReadIt(t *testing.T) {
+	const onlySDKLoadsIt = `{"mcpServers": {"a": {"type": "stdio", "command": "a", "timeout": 0}}}`
+	linter := project(t, map[string]string{"live.json": onlySDKLoadsIt, "other.json": onlySDKLoadsIt})
+	linter.Env.Vars = append(linter.Env.Vars, "CLINE_MCP_SETTINGS_PATH="+linter.Env.Abs("live.json"))
+	if report := run(t, linter, "live.json"); diag.Fails(report.Findings, false) {
+		t.Errorf("the CLI's file: %+v", report.Findings)
+	}
+	if report := run(t, linter, "other.json"); !diag.Fails(report.Findings, false) {
+		t.Errorf("another file: %+v", report.Findings)
+	}
+}
