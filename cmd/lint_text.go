@@ -116,6 +116,6 @@ func (r *lintRun) printNextStep(out diag.Printer, findings []diag.Finding) {
 		out.Line("  --fix --yes repairs %s, after which more tools run without asking.", diag.Count(widening, "finding"))
 	}
 	if pinned > 0 {
-		out.Line("  --fix leaves %s in pinned skills alone, unless you name their folders.", diag.Count(pinned, "finding"))
+		out.Line("  --fix leaves %s in pinned skills alone, unless you run it on their folders.", diag.Count(pinned, "finding"))
 	}
 }

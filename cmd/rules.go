@@ -11,8 +11,11 @@ import (
 	"clinectl/internal/clients"
 	"clinectl/internal/diag"
 	"clinectl/internal/doctor"
+	"clinectl/internal/install"
 	"clinectl/internal/lint"
+	"clinectl/internal/live"
 	"clinectl/internal/probe"
+	"clinectl/internal/project"
 	"clinectl/internal/skillsrc"
 	"clinectl/skills"
 )
@@ -26,6 +29,9 @@ func allRules() []diag.Rule {
 		probe.Rules(),
 		lint.Rules(),
 		doctor.Rules(),
+		live.Rules(),
+		install.Rules(),
+		project.Rules(),
 		clients.Rules(),
 		catalog.Rules(),
 	)

@@ -109,13 +109,21 @@ func (l *linter) checkLeadingBlank() {
 
 // ifHarmless returns an edit that uncovers the frontmatter, unless an error in there would then cost the skill a host for good.
 func (l *linter) ifHarmless(edit diag.Edit) []diag.Edit {
-	after := &linter{Skill: l.edited(edit), LintOptions: LintOptions{Hosts: l.Loads}}
-	after.checkYAML()
-	after.checkTypes()
-	if after.body() == "" || slices.ContainsFunc(after.findings, func(f diag.Finding) bool { return !f.Fixable }) {
-		return nil
+	next := l.edited(edit)
+	for range maxPerRule {
+		if len(l.Loads.Without(next.Loads)) == 0 {
+			return []diag.Edit{edit}
+		}
+		trial := &linter{Skill: next, LintOptions: l.LintOptions}
+		trial.checkYAML()
+		trial.checkTypes()
+		i := slices.IndexFunc(trial.findings, func(f diag.Finding) bool { return f.Fixable })
+		if i < 0 {
+			break
+		}
+		next = next.edited(trial.findings[i].Fix[0])
 	}
-	return []diag.Edit{edit}
+	return nil
 }
 
 func (l *linter) checkYAML() {
