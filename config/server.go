@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Transport is how Cline talks to a server, spelled as Cline spells it.
@@ -20,7 +21,13 @@ const (
 
 // ParseTransport reads a transport in the spelling of Cline or of another client.
 func ParseTransport(text string) (Transport, bool) {
-	switch strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(text)) {
+	letters := strings.Map(func(r rune) rune {
+		if strings.ContainsRune("-_ ", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+	switch letters {
 	case "stdio", "local":
 		return Stdio, true
 	case "sse":

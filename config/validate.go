@@ -34,8 +34,9 @@ func IsHTTP(text string) bool {
 
 // ValidateURL says why a server cannot have this URL, if it cannot.
 func ValidateURL(url string) error {
-	// A reference can stand for the host or the port, and is resolved only at launch.
-	if !IsHTTP(url) && !strings.HasPrefix(url, "${") || !strings.Contains(url, "${") && !IsURL(url) {
+	// A reference can stand for the host or the port, and the proxy resolves it at launch.
+	refers := strings.Contains(url, "${env:") || strings.Contains(url, "${secret:")
+	if starts := IsHTTP(url) || refers && strings.HasPrefix(url, "${"); !starts || !refers && !IsURL(url) {
 		return fmt.Errorf("%q is not a valid http or https URL", redact.URL(url))
 	}
 	return nil
