@@ -3,6 +3,7 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"clinectl/config"
@@ -38,6 +39,9 @@ func (a *app) addByWizard(ctx context.Context, flags addFlags, given config.Serv
 		},
 	}
 	plan, err := w.Run(ctx)
+	if errors.Is(err, context.Canceled) {
+		a.Err.Line("Nothing was changed.")
+	}
 	if err != nil {
 		return err
 	}
