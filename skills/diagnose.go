@@ -10,7 +10,7 @@ import (
 
 var (
 	blockHeader = lazyPattern(`^[|>][-+0-9]{0,2}[ \t]*(#.*)?\r?(\n|$)`)
-	drivePath   = lazyPattern(`\b[A-Za-z]:\\[^\\"]`)
+	drivePath   = lazyPattern(`\b[C-Zc-z]:\\[^\\"]`)
 	validEscape = lazyPattern(`\\([0abtnvfre "/\\N_LP\t\r\n]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})`)
 )
 

@@ -17,13 +17,14 @@ var ErrUneditable = errors.New("its frontmatter cannot be edited safely")
 // Scalar returns text as a YAML value on one line that every host reads as exactly that text.
 func Scalar(text string) string {
 	text = strings.ToValidUTF8(text, "\ufffd")
-	printable := !needsMask(text) && !strings.ContainsAny(text, "\t\r\n")
+	printable := !needsMask(text) && !strings.ContainsAny(text, "\t\r\n") && !strings.ContainsFunc(text, isInvisible)
 	// Other tools read these as booleans and dates.
 	ambiguous := slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "=", "<<"}, strings.ToLower(text)) || strings.Trim(text, "0123456789-:._") == ""
 	if printable && !ambiguous && staysPlain(text) && plainKind(text, host.CLI) == kindString && plainKind(text, host.Legacy) == kindString {
 		return text
 	}
-	return strconv.Quote(text) // each of Go's escapes is one of YAML's too
+	// Each of Go's escapes is one of YAML's too. "Plan C:" before a line break must not look like a Windows path.
+	return drivePath().ReplaceAllStringFunc(strconv.Quote(text), func(path string) string { return strings.Replace(path, ":", `\x3a`, 1) })
 }
 
 // SetField gives a top-level field any text as its value, and keeps all other bytes. It adds the field, and

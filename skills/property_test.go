@@ -93,6 +93,14 @@ func TestSetFieldStoresAnyTextAndKeepsTheRest(t *testing.T) {
 	})
 }
 
+func TestAScalarRaisesNoFinding(t *testing.T) {
+	for _, text := range append([]string{"Plan C:\nship", `C:\temp: "x"`, "zero\u200bwidth"}, sampleValues...) {
+		if findings := lintDemo(described(Scalar(text))); host.Trim(text) != "" && len(findings) > 0 {
+			t.Errorf("%q: %v", text, findings)
+		}
+	}
+}
+
 func TestTheHostsReadAScalarBack(t *testing.T) {
 	t.Parallel()
 	var files [][]byte
