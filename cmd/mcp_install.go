@@ -21,7 +21,7 @@ import (
 // installFlags are shared by the commands that save new servers.
 type installFlags struct {
 	noVerify, force, project bool
-	keepExisting bool // a file that has the name keeps its entry, and the others get the server
+	keepExisting             bool // a file that has the name keeps its entry, and the others get the server
 }
 
 func (f *installFlags) register(c *cobra.Command) {

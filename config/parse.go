@@ -104,7 +104,7 @@ func Members(object gjson.Result) []Member {
 func Field(object gjson.Result, key string) gjson.Result { return lastValue(Members(object), key) }
 
 func lastValue(members []Member, key string) gjson.Result {
-	for i := len(members) - 1; i >= 0; i-- {
+	for i := len(members) - 1; i >= 0; i-- { //nolint:modernize // slices.Backward copies each large member, and this is the hottest loop.
 		if members[i].Key.Str == key {
 			return members[i].Value
 		}

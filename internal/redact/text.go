@@ -56,7 +56,10 @@ func assignments(text string) []Match {
 		}
 		end += offset
 		before := strings.TrimRight(text[offset:end], " \t\"'")
-		start := offset + strings.LastIndexFunc(before, func(r rune) bool { return r > 'z' || !isWordByte(byte(r)) && r != '.' }) + 1
+		start := offset + len(before)
+		for start > offset && (isWordByte(text[start-1]) || text[start-1] == '.') {
+			start--
+		}
 		name := text[start : offset+len(before)]
 		offset = end + 1
 		if !IsSecretName(name) || strings.HasSuffix(text[:start], "${") {
