@@ -1,0 +1,32 @@
+package scaffold
+
+import (
+	"os"
+	"testing"
+
+	"go.yaml.in/yaml/v4"
+)
+
+func TestLocalHooksMatchThePublishedOnes(t *testing.T) {
+	type hook struct {
+		ID, Entry, Files string
+		Serial           bool `yaml:"require_serial"`
+	}
+	data, err := os.ReadFile("../.pre-commit-hooks.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var published []hook
+	if err := yaml.Unmarshal(data, &published); err != nil {
+		t.Fatal(err)
+	}
+	for i, id := range []string{LintHook, FixHook} {
+		var local struct{ Hooks []hook }
+		if err := yaml.Unmarshal([]byte(HookRepo(id, Origin{})), &local); err != nil {
+			t.Fatal(err)
+		}
+		if local.Hooks[0] != published[i] {
+			t.Errorf("init writes %+v, but the published hook is %+v", local.Hooks[0], published[i])
+		}
+	}
+}
