@@ -63,13 +63,13 @@ func TestReadme(t *testing.T) {
 	testtools.LinkModules(t, home)
 
 	// Cline's first run may warn about the version of Node.js.
-	script := "git init -q project && cd project && cline --version || exit\n"
+	script := []string{"git init -q project && cd project && cline --version || exit"}
 	for i, e := range examples {
-		script += fmt.Sprintf("{ %s} >\"$1/%d\" 2>&1\n", e.command, i)
+		script = append(script, fmt.Sprintf(`{ %s} >"$1/%d" 2>&1`, e.command, i))
 	}
 	path := strings.Join([]string{filepath.Dir(testtools.Clinectl(t)), filepath.Dir(testtools.Bin(t, "cline")), os.Getenv("PATH")}, ":")
 	var log strings.Builder
-	shell := exec.CommandContext(t.Context(), "sh", "-c", script+"exit 0", "sh", outputs)
+	shell := exec.CommandContext(t.Context(), "sh", "-c", strings.Join(append(script, "exit 0"), "\n"), "sh", outputs)
 	shell.Dir, shell.Stdout, shell.Stderr = home, &log, &log
 	shell.Env = append(testtools.HomeEnv(home), "PATH="+path, "npm_config_offline=true", "npm_config_update_notifier=false")
 	if err := testtools.RunOffline(shell); err != nil {
