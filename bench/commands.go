@@ -129,7 +129,7 @@ func benchDoctor(l *lab) error {
 	if err := errors.Join(writeServers(l.settings, 50, "git", "version"), writeSkills(filepath.Join(l.project, ".cline/skills"), 100, 4000)); err != nil {
 		return err
 	}
-	return l.againstVersion(5, &job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"}, prints: "100 skills"})
+	return l.againstVersion(5, &job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"}, prints: "100 found"})
 }
 
 func benchSync(l *lab) error {
