@@ -108,7 +108,8 @@ func (a *app) reportPlan(plan wizard.Plan, done installed) error {
 	seen := plan.Checked.Findings // printed already
 	done.Changes = a.hideInDiffs(plan, done.Changes)
 	done.Findings = slices.DeleteFunc(done.Findings, func(f diag.Finding) bool {
-		return slices.ContainsFunc(seen, func(old diag.Finding) bool { return old.Rule == f.Rule })
+		// Every secret has a value by now, though a dry run has stored none.
+		return f.Rule == "server-secret-unset" || slices.ContainsFunc(seen, func(old diag.Finding) bool { return old.Rule == f.Rule })
 	})
 	if a.json {
 		if done.Findings = diag.List(slices.Concat(seen, done.Findings)); plan.Checked.Probe != nil {

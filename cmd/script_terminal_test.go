@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"reflect"
 	"strconv"
 	"strings"
@@ -25,11 +26,13 @@ import (
 //	see TEXT...                            wait for each text, past what has been seen
 //	type TEXT | paste FILE | press KEY...  as a person would
 //	answer TEXT                            type, then press Enter
+//	unseen TEXT                            type, once the program has turned the echo off
 //	ends CODE                              wait for the exit; all that was drawn becomes stdout, and its raw form stderr
 func init() {
 	scriptCommands["terminal"] = startTerminal
 	for name, run := range map[string]func(*terminal, []string){
 		"see": (*terminal).see, "press": (*terminal).press, "paste": (*terminal).paste, "ends": (*terminal).ends,
+		"unseen": (*terminal).unseen,
 		"type":   func(t *terminal, args []string) { t.send(args[0]) },
 		"answer": func(t *terminal, args []string) { t.send(args[0] + "\r") },
 	} {
@@ -92,8 +95,9 @@ func startTerminal(ts *testscript.TestScript, _ bool, args []string) {
 
 // scriptEnviron asks a child for the script's variables, which testscript does not list.
 func scriptEnviron(ts *testscript.TestScript) []string {
-	ts.Check(ts.Exec("env"))
-	return append([]string{"TERM=xterm-256color"}, strings.Split(strings.TrimSpace(ts.ReadFile("stdout")), "\n")...)
+	file := filepath.Join(ts.Getenv("TMPDIR"), "environ")
+	ts.Check(ts.Exec("sh", "-c", `env > "$0"`, file))
+	return append([]string{"TERM=xterm-256color"}, strings.Split(strings.TrimSpace(ts.ReadFile(file)), "\n")...)
 }
 
 // squeeze drops all white space, for which a renderer may move the cursor instead.
@@ -105,7 +109,7 @@ func (t *terminal) read() bool {
 	case chunk, open := <-t.chunks:
 		t.raw += chunk
 		return open
-	case <-time.After(time.Minute):
+	case <-time.After(20 * time.Second):
 		t.ts.Fatalf("nothing more is drawn after:\n%s", ansi.Strip(t.raw))
 		return false
 	}
@@ -125,6 +129,21 @@ func (t *terminal) see(texts []string) {
 func (t *terminal) send(text string) {
 	_, err := t.pty.WriteString(text)
 	t.ts.Check(err)
+}
+
+func (t *terminal) unseen(args []string) {
+	for deadline := time.Now().Add(time.Minute); t.hasFirstModes(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.ts.Fatalf("the echo stays on")
+		}
+	}
+	t.send(args[0])
+}
+
+func (t *terminal) hasFirstModes() bool {
+	modes, err := term.GetState(int(t.pty.Fd()))
+	t.ts.Check(err)
+	return reflect.DeepEqual(modes, t.modes)
 }
 
 func (t *terminal) press(keys []string) {
@@ -165,9 +184,7 @@ func (t *terminal) ends(args []string) {
 	if code := strconv.Itoa(t.program.ProcessState.ExitCode()); code != args[0] {
 		t.ts.Fatalf("exit code %s, want %s", code, args[0])
 	}
-	modes, err := term.GetState(int(t.pty.Fd()))
-	t.ts.Check(err)
-	if !reflect.DeepEqual(modes, t.modes) || t.isSet(ansi.HideCursor, ansi.ShowCursor) || t.isSet(ansi.SetModeBracketedPaste, ansi.ResetModeBracketedPaste) {
+	if !t.hasFirstModes() || t.isSet(ansi.HideCursor, ansi.ShowCursor) || t.isSet(ansi.SetModeBracketedPaste, ansi.ResetModeBracketedPaste) {
 		t.ts.Fatalf("the terminal was not restored")
 	}
 }

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
-	"path"
-	"slices"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/kballard/go-shellquote"
 
@@ -109,21 +107,35 @@ func (w *Wizard) setCommand(server *config.Server, line string, restore *strings
 	return nil
 }
 
+// shellSyntax matches quoted text, to pass over it; the backslash that continued a pasted line; and what only a shell can do.
+var shellSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"| \\ |\\.|[|;]| (?:&&?|2?>>?|<)(?: |$)| 2>`)
+})
+
 func splitLine(line string, windows bool) ([]string, error) {
-	// What a README adds: a prompt, and the backslashes that continue a line.
-	line = strings.ReplaceAll(strings.TrimPrefix(line, "$ "), ` \ `, " ")
-	if windows { // a backslash is part of a path there; no input line holds a NUL
-		line = strings.ReplaceAll(line, `\`, "\x00")
+	const backslash = "\ue000" // for private use, so no path has it
+	if line = strings.TrimPrefix(line, "$ "); windows {
+		line = strings.ReplaceAll(line, `\`, backslash)
 	}
-	words, err := shellquote.Split(line)
-	if err != nil {
-		return nil, errors.New("a quote is not closed")
-	}
-	for i, word := range words {
-		if slices.Contains([]string{"|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"}, word) && strings.Contains(line+" ", " "+word+" ") {
-			return nil, fmt.Errorf("no shell runs this command, so %s cannot work: write sh -c '…'", word)
+	operator := ""
+	line = shellSyntax().ReplaceAllStringFunc(line, func(match string) string {
+		if match == ` \ ` {
+			return " "
 		}
-		words[i] = strings.ReplaceAll(word, "\x00", `\`)
+		if !strings.ContainsAny(match[:1], `'"\`) {
+			operator = strings.TrimSpace(match)
+		}
+		return match
+	})
+	words, err := shellquote.Split(line)
+	switch {
+	case err != nil:
+		return nil, errors.New("a quote is not closed")
+	case operator != "":
+		return nil, fmt.Errorf("no shell runs this command, so %s cannot work: write sh -c '…'", operator)
+	}
+	for i := 0; windows && i < len(words); i++ {
+		words[i] = strings.ReplaceAll(words[i], backslash, `\`)
 	}
 	return words, nil
 }
@@ -134,47 +146,4 @@ func (w *Wizard) expandHome(text string) string {
 		return w.Env.Home() + text[1:]
 	}
 	return text
-}
-
-// suggestName names a server after its site, package, image or script.
-func suggestName(server config.Server) string {
-	address := server.URL
-	if i := slices.IndexFunc(server.Args, config.IsHTTP); i > 0 && strings.HasPrefix(server.Args[i-1], "mcp-remote") {
-		address = server.Args[i]
-	}
-	if address == "" {
-		return draft.PlainName(subject(server.Masked()))
-	}
-	parsed, err := url.Parse(address)
-	if err != nil || net.ParseIP(parsed.Hostname()) != nil {
-		return "local"
-	}
-	labels := strings.Split(parsed.Hostname(), ".")
-	i := slices.IndexFunc(labels, func(label string) bool {
-		return !slices.Contains([]string{"mcp", "api", "www", "server", "app"}, label)
-	})
-	return draft.PlainName(labels[max(i, 0)])
-}
-
-// subject returns what a command runs: for a launcher such as npx or docker, the first word that is not the launcher's own.
-func subject(server config.Server) string {
-	program := strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(server.Command, `\`, "/")), ".exe"), ".cmd")
-	launchers := strings.Fields("npx bunx pnpm yarn npm node bun deno tsx uv uvx pipx python python3 docker podman go java dnx cmd /c run exec dlx tool start")
-	takesValue := strings.Fields("-e --env -v --volume --mount --name --network -p --env-file --directory --with --python --from --package --registry")
-	if !slices.Contains(launchers, program) {
-		return program
-	}
-	for i, arg := range server.Args {
-		if strings.HasPrefix(arg, "-") || slices.Contains(launchers, arg) || i > 0 && slices.Contains(takesValue, server.Args[i-1]) {
-			continue
-		}
-		// A script's own name often says less than its folder's.
-		parts := strings.Split(strings.ReplaceAll(arg, `\`, "/"), "/")
-		if last := parts[len(parts)-1]; strings.ContainsAny(last, ".:=") { // an extension, a tag or a version
-			parts[len(parts)-1] = last[:strings.IndexAny(last, ".:=")]
-		}
-		generic := strings.Fields("index main app cli src dist build bin")
-		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(generic, part) }), "/")
-	}
-	return ""
 }

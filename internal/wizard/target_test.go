@@ -1,0 +1,128 @@
+package wizard
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/platform"
+)
+
+// typeCommand reads a line as the question does, on a machine where any program counts as installed.
+func typeCommand(line string, restore *strings.Replacer) (server config.Server, err error) {
+	env, err := platform.Current()
+	if err != nil {
+		return server, err
+	}
+	env.OS = "linux"
+	w := Wizard{Env: env, neverVerify: true}
+	err = w.setCommand(&server, line, restore)
+	return server, err
+}
+
+func TestCommandLineIsReadAsAShellWould(t *testing.T) {
+	home, _ := os.UserHomeDir()
+	for line, want := range map[string]config.Server{
+		`notes "two words" it\'s`:   {Command: "notes", Args: []string{"two words", "it's"}},
+		`$ notes \ --fast`:          {Command: "notes", Args: []string{"--fast"}},
+		`A=1 B='x y' notes C=2`:     {Command: "notes", Args: []string{"C=2"}, Env: map[string]string{"A": "1", "B": "x y"}},
+		`notes ~/docs a~`:           {Command: "notes", Args: []string{home + "/docs", "a~"}},
+		`sh -c 'cd x && notes' '|'`: {Command: "sh", Args: []string{"-c", "cd x && notes", "|"}},
+		`/opt/a=b/notes`:            {Command: "/opt/a=b/notes"},
+	} {
+		want.Type = config.Stdio
+		if got, err := typeCommand(line, strings.NewReplacer()); err != nil || !got.SameLaunch(want) {
+			t.Errorf("%s: got %+v, %v", line, got, err)
+		}
+	}
+	for line, want := range map[string]string{"": "give the program", "A=1": "give the program", `notes "a`: "quote", "cd x && notes": "sh -c", "notes &": "sh -c"} {
+		if _, err := typeCommand(line, strings.NewReplacer()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", line, err, want)
+		}
+	}
+}
+
+func TestWindowsPathsKeepTheirBackslashes(t *testing.T) {
+	got, err := splitLine(`"C:\Program Files\node.exe" C:\src\notes.js`, true)
+	if err != nil || !slices.Equal(got, []string{`C:\Program Files\node.exe`, `C:\src\notes.js`}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestEditingChangesNothingByItself(t *testing.T) {
+	word := rapid.OneOf(
+		rapid.StringMatching(`[a-z '"$*#=&|\\é]{0,8}`),
+		rapid.SampledFrom([]string{"--token", "--password=hunter2x", "typed-unseen", "https://me:hunter2x@example.com/?key=hunter2x"}))
+	rapid.Check(t, func(t *rapid.T) {
+		server := config.Server{Type: config.Stdio, Command: "notes", Args: rapid.SliceOfN(word, 0, 6).Draw(t, "args")}
+		line, restore := editableTarget(Plan{Server: server, Hidden: []string{"typed-unseen"}})
+		if strings.Contains(line, "hunter2x") || strings.Contains(line, "typed-unseen") {
+			t.Fatalf("a credential shows in %s", line)
+		}
+		if got, err := typeCommand(line, restore); err != nil || !got.SameLaunch(server) {
+			t.Fatalf("%s gave %q, %v", line, got.Args, err)
+		}
+	})
+}
+
+func FuzzSplitLine(f *testing.F) {
+	f.Add(`$ A=1 notes "a b" \ 'c' && d`)
+	f.Fuzz(func(t *testing.T, line string) {
+		words, err := splitLine(line, false)
+		if err != nil {
+			return
+		}
+		if again, err := splitLine(diag.Shell(words...), false); err != nil || !slices.Equal(again, words) {
+			t.Errorf("%q, quoted again, gave %q, %v", words, again, err)
+		}
+	})
+}
+
+func TestSuggestName(t *testing.T) {
+	for line, want := range map[string]string{
+		"npx -y @modelcontextprotocol/server-memory@1.2.3":                  "memory",
+		"npx -y @playwright/mcp@latest":                                     "playwright",
+		"uvx --python 3.12 mcp-server-git==0.6 --repository .":              "git",
+		"docker run -i --rm -e TOKEN ghcr.io/github/github-mcp-server:v1.0": "github",
+		"node /srv/weather/build/index.js":                                  "weather",
+		"python3 -m notes_server":                                           "notes",
+		"/usr/bin/tickets-mcp stdio":                                        "tickets",
+		"npx -y mcp-remote https://mcp.linear.app/sse":                      "linear",
+		"npm start": "server",
+	} {
+		words := strings.Fields(line)
+		if got := suggestName(config.Server{Command: words[0], Args: words[1:]}); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+	for url, want := range map[string]string{"https://api.example.com/mcp": "example", "http://127.0.0.1:3000/mcp": "local"} {
+		if got := suggestName(config.Server{URL: url}); got != want {
+			t.Errorf("%s: got %q, want %q", url, got, want)
+		}
+	}
+}
+
+func TestCommandHasAFlagForEachAnswer(t *testing.T) {
+	for want, plan := range map[string]Plan{
+		"clinectl mcp add a -e 'CARD=********' --approve read --cwd /srv --timeout 90 --project --force -- notes -v": {
+			Force: true, Project: true, Hidden: []string{"4711"},
+			Server: config.Server{
+				Name: "a", Type: config.Stdio, Command: "notes", Args: []string{"-v"}, Env: map[string]string{"CARD": "4711"},
+				Cwd: "/srv", Timeout: 90, AutoApprove: []string{"read"},
+			},
+		},
+		"clinectl mcp add b https://example.com/mcp --transport sse --header 'X-Team: blue' --no-verify": {
+			NoVerify: true,
+			Server:   config.Server{Name: "b", Type: config.SSE, URL: "https://example.com/mcp", Headers: map[string]string{"X-Team": "blue"}},
+		},
+	} {
+		if got := plan.Command(); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
