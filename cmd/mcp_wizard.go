@@ -12,6 +12,7 @@ import (
 	"clinectl/internal/install"
 	"clinectl/internal/live"
 	"clinectl/internal/probe"
+	"clinectl/internal/redact"
 	"clinectl/internal/store"
 	"clinectl/internal/wizard"
 	"clinectl/internal/wrap"
@@ -98,8 +99,13 @@ func (a *app) previewPlan(ctx context.Context, plan wizard.Plan) error {
 
 // hideInDiffs masks what was typed as a credential but does not look like one.
 func (a *app) hideInDiffs(plan wizard.Plan, changes []store.Result) []store.Result {
+	var asWritten redact.Known
+	for _, value := range plan.Hidden {
+		quoted := config.Raw(value)
+		asWritten = append(asWritten, quoted[1:len(quoted)-1])
+	}
 	for i := 0; i < len(changes) && !a.reveal; i++ {
-		changes[i].Diff = plan.Hidden.Text(changes[i].Diff)
+		changes[i].Diff = asWritten.Text(changes[i].Diff)
 	}
 	return changes
 }

@@ -64,7 +64,8 @@ func (w *Wizard) offerSecretStore(ctx context.Context) error {
 		return err
 	}
 	server, values := extract(w.Plan, slices.Concat(stored, wrap.SecretNames(w.Plan.Server)))
-	if len(values) == 0 {
+	// Cline logs in only to a server that it dials itself.
+	if login := w.Plan.Checked.Probe != nil && w.Plan.Checked.Probe.Login; len(values) == 0 || login && !w.Plan.Project {
 		return nil
 	}
 	move := func(context.Context) error {

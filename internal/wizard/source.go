@@ -80,11 +80,16 @@ func (w *Wizard) fromCommand(ctx context.Context) error { return w.fromTarget(ct
 func (w *Wizard) fromURL(ctx context.Context) error { return w.fromTarget(ctx, config.StreamableHTTP) }
 
 func (w *Wizard) fromTarget(ctx context.Context, kind config.Transport) error {
-	given := w.Plan.Server.Type
 	server, err := w.askTarget(ctx, kind)
 	if err != nil {
 		return err
 	}
+	return w.adoptTarget(ctx, server)
+}
+
+// adoptTarget starts from a command or URL that was asked for. Only --transport says what a URL speaks.
+func (w *Wizard) adoptTarget(ctx context.Context, server config.Server) error {
+	given := w.Plan.Server.Type
 	if w.Plan.Guessed = server.URL != ""; w.Plan.Guessed && given != "" && given != config.Stdio {
 		server.Type, w.Plan.Guessed = given, false
 	}
@@ -93,10 +98,16 @@ func (w *Wizard) fromTarget(ctx context.Context, kind config.Transport) error {
 
 func (w *Wizard) fromSnippet(ctx context.Context) error {
 	var found clients.Import
+	var typed config.Server
 	_, err := w.Paste(ctx, ui.Question{
 		Title: "Paste the server's settings", Back: true,
-		Help: "Any client's format will do, with or without the text around it.",
+		Help: "The JSON or TOML for any client, or one command line.",
 		Check: func(text string) (err error) {
+			if line, ok := soleLine(text); ok && !strings.Contains(line, "mcp_servers") {
+				typed, err = w.withTarget(line, config.Stdio, strings.NewReplacer())
+				return err
+			}
+			typed = config.Server{}
 			if found, err = clients.Parse(w.Env, "", []byte(text), clients.Client{}); err != nil || len(found.Servers) > 0 {
 				return err
 			}
@@ -108,6 +119,9 @@ func (w *Wizard) fromSnippet(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
+	}
+	if typed.Type != "" {
+		return w.adoptTarget(ctx, typed)
 	}
 	w.Err.Findings(found.Findings)
 	servers := w.serverChoices(found, "")

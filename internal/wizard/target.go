@@ -27,15 +27,25 @@ func (w *Wizard) askTarget(ctx context.Context, kind config.Transport) (server c
 	if question.Preset, restore = editableTarget(w.Plan); strings.Contains(question.Preset, "<hidden") {
 		question.Help = "Each <hidden> part keeps its value unless you replace it."
 	}
-	question.Check = func(text string) error {
-		server = w.Plan.Server.Clone()
-		if kind != config.Stdio || config.IsHTTP(text) {
-			server.SetURL(restore.Replace(text))
-			return checkURL(server.URL)
+	question.Check = func(text string) (err error) {
+		if strings.HasPrefix(text, "{") || strings.Contains(text, `"mcpServers"`) {
+			return errors.New("this is a snippet: go back, and choose to paste one")
 		}
-		return w.setCommand(&server, text, restore)
+		server, err = w.withTarget(text, kind, restore)
+		return err
 	}
 	_, err = w.Input(ctx, question)
+	return server, err
+}
+
+// withTarget returns the plan's server with the command or URL that text gives.
+func (w *Wizard) withTarget(text string, kind config.Transport, restore *strings.Replacer) (config.Server, error) {
+	server := w.Plan.Server.Clone()
+	if kind != config.Stdio || config.IsHTTP(text) {
+		server.SetURL(restore.Replace(text))
+		return server, checkURL(server.URL)
+	}
+	err := w.setCommand(&server, text, restore)
 	return server, err
 }
 
@@ -85,6 +95,9 @@ func (w *Wizard) setCommand(server *config.Server, line string, restore *strings
 	}
 	for i, word := range words {
 		words[i] = w.expandHome(restore.Replace(word))
+	}
+	if isInstallLine(words) {
+		return readInstallLine(server, words)
 	}
 	server.SetCommand("", nil)
 	for ; len(words) > 0; words = words[1:] {
