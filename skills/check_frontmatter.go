@@ -28,13 +28,17 @@ func (l *linter) checkFrontmatter(named bool) {
 	if l.block.late {
 		l.checkLeadingBlank()
 	}
+	// An error can swallow the lines after it, so what seems missing may be there.
+	broken := slices.ContainsFunc(l.faults, func(f fault) bool { return len(f.hosts) == len(host.All) })
+	if (broken || len(l.Fields) == 0) && !l.checkColons() {
+		return
+	}
 	l.checkYAML()
 	l.checkTypes()
 	l.checkValues()
 	l.checkTypos()
 	l.checkSpecification()
-	// An error can swallow the lines after it, so what seems missing may be there.
-	if slices.ContainsFunc(l.faults, func(f fault) bool { return len(f.hosts) == len(host.All) }) {
+	if broken {
 		return
 	}
 	if first := skipComments(l.text[:l.block.end], l.block.start); len(l.Fields) == 0 && first < l.block.end && l.text[first] != '{' {
@@ -48,6 +52,24 @@ func (l *linter) checkFrontmatter(named bool) {
 		l.drop(ruleDescriptionMissing, legacyOnly, l.fieldOrFence("description"), "the frontmatter has no description",
 			`add "description:" with what the skill does and when to use it`)
 	}
+}
+
+var tightColon = lazyPattern(`(?m)^(` + strings.Join(knownKeys(), "|") + `):(?:\x{a0}|(\S))`)
+
+// checkColons reports whether each known key has a space after its colon. Without one, the parser's own complaints mislead.
+func (l *linter) checkColons() bool {
+	yaml := l.text[l.block.start:l.block.end]
+	at := tightColon().FindStringSubmatchIndex(yaml)
+	if at == nil {
+		return true
+	}
+	cause := "no space follows the colon"
+	if at[4] < 0 {
+		cause = "a no-break space follows the colon"
+	}
+	fix := l.ifHarmless(diag.Edit{Start: l.block.start, End: l.block.end, New: tightColon().ReplaceAllString(yaml, "$1: $2")})
+	l.drop(ruleYAML, host.All.Without(l.Loads), l.block.start+at[3]+1, cause, "put an ordinary space after it", fix...)
+	return false
 }
 
 func (l *linter) seeing(hosts host.Set) host.Set { return hosts.Intersect(host.Where(l.block.seenBy)) }

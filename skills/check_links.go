@@ -14,7 +14,7 @@ import (
 )
 
 // maxMarkdown bounds what is parsed for links: Markdown has inputs that take quadratic time.
-const maxMarkdown = 128 << 10
+const maxMarkdown = 64 << 10
 
 // checkLinks parses the body only if a quick search finds what could be a link to a missing file.
 func (l *linter) checkLinks() {

@@ -100,7 +100,7 @@ func (l *linter) checkTypos() {
 			continue
 		}
 		var fix []diag.Edit
-		if strings.EqualFold(field.Key, meant) && strings.HasPrefix(l.text[field.Start:], field.Key) && (meant == "name" || meant == "description") {
+		if strings.EqualFold(field.Key, meant) && l.text[field.Start] == field.Key[0] && (meant == "name" || meant == "description") && field.kindOn(host.CLI) == kindString {
 			fix = append(fix, diag.Edit{Start: field.Start, End: field.Start + len(meant), New: meant})
 		}
 		l.report(ruleFieldTypo, host.All, field.Start, fmt.Sprintf("no host knows the field %s, so it has no effect", quoteShort(field.Key)), fmt.Sprintf("did you mean %q?", meant), fix...)

@@ -28,7 +28,7 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 		}
 	}
 	field, ok := s.fieldAt(f.offset)
-	if !ok || f.syntax && field.node != nil || !f.syntax && f.hint != "" {
+	if !ok || f.syntax && field.node != nil || !f.syntax && (f.hint != "" || f.offset < field.ValueStart) {
 		return f, nil
 	}
 	key, start := field.Key, field.ValueStart

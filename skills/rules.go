@@ -19,7 +19,7 @@ var (
 		Summary: "The frontmatter is not valid YAML",
 		Explanation: "One YAML error in any field makes a host drop the skill without a word. The usual cause is a colon and a space " +
 			"in an unquoted description. The hosts use two parsers, so a few forms fail on some hosts only.\n\n" +
-			"`--fix` quotes a value whose meaning is plain, and indents a quoted value that goes on at the margin.",
+			"`--fix` quotes a value whose meaning is plain, adds a missing space after a key, and indents a quoted value that goes on at the margin.",
 	}
 	ruleFrontmatterMissing = diag.Rule{
 		ID: "skill-frontmatter-missing", Severity: diag.SeverityError, Fixable: true,
@@ -80,7 +80,7 @@ var (
 	ruleLimit = diag.Rule{
 		ID: "skill-limit", Severity: diag.SeverityError,
 		Summary: "The frontmatter is too large or too deep to check",
-		Explanation: "clinectl refuses frontmatter that nests more than 200 levels deep, has more than 100,000 lines and list items, " +
+		Explanation: "clinectl refuses frontmatter that nests more than 200 levels deep, has more than 20,000 lines and list items, " +
 			"or whose aliases expand to more than 16 MiB. A verdict that was not reached is `null`.",
 	}
 )

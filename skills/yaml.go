@@ -14,7 +14,7 @@ import (
 )
 
 // maxItems bounds the lines and commas of one frontmatter: the parser needs some hundred bytes for each.
-const maxItems = 100_000
+const maxItems = 20_000
 
 // maxFields bounds the work that is done field by field.
 const maxFields = 200

@@ -26,7 +26,7 @@ func readFlat(text string, start int) (fields []Field, ok bool) {
 		}
 		fields = append(fields, Field{Key: key, Start: at, ValueStart: at + len(line) - len(value), ValueEnd: at + len(line), node: node})
 	}
-	return fields, true
+	return fields, !strings.HasSuffix(text, "\r") // a carriage return on its own is part of the value
 }
 
 func flatValue(value string) (*yaml.Node, bool) {
