@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/internal/skillsrc"
+	"clinectl/internal/ui"
 	"clinectl/scaffold"
 	"clinectl/skills"
 )
@@ -104,7 +104,7 @@ func (a *app) completeSkillOptions(ctx context.Context, options *skillNewOptions
 		return diag.Usage("%w", err)
 	}
 	if a.canAsk() && (options.name == "" || options.description == "") {
-		if err := a.Run(ctx, huh.NewGroup(a.skillQuestions(options, shelf)...)); err != nil {
+		if err := a.askSkillOptions(ctx, options, shelf); err != nil {
 			return err
 		}
 	}
@@ -120,27 +120,40 @@ func (a *app) completeSkillOptions(ctx context.Context, options *skillNewOptions
 	return nil
 }
 
-func (a *app) skillQuestions(options *skillNewOptions, shelf skillsrc.Shelf) []huh.Field {
-	var fields []huh.Field
-	if options.name == "" {
-		fields = append(fields, huh.NewInput().Title("Name").Description("Newer hosts choose a skill by its name alone, so make it telling.").
-			Value(&options.name).Validate(func(name string) error {
+func (a *app) askSkillOptions(ctx context.Context, options *skillNewOptions, shelf skillsrc.Shelf) error {
+	for _, step := range []struct {
+		answer   *string
+		question ui.Question
+	}{
+		{&options.name, ui.Question{Title: "Name", Help: "Newer hosts choose a skill by its name alone, so make it telling.", Check: func(name string) error {
 			if _, err := os.Lstat(shelf.Folder(name)); err == nil && name != "" {
-				return fmt.Errorf("%s already exists", diag.SafeLine(a.env.Short(shelf.Folder(name))))
+				return fmt.Errorf("%s already exists", a.env.Short(shelf.Folder(name)))
 			}
 			return skills.CheckName(name)
-		}))
-	}
-	if options.description == "" {
-		fields = append(fields, huh.NewInput().Title("Description").Description("What it does, and when to use it.").
-			Value(&options.description).Validate(func(text string) error { return skills.CheckField("description", text) }))
-	}
-	if options.template == "" {
-		var choices []huh.Option[string]
-		for _, template := range scaffold.SkillTemplates(a.env) {
-			choices = append(choices, huh.NewOption(diag.SafeLine(template.Name+": "+template.Summary), template.Name))
+		}}},
+		{&options.description, ui.Question{Title: "Description", Help: "What it does, and when to use it.", Check: func(text string) error {
+			return skills.CheckField("description", text)
+		}}},
+	} {
+		if *step.answer != "" {
+			continue
 		}
-		fields = append(fields, huh.NewSelect[string]().Title("Template").Options(choices...).Value(&options.template))
+		var err error
+		if *step.answer, err = a.Input(ctx, step.question); err != nil {
+			return err
+		}
+		a.Answered(step.question.Title, *step.answer)
 	}
-	return fields
+	if options.template != "" {
+		return nil
+	}
+	menu := ui.Menu{Title: "Template"}
+	for _, template := range scaffold.SkillTemplates(a.env) {
+		menu.Options = append(menu.Options, ui.Option{Label: template.Name, Detail: template.Summary})
+	}
+	chosen, err := a.Select(ctx, menu)
+	if err == nil {
+		options.template = menu.Options[chosen].Label
+	}
+	return err
 }

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/huh/v2"
 	"github.com/clipperhouse/displaywidth"
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/internal/skillsrc"
+	"clinectl/internal/ui"
 )
 
 func skillSourceCommands(a *app) []*cobra.Command {
@@ -130,19 +130,20 @@ func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers, options 
 		printOffers(a.Err, offers)
 		return nil, diag.Usage("the source offers %d skills: %s", len(names), someOf(names)).WithHint("choose with --skill NAME, or take them all with --all")
 	}
-	const margin, maxRows = 10, 15
-	choices := make([]huh.Option[string], len(offers))
-	for i, offer := range offers {
-		label := diag.SafeLine(offer.Name + ": " + offerSummary(offer))
-		choices[i] = huh.NewOption(displaywidth.TruncateString(label, a.Err.Width-margin, "…"), "./"+offer.Path)
+	menu := ui.Menu{Title: "Which skills?"}
+	for _, offer := range offers {
+		menu.Options = append(menu.Options, ui.Option{Label: offer.Name, Detail: offerSummary(offer)})
 	}
-	var paths []string
-	field := huh.NewMultiSelect[string]().Title("Which skills?").Options(choices...).Height(min(len(choices), maxRows) + 1).Value(&paths)
-	if err := a.Run(ctx, huh.NewGroup(field)); err != nil {
+	ticked, err := a.SelectMany(ctx, menu)
+	if err != nil {
 		return nil, err
 	}
-	if len(paths) == 0 {
-		return nil, diag.Refuse("no skill was chosen; nothing was changed").WithHint("mark skills with the space bar, then press Enter")
+	if len(ticked) == 0 {
+		return nil, diag.Refuse("no skill was chosen; nothing was changed").WithHint("tick at least one, or give --skill NAME")
+	}
+	paths := make([]string, len(ticked))
+	for i, index := range ticked {
+		paths[i] = "./" + offers[index].Path
 	}
 	return offers.Pick(paths)
 }

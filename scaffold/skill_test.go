@@ -31,8 +31,9 @@ func TestEverySkillTemplateTakesAnyDescription(t *testing.T) {
 			t.Fatalf("%s loads on %v as %q", data, parsed.Loads, parsed.Description)
 		}
 		_, findings := skills.Lint(filepath.Join(folder, host.SkillFileName), data, skills.LintOptions{Exists: tree.Has})
-		// No template can help a description with hidden characters; the command refuses one.
-		if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Rule != "skill-invisible" }) {
+		// No template can help a finding on the description itself, such as hidden characters.
+		const descriptionLine = 3
+		if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Line != descriptionLine }) {
 			t.Fatalf("%s: %v", data, findings)
 		}
 	})

@@ -145,7 +145,7 @@ func (o outline) shortestSaving(enough int, saving map[*section]int, chapters []
 // a heading if one is near, and moves all the rest to one file.
 func (o outline) moveEnd(s splitter, excess int) []Part {
 	path := s.newPath("continued")
-	pointer := s.lines("", fmt.Sprintf("These instructions continue in `%s/%s`. Read that file now.", s.address, path))
+	pointer := s.lines("", "These instructions continue in "+s.reference(path)+". Read that file now.")
 	room := host.Length(s.text[s.BodyStart:]) - excess - host.Length(pointer) - host.Length(s.text[len(strings.TrimRight(s.text, " \t\r\n")):])
 	cut := s.BodyStart
 	for _, block := range o.blocks {
@@ -168,7 +168,7 @@ func (o outline) moveEnd(s splitter, excess int) []Part {
 
 // sectionPart leaves the heading in place, so that the outline and links to it survive, and repeats it in the new file.
 func (s splitter) sectionPart(moved *section, path string) Part {
-	pointer := s.lines("", fmt.Sprintf("For this section, read `%s/%s`.", s.address, path))
+	pointer := s.lines("", "For this section, read "+s.reference(path)+".")
 	if moved.end < len(s.text) {
 		pointer += newline(s.text)
 	}
@@ -176,6 +176,13 @@ func (s splitter) sectionPart(moved *section, path string) Part {
 		Title: moved.title, Path: path, data: s.document(moved.start, moved.end), start: moved.content, end: moved.end,
 		pointer: pointer, saving: host.Length(s.text[moved.content:moved.end]) - host.Length(pointer),
 	}
+}
+
+func (s splitter) reference(path string) string {
+	if filepath.IsAbs(s.address) {
+		return "`" + s.address + "/" + path + "`"
+	}
+	return "`" + s.address + "/" + path + "` (from the project root)"
 }
 
 // document is a moved text, byte for byte. Its links are not rewritten, so a first line says where they start.

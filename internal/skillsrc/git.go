@@ -38,7 +38,7 @@ func gitVars(vars []string, canPrompt bool) []string {
 	if !canPrompt {
 		vars = append(vars, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
 	}
-	return vars
+	return append(vars, "LC_ALL=C") // two of git's messages are recognised by their words
 }
 
 // runGit returns git's output, or its complaint as the error.

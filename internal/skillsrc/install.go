@@ -116,8 +116,9 @@ func (s Shelf) resolve(ctx context.Context, fetcher *Fetcher, from snapshot, fol
 	if err != nil || from.commit != "" {
 		return install, err
 	}
-	if filepath.Join(from.source.Location, folder) == install.Folder {
-		return Install{}, diag.Refuse("%s cannot be its own source", install.Folder).WithHint("Cline loads it where it is; commit it to share it")
+	origin := filepath.Join(from.source.Location, folder)
+	if inner, err := filepath.Rel(origin, install.Folder); err == nil && filepath.IsLocal(inner) {
+		return Install{}, diag.Refuse("%s would be installed into itself; nothing was changed", origin).WithHint("give a folder that does not hold %s", install.Folder)
 	}
 	head := from.source
 	head.Ref = "HEAD"
