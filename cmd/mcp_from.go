@@ -1,8 +1,8 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/draft"
 	"clinectl/internal/redact"
+	"clinectl/internal/ui"
 	"clinectl/internal/wrap"
 )
 
@@ -73,22 +74,17 @@ func (a *app) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[s
 		if !in.Required || !a.canAsk() {
 			continue
 		}
-		var answer string
-		var err error
-		if question := d.Server.Name + " needs " + in.Question(); in.Secret && in.Default == "" {
-			answer, err = a.AskHidden(ctx, question)
+		question := ui.Question{Title: d.Server.Name + " needs " + in.Question(), Preset: in.Default, Hidden: in.Secret, Check: in.Check}
+		if mayPass && in.Default == "" {
+			question.Help = "Enter alone leaves it for later."
 		} else {
-			answer, err = a.Ask(ctx, question, in.Default, func(text string) error {
-				if text = strings.TrimSpace(text); text == "" && !mayPass && in.Default == "" {
-					return errors.New("the server needs this value")
-				}
-				return in.Check(text)
-			})
+			question.Check = func(answer string) error { return cmp.Or(ui.Required(answer), in.Check(answer)) }
 		}
+		answer, err := a.Input(ctx, question)
 		if err != nil {
 			return nil, err
 		}
-		if answer = strings.TrimSpace(answer); answer != "" {
+		if answer != "" {
 			answers[in.ID] = answer
 		}
 	}

@@ -51,7 +51,7 @@ func TestDiscover(t *testing.T) {
 		"home/.gemini/settings.json":              `{"mcpServers": {"G": {"command": "x"}}}`,
 		"home/.gemini/mcp-server-enablement.json": `{"g": {"enabled": false}}`,
 		"home/.cursor/mcp.json":                   `{broken`,
-		"home/.codex/config.toml":                 `model = "m"`,
+		"home/.codex/config.toml":                 "skills = [\n  {path = 'a'},\n]",
 	} {
 		path := filepath.Join(root, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -3,7 +3,6 @@ package clients
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func (e *entry) translate() (draft.Draft, bool) {
 		return e.skip(problem, "add it by hand with: clinectl mcp add")
 	}
 	server := &e.draft.Server
-	e.name = cmp.Or(e.name, nameFor(*server))
+	e.name = cmp.Or(e.name, draft.NameFor(*server))
 	server.Name = e.name
 	e.translateVariables()
 	e.readCodexVariables()
@@ -199,23 +198,6 @@ func (e *entry) workspace() (root string, own bool) {
 	}
 	root, _ = e.env.ProjectRoot()
 	return cmp.Or(root, e.env.Dir), false
-}
-
-// nameFor names a server that was pasted without a name, after its package or its host.
-func nameFor(server config.Server) string {
-	if server.Type != config.Stdio {
-		address, err := url.Parse(server.URL)
-		if err != nil {
-			return draft.PlainName("")
-		}
-		labels := strings.Split(address.Hostname(), ".")
-		return draft.PlainName(labels[max(len(labels)-2, 0)])
-	}
-	runner := slices.Contains([]string{"npx", "bunx", "uvx", "dnx"}, server.Command)
-	if i := slices.IndexFunc(server.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }); runner && i >= 0 {
-		return draft.PlainName(server.Args[i])
-	}
-	return draft.PlainName(server.Command)
 }
 
 func (e *entry) finding(rule diag.Rule, offset int, message, hint string) diag.Finding {

@@ -28,9 +28,9 @@ type exportedEntry struct {
 	Enabled     *bool             `json:"enabled,omitempty" toml:"enabled,omitempty"`
 	AlwaysAllow []string          `json:"alwaysAllow,omitempty" toml:"-"`
 
-	EnvVars     []string          `json:"-" toml:"env_vars,omitempty"`
-	EnvHeaders  map[string]string `json:"-" toml:"env_http_headers,omitempty"`
-	BearerToken string            `json:"-" toml:"bearer_token_env_var,omitempty"`
+	EnvVars    []string          `json:"-" toml:"env_vars,omitempty"`
+	EnvHeaders map[string]string `json:"-" toml:"env_http_headers,omitempty"`
+	BearerFrom string            `json:"-" toml:"bearer_token_env_var,omitempty"`
 }
 
 // ability is something that only some clients' settings can say.
@@ -94,9 +94,10 @@ func (x *exporter) spell(entry *exportedEntry, server config.Server) {
 	case windsurf:
 		entry.ServerURL, entry.URL, entry.Disabled = entry.URL, "", server.Disabled
 	case geminiCLI:
-		if server.Type == config.StreamableHTTP {
+		switch server.Type {
+		case config.StreamableHTTP:
 			entry.HTTPURL, entry.URL = entry.URL, "" // which older versions read too
-		} else if server.Type == config.SSE {
+		case config.SSE:
 			entry.Type = string(config.SSE)
 		}
 		if server.Disabled {
@@ -131,7 +132,7 @@ func (entry *exportedEntry) nameVariables(server config.Server) config.Server {
 		case value == found[0]:
 			entry.EnvHeaders = put(entry.EnvHeaders, header, found[1])
 		case value == "Bearer "+found[0] && strings.EqualFold(header, "Authorization"):
-			entry.BearerToken = found[1]
+			entry.BearerFrom = found[1]
 		default:
 			continue
 		}

@@ -72,7 +72,7 @@ func (l *layout) search(object gjson.Result, top bool) (found bool) {
 	for _, member := range config.Members(object) {
 		key, value := fold(member.Key.Str), member.Value
 		switch {
-		case isEntry(value), top && key == "projects":
+		case top && key == "projects", !top && !mayHoldServers(key, value), isEntry(value):
 			continue
 		case strings.HasSuffix(key, "mcpservers") && !strings.Contains(key, "abled"):
 			l.add(value, Client{})
@@ -93,6 +93,11 @@ func (l *layout) search(object gjson.Result, top bool) (found bool) {
 		found = true
 	}
 	return found
+}
+
+// mayHoldServers spares the search the bulk of a large file. Every key that it looks for below the top ends in "servers".
+func mayHoldServers(key string, value gjson.Result) bool {
+	return strings.HasSuffix(key, "servers") || strings.Contains(value.Raw, `ervers"`)
 }
 
 func (l *layout) add(servers gjson.Result, client Client) {

@@ -87,8 +87,8 @@ func (e *entry) reportRest() {
 	}
 	for _, member := range e.fields {
 		key := fold(member.Key.Str)
-		allowList := slices.Contains([]string{"includetools", "enabledtools"}, key)
-		if isEmpty(member.Value) && !(allowList && member.Value.IsArray()) {
+		allowList := slices.Contains([]string{"includetools", "enabledtools"}, key) && member.Value.IsArray()
+		if isEmpty(member.Value) && !allowList { // an empty allow list hides every tool
 			continue
 		}
 		why, hint := "Cline has no such setting", "check that the server does not depend on it"

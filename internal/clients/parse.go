@@ -70,7 +70,7 @@ func (r *reader) read(data []byte) error {
 	}
 	var faults []*syntaxError
 	found := false
-	for _, s := range snippets(data) {
+	for _, s := range snippets(r.path, data) {
 		if err := r.checkDepth(s); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,8 +13,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
 	"clinectl/config"
@@ -37,6 +38,7 @@ var (
 type snippet struct {
 	text   []byte
 	offset int
+	isTOML bool
 }
 
 // document is a snippet as strict JSON.
@@ -53,7 +55,10 @@ type syntaxError struct {
 }
 
 // snippets finds the settings in a file or in pasted text.
-func snippets(data []byte) []snippet {
+func snippets(path string, data []byte) []snippet {
+	if strings.EqualFold(filepath.Ext(path), ".toml") { // its long strings may hold code blocks
+		return []snippet{{text: data, isTOML: true}}
+	}
 	if jsonStart().Match(data) {
 		return []snippet{{text: data}}
 	}
@@ -61,7 +66,7 @@ func snippets(data []byte) []snippet {
 		return blocks
 	}
 	if tomlStart().Match(data) {
-		return []snippet{{text: data}}
+		return []snippet{{text: data, isTOML: true}}
 	}
 	// Prose around JSON, as when a page is copied from a browser.
 	if at, end := jsonLine().FindIndex(data), bytes.LastIndexByte(data, '}'); at != nil && end > at[0] {
@@ -70,14 +75,14 @@ func snippets(data []byte) []snippet {
 	return nil
 }
 
-// codeBlocks returns the fenced blocks that look like settings. Goldmark would also find fences in
-// a TOML file's long strings, but such a block is rarely a server.
+// codeBlocks returns the fenced blocks that look like settings.
 func codeBlocks(data []byte) []snippet {
 	if !bytes.Contains(data, []byte("```")) && !bytes.Contains(data, []byte("~~~")) {
 		return nil
 	}
 	var blocks []snippet
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	markdown := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)) // inline markup is of no use here
+	_ = ast.Walk(markdown.Parse(text.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if block, ok := node.(*ast.FencedCodeBlock); ok && entering && block.Lines().Len() > 0 {
 			lines := block.Lines()
 			start := lines.At(0).Start
@@ -86,8 +91,8 @@ func codeBlocks(data []byte) []snippet {
 			for _, line := range lines.Sliced(0, lines.Len()) {
 				copy(body[line.Start-start:], data[line.Start:line.Stop])
 			}
-			if jsonStart().Match(body) || tomlStart().Match(body) {
-				blocks = append(blocks, snippet{text: body, offset: start})
+			if isJSON := jsonStart().Match(body); isJSON || tomlStart().Match(body) {
+				blocks = append(blocks, snippet{text: body, offset: start, isTOML: !isJSON})
 			}
 		}
 		return ast.WalkContinue, nil
@@ -96,10 +101,10 @@ func codeBlocks(data []byte) []snippet {
 }
 
 func (s snippet) parse() (document, *syntaxError) {
-	if jsonStart().Match(s.text) || !tomlStart().Match(s.text) {
-		return s.parseJSON()
+	if s.isTOML {
+		return s.parseTOML()
 	}
-	return s.parseTOML()
+	return s.parseJSON()
 }
 
 // parseJSON takes comments, trailing commas, and members without the braces around them.

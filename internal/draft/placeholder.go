@@ -69,25 +69,3 @@ func (d *Draft) placeholder(id, label, text string) string {
 	secret := redact.IsSecretName(label) || redact.IsSecretName(text)
 	return d.Need(Input{ID: id, Description: "replaces " + text, Secret: secret, Required: true, Original: text})
 }
-
-// PlainName makes a short server name of a package's or a listing's: "@acme/weather-mcp@2" gives "weather".
-// Cline hashes the tool names of a server whose name is long or has other characters.
-func PlainName(name string) string {
-	const maxLength = 24
-	segments := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '/' || r == '\\' })
-	for i, segment := range slices.Backward(segments) {
-		segment, _, _ = strings.Cut(strings.TrimPrefix(segment, "@"), "@")
-		if i < len(segments)-1 {
-			segment = segment[strings.LastIndex(segment, ".")+1:] // a namespace: io.github.acme
-		}
-		words := strings.Fields(notInName().ReplaceAllString(strings.ReplaceAll(segment, "_", " "), " "))
-		words = slices.DeleteFunc(words, func(word string) bool { return word == "mcp" || word == "server" })
-		for len(words) > 1 && len(strings.Join(words, "-")) > maxLength {
-			words = words[:len(words)-1]
-		}
-		if plain := strings.Join(words, "-"); plain != "" {
-			return plain[:min(len(plain), maxLength)]
-		}
-	}
-	return "server"
-}
