@@ -72,6 +72,21 @@ func Inherits(h Host, goos, name string) bool {
 	return slices.Contains([]string{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}, name)
 }
 
+// FetchRefuses says what keeps the fetch of the editors from dialling a URL, or returns "".
+// Of the ports that the Fetch standard blocks, it knows those that need no privilege.
+func FetchRefuses(endpoint string) string {
+	parsed, err := url.Parse(endpoint)
+	switch {
+	case err != nil:
+		return ""
+	case parsed.User != nil:
+		return "that holds a user name or a password"
+	case slices.Contains(strings.Fields("1719 1720 1723 2049 3659 4045 4190 5060 5061 6000 6566 6665 6666 6667 6668 6669 6679 6697 10080"), parsed.Port()):
+		return "on port " + parsed.Port()
+	}
+	return ""
+}
+
 // RemoteProxyURL reports whether the CLI, instead of starting this command, dials a URL by streamable
 // HTTP. It does so for exactly "npx [-y] mcp-remote[@VERSION] URL" with no env.
 func RemoteProxyURL(command string, args []string, env map[string]string) (string, bool) {

@@ -12,7 +12,6 @@ import (
 	"unicode/utf16"
 
 	"github.com/dustin/go-humanize"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
@@ -38,8 +37,8 @@ type Stats struct {
 	P95MS       float64 `json:"p95Ms"`
 }
 
-// Call calls a tool so many times in a row. An error that the server answers with counts against the
-// success rate; it is the result only if no call did better. A time-out or a lost connection ends the series.
+// Call calls a tool so many times in a row. In a series, a call that the server refuses counts as a
+// tool's error; a time-out or a lost connection ends it.
 func (s *Session) Call(ctx context.Context, tool string, arguments Arguments, times int) (CallResult, error) {
 	encoded, err := json.Marshal(arguments)
 	if err != nil {
@@ -52,10 +51,11 @@ func (s *Session) Call(ctx context.Context, tool string, arguments Arguments, ti
 	for range times {
 		began := time.Now()
 		result, answered := s.ask(ctx, methodCall, params)
-		if refusal, ok := errors.AsType[*jsonrpc.Error](s.seen.err); !answered && (times == 1 || !ok || !s.seen.isOwnRefusal(refusal)) {
-			return CallResult{}, s.seen.asError(ctx)
-		} else if !answered {
-			result = gjson.Parse(`{"isError":true,"content":[{"type":"text","text":` + jsonText(refusal.Message) + `}]}`)
+		if !answered {
+			if _, isStatus := errors.AsType[*httpError](s.seen.err); times == 1 || !isStatus && ownRefusal(s.seen.err) == nil {
+				return CallResult{}, s.seen.asError(ctx)
+			}
+			result = gjson.Parse(`{"isError":true,"content":[{"type":"text","text":` + jsonText(s.seen.symptom().Message) + `}]}`)
 		}
 		if took, last = append(took, time.Since(began)), result; !result.Get("isError").Bool() {
 			succeeded++

@@ -3,14 +3,10 @@ package probe
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -59,7 +55,7 @@ func (o *observation) failure() diag.Finding {
 	if o.cause != nil {
 		finding.Rule, finding.Hint, finding.Message = o.cause.Rule, o.cause.Hint, o.cause.Message+"\n"+finding.Message
 	}
-	if tail := o.stderrTail(); tail != "" {
+	if tail := o.stderrTail(); tail != "" && finding.Rule != ruleCannotStart.ID { // the proxy's error holds it already
 		finding.Message += "\nthe end of its stderr:\n" + tail
 	}
 	return finding
@@ -72,7 +68,10 @@ func (o *observation) symptom() diag.Finding {
 	if start, ok := errors.AsType[startError](o.err); ok {
 		return o.startFinding(start.error)
 	}
-	if refusal, ok := errors.AsType[*jsonrpc.Error](o.err); ok && o.isOwnRefusal(refusal) {
+	if o.newOnly {
+		return o.newProtocolFinding()
+	}
+	if refusal := ownRefusal(o.err); refusal != nil {
 		return o.refusalFinding(refusal.Code, refusal.Message, string(refusal.Data))
 	}
 	switch {
@@ -90,32 +89,35 @@ func (o *observation) symptom() diag.Finding {
 		return ruleBadAnswer.Finding(nil, "the server frames its messages with Content-Length headers, where MCP has one message on each line", "have the server read and write lines of JSON")
 	case errors.Is(o.err, errTooLarge):
 		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server floods its output in answer to %s: %v", o.step, errTooLarge), "look for a loop that prints without a line end")
+	case errors.Is(o.err, errFlood):
+		return ruleNoise.Finding(nil, fmt.Sprintf("the server floods stdout with lines such as %q, and does not answer %s", o.quote(o.stray), o.step), "look for a loop that prints")
 	case o.Type == config.Stdio:
 		return ruleBadAnswer.Finding(nil, fmt.Sprintf("no answer to %s: %s", o.step, o.quote(o.err.Error())), "run the command by hand to see what it does")
 	}
 	return o.remoteFinding()
 }
 
-// isOwnRefusal is false for the error with which the SDK wraps a request that never arrived.
-func (o *observation) isOwnRefusal(refusal *jsonrpc.Error) bool { return o.err == error(refusal) } //nolint:errorlint // Identity is the point.
-
 func isMethodNotFound(err error) bool {
-	refusal, ok := errors.AsType[*jsonrpc.Error](err)
-	return ok && refusal.Code == jsonrpc.CodeMethodNotFound
+	refusal := ownRefusal(err)
+	return refusal != nil && refusal.Code == jsonrpc.CodeMethodNotFound
+}
+
+func (o *observation) newProtocolFinding() diag.Finding {
+	return ruleProtocol.Finding(nil, "the server speaks only MCP "+newProtocol+", which no Cline host does", protocolHint+o.orWrap("translate"))
 }
 
 func (o *observation) refusalFinding(code int64, message, data string) diag.Finding {
-	const unsupportedVersion, newProtocol = -32022, "2026-07-28"
-	if cause, fromProxy := strings.CutPrefix(message, "clinectl proxy: "); fromProxy && o.step == methodInitialize {
-		return ruleCannotStart.Finding(nil, "the proxy cannot use the server: "+o.quote(cause), "")
-	}
 	said := fmt.Sprintf("%q (%d)", o.quote(message), code)
-	if o.step == methodInitialize && (code == unsupportedVersion || code == jsonrpc.CodeMethodNotFound || strings.Contains(message+data, newProtocol)) {
-		cause := "the server refuses initialize, as one does that speaks only MCP " + newProtocol + ", which no Cline host does: "
-		if code == unsupportedVersion && data != "" && !strings.Contains(data, newProtocol) {
-			cause = "the server refuses MCP " + o.protocol() + ", the version that Cline offers: "
-		}
-		return ruleProtocol.Finding(nil, cause+said, protocolHint+o.orWrap("translate"))
+	switch cause, fromProxy := strings.CutPrefix(message, "clinectl proxy: "); {
+	case o.step != methodInitialize:
+	case fromProxy:
+		return ruleCannotStart.Finding(nil, "the proxy cannot use the server: "+o.secrets.Text(cause[:min(len(cause), 16<<10)]), "")
+	case strings.Contains(message+data, newProtocol):
+		return o.newProtocolFinding()
+	case code == mcp.CodeUnsupportedProtocolVersion:
+		return ruleProtocol.Finding(nil, "the server refuses MCP "+o.protocol()+", the version that Cline offers: "+said, protocolHint)
+	case code == jsonrpc.CodeMethodNotFound:
+		return ruleProtocol.Finding(nil, "the server does not know initialize, so it speaks only MCP "+newProtocol+" or no MCP at all: "+said, protocolHint)
 	}
 	hint := "check the settings that the server's documentation asks for"
 	switch o.step {
@@ -144,78 +146,4 @@ func (o *observation) timeoutFinding() diag.Finding {
 	}
 	longer := min(max(2*int(waited.Seconds()), host.DefaultTimeout), host.MaxTimeout)
 	return rule.Finding(nil, message, hint+o.set(fmt.Sprintf("--timeout %d", longer)))
-}
-
-func (o *observation) exitFinding(exit exitError) diag.Finding {
-	message := fmt.Sprintf(`the server ended (%s) before it answered %s; Cline shows this as "Connection closed"`, exit, o.step)
-	if o.stray != "" {
-		message += fmt.Sprintf("\nit printed %q on stdout", o.quote(o.stray))
-	}
-	hint := "set what it asks for: " + o.set("-e NAME=value")
-	if o.stderr == "" {
-		hint = "run the command by hand: an MCP server keeps running and reads its stdin"
-	}
-	inside := o.environment()
-	for _, arg := range o.Args {
-		if _, err := os.Stat(inside.Abs(arg)); errors.Is(err, fs.ErrNotExist) && looksLikeFile(arg) {
-			message += fmt.Sprintf("\nthere is no file %q%s", o.quote(arg), tildeNote(arg))
-			if hint = "correct the path"; !filepath.IsAbs(arg) {
-				hint = "write the path in full, or say where it starts: " + o.set("--cwd DIR")
-			}
-			break
-		}
-	}
-	return ruleExited.Finding(nil, message, hint)
-}
-
-func looksLikeFile(arg string) bool {
-	scripts := []string{".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh", ".jar"}
-	return !strings.ContainsAny(arg, " =@") && !strings.Contains(arg, "://") &&
-		(slices.Contains(scripts, filepath.Ext(arg)) || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "~/"))
-}
-
-func tildeNote(path string) string {
-	if strings.HasPrefix(path, "~") || strings.HasPrefix(path, "$") {
-		return " (Cline expands neither ~ nor $NAME)"
-	}
-	return ""
-}
-
-func (o *observation) commandFinding() diag.Finding {
-	inside, command := o.environment(), o.quote(o.Command)
-	message := fmt.Sprintf(`the command %q is not found%s; Cline shows this as "spawn ENOENT"`, command, tildeNote(o.Command))
-	hint := "install it, or give its full path"
-	word, _, several := strings.Cut(o.Command, " ")
-	_, isLine := inside.LookPath(word, inside.Get("PATH"), "")
-	elsewhere, onShellPath := o.env.LookPath(o.Command, o.env.Get("PATH"), inside.Dir)
-	switch info, err := os.Stat(inside.Abs(o.Command)); {
-	case several && isLine:
-		hint = `"command" holds a whole command line, and no shell splits it: put the program there and the rest in "args"`
-	case onShellPath:
-		hint = fmt.Sprintf("the entry's own PATH lacks %s: add that folder", filepath.Dir(elsewhere))
-	case err == nil && !info.IsDir() && filepath.Base(o.Command) != o.Command:
-		message, hint = fmt.Sprintf("the command %q is not executable", command), "chmod +x "+diag.Shell(inside.Abs(o.Command))
-	}
-	return ruleCannotStart.Finding(nil, message, hint)
-}
-
-func (o *observation) startFinding(cause error) diag.Finding {
-	hint := "run the command by hand to see what it needs"
-	if errors.Is(cause, fs.ErrNotExist) || errors.Is(cause, syscall.ENOEXEC) {
-		hint = "check the script's first line: it must be #! and an installed interpreter, and not end in CRLF"
-	}
-	return ruleCannotStart.Finding(nil, fmt.Sprintf("the command %q cannot be started: %v", o.quote(o.Command), cause), hint)
-}
-
-// stderrTail returns the last lines, less the frames of a stack trace, which would push its cause out.
-func (o *observation) stderrTail() string {
-	const shown = 12
-	var lines []string
-	for line := range strings.Lines(o.secrets.Text(o.stderr)) {
-		isFrame := strings.HasPrefix(line, "    at ")
-		if line = o.quote(line); line != "" && !isFrame {
-			lines = append(lines, "  "+line)
-		}
-	}
-	return strings.Join(lines[max(len(lines)-shown, 0):], "\n")
 }

@@ -47,6 +47,9 @@ func (o *observation) remoteFinding() diag.Finding {
 const pathHint = "check the URL against the server's documentation: most end in /mcp or /sse"
 
 func (o *observation) statusFinding(refusal *httpError) diag.Finding {
+	if refusal.status == http.StatusBadRequest && strings.Contains(refusal.body, newProtocol) {
+		return o.newProtocolFinding()
+	}
 	answer := refusal.Error()
 	failure := gjson.Get(refusal.body, "error")
 	if failure.Get("code").Type == gjson.Number {

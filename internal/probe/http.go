@@ -103,6 +103,10 @@ func (l *httpLink) send(ctx context.Context, message []byte) error {
 func (l *httpLink) receive(ctx context.Context) ([]byte, error) {
 	for {
 		received, err := l.conn.Read(ctx)
+		// For a stream that ends too soon, the SDK makes up an answer with an error that is not of the wire's type.
+		if answer, ok := received.(*jsonrpc.Response); ok && answer.Error != nil && ownRefusal(answer.Error) == nil {
+			err = io.EOF
+		}
 		if err == nil {
 			l.unread.Store(0)
 			return jsonrpc.EncodeMessage(received)

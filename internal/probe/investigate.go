@@ -54,7 +54,7 @@ func cliAttempts(l launch) []launch {
 
 // retryForCLI gives the CLI its own run after a quick failure, or returns nil if the first speaks for it.
 func retryForCLI(ctx context.Context, first observation) *observation {
-	if errors.Is(first.err, errGlued) || errors.Is(first.err, errTooLarge) || first.greeted() && isMethodNotFound(first.err) {
+	if errors.Is(first.err, errGlued) || errors.Is(first.err, errFlood) || errors.Is(first.err, errTooLarge) || first.greeted() && isMethodNotFound(first.err) {
 		return nil
 	}
 	var cli *observation

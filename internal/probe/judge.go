@@ -10,8 +10,6 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
-	"clinectl/internal/wrap"
-	"clinectl/platform"
 )
 
 // judgement takes an observation through the steps of a host's start. A host drops out at its first fault.
@@ -68,7 +66,7 @@ func (o *observation) validating() host.Set {
 }
 
 func (j *judgement) judgeStdout() {
-	if _, exited := errors.AsType[exitError](j.err); j.stray == "" || exited || errors.Is(j.err, errGlued) {
+	if _, exited := errors.AsType[exitError](j.err); j.stray == "" || exited || errors.Is(j.err, errGlued) || errors.Is(j.err, errFlood) {
 		return
 	}
 	if j.hosts.Has(host.CLI) {
@@ -95,6 +93,7 @@ func (o *observation) noiseHint() string {
 }
 
 func (j *judgement) judgeStart() {
+	j.judgeURL()
 	j.judgeSpeed(ruleSlowStart, j.startTook, host.StartLimit, "start")
 	if version := j.greeting.Get("protocolVersion"); version.Exists() && !slices.Contains(host.AcceptedProtocols, version.String()) {
 		j.fail(j.validating(), ruleProtocol.Finding(nil,
@@ -109,6 +108,15 @@ func (j *judgement) judgeStart() {
 	if j.textID {
 		j.fail(host.All.Without(j.validating()), ruleBadAnswer.Finding(nil,
 			"Cline discards the server's answer and waits in vain: it gives the request's id as a string", "have the server return the id unchanged"))
+	}
+}
+
+// judgeURL fails a URL that answers, but that Node's fetch will not dial. The CLI ships with another runtime, so its verdict stays open.
+func (j *judgement) judgeURL() {
+	if why := host.FetchRefuses(j.URL); why != "" {
+		j.fail(host.Editors, ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why,
+			"use another port, and send credentials in an Authorization header"))
+		j.settle(host.All, diag.Unknown)
 	}
 }
 
@@ -131,54 +139,4 @@ func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(ho
 
 func seconds(d time.Duration) string {
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", d.Seconds()), ".0") + " s"
-}
-
-// judgeEntry warns of what a run from this shell cannot show.
-func (j *judgement) judgeEntry() {
-	if j.lenient {
-		return
-	}
-	if note := j.unexpanded(); note != "" {
-		j.warn(host.All, ruleUnexpanded.Finding(nil, "the server starts, but "+note, "write the value itself, or for a credential "+j.set("--secret NAME")))
-	}
-	// For a server that is being added, add warns of this itself and offers the cure.
-	if j.saved {
-		for _, finding := range ManagedFindings(j.env, wrap.Inner(j.Server), j.standing) {
-			j.result.report(finding)
-		}
-	}
-}
-
-// ManagedFindings warns if the server's command is found only through a version manager's PATH. It starts nothing.
-func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []diag.Finding {
-	editors := hosts.Intersect(host.Editors)
-	if server.Type != config.Stdio || server.Env["PATH"] != "" || len(editors) == 0 {
-		return nil
-	}
-	program, managed := env.FindManaged(server.Command)
-	if !managed {
-		return nil
-	}
-	return []diag.Finding{ruleManagedPath.Finding(editors.Names(),
-		fmt.Sprintf("%s is on your PATH only through %s, so an editor started from the desktop may not find it", server.Command, program.Manager),
-		fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path", env.Short(program.Path), diag.Shell(server.Name)))}
-}
-
-// unexpanded describes the references that reach the server as they are written, if there are any.
-func (o *observation) unexpanded() string {
-	var references []string
-	proxied := wrap.IsWrapped(o.Server)
-	for _, name := range wrap.EnvNames(o.Server) {
-		if _, set := o.env.Lookup(name); !set || !proxied {
-			references = append(references, "${env:"+name+"}")
-		}
-	}
-	if len(references) == 0 {
-		return ""
-	}
-	why := "the variable is not set"
-	if o.cliAlone() && !proxied && !o.lenient {
-		why = "the CLI expands no variables"
-	}
-	return fmt.Sprintf("it gets %s as written, because %s", strings.Join(references, " and "), why)
 }

@@ -130,7 +130,7 @@ func (l launch) set(flags string) string {
 	if l.saved {
 		return "clinectl mcp set " + diag.Shell(l.Name) + " " + flags
 	}
-	return "give clinectl mcp add or set " + flags
+	return "pass " + flags + " to mcp add or mcp set"
 }
 
 // orWrap returns the end of a hint, for a fault that the proxy cures.
@@ -139,17 +139,23 @@ func (l launch) orWrap(cure string) string {
 		return ""
 	}
 	if !l.saved {
-		return ", or have the proxy " + cure + ": add the server with --no-verify, then run clinectl mcp wrap"
+		cure += " once the server is saved"
 	}
-	return ", or have the proxy " + cure + ": clinectl mcp wrap " + diag.Shell(l.Name)
+	return ", or have the proxy " + cure + ": clinectl mcp wrap " + l.typedName()
 }
+
+func (l launch) typedName() string {
+	return diag.Shell(cmp.Or(l.Name, "NAME"))
+}
+
+const longestQuote = 240
 
 // quote makes a server's text fit for a message: masked, and then cut.
 func (l launch) quote(text string) string {
-	const masked, shown = 4 << 10, 240
+	const masked = 4 << 10
 	runes := []rune(l.secrets.Text(strings.TrimSpace(text[:min(len(text), masked)])))
-	if len(runes) > shown {
-		return string(runes[:shown]) + "…"
+	if len(runes) > longestQuote {
+		return string(runes[:longestQuote]) + "…"
 	}
 	return string(runes)
 }

@@ -10,6 +10,7 @@ func Rules() []diag.Rule {
 		ruleRefused, ruleBadAnswer, ruleNoCapability, ruleToolSchema, rulePaged, ruleNoTools, ruleHiddenTool,
 		ruleHashedName, ruleUnknownApproval, ruleTransport, ruleLogin, ruleUnauthorized, ruleHTTPStatus, ruleTLS,
 		ruleUnreachable, ruleResultCut,
+		ruleWindowsShell,
 	}
 }
 
@@ -57,6 +58,11 @@ var (
 		ID: "server-relative-path", Severity: diag.SeverityError, Summary: "The server starts only from one folder",
 		Explanation: "Without cwd a server starts wherever Cline's own process did, which for an editor is not the project. Set cwd, or " +
 			"write paths in full.",
+	}
+	ruleWindowsShell = diag.Rule{
+		ID: "server-windows-shell", Severity: diag.SeverityWarning, Summary: "On Windows the CLI splits the command or an argument",
+		Explanation: "There the CLI joins the command and its arguments with spaces and hands the line to cmd.exe, so a space or a " +
+			"character such as & changes what runs. The extensions quote each argument.",
 	}
 	ruleUnexpanded = diag.Rule{
 		ID: "server-unexpanded", Severity: diag.SeverityWarning, Summary: "The server gets ${env:NAME} as written",

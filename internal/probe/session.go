@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
@@ -28,7 +31,11 @@ var (
 	errEndless  = fmt.Errorf("the list has no end within the limits of %d pages, %d items and %d MiB", diag.MaxPages, maxItems, diag.MaxMessageSize>>20)
 )
 
-const maxItems = 100_000
+const (
+	maxItems    = 100_000 // of one list
+	newProtocol = "2026-07-28"
+	clientInfo  = `{"name":"clinectl","version":"1"}`
+)
 
 // link carries JSON-RPC messages. They stay raw, because the SDK's client would repair or hide the
 // very faults that cost Cline its tools.
@@ -67,14 +74,38 @@ func connect(ctx context.Context, seen *observation) *Session {
 	if seen.step = methodInitialize; seen.err != nil {
 		return s
 	}
-	hello := fmt.Sprintf(`{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"clinectl","version":"1"}}`, seen.protocol())
+	hello := fmt.Sprintf(`{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`, seen.protocol(), clientInfo)
 	ctx, cancel := context.WithTimeoutCause(ctx, seen.wait(host.StartLimit), errTimeout)
 	defer cancel()
 	if seen.greeting, seen.err = s.request(ctx, methodInitialize, hello); seen.err == nil {
 		seen.startTook = time.Since(began)
 		seen.err = s.send(ctx, message{Method: "notifications/initialized"})
+	} else if isRefusal(seen.err) {
+		seen.newOnly = s.speaksOnlyNewProtocol(ctx)
 	}
 	return s
+}
+
+// isRefusal reports whether the server read a request and said no.
+func isRefusal(err error) bool {
+	status, ok := errors.AsType[*httpError](err)
+	return ownRefusal(err) != nil || ok && status.status == http.StatusBadRequest
+}
+
+// ownRefusal returns the server's error answer, if err is one. The SDK wraps another of that type around a request that never arrived.
+func ownRefusal(err error) *jsonrpc.Error {
+	refusal, _ := err.(*jsonrpc.Error) //nolint:errorlint // A wrapped one is the SDK's.
+	return refusal
+}
+
+// speaksOnlyNewProtocol asks in the way of the MCP version that has no initialize.
+func (s *Session) speaksOnlyNewProtocol(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, linger/2)
+	defer cancel()
+	result, _ := s.exchange(ctx, "server/discover", fmt.Sprintf(`{"_meta":{%q:%q,%q:%s,%q:{}}}`,
+		mcp.MetaKeyProtocolVersion, newProtocol, mcp.MetaKeyClientInfo, clientInfo, mcp.MetaKeyClientCapabilities))
+	versions := itemsOf(result.Get("supportedVersions"))
+	return len(versions) > 0 && !slices.ContainsFunc(versions, func(v gjson.Result) bool { return slices.Contains(host.AcceptedProtocols, v.Str) })
 }
 
 // Close ends the connection, and every process of the server.

@@ -25,6 +25,7 @@ var (
 	errNoCommand = errors.New("command not found")
 	errNoFolder  = errors.New("folder not found")
 	errStray     = errors.New("text on stdout")
+	errFlood     = errors.New("text without end on stdout")
 	errGlued     = errors.New("text on stdout in front of an answer")
 	errFramed    = errors.New("an answer with a Content-Length header")
 	errClosed    = errors.New("the server closed its stdout")
@@ -88,8 +89,9 @@ func (l *stdioLink) send(ctx context.Context, message []byte) error {
 
 // receive returns the next line of JSON, and notes the first that is not.
 func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
+	const mostStrays = 1 << 20
 	var swallowed <-chan time.Time
-	for {
+	for strays, size := 0, 0; ; strays++ {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
@@ -105,6 +107,9 @@ func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
 			}
 			if _, isHeader := contentLength(line); isHeader {
 				return nil, errFramed
+			}
+			if size += len(line); strays > mostStrays || size > diag.MaxMessageSize {
+				return nil, errFlood
 			}
 			text, glued := cutAnswer(line)
 			if glued && swallowed == nil {

@@ -62,6 +62,9 @@ func (t Tool) Parameters() []Parameter {
 			parameter.Types = appendTypes(parameter.Types, variant)
 			for _, choice := range itemsOf(variant.Get("enum")) {
 				parameter.Choices = append(parameter.Choices, choice.String())
+				if choice.Type == gjson.String && !slices.Contains(parameter.Types, "string") {
+					parameter.Types = append(parameter.Types, "string")
+				}
 			}
 			for _, item := range variants(schema, variant.Get("items")) {
 				parameter.itemTypes = appendTypes(parameter.itemTypes, item)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 )
 
 // output reads a server's pipe. A daemon that left the server's tree can hold the pipe open for ever,
@@ -71,8 +72,12 @@ func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// Half a line may hold half a credential, which no mask would know.
-	if _, whole, _ := bytes.Cut(t.data, []byte{'\n'}); t.cut {
+	if !t.cut {
+		return string(t.data)
+	}
+	if _, whole, _ := bytes.Cut(t.data, []byte{'\n'}); len(bytes.TrimSpace(whole)) > 0 {
 		return string(whole)
 	}
-	return string(t.data)
+	// Of one endless line, so may the first word.
+	return string(bytes.TrimLeftFunc(t.data, func(r rune) bool { return !unicode.IsSpace(r) }))
 }

@@ -107,7 +107,7 @@ func (p *Process) Exit() Exit {
 	return p.exit
 }
 
-// Stderr returns the last whole lines that the server wrote to stderr so far, a few kilobytes at most.
+// Stderr returns the end of what the server wrote to stderr so far, a few kilobytes at most.
 func (p *Process) Stderr() string { return p.tail.String() }
 
 // Stop closes the server's stdin and asks its tree to end, kills what is left after a moment, and

@@ -1,0 +1,91 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"clinectl/internal/diag"
+)
+
+func (o *observation) exitFinding(exit exitError) diag.Finding {
+	message := fmt.Sprintf(`the server ended (%s) before it answered %s; Cline shows this as "Connection closed"`, exit, o.step)
+	if o.stray != "" {
+		message += fmt.Sprintf("\nit printed %q on stdout", o.quote(o.stray))
+	}
+	hint := "if it asks for a variable: " + o.set("-e NAME=value")
+	if o.stderr == "" {
+		hint = "run the command by hand: an MCP server keeps running and reads its stdin"
+	}
+	inside := o.environment()
+	for _, arg := range o.Args {
+		if _, err := os.Stat(inside.Abs(arg)); errors.Is(err, fs.ErrNotExist) && looksLikeFile(arg) {
+			message += fmt.Sprintf("\nthere is no file %q%s", o.quote(arg), tildeNote(arg))
+			if hint = "correct the path"; !filepath.IsAbs(arg) {
+				hint = "write the path in full, or say where it starts: " + o.set("--cwd DIR")
+			}
+			break
+		}
+	}
+	return ruleExited.Finding(nil, message, hint)
+}
+
+func looksLikeFile(arg string) bool {
+	scripts := []string{".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh", ".jar"}
+	return !strings.ContainsAny(arg, " =@") && !strings.Contains(arg, "://") &&
+		(slices.Contains(scripts, filepath.Ext(arg)) || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "~/"))
+}
+
+func tildeNote(path string) string {
+	if strings.HasPrefix(path, "~") || strings.HasPrefix(path, "$") {
+		return " (Cline expands neither ~ nor $NAME)"
+	}
+	return ""
+}
+
+func (o *observation) commandFinding() diag.Finding {
+	inside, command := o.environment(), o.quote(o.Command)
+	message := fmt.Sprintf(`the command %q is not found%s; Cline shows this as "spawn ENOENT"`, command, tildeNote(o.Command))
+	hint := "install it, or give its full path"
+	word, _, several := strings.Cut(o.Command, " ")
+	_, isLine := inside.LookPath(word, inside.Get("PATH"), "")
+	elsewhere, onShellPath := o.env.LookPath(o.Command, o.env.Get("PATH"), inside.Dir)
+	switch info, err := os.Stat(inside.Abs(o.Command)); {
+	case several && isLine:
+		hint = `"command" holds a whole command line, and no shell splits it: put the program there and the rest in "args"`
+	case onShellPath:
+		hint = fmt.Sprintf("the entry's own PATH lacks %s: add that folder", filepath.Dir(elsewhere))
+	case err == nil && !info.IsDir() && filepath.Base(o.Command) != o.Command:
+		message, hint = fmt.Sprintf("the command %q is not executable", command), "chmod +x "+diag.Shell(inside.Abs(o.Command))
+	}
+	return ruleCannotStart.Finding(nil, message, hint)
+}
+
+func (o *observation) startFinding(cause error) diag.Finding {
+	hint := "run the command by hand to see what it needs"
+	if errors.Is(cause, fs.ErrNotExist) || errors.Is(cause, syscall.ENOEXEC) {
+		hint = "check the script's first line: it must be #! and an installed interpreter, and not end in CRLF"
+	}
+	return ruleCannotStart.Finding(nil, fmt.Sprintf("the command %q cannot be started: %v", o.quote(o.Command), cause), hint)
+}
+
+// stderrTail returns the last lines, less the frames of a stack trace, which would push its cause out.
+func (o *observation) stderrTail() string {
+	const shown = 12
+	var lines []string
+	for line := range strings.Lines(o.secrets.Text(o.stderr)) {
+		runes := []rune(strings.TrimSpace(line))
+		if len(runes) > longestQuote {
+			runes = slices.Concat(runes[:longestQuote/2], []rune("…"), runes[len(runes)-longestQuote/2:])
+		}
+		if len(runes) > 0 && !strings.HasPrefix(line, "    at ") {
+			lines = append(lines, "  "+string(runes))
+		}
+	}
+	return strings.Join(lines[max(len(lines)-shown, 0):], "\n")
+}
