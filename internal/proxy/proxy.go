@@ -6,6 +6,7 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,7 +67,6 @@ func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams)
 	case err = <-clientDone:
 		select {
 		case <-r.idle():
-		case err = <-ended:
 		case <-ctx.Done():
 		case <-time.After(answerWait):
 		}
@@ -79,7 +79,12 @@ func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams)
 		}
 	}
 	r.finish(ctx)
-	return err
+	select {
+	case death := <-ended: // it came at the same moment as another reason to end
+		return cmp.Or(death, err)
+	default:
+		return err
+	}
 }
 
 // connect starts or dials the server. When a started one ends, ended gets why.

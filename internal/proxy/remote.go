@@ -44,12 +44,12 @@ type remoteLink struct {
 	sent  chan struct{}
 
 	mu      sync.Mutex
-	running map[string]context.CancelFunc
+	running map[string]*context.CancelFunc
 }
 
 // web is what both transports need.
 type web struct {
-	ctx     context.Context //nolint:containedctx // The life of the link, which its streams share.
+	ctx     context.Context // the life of the link, which its streams share
 	url     string
 	client  *http.Client
 	deliver func(message)
@@ -64,7 +64,7 @@ func dialServer(server config.Server, masks masks, deliver func(message)) (link,
 	ctx, stop := context.WithCancel(context.Background())
 	l := &remoteLink{
 		web:  web{ctx: ctx, url: server.URL, client: remote.Client(server.URL, server.Headers), deliver: deliver, masks: masks},
-		stop: stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]context.CancelFunc{},
+		stop: stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]*context.CancelFunc{},
 	}
 	if server.Type == config.SSE {
 		l.transport = &sseTransport{web: l.web}
@@ -98,38 +98,45 @@ func (l *remoteLink) dispatch() {
 		case m.raw == "":
 			return
 		case m.method == methodInitialize && m.isRequest():
-			l.request(l.track(m), m)
+			l.track(m)()
 		case m.isRequest():
-			go l.request(l.track(m), m)
+			go l.track(m)()
 		case m.method == methodCancelled:
 			l.notify(m)
-			l.untrack(idKey(m.param("requestId")))
+			l.abort(idKey(m.param("requestId")))
 		default:
 			l.notify(m)
 		}
 	}
 }
 
-// track returns the context of a request, which its cancellation ends.
-func (l *remoteLink) track(request message) context.Context {
+// track returns what runs a request. From now on a cancellation can end it.
+func (l *remoteLink) track(request message) (run func()) {
 	ctx, cancel := context.WithCancel(l.ctx)
+	key := idKey(request.id)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.running[idKey(request.id)] = cancel
-	return ctx
+	l.running[key] = &cancel
+	return func() {
+		l.request(ctx, request)
+		cancel()
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.running[key] == &cancel { // once it is answered, its id may be used again
+			delete(l.running, key)
+		}
+	}
 }
 
-func (l *remoteLink) untrack(key string) {
+func (l *remoteLink) abort(key string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if cancel := l.running[key]; cancel != nil {
-		cancel()
-		delete(l.running, key)
+		(*cancel)()
 	}
 }
 
 func (l *remoteLink) request(ctx context.Context, m message) {
-	defer l.untrack(idKey(m.id))
 	err := l.post(ctx, m)
 	// After any other failure the server may have acted on it.
 	if errors.Is(err, errExpired) {

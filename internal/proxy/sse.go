@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -182,15 +181,36 @@ func (s *sseSession) expect(key string, take func(message)) func(message) {
 	return before
 }
 
+// exchange posts m and, for a request, waits until take has had the reply.
 func (t *sseTransport) exchange(ctx context.Context, session *sseSession, m message, take func(message)) error {
-	answered := make(chan struct{})
-	if m.isRequest() {
-		defer session.expect(idKey(m.id), nil)
-		session.expect(idKey(m.id), func(reply message) {
-			take(reply)
-			close(answered)
-		})
+	if !m.isRequest() {
+		return t.submit(ctx, session, m)
 	}
+	key, answered := idKey(m.id), make(chan struct{})
+	session.expect(key, func(reply message) {
+		close(answered)
+		take(reply)
+	})
+	err := t.submit(ctx, session, m)
+	if err == nil {
+		select {
+		case <-answered:
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-session.ended:
+			err = session.cause
+		}
+	}
+	select {
+	case <-answered:
+		return nil
+	default:
+		session.expect(key, nil)
+		return err
+	}
+}
+
+func (t *sseTransport) submit(ctx context.Context, session *sseSession, m message) error {
 	response, err := t.do(ctx, http.MethodPost, session.endpoint, m.raw, http.Header{})
 	if err != nil {
 		return err
@@ -203,18 +223,7 @@ func (t *sseTransport) exchange(ctx context.Context, session *sseSession, m mess
 	case !isSuccess(response):
 		return t.refusal(response, readRefusal(response))
 	}
-	if _, _ = io.Copy(io.Discard, response.Body); !m.isRequest() {
-		return nil
-	}
-	select {
-	case <-answered:
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-session.ended:
-		if session.expect(idKey(m.id), nil) != nil {
-			return session.cause
-		}
-	}
+	drain(response.Body)
 	return nil
 }
 
