@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/secrets"
-	"clinectl/platform"
 )
 
 // secrets returns the store. Under --dry-run it changes nothing.
@@ -31,23 +29,11 @@ func (a *app) readSecret(ctx context.Context, name string) (string, error) {
 		return "", diag.Usage("the value of the secret %s is needed, and nothing may prompt for it", name).
 			WithHint("pipe it in: clinectl secret set %s < FILE", diag.Shell(name))
 	}
-	// Reading cannot be cancelled, and a signal must still end the command.
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = platform.ReadAll("stdin", transform.NewReader(a.In, unicode.BOMOverride(transform.Nop)))
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-done:
-		if err != nil {
-			return "", fmt.Errorf("cannot read the value from stdin: %w", platform.Cause(err))
-		}
-		return strings.Trim(string(data), "\r\n"), nil
+	data, err := a.readStdin(ctx)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
+	return strings.Trim(string(data), "\r\n"), err
 }
 
 // storeSecrets stores values by name, and says on stderr where each went.

@@ -123,11 +123,15 @@ func (b *bridge) discover(initialize, reply message) {
 	case found = <-replies:
 	case <-time.After(discoverWait):
 	}
+	translator.discovered = found.result
+	versions := found.result.Get("supportedVersions")
+	if !versions.Exists() { // the refusal may name them, and then tools are worth a try
+		versions, translator.discovered = reply.failure.Get("data.supported"), gjson.Parse(`{"capabilities":{"tools":{}}}`)
+	}
 	isStateless := func(version gjson.Result) bool { return version.Str == statelessProtocol }
 	b.mu.Lock()
-	if b.discovering = false; slices.ContainsFunc(found.result.Get("supportedVersions").Array(), isStateless) {
-		translator.discovered = found.result
-		b.translator, reply = translator, initializeResult(initialize, found.result)
+	if b.discovering = false; slices.ContainsFunc(versions.Array(), isStateless) {
+		b.translator, reply = translator, initializeResult(initialize, translator.discovered)
 	}
 	b.mu.Unlock()
 	b.deliver(reply)

@@ -3,6 +3,9 @@ package proxy
 import (
 	"context"
 	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -10,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"clinectl/config"
+	"clinectl/internal/testtools"
 	"clinectl/internal/wrap"
 )
 
@@ -98,6 +102,40 @@ func TestBridgesTheStatelessProtocol(t *testing.T) {
 			cline.expect("method", "notifications/tools/list_changed")
 		})
 	}
+}
+
+func TestClineGetsTheToolsOfAStatelessServer(t *testing.T) {
+	t.Parallel()
+	server := helper(t, "stateless")
+	server.Name, server.Timeout = "modern", 120
+	server.Command, server.Args = testtools.Clinectl(t), []string{"mcp", "proxy", "--", server.Command}
+	settings, err := config.Put(nil, server)
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "settings.json")
+	must(t, os.WriteFile(path, settings, 0o600))
+	out := testtools.Node(t, `
+		import * as cline from "@cline/core";
+		const path = process.argv[2];
+		const manager = new cline.InMemoryMcpManager({ clientFactory: cline.createDefaultMcpServerClientFactory({ settingsPath: path }) });
+		await cline.registerMcpServersFromSettingsFile(manager, { filePath: path });
+		const tools = await manager.listTools("modern");
+		const result = await manager.callTool({ serverName: "modern", toolName: "echo", arguments: { text: "hello" } });
+		console.log(...tools.map((tool) => tool.name), result.content[0].text);
+		await manager.dispose();`, path)
+	if got := strings.TrimSpace(string(out)); got != "confirm echo wait hello" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestBridgesAServerThatNamesItsProtocolOnlyInItsRefusal(t *testing.T) {
+	cline, server := between(t, wrap.Options{})
+	cline.ask(1, methodInitialize, "{}")
+	for range 2 {
+		server.say(`{"jsonrpc":"2.0","id":` + server.hear().Get("id").Raw + `,"error":{"code":-32022,"message":"no","data":{"supported":["2026-07-28"]}}}`)
+	}
+	cline.expect("id", "1", "result.capabilities", `{"tools":{}}`)
+	cline.ask(2, methodListTools, "{}")
+	server.expect("params."+metaPrefix+"protocolVersion", statelessProtocol)
 }
 
 func TestBridgeFailsAQuestionThatTheClientCannotAnswer(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
@@ -32,6 +33,8 @@ func TestMain(m *testing.M) {
 		m.Run()
 	case "fake":
 		fakemcp.Main()
+	case "stateless":
+		_ = statelessServer(make(chan string, 8)).Run(context.Background(), &mcp.StdioTransport{})
 	case "echo":
 		echoServer()
 	default:

@@ -42,7 +42,7 @@ func (s Store) parseIndex(data []byte) (index, error) {
 	parsed := index{Version: indexVersion}
 	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
 	// The decoder's own message can quote the file.
-	if len(data) > 0 && json.Unmarshal(data, &parsed) != nil {
+	if len(data) > 0 && json.Unmarshal(data, &parsed) != nil && parsed.Version == indexVersion {
 		return index{}, diag.Fail("cannot read %s: it is not the UTF-8 JSON that clinectl wrote", s.Path()).
 			WithHint("repair it, or move it away and set each secret again with: clinectl secret set NAME")
 	}

@@ -81,7 +81,7 @@ func bringsOwnToken(entry config.Entry) bool {
 }
 
 // Update is config.Update for the server that an entry means. A wrapped entry keeps its options,
-// and a plain one is wrapped when it comes to refer to a secret.
+// and a plain one is wrapped when it comes to need the proxy.
 func Update(env platform.Env, data []byte, name string, change func(*config.Server) error) ([]byte, error) {
 	entry, found, err := find(data, name)
 	if !found {
@@ -97,13 +97,13 @@ func Update(env platform.Env, data []byte, name string, change func(*config.Serv
 		}
 		return rewrap(env, data, spec)
 	}
-	usesSecrets := false
+	needed := false
 	data, err = config.Update(data, name, func(server *config.Server) error {
 		err := change(server)
-		usesSecrets = len(SecretNames(*server)) > 0
+		needed = needsProxy(*server)
 		return err
 	})
-	if err != nil || !usesSecrets {
+	if err != nil || !needed {
 		return data, err
 	}
 	return Wrap(env, data, name, nil)

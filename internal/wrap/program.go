@@ -16,7 +16,7 @@ func Program(env platform.Env) (string, error) {
 	if err != nil {
 		return "", diag.Fail("cannot tell where clinectl is installed: %w", err).WithHint("run it by its full path")
 	}
-	return lastingPath(env, running, os.Args[0]), nil
+	return withoutSpaces(lastingPath(env, running, os.Args[0])), nil
 }
 
 // lastingPath prefers a link to the running file: a package manager installs each version in a

@@ -194,9 +194,15 @@ func (spec Spec) currentEntry() (string, error) {
 	return string(data[len(prefix) : len(data)-len(suffix)]), nil
 }
 
-// Auto returns the entry for a new server: wrapped if it refers to a secret, else the server itself.
+// needsProxy is true of a server that refers to a secret, or whose URL is none until its references
+// are resolved: the CLI would refuse the whole file.
+func needsProxy(server config.Server) bool {
+	return len(SecretNames(server)) > 0 || strings.Contains(server.URL, "${env:") && !config.IsURL(server.URL)
+}
+
+// Auto returns the entry for a new server: wrapped if it cannot do without the proxy, else the server itself.
 func Auto(env platform.Env, server config.Server) (config.Server, error) {
-	if IsWrapped(server) || len(SecretNames(server)) == 0 {
+	if IsWrapped(server) || !needsProxy(server) {
 		return server, nil
 	}
 	return Outer(env, Spec{Server: server})
