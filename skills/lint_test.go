@@ -54,11 +54,11 @@ func tagged(text string) string {
 }
 
 func aliasBomb() string {
-	yaml := "a0: &a0 [x, x, x, x, x, x, x, x, x]"
+	lines := []string{"a0: &a0 [x, x, x, x, x, x, x, x, x]"}
 	for i := 1; i < 12; i++ {
-		yaml += fmt.Sprintf("\na%d: &a%[1]d [%s]", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+		lines = append(lines, fmt.Sprintf("a%d: &a%[1]d [%s]", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9)))
 	}
-	return yaml
+	return strings.Join(lines, "\n")
 }
 
 func TestEachRuleFiresAndHasANearMiss(t *testing.T) {

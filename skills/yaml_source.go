@@ -88,7 +88,7 @@ func escapedUnit(text string) rune {
 		return 0
 	}
 	unit, _ := strconv.ParseUint(text[1:len("uXXXX")], 16, 16)
-	return rune(unit) //nolint:gosec // It has 16 bits.
+	return rune(unit)
 }
 
 // unmask returns a scalar's value as the hosts read it.
