@@ -126,7 +126,7 @@ func describeSkillFiles(files []diag.File) []string {
 	for i, name := range host.All.Names() {
 		counts[i] = fmt.Sprintf("%s loads %d", name, loaded[name])
 	}
-	return []string{fmt.Sprintf("%d found; %s", found, strings.Join(counts, ", "))}
+	return []string{fmt.Sprintf("%s; %s", diag.Count(found, "skill"), strings.Join(counts, ", "))}
 }
 
 func (r *doctorRun) printConclusion(out diag.Printer, result doctorJSON) {

@@ -184,9 +184,8 @@ func (x *exam) ownFile(path string, err error) {
 	}
 }
 
-// lintPaths adds all that lint finds, for paths that cannot be read.
-func (x *exam) lintPaths(paths ...string) {
-	report, _ := x.linter().Run(x.ctx, paths) // the caller looks at ctx
+func (x *exam) unreadable(path string, kind diag.Kind, err error) {
+	report := x.linter().Unreadable(path, kind, err)
 	x.report.Files, x.report.Findings = append(x.report.Files, report.Files...), append(x.report.Findings, report.Findings...)
 }
 

@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/live"
 	"clinectl/internal/project"
+	"clinectl/platform"
 )
 
 // liveFiles returns the files that parse, and whether that is all of them.
@@ -31,6 +32,12 @@ func (x *exam) fromProject(name string) bool {
 	})
 }
 
+// isOrphan reports whether the server's project is gone, which is all there is to say of it.
+func (x *exam) isOrphan(s *server) bool {
+	root := x.records.Owner(s.files[0].Path, s.entry)
+	return root != "" && !platform.Exists(root)
+}
+
 // checkProject reports drift and orphans. Drift has no repair: only mcp sync makes a project's servers live.
 func (x *exam) checkProject() {
 	files, all := x.liveFiles()
@@ -41,7 +48,7 @@ func (x *exam) checkProject() {
 		case err == nil:
 			x.lintSettings(path, data, config.LintOptions{Hosts: x.hosts, Project: true})
 		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR):
-			x.lintPaths(path)
+			x.unreadable(path, diag.KindProject, err)
 		}
 		switch opened, openErr := project.Open(x.Env); {
 		case openErr == nil && all:

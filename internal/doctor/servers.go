@@ -59,7 +59,7 @@ func (x *exam) checkServers() {
 		for _, file := range s.files {
 			cures[[2]string{file.Path, s.Name}] = s
 		}
-		if !x.checkWrapper(s) {
+		if x.isOrphan(s) || !x.checkWrapper(s) {
 			continue
 		}
 		x.checkPlainCredentials(s)

@@ -51,7 +51,7 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 	read, summary := &settingsFile{SettingsFile: file, data: data}, Settings{SettingsFile: file}
 	x.checkLock(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		x.lintPaths(file.Path)
+		x.unreadable(file.Path, diag.KindSettings, err)
 	} else {
 		read.doc, _ = config.Parse(data) // lint says why not
 		x.checkLoss(read)

@@ -24,8 +24,12 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 	seen := map[string]bool{}
 	for _, skill := range inventory.Skills {
 		seen[skill.Root()], seen[skill.Path] = true, true
-		x.report.Files = append(x.report.Files, skillFile(skill))
-		if skill.Err != nil || skill.Loose() || skill.Truncated() || len(skill.Readers().Without(skill.Loads)) > 0 {
+		if skill.Err != nil {
+			x.unreadable(skill.Path, diag.KindSkill, skill.Err)
+			continue
+		}
+		x.report.Files = append(x.report.Files, diag.File{Path: skill.Path, Kind: diag.KindSkill, Loads: skill.Verdicts()})
+		if skill.Loose() || skill.Truncated() || len(skill.Readers().Without(skill.Loads)) > 0 {
 			suspects = append(suspects, skill.Path)
 		}
 	}
@@ -53,14 +57,6 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 func isMisnamed(path string) bool {
 	data, err := platform.ReadFile(path)
 	return err == nil && skills.IsMisnamed(path, data)
-}
-
-func skillFile(skill *skills.Installed) diag.File {
-	file := diag.File{Path: skill.Path, Kind: diag.KindSkill, Loads: skill.Verdicts()}
-	if skill.Err != nil {
-		file.Loads = diag.UnknownVerdicts(host.All.Names())
-	}
-	return file
 }
 
 func (x *exam) lintSkills(paths []string, listed map[string]bool) {
