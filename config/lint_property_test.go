@@ -26,7 +26,7 @@ var fieldValues = map[string][]string{
 	"args":             {`["a"]`, `[1,true]`, `[null,null,"a"]`, `["run","${A}"]`, `["-y","mcp-remote@1","https://x/sse"]`, `["mcp-remote","ws://x"]`, `["mcp-remote@","http://x"]`},
 	"cwd":              {`"/a"`, `""`, `"~"`},
 	"env":              {`{"A":"b"}`, `{"A":1,"B":null}`, `{"A":null,"B":null}`, `{"A":1,"A":"b"}`, `{"A":"b","A":null}`},
-	"url":              {`"https://x/sse"`, `"x:80/a"`, `"x/a"`, `" http://x "`, `"http://x:99999"`, `"http://{a}.b/"`, `"http://<a>/"`, `"http://[::1]/"`, `"http://"`, `"http://1.2.3.4.5/"`, `"http://é.b/%"`, `"${env:U}"`},
+	"url":              {`"https://x/sse"`, `"x:80/a"`, `"x/a"`, `" http://x "`, `"http://x:99999"`, `"http://{a}.b/"`, `"http://<a>/"`, `"http://[::1]/"`, `"http://"`, `"http://1.2.3.4.5/"`, `"http://ж.b/%"`, `"${env:U}"`},
 	"headers":          {`{"A":"b"}`, `{"A":1}`},
 	"timeout":          {`60`, `0`, `0.5`, `-1`, `30000`, `"30"`, `1e999`},
 	"disabled":         {`false`, `"true"`},

@@ -91,7 +91,8 @@ func (e entryLinter) retireTransportType() []diag.Edit {
 		}
 		return nil
 	}
-	if !known || !e.fits(transport) || e.nested() {
+	// With both a command and a url, the hosts disagree on which one counts.
+	if !known || !e.fits(transport) || e.fits(Stdio) && e.fits(SSE) || e.nested() {
 		return nil
 	}
 	return append(replace(memberOf(e.fields, value).Key, `"type"`), replace(value, Raw(transport))...)

@@ -92,6 +92,7 @@ var entryCases = []lintCase{
 	{`{"type":null,"command":"a"}`, "invalid-transport", `{"command":"a"}`},
 	{`{"transportType":"http","url":"https://x/"}`, "transport-type", `{"type":"streamableHttp","url":"https://x/"}`},
 	{`{"transportType":"streamable_http","url":"https://x/"}`, "transport-type invalid-transport", `{"type":"streamableHttp","url":"https://x/"}`},
+	{`{"transportType":"sse","url":"https://x/","command":"a"}`, "transport-type ignored-field", ""},
 	{`{"type":"sse","transportType":"x","url":"https://x/"}`, "transport-type invalid-transport", `{"type":"sse","url":"https://x/"}`},
 	{`{"transport":{"type":"http","url":"https://x/"},"timeout":5}`, "nested invalid-transport", `{"type":"streamableHttp","url":"https://x/","timeout":5}`},
 	{`{"transport":{"type":"sse","url":"https://x/"},"type":"http"}`, "nested", `{"type":"sse","url":"https://x/"}`},
