@@ -14,6 +14,12 @@ import (
 	"clinectl/internal/redact"
 )
 
+// These bound the time and memory that a huge broken file takes.
+const (
+	maxFindings    = 5000 // of one rule, or in all once every host refuses the file
+	maxEntryValues = 2000 // a larger entry gets its verdict, but no advice and no repair
+)
+
 // LintOptions say what a file or a server is held to.
 type LintOptions struct {
 	Hosts   host.Set // those whose findings count; nil means all
@@ -30,9 +36,10 @@ func Lint(path string, data []byte, opts LintOptions) (diag.File, []diag.Finding
 	if doc := l.parse(data); doc != nil {
 		l.checkRoot(doc)
 		for _, entry := range doc.Entries {
-			e := l.entry(entry)
-			e.checkSchema()
-			e.checkMeaning()
+			if len(l.found) >= maxFindings && len(l.refusing) == len(host.All) {
+				break
+			}
+			l.checkEntry(entry)
 		}
 	}
 	file := diag.File{Path: path, Kind: diag.KindSettings, Loads: diag.NewVerdicts(host.All.Names(), host.All.Without(l.refusing).Names())}
@@ -90,9 +97,8 @@ func newLinter(opts LintOptions) *linter {
 }
 
 func (l *linter) report(p problem) {
-	const maxPerRule = 5000 // bounds the memory that a huge broken file takes
 	hosts := p.hosts.Intersect(l.Hosts)
-	if len(hosts) == 0 || l.perRule[p.rule.ID] == maxPerRule {
+	if len(hosts) == 0 || l.perRule[p.rule.ID] == maxFindings {
 		return
 	}
 	l.perRule[p.rule.ID]++
@@ -154,6 +160,18 @@ type entryLinter struct {
 	holder gjson.Result // the object with the launch fields: the entry, or its "transport"
 	launch []Member
 	server Server
+}
+
+func (l *linter) checkEntry(entry Entry) {
+	if strings.Count(entry.Value.Raw, ",") > maxEntryValues {
+		entryLinter{linter: l, Entry: entry}.checkSchema(func(Fault) (diag.Rule, string, []diag.Edit) {
+			return ruleInvalidField, "correct the value by hand", nil
+		})
+		return
+	}
+	e := l.entry(entry)
+	e.checkSchema(e.cure)
+	e.checkMeaning()
 }
 
 func (l *linter) entry(entry Entry) entryLinter {

@@ -79,9 +79,9 @@ func (e entryLinter) checkKey(member Member) {
 		ignored("", fmt.Sprintf("write %q", meant), e.renameKey(member, meant)...)
 	case e.nested() && isLaunchKey(key) && key != "type":
 		ignored(` beside "transport"`, `move it into "transport", or remove it`)
-	case e.server.Type == Stdio && e.fits(Stdio) && (key == "url" || key == "headers"):
+	case e.server.Type == Stdio && (key == "url" || key == "headers") && e.fits(Stdio):
 		ignored(` beside a "command"`, "remove whichever is not meant")
-	case e.server.Type != Stdio && e.fits(SSE) && (key == "command" || key == "args" || key == "env"):
+	case e.server.Type != Stdio && (key == "command" || key == "args" || key == "env") && e.fits(SSE):
 		ignored(" on a remote server", `remove it; a remote server takes its credentials in "headers"`)
 	case key == "enabled" && value.Type == gjson.False && !e.server.Disabled:
 		ignored(", so the server is on", `write "disabled": true`)

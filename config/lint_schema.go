@@ -12,7 +12,7 @@ import (
 )
 
 // checkSchema reports each fault of the entry once, with all the hosts that share it.
-func (e entryLinter) checkSchema() {
+func (e entryLinter) checkSchema(cure func(Fault) (diag.Rule, string, []diag.Edit)) {
 	var faults []Fault
 	var hosts []host.Set
 	for _, h := range host.All {
@@ -25,7 +25,7 @@ func (e entryLinter) checkSchema() {
 		}
 	}
 	for i, fault := range faults {
-		rule, hint, fix := e.cure(fault)
+		rule, hint, fix := cure(fault)
 		e.refuse(e.problem(rule, hosts[i], fault.At, fault.Message, hint, fix...))
 	}
 }

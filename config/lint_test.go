@@ -243,6 +243,13 @@ func TestVariablesOfThisMachine(t *testing.T) {
 	}
 }
 
+func TestAHugeEntryStillGetsItsVerdict(t *testing.T) {
+	file, findings := config.Lint("f", []byte(fileOf(`{"command":"a","args":[`+strings.Repeat(`"a",`, 5000)+strings.Repeat("1,", 5000)+`1]}`)), config.LintOptions{})
+	if file.Loads["cli"] != diag.No || len(findings) != 100 || !strings.Contains(findings[0].Message, "item 5001 of") {
+		t.Errorf("got %v and %d findings", file.Loads, len(findings))
+	}
+}
+
 func BenchmarkLint(b *testing.B) {
 	for _, count := range []int{200, 2000} {
 		entries := make([]string, count)

@@ -11,6 +11,9 @@ import (
 	"clinectl/internal/host"
 )
 
+// maxFaults bounds those of one entry: a huge list of wrong items must not cost a message each.
+const maxFaults = 100
+
 // checker holds one entry against one shape of one host's schema.
 type checker struct {
 	host   host.Host
@@ -21,7 +24,6 @@ type checker struct {
 }
 
 func (c *checker) fault(field string, at gjson.Result, format string, args ...any) {
-	const maxFaults = 100 // of one entry: a huge list of wrong items must not cost a message each
 	if len(c.faults) < maxFaults {
 		// Clip, because the checkers of the other shapes share the faults found so far.
 		c.faults = append(slices.Clip(c.faults), Fault{Server: c.entry.Name, Field: field, At: at, Message: fmt.Sprintf(format, args...)})
@@ -83,7 +85,7 @@ func (c *checker) nested(object gjson.Result) Server {
 	} else {
 		c.remoteFields(object, launch)
 	}
-	return readServer(c.entry.Name, transport, c.fields, launch)
+	return c.server(transport, launch)
 }
 
 func (c *checker) flatStdio() Server {
@@ -95,7 +97,7 @@ func (c *checker) flatStdio() Server {
 		c.text(c.fields, "url", false)
 		c.textMap(c.fields, "headers")
 	}
-	return readServer(c.entry.Name, Stdio, c.fields, c.fields)
+	return c.server(Stdio, c.fields)
 }
 
 func (c *checker) flatRemote() Server {
@@ -113,7 +115,15 @@ func (c *checker) flatRemote() Server {
 		c.textList(c.fields, "args")
 		c.textMap(c.fields, "env")
 	}
-	return readServer(c.entry.Name, transport, c.fields, c.fields)
+	return c.server(transport, c.fields)
+}
+
+// server reads the entry, if it fits the shape.
+func (c *checker) server(transport Transport, launch []Member) Server {
+	if c.faults != nil {
+		return Server{}
+	}
+	return readServer(c.entry.Name, transport, c.fields, launch)
 }
 
 // flatTransport returns the transport that a flat entry declares, if any, and the key that declares it.
@@ -184,11 +194,15 @@ func (c *checker) text(fields []Member, key string, nonEmpty bool) {
 
 func (c *checker) textList(fields []Member, key string) {
 	list, _ := c.want(fields, key, "a list")
-	for i, item := range Items(list) {
-		if item.Type != gjson.String {
+	if !list.IsArray() {
+		return
+	}
+	list.ForEach(func(index, item gjson.Result) bool {
+		if i := index.Int(); item.Type != gjson.String {
 			c.fault(fmt.Sprintf("%s.%d", key, i), item, "item %d of %q is %s, not a string", i+1, key, describe(item))
 		}
-	}
+		return len(c.faults) < maxFaults
+	})
 }
 
 func (c *checker) textMap(fields []Member, key string) {
