@@ -34,25 +34,24 @@ func (v Inventory) Rename(skill *Installed, name string) ([]store.Change, error)
 		return []store.Change{named, store.Move(skill.Path, filepath.Join(target, host.SkillFileName))}, nil
 	}
 	reachedAs := v.where(func(other *Installed) bool { return platform.SameFile(other.Root(), skill.Root()) })
-	readdress := func(data []byte) ([]byte, error) {
+	readdress := func(data []byte) []byte {
 		for _, folder := range reachedAs {
 			data = Readdress(data, folder.Root(), name)
 		}
-		return data, nil
+		return data
 	}
 	changes, err := editSupportingFiles(skill.Root(), readdress)
 	if err != nil {
 		return nil, err
 	}
 	changes = append(changes, skill.editAs(name, func(data []byte) ([]byte, error) {
-		data, _ = readdress(data)
-		return WithField(data, "name", name)
+		return WithField(readdress(data), "name", name)
 	}))
 	return append(changes, moveFolders(append(v.Aliases(skill), skill), name)...), nil
 }
 
 // editSupportingFiles plans an edit of those files in a skill's folder that it would change.
-func editSupportingFiles(folder string, edit func([]byte) ([]byte, error)) ([]store.Change, error) {
+func editSupportingFiles(folder string, edit func([]byte) []byte) ([]store.Change, error) {
 	tree, err := store.ReadTree(folder + string(filepath.Separator)) // the separator follows a linked folder
 	if err != nil {
 		return nil, store.ReadError(folder, err)
@@ -60,8 +59,8 @@ func editSupportingFiles(folder string, edit func([]byte) ([]byte, error)) ([]st
 	var changes []store.Change
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
 		node := tree[name]
-		if edited, _ := edit(node.Data); name != host.SkillFileName && node.Mode.IsRegular() && !bytes.Equal(edited, node.Data) {
-			changes = append(changes, store.EditFile(filepath.Join(folder, name), edit))
+		if name != host.SkillFileName && node.Mode.IsRegular() && !bytes.Equal(edit(node.Data), node.Data) {
+			changes = append(changes, store.EditFile(filepath.Join(folder, name), func(old []byte) ([]byte, error) { return edit(old), nil }))
 		}
 	}
 	return changes, nil

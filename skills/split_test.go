@@ -20,9 +20,9 @@ func splitText(text string) (Split, bool) {
 }
 
 func TestSplitChoosesWhatToMove(t *testing.T) {
-	many := ""
+	var many strings.Builder
 	for i := range 200 {
-		many += fmt.Sprintf("## Step %d\n\n%s", i, prose(60))
+		fmt.Fprintf(&many, "## Step %d\n\n%s", i, prose(60))
 	}
 	for name, test := range map[string]struct {
 		body string
@@ -35,7 +35,7 @@ func TestSplitChoosesWhatToMove(t *testing.T) {
 		"underlined headings":                 {"Title\n=====\n\nLong one\n--------\n" + prose(9000) + "Short\n-----\nx\n", []string{"docs/long-one.md"}},
 		"names that clash or are unusable":    {"## Ü\n" + prose(9000) + "## 中\n" + prose(9000) + "## Skill\n" + prose(9000), []string{"docs/section.md", "docs/section-2.md", "docs/skill-section.md"}},
 		"the end, without headings":           {strings.Repeat(prose(500), 20), []string{"docs/continued.md"}},
-		"the end, of many short sections":     {many, []string{"docs/continued.md"}},
+		"the end, of many short sections":     {many.String(), []string{"docs/continued.md"}},
 		"all of one code block":               {"```\n## A\n" + prose(9000) + "```\n", []string{"docs/continued.md"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -30,7 +30,7 @@ func CheckName(name string) error {
 
 // Slug returns the valid name that is nearest to text. It is empty if text has no letter or digit to keep.
 func Slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r >= utf8.RuneSelf || !isLetter(byte(r)) && !isDigit(byte(r)) })
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	slug := strings.Join(words, "-")
 	return strings.TrimRight(slug[:min(len(slug), nameLimit)], "-")
 }

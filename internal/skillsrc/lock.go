@@ -79,11 +79,15 @@ func readLock(path string) (lock, error) {
 	return parseLock(path, data)
 }
 
+// parseLock takes nil for a missing file.
 func parseLock(path string, data []byte) (lock, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	parsed := lock{Version: lockVersion, Skills: map[string]Pin{}}
-	if len(bytes.TrimSpace(data)) == 0 {
+	if data == nil {
 		return parsed, nil
+	}
+	// Taken for "no pins", a file emptied by accident would make sync remove every skill.
+	if data = bytes.TrimPrefix(data, []byte("\ufeff")); len(bytes.TrimSpace(data)) == 0 {
+		return lock{}, damaged(path, data, errors.New("it is empty"))
 	}
 	// The version is read alone first: a later one may hold anything.
 	var head struct {

@@ -37,6 +37,7 @@ func TestLockRefusesWhatAddWouldNotWrite(t *testing.T) {
 	for _, test := range []struct{ old, replacement, want string }{
 		{`"version": 1`, `"version": 2`, "has version 2"},
 		{`"pdf":`, `"../pdf":`, "one folder"},
+		{sampleLock, "\n", "it is empty"},
 		{`"pdf":`, `".":`, "one folder"},
 		{`skills/pdf`, `../pdf`, `"path"`},
 		{`https://example.com/skills`, `ext::sh -c true`, `"source"`},

@@ -83,6 +83,9 @@ func (s Source) onGitHub(segments []string) (Source, error) {
 		rest = rest[:len(rest)-1]
 	}
 	if len(rest) > 1 && (rest[0] == "tree" || rest[0] == "blob") {
+		if err := checkRef(rest[1]); err != nil {
+			return Source{}, err
+		}
 		s.linkTail = path.Join(rest[1:]...)
 	} else if len(rest) > 0 {
 		s.Path = path.Join(rest...)

@@ -12,7 +12,7 @@ func TestParseSource(t *testing.T) {
 	env := platform.Env{Dir: t.TempDir()}
 	for text, want := range map[string]Source{
 		"acme/skills":                         {Location: repo, Path: "."},
-		" acme/skills/ ":                      {Location: repo, Path: "."},
+		"acme/skills/":                        {Location: repo, Path: "."},
 		"acme/skills/docs/pdf":                {Location: repo, Path: "docs/pdf"},
 		"www.GitHub.com/acme/skills?tab=x#y":  {Location: repo, Path: "."},
 		repo + ".git":                         {Location: repo + ".git", Path: "."},
@@ -22,7 +22,7 @@ func TestParseSource(t *testing.T) {
 		"git@example.com:acme/skills.git":     {Location: "git@example.com:acme/skills.git", Path: "."},
 		"ssh://git@example.com:22/skills":     {Location: "ssh://git@example.com:22/skills", Path: "."},
 	} {
-		got, err := ParseSource(env, text, "")
+		got, err := ParseSource(env, " "+text+"\n", "")
 		if got.linkTail != "" {
 			got = got.withLinkResolved([]string{"main", "fix/typo", "fix/typos", "main/my"})
 		}
