@@ -58,13 +58,13 @@ func (c Console) drawConfirm(ctx context.Context, question string, answer bool) 
 
 func (c Console) drawSelect(ctx context.Context, menu Menu) (int, error) {
 	const longList = 8
-	field := huh.NewSelect[int]().Title(diag.SafeLine(menu.Title)).Description(diag.Safe(menu.Help)).Options(menu.options(c.Err.Width - frameWidth)...)
+	field := huh.NewSelect[int]().Title(diag.SafeLine(menu.Title)).Description(diag.Safe(menu.Help)).Options(menu.options(terminalWidth(c.Err.W) - frameWidth)...)
 	keys := []string{"↑/↓ move", "enter choose"}
 	if len(menu.Options) > longList {
 		keys = append(keys, "/ filter")
 	}
 	err := c.show(ctx, &screen{
-		field: field, keys: keyHelp(menu.Back, keys...), submit: []string{"enter"}, rows: menu.rows(c.Err.Width),
+		field: field, keys: keyHelp(menu.Back, keys...), submit: []string{"enter"}, rows: menu.rows(terminalWidth(c.Err.W)),
 		back: func() bool { return menu.Back && !field.GetFiltering() },
 		check: func() error {
 			if _, found := field.Hovered(); !found {
@@ -80,10 +80,10 @@ func (c Console) drawSelect(ctx context.Context, menu Menu) (int, error) {
 func (c Console) drawSelectMany(ctx context.Context, menu Menu) ([]int, error) {
 	var ticked []int
 	field := huh.NewMultiSelect[int]().Title(diag.SafeLine(menu.Title)).Description(diag.Safe(menu.Help)).
-		Options(menu.options(c.Err.Width - frameWidth - len("[x] "))...).Filterable(false).Value(&ticked)
+		Options(menu.options(terminalWidth(c.Err.W) - frameWidth - len("[x] "))...).Filterable(false).Value(&ticked)
 	err := c.show(ctx, &screen{
 		field: field, keys: keyHelp(menu.Back, "↑/↓ move", "space tick", "ctrl+a all", "enter go on"), submit: []string{"enter"},
-		rows: menu.rows(c.Err.Width),
+		rows: menu.rows(terminalWidth(c.Err.W)),
 		back: func() bool { return menu.Back },
 	})
 	return ticked, err

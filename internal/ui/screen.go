@@ -3,11 +3,8 @@ package ui
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/huh/v2"
@@ -31,11 +28,18 @@ type screen struct {
 	width   int
 	problem error
 	refused bool // the person has tried to submit this answer
-	ended   atomic.Bool
+	ended   bool
+	release func() // stops reading keys, so that later ones are the next question's
 	err     error
 }
 
 func (c Console) show(ctx context.Context, s *screen) error {
+	input, release, err := openKeyboard(c.In)
+	if err != nil {
+		return err
+	}
+	defer release()
+	s.release = release
 	keys := huh.NewDefaultKeyMap()
 	keys.Text.NewLine.SetKeys("enter")
 	keys.Text.Next.Unbind()
@@ -46,7 +50,7 @@ func (c Console) show(ctx context.Context, s *screen) error {
 		profile = colorprofile.ANSI
 	}
 	// Signals end ctx. The screen then quits in good order, where a killed program would leave its drawing behind.
-	program := tea.NewProgram(s, tea.WithInput(keyboard{c.In, &s.ended}), tea.WithOutput(c.Err.W), tea.WithColorProfile(profile), tea.WithoutSignalHandler())
+	program := tea.NewProgram(s, tea.WithInput(input), tea.WithOutput(c.Err.W), tea.WithColorProfile(profile), tea.WithoutSignalHandler())
 	defer context.AfterFunc(ctx, func() { program.Send(context.Canceled) })()
 	if _, err := program.Run(); err != nil {
 		return errors.Join(context.Canceled, err)
@@ -54,24 +58,10 @@ func (c Console) show(ctx context.Context, s *screen) error {
 	return s.err
 }
 
-// keyboard is the input of one screen. Bubble Tea can leave its reader waiting after it quits,
-// and that reader would swallow the first keys of the next question.
-type keyboard struct {
-	*os.File
-	ended *atomic.Bool
-}
-
-func (k keyboard) Read(buffer []byte) (int, error) {
-	if k.ended.Load() {
-		return 0, io.EOF
-	}
-	return k.File.Read(buffer)
-}
-
 func (s *screen) Init() tea.Cmd { return s.field.Focus() }
 
 func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	if s.ended.Load() {
+	if s.ended {
 		return s, nil
 	}
 	switch msg := msg.(type) {
@@ -142,13 +132,13 @@ func (s *screen) trySubmit() tea.Cmd {
 }
 
 func (s *screen) end(err error) tea.Cmd {
-	s.err = err
-	s.ended.Store(true)
+	s.ended, s.err = true, err
+	s.release()
 	return tea.Quit
 }
 
 func (s *screen) View() tea.View {
-	if s.ended.Load() || s.width == 0 {
+	if s.ended || s.width == 0 {
 		return tea.NewView("")
 	}
 	style := lipgloss.NewStyle().Width(s.width - 1).PaddingLeft(2)

@@ -19,14 +19,15 @@ const clearWord = "-"
 
 // review lets the person change any part of the server, until they choose to go on. Nothing runs before that.
 func (w *Wizard) review(ctx context.Context, failed bool) error {
-	w.Plan.NoVerify = w.neverVerify
+	w.showIfChanged()
 	for done := false; !done; {
-		if !w.shown.SameLaunch(w.Plan.Server) {
-			w.Show(w.Plan)
-			w.shown = w.Plan.Server.Clone()
+		goOn := func(noVerify bool) func(context.Context) error {
+			return func(context.Context) error {
+				done, w.Plan.NoVerify = true, noVerify
+				return nil
+			}
 		}
-		goOn := func(context.Context) error { done = true; return nil }
-		menu, first := ui.Menu{Title: "Go on, or change something first"}, choice{"Start it and check it", "", goOn}
+		menu, first := ui.Menu{Title: "Go on, or change something first"}, choice{"Start it and check it", "", goOn(w.neverVerify)}
 		switch {
 		case failed:
 			menu.Title, first.label = "Change something, then try again", "Try again"
@@ -37,16 +38,22 @@ func (w *Wizard) review(ctx context.Context, failed bool) error {
 		}
 		choices := append([]choice{first}, w.edits()...)
 		if failed && w.Plan.Checked.Refused {
-			choices = append(choices, choice{"Save it unchecked", "Cline will not get its tools as it is", func(ctx context.Context) error {
-				w.Plan.NoVerify = true
-				return goOn(ctx)
-			}})
+			choices = append(choices, choice{"Save it unchecked", "Cline will not get its tools as it is", goOn(true)})
 		}
 		if err := w.choose(ctx, menu, choices); err != nil && !errors.Is(err, ui.ErrBack) {
 			return err
 		}
 	}
+	w.showIfChanged()
 	return nil
+}
+
+// showIfChanged prints in full what the menu may have to cut short.
+func (w *Wizard) showIfChanged() {
+	if !w.shown.SameLaunch(w.Plan.Server) {
+		w.Show(w.Plan)
+		w.shown = w.Plan.Server.Clone()
+	}
 }
 
 func (w *Wizard) edits() []choice {

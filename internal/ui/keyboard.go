@@ -1,0 +1,50 @@
+package ui
+
+import (
+	"io"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/muesli/cancelreader"
+)
+
+// keyboard is the input of one screen. Given the file itself, Bubble Tea closes its reader without
+// waiting for it, and a reader that is left over swallows the first keys of the next question.
+// A keyboard has no Name method, so Bubble Tea sets its modes but leaves the cancelling to Close.
+type keyboard struct {
+	io.Writer
+	reader  cancelreader.CancelReader
+	fd      uintptr
+	reading sync.Mutex
+}
+
+// openKeyboard returns the input for a screen, and what ends all reading from it.
+func openKeyboard(in *os.File) (input io.Reader, release func(), err error) {
+	if runtime.GOOS == "windows" { // there Bubble Tea reads console events, for which it needs the file
+		return in, func() {}, nil
+	}
+	reader, err := cancelreader.NewReader(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	k := &keyboard{Writer: in, reader: reader, fd: in.Fd()}
+	return k, sync.OnceFunc(func() { _ = k.Close() }), nil
+}
+
+func (k *keyboard) Fd() uintptr { return k.fd }
+
+func (k *keyboard) Read(buffer []byte) (int, error) {
+	k.reading.Lock()
+	defer k.reading.Unlock()
+	return k.reader.Read(buffer)
+}
+
+// Close ends a read that is under way, and waits for it. The terminal stays open.
+func (k *keyboard) Close() error {
+	if k.reader.Cancel() {
+		k.reading.Lock()
+		defer k.reading.Unlock()
+	}
+	return k.reader.Close()
+}
