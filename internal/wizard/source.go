@@ -203,14 +203,13 @@ func (w *Wizard) adoptListing(ctx context.Context, listing catalog.Listing, back
 func (w *Wizard) adoptTyped(ctx context.Context, server config.Server, back bool) error {
 	d := draft.Draft{Server: server}
 	d.FindPlaceholders()
-	d.Server.Name = cmp.Or(server.Name, suggestName(server))
+	d.Server.Name = cmp.Or(server.Name, draft.NameFor(server))
 	return w.complete(ctx, d, back)
 }
 
 // adopt starts from somebody else's entry, with what the flags gave laid over it. Its approvals do not carry over.
 func (w *Wizard) adopt(ctx context.Context, d draft.Draft, back bool) error {
 	given := w.Plan.Server
-	given.Cwd, given.Timeout = cmp.Or(given.Cwd, d.Server.Cwd), cmp.Or(given.Timeout, d.Server.Timeout)
 	w.Plan.Hidden = slices.Concat(w.Plan.Hidden, d.Secrets(given.Env))
 	d = catalog.Customize(d, given)
 	d.Server.AutoApprove, d.Server.Disabled = given.AutoApprove, false
