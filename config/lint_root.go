@@ -14,7 +14,14 @@ import (
 func (l *linter) checkRoot(doc *Document) {
 	members := Members(doc.Root)
 	l.checkDuplicates(members, "", "the key")
-	l.checkDuplicates(Members(doc.Servers), "", "the server")
+	names := 0
+	doc.Servers.ForEach(func(_, _ gjson.Result) bool {
+		names++
+		return true
+	})
+	if names > len(doc.Entries) {
+		l.checkDuplicates(Members(doc.Servers), "", "the server")
+	}
 	p := problem{rule: ruleNoServers, offset: doc.Root.Index, message: fmt.Sprintf("the file has no %q object", ServersKey), hint: `put the servers inside {"mcpServers": {…}}`}
 	for _, member := range members {
 		key := member.Key.Str

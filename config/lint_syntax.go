@@ -92,6 +92,9 @@ func (l *linter) blankExtras(text []byte) {
 			i = end - 1
 			continue
 		}
+		if strings.HasPrefix(l.source[i:], "/*") {
+			return // it never ends, which Parse reports
+		}
 		if comma >= 0 && (c == '}' || c == ']') {
 			l.refuse(problem{
 				rule: ruleTrailingComma, hosts: host.All, offset: comma, message: "JSON allows no comma after the last item", hint: "remove the comma",
@@ -116,7 +119,7 @@ func (l *linter) blankExtras(text []byte) {
 func commentsEnd(text string, start int) int {
 	for end := start; ; {
 		rest := strings.TrimLeft(text[end:], jsonSpace)
-		length := 0
+		var length int
 		switch {
 		case strings.HasPrefix(rest, "//"):
 			length = strings.IndexAny(rest, "\r\n")

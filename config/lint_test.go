@@ -66,6 +66,7 @@ var fileCases = []lintCase{
 	{fileOf(`{"command":"a"}`) + `,"b":{"command":"b"}}}`, "syntax", ""},
 	{fileOf(`{"command":"a" "args":[]}`), "syntax", ""},
 	{"[]", "syntax", ""},
+	{`{"mcpServers":{} /* open`, "syntax", ""},
 	{strings.Repeat("[", 1000), "syntax", ""},
 	{`{"mcpServers":{"a":{"command":"a"},"a":{"command":"b"}}}`, "duplicate", ""},
 	{`{"mcpServers":{"a":{"command":"a"},"A":{"command":"b"}}}`, "", ""},

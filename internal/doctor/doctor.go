@@ -56,7 +56,9 @@ func groupByFile(findings []diag.Finding) {
 	for i, f := range slices.Backward(findings) {
 		first[f.Path] = i
 	}
-	slices.SortStableFunc(findings, func(a, b diag.Finding) int { return cmp.Or(first[a.Path]-first[b.Path], a.Line-b.Line, a.Column-b.Column) })
+	slices.SortStableFunc(findings, func(a, b diag.Finding) int {
+		return cmp.Or(first[a.Path]-first[b.Path], a.Line-b.Line, a.Column-b.Column)
+	})
 }
 
 // exam is one examination, of the machine as the repairs in plan would leave it.

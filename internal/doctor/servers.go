@@ -187,7 +187,7 @@ func (x *exam) checkPlainCredentials(s *server) {
 	}
 	if x.secretNames == nil {
 		stored, _ := x.Secrets.Names() // storing reports an index that cannot be read
-		x.secretNames = append(stored, slices.Collect(maps.Keys(x.plan.Secrets))...)
+		x.secretNames = slices.AppendSeq(stored, maps.Keys(x.plan.Secrets))
 	}
 	moved, values := secrets.Extract(s.Server, x.secretNames...)
 	names := slices.Sorted(maps.Keys(values))
