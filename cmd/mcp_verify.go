@@ -136,6 +136,9 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 	if err != nil {
 		return nil, err
 	}
+	if a.file != "" && !selected[0].Exists {
+		return nil, diag.Fail("%s does not exist", selected[0].Path).WithHint("see the files that Cline reads with: clinectl paths")
+	}
 	files, unreadable, err := live.LoadReadable(selected)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"clinectl/internal/diag"
+	"clinectl/platform"
 )
 
 func (o *observation) exitFinding(exit exitError) diag.Finding {
@@ -23,13 +24,10 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 		hint = "run the command by hand: an MCP server keeps running and reads its stdin"
 	}
 	inside := o.environment()
-	for _, arg := range o.Args {
-		if _, err := os.Stat(inside.Abs(arg)); errors.Is(err, fs.ErrNotExist) && looksLikeFile(arg) {
-			message += fmt.Sprintf("\nthere is no file %q%s", o.quote(arg), tildeNote(arg))
-			if hint = "correct the path"; !filepath.IsAbs(arg) {
-				hint = "write the path in full, or say where it starts: " + o.set("--cwd DIR")
-			}
-			break
+	if i := slices.IndexFunc(o.Args, func(arg string) bool { return looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) }); i >= 0 {
+		message += fmt.Sprintf("\nthere is no file %q%s", o.quote(o.Args[i]), tildeNote(o.Args[i]))
+		if hint = "correct the path"; !filepath.IsAbs(o.Args[i]) {
+			hint = "write the path in full, or say where it starts: " + o.set("--cwd DIR")
 		}
 	}
 	return ruleExited.Finding(nil, message, hint)

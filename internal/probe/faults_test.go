@@ -164,15 +164,15 @@ func TestVerdictsAgreeWithTheRealClients(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var real map[string]map[host.Host][]string
-	if err := json.Unmarshal(testtools.Node(t, realClients, write(t, filepath.Join(t.TempDir(), "settings.json"), string(data))), &real); err != nil {
+	var listed map[string]map[host.Host][]string
+	if err := json.Unmarshal(testtools.Node(t, realClients, write(t, filepath.Join(t.TempDir(), "settings.json"), string(data))), &listed); err != nil {
 		t.Fatal(err)
 	}
-	if len(real) != len(servers) {
-		t.Fatalf("the real clients answered for %d of %d servers", len(real), len(servers))
+	if len(listed) != len(servers) {
+		t.Fatalf("the real clients answered for %d of %d servers", len(listed), len(servers))
 	}
 	for _, result := range VerifyAll(t.Context(), machine(t), servers, Options{}) {
-		for h, want := range real[result.Name] {
+		for h, want := range listed[result.Name] {
 			got := []string{}
 			for _, tool := range result.Tools {
 				if tool.Hosts.Has(h) {

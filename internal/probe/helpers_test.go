@@ -50,15 +50,15 @@ func fakeRemote(t testing.TB, speaks string, transport config.Transport, flags .
 
 // verdicts spells the three hosts' verdicts, in order: y, n, ? or, for a host that does not count, -.
 func verdicts(result Result) string {
-	spelled := ""
+	var spelled []byte
 	for _, name := range host.All.Names() {
 		if verdict, counts := result.Hosts[name]; counts {
-			spelled += map[diag.Verdict]string{diag.Yes: "y", diag.No: "n", diag.Unknown: "?"}[verdict]
+			spelled = append(spelled, map[diag.Verdict]byte{diag.Yes: 'y', diag.No: 'n', diag.Unknown: '?'}[verdict])
 		} else {
-			spelled += "-"
+			spelled = append(spelled, '-')
 		}
 	}
-	return spelled
+	return string(spelled)
 }
 
 // expect demands verdicts and exactly these rules, given without their prefix, and that the findings say each of words.

@@ -66,7 +66,8 @@ func TestCancellingEndsTheTree(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer cancel()
-		for len(recorded(pids)) < 2 && pause(ctx, 10*time.Millisecond) {
+		for len(recorded(pids)) < 2 && ctx.Err() == nil {
+			time.Sleep(10 * time.Millisecond)
 		}
 	}()
 	Verify(ctx, machine(t), fake(t, "-hang", "-stubborn", "-record", pids, "-child", pids), Options{})

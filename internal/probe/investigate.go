@@ -23,11 +23,12 @@ func investigate(ctx context.Context, l launch) []observation {
 		return investigateProxied(ctx, l)
 	case !l.hosts.Has(host.CLI):
 		return []observation{explainEditors(observe(ctx, l, nil))}
-	case !l.cliAlone() && len(l.downloadVariables()) > 0:
+	case !l.cliAlone() && slices.ContainsFunc(l.downloadVariables(), changesRoute):
 		return investigateDownload(ctx, l)
 	}
 	first, cli := observeWithSpares(ctx, l)
-	if cli == nil && first.err != nil && !errors.Is(first.err, errTimeout) {
+	// A package runner's silence may be for want of a certificate, and a first download outlasts a spare.
+	if cli == nil && first.err != nil && (!errors.Is(first.err, errTimeout) || !l.cliAlone() && len(l.downloadVariables()) > 0) {
 		cli = retryForCLI(ctx, first)
 	}
 	switch {
@@ -52,7 +53,7 @@ func cliAttempts(l launch) []launch {
 	return []launch{lines, framed}
 }
 
-// retryForCLI gives the CLI its own run after a quick failure, or returns nil if the first speaks for it.
+// retryForCLI gives the CLI its own run after a failure, or returns nil if the first speaks for it.
 func retryForCLI(ctx context.Context, first observation) *observation {
 	if errors.Is(first.err, errGlued) || errors.Is(first.err, errFlood) || errors.Is(first.err, errTooLarge) || first.greeted() && isMethodNotFound(first.err) {
 		return nil
@@ -122,6 +123,9 @@ func (l launch) downloadVariables() []string {
 		return !strings.EqualFold(name, "HTTPS_PROXY") && !slices.Contains(own, strings.ToUpper(name))
 	})
 }
+
+// changesRoute tells a proxy or a registry, which a download is sure to need, from certificates, which it seldom does.
+func changesRoute(variable string) bool { return !strings.Contains(variable, "CERT") }
 
 // investigateDownload lets the CLI go first. Without the shell's proxy or registry settings, npx and
 // its like retry in silence for over a minute, so the editors get only about the time that the CLI needed.

@@ -100,7 +100,7 @@ func TestPackageRunnerWithRegistrySettings(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "starts")
 	server := fake(t, "-record", log)
 	server.Command = write(t, filepath.Join(t.TempDir(), "npx"), "#!/bin/sh\nexec "+diag.Shell(server.Command)+` "$@"`)
-	expect(t, Verify(t.Context(), machine(t), server, Options{}), "yyy", "")
+	expect(t, Verify(t.Context(), machine(t, "NODE_EXTRA_CA_CERTS=ca.pem"), server, Options{}), "yyy", "")
 	if starts := len(recorded(log)); starts != 1 {
 		t.Errorf("%d starts without such settings, want 1", starts)
 	}

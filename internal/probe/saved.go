@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -78,7 +77,10 @@ func (s settings) planFromFile(p *plan, file live.File, h host.Host) {
 		p.add(h, savedTarget(entry, server))
 		return
 	}
-	fault, culprit := slices.Concat(own[:min(len(own), 1)], faults[:min(len(faults), 1)])[0], "this entry"
+	if len(own) > 0 {
+		faults = own
+	}
+	fault, culprit := faults[0], "this entry"
 	if fault.Server != name {
 		culprit = fmt.Sprintf("the entry %q", fault.Server)
 	}
@@ -95,9 +97,10 @@ func (s settings) planAsIfRead(p *plan, file live.File, h host.Host) {
 	entry, _ := file.Doc.Lookup(p.result.Name)
 	server, faults := entry.Judge(h, s.env.Lookup)
 	switch {
-	case len(faults) == 0 || entry.Server().Disabled:
-		server.Name, server.Disabled = entry.Name, cmp.Or(server.Disabled, len(faults) > 0)
+	case len(faults) == 0:
 		p.add(h, savedTarget(entry, server))
+	case entry.Server().Disabled:
+		p.add(h, savedTarget(entry, entry.Server()))
 	default:
 		p.result.decide(host.Set{h}, diag.No)
 		if !slices.ContainsFunc(p.result.Findings, func(f diag.Finding) bool { return f.Rule == ruleNotLoaded.ID }) {
