@@ -3,11 +3,8 @@ package cmd
 import (
 	"errors"
 	"math"
-	"os"
-	"os/signal"
 	"slices"
 	"strconv"
-	"syscall"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -131,7 +128,6 @@ func (a *app) runProxy(c *cobra.Command, target []string, flags *proxyFlags) err
 		return err
 	}
 	change(&spec.Options)
-	// Otherwise a write to a Cline that has gone would end this process, and leave the server's tree.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	proxy.Settle()
 	return proxy.Run(c.Context(), a.env, spec, proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W})
 }

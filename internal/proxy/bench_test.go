@@ -102,6 +102,7 @@ func BenchmarkMemory(b *testing.B) {
 			b.ReportMetric(proxied.megabytes("VmRSS"), fmt.Sprintf("MB-after-%dk", calls/1000))
 		}
 		b.ReportMetric(proxied.megabytes("VmHWM"), "MB-peak")
+		b.ReportMetric(proxied.megabytes("RssAnon"), "MB-private") // the rest is the program's file, which all proxies share
 	}
 	b.ReportMetric(0, "ns/op")
 }

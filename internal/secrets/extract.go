@@ -54,22 +54,19 @@ func (x *extractor) pair(key, value string) string {
 
 // parts moves what masked hides of text.
 func (x *extractor) parts(key, text, masked string) string {
-	var moved strings.Builder
-	shown := strings.Split(masked, redact.Mask)
-	hidden := redact.Hidden(text, masked)
-	whole := shown[0]
-	moved.WriteString(shown[0])
-	for i, credential := range hidden {
-		whole += credential + shown[i+1]
+	shown, hidden := strings.Split(masked, redact.Mask), redact.Hidden(text, masked)
+	fill := func(each func(credential string) string) string {
+		var filled strings.Builder
+		filled.WriteString(shown[0])
+		for i, credential := range hidden {
+			filled.WriteString(each(credential) + shown[i+1])
+		}
+		return filled.String()
 	}
-	if whole != text { // masking kept line ends, so the parts cannot be told apart
-		shown, hidden = []string{"", ""}, redact.Known{text}
-		moved.Reset()
+	if fill(func(credential string) string { return credential }) != text { // masking kept line ends, so the parts cannot be told apart
+		return x.move(key, text)
 	}
-	for i, credential := range hidden {
-		moved.WriteString(x.move(key, credential) + shown[i+1])
-	}
-	return moved.String()
+	return fill(func(credential string) string { return x.move(key, credential) })
 }
 
 func (x *extractor) move(key, credential string) string {

@@ -50,6 +50,11 @@ func (s Store) parseIndex(data []byte) (index, error) {
 		return index{}, diag.Fail("cannot read %s: its format is version %d, and this clinectl reads version %d", s.Path(), parsed.Version, indexVersion).
 			WithHint("upgrade clinectl")
 	}
+	for name, stored := range parsed.Secrets {
+		if stored.Backend != Keychain && stored.Backend != File {
+			return index{}, diag.Fail(`cannot read %s: the "store" of %q is neither keychain nor file`, s.Path(), name).WithHint("correct it, or delete that secret's lines")
+		}
+	}
 	if parsed.Secrets == nil {
 		parsed.Secrets = map[string]record{}
 	}

@@ -93,6 +93,7 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 func TestAFileThatCannotBeReadIsNeitherQuotedNorReplaced(t *testing.T) {
 	for content, want := range map[string]string{
 		`{"version":1,"secrets":{"a":{"store":"file","value":hunter2}}}`: "not the UTF-8 JSON",
+		`{"version":1,"secrets":{"a":{"value":"hunter2"}}}`:              "neither keychain nor file",
 		`{"version":2,"secrets":["hunter2"]}`:                            "version 2",
 	} {
 		store := fileStore(t)
