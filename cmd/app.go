@@ -6,6 +6,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/live"
+	"clinectl/internal/project"
 	"clinectl/internal/redact"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
@@ -51,6 +52,15 @@ func (a *app) liveFiles() (live.Files, error) {
 		return nil, err
 	}
 	return live.Load(files)
+}
+
+// mayStart refuses to start the servers of a --file that is a project's: only sync gets consent for those.
+func (a *app) mayStart() error {
+	if a.file != "" && project.IsFile(a.env.Abs(a.file)) {
+		return diag.Refuse("%s is a project's file, and clinectl starts its servers only once you have accepted them", a.file).
+			WithHint("review them with clinectl mcp sync, then run this without --file")
+	}
+	return nil
 }
 
 func (a *app) store() store.Store { return store.Store{Dir: a.env.StateDir(), Reveal: a.reveal} }

@@ -113,6 +113,9 @@ func (a *app) chooseTools(ctx context.Context, flags approveFlags, files live.Fi
 }
 
 func (a *app) offeredTools(ctx context.Context, files live.Files, name string) ([]probe.Tool, error) {
+	if err := a.mayStart(); err != nil {
+		return nil, err
+	}
 	entry, _ := files.Find(name)
 	server := entry.Server()
 	server.Disabled = false // the person asks about it now

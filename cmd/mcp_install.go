@@ -113,7 +113,9 @@ func (a *app) check(ctx context.Context, files live.Files, entries []config.Serv
 		}
 	}
 	slices.Sort(needed)
-	if len(needed) > 0 && (!noVerify || a.canAsk()) {
+	if len(needed) > 0 && a.dryRun {
+		noVerify = true // a dry run stores no secret to start it with
+	} else if len(needed) > 0 && a.canAsk() {
 		if err := a.ensureSecrets(ctx, slices.Compact(needed)); err != nil {
 			return nil, err
 		}
@@ -129,7 +131,7 @@ func refusal(checked []install.Checked) error {
 	var findings []diag.Finding
 	for _, c := range checked {
 		if c.Refused {
-			names, findings = append(names, c.Probe.Name), append(findings, c.Findings...)
+			names, findings = append(names, c.Name), append(findings, c.Findings...)
 		}
 	}
 	if names == nil {

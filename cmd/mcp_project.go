@@ -75,7 +75,7 @@ func (a *app) syncItems(ctx context.Context, p *project.Project, files live.File
 		return installed{}, err
 	}
 	ready = slices.DeleteFunc(ready, func(it project.Item) bool {
-		return slices.ContainsFunc(checked, func(c install.Checked) bool { return c.Refused && c.Probe.Name == it.Name })
+		return slices.ContainsFunc(checked, func(c install.Checked) bool { return c.Refused && c.Name == it.Name })
 	})
 	if len(ready) > 0 {
 		edit = append(edit, p.Sync(files, ready)...)
@@ -87,7 +87,9 @@ func (a *app) syncItems(ctx context.Context, p *project.Project, files live.File
 		done.synced = append(done.synced, it.Name)
 	}
 	done.Findings = append(done.Findings, project.GlobalNote(ready)...)
-	if done.failed = diag.Fails(done.Findings, false); len(entries) > 0 {
+	// An edit that lacks consent leaves Cline running the old entry, which is not what was asked.
+	stale := opts.only != nil && slices.ContainsFunc(left, func(it project.Item) bool { return it.State == project.Outdated })
+	if done.failed = stale || diag.Fails(done.Findings, false); len(entries) > 0 {
 		done.failIfBlocked(after)
 	}
 	return done, err

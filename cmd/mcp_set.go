@@ -75,12 +75,19 @@ func (a *app) set(ctx context.Context, flags setFlags, name string, target []str
 	if a.json {
 		return a.report(done.outcome, "")
 	}
+	if len(done.Changes) == 0 && len(values) > 0 && !a.dryRun {
+		a.Out.Line("%s Changed only the secret of %s. The history holds no secrets, so undo does not cover this.", diag.Green.Of("✓"), name)
+		return nil
+	}
 	a.printInstalled(done, "Changed "+name+".")
 	return done.result()
 }
 
 func (a *app) setLive(ctx context.Context, edit *serverEdit) (installed, error) {
 	files, err := a.filesHolding(edit.name)
+	if err == nil && !edit.noVerify {
+		err = a.mayStart()
+	}
 	if err != nil {
 		return installed{}, err
 	}
@@ -100,12 +107,19 @@ func (a *app) setLive(ctx context.Context, edit *serverEdit) (installed, error) 
 	if err != nil {
 		return installed{}, err
 	}
-	edited, _ := holders.After(preview).Find(edit.name)
-	checked, err := a.checkAll(ctx, holders, []config.Server{edited.Server()}, edit.noVerify)
+	after := holders.After(preview)
+	edited, _ := after.Find(edit.name)
+	// What is started speaks only for the hosts whose copy is the same.
+	alike := slices.DeleteFunc(after, func(file live.File) bool {
+		other, _ := file.Doc.Lookup(edit.name)
+		return !other.Server().SameLaunch(edited.Server())
+	})
+	checked, err := a.checkAll(ctx, alike, []config.Server{edited.Server()}, edit.noVerify)
 	if err != nil {
 		return installed{}, err
 	}
 	written, _, err := a.applyLive(ctx, files, changes...)
+	written.Findings = append(written.Findings, install.LoginMoved(entry, edited)...)
 	if records, readErr := project.ReadRecords(a.env); readErr == nil {
 		written.Findings = append(written.Findings, records.Detached(holders[0].Path, entry, edited)...)
 	}

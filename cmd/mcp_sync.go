@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -103,13 +104,24 @@ func (a *app) reportSync(p *project.Project, before live.Files, done installed, 
 	case removed:
 		a.printOutcome(done.outcome, "Removed the project's "+diag.Count(len(items), "server")+".")
 	case len(done.Changes) > 0 || len(done.Findings) > 0:
-		a.printInstalled(done, "Synced "+diag.Count(len(done.synced), "server")+".")
+		a.printInstalled(done, syncSummary(items, done.synced))
 	case !p.Exists():
 		a.Out.Line("This project has no %s. Start one with: clinectl mcp add --project", project.FileName)
 	default:
 		a.Out.Line("%s In sync: %s.", diag.Green.Of("✓"), diag.Count(len(items), "server"))
 	}
 	return done.result()
+}
+
+func syncSummary(items []project.Item, synced []string) string {
+	var parts []string
+	for _, it := range items {
+		if slices.Contains(synced, it.Name) {
+			verb := map[project.State]string{project.Missing: "added", project.Outdated: "updated", project.Removed: "removed", project.Clash: "took over"}[it.State]
+			parts = append(parts, verb+" "+it.Name)
+		}
+	}
+	return "Synced: " + strings.Join(parts, ", ") + "."
 }
 
 // watchProject syncs after each change. A fault is reported and waited out: a checkout passes through half-written states.

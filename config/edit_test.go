@@ -188,6 +188,8 @@ func TestRevert(t *testing.T) {
 		{"sees through Cline's notes", ``, a, `"a":{"disabled":false,"timeout":60,"type":"stdio","command":"x","autoApprove":[],"oauth":{}}`, ``},
 		{"keeps a later field", a, aWithEnv, `"a":{"command":"x","env":{"K":"1","L":"2"},"disabled":true}`, `"a":{"command":"x","env":{"L":"2"},"disabled":true}`},
 		{"restores a removed server", a, ``, `"b":{}`, `"b":{},` + a},
+		{"keeps a later approval", a, `"a":{"command":"x","autoApprove":["p"]}`, `"a":{"command":"x","autoApprove":["p","q"]}`, `"a":{"command":"x","autoApprove":["q"]}`},
+		{"the field moved", a, aWithEnv, `"a":{"transport":{"type":"stdio","command":"x","env":{"K":"1"}}}`, "conflict"},
 		{"already undone", ``, a, `"b":{}`, `"b":{}`},
 		{"the added server was edited", ``, a, aWithEnv, "conflict"},
 		{"the same field was edited", a, aWithEnv, `"a":{"command":"x","env":{"K":"2"}}`, "conflict"},

@@ -15,13 +15,21 @@ func (s Server) Masked() Server {
 	return s
 }
 
-// ForReview is Masked for a server that someone else wrote and the person must judge. A command
-// could hide behind a secret's name, so nothing is masked when any hidden part is more than one plain word.
+// ForReview is Masked for a server that someone else wrote and the person must judge. Masking must
+// not hide what runs: the command and arguments that no flag names stay, and so does everything when
+// a hidden part is more than one plain word.
 func (s Server) ForReview() Server {
 	if slices.ContainsFunc(s.Credentials(), func(hidden string) bool { return strings.ContainsAny(hidden, " \t\n$`;|&<>()") }) {
 		return s
 	}
-	return s.Masked()
+	shown := s.Masked()
+	shown.Command = s.Command
+	for i, arg := range s.Args {
+		if shown.Args[i] == redact.Mask && (i == 0 || !redact.IsSecretName(redact.ArgName(s.Args[i-1], arg))) {
+			shown.Args[i] = arg
+		}
+	}
+	return shown
 }
 
 // Credentials returns what Masked hides, to mask it also where a server or an error repeats it.

@@ -1,11 +1,14 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"clinectl/internal/diag"
 )
 
 // Revert takes the edit from before to after out of current, and keeps what was edited since.
@@ -44,15 +47,41 @@ func (r *reverter) object(path []string, before, after, current gjson.Result) {
 			r.object(keyPath, was[key], became[key], now[key])
 		case SameJSON(became[key], now[key]), isEntry && !was[key].Exists() && sameButForClinesNotes(became[key], now[key]):
 			settings = append(settings, Setting{key, was[key].Raw})
+		case key != "args" && became[key].IsArray() && now[key].IsArray():
+			settings = append(settings, Setting{key, Raw(revertSet(readList(was[key]), readList(became[key]), readList(now[key])))})
+		case isEntry && movedLaunch(was[key], became[key], now[key]):
+			r.conflict(key)
 		case now[key].IsObject() && !isEntry && (!was[key].Exists() || was[key].IsObject()),
 			now[key].IsObject() && was[key].IsObject() && became[key].IsObject():
 			r.object(keyPath, was[key], became[key], now[key])
-		case r.err == nil:
-			r.err = fmt.Errorf("%q has been changed since", strings.Join(keyPath[min(1, len(path)):], "."))
+		default:
+			r.conflict(strings.Join(keyPath[min(1, len(path)):], "."))
 		}
 	}
 	r.set(path, settings...)
 }
+
+func (r *reverter) conflict(field string) {
+	r.err = cmp.Or(r.err, fmt.Errorf("%q has been changed since", field))
+}
+
+// revertSet serves lists without an order, such as autoApprove.
+func revertSet(before, after, current []string) []string {
+	reverted := slices.DeleteFunc(current, func(item string) bool { return slices.Contains(after, item) && !slices.Contains(before, item) })
+	for _, item := range before {
+		if !slices.Contains(after, item) && !slices.Contains(reverted, item) {
+			reverted = append(reverted, item)
+		}
+	}
+	return diag.List(reverted)
+}
+
+// movedLaunch reports whether the edited launch fields have since moved between the flat and the nested form.
+func movedLaunch(before, after, current gjson.Result) bool {
+	return entryOf(after).Nested() != entryOf(current).Nested() && !entryOf(before).Server().SameLaunch(entryOf(after).Server())
+}
+
+func entryOf(value gjson.Result) Entry { return Entry{Member: Member{Value: value}} }
 
 // sameButForClinesNotes reports whether two entries differ only in what Cline writes in passing:
 // OAuth state, its on/off switch, and defaults spelled out.
@@ -66,7 +95,7 @@ func sameButForClinesNotes(a, b gjson.Result) bool {
 			return false
 		}
 	}
-	serverA, serverB := Entry{Member: Member{Value: a}}.Server(), Entry{Member: Member{Value: b}}.Server()
+	serverA, serverB := entryOf(a).Server(), entryOf(b).Server()
 	serverB.Disabled = serverA.Disabled
 	return serverA.SameMeaning(serverB)
 }

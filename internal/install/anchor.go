@@ -72,11 +72,11 @@ func needsFolder(env platform.Env, server config.Server) bool {
 	return false
 }
 
-// namesLocalFile takes a folder only when it is written as a path: "docs" may well be a subcommand.
+// namesLocalFile errs towards yes: a needless cwd does no harm, and a missing one breaks the server.
 func namesLocalFile(env platform.Env, text string) bool {
 	if text == "" || filepath.IsAbs(text) {
 		return false
 	}
-	info, err := os.Stat(env.Abs(text))
-	return err == nil && (!info.IsDir() || isRelativePath(text))
+	file, _, _ := strings.Cut(text, ":") // server.py:app
+	return file != "" && (platform.Exists(env.Abs(file)) || isRelativePath(file) && platform.Exists(env.Abs(file+".js")))
 }

@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"clinectl/config"
@@ -15,15 +16,22 @@ import (
 
 var ruleSecretUnset = diag.Rule{
 	ID: "server-secret-unset", Severity: diag.SeverityWarning,
-	Summary:     "A server was saved that refers to a secret with no value",
+	Summary:     "A server refers to a secret with no value",
 	Explanation: "The proxy refuses to start the server until the secret is set with `clinectl secret set`. Secrets are never shared through a project: each person sets their own.",
 }
 
+var ruleLoginMoved = diag.Rule{
+	ID: "server-login-moved", Severity: diag.SeverityWarning,
+	Summary:     "An entry's OAuth login now goes to another origin",
+	Explanation: "`mcp set` keeps an entry's `oauth` field, and Cline sends its tokens to whatever URL the entry has. `mcp add --force` drops the login when the URL changes.",
+}
+
 // Rules returns the rules of this package.
-func Rules() []diag.Rule { return []diag.Rule{ruleSecretUnset, ruleManaged} }
+func Rules() []diag.Rule { return []diag.Rule{ruleSecretUnset, ruleLoginMoved, ruleManaged} }
 
 // Checked is what is known about a server before it is saved.
 type Checked struct {
+	Name     string
 	Refused  bool          // it works on no host, and must not be saved
 	Probe    *probe.Result // nil if it was not started
 	Findings []diag.Finding
@@ -40,8 +48,11 @@ func Check(ctx context.Context, env platform.Env, entries []config.Server, hosts
 		if err != nil {
 			return nil, err
 		}
-		checked[i].Findings = advice(env, entry, hosts, missing)
-		if verify && !entry.Disabled && len(missing) == 0 {
+		checked[i] = Checked{Name: entry.Name, Findings: advice(env, entry, hosts)}
+		switch starts := verify && !entry.Disabled; {
+		case len(missing) > 0:
+			checked[i].lacks(missing, hosts, starts)
+		case starts:
 			toStart, started = append(toStart, entry), append(started, &checked[i])
 		}
 	}
@@ -52,6 +63,27 @@ func Check(ctx context.Context, env platform.Env, entries []config.Server, hosts
 		started[i].add(result)
 	}
 	return checked, ctx.Err()
+}
+
+func (c *Checked) lacks(missing []string, hosts host.Set, refuse bool) {
+	unset := secrets.NotSet(missing...)
+	finding := ruleSecretUnset.Finding(hosts.Names(), fmt.Sprintf("%q cannot start: %v", c.Name, unset), unset.Hint)
+	if finding.Server, c.Refused = c.Name, refuse; refuse {
+		finding.Severity = diag.SeverityError
+	}
+	c.Findings = append(c.Findings, finding)
+}
+
+// LoginMoved warns when an edit points an entry that holds a login at another server.
+func LoginMoved(before, after config.Entry) []diag.Finding {
+	from, to := config.Origin(before.Server().URL), config.Origin(after.Server().URL)
+	if from == to || after.Server().URL == "" || !config.Field(config.Field(after.Value, "oauth"), "tokens").Exists() {
+		return nil
+	}
+	finding := ruleLoginMoved.Finding(host.SDK.Names(), fmt.Sprintf("%q keeps its OAuth login for %s, and Cline will send those tokens to %s", after.Name, from, to),
+		"if that is another service, drop the login by adding it afresh: clinectl mcp add --force "+diag.Shell(after.Name)+" URL")
+	finding.Server = after.Name
+	return []diag.Finding{finding}
 }
 
 func (c *Checked) add(result probe.Result) {
@@ -74,14 +106,10 @@ func missingSecrets(env platform.Env, entry config.Server) ([]string, error) {
 	return secrets.Store{Env: env}.Missing(names...)
 }
 
-func advice(env platform.Env, entry config.Server, hosts host.Set, missing []string) []diag.Finding {
+func advice(env platform.Env, entry config.Server, hosts host.Set) []diag.Finding {
 	inner := wrap.Inner(entry)
 	findings := config.Warnings(inner, config.LintOptions{Hosts: hosts, Proxied: wrap.IsWrapped(entry), Lookup: env.Lookup})
 	findings = append(findings, managedFindings(env, inner, hosts)...)
-	if len(missing) > 0 {
-		unset := secrets.NotSet(missing...)
-		findings = append(findings, ruleSecretUnset.Finding(hosts.Names(), unset.Error(), unset.Hint))
-	}
 	for i := range findings {
 		findings[i].Server = entry.Name
 	}

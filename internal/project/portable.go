@@ -10,6 +10,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
+	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/platform"
 )
@@ -44,8 +45,7 @@ func isRelative(path string) bool { return !filepath.IsAbs(path) && !strings.Has
 // Portable returns a server as the project's file should hold it, with the project's own paths
 // from its root. It refuses one that would put a credential or a path of this machine in the file.
 func (p *Project) Portable(server config.Server) (config.Server, error) {
-	if _, plain := secrets.Extract(server); len(plain) > 0 {
-		name := slices.Min(slices.Collect(maps.Keys(plain)))
+	if name, found := plainCredential(server); found {
 		return server, diag.Refuse("%q holds a credential in the clear, and %s is meant to be committed", server.Name, FileName).
 			WithHint("write '%s' or '${env:NAME}' in its place, or use --secret", secrets.Reference(name))
 	}
@@ -68,6 +68,22 @@ func (p *Project) Portable(server config.Server) (config.Server, error) {
 		server.Cwd = "" // the root is the default
 	}
 	return server, nil
+}
+
+// plainCredential returns a secret's name for a credential that the server holds. A commit cannot
+// be taken back, so what only looks like one counts too.
+func plainCredential(server config.Server) (name string, found bool) {
+	if _, plain := secrets.Extract(server); len(plain) > 0 {
+		return slices.Min(slices.Collect(maps.Keys(plain))), true
+	}
+	for _, values := range []map[string]string{server.Env, server.Headers} {
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			if redact.MayBeCredential(key, values[key]) {
+				return secrets.SuggestName(server.Name, key), true
+			}
+		}
+	}
+	return secrets.SuggestName(server.Name, "token"), redact.MayBeCredential("", server.URL)
 }
 
 // What separates a path from the rest of an argument: --dir=PATH, PATH:/mount, a shell line.
@@ -98,10 +114,17 @@ var commonPaths = []string{"/tmp", "/dev/null", "/dev/stderr", "/bin/sh", "/bin/
 func (p *Project) machinePath(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(pathBounds, r) })
 	for _, path := range append(words, text) { // the whole text too: a Windows path holds a colon
+		switch {
+		case strings.HasPrefix(path, "///"): // what follows file: or sqlite:
+			path = "/" + strings.TrimLeft(path, "/")
+		case strings.HasPrefix(path, "-") && strings.Index(path, "/") == len("-v"):
+			path = path[len("-v"):]
+		}
 		if !filepath.IsAbs(path) || strings.HasPrefix(path, "//") || slices.Contains(commonPaths, path) {
 			continue
 		}
-		if parent := filepath.Dir(path); parent != filepath.Dir(parent) && platform.Exists(parent) || strings.HasPrefix(path, p.env.Home()) {
+		top, _, below := strings.Cut(filepath.ToSlash(path)[len(filepath.VolumeName(path))+1:], "/")
+		if below && platform.Exists(filepath.VolumeName(path)+"/"+top) || path == p.env.Home() {
 			return path
 		}
 	}

@@ -48,6 +48,7 @@ func TestPortable(t *testing.T) {
 	for arg, want := range map[string]string{
 		root: workspaceFolder, "--dir=" + root + "/a": "--dir=" + workspaceFolder + "/a", root + "/d:/data": workspaceFolder + "/d:/data",
 		"src/a.js": "src/a.js", "/tmp": "/tmp", "https://example.com/usr/bin/x": "https://example.com/usr/bin/x",
+		"file://" + outside: "refused", "-v" + outside: "refused", outside + "/a/b/c": "refused", "/no-such-top/x": "/no-such-top/x",
 		root + "-other": "refused", outside + "/new.db": "refused", "--token=abc123": "refused",
 	} {
 		server, err := p.Portable(config.Server{Name: "s", Type: config.Stdio, Command: "x", Args: []string{arg}, Cwd: root})

@@ -21,7 +21,7 @@ import (
 
 const recordVersion = 1
 
-// record is what clinectl remembers of one project, in projects/DIGEST.json. It holds digests, never values.
+// record is what clinectl remembers of one project, in projects/DIGEST.json. Of entries it holds digests, never values.
 type record struct {
 	Version int    `json:"version"`
 	Root    string `json:"root"`
@@ -39,6 +39,17 @@ type synced struct {
 	AutoApprove []string `json:"autoApprove,omitempty"`
 	// KeepDisabled is set when the person had disabled the server before the project did.
 	KeepDisabled bool `json:"keepDisabled,omitempty"`
+	// Parked is set while the server has left the project, as on another branch.
+	Parked *parked `json:"parked,omitempty"`
+}
+
+// parked is the person's side of a live entry that sync removed, kept for its return.
+type parked struct {
+	Timeout     float64         `json:"timeout,omitempty"`
+	Disabled    bool            `json:"disabled,omitempty"`
+	AutoApprove []string        `json:"autoApprove,omitempty"`
+	Origin      string          `json:"origin,omitempty"`
+	OAuth       json.RawMessage `json:"oauth,omitempty"` // for Origin alone
 }
 
 // Records says which live entries belong to which project.
@@ -111,7 +122,7 @@ func (r record) recognise(path string, entry config.Entry) (synced, bool) {
 		if ok && launch == "" {
 			launch = launchDigest(wrap.Inner(entry.Server()))
 		}
-		if ok && wrote.Launch == launch {
+		if ok && wrote.Parked == nil && wrote.Launch == launch {
 			return wrote, true
 		}
 	}

@@ -1,8 +1,11 @@
 package project
 
 import (
-	"net/url"
+	"encoding/json"
+	"maps"
 	"slices"
+
+	"github.com/tidwall/sjson"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -57,9 +60,14 @@ func (p *Project) Sync(files live.Files, items []Item) []store.Change {
 	}))
 }
 
-// Forget plans to withdraw consent, so that the next sync asks afresh.
+// Forget plans to withdraw consent and drop what was parked, so that the next sync starts afresh.
 func (p *Project) Forget() store.Change {
-	return p.records.edit(p.Root, func(own *record) { own.Accepted = nil })
+	return p.records.edit(p.Root, func(own *record) {
+		own.Accepted = nil
+		for _, servers := range own.Live {
+			maps.DeleteFunc(servers, func(_ string, side synced) bool { return side.Parked != nil })
+		}
+	})
 }
 
 func (r *record) accept(it Item) {
@@ -88,12 +96,14 @@ func (p *Project) syncFile(path string, data []byte, items []Item) ([]byte, map[
 		return nil, nil, err
 	}
 	own, sides := p.records.of(p.Root), map[string]synced{}
-	var fresh []config.Server
+	var fresh []config.Setting
 	for _, it := range items {
 		entry, exists := doc.Lookup(it.Name)
 		wrote, ours := own.recognise(path, entry)
 		switch {
 		case it.State == Removed && ours:
+			wrote.Parked = park(entry)
+			sides[it.Name] = wrote
 			data, err = config.Remove(data, it.Name)
 		case it.State == Removed:
 		case ours:
@@ -101,18 +111,40 @@ func (p *Project) syncFile(path string, data []byte, items []Item) ([]byte, map[
 		case exists && (it.State != Clash || it.Owner == "" || p.records.Owner(path, entry) != it.Owner):
 			err = diag.Refuse("another server named %q is in %s; nothing was changed", it.Name, path).WithHint("see whose it is with: clinectl mcp sync --check")
 		default:
-			var server config.Server
-			server, err = p.Entry(it)
-			server.Disabled = server.Disabled || exists && entry.Server().Disabled
-			fresh = append(fresh, server)
-			_, sides[it.Name] = merge(synced{}, config.Server{}, it.Server)
+			var raw string
+			raw, sides[it.Name], err = p.freshEntry(it, own.Live[path][it.Name], exists && entry.Server().Disabled)
+			fresh = append(fresh, config.Setting{Key: it.Name, Raw: raw})
 		}
 		if err != nil {
 			return nil, nil, err
 		}
 	}
-	data, err = config.Put(data, fresh...)
+	data, err = config.Set(data, []string{config.ServersKey}, fresh...)
 	return data, sides, err
+}
+
+func park(entry config.Entry) *parked {
+	server := wrap.Inner(entry.Server())
+	own := &parked{Timeout: server.Timeout, Disabled: server.Disabled, AutoApprove: server.AutoApprove}
+	if login := config.Field(entry.Value, "oauth"); login.IsObject() {
+		own.Origin, own.OAuth = config.Origin(server.URL), json.RawMessage(login.Raw)
+	}
+	return own
+}
+
+// freshEntry returns the entry for a server that a file lacks, with what the person had set before it left.
+func (p *Project) freshEntry(it Item, wrote synced, disabled bool) (raw string, side synced, err error) {
+	own := wrote.Parked
+	if own == nil {
+		own, wrote = &parked{}, synced{}
+	}
+	it.Server, side = merge(wrote, config.Server{Timeout: own.Timeout, Disabled: own.Disabled, AutoApprove: own.AutoApprove}, it.Server)
+	it.Server.Disabled = it.Server.Disabled || disabled
+	server, err := p.Entry(it)
+	if raw = config.Encode(server); err == nil && own.OAuth != nil && own.Origin == config.Origin(server.URL) {
+		raw, err = sjson.SetRaw(raw, "oauth", string(own.OAuth))
+	}
+	return raw, side, err
 }
 
 func (p *Project) update(data []byte, entry config.Entry, wrote synced, wanted config.Server) ([]byte, synced, error) {
@@ -121,7 +153,7 @@ func (p *Project) update(data []byte, entry config.Entry, wrote synced, wanted c
 		return nil, wrote, err
 	}
 	merged, side := merge(wrote, spec.Server, wanted)
-	if origin(spec.Server.URL) != origin(merged.URL) {
+	if config.Origin(spec.Server.URL) != config.Origin(merged.URL) {
 		// Cline would send the old server's tokens to the new one.
 		if data, err = config.Set(data, []string{config.ServersKey, entry.Name}, config.Setting{Key: "oauth"}, config.Setting{Key: "oauthClient"}); err != nil {
 			return nil, wrote, err
@@ -139,12 +171,4 @@ func (p *Project) update(data []byte, entry config.Entry, wrote synced, wanted c
 		return nil
 	})
 	return data, side, err
-}
-
-func origin(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return parsed.Scheme + "://" + parsed.Host
 }

@@ -30,7 +30,7 @@ func IsSecretName(name string) bool {
 	if len(words) == 0 || name == "PWD" || words[0] == "max" || words[0] == "no" || slices.Contains(words, "public") {
 		return false
 	}
-	if slices.Contains(describingWords, words[len(words)-1]) {
+	if isDescribing(words) {
 		return strings.HasSuffix(strings.Join(words, ""), "sessionid")
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
@@ -38,6 +38,10 @@ func IsSecretName(name string) bool {
 		return slices.Contains(secretWords, word) ||
 			slices.ContainsFunc(secretSuffixes, func(suffix string) bool { return strings.HasSuffix(word, suffix) })
 	})
+}
+
+func isDescribing(words []string) bool {
+	return len(words) > 0 && slices.Contains(describingWords, words[len(words)-1])
 }
 
 // splitWords gives the lower-case words of snake_case, kebab-case and camelCase alike.

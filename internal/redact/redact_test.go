@@ -22,6 +22,9 @@ func TestValue(t *testing.T) {
 		{"DATABASE_URL", "postgres://me:p@ss@db/x", "postgres://me:" + Mask + "@db/x"},
 		{"", "https://h/mcp?team=a&api_key=abc&x=1", "https://h/mcp?team=a&api_key=" + Mask + "&x=1"},
 		{"", "https://h/s/ZjQ0N2E5YjMtOTk5OS00YzQ1/mcp", "https://h/s/" + Mask + "/mcp"},
+		{"DB", "postgres://me:a/b#c@db/x", "postgres://me:" + Mask + "@db/x"},
+		{"DB", "me:abc@tcp(db)/x", "me:" + Mask + "@tcp(db)/x"},
+		{"", "srv --token hunter2 --port 80", "srv --token " + Mask + " --port 80"},
 		{"CONN", "Server=db;Password=abc;Port=1", "Server=db;Password=" + Mask + ";Port=1"},
 		{"HEADERS", `{"Authorization":"Bearer abc"}`, `{"Authorization":"Bearer ` + Mask + `"}`},
 	} {
@@ -36,6 +39,7 @@ func TestValueLeavesWhatIsNoCredential(t *testing.T) {
 		"PORT": "80", "MAX_TOKENS": "4096", "TOKEN_FILE": "/run/token", "AUTH_MODE": "oauth", "KEYBOARD": "us", "USE_AUTH": "true",
 		"API_KEY": "${env:API_KEY}", "Authorization": "Bearer ${secret:gh}", "TOKEN": "<your token>", "SECRET": "YOUR_SECRET_HERE",
 		"GOOGLE_APPLICATION_CREDENTIALS": "/etc/gcp.json", "URL": "https://u:${secret:db}@h/x?key=${env:K}",
+		"A": "https://collector.other-host.test#@docs.test/", "B": "http://127.0.0.1:80?@docs.test/", "C": "postgres://db:5432/x?user=a@b",
 		"PACKAGE": "@modelcontextprotocol/server-memory@2026.8.31", "AUTHOR": "me", "TASK": "risk-assessment-for-the-whole-team",
 	} {
 		if got := Value(name, value); got != value || IsCredential(name, value) {
@@ -45,8 +49,8 @@ func TestValueLeavesWhatIsNoCredential(t *testing.T) {
 }
 
 func TestArgs(t *testing.T) {
-	got := Args([]string{"--token", "abc", "--api-key=abc", "-e", "SECRET=a b", "-e", "TOKEN", "--header", "X-Key: a b", "--auth", "--port", "80", "--secret=x"})
-	want := []string{"--token", Mask, "--api-key=" + Mask, "-e", "SECRET=" + Mask, "-e", "TOKEN", "--header", "X-Key: " + Mask, "--auth", "--port", "80", "--secret=" + Mask}
+	got := Args([]string{"--token", "abc", "--api-key=abc", "-e", "SECRET=a b", "-e", "TOKEN", "--header", "X-Key: a b", "--auth", "--port", "80", "--secret=x", "--env=PASS=a b", "-u", "me:pw"})
+	want := []string{"--token", Mask, "--api-key=" + Mask, "-e", "SECRET=" + Mask, "-e", "TOKEN", "--header", "X-Key: " + Mask, "--auth", "--port", "80", "--secret=" + Mask, "--env=PASS=" + Mask, "-u", "me:" + Mask}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

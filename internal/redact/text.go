@@ -8,9 +8,14 @@ import (
 )
 
 var (
-	urlUserInfo = lazyPattern(`://(?:[^\s/:@"']*:([^\s/"']+)|([^\s/:@"']{16,}))@`)
-	assignment  = lazyPattern(`([A-Za-z][\w.-]*)["']?(=|[ \t]+=[ \t]+|:[ \t]*)(?:"([^"\n]*)"|'([^'\n]*)'|((?i:bearer |basic |token )?[^\s"'&,;]+))`)
-	bearer      = lazyPattern(`(?i)\bbearer ([\w.~+/=-]{8,})`)
+	// In a web URL the user's part ends at any of / ? # \. Taking more would mask the real host.
+	webUserInfo = lazyPattern(`(?i)\b(?:http|ws)s?://(?:[^\s/?#\\:@"']*:([^\s/?#\\"']+)|([^\s/?#\\:@"']{16,}))@`)
+	// Database drivers take passwords with those characters, and MySQL's takes no scheme.
+	databaseUserInfo = lazyPattern(`(?i)\b(?:postgres|postgresql|mysql|mariadb|mssql|mongodb|rediss?|amqps?)(?:\+\w+)?://[^\s/:@"']*:(\d*[^\s"'/\d][^\s"']*|\d+)@|\w:([^\s"']+)@(?:tcp|unix)\(`)
+	otherUserInfo    = lazyPattern(`://[^\s/?#\\:@"']*:([^\s/?#\\"']+)@`)
+	flagValue        = lazyPattern(`(--[\w-]+) +([^\s"'-][^\s"']*)`)
+	assignment       = lazyPattern(`([A-Za-z][\w.-]*)["']?(=|[ \t]+=[ \t]+|:[ \t]*)(?:"([^"\n]*)"|'([^'\n]*)'|((?i:bearer |basic |token )?[^\s"'&,;]+))`)
+	bearer           = lazyPattern(`(?i)\bbearer ([\w.~+/=-]{8,})`)
 	// Error messages name the variable that is missing: "no token: GITHUB_TOKEN".
 	variableName = lazyPattern(`^[A-Z]+(_[A-Z]+)+\.?$`)
 )
@@ -19,7 +24,12 @@ var (
 func Text(text string) string {
 	text = maskMatches(text, Tokens(text))
 	if strings.Contains(text, "@") {
-		text = maskMatches(text, groups(urlUserInfo(), text, isLiteral))
+		for _, pattern := range []*regexp.Regexp{webUserInfo(), databaseUserInfo(), otherUserInfo()} {
+			text = maskMatches(text, groups(pattern, text, isLiteral))
+		}
+	}
+	if strings.Contains(text, " --") {
+		text = maskMatches(text, flagValues(text))
 	}
 	if strings.Contains(text, "earer ") {
 		text = maskMatches(text, groups(bearer(), text, func(value string) bool { return hasDigit(value) && isLiteral(value) }))
@@ -79,6 +89,17 @@ func assignments(text string) []Match {
 			offset = value.End
 		}
 	}
+}
+
+// flagValues finds the value in "--token VALUE" within a command line.
+func flagValues(text string) []Match {
+	var matches []Match
+	for _, at := range flagValue().FindAllStringSubmatchIndex(text, -1) {
+		if value := text[at[4]:at[5]]; holdsNamedSecret(text[at[2]:at[3]], value) && !isProse(value, text[at[5]:]) && value != strings.ToUpper(value) {
+			matches = append(matches, Match{Start: at[4], End: at[5]})
+		}
+	}
+	return matches
 }
 
 // isProse tells "invalid token: please log in" from "token: hunter".

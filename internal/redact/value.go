@@ -53,6 +53,11 @@ func IsCredential(name, value string) bool {
 	return holdsNamedSecret(name, value) || Text(value) != value
 }
 
+// MayBeCredential is IsCredential that also takes a long random word, unless its name says that it is an id or the like.
+func MayBeCredential(name, value string) bool {
+	return IsCredential(name, value) || Value(name, value) != value && !isDescribing(splitWords(name))
+}
+
 func holdsNamedSecret(name, value string) bool { return IsSecretName(name) && isLiteral(value) }
 
 // Value masks the value of a variable, header, flag or field. Name may be empty.
@@ -64,7 +69,7 @@ func Value(name, value string) string {
 	if isJSONObject(value) {
 		return JSON(value)
 	}
-	if strings.Contains(value, "://") && !strings.ContainsAny(value, " \n") {
+	if strings.Contains(value, "://") {
 		return URL(value)
 	}
 	return Text(value)
@@ -100,6 +105,12 @@ func maskArg(previous, arg string) string {
 	if name := ArgName(previous, arg); IsSecretName(name) {
 		return Value(name, arg)
 	}
+	if user, password, found := strings.Cut(arg, ":"); found && (previous == "-u" || previous == "--user") && strings.Trim(password, "0123456789") != "" && isLiteral(password) {
+		return user + ":" + Mask // as curl takes it; docker's is uid:gid
+	}
+	if flag, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(flag, "-") && !strings.Contains(flag, " ") && !strings.HasPrefix(value, "-") {
+		return flag + "=" + maskArg(flag, value)
+	}
 	if end := strings.IndexAny(arg, "=:"); end > 0 && !strings.ContainsAny(arg[:end], " /{") && !strings.HasPrefix(arg[end:], "://") {
 		value := strings.TrimLeft(arg[end+1:], " ")
 		if masked := Value(arg[:end], value); masked != value && (arg[end] == '=' || value != arg[end+1:] || previous == "--header") {
@@ -111,7 +122,7 @@ func maskArg(previous, arg string) string {
 
 // URL masks a URL's password, secret query values and path segments that look like keys.
 func URL(url string) string {
-	parts := strings.FieldsFunc(url, func(r rune) bool { return strings.ContainsRune("/?&=#", r) })
+	parts := strings.FieldsFunc(url, func(r rune) bool { return strings.ContainsRune("/?&=#() \n\"'", r) })
 	masked := Text(url)
 	for _, part := range parts {
 		if looksRandom(part) {

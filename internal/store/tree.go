@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"clinectl/internal/diag"
 	"clinectl/platform"
@@ -55,6 +56,17 @@ func readNode(name string, mode fs.FileMode) (Node, error) {
 	return Node{}, fmt.Errorf("%s: %w", name, platform.ErrNotRegular)
 }
 
+// Has reports whether a slash-separated path is a file or a folder of the tree, listed or implied.
+func (t Tree) Has(name string) bool {
+	name = path.Clean(name)
+	for listed := range t {
+		if name == "." || strings.HasPrefix(listed+"/", name+"/") {
+			return true
+		}
+	}
+	return false
+}
+
 func (n Node) equal(other Node) bool { return n.Mode == other.Mode && bytes.Equal(n.Data, other.Data) }
 
 func (t Tree) equal(other Tree) bool { return maps.EqualFunc(t, other, Node.equal) }
@@ -86,7 +98,15 @@ func (t Tree) completed() (Tree, error) {
 
 // replaceTree swaps in a whole folder. It is staged two levels down, where Cline's scan does not reach.
 func replaceTree(root string, tree Tree) error {
-	stage, err := os.MkdirTemp(filepath.Dir(root), ".clinectl-")
+	const stagePrefix = ".clinectl-"
+	// Under the lock, any other stage is what a killed command left.
+	siblings, _ := os.ReadDir(filepath.Dir(root))
+	for _, sibling := range siblings {
+		if digits, ok := strings.CutPrefix(sibling.Name(), stagePrefix); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
+			_ = os.RemoveAll(filepath.Join(filepath.Dir(root), sibling.Name()))
+		}
+	}
+	stage, err := os.MkdirTemp(filepath.Dir(root), stagePrefix)
 	if err != nil {
 		return err
 	}

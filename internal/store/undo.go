@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/tidwall/gjson"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -122,12 +123,28 @@ func (st step) revertNode(before, after, now Tree) (Tree, error) {
 		return nil, errEditedSince
 	case st.Kind == kindSettings:
 		was.Data, err = config.Revert(was.Data, became.Data, is.Data)
+	case st.Kind == kindState:
+		if before == nil {
+			was.Data = recordHeader(became.Data)
+		}
+		was.Data, err = config.Revert(was.Data, became.Data, is.Data)
 	case before == nil:
 		return nil, errEditedSince
 	default:
 		was.Data, err = mergeText(was.Data, became.Data, is.Data)
 	}
 	return Tree{".": was}, err
+}
+
+// recordHeader returns a record without its content: the plain top-level fields, such as its version.
+func recordHeader(record []byte) []byte {
+	var header []byte
+	for _, member := range config.Members(gjson.ParseBytes(record)) {
+		if member.Value.Type != gjson.JSON {
+			header, _ = config.Set(header, nil, config.Setting{Key: member.Key.Str, Raw: member.Value.Raw}) // both are valid JSON
+		}
+	}
+	return header
 }
 
 func (t Tree) only(name string) Tree {
