@@ -139,7 +139,7 @@ func (a *app) prepare(ctx context.Context, server *config.Server, flags addFlags
 		server.SetURL(url)
 		server.Type = config.StreamableHTTP
 	}
-	if err := draft.Loadable(*server); err != nil {
+	if err := server.Validate(); err != nil {
 		return diag.Usage("%w", err)
 	}
 	if err := install.Anchor(a.env, server); err != nil {

@@ -10,6 +10,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/install"
 	"clinectl/internal/live"
+	"clinectl/internal/probe"
 	"clinectl/internal/project"
 	"clinectl/internal/store"
 	"clinectl/internal/wrap"
@@ -83,6 +84,11 @@ func (a *app) syncItems(ctx context.Context, p *project.Project, files live.File
 	written, after, err := a.applyLive(ctx, files, edit...)
 	written.Findings = append(written.Findings, unsynced...)
 	done := newInstalled(written, checked)
+	for i, finding := range done.Findings {
+		if finding.Rule == probe.ManagedRule().ID { // a path of this machine cannot go in the project's file
+			done.Findings[i].Hint = "start the editor from a terminal, or install the program for the whole system"
+		}
+	}
 	for _, it := range ready {
 		done.synced = append(done.synced, it.Name)
 	}

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -23,7 +24,7 @@ func (a *app) triesServer(c *cobra.Command) *cobra.Command {
 // withSession runs use on a connection to a saved server, with progress shown. The server is gone when it returns.
 func (a *app) withSession(ctx context.Context, name string, use func(*probe.Session) error) error {
 	selected, err := live.Select(a.env, a.file, a.target)
-	if err != nil {
+	if err = cmp.Or(err, a.mayStart()); err != nil {
 		return err
 	}
 	files, _, err := live.LoadReadable(selected)

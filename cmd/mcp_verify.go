@@ -133,7 +133,7 @@ func (a *app) verifyUnsaved(ctx context.Context, v verification) (results []prob
 
 func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, error) {
 	selected, err := live.Select(a.env, a.file, a.target)
-	if err != nil {
+	if err = cmp.Or(err, a.mayStart()); err != nil {
 		return nil, err
 	}
 	if a.file != "" && !selected[0].Exists {

@@ -70,7 +70,7 @@ func (r *reporter) print(object any, findings []diag.Finding, text func(out diag
 	case "json":
 		err = out.JSON(object)
 	case "sarif":
-		err = out.SARIF(r.fromRoot(findings), allRules(), version())
+		err = out.SARIF(r.fromRoot(findings), allRules(), buildVersion())
 	case "github":
 		out.GitHub(r.fromRoot(findings))
 	default:

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"clinectl/internal/testtools/seeded"
 )
 
 var notes = Server{Name: "notes", Type: Stdio, Command: "node", Args: []string{"a&b"}, Timeout: 60}
@@ -113,7 +115,7 @@ var anySettings = rapid.Custom(func(t *rapid.T) []byte {
 })
 
 func TestAddingThenRemovingRestoresTheBytes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		before, server := anySettings.Draw(t, "file"), notes.Clone()
 		server.Name, server.Args = "new"+anyName.Draw(t, "name"), rapid.SliceOfN(rapid.String(), 0, 3).Draw(t, "args")
 		added, err := Put(before, server)
@@ -133,7 +135,7 @@ func TestAddingThenRemovingRestoresTheBytes(t *testing.T) {
 }
 
 func TestEditsAgreeWithAModel(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		data, model := anySettings.Draw(t, "file"), map[string]Server{}
 		apply := func(edited []byte, err error) {
 			if data = edited; err != nil {

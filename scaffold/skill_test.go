@@ -9,6 +9,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
+	"clinectl/internal/testtools/seeded"
 	"clinectl/platform"
 	"clinectl/skills"
 )
@@ -17,7 +18,7 @@ func TestEverySkillTemplateTakesAnyDescription(t *testing.T) {
 	env := platform.Env{Dir: t.TempDir()}
 	folder := filepath.Join(env.Dir, ".cline", "skills", "demo")
 	awkward := rapid.SampledFrom([]string{": ", " #", "\n---\n", `"`, "'", `\`, "{{dir}}", "DESCRIPTION-TO-COME", "\t", "- ", "null", "🚀"})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		skill := Skill{Folder: folder, Template: rapid.SampledFrom(SkillTemplates(env)).Draw(t, "template")}
 		for skills.CheckField("description", skill.Description) != nil {
 			skill.Description = awkward.Draw(t, "start") + rapid.StringN(0, 50, -1).Draw(t, "text") + awkward.Draw(t, "end")

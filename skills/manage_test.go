@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/internal/host"
+	"clinectl/internal/testtools/seeded"
 )
 
 func TestEnable(t *testing.T) {
@@ -28,7 +29,7 @@ func TestEnable(t *testing.T) {
 
 func TestEnableUndoesDisable(t *testing.T) {
 	fields := []string{"name: a\n", "# note\n", "description: >\n  folded\n", "metadata:\n  disabled: true\n", "license: 'MIT' # why\n", "enabled: true\n"}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfDistinct(rapid.SampledFrom(fields), rapid.ID).Draw(t, "fields"), "")
 		if text != "" {
 			text = "---\n" + text + "---\n"

@@ -10,6 +10,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
+	"clinectl/internal/testtools/seeded"
 )
 
 // checkInvariants holds for any bytes at all.
@@ -79,7 +80,7 @@ func anyText() *rapid.Generator[string] {
 }
 
 func TestSetFieldStoresAnyTextAndKeepsTheRest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		old := rapid.SampledFrom([]string{"", " plain", " 'quoted'", " one\n  two", " >-\n  one\n\n  two", "\n  below", " a: b", " [a,\n  b]"}).Draw(t, "old")
 		end := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		text := strings.ToValidUTF8(anyText().Draw(t, "text"), "\ufffd")

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/internal/host"
+	"clinectl/internal/testtools/seeded"
 )
 
 const splitHead = "---\nname: big\ndescription: Big\n---\n"
@@ -86,7 +87,7 @@ func TestSplitFitsAndLosesNothing(t *testing.T) {
 		"# One\n", "## Two\n", "### Three ###\n", "Under\n---\n", "Two\nlines\n===\n", "##\n", "  ## Indented\n", "\n", "---\n", "> ## Quoted\n", "[ref]: a.md\n",
 		"```\n# code\n```\n", "- item\n\n  ## nested\n", "<!--\n## hidden\n-->\n", prose(300), prose(2500), strings.Repeat("🚀中", 900) + "\n\n",
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := rapid.SampledFrom([]string{splitHead, bom + splitHead, ""}).Draw(t, "head") + "Start.\n"
 		for parse("big", text).Length <= host.MaxActivation {
 			text += strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 40).Draw(t, "pieces"), "") + prose(100)

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/config"
+	"clinectl/internal/testtools/seeded"
 )
 
 // anyServer draws servers with awkward text, but none that a client takes for a variable or a placeholder.
@@ -31,7 +32,7 @@ func anyServer(t *rapid.T) config.Server {
 }
 
 func TestAnExportImportsAsItWasOrSaysWhatIsMissing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		client, server := rapid.SampledFrom(others).Draw(t, "client"), anyServer(t)
 		exported, err := client.Export([]config.Server{server}, true)
 		if err != nil {

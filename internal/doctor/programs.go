@@ -10,7 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/host"
-	"clinectl/internal/install"
+	"clinectl/internal/probe"
 	"clinectl/internal/wrap"
 	"clinectl/platform"
 )
@@ -81,7 +81,7 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 			server.SetEnv("PATH", managed.PathVar)
 			return nil
 		})
-		x.addFor(s, repair, install.ManagedRule(), host.Editors,
+		x.addFor(s, repair, probe.ManagedRule(), host.Editors,
 			fmt.Sprintf("%s works only through the PATH of %s, which an editor started from the desktop may lack", managed.Path, managed.Manager),
 			"record the absolute command and its PATH with: clinectl doctor --fix")
 	}

@@ -8,7 +8,6 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
-	"clinectl/internal/install"
 	"clinectl/internal/probe"
 )
 
@@ -21,7 +20,7 @@ func (x *exam) verify() []probe.Result {
 // saidAlready reports whether reading the files finds what this rule of probe's does.
 func saidAlready(rule string) bool {
 	return slices.Contains([]string{
-		"server-not-loaded", "server-not-portable", "server-absent", "server-disabled", "server-managed-path", install.ManagedRule().ID, "server-unexpanded",
+		"server-not-loaded", "server-not-portable", "server-absent", "server-disabled", probe.ManagedRule().ID, "server-unexpanded",
 	}, rule)
 }
 

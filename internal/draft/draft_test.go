@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/config"
+	"clinectl/internal/testtools/seeded"
 )
 
 func command(args ...string) config.Server {
@@ -56,7 +57,7 @@ func TestFindPlaceholders(t *testing.T) {
 }
 
 func TestADraftFitsEachWayOfFillingIt(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		word := rapid.StringMatching(`[ -~]{1,8}`)
 		d := Draft{Server: command(word.Draw(t, "arg"), "--key=<key>")}
 		d.FindPlaceholders()

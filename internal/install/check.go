@@ -27,7 +27,7 @@ var ruleLoginMoved = diag.Rule{
 }
 
 // Rules returns the rules of this package.
-func Rules() []diag.Rule { return []diag.Rule{ruleSecretUnset, ruleLoginMoved, ruleManaged} }
+func Rules() []diag.Rule { return []diag.Rule{ruleSecretUnset, ruleLoginMoved} }
 
 // Checked is what is known about a server before it is saved.
 type Checked struct {
@@ -109,7 +109,7 @@ func missingSecrets(env platform.Env, entry config.Server) ([]string, error) {
 func advice(env platform.Env, entry config.Server, hosts host.Set) []diag.Finding {
 	inner := wrap.Inner(entry)
 	findings := config.Warnings(inner, config.LintOptions{Hosts: hosts, Proxied: wrap.IsWrapped(entry), Lookup: env.Lookup})
-	findings = append(findings, managedFindings(env, inner, hosts)...)
+	findings = append(findings, probe.ManagedFindings(env, inner, hosts)...)
 	for i := range findings {
 		findings[i].Server = entry.Name
 	}

@@ -40,7 +40,7 @@ var (
 			"up in the entry's own PATH if there is one. Install the program, or give its full path.",
 	}
 	ruleManagedPath = diag.Rule{
-		ID: "server-managed-path", Severity: diag.SeverityWarning, Summary: "The command is found only through a version manager",
+		ID: "server-managed-path", Severity: diag.SeverityWarning, Fixable: true, Summary: "The command is found only through a version manager",
 		Explanation: "Shell start-up files put the folders of nvm, mise, pyenv and their like on PATH. An editor started from the desktop " +
 			"has not run them, and fails with spawn ENOENT. --pin-path records the full path and the PATH that it needs.",
 	}
@@ -171,3 +171,6 @@ var (
 			"Have the tool filter or page what it returns. clinectl mcp call reports this.",
 	}
 )
+
+// ManagedRule returns the rule of ManagedFindings, which doctor reports with a repair.
+func ManagedRule() diag.Rule { return ruleManagedPath }

@@ -13,12 +13,13 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	"clinectl/internal/testtools/seeded"
 	"clinectl/internal/wrap"
 )
 
 func TestSiftFindsAMessageBehindAnyBanner(t *testing.T) {
 	tricky := rapid.StringOf(rapid.RuneFrom([]rune(`{}[]"\:, aé`)))
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		banner := tricky.Draw(t, "banner")
 		want := newResult(gjson.Parse("1"), `{`+quote(tricky.Draw(t, "key"))+`:`+quote(tricky.Draw(t, "value"))+`}`).raw
 		stray, messages := sift([]byte(banner + want))
@@ -95,7 +96,7 @@ func FuzzEventStream(f *testing.F) {
 }
 
 func TestCutResultFitsAndKeepsAStart(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Repeat(rapid.StringN(1, 20, -1).Draw(t, "text"), 600)
 		limit := rapid.IntRange(250, 600).Draw(t, "limit")
 		method, key := methodCallTool, "content"

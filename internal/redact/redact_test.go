@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"clinectl/internal/testtools/seeded"
 )
 
 // Built in parts, so that no scanner takes the tests for a leak.
@@ -105,6 +107,6 @@ func keepsLines(t *rapid.T) {
 	}
 }
 
-func TestMaskingKeepsLines(t *testing.T) { rapid.Check(t, keepsLines) }
+func TestMaskingKeepsLines(t *testing.T) { seeded.Check(t, keepsLines) }
 
 func FuzzMaskingKeepsLines(f *testing.F) { f.Fuzz(rapid.MakeFuzz(keepsLines)) }

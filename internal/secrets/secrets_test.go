@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/config"
+	"clinectl/internal/testtools/seeded"
 	"clinectl/platform"
 )
 
@@ -57,7 +58,7 @@ func resolved(server config.Server, values map[string]string) config.Server {
 func TestExtractNeverChangesWhatTheServerGets(t *testing.T) {
 	words := []string{"--token", "=", ":", " ", "Bearer ", "key=", "a1", "pg://u:", "@h", "\n", "********", "${env:A}", "&", "é"}
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(words), 0, 6), func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		before := config.Server{
 			Name: rapid.String().Draw(t, "name"), URL: text.Draw(t, "url"), Args: rapid.SliceOf(text).Draw(t, "args"),
 			Env: map[string]string{"TOKEN": text.Draw(t, "token"), "OTHER": text.Draw(t, "other")},

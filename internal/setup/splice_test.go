@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"clinectl/internal/testtools/seeded"
 	"clinectl/scaffold"
 )
 
@@ -87,7 +88,7 @@ func TestHasHook(t *testing.T) {
 
 // An ordinary configuration always takes the hook, in one piece, and loses no byte.
 func TestWithRepoOnlyInserts(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "choice") }
 		noise := func() string { return pick("", "", "\n", "# - é\n", "  # repos:\n") }
 		dash := pick("- ", "  - ", "-   ", "    -  ")

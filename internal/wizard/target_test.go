@@ -10,6 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/testtools/seeded"
 	"clinectl/platform"
 )
 
@@ -76,7 +77,7 @@ func TestEditingChangesNothingByItself(t *testing.T) {
 	word := rapid.OneOf(
 		rapid.StringMatching(`[a-z '"$*#=&|\\é]{0,8}`),
 		rapid.SampledFrom([]string{"--token", "--password=hunter2x", "typed-unseen", "https://me:hunter2x@example.com/?key=hunter2x"}))
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		server := config.Server{Type: config.Stdio, Command: "notes", Args: rapid.SliceOfN(word, 0, 6).Draw(t, "args")}
 		line, restore := editableTarget(Plan{Server: server, Hidden: []string{"typed-unseen"}})
 		if strings.Contains(line, "hunter2x") || strings.Contains(line, "typed-unseen") {

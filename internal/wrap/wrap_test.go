@@ -16,6 +16,7 @@ import (
 	"clinectl/internal/host"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
+	"clinectl/internal/testtools/seeded"
 	"clinectl/platform"
 )
 
@@ -66,7 +67,7 @@ func drawSettings(t *rapid.T) []byte {
 
 func TestUnwrapRestoresEveryByte(t *testing.T) {
 	env := testEnv(t)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		original := drawSettings(t)
 		wrapped, err := Wrap(env, original, "s", func(o *Options) { o.DenyTools = []string{"${env:A}*"} })
 		must(t, err)
