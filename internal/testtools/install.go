@@ -13,12 +13,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"clinectl/internal/host"
 )
 
 // Pinned are the npm packages that most tests share.
 var Pinned = []string{
-	"cline@3.0.76",
-	"@cline/core@0.2.2",
+	"cline@" + host.CLIVersion,
+	"@cline/core@" + host.CoreVersion,
 	"@modelcontextprotocol/sdk@1.32.3",
 	"@modelcontextprotocol/server-everything@2026.8.31",
 	"@modelcontextprotocol/server-filesystem@2026.8.31",

@@ -63,6 +63,12 @@ func Conda(t testing.TB, specs ...string) string {
 	return filepath.Join(dir, "bin")
 }
 
+// Python returns a Python that has FastMCP, and what the Python template's test needs.
+func Python(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(Conda(t, "python=3.12", "pip", "fastmcp=3.1.0", "httpx=0.28.1", "pytest=9.1.1"), "python3")
+}
+
 // Script saves the source of an ES module where it can import the Pinned packages, and returns its path.
 func Script(t testing.TB, source string) string {
 	t.Helper()
