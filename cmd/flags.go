@@ -71,12 +71,6 @@ func (a *app) completeNames(limit int, names func() []string) cobra.CompletionFu
 	}
 }
 
-// serverNames is for completion, which has no way to show an error.
-func (a *app) serverNames() []string {
-	files, _ := a.liveFiles()
-	return files.Names()
-}
-
 // wantArgs accepts the arguments that the command's Use line names: at least the required ones,
 // and at most limit, or any number if limit is negative.
 func wantArgs(limit int, required ...string) cobra.PositionalArgs {

@@ -36,7 +36,7 @@ With no tool and no flag it shows the list. Either way it says what the list doe
   clinectl mcp approve memory --read-only
   clinectl mcp approve memory --revoke`,
 		Args:              wantArgs(-1, "NAME"),
-		ValidArgsFunction: a.completeNames(1, a.serverNames),
+		ValidArgsFunction: a.completeServerThenTools(0),
 		RunE:              func(c *cobra.Command, args []string) error { return a.approve(c.Context(), flags, args[0], args[1:]) },
 	}))
 	c.Flags().BoolVar(&flags.readOnly, "read-only", false, "take the tools that the server marks as read-only")

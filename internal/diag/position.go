@@ -29,12 +29,3 @@ func (l Lines) Position(offset int) (line, column int) {
 	line = sort.SearchInts(l.starts, offset+1)
 	return line, utf8.RuneCount(l.data[l.starts[line-1]:offset]) + 1
 }
-
-// Text returns a line without its line end, or "" if there is no such line.
-func (l Lines) Text(line int) string {
-	if line < 1 || line > len(l.starts) {
-		return ""
-	}
-	text, _, _ := bytes.Cut(l.data[l.starts[line-1]:], []byte{'\n'})
-	return string(bytes.TrimSuffix(text, []byte{'\r'}))
-}

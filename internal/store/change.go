@@ -72,11 +72,6 @@ func Move(from, to string) Change {
 	return Change{path: from, kind: kindMove, moveTo: to}
 }
 
-// SetMode plans to change a file's permissions.
-func SetMode(path string, mode fs.FileMode) Change {
-	return EditFile(path, func(old []byte) ([]byte, error) { return old, nil }).WithMode(mode)
-}
-
 // WithMode makes a file edit set the file's permissions too.
 func (c Change) WithMode(mode fs.FileMode) Change {
 	c.setMode = mode

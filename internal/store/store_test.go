@@ -165,7 +165,7 @@ func TestUndoRestoresEveryKindOfChange(t *testing.T) {
 		EditFile(f.path("skills/a/SKILL.md"), to("renamed")), Move(f.path("skills/a"), f.path("moved/c")),
 		EditTree(f.path("skills/b"), func(Tree) (Tree, error) { return nil, nil }),
 		EditTree(f.path("new/d"), func(Tree) (Tree, error) { return Tree{"x/run": {Mode: 0o755, Data: []byte("run")}}, nil }),
-		SetMode(f.path("open"), 0o600), addServer(f.path("deep/er/s.json"), "a"),
+		EditFile(f.path("open"), to("x")).WithMode(0o600), addServer(f.path("deep/er/s.json"), "a"),
 	)
 	f.want("moved/c/SKILL.md", "renamed")
 	f.want("new/d/x/run", "run")

@@ -1,0 +1,42 @@
+package cmd
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"clinectl/internal/host"
+	"clinectl/internal/probe"
+)
+
+// A shell hangs while it waits for completions.
+const completionWait = 5 * time.Second
+
+// serverNames is for completion, which has no way to show an error.
+func (a *app) serverNames() []string {
+	files, _ := a.liveFiles()
+	return files.Names()
+}
+
+// completeServerThenTools offers a server's name, and then its tools for the arguments up to limit, or for all if limit is 0.
+func (a *app) completeServerThenTools(limit int) cobra.CompletionFunc {
+	return func(c *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		names := a.serverNames
+		if len(args) > 0 {
+			names = func() []string { return a.toolNames(c.Context(), args[0]) }
+		}
+		return a.completeNames(limit, names)(c, args, typed)
+	}
+}
+
+// toolNames starts one of the person's own enabled servers, since only it knows its tools.
+func (a *app) toolNames(ctx context.Context, server string) []string {
+	files, _ := a.liveFiles()
+	if files.CheckKnown(server) != nil || a.mayStart() != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, completionWait)
+	defer cancel()
+	return probe.VerifySaved(ctx, a.env, files, []string{server}, probe.Options{Hosts: host.SDK})[0].Names
+}
