@@ -40,6 +40,9 @@ func (a *app) inventory() (inventory.List, error) {
 	if err != nil {
 		return inventory.List{}, err
 	}
+	if a.file != "" && !files[0].Exists {
+		a.Err.Line("%s does not exist.", a.file)
+	}
 	return inventory.Read(a.env, files, inventory.Options{Reveal: a.reveal, WithProject: a.file == ""})
 }
 

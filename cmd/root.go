@@ -16,11 +16,12 @@ func newRoot(a *app) *cobra.Command {
 	mcp := group("mcp", "Add, check and try MCP servers", `  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl mcp list
   clinectl mcp verify`,
-		serverCommands(a), probeCommands(a), catalogCommands(a), proxyCommands(a), syncCommands(a), scaffoldCommands(a))
+		under("Manage:", serverCommands(a), syncCommands(a)), under("Check and try:", probeCommands(a)),
+		under("Find, move and create:", catalogCommands(a), scaffoldCommands(a)), under("Proxy:", proxyCommands(a)))
 	skill := group("skill", "Create, check and share skills", `  clinectl skill new deploy --description "Deploy the app to staging"
   clinectl skill list
   clinectl skill lint`,
-		skillCommands(a), skillLintCommands(a), skillSourceCommands(a))
+		under("Write and manage:", skillCommands(a), skillLintCommands(a)), under("Share:", skillSourceCommands(a)))
 	root := group("clinectl", "Manage the MCP servers and skills of Cline", `  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl doctor
   clinectl lint --fix`,
@@ -67,8 +68,22 @@ func group(name, short, example string, commands ...[]*cobra.Command) *cobra.Com
 		},
 		RunE: func(c *cobra.Command, _ []string) error { return c.Help() },
 	}
-	c.AddCommand(slices.Concat(commands...)...)
+	for _, sub := range slices.Concat(commands...) {
+		if sub.GroupID != "" && !c.ContainsGroup(sub.GroupID) {
+			c.AddGroup(&cobra.Group{ID: sub.GroupID, Title: sub.GroupID})
+		}
+		c.AddCommand(sub)
+	}
 	return c
+}
+
+// under lists commands below a heading in their group's help.
+func under(heading string, lists ...[]*cobra.Command) []*cobra.Command {
+	commands := slices.Concat(lists...)
+	for _, c := range commands {
+		c.GroupID = heading
+	}
+	return commands
 }
 
 // changeDir applies -C. The process moves too, so that relative paths and child processes follow.

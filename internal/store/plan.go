@@ -109,7 +109,11 @@ func (c Change) edit(old Tree) (Tree, error) {
 
 // ReadError is the error for a file that cannot be read.
 func ReadError(path string, err error) *diag.Error {
-	return diag.Fail("cannot read %s: %w", path, platform.Cause(err)).WithHint("look at it with: ls -ld %s", diag.Shell(path))
+	failure := diag.Fail("cannot read %s: %w", path, platform.Cause(err))
+	if errors.Is(err, platform.ErrTooLarge) {
+		return failure.WithHint("check that this is the file you meant, and remove what does not belong in it")
+	}
+	return failure.WithHint("check its kind and permissions with: ls -ld %s", diag.Shell(path))
 }
 
 func read(path string, of kind) (Tree, error) {
