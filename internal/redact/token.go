@@ -58,6 +58,9 @@ func Tokens(text string) []Match {
 	return matches
 }
 
+// MaskTokens masks only what Tokens finds, which is too plain a word to hide anything else.
+func MaskTokens(text string) string { return maskMatches(text, Tokens(text)) }
+
 func isWordByte(c byte) bool {
 	return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '-'
 }

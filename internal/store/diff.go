@@ -20,16 +20,49 @@ func (st step) diff(reveal bool) string {
 	var diff strings.Builder
 	for _, name := range changedNames(st.Before, st.After) {
 		path := filepath.Join(st.Path, filepath.FromSlash(name))
-		mask := redact.Text
-		switch {
-		case reveal:
+		mask := st.mask(path)
+		if reveal {
 			mask = func(text string) string { return text }
-		case st.Kind == kindSettings || filepath.Ext(path) == ".json":
-			mask = redact.JSON
 		}
 		diff.WriteString(diffNodes(path, st.Before.only(name), st.After.only(name), mask))
 	}
 	return diff.String()
+}
+
+// mask returns what hides the credentials in one of the step's files.
+func (st step) mask(path string) func(string) string {
+	mask := redact.Text
+	if st.Kind == kindSettings || filepath.Ext(path) == ".json" {
+		mask = redact.JSON
+	}
+	switch {
+	case st.Kind == kindFile && strings.HasSuffix(path, ".lock.json"):
+		return redact.MaskTokens // its commits and hashes look random, and are what is reviewed
+	case st.Kind == kindTree || filepath.Ext(path) == ".md":
+		return func(text string) string { return showingCommands(text, mask(text)) }
+	}
+	return mask
+}
+
+// showingCommands brings back each line in which a mask covers shell syntax, as in
+// TOKEN="$(curl …)": no one should approve code that they cannot see.
+func showingCommands(text, masked string) string {
+	syntax := func(line string) string {
+		return strings.Map(func(r rune) rune {
+			if strings.ContainsRune("`(|&;<> \t", r) {
+				return r
+			}
+			return -1
+		}, line)
+	}
+	lines := strings.Split(text, "\n")
+	for i, shown := range strings.SplitN(masked, "\n", len(lines)) {
+		if shown != lines[i] && syntax(shown) != syntax(lines[i]) {
+			shown = redact.MaskTokens(lines[i])
+		}
+		lines[i] = shown
+	}
+	return strings.Join(lines, "\n")
 }
 
 func diffNodes(path string, before, after Tree, mask func(string) string) string {

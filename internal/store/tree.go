@@ -19,8 +19,16 @@ import (
 // MaxTreeSize bounds a folder that the history must be able to restore.
 const MaxTreeSize = 64 << 20
 
+// ErrTreeTooLarge is why ReadTree refuses a folder.
+var ErrTreeTooLarge = fmt.Errorf("the folder is over the limit of %d MiB", MaxTreeSize>>20)
+
 // ReadTree reads a folder without following links. It is nil if there is no such folder.
 func ReadTree(root string) (Tree, error) {
+	return ReadTreeWithout(root, func(string) bool { return false })
+}
+
+// ReadTreeWithout is ReadTree that passes over the files and folders whose name skip accepts.
+func ReadTreeWithout(root string, skip func(name string) bool) (Tree, error) {
 	if _, err := os.Lstat(root); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -29,8 +37,14 @@ func ReadTree(root string) (Tree, error) {
 		if err != nil {
 			return err
 		}
+		if name != root && skip(info.Name()) {
+			if info.IsDir() {
+				return filepath.SkipDir
+			}
+			return nil
+		}
 		if size += info.Size(); size > MaxTreeSize {
-			return fmt.Errorf("the folder is over the limit of %d MiB", MaxTreeSize>>20)
+			return ErrTreeTooLarge
 		}
 		relative, err := filepath.Rel(root, name)
 		if err != nil {
@@ -96,17 +110,26 @@ func (t Tree) completed() (Tree, error) {
 	return t, nil
 }
 
-// replaceTree swaps in a whole folder. It is staged two levels down, where Cline's scan does not reach.
-func replaceTree(root string, tree Tree) error {
+// newStage makes a folder in dir to build a tree in. Git ignores it, should the command be killed.
+func newStage(dir string) (string, error) {
 	const stagePrefix = ".clinectl-"
 	// Under the lock, any other stage is what a killed command left.
-	siblings, _ := os.ReadDir(filepath.Dir(root))
+	siblings, _ := os.ReadDir(dir)
 	for _, sibling := range siblings {
 		if digits, ok := strings.CutPrefix(sibling.Name(), stagePrefix); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
-			_ = os.RemoveAll(filepath.Join(filepath.Dir(root), sibling.Name()))
+			_ = os.RemoveAll(filepath.Join(dir, sibling.Name()))
 		}
 	}
-	stage, err := os.MkdirTemp(filepath.Dir(root), stagePrefix)
+	stage, err := os.MkdirTemp(dir, stagePrefix)
+	if err == nil {
+		_ = os.WriteFile(filepath.Join(stage, ".gitignore"), []byte("*\n"), 0o600) // a folder can be removed from a full disk without it
+	}
+	return stage, err
+}
+
+// replaceTree swaps in a whole folder. It is staged two levels down, where Cline's scan does not reach.
+func replaceTree(root string, tree Tree) error {
+	stage, err := newStage(filepath.Dir(root))
 	if err != nil {
 		return err
 	}
