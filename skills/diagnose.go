@@ -112,16 +112,17 @@ func guessValue(value string, prose bool) (guess, bool) {
 	return g, true
 }
 
-// textLength leaves out a comment on the last line. A # that is clearly part of the text starts none.
+// textLength leaves out a comment on the last line. A # that does not stand apart from plain text is part of it.
 func textLength(value string) int {
 	from := lineStart(value, len(value))
-	if from == 0 && quoteStyle(value[0]) != 0 {
+	afterQuote := from == 0 && quoteStyle(value[0]) != 0
+	if afterQuote {
 		if from = strings.LastIndex(value, value[:1]+" #") + 1; from <= 1 {
 			from = quotedEnd(value, 0)
 		}
 	}
 	for at := commentStart(value, from); at < len(value); at = commentStart(value, at+1) {
-		if !isHashInText(value, at) {
+		if looksLikeComment(value, at) || afterQuote && !isHashInText(value, at) {
 			return len(strings.TrimRight(value[:at], " \t\r\n"))
 		}
 	}

@@ -132,7 +132,10 @@ func TestEachRuleFiresAndHasANearMiss(t *testing.T) {
 
 func TestFixes(t *testing.T) {
 	for broken, want := range map[string]string{
-		described("Use when: asked # why"):                described(`"Use when: asked" # why`),
+		described("Use when: asked. # why"):               described(`"Use when: asked." # why`),
+		described("Use when: asked  # why"):               described(`"Use when: asked"  # why`),
+		described("Use when: in #General or #Dev"):        described(`"Use when: in #General or #Dev"`),
+		described("Closes #12 in #General"):               described(`"Closes #12 in #General"`),
 		described("Use when: issue #12 is open"):          described(`"Use when: issue #12 is open"`),
 		described(`Use when: they say "go"`):              described(`'Use when: they say "go"'`),
 		described("Reviews code.\n  Triggers: audit"):     described("\"Reviews code.\n  Triggers: audit\""),
@@ -149,7 +152,7 @@ func TestFixes(t *testing.T) {
 		described(`"The user\'s input"`):                  described(`"The user's input"`),
 		described(`"Cleans C:\Users\new"`):                described(`'Cleans C:\Users\new'`),
 		described("\"One\ntwo\""):                         described("\"One\n  two\""),
-		described("Closes #12 now # why"):                 described(`"Closes #12 now" # why`),
+		described("Closes #12 now  # why"):                 described(`"Closes #12 now"  # why`),
 		described("1.5"):                                  described(`"1.5"`),
 		withField("argument-hint: [a] [b]"):               withField(`argument-hint: "[a] [b]"`),
 		withField("metadata:\n  note: a: b\n  x: y"):      withField("metadata:\n  note: \"a: b\"\n  x: y"),
