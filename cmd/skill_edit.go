@@ -103,7 +103,7 @@ func (f *skillFinder) rename(ctx context.Context, from, to string) error {
 	}
 	for _, folder := range append(inventory.Aliases(skill), skill) {
 		if shelf, ok := skillsrc.ShelfAt(f.env, folder.Dir.Path); ok {
-			pinChanges, err := shelf.Rename(folder.Folder, to)
+			pinChanges, err := shelf.Rename(folder.Folder, to, inventory.Readdresser(skill, to))
 			if err != nil {
 				return err
 			}

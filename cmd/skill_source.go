@@ -93,15 +93,18 @@ func (a *app) addSkills(ctx context.Context, text string, options skillAddOption
 	if err != nil {
 		return err
 	}
-	findings, err := a.inspectInstalls(plan.Skills, options.force)
+	findings, err := a.inspectInstalls(plan.Skills, plan.Clashes, options.force)
 	if err != nil {
 		return err
 	}
 	hasScripts := slices.ContainsFunc(plan.Skills, func(install skillsrc.Install) bool { return len(install.Scripts) > 0 })
-	if hasScripts && a.canAsk() && !a.dryRun {
-		if err := a.consent(ctx, "Install "+someOf(offers.Names())+"?"); err != nil {
-			return err
-		}
+	if question := "Install " + someOf(offers.Names()) + "?"; len(plan.Clashes) > 0 {
+		err = a.review(ctx, question, plan.Changes)
+	} else if hasScripts && a.canAsk() && !a.dryRun {
+		err = a.consent(ctx, question)
+	}
+	if err != nil {
+		return err
 	}
 	return a.applyInstalls(ctx, plan, findings, "Installed")
 }
@@ -149,7 +152,7 @@ func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers, options 
 }
 
 // inspectInstalls lints skills before they are written, and prints the findings and the scripts.
-func (a *app) inspectInstalls(installs []skillsrc.Install, force bool) ([]diag.Finding, error) {
+func (a *app) inspectInstalls(installs []skillsrc.Install, clashes []skillsrc.Clash, force bool) ([]diag.Finding, error) {
 	findings := []diag.Finding{}
 	for _, install := range installs {
 		found, err := a.lintSkill(filepath.Join(install.Folder, host.SkillFileName), install.Tree()[host.SkillFileName].Data, install.Tree())
@@ -158,12 +161,28 @@ func (a *app) inspectInstalls(installs []skillsrc.Install, force bool) ([]diag.F
 		}
 		findings = append(findings, found...)
 	}
-	if diag.Fails(findings, false) && !force {
-		return nil, findingsError{diag.Refuse("a Cline host would not load this; nothing was changed").WithHint("to install it all the same, add --force"), findings}
+	if fails := diag.Fails(findings, false); !force && (fails || len(clashes) > 0) {
+		return nil, findingsError{refuseInstall(fails, clashes), findings}
 	}
 	a.Err.Findings(findings)
 	a.noteScripts(installs)
 	return findings, nil
+}
+
+// refuseInstall names all that --force would override, so that no one adds it for one cause and loses work to another.
+func refuseInstall(lintFails bool, clashes []skillsrc.Clash) *diag.Error {
+	var causes []string
+	hint := "to install it all the same, add --force"
+	if lintFails {
+		causes = append(causes, "a Cline host would not load this")
+	}
+	for _, clash := range clashes {
+		causes, hint = append(causes, clash.Cause), clash.Hint
+	}
+	if len(causes) > 1 {
+		hint = "--force overrides all of this; first see what would be lost with --force --dry-run"
+	}
+	return diag.Refuse("%s; nothing was changed", strings.Join(causes, ", and ")).WithHint("%s", hint)
 }
 
 func (a *app) noteScripts(installs []skillsrc.Install) {
@@ -192,6 +211,6 @@ func (a *app) applyInstalls(ctx context.Context, plan skillsrc.Plan, findings []
 	if len(plan.Skills) == 1 {
 		summary += " from " + plan.Skills[0].String()
 	}
-	a.printOutcome(done, summary)
+	a.printOutcome(done, summary+".")
 	return nil
 }

@@ -113,7 +113,7 @@ With no NAME it takes them all. On a terminal you are asked first.`,
 	})
 	c.Flags().StringVar(&options.ref, "ref", "", "follow this branch, tag or commit `REF` from now on")
 	c.Flags().BoolVarP(&options.global, "global", "g", false, "update your global skills instead of the project's")
-	c.Flags().BoolVar(&options.force, "force", false, "overwrite local edits, and update despite lint errors")
+	c.Flags().BoolVar(&options.force, "force", false, "overwrite local edits to skills that are named or have new content, and update despite lint errors")
 	return c
 }
 
@@ -128,7 +128,7 @@ func (a *app) updateSkills(ctx context.Context, names []string, options skillUpd
 	if err != nil {
 		return err
 	}
-	findings, err := a.inspectInstalls(slices.DeleteFunc(slices.Clone(plan.Skills), skillsrc.Install.SameContent), options.force)
+	findings, err := a.inspectInstalls(slices.DeleteFunc(slices.Clone(plan.Skills), skillsrc.Install.SameContent), plan.Clashes, options.force)
 	if err != nil {
 		return err
 	}

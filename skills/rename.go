@@ -33,13 +33,7 @@ func (v Inventory) Rename(skill *Installed, name string) ([]store.Change, error)
 		named := skill.editAs(name, func(data []byte) ([]byte, error) { return WithField(data, "name", name) })
 		return []store.Change{named, store.Move(skill.Path, filepath.Join(target, host.SkillFileName))}, nil
 	}
-	reachedAs := v.where(func(other *Installed) bool { return platform.SameFile(other.Root(), skill.Root()) })
-	readdress := func(data []byte) []byte {
-		for _, folder := range reachedAs {
-			data = Readdress(data, folder.Root(), name)
-		}
-		return data
-	}
+	readdress := v.Readdresser(skill, name)
 	changes, err := editSupportingFiles(skill.Root(), readdress)
 	if err != nil {
 		return nil, err
@@ -50,9 +44,21 @@ func (v Inventory) Rename(skill *Installed, name string) ([]store.Change, error)
 	return append(changes, moveFolders(append(v.Aliases(skill), skill), name)...), nil
 }
 
+// Readdresser returns what Rename does to the paths in each of the skill's files.
+func (v Inventory) Readdresser(skill *Installed, name string) func([]byte) []byte {
+	reachedAs := v.where(func(other *Installed) bool { return platform.SameFile(other.Root(), skill.Root()) })
+	return func(data []byte) []byte {
+		for _, folder := range reachedAs {
+			data = Readdress(data, folder.Root(), name)
+		}
+		return data
+	}
+}
+
 // editSupportingFiles plans an edit of those files in a skill's folder that it would change.
 func editSupportingFiles(folder string, edit func([]byte) []byte) ([]store.Change, error) {
-	tree, err := store.ReadTree(folder + string(filepath.Separator)) // the separator follows a linked folder
+	isPackages := func(name string) bool { return name == "node_modules" }
+	tree, err := store.ReadTreeWithout(folder+string(filepath.Separator), isPackages) // the separator follows a linked folder
 	if err != nil {
 		return nil, store.ReadError(folder, err)
 	}

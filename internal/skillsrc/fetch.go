@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinectl/internal/diag"
@@ -36,7 +38,9 @@ func (f *Fetcher) open(ctx context.Context, source Source) (snapshot, error) {
 	var opened snapshot
 	var err error
 	if isLocal(source.Location) && source.Ref == "" && !isBare(source.Location) {
-		opened, err = folderSnapshot(source)
+		if opened, err = folderSnapshot(source); err == nil {
+			f.markIgnored(ctx, opened)
+		}
 	} else {
 		opened, err = f.gitSnapshot(ctx, source)
 	}
@@ -50,6 +54,33 @@ func (f *Fetcher) open(ctx context.Context, source Source) (snapshot, error) {
 	return opened, nil
 }
 
+func (f *Fetcher) tempRepository(ctx context.Context) (repository, error) {
+	dir, err := os.MkdirTemp("", "clinectl-git-")
+	if err != nil {
+		return repository{}, err
+	}
+	f.tempDirs = append(f.tempDirs, dir)
+	return newRepository(ctx, dir, gitVars(f.Env.Vars, f.CanPrompt))
+}
+
+// markIgnored marks the files of a local folder that git ignores. A local folder needs no git, and without it none is.
+func (f *Fetcher) markIgnored(ctx context.Context, folder snapshot) {
+	root, prefix := enclosingRepository(folder.source.Location)
+	if root == "" {
+		return
+	}
+	repo, err := f.tempRepository(ctx)
+	if err != nil {
+		return
+	}
+	for _, name := range repo.ignored(ctx, root, prefix, slices.Collect(maps.Keys(folder.files))) {
+		if file, ok := folder.files[name]; ok {
+			file.ignored = true
+			folder.files[name] = file
+		}
+	}
+}
+
 func (f *Fetcher) gitSnapshot(ctx context.Context, source Source) (snapshot, error) {
 	url, prefix := source.Location, "."
 	if !isLocal(url) {
@@ -57,12 +88,7 @@ func (f *Fetcher) gitSnapshot(ctx context.Context, source Source) (snapshot, err
 	} else if url, prefix = enclosingRepository(url); url == "" {
 		return snapshot{}, diag.Refuse("%s is not in a git repository, so it has no %s", source, source.Ref).WithHint("give a clone, or its URL")
 	}
-	dir, err := os.MkdirTemp("", "clinectl-git-")
-	if err != nil {
-		return snapshot{}, err
-	}
-	f.tempDirs = append(f.tempDirs, dir)
-	repo, err := newRepository(ctx, dir, gitVars(f.Env.Vars, f.CanPrompt))
+	repo, err := f.tempRepository(ctx)
 	if err != nil {
 		return snapshot{}, err
 	}

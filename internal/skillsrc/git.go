@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,6 +79,15 @@ func (r repository) refs(ctx context.Context, url string) ([]string, error) {
 		}
 	}
 	return names, err
+}
+
+// ignored returns those files in a folder of the clone at root that it ignores and does not track.
+// It borrows the clone's files and index, but not its configuration, which can name commands.
+func (r repository) ignored(ctx context.Context, root, folder string, names []string) []string {
+	r.vars = append(slices.Clone(r.vars), "GIT_INDEX_FILE="+filepath.Join(root, ".git", "index"))
+	// Git exits 1 if there are none.
+	out, _ := r.git(ctx, strings.Join(names, "\x00"), "--work-tree="+root, "-C", filepath.Join(root, folder), "check-ignore", "-z", "--stdin")
+	return strings.Split(string(out), "\x00")
 }
 
 var errNoSuchRef = errors.New("no such ref")

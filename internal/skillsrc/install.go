@@ -23,8 +23,10 @@ type Install struct {
 	Pin
 	Scripts []string `json:"scripts"` // files that the model could be told to run
 
-	tree     store.Tree
-	previous Pin
+	tree          store.Tree
+	previous      Pin
+	changesSource bool // it takes the name of a different skill that is pinned
+	force         bool // it goes ahead despite a clash
 }
 
 // Tree returns the skill's files.
@@ -37,6 +39,7 @@ func (i Install) SameContent() bool { return i.previous.Fingerprint == i.Fingerp
 type Plan struct {
 	Skills  []Install
 	Changes []store.Change
+	Clashes []Clash // what add or update replaces only with force
 }
 
 // Names returns the names of the skills to be installed.
@@ -68,24 +71,24 @@ func (s Shelf) Add(ctx context.Context, fetcher *Fetcher, offers Offers, force b
 		if err != nil {
 			return Plan{}, err
 		}
-		if old, pinned := pins[offer.Name]; pinned && !force && (old.Source != install.Source || old.Path != install.Path) && old.Hash != install.Hash {
-			return Plan{}, diag.Refuse("%s is already installed from %s; nothing was changed", offer.Name, old.Source).
-				WithHint("replace it with --force, or keep both by first running: clinectl skill rename %s NEW-NAME", offer.Name)
-		}
+		old, pinned := pins[offer.Name]
+		install.previous, install.force = old, force
+		install.changesSource = pinned && (old.Source != install.Source || old.Path != install.Path) && old.Hash != install.Hash
 		installs = append(installs, install)
 	}
-	return s.pinAll(installs, pins, force)
+	return s.pinAll(installs)
 }
 
 // Update plans to move the named pins, or all, to what their sources hold now. A ref that is not
-// empty replaces the one that they follow.
+// empty replaces the one that they follow. Force spares the edits of a skill that has no new
+// content, unless it is named.
 func (s Shelf) Update(ctx context.Context, fetcher *Fetcher, names []string, ref string, force bool) (Plan, error) {
 	pins, err := s.Pins()
 	if err = cmp.Or(checkRef(ref), err); err != nil {
 		return Plan{}, err
 	}
-	known := slices.Sorted(maps.Keys(pins))
-	if len(names) == 0 {
+	known, named := slices.Sorted(maps.Keys(pins)), len(names) > 0
+	if !named {
 		names = known
 	}
 	for _, name := range names {
@@ -103,11 +106,13 @@ func (s Shelf) Update(ctx context.Context, fetcher *Fetcher, names []string, ref
 		if err != nil {
 			return Plan{}, err
 		}
-		if install.Pin != pins[name] || force {
+		install.previous = pins[name]
+		install.force = force && (named || !install.SameContent())
+		if install.Pin != install.previous || install.force {
 			installs = append(installs, install)
 		}
 	}
-	return s.pinAll(installs, pins, force)
+	return s.pinAll(installs)
 }
 
 // resolve is load for a new pin. Files read from a local folder get the commit that holds the same, if HEAD does.

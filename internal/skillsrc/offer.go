@@ -36,7 +36,7 @@ func (f *Fetcher) Offers(ctx context.Context, source Source) (Offers, error) {
 	var offers Offers
 	var files []entry
 	for name := range opened.under(opened.source.Path) {
-		if path.Base(name) != host.SkillFileName || slices.Contains(strings.Split(name, "/"), "node_modules") {
+		if path.Base(name) != host.SkillFileName || slices.Contains(strings.Split(name, "/"), packagesFolder) {
 			continue
 		}
 		name = path.Join(opened.source.Path, name)

@@ -29,13 +29,17 @@ type entry struct {
 	mode fs.FileMode // 0644, 0755, a link, or irregular: a submodule, pipe or device
 	size int64
 	id   string // a git object, or a path on disk
+
+	ignored bool // by the git repository that a local folder lies in
 }
 
-// isLitter reports whether a path is, or is inside, something that file managers and interpreters
-// leave behind. It is neither installed nor counted as an edit.
+const packagesFolder = "node_modules"
+
+// isLitter reports whether a path is, or is inside, something that file managers, interpreters and
+// package managers leave behind. It is neither installed nor counted as an edit.
 func isLitter(name string) bool {
 	for part := range strings.SplitSeq(name, "/") {
-		if part == ".DS_Store" || part == "Thumbs.db" || part == "__pycache__" {
+		if part == ".DS_Store" || part == "Thumbs.db" || part == "__pycache__" || part == packagesFolder {
 			return true
 		}
 	}
@@ -52,7 +56,7 @@ func folderSnapshot(source Source) (snapshot, error) {
 		switch {
 		case err != nil:
 			return store.ReadError(name, err)
-		case name != root && (info.Name() == ".git" || info.Name() == "node_modules"):
+		case name != root && (info.Name() == ".git" || info.Name() == packagesFolder):
 			if info.IsDir() {
 				return filepath.SkipDir
 			}
@@ -115,7 +119,10 @@ func (s snapshot) under(folder string) map[string]entry {
 func (s snapshot) tree(folder string) (store.Tree, error) {
 	where := s.describe(folder)
 	files := s.under(folder)
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), isLitter)
+	// What git ignores, such as a .env, is no part of a skill, unless git ignores the skill as a whole.
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
+		return isLitter(name) || files[name].ignored && !files[host.SkillFileName].ignored
+	})
 	wanted, size := make([]entry, len(names)), int64(0)
 	for i, name := range names {
 		if err := checkEntry(name, files[name]); err != nil {

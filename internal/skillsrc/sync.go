@@ -2,6 +2,7 @@ package skillsrc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -99,7 +100,10 @@ func (s Shelf) Check(ctx context.Context) ([]Status, error) {
 }
 
 func (s Status) compare() (State, error) {
-	tree, err := store.ReadTree(s.Folder)
+	tree, err := readInstalled(s.Folder)
+	if errors.Is(err, store.ErrTreeTooLarge) {
+		return Edited, nil // nothing so large can be pinned
+	}
 	if err != nil {
 		return "", store.ReadError(s.Folder, err)
 	}
@@ -117,7 +121,7 @@ func (s Status) compare() (State, error) {
 // isLeftOver reports whether a folder without a pin is only what clinectl installed. One that has
 // been edited or committed has become the person's own.
 func (s Shelf) isLeftOver(ctx context.Context, folder string, receipt Fingerprint) bool {
-	if tree, err := store.ReadTree(folder); err != nil || !fingerprint(folder, tree).matches(receipt) {
+	if tree, err := readInstalled(folder); err != nil || !fingerprint(folder, tree).matches(receipt) {
 		return false
 	}
 	if s.root == "" || !platform.Exists(filepath.Join(s.root, ".git")) {
@@ -146,8 +150,9 @@ func (s Shelf) Sync(ctx context.Context, fetcher *Fetcher, statuses []Status, fo
 		if err != nil {
 			return Plan{}, err
 		}
+		install.previous, install.force = install.Pin, force
 		plan.Skills = append(plan.Skills, install)
-		plan.Changes = append(plan.Changes, s.write(install, install.Pin, status.receipt, force))
+		plan.Changes = append(plan.Changes, install.write(status.receipt))
 	}
 	plan.Changes = append(plan.Changes, s.noteInstalled(plan.Skills))
 	return plan, nil

@@ -2,6 +2,8 @@ package skillsrc
 
 import (
 	"maps"
+	"slices"
+	"strings"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
@@ -9,17 +11,28 @@ import (
 	"clinectl/skills"
 )
 
+// Clash is something of the person's that an install would replace, and so needs force.
+type Clash struct{ Cause, Hint string }
+
 // pinAll orders the changes so that a command killed between two of them leaves what sync can finish.
-func (s Shelf) pinAll(installs []Install, pins map[string]Pin, force bool) (Plan, error) {
+func (s Shelf) pinAll(installs []Install) (Plan, error) {
 	receipts, err := s.readReceipts()
+	if err == nil && len(installs) > 0 {
+		err = s.checkInsideProject()
+	}
 	if err != nil {
 		return Plan{}, err
 	}
 	plan := Plan{Skills: diag.List(installs)}
-	for i, install := range installs {
-		old := pins[install.Name]
-		installs[i].previous = old
-		plan.Changes = append(plan.Changes, s.write(install, old, receipts[install.Folder], force))
+	for _, install := range installs {
+		old, err := readInstalled(install.Folder)
+		if err != nil {
+			return Plan{}, store.ReadError(install.Folder, err)
+		}
+		if _, clash := install.replaces(old, receipts[install.Folder]); clash != nil {
+			plan.Clashes = append(plan.Clashes, *clash)
+		}
+		plan.Changes = append(plan.Changes, install.write(receipts[install.Folder]))
 	}
 	plan.Changes = append(plan.Changes, s.noteInstalled(installs), editLock(s.LockPath(), func(pins map[string]Pin) {
 		for _, install := range installs {
@@ -37,27 +50,37 @@ func (s Shelf) noteInstalled(installs []Install) store.Change {
 	})
 }
 
-// write plans to put a skill in its folder. Without force, what is there must be an unedited copy
-// of what was pinned or last installed.
-func (s Shelf) write(install Install, pinned Pin, receipt Fingerprint, force bool) store.Change {
-	return store.EditTree(install.Folder, func(old store.Tree) (store.Tree, error) {
-		if old == nil {
-			return maps.Clone(install.tree), nil
+// write plans to put a skill in its folder.
+func (i Install) write(receipt Fingerprint) store.Change {
+	return store.EditTree(i.Folder, func(old store.Tree) (store.Tree, error) {
+		switch replace, clash := i.replaces(old, receipt); {
+		case clash != nil && !i.force:
+			return nil, diag.Refuse("%s; nothing was changed", clash.Cause).WithHint("%s", clash.Hint)
+		case replace:
+			return keepingLocal(old, i.tree), nil
 		}
-		switch found := fingerprint(install.Folder, old); {
-		case found.matches(install.Fingerprint) && (pinned.Commit == install.Commit || !gainsExecutable(old, install.tree)):
-			return old, nil
-		case force, found.isEmpty(), found.matches(pinned.Fingerprint), found.matches(receipt):
-			return keepingSwitch(old, install.tree), nil
-		case pinned.Fingerprint == install.Fingerprint && pinned.Commit != install.Commit:
-			return old, nil // only the commit moves, so the edits can stay
-		case pinned == Pin{}:
-			return nil, diag.Refuse("%s already exists; nothing was changed", install.Folder).
-				WithHint("replace it with --force, or keep both by first running: clinectl skill rename %s NEW-NAME", install.Name)
-		}
-		return nil, diag.Refuse("%s has local edits; nothing was changed", install.Folder).
-			WithHint("see what would be lost with --force --dry-run, and overwrite it with --force")
+		return old, nil
 	})
+}
+
+// replaces reports whether the skill takes the place of what is in its folder. That is a clash
+// unless it is an unedited copy of what was pinned or last installed.
+func (i Install) replaces(old store.Tree, receipt Fingerprint) (bool, *Clash) {
+	pinned, found := i.previous, fingerprint(i.Folder, old)
+	keepBoth := "replace it with --force, or keep both by first running: clinectl skill rename " + i.Name + " NEW-NAME"
+	switch {
+	case i.changesSource:
+		return true, &Clash{i.Name + " is already installed from " + pinned.Source, keepBoth}
+	case found.matches(i.Fingerprint) && (pinned.Commit == i.Commit || !gainsExecutable(old, i.tree)):
+		return false, nil
+	case found.isEmpty(), found.matches(pinned.Fingerprint), found.matches(receipt):
+		return true, nil
+	case !i.force && i.SameContent() && pinned != i.Pin:
+		return false, nil // only the pin moves, so the edits can stay
+	case pinned == Pin{}:
+		return true, &Clash{i.Folder + " already exists", keepBoth}
+	}
+	return true, &Clash{i.Folder + " has local edits", "see what would be lost with --force --dry-run, and overwrite it with --force"}
 }
 
 func gainsExecutable(old, fresh store.Tree) bool {
@@ -69,11 +92,19 @@ func gainsExecutable(old, fresh store.Tree) bool {
 	return false
 }
 
-// keepingSwitch returns fresh, disabled if old is.
-func keepingSwitch(old, fresh store.Tree) store.Tree {
+// keepingLocal returns fresh with what belongs to the old copy: its switch, and the packages installed in it.
+func keepingLocal(old, fresh store.Tree) store.Tree {
 	fresh = maps.Clone(fresh)
 	if skills.Parse("", old[host.SkillFileName].Data).Disabled {
 		editSkillFile(fresh, skills.Disable)
 	}
+	for name, node := range old {
+		if slices.Contains(strings.Split(name, "/"), packagesFolder) {
+			fresh[name] = node
+		}
+	}
 	return fresh
 }
+
+// readInstalled reads what counts of a skill's folder.
+func readInstalled(folder string) (store.Tree, error) { return store.ReadTreeWithout(folder, isLitter) }
