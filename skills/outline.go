@@ -6,6 +6,7 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -21,13 +22,17 @@ type section struct {
 type outline struct {
 	sections []*section // in the order of the file
 	blocks   []int      // where each top-level block starts
+	links    references
 }
 
 func (s *Skill) outline() outline {
 	body := []byte(s.text[s.BodyStart:])
 	var found outline
 	var open *section
-	for node := goldmark.DefaultParser().Parse(text.NewReader(body)).FirstChild(); node != nil; node = node.NextSibling() {
+	context := parser.NewContext()
+	document := goldmark.DefaultParser().Parse(text.NewReader(body), parser.WithContext(context))
+	found.links = newReferences(s.text[s.BodyStart:], context.References())
+	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Pos() < 0 {
 			continue
 		}

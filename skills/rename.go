@@ -15,8 +15,10 @@ import (
 )
 
 // IsLink reports whether the skill's folder is a link to one that lies elsewhere.
-func (i *Installed) IsLink() bool {
-	_, err := os.Readlink(i.Root())
+func (i *Installed) IsLink() bool { return isLink(i.Root()) }
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
 	return err == nil
 }
 

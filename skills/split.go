@@ -51,6 +51,10 @@ func (i *Installed) Split() (Split, []store.Change, error) {
 		return Split{}, nil, diag.Refuse("%s has no folder of its own to hold %s/", i.Path, docsFolder).
 			WithHint("give it one first: clinectl skill rename %s NEW-NAME", diag.Shell(i.Name))
 	}
+	if docs := filepath.Join(i.Root(), docsFolder); isLink(docs) {
+		return Split{}, nil, diag.Refuse("%s is a link, so the sections would be written somewhere else; nothing was changed", docs).
+			WithHint("replace the link with a folder")
+	}
 	split, ok := i.split(Address(i.Root(), i.Dir.Scope), func(name string) bool {
 		_, err := os.Lstat(filepath.Join(i.Root(), name))
 		return err == nil
@@ -73,13 +77,14 @@ type splitter struct {
 	address string
 	exists  func(path string) bool
 	taken   map[string]int // how far each file name has been counted up
+	links   references
 }
 
 func (s *Skill) split(address string, exists func(path string) bool) (Split, bool) {
 	outline := s.outline()
 	for _, plan := range []func(splitter, int) []Part{outline.moveSections, outline.moveEnd} {
 		for _, room := range []int{argumentRoom, 0} {
-			parts := plan(splitter{s, address, exists, map[string]int{}}, s.Length+room-host.MaxActivation)
+			parts := plan(splitter{s, address, exists, map[string]int{}, outline.links}, s.Length+room-host.MaxActivation)
 			if split := s.without(parts); split.Length <= host.MaxActivation {
 				return split, true
 			}
@@ -147,6 +152,17 @@ func (o outline) moveEnd(s splitter, excess int) []Part {
 	path := s.newPath("continued")
 	pointer := s.lines("", "These instructions continue in "+s.reference(path)+". Read that file now.")
 	room := host.Length(s.text[s.BodyStart:]) - excess - host.Length(pointer) - host.Length(s.text[len(strings.TrimRight(s.text, " \t\r\n")):])
+	cut := o.cutWithin(s.Skill, room)
+	cut = o.cutWithin(s.Skill, room-host.Length(s.definitions(s.links.neededOutside(s.text[cut:]))))
+	pointer += s.definitions(s.links.neededOutside(s.text[cut:]))
+	if cut > 0 && strings.HasSuffix(strings.TrimRight(s.text[:cut-1], " \t\r"), "\n") {
+		pointer = strings.TrimLeft(pointer, "\r\n") // a blank line is there already
+	}
+	return []Part{{Path: path, data: s.document(cut, len(s.text)), start: cut, end: len(s.text), pointer: pointer}}
+}
+
+// cutWithin returns where to end the body so that it takes no more than room.
+func (o outline) cutWithin(s *Skill, room int) int {
 	cut := s.BodyStart
 	for _, block := range o.blocks {
 		if room -= host.Length(s.text[cut:block]); room < 0 {
@@ -156,19 +172,23 @@ func (o outline) moveEnd(s splitter, excess int) []Part {
 	}
 	for _, candidate := range slices.Backward(o.sections) {
 		if candidate.start <= cut && candidate.start-s.BodyStart > (cut-s.BodyStart)/2 {
-			cut = candidate.start
-			break
+			return candidate.start
 		}
 	}
-	if cut > 0 && strings.HasSuffix(strings.TrimRight(s.text[:cut-1], " \t\r"), "\n") {
-		pointer = strings.TrimLeft(pointer, "\r\n") // a blank line is there already
+	return cut
+}
+
+// definitions returns link definitions as a paragraph to follow another, if there are any.
+func (s splitter) definitions(lines []string) string {
+	if len(lines) == 0 {
+		return ""
 	}
-	return []Part{{Path: path, data: s.document(cut, len(s.text)), start: cut, end: len(s.text), pointer: pointer}}
+	return newline(s.text) + s.lines(lines...)
 }
 
 // sectionPart leaves the heading in place, so that the outline and links to it survive, and repeats it in the new file.
 func (s splitter) sectionPart(moved *section, path string) Part {
-	pointer := s.lines("", "For this section, read "+s.reference(path)+".")
+	pointer := s.lines("", "For this section, read "+s.reference(path)+".") + s.definitions(s.links.neededOutside(s.text[moved.content:moved.end]))
 	if moved.end < len(s.text) {
 		pointer += newline(s.text)
 	}
@@ -188,7 +208,7 @@ func (s splitter) reference(path string) string {
 // document is a moved text, byte for byte. Its links are not rewritten, so a first line says where they start.
 func (s splitter) document(start, end int) []byte {
 	note := fmt.Sprintf("<!-- Part of the skill in %s. Paths relative to the skill start at that folder. -->", s.address)
-	return []byte(s.lines(note, "") + s.text[start:end])
+	return []byte(s.lines(note) + s.definitions(s.links.neededInside(s.text[start:end])) + newline(s.text) + s.text[start:end])
 }
 
 func (s splitter) lines(lines ...string) string {

@@ -57,6 +57,21 @@ func TestSplitCannotShortenADescription(t *testing.T) {
 	}
 }
 
+func TestSplitRepeatsLinkDefinitionsWhereTheyAreUsed(t *testing.T) {
+	const start, end = "Read the [guide][G].\n\n[api]: <a b.md>\n\n", "See the [api].\n\n[g]: https://example.com/guide\n[unused]: x.md\n"
+	for _, middle := range []string{"## A\na\n## B\n" + prose(9000), strings.Repeat(prose(500), 20)} {
+		split := checkSplit(t, splitHead+start+middle+end)
+		if kept := string(split.data); !strings.Contains(kept, "\n\n[g]: https://example.com/guide\n") || strings.Contains(kept, "unused") {
+			t.Errorf("SKILL.md ends in %q", kept[len(kept)-150:])
+		}
+		if moved := string(split.Parts[0].data); !strings.Contains(moved, "\n\n[api]: <a b.md>\n\n") {
+			t.Errorf("the part starts with %.200q", moved)
+		}
+	}
+}
+
+var leadingDefinitions = lazyPattern(`^(\[.*\]: .*\n)+\r?\n`)
+
 // checkSplit demands that the result fits and loads, and that putting each part back gives the original bytes.
 func checkSplit(t rapid.TB, text string) Split {
 	t.Helper()
@@ -70,8 +85,8 @@ func checkSplit(t rapid.TB, text string) Split {
 	for _, part := range split.Parts {
 		head, tail, found := strings.Cut(restored, part.pointer)
 		_, moved, _ := strings.Cut(string(part.data), "-->"+newline(text)+newline(text))
-		repeated := len(moved) - (part.end - part.start) // the heading, which is in both files
-		if !found || !strings.Contains(part.pointer, part.Path) || !strings.HasSuffix(head, moved[:repeated]) {
+		repeated := len(moved) - (part.end - part.start) // link definitions and the heading, which are in both files
+		if !found || !strings.Contains(part.pointer, part.Path) || !strings.HasSuffix(head, leadingDefinitions().ReplaceAllString(moved[:repeated], "")) {
 			t.Fatalf("no pointer to %s follows its heading", part.Path)
 		}
 		restored = head + moved[repeated:] + tail
@@ -84,7 +99,7 @@ func checkSplit(t rapid.TB, text string) Split {
 
 func TestSplitFitsAndLosesNothing(t *testing.T) {
 	pieces := []string{
-		"# One\n", "## Two\n", "### Three ###\n", "Under\n---\n", "Two\nlines\n===\n", "##\n", "  ## Indented\n", "\n", "---\n", "> ## Quoted\n", "[ref]: a.md\n",
+		"# One\n", "## Two\n", "### Three ###\n", "Under\n---\n", "Two\nlines\n===\n", "##\n", "  ## Indented\n", "\n", "---\n", "> ## Quoted\n", "[ref]: a.md\n", "[ref]\n",
 		"```\n# code\n```\n", "- item\n\n  ## nested\n", "<!--\n## hidden\n-->\n", prose(300), prose(2500), strings.Repeat("🚀中", 900) + "\n\n",
 	}
 	seeded.Check(t, func(t *rapid.T) {
