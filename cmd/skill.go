@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -121,7 +122,7 @@ func (a *app) shelf(global bool) (skillsrc.Shelf, error) {
 	return shelf, nil
 }
 
-// lintSkill checks a SKILL.md under the project's lint settings. If it is not on disk yet, tree holds its folder.
+// lintSkill checks a SKILL.md under the project's lint settings. If it is not on disk yet, tree holds its folder, which is checked too.
 func (a *app) lintSkill(path string, data []byte, tree store.Tree) ([]diag.Finding, error) {
 	config, err := lint.LoadConfig(a.env, allRules())
 	if err != nil {
@@ -132,6 +133,11 @@ func (a *app) lintSkill(path string, data []byte, tree store.Tree) ([]diag.Findi
 		options.Exists = tree.Has
 	}
 	_, findings := skills.Lint(path, data, options)
+	for _, name := range slices.Sorted(maps.Keys(tree)) {
+		if tree[name].Mode.IsRegular() && skills.IsSupportingText(name) {
+			findings = append(findings, skills.LintSupporting(filepath.Join(filepath.Dir(path), name), tree[name].Data, config.Hosts)...)
+		}
+	}
 	return diag.List(config.Filter(findings)), nil
 }
 

@@ -30,7 +30,7 @@ hooks:
     name: %s
     entry: %[2]s
     language: system
-    files: '(^|/)(SKILL\.md|skills/[^/]+/(?i:skill\.md)|cline_mcp_settings\.json|\.cline/mcp\.json)$'
+    files: '(^|/)(SKILL\.md|skills/[^/]+/(?i:skills?\.md)|cline_mcp_settings\.json|\.cline/mcp\.json)$'
     require_serial: true
 `, id, entry)
 }

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"os"
+	"regexp"
 	"testing"
 
 	"go.yaml.in/yaml/v4"
@@ -19,6 +20,11 @@ func TestLocalHooksMatchThePublishedOnes(t *testing.T) {
 	var published []hook
 	if err := yaml.Unmarshal(data, &published); err != nil {
 		t.Fatal(err)
+	}
+	for path, want := range map[string]bool{"SKILL.md": true, ".cline/skills/m/SKILLS.md": true, ".cline/mcp.json": true, "docs/skill.md": false, "mcp.json": false} {
+		if regexp.MustCompile(published[0].Files).MatchString(path) != want {
+			t.Errorf("the hook takes %s: want %v", path, want)
+		}
 	}
 	for i, id := range []string{LintHook, FixHook} {
 		var local struct{ Hooks []hook }

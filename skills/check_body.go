@@ -17,6 +17,7 @@ func (l *linter) checkBody() {
 		l.checkCut()
 	}
 	l.checkLinks()
+	l.checkAddresses()
 }
 
 func (l *linter) checkCut() {

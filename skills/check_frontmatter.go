@@ -199,6 +199,10 @@ func (l *linter) nameFix() []diag.Edit {
 	if target, err := filepath.EvalSymlinks(l.path); l.Exists == nil && err == nil && filepath.Base(filepath.Dir(target)) != l.Folder {
 		return nil
 	}
+	// Here it is the folder's name that may be wrong: it is invalid, or whatever someone called their clone.
+	if CheckName(l.Folder) != nil && CheckName(l.stringOn(host.Legacy, "name")) == nil || l.exists(".git") && !IsScanned(filepath.Dir(filepath.Dir(l.path))) {
+		return nil
+	}
 	if slices.ContainsFunc(l.Fields, func(f Field) bool { return f.Key != "name" && l.meantKey(f.Key) == "name" }) {
 		return nil
 	}

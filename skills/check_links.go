@@ -4,17 +4,21 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
+	"clinectl/internal/diag"
 	"clinectl/internal/host"
 )
 
 // maxMarkdown bounds what is parsed for links: Markdown has inputs that take quadratic time.
 const maxMarkdown = 64 << 10
+
+const maxDestination = 1 << 10
 
 // checkLinks parses the body only if a quick search finds what could be a link to a missing file.
 func (l *linter) checkLinks() {
@@ -45,6 +49,37 @@ func (l *linter) checkLinks() {
 	})
 }
 
+// suppliedFile matches a path to a file that comes with a skill, and not to one that it will write or leaves open.
+var suppliedFile = lazyPattern("^((?:docs|scripts|references|assets)(?:/[\\w-][\\w.-]*)+\\.[a-z]+)[.,:;]?(?:[\\s`\"')]|$)")
+
+// checkAddresses finds missing files that the body names by the skill's Address, as new and split do, in code or not.
+func (l *linter) checkAddresses() {
+	folder := filepath.Dir(l.path)
+	if !IsScanned(filepath.Dir(folder)) {
+		return
+	}
+	address, seen := addressTail(folder)+"/", map[string]bool{}
+	for at, reported := l.BodyStart, 0; reported < maxPerRule; {
+		i := strings.Index(l.text[at:], address)
+		if i < 0 {
+			return
+		}
+		start := at + i
+		at = start + len(address)
+		match := suppliedFile().FindStringSubmatch(l.text[at:min(len(l.text), at+maxDestination)])
+		if match == nil || seen[match[1]] {
+			continue
+		}
+		if seen[match[1]] = true; l.exists(match[1]) {
+			continue
+		}
+		line, _ := l.position(start)
+		if reported++; !slices.ContainsFunc(l.findings, func(f diag.Finding) bool { return f.Rule == ruleLinkMissing.ID && f.Line == line }) {
+			l.report(ruleLinkMissing, host.All, start, "the skill has no file "+quoteShort(match[1])+", so the model cannot open it", "add the file, or correct the path")
+		}
+	}
+}
+
 func destinationOf(node ast.Node) string {
 	switch node := node.(type) {
 	case *ast.Link:
@@ -57,7 +92,6 @@ func destinationOf(node ast.Node) string {
 
 // mayLinkTo reports whether anything after "](" or "]:" in body is a destination that matches.
 func mayLinkTo(body string, matches func(destination string) bool) bool {
-	const maxDestination = 1 << 10
 	for {
 		_, rest, found := strings.Cut(body, "]")
 		if body = rest; !found {

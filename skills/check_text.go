@@ -40,7 +40,7 @@ func (l *linter) checkIsText() bool {
 }
 
 func (l *linter) checkSafety() {
-	tokens := redact.Tokens(l.text)
+	tokens := redact.Credentials(l.text)
 	for _, token := range tokens[:min(len(tokens), maxPerRule)] {
 		// A private key may start in mid-line and end lines later, where masking one line would miss it.
 		before := len(l.findings)
@@ -108,7 +108,12 @@ func isSelector(r rune) bool { return 0xfe00 <= r && r <= 0xfe0f || 0xe0100 <= r
 
 func isInvisible(r rune) bool {
 	return isUnprintable(r) && r != '\f' || 0x200b <= r && r <= 0x200d || 0x202a <= r && r <= 0x202e || 0x2060 <= r && r <= 0x2069 ||
-		r == 0xfeff || r == 0x3164 || isTag(r) || isSelector(r)
+		r == 0xfeff || r == 0x3164 || r == 0xffa0 || isTypographic(r) || isTag(r) || isSelector(r)
+}
+
+// isTypographic is true of direction marks, the soft hyphen, and the fillers and separators that some scripts are written with.
+func isTypographic(r rune) bool {
+	return strings.ContainsRune("\u200e\u200f\u061c\u00ad\u034f\u180e\u115f\u1160", r)
 }
 
 // isNeeded reports whether an invisible character has an ordinary job between its neighbours.
@@ -118,7 +123,9 @@ func isNeeded(before string, r rune, after string) bool {
 	const zeroWidthSpace, nonJoiner, joiner = 0x200b, 0x200c, 0x200d
 	switch {
 	case isSelector(r):
-		return !isSelector(next) && (previous > unicode.MaxASCII || r < tagBase)
+		return !isSelector(next) && (previous > unicode.MaxASCII || r < tagBase && strings.ContainsRune("#*0123456789", previous)) // as in a keycap
+	case isTypographic(r):
+		return !isInvisible(next) && (max(previous, next) > unicode.MaxASCII || !unicode.IsLetter(previous) || !unicode.IsLetter(next))
 	case r == joiner || r == nonJoiner:
 		return previous > unicode.MaxASCII && !isInvisible(next)
 	case r == zeroWidthSpace:

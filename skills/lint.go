@@ -46,8 +46,27 @@ func Lint(path string, data []byte, options LintOptions) (diag.File, []diag.Find
 		l.checkBody()
 		l.checkSafety()
 	}
+	return diag.File{Path: path, Kind: diag.KindSkill, Loads: loads}, l.sorted()
+}
+
+// IsSupportingText reports whether a file beside or below a SKILL.md is one for LintSupporting.
+func IsSupportingText(name string) bool {
+	return strings.EqualFold(filepath.Ext(name), ".md") && name != host.SkillFileName
+}
+
+// LintSupporting checks another of a skill's files for what is unsafe wherever the model reads it. Hosts is as in LintOptions.
+func LintSupporting(path string, data []byte, hosts host.Set) []diag.Finding {
+	l := &linter{Skill: &Skill{text: string(data)}, LintOptions: LintOptions{Hosts: hosts}, path: path, data: data}
+	if l.Hosts == nil {
+		l.Hosts = host.All
+	}
+	l.checkSafety()
+	return l.sorted()
+}
+
+func (l *linter) sorted() []diag.Finding {
 	slices.SortStableFunc(l.findings, func(a, b diag.Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
-	return diag.File{Path: path, Kind: diag.KindSkill, Loads: loads}, l.findings
+	return l.findings
 }
 
 // noPlace is the offset of a finding about the whole file.

@@ -36,13 +36,14 @@ var (
 	ruleNameMissing = diag.Rule{
 		ID: "skill-name-missing", Severity: diag.SeverityError, Fixable: true,
 		Summary:     "The frontmatter has no name",
-		Explanation: "Legacy drops a skill without a `name`; cli and extension use the folder's name.\n\n`--fix` adds the folder's name.",
+		Explanation: "Legacy drops a skill without a `name`; cli and extension use the folder's name.\n\n`--fix` adds the folder's name, unless the folder is a repository's root.",
 	}
 	ruleNameMismatch = diag.Rule{
 		ID: "skill-name-mismatch", Severity: diag.SeverityError, Fixable: true,
 		Summary: "The name differs from the folder's",
 		Explanation: "Legacy drops a skill unless its `name` is exactly its folder's name; cli and extension load it under `name`.\n\n" +
-			"`--fix` sets `name` to the folder's name. To keep the name, rename the folder instead.",
+			"`--fix` sets `name` to the folder's name, unless that would replace a valid name with an invalid one, or the folder is a repository's root. " +
+			"To keep the name, rename the folder instead.",
 	}
 	ruleDescriptionMissing = diag.Rule{
 		ID: "skill-description-missing", Severity: diag.SeverityError,
@@ -133,19 +134,21 @@ var (
 		ID: "skill-link-missing", Severity: diag.SeverityWarning,
 		Summary: "A link leads to a file that does not exist",
 		Explanation: "The model is sent to a file that it cannot open. Links are resolved from the skill's folder, " +
-			"and from the project for a skill in one of its skills folders. URLs, absolute paths, placeholders and code are not checked.",
+			"and from the project for a skill in one of its skills folders. URLs, absolute paths, placeholders and code are not checked, " +
+			"except for a path into the skill's own `docs`, `scripts`, `references` or `assets`, such as `.cline/skills/NAME/docs/a.md`.",
 	}
 	ruleCredential = diag.Rule{
 		ID: "skill-credential", Severity: diag.SeverityWarning,
 		Summary: "The skill holds a credential",
 		Explanation: "A skill is committed, and sent to the model's provider. Revoke the credential, and name an environment variable instead. " +
-			"Only keys and tokens whose form gives them away are reported.",
+			"Only keys, tokens and passwords in URLs whose form gives them away are reported. The skill's other Markdown files are searched too.",
 	}
 	ruleInvisible = diag.Rule{
 		ID: "skill-invisible", Severity: diag.SeverityWarning,
 		Summary: "The skill holds invisible characters",
 		Explanation: "The model reads tag characters, zero-width characters, direction overrides and control characters that a reviewer " +
-			"does not see, so they can hide instructions. Joiners and selectors in emoji and in the scripts that need them are not reported.",
+			"does not see, so they can hide instructions. Joiners and selectors in emoji and in the scripts that need them are not reported. " +
+			"The skill's other Markdown files are searched too.",
 	}
 	ruleEncoding = diag.Rule{
 		ID: "skill-encoding", Severity: diag.SeverityWarning,

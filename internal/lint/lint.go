@@ -31,9 +31,11 @@ type target struct {
 	path  string // absolute
 	shown string // as the person named it, or relative to what they named
 	kind  diag.Kind
+
+	inSkill bool // a folder above it holds a SKILL.md
 }
 
-// result is what came of one file or folder. File is empty for a folder.
+// result is what came of one file or folder. File is empty for a folder, and for a skill's supporting file.
 type result struct {
 	target
 	file     diag.File

@@ -134,10 +134,10 @@ func (w *walker) folder(dir target) {
 	for _, entry := range entries {
 		name := entry.Name()
 		kind := kindByName(dir.path, name)
-		if name == ".git" || name == "node_modules" || kind == "" && isSkill && entry.Type().IsRegular() || w.SkillsOnly && kind != "" && kind != diag.KindSkill {
+		if name == ".git" || name == "node_modules" || w.SkillsOnly && kind != "" && kind != diag.KindSkill {
 			continue
 		}
-		child := target{path: filepath.Join(dir.path, name), shown: filepath.Join(dir.shown, name), kind: kind}
+		child := target{path: filepath.Join(dir.path, name), shown: filepath.Join(dir.shown, name), kind: kind, inSkill: isSkill || dir.inSkill}
 		switch {
 		case w.Config.Ignores(child.path):
 		case kind != "":
@@ -146,12 +146,25 @@ func (w *walker) folder(dir target) {
 			w.start(func() { w.folder(child) })
 		case entry.Type() == fs.ModeSymlink:
 			w.link(child)
-		case skills.MayBeMisnamed(child.path):
-			if data, err := w.read(child.path); err == nil && skills.IsMisnamed(child.path, data) {
-				child.kind = diag.KindSkill
-				w.add(w.check(child, data))
-			}
+		default:
+			w.otherFile(child, !isSkill && skills.MayBeMisnamed(child.path))
 		}
+	}
+}
+
+// otherFile checks a file that no host opens by itself, if it is a misnamed skill or text that a skill can send the model to.
+func (w *walker) otherFile(t target, mayBeMisnamed bool) {
+	supporting := t.inSkill && skills.IsSupportingText(t.path)
+	if !supporting && !mayBeMisnamed {
+		return
+	}
+	switch data, err := w.read(t.path); {
+	case err != nil:
+	case mayBeMisnamed && skills.IsMisnamed(t.path, data):
+		t.kind = diag.KindSkill
+		w.add(w.check(t, data))
+	case supporting:
+		w.add(result{target: t, findings: w.Config.applyRules(skills.LintSupporting(t.path, data, w.Config.Hosts))})
 	}
 }
 
