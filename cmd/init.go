@@ -76,7 +76,7 @@ func (a *app) initProject(ctx context.Context, f initFlags) error {
 			Next []string `json:"next"`
 		}{done, diag.List(plan.Next)})
 	}
-	a.printOutcome(done, "Set the repository up")
+	a.printOutcome(done, "Set the repository up.")
 	for _, step := range plan.Next {
 		a.Err.Line("%s %s", diag.Cyan.Of("next:"), step)
 	}

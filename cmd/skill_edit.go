@@ -71,7 +71,7 @@ func (f *skillFinder) set(ctx context.Context, name string, edits []func([]byte)
 	}
 	done.Findings = findings
 	defer f.notePinned(skill, done)
-	return f.report(done, "Changed "+skill.Name)
+	return f.report(done, "Changed "+skill.Name+".")
 }
 
 func skillRenameCommand(a *app) *cobra.Command {
@@ -114,7 +114,7 @@ func (f *skillFinder) rename(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	return f.report(done, "Renamed "+from+" to "+to)
+	return f.report(done, "Renamed "+from+" to "+to+".")
 }
 
 func skillEditCommand(a *app) *cobra.Command {
@@ -143,7 +143,7 @@ An error finding gives exit code 1; your text is saved all the same.`,
 			return err
 		}
 		defer a.notePinned(skill, done)
-		if err := a.report(done, "Saved "+skill.Name); err != nil || !diag.Fails(done.Findings, false) {
+		if err := a.report(done, "Saved "+skill.Name+"."); err != nil || !diag.Fails(done.Findings, false) {
 			return err
 		}
 		return errReported

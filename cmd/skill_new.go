@@ -91,7 +91,7 @@ func (a *app) newSkill(ctx context.Context, options skillNewOptions) error {
 			Name string `json:"name"`
 			Path string `json:"path"`
 		}{done, options.name, path})
-	} else if a.printOutcome(done, "Created the skill "+options.name); !a.dryRun {
+	} else if a.printOutcome(done, "Created the skill "+options.name+"."); !a.dryRun {
 		a.Err.Line("Write its instructions with: %s", shelf.Command("edit", options.name))
 	}
 	a.noteShadows(skill.Folder)

@@ -58,9 +58,9 @@ func (a *app) splitSkill(ctx context.Context, skill *skills.Installed) error {
 	case len(split.Parts) == 0:
 		a.Out.Line("%s fits already: %s. Nothing to change.", skill.Name, size)
 	case split.Parts[0].Title == "":
-		a.printOutcome(done, fmt.Sprintf("Moved the end of %s, as moving its sections was not enough; it now has %s", skill.Name, size))
+		a.printOutcome(done, fmt.Sprintf("Moved the end of %s, as moving its sections was not enough; it now has %s.", skill.Name, size))
 	default:
-		a.printOutcome(done, fmt.Sprintf("Moved %s; %s now has %s", diag.Count(len(split.Parts), "section"), skill.Name, size))
+		a.printOutcome(done, fmt.Sprintf("Moved %s; %s now has %s.", diag.Count(len(split.Parts), "section"), skill.Name, size))
 	}
 	return nil
 }

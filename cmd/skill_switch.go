@@ -50,7 +50,7 @@ func (a *app) switchesSkills(c *cobra.Command, edit func([]byte) ([]byte, error)
 		if err != nil {
 			return err
 		}
-		err = a.report(done, verb+" "+strings.Join(names, ", "))
+		err = a.report(done, verb+" "+strings.Join(names, ", ")+".")
 		if readers.Has(host.Legacy) {
 			a.note("the legacy host ignores the disabled field; there, use the switch in Cline's skills panel.")
 		}
@@ -88,7 +88,7 @@ func (f *skillFinder) remove(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	return f.report(done, "Removed "+strings.Join(names, ", ")+" (to bring it back: clinectl undo)")
+	return f.report(done, "Removed "+strings.Join(names, ", ")+" (to bring it back: clinectl undo).")
 }
 
 func (f *skillFinder) removal(inventory skills.Inventory, name string) ([]store.Change, error) {

@@ -80,11 +80,11 @@ func (a *app) printSkillSync(shelf skillsrc.Shelf, statuses []skillsrc.Status, d
 	case len(statuses) == 0:
 		a.Out.Line("No skills are pinned in %s. Add one with: %s", a.env.Short(shelf.LockPath()), shelf.Command("add", "SOURCE"))
 	case len(done.Changes) > 0:
-		a.printOutcome(done, "Synced "+diag.Count(len(done.Changes), "skill"))
+		a.printOutcome(done, "Synced "+diag.Count(len(done.Changes), "skill")+".")
 	case len(done.Findings) > 0:
 		a.Err.Findings(done.Findings)
 	default:
-		a.Out.Line("%s %s as pinned", diag.Green.Of("✓"), diag.Count(len(statuses), "skill"))
+		a.Out.Line("%s %s as pinned.", diag.Green.Of("✓"), diag.Count(len(statuses), "skill"))
 	}
 	return nil
 }
