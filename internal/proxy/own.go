@@ -13,6 +13,7 @@ const (
 	firstPageID    = 2_000_000_000
 	firstBridgeID  = firstPageID + idsPerLayer
 	firstSessionID = firstBridgeID + idsPerLayer
+	firstPingID    = firstSessionID + idsPerLayer
 	idsPerLayer    = 10_000_000
 )
 

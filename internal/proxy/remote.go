@@ -21,11 +21,13 @@ const (
 	notifyWait = 10 * time.Second
 	// renewWait bounds the handshake of a new session.
 	renewWait = 30 * time.Second
+	// checkWait bounds the ping that goes before a tool call.
+	checkWait = 2 * time.Second
 	// goodbyeWait bounds what is left to send at the end.
 	goodbyeWait = time.Second
 )
 
-// errExpired means that the server does not know the session, and so turned the message away unread.
+// errExpired means that the server says it does not know the session.
 var errExpired = errors.New("the server no longer knows the session")
 
 // transport is one of the two ways to speak MCP over HTTP.
@@ -138,8 +140,11 @@ func (l *remoteLink) abort(key string) {
 
 func (l *remoteLink) request(ctx context.Context, m message) {
 	err := l.post(ctx, m)
-	// After any other failure the server may have acted on it.
-	if errors.Is(err, errExpired) {
+	switch {
+	case !errors.Is(err, errExpired):
+	case m.method == methodCallTool: // a gateway or a redirect can answer 404 after the tool has run
+		err = errors.New("the session expired during this call, which is not sent again; the next call opens a new session")
+	default:
 		err = l.post(ctx, m)
 	}
 	if err != nil && ctx.Err() == nil {

@@ -126,13 +126,16 @@ func (f flushSignal) Flush() {
 
 func TestRenewsAnExpiredSession(t *testing.T) {
 	eachTransport(t, func(t *testing.T, transport config.Transport) {
-		var runs, handshakes atomic.Int32
-		server := sdkServer(&runs, nil)
+		var posts, handshakes atomic.Int32
+		server := sdkServer(new(atomic.Int32), nil)
 		var handler atomic.Value
 		handler.Store(sdkHandler(transport, server, nil))
 		cline := dial(t, transport, serve(t, func(w http.ResponseWriter, r *http.Request) {
-			if peek(r).method == methodInitialize {
+			switch peek(r).method {
+			case methodInitialize:
 				handshakes.Add(1)
+			case methodCallTool:
+				posts.Add(1)
 			}
 			handler.Load().(http.Handler).ServeHTTP(w, r)
 		}))
@@ -141,14 +144,19 @@ func TestRenewsAnExpiredSession(t *testing.T) {
 		cline.expect("id", "1", "error", "")
 
 		handler.Store(sdkHandler(transport, server, nil)) // one that knows no session
+		if transport == config.SSE {
+			// Its stream is still open, so it takes a request to find out.
+			cline.ask(2, methodListTools, "{}")
+			cline.expect("result.tools.0.name", "echo")
+		}
 		for id := range 8 {
 			cline.callTool(10+id, "echo")
 		}
 		for range 8 {
 			cline.expect("error", "", "result.content.#", "1")
 		}
-		if runs.Load() != 9 || handshakes.Load() != 2 {
-			t.Errorf("9 calls ran %d times, after %d handshakes", runs.Load(), handshakes.Load())
+		if posts.Load() != 9 || handshakes.Load() != 2 {
+			t.Errorf("9 calls were posted %d times, after %d handshakes", posts.Load(), handshakes.Load())
 		}
 	})
 }
@@ -165,6 +173,9 @@ func TestNeverRepeatsACallThatMayHaveRun(t *testing.T) {
 			case "crash":
 				posts.Add(1)
 				http.Error(w, "session store is down; key was open-sesame", http.StatusBadGateway)
+			case "lost":
+				posts.Add(1)
+				http.NotFound(w, r)
 			default:
 				handler.ServeHTTP(w, r)
 			}
@@ -174,9 +185,11 @@ func TestNeverRepeatsACallThatMayHaveRun(t *testing.T) {
 		cline.expectError(1, "connection")
 		cline.callTool(2, "crash")
 		cline.expectError(2, "502", "key was ********")
-		cline.callTool(3, "echo")
-		if cline.expect("id", "3", "error", ""); posts.Load() != 2 {
-			t.Errorf("2 calls were posted %d times", posts.Load())
+		cline.callTool(3, "lost")
+		cline.expectError(3, "session expired", "not sent again")
+		cline.callTool(4, "echo")
+		if cline.expect("id", "4", "error", ""); posts.Load() != 3 {
+			t.Errorf("3 calls were posted %d times", posts.Load())
 		}
 	})
 }

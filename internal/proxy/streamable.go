@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"strconv"
 	"sync"
 
 	"clinectl/internal/diag"
@@ -35,6 +36,7 @@ type streamable struct {
 	initialize message // Cline's, to open the next session with
 	session    session
 	expired    bool
+	pings      int
 	stopStream context.CancelFunc
 }
 
@@ -58,19 +60,49 @@ func (t *streamable) post(ctx context.Context, m message) error {
 	if m.method == methodCancelled && t.stateless.inUse() { // there, closing the request cancels it
 		return nil
 	}
+	if m.method == methodCallTool {
+		t.checkSession(ctx)
+	}
 	current, err := t.current(m.isRequest())
 	if err != nil {
 		return err
 	}
 	err = t.exchange(ctx, &current, m, t.deliver)
 	if errors.Is(err, errExpired) {
-		t.mu.Lock()
-		t.expired = t.expired || t.session == current
-		t.mu.Unlock()
+		t.expire(current)
 	} else if m.method == methodInitialized {
 		t.startStream(current)
 	}
 	return err
+}
+
+// checkSession lets a ping find out that the session has expired, because a tool call gets no second try.
+func (t *streamable) checkSession(ctx context.Context) {
+	t.mu.Lock()
+	current, expired := t.session, t.expired
+	t.pings++
+	id := firstPingID + t.pings%idsPerLayer
+	t.mu.Unlock()
+	if current.id == "" || expired {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkWait)
+	defer cancel()
+	err := t.exchange(ctx, &current, newCall("ping", "{}").with("id", strconv.Itoa(id)), func(m message) {
+		if !m.isReply() {
+			t.deliver(m)
+		}
+	})
+	if errors.Is(err, errExpired) { // any other fault is left for the call to meet
+		t.expire(current)
+	}
+}
+
+// expire has the next request replace a session, unless another has done so.
+func (t *streamable) expire(s session) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.expired = t.expired || t.session == s
 }
 
 // open starts a session, and has it in place before take gets the reply.
