@@ -111,3 +111,16 @@ func TestCutResultFitsAndKeepsAStart(t *testing.T) {
 		}
 	})
 }
+
+func TestSiftTellsAJSONLogFromAReply(t *testing.T) {
+	for line, isReply := range map[string]bool{
+		`{"level":"error","id":2,"error":"db down"}`:         false,
+		`{"msg":"done","id":2,"result":{}}`:                  false,
+		`{"id":2,"result":{}}`:                               true,
+		`{"jsonrpc":"2.0","id":2,"result":{},"trace":"abc"}`: true,
+	} {
+		if _, messages := sift([]byte(line)); (messages != nil) != isReply {
+			t.Errorf("%s gave %d messages", line, len(messages))
+		}
+	}
+}

@@ -16,7 +16,7 @@ import (
 	"clinectl/internal/wrap"
 )
 
-// masks keeps credentials out of logs and errors. Results are the server's business, and pass as they are.
+// masks keeps credentials out of logs and errors. What succeeds is the server's business, and passes as it is.
 type masks struct {
 	secrets []string     // stored values, longest first, in the forms in which a server may repeat them
 	all     redact.Known // those, and the entry's other credentials
@@ -52,13 +52,19 @@ func (k masks) stored(text string) string {
 
 var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
-// message masks stored values in a server's error or log message.
+// message masks stored values in a server's error, a tool's error or a log message.
 func (k masks) message(m message) message {
-	part := m.failure
-	if m.method == "notifications/message" {
+	var part gjson.Result
+	switch {
+	case len(k.secrets) == 0:
+	case m.failed():
+		part = m.failure
+	case m.toolFailed():
+		part = m.result
+	case m.method == "notifications/message":
 		part = m.params
 	}
-	if len(k.secrets) == 0 || !part.Exists() {
+	if !part.Exists() {
 		return m
 	}
 	return m.replacing(part, jsonString().ReplaceAllStringFunc(part.Raw, func(token string) string {

@@ -33,6 +33,7 @@ type message struct {
 	method                      string
 	id, params, result, failure gjson.Result
 	versioned                   bool // it says "jsonrpc"
+	extended                    bool // it has a field that JSON-RPC does not
 }
 
 // parse reads a valid JSON object. Of repeated keys it takes the last, as Cline and most servers do.
@@ -52,6 +53,8 @@ func parse(raw string) message {
 			m.result = value
 		case "error":
 			m.failure = value
+		default:
+			m.extended = true
 		}
 		return true
 	})
@@ -64,8 +67,14 @@ func (m message) failed() bool    { return m.failure.Type != gjson.Null }
 
 // isProtocol tells a message from a log line in JSON. Cline's CLI accepts a reply that lacks "jsonrpc".
 func (m message) isProtocol() bool {
-	return m.versioned && (m.method != "" || m.id.Exists()) || m.isReply() && (m.versioned || m.id.Exists())
+	if m.versioned {
+		return m.method != "" || m.id.Exists() || m.isReply()
+	}
+	return m.isReply() && m.id.Exists() && !m.extended
 }
+
+// toolFailed is true of the result of a tool that reports an error.
+func (m message) toolFailed() bool { return m.result.Get("isError").Bool() }
 
 func (m message) param(name string) gjson.Result { return config.Field(m.params, name) }
 

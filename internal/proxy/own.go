@@ -39,20 +39,20 @@ func (o *ownRequests) prepare(request message, then func(reply message)) message
 	return request.with("id", id)
 }
 
-// claim reports whether a reply is to one of these requests, be it forgotten, and hands it over.
+// claim reports whether one of these requests waits for a reply, and hands it over.
 func (o *ownRequests) claim(reply message) bool {
 	if reply.id.Type != gjson.Number || reply.id.Num < float64(o.first) {
 		return false
 	}
 	o.mu.Lock()
 	key := idKey(reply.id)
-	then, issued := o.waiting[key], reply.id.Num < float64(o.first+min(o.count, idsPerLayer))
+	then := o.waiting[key]
 	delete(o.waiting, key)
 	o.mu.Unlock()
 	if then != nil {
 		then(reply)
 	}
-	return issued
+	return then != nil
 }
 
 // forget gives up on a request.

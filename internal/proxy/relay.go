@@ -23,6 +23,7 @@ type relay struct {
 	log     *callLog // nil without one
 	limiter *limiter // nil without limits
 	pages   ownRequests
+	tidier  tidier
 
 	asked     chan struct{} // closed once a request has been taken
 	firstTime sync.Once
@@ -52,6 +53,7 @@ func newRelay(options wrap.Options, out io.Writer, clientGone func()) *relay {
 }
 
 func (r *relay) fromClient(m message) {
+	r.tidier.saw(m)
 	switch {
 	case m.isRequest():
 		r.request(m)
@@ -107,6 +109,7 @@ func (r *relay) cancel(m message) {
 }
 
 func (r *relay) fromServer(m message) {
+	r.tidier.saw(m)
 	m = r.masks.message(m)
 	if !m.isReply() {
 		r.out.write(m)
@@ -124,7 +127,7 @@ func (r *relay) fromServer(m message) {
 		(&listing{relay: r, call: c, first: m}).add(m)
 	default:
 		end := ending{outcome: outcomeOK, size: len(m.raw)}
-		if r.log != nil && c.request.method == methodCallTool && m.result.Get("isError").Bool() {
+		if r.log != nil && c.request.method == methodCallTool && m.toolFailed() {
 			end.outcome = outcomeToolError
 		}
 		m, end.cut = cutResult(c.request, m, r.options.MaxResult)

@@ -276,6 +276,29 @@ func TestMasksASecretThatArrivesInPieces(t *testing.T) {
 	}
 }
 
+func TestMasksAToolsErrorButNotItsResult(t *testing.T) {
+	masks := newMasks(wrap.Launch{Secrets: []string{"hunter2"}})
+	for isError, want := range map[string]string{"true": "bad key ********", "false": "bad key hunter2"} {
+		reply := newResult(gjson.Parse("1"), `{"content":[{"type":"text","text":"bad key hunter2"}],"isError":`+isError+`}`)
+		if got := masks.message(reply).result.Get("content.0.text").Str; got != want {
+			t.Errorf("with isError %s, got %q", isError, got)
+		}
+	}
+}
+
+func TestAClientMayUseAnIDThatTheProxyHasUsed(t *testing.T) {
+	cline, server := between(t, wrap.Options{})
+	cline.ask(1, methodListTools, "{}")
+	server.reply(server.hear(), `{"tools":[],"nextCursor":"2"}`)
+	page := server.hear()
+	server.reply(page, `{"tools":[]}`)
+	cline.expect("id", "1")
+
+	cline.callTool(int(page.Get("id").Int()), "a")
+	server.reply(server.hear(), `{"content":[]}`)
+	cline.expect("id", page.Get("id").Raw, "error", "")
+}
+
 func TestSaysWhyThereIsNoServer(t *testing.T) {
 	t.Parallel()
 	missingProgram, missingSecret := helper(t, "fake"), helper(t, "fake", "${secret:absent}")

@@ -5,7 +5,9 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"syscall"
+	"time"
 )
 
 // Settle fits this process to running for days beside an editor, once for each server. Call it before Run.
@@ -16,4 +18,24 @@ func Settle() {
 	// Otherwise a write to a Cline that has gone would end this process, and leave the server's tree.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	releaseProgram()
+}
+
+// tidier gives back the memory of a large message. An idle process would keep it for minutes.
+type tidier struct {
+	mu    sync.Mutex
+	timer *time.Timer
+}
+
+func (t *tidier) saw(m message) {
+	const large, quiet = 1 << 20, 500 * time.Millisecond
+	if len(m.raw) < large {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.timer == nil {
+		t.timer = time.AfterFunc(quiet, debug.FreeOSMemory)
+	} else {
+		t.timer.Reset(quiet)
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 // releaseProgram lets go of the pages of the program's file. Starting up brings in most of them, for
 // commands that a proxy never runs; the kernel maps those that it does need again as they are used.
+// The pages are clean and shared, so this lowers the resident size but frees nothing until memory is short.
 func releaseProgram() {
 	program, errProgram := os.Executable()
 	mappings, err := os.ReadFile("/proc/self/smaps")

@@ -128,7 +128,9 @@ func (s *stdioLink) reportExit() {
 	exit := s.process.Exit()
 	reason := "the server ended with " + exit.String()
 	var err error
-	if exit.Code != 0 && !s.closing.Load() {
+	if s.closing.Load() {
+		reason = "the proxy was told to stop, and " + reason
+	} else if exit.Code != 0 {
 		err = diag.Fail("%s", reason).WithHint("see why with: clinectl mcp verify")
 	}
 	if stderr := strings.TrimSpace(s.masks.text(s.process.Stderr())); stderr != "" {
