@@ -37,7 +37,7 @@ func (o Options) Flags() []string {
 	for _, glob := range o.DenyTools {
 		add(true, "--deny-tool", glob)
 	}
-	add(o.Rate != 0, "--rate", strconv.FormatFloat(o.Rate, 'f', -1, 64)+"/s")
+	add(o.Rate != 0, "--rate", formatRate(o.Rate))
 	add(o.MaxConcurrent != 0, "--max-concurrent", strconv.Itoa(o.MaxConcurrent))
 	add(o.MaxResult != 0, "--max-result", strconv.Itoa(o.MaxResult))
 	add(o.Log != "", "--log", o.Log)
@@ -72,9 +72,25 @@ func (o Options) Allows(tool string) bool {
 func ParseRate(text string) (float64, error) {
 	count, unit, _ := strings.Cut(strings.ToLower(text), "/")
 	calls, err := strconv.ParseFloat(strings.TrimSpace(count), 64)
-	seconds := map[string]float64{"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}[strings.TrimSpace(unit)]
+	seconds := unitSeconds(strings.TrimSpace(unit))
 	if err != nil || seconds == 0 || calls < 0 || math.IsNaN(calls) || math.IsInf(calls, 0) {
 		return 0, errors.New("a rate is a number of calls per s, m or h, such as 5/s")
 	}
 	return calls / seconds, nil
+}
+
+// formatRate writes calls a second in the first unit that gives a whole number.
+func formatRate(rate float64) string {
+	for _, unit := range []string{"s", "m", "h"} {
+		text := strconv.FormatFloat(math.Round(rate*unitSeconds(unit)), 'f', 0, 64) + "/" + unit
+		if back, _ := ParseRate(text); back == rate {
+			return text
+		}
+	}
+	return strconv.FormatFloat(rate, 'f', -1, 64) + "/s"
+}
+
+// unitSeconds returns 0 for what is not a unit of a rate.
+func unitSeconds(unit string) float64 {
+	return map[string]float64{"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}[unit]
 }

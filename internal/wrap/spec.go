@@ -44,14 +44,9 @@ type description struct {
 	Home     string          `json:"home,omitempty"`
 	Options  Options         `json:"options,omitzero"`
 	Verbatim bool            `json:"verbatim,omitempty"`
+	Escaped  []int           `json:"escaped,omitempty"` // the dollar signs that the entry itself had escaped
 	Server   json.RawMessage `json:"server,omitempty"`
 }
-
-// With no "$" in it, the description has nothing for an extension to expand, and is JSON still.
-var (
-	escapeDollars   = strings.NewReplacer("$", `\u0024`)
-	unescapeDollars = strings.NewReplacer(`\\`, `\\`, `\u0024`, "$")
-)
 
 // IsWrapped reports whether the entry runs through the proxy, even if its description cannot be read.
 // An entry that starts anything else is not, whatever its description claims.
@@ -116,7 +111,7 @@ func Decode(text string) (Spec, error) {
 	if err := decoder.Decode(&stored); err != nil {
 		return Spec{}, damaged("cannot be read: " + strings.TrimPrefix(err.Error(), "json: "))
 	}
-	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars.Replace(string(stored.Server)), verbatim: stored.Verbatim}
+	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars(string(stored.Server), stored.Escaped), verbatim: stored.Verbatim}
 	spec.Server = config.Entry{Member: config.Member{Value: gjson.Parse(spec.entry)}}.Server()
 	if stored.Version != version || spec.Server.Command == "" && spec.Server.URL == "" {
 		return Spec{}, damaged("lacks a version or a server")
@@ -167,12 +162,14 @@ func encode(stored description, spec Spec) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	head, err := json.Marshal(stored)
+	entry, stored.Escaped = escapeDollars(entry)
+	data, err := json.Marshal(stored)
 	if err != nil {
 		return "", err
 	}
+	head, _ := escapeDollars(string(data))
 	// The encoder would compact the entry and respell its strings.
-	return escapeDollars.Replace(fmt.Sprintf(`%s,"server":%s}`, head[:len(head)-1], entry)), nil
+	return fmt.Sprintf(`%s,"server":%s}`, head[:len(head)-1], entry), nil
 }
 
 // currentEntry returns the stored entry, starting or dialling what spec.Server does.

@@ -46,7 +46,7 @@ func settings(entry string) []byte { return []byte(`{"mcpServers": {"s": ` + ent
 func drawSettings(t *rapid.T) []byte {
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"${env:A}", "${secret:b}", "$", `\`, `\u0024`, `"`, "<&>", "é", " ", "\n"}), 0, 4),
 		func(parts []string) string { return config.Raw(strings.Join(parts, "")) })
-	launch := []string{`"type":"stdio"`, `"command":"node"`, `"args":[` + text.Draw(t, "arg") + `]`, `"env":{"Z":` + text.Draw(t, "env") + `,"A":"\u00e9"}`}
+	launch := []string{`"type":"stdio"`, `"command":"node"`, `"args":[` + text.Draw(t, "arg") + `]`, `"env":{"Z":` + text.Draw(t, "env") + `,"A":"\u00e9\u0024"}`}
 	if rapid.Bool().Draw(t, "remote") {
 		launch = []string{`"type":"sse"`, `"url":"https:\/\/example.com"`, `"headers":{"H":` + text.Draw(t, "header") + `}`}
 	}
@@ -123,7 +123,7 @@ func TestReadsVersion1(t *testing.T) {
 	must(t, err)
 	flags := strings.Join(spec.Options.Flags(), " ")
 	if !wrapped || spec.Home != "/h" || spec.Server.Headers["K"] != "${secret:k}" || spec.Server.Timeout != 90 ||
-		flags != "--allow-tool a* --deny-tool b --rate 0.5/s --max-concurrent 2 --max-result 1000 --log /l" {
+		flags != "--allow-tool a* --deny-tool b --rate 30/m --max-concurrent 2 --max-result 1000 --log /l" {
 		t.Errorf("got %+v", spec)
 	}
 	if outer.Command = "sh"; Inner(outer).Command != "sh" {
@@ -243,6 +243,15 @@ func TestParseRate(t *testing.T) {
 	for text, want := range map[string]float64{"5/s": 5, "5": 5, "30/M": 0.5, "0.5 / s": 0.5, "3600/h": 1, "0": 0, "-1/s": -1, "5/d": -1, "NaN": -1, "inf/s": -1, "": -1} {
 		if got, err := ParseRate(text); (err != nil) != (want < 0) || err == nil && got != want {
 			t.Errorf("%q gave %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestARateIsShownAsItWasGiven(t *testing.T) {
+	for _, text := range []string{"5/s", "1/m", "100/h", "0.123/s"} {
+		rate, err := ParseRate(text)
+		if must(t, err); formatRate(rate) != text {
+			t.Errorf("%s is shown as %s", text, formatRate(rate))
 		}
 	}
 }
