@@ -23,7 +23,7 @@ The value is never taken from the command line, which other programs can see.`,
 		Example: `  clinectl secret set github
   gh auth token | clinectl secret set github
   clinectl mcp add github -e 'GITHUB_TOKEN=${secret:github}' -- github-mcp-server stdio`,
-		Args:              wantArgs(1, "NAME"),
+		Args:              cobra.MatchAll(refuseValueArgument, wantArgs(1, "NAME")),
 		ValidArgsFunction: a.completeNames(1, a.settableSecrets),
 		RunE:              a.setSecret,
 	})
@@ -49,6 +49,14 @@ The value is never taken from the command line, which other programs can see.`,
 	}
 	return []*cobra.Command{group("secret", "Keep credentials out of the settings", `  clinectl secret set github
   clinectl secret list`, []*cobra.Command{set, list, remove})}
+}
+
+func refuseValueArgument(_ *cobra.Command, args []string) error {
+	if len(args) > 1 || len(args) == 1 && strings.Contains(args[0], "=") {
+		return diag.Usage("a secret's value is never taken from the command line, which other programs can see").
+			WithHint("give the name alone, then type the value at the prompt or pipe it in: clinectl secret set NAME")
+	}
+	return nil
 }
 
 // secretJSON is one secret, without its value.

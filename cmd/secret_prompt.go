@@ -33,7 +33,23 @@ func (a *app) readSecret(ctx context.Context, name string) (string, error) {
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	return strings.Trim(string(data), "\r\n"), err
+	value := trimBlankLines(string(data))
+	if value != strings.TrimSpace(value) {
+		a.warn("the value of "+name+" starts or ends with white space, which is kept", "if that is a slip, set it again without")
+	}
+	return value, err
+}
+
+// trimBlankLines drops the blank lines around a text, and its last line end.
+func trimBlankLines(text string) string {
+	lines := slices.Collect(strings.Lines(text))
+	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
+		lines = lines[1:]
+	}
+	for len(lines) > 0 && strings.TrimSpace(lines[len(lines)-1]) == "" {
+		lines = lines[:len(lines)-1]
+	}
+	return strings.TrimRight(strings.Join(lines, ""), "\r\n")
 }
 
 // storeSecrets stores values by name, and says on stderr where each went.
