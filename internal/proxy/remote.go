@@ -104,8 +104,8 @@ func (l *remoteLink) dispatch() {
 		case m.isRequest():
 			go l.track(m)()
 		case m.method == methodCancelled:
+			l.abort(idKey(m.param("requestId"))) // first, or a call that is still unsent could follow its cancellation
 			l.notify(m)
-			l.abort(idKey(m.param("requestId")))
 		default:
 			l.notify(m)
 		}

@@ -194,6 +194,32 @@ func TestNeverRepeatsACallThatMayHaveRun(t *testing.T) {
 	})
 }
 
+func TestACallCancelledDuringItsPingIsNotSent(t *testing.T) {
+	var runs atomic.Int32
+	handler := sdkHandler(config.StreamableHTTP, sdkServer(&runs, nil), nil)
+	pinged, abandoned := make(chan struct{}), make(chan struct{})
+	cline := dial(t, config.StreamableHTTP, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch peek(r).method {
+		case "ping":
+			close(pinged)
+			<-r.Context().Done()
+			close(abandoned)
+			return
+		case methodCancelled:
+			<-abandoned
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	cline.initialize("{}")
+	cline.callTool(1, "echo")
+	<-pinged
+	cline.say(newCancellation("1").raw)
+	cline.ask(2, methodListTools, "{}")
+	if cline.expect("id", "2"); runs.Load() != 0 {
+		t.Error("the cancelled call ran")
+	}
+}
+
 func TestHeadersDoNotFollowARedirectToAnotherOrigin(t *testing.T) {
 	eachTransport(t, func(t *testing.T, transport config.Transport) {
 		var visits atomic.Int32
