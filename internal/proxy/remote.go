@@ -213,10 +213,21 @@ func (w web) refusal(response *http.Response, body []byte) error {
 	if excerpt := strings.Join(strings.Fields(w.masks.text(string(body))), " "); excerpt != "" {
 		text += fmt.Sprintf(": %.*s", excerptLength, excerpt)
 	}
-	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+	if origin := w.otherOrigin(response); origin != "" {
+		text += "; the URL redirects to " + origin + ", which gets neither the entry's headers nor the session: if you trust it, put it in the entry's URL"
+	} else if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
 		text += "; check the entry's credentials with: clinectl mcp verify"
 	}
 	return errors.New(text)
+}
+
+// otherOrigin returns the origin that a response came from, or "" if that is the entry's own.
+func (w web) otherOrigin(response *http.Response) string {
+	own, err := url.Parse(w.url)
+	if origin := remote.Origin(response.Request.URL); err == nil && origin != remote.Origin(own) {
+		return origin
+	}
+	return ""
 }
 
 // renewal returns initialize under an id that cannot be mistaken for one of Cline's.

@@ -231,10 +231,25 @@ func TestHeadersDoNotFollowARedirectToAnotherOrigin(t *testing.T) {
 		})
 		cline := dial(t, transport, serve(t, http.RedirectHandler(other, http.StatusTemporaryRedirect).ServeHTTP)+"?key=open-sesame")
 		cline.ask(1, methodInitialize, "{}")
-		if cline.expectError(1, "401"); visits.Load() == 0 {
+		if cline.expectError(1, "401", "redirects to "+other); visits.Load() == 0 {
 			t.Error("the redirect was not followed")
 		}
 	})
+}
+
+func TestASessionLostToARedirectIsNotCalledExpired(t *testing.T) {
+	other := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if m := peek(r); m.method == methodInitialize {
+			w.Header().Set(sessionHeader, "s1")
+			fmt.Fprint(w, newResult(m.id, "{}").raw)
+		} else {
+			http.NotFound(w, r)
+		}
+	})
+	cline := dial(t, config.StreamableHTTP, serve(t, http.RedirectHandler(other, http.StatusTemporaryRedirect).ServeHTTP))
+	cline.initialize("{}")
+	cline.callTool(1, "echo")
+	cline.expectError(1, "redirects to "+other)
 }
 
 func TestSSERefusesAnEndpointOfAnotherOrigin(t *testing.T) {

@@ -129,7 +129,7 @@ func (s *stdioLink) reportExit() {
 	reason := "the server ended with " + exit.String()
 	var err error
 	if s.closing.Load() {
-		reason = "the proxy was told to stop, and " + reason
+		reason = "the connection was closed, and " + reason
 	} else if exit.Code != 0 {
 		err = diag.Fail("%s", reason).WithHint("see why with: clinectl mcp verify")
 	}

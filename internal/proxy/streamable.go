@@ -179,7 +179,7 @@ func (t *streamable) exchange(ctx context.Context, s *session, m message, take f
 	}
 	switch {
 	case !isSuccess(response):
-		return t.refused(response, m, header.Get(sessionHeader) != "", take)
+		return t.refused(response, m, header.Get(sessionHeader) != "" && t.otherOrigin(response) == "", take)
 	case !m.isRequest():
 		return nil
 	case isEventStream(response):
