@@ -65,9 +65,10 @@ func (f *proxyFlags) register(c *cobra.Command) {
 	})
 	flags.Func("max-result", "cut a result that is over `SIZE`, such as 20kB or 1MiB", func(text string) error {
 		size, err := humanize.ParseBytes(text)
-		if f.options.MaxResult = int(min(size, math.MaxInt32)); err != nil {
-			return errors.New("it is a size, such as 20kB or 1MiB")
+		if err != nil || size > math.MaxInt32 {
+			return errors.New("it is a size under 2GiB, such as 20kB or 1MiB")
 		}
+		f.options.MaxResult = int(size)
 		return nil
 	})
 	flags.StringVar(&f.options.Log, "log", "", "append a JSON line for each call to `FILE`, without arguments or results")

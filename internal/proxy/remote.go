@@ -22,7 +22,7 @@ const (
 	// renewWait bounds the handshake of a new session.
 	renewWait = 30 * time.Second
 	// checkWait bounds the ping that goes before a tool call.
-	checkWait = 2 * time.Second
+	checkWait = 5 * time.Second
 	// goodbyeWait bounds what is left to send at the end.
 	goodbyeWait = time.Second
 )
