@@ -33,6 +33,9 @@ lifts an option.`,
 		RunE:              func(c *cobra.Command, args []string) error { return a.wrapServer(c.Context(), args[0], &flags) },
 	}))
 	flags.register(wrapCommand)
+	for _, flag := range []string{"allow-tool", "deny-tool"} {
+		_ = wrapCommand.RegisterFlagCompletionFunc(flag, a.completeToolFlag) // the flag exists, and has no completion yet
+	}
 	return []*cobra.Command{wrapCommand, a.usesSettings(a.writes(&cobra.Command{
 		Use:               "unwrap NAME",
 		Short:             "Restore a wrapped entry",
@@ -42,6 +45,14 @@ lifts an option.`,
 		ValidArgsFunction: a.completeNames(1, a.wrappedNames),
 		RunE:              func(c *cobra.Command, args []string) error { return a.unwrapServer(c.Context(), args[0]) },
 	}))}
+}
+
+// completeToolFlag offers the tools of the server that the command names, once it does.
+func (a *app) completeToolFlag(c *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return a.completeServerThenTools(0)(c, args, typed)
 }
 
 func (a *app) wrappedNames() []string {
