@@ -42,7 +42,7 @@ func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Ser
 		return config.Server{}, err
 	}
 	server := d.Fill(answers)
-	if err := draft.Loadable(server); err != nil {
+	if err := server.Validate(); err != nil {
 		return config.Server{}, diag.Refuse("%s: %w", listing.ID, err).WithHint("give -e only the names that the listing asks for; a remote server takes any other value as a --header")
 	}
 	a.showLaunch(server, append(listed.Secrets(given.Env), d.Secrets(answers)...))

@@ -56,7 +56,7 @@ func (e *entry) translate() (draft.Draft, bool) {
 	}
 	e.reportRest()
 	// With a blank still open, only the filled server can be judged.
-	if err := draft.Loadable(*server); err != nil && len(e.draft.Inputs) == 0 {
+	if err := server.Validate(); err != nil && len(e.draft.Inputs) == 0 {
 		return e.skip(err.Error(), "correct it, and import again")
 	}
 	return e.draft, true

@@ -14,7 +14,6 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/draft"
 	"clinectl/platform"
 )
 
@@ -144,7 +143,7 @@ func TestTranslation(t *testing.T) {
 		"editor variables":     {client: cursor, text: `"a": {"command": "${userHome}/x", "args": ["${workspaceFolder}", "${env:A}"]}`, want: `a={"command":"/home/ann/x","args":["/srv/shop","${env:A}"]}`, rules: "changed"},
 		"no variables":         {client: claudeDesktop, text: `"a": {"command": "x", "args": ["${A}"]}`, want: `a={"command":"x","args":["${A}"]}`},
 		"a bridge's variable":  {text: `"a": {"command": "x", "args": ["K:${A}"], "env": {"A": "1"}}`, want: `a={"command":"x","args":["K:${A}"],"env":{"A":"1"}}`},
-		"a variable as a host": {client: claudeCode, text: `"a": {"type": "http", "url": "${BASE}/mcp"}`, want: remote + "}"},
+		"a variable as a host": {client: claudeCode, text: `"a": {"type": "http", "url": "${BASE}/mcp"}`, want: `a={"type":"streamableHttp","url":"${env:BASE}/mcp"}`},
 		"Codex's variables": {
 			text: "[mcp_servers.a]\nurl = 'https://example.com/mcp'\nbearer_token_env_var = 'T'\nenv_http_headers = {X = 'Y'}",
 			want: remote + `,"headers":{"Authorization":"Bearer ${env:T}","X":"${env:Y}"}}`,
@@ -212,7 +211,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		found, _ := Parse(testEnv, "", data, Client{})
 		for _, d := range found.Servers {
-			if err := draft.Loadable(d.Server); err != nil && len(d.Inputs) == 0 {
+			if err := d.Server.Validate(); err != nil && len(d.Inputs) == 0 {
 				t.Errorf("%+v: %v", d.Server, err)
 			}
 		}

@@ -102,7 +102,7 @@ func (it Item) Complete(answers map[string]string) Item {
 		finding.Server = it.Name
 		it.Draft.Findings = append(it.Draft.Findings, finding)
 	}
-	if err := draft.Loadable(it.Draft.Server); err != nil {
+	if err := it.Draft.Server.Validate(); err != nil {
 		return it.skip(err.Error(), hint)
 	}
 	return it

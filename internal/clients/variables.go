@@ -62,17 +62,6 @@ func (e *entry) translateVariables() {
 			return pattern.ReplaceAllStringFunc(text, func(reference string) string { return meaning[reference] })
 		})
 	}
-	// Cline's CLI checks a URL before any expansion, and one bad URL costs every server.
-	if server := &e.draft.Server; server.URL != "" && !draft.IsPlainURL(server.URL) {
-		server.URL = envReference().ReplaceAllStringFunc(server.URL, func(reference string) string {
-			name := envReference().FindStringSubmatch(reference)[1]
-			in := draft.Input{ID: name, Description: "part of the URL, where Cline's CLI takes no variable", Secret: redact.IsSecretName(name), Required: true}
-			if !in.Secret {
-				in.Default = e.env.Get(name)
-			}
-			return e.draft.Need(in)
-		})
-	}
 }
 
 func (e *entry) variable(reference string) string {

@@ -175,17 +175,3 @@ func launchText(s config.Server) string {
 	}
 	return strings.Join(parts, "\x00")
 }
-
-// Loadable says why a filled server cannot be saved, if it cannot. Beyond Validate, its URL must be one
-// as it is written: Cline's CLI expands nothing in it, and one bad URL costs every server.
-func Loadable(server config.Server) error {
-	if err := server.Validate(); err != nil || server.Type == config.Stdio || IsPlainURL(server.URL) {
-		return err
-	}
-	return fmt.Errorf("%q is not a URL until its blanks are filled", redact.URL(server.URL))
-}
-
-// IsPlainURL reports whether Cline takes the text for a URL. It never sees one with a secret, which goes to the proxy.
-func IsPlainURL(text string) bool {
-	return config.IsHTTP(text) && config.IsURL(text) || strings.Contains(text, "${secret:")
-}

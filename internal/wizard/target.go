@@ -51,7 +51,7 @@ func (w *Wizard) withTarget(text string, kind config.Transport, restore *strings
 
 func checkURL(text string) error {
 	// The answer is not repeated, as it may hold a credential.
-	if !config.IsHTTP(text) {
+	if !config.IsHTTP(text) && config.ValidateURL(text) != nil {
 		return errors.New("a URL starts with https:// or http://")
 	}
 	d := draft.Draft{Server: config.Server{URL: text}}
