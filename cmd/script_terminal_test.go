@@ -149,7 +149,7 @@ func (t *terminal) hasFirstModes() bool {
 func (t *terminal) press(keys []string) {
 	codes := map[string]string{
 		"enter": "\r", "esc": "\x1b", "up": "\x1b[A", "down": "\x1b[B", "space": " ", "backspace": "\x7f",
-		"ctrl+c": "\x03", "ctrl+d": "\x04", "ctrl+u": "\x15",
+		"ctrl+c": "\x03", "ctrl+d": "\x04", "ctrl+u": "\x15", "enter,ctrl+c": "\r\x03",
 	}
 	for _, key := range keys {
 		if codes[key] == "" {

@@ -4,7 +4,9 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/muesli/cancelreader"
 )
@@ -17,6 +19,8 @@ type keyboard struct {
 	reader  cancelreader.CancelReader
 	fd      uintptr
 	reading sync.Mutex
+	// interrupted is set by a Ctrl-C among the keys read. One that came together with the key that ends a screen gets to no other.
+	interrupted atomic.Bool
 }
 
 // openKeyboard returns the input for a screen, and what ends all reading from it.
@@ -37,7 +41,12 @@ func (k *keyboard) Fd() uintptr { return k.fd }
 func (k *keyboard) Read(buffer []byte) (int, error) {
 	k.reading.Lock()
 	defer k.reading.Unlock()
-	return k.reader.Read(buffer)
+	const ctrlC = 3
+	n, err := k.reader.Read(buffer)
+	if slices.Contains(buffer[:n], ctrlC) {
+		k.interrupted.Store(true)
+	}
+	return n, err
 }
 
 // Close ends a read that is under way, and waits for it. The terminal stays open.

@@ -55,6 +55,9 @@ func (c Console) show(ctx context.Context, s *screen) error {
 	if _, err := program.Run(); err != nil {
 		return errors.Join(context.Canceled, err)
 	}
+	if k, ok := input.(*keyboard); ok && k.interrupted.Load() {
+		return context.Canceled
+	}
 	return s.err
 }
 
