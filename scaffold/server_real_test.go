@@ -80,8 +80,7 @@ func (p project) installAndTest(t *testing.T) {
 		}
 		if rest, ok := strings.CutPrefix(line, "python3 "); ok {
 			// The packages come from conda-forge, so pip's part is to confirm that they are the pinned ones.
-			python := filepath.Join(testtools.Conda(t, "python=3.12", "pip", "fastmcp=3.1.0", "httpx=0.28.1", "pytest=9.1.1"), "python3")
-			line = python + " " + rest + " --system-site-packages --without-pip"
+			line = testtools.Python(t) + " " + rest + " --system-site-packages --without-pip"
 		}
 		shell(t, p.dir, env, line)
 	}
