@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
@@ -138,7 +139,20 @@ func (e *entry) readCommand(command gjson.Result) (problem string) {
 		}
 	}
 	server.Env, server.Cwd = e.takeMap("env", "environment"), e.take("cwd").String()
+	e.splitCommandLine(command)
 	return ""
+}
+
+// splitCommandLine parts a program from the arguments that follow it in one string, which Cline does not.
+// A first word with a slash may be the start of a path with spaces, and shell syntax has no certain meaning.
+func (e *entry) splitCommandLine(at gjson.Result) {
+	server := &e.draft.Server
+	words, err := shellquote.Split(server.Command)
+	if err != nil || len(words) < 2 || strings.ContainsAny(words[0], "/$= ") || strings.ContainsAny(server.Command, "\\|&;`") {
+		return
+	}
+	server.Command, server.Args = words[0], slices.Concat(words[1:], server.Args)
+	e.report(ruleChanged, at, "its command holds arguments, which move to args: Cline would look for a program of that whole name", "")
 }
 
 // scalar keeps a number as it is written: 1.10 is a version.

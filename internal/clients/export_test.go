@@ -21,7 +21,7 @@ func anyServer(t *rapid.T) config.Server {
 		Disabled: rapid.Bool().Draw(t, "disabled"),
 	}
 	if server.Type == config.Stdio {
-		server.Command, server.Args = "x"+text.Draw(t, "command")+"x", rapid.SliceOfN(text, 0, 3).Draw(t, "args")
+		server.Command, server.Args = "/x"+text.Draw(t, "command")+"x", rapid.SliceOfN(text, 0, 3).Draw(t, "args")
 		server.Env = rapid.MapOfN(rapid.StringMatching(`[A-Z]{1,3}`), text, 0, 3).Draw(t, "env")
 		server.Cwd = rapid.SampledFrom([]string{"", "/srv"}).Draw(t, "cwd")
 	} else {

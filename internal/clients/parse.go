@@ -70,16 +70,21 @@ func (r *reader) read(data []byte) error {
 	}
 	var faults []*syntaxError
 	found := false
-	for _, s := range snippets(r.path, data) {
+	const mostSplits = 100 // each parses the rest of the text again
+	for queue, splits := snippets(r.path, data), 0; len(queue) > 0; {
+		s := queue[0]
+		queue = queue[1:]
 		if err := r.checkDepth(s); err != nil {
 			return err
 		}
 		doc, fault := s.parse()
-		if fault != nil {
+		if fault == nil {
+			found = r.readDocument(doc) || found
+		} else if parts := s.split(fault); parts != nil && splits < mostSplits {
+			queue, splits = append(parts, queue...), splits+1
+		} else {
 			faults = append(faults, fault)
-			continue
 		}
-		found = r.readDocument(doc) || found
 	}
 	if len(faults) > 0 && !found {
 		return diag.Refuse("%s: %s; nothing was imported", r.place(faults[0].offset), faults[0].cause).WithHint("correct the text there, and import it again")

@@ -98,25 +98,37 @@ func TestTranslation(t *testing.T) {
 		client            Client
 		text, want, rules string
 	}{
-		"the servers' key without braces": {text: `"mcpServers": {"a": {"command": "x"}}`, want: plain},
-		"no key around the servers":       {text: `{"a": {"command": "x"}},`, want: plain},
-		"an entry without a name":         {text: `{"command": "npx", "args": ["-y", "@acme/notes-mcp"]}`, want: `notes={"command":"npx","args":["-y","@acme/notes-mcp"]}`},
-		"a list of named entries":         {text: `{"mcpServers": [{"name": "a", "command": "x"}]}`, want: plain},
-		"a server named like a key":       {text: `{"servers": {"command": "x"}}`, want: `servers={"command":"x"}`},
-		"other letter case":               {text: `{"MCPServers": {"a": {"Command": "x", "Type": "STDIO"}}}`, want: plain},
-		"dots for the rest":               {text: "{\n...\n\"mcpServers\": {\n\u00a0 \u00a0\"a\": {\"command\": \"x\"},\n  ...\n}}", want: plain},
-		"prose around it":                 {text: "Add this:\n{\"mcpServers\": {\"a\": {\"command\": \"x\"}}}\nand restart.", want: plain},
-		"a quoted fence":                  {text: "> ```\n> {\"a\":\n> {\"command\": \"x\"}}\n> ```", want: plain},
-		"a TOML fence":                    {text: "Codex:\n```toml\n[mcp_servers.a]\ncommand = 'x'\n```", want: plain},
-		"the same server twice":           {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"servers\": {\"a\": {\"command\": \"x\"}}}\n```", want: plain},
-		"two servers with one name":       {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n\"a\": {\"command\": \"y\"}\n```", want: plain, rules: "skipped"},
-		"one broken block":                {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"b\": oops}\n```", want: plain, rules: "skipped"},
-		"deep in other settings":          {text: `{"customizations": {"vscode": {"mcp": {"servers": {"a": {"command": "x"}}}}}, "db": {"servers": {"b": {"url": "u"}}}}`, want: plain},
-		"the last of a repeated name":     {text: `{"mcpServers": {"a": {"command": "y"}, "a": {"command": "x"}}}`, want: plain},
-		"Cline's nested form":             {text: `{"mcpServers": {"a": {"transport": {"type": "streamableHttp", "url": "https://example.com/mcp"}, "timeout": 1800}}}`, want: remote + `,"timeout":1800}`},
-		"Cline's bare URL":                {client: cline, text: `"a": {"url": "https://example.com/mcp"}`, want: `a={"type":"sse","url":"https://example.com/mcp"}`},
-		"Codex has no SSE":                {text: "[mcp_servers.a]\nurl = 'https://example.com/sse'", want: `a={"type":"streamableHttp","url":"https://example.com/sse"}`},
-		"numbers as they are written":     {text: `"a": {"command": "x", "args": [1.10, true], "env": {"N": 8}}`, want: `a={"command":"x","args":["1.10","true"],"env":{"N":"8"}}`},
+		"the servers' key without braces":  {text: `"mcpServers": {"a": {"command": "x"}}`, want: plain},
+		"no key around the servers":        {text: `{"a": {"command": "x"}},`, want: plain},
+		"an entry without a name":          {text: `{"command": "npx", "args": ["-y", "@acme/notes-mcp"]}`, want: `notes={"command":"npx","args":["-y","@acme/notes-mcp"]}`},
+		"a list of named entries":          {text: `{"mcpServers": [{"name": "a", "command": "x"}]}`, want: plain},
+		"a server named like a key":        {text: `{"servers": {"command": "x"}}`, want: `servers={"command":"x"}`},
+		"other letter case":                {text: `{"MCPServers": {"a": {"Command": "x", "Type": "STDIO"}}}`, want: plain},
+		"dots for the rest":                {text: "{\n...\n\"mcpServers\": {\n\u00a0 \u00a0\"a\": {\"command\": \"x\"},\n  ...\n}}", want: plain},
+		"prose around it":                  {text: "Add this:\n{\"mcpServers\": {\"a\": {\"command\": \"x\"}}}\nand restart.", want: plain},
+		"prose after it":                   {text: "{\"a\": {\"command\": \"x\"}}\n```\nThen restart {the app}.", want: plain},
+		"prose after a fragment":           {text: "\"a\": {\"command\": \"x\"},\n\nThen restart.", want: plain},
+		"within a sentence":                {text: `Add {"mcpServers": {"a": {"command": "x"}}} and restart.`, want: plain},
+		"a fence on one line":              {text: "```json {\"a\": {\"command\": \"x\"}}```", want: plain},
+		"a fragment with one outer brace":  {text: "\"mcpServers\": {\"a\": {\"command\": \"x\"}}\n}\n", want: plain},
+		"a fragment with two outer braces": {text: "\"a\": {\"command\": \"x\"}\n  }\n}", want: plain},
+		"two blocks without fences":        {text: "Cursor\n{\"a\": {\"command\": \"x\"}}\nZed\n{\"b\": {\"command\": \"y\"}}", want: plain + `b={"command":"y"}`},
+		"a second block cut short":         {text: "{\"a\": {\"command\": \"x\"}}\nZed\n{\"b\": {", want: plain, rules: "skipped"},
+		"a bare list":                      {text: `[{"name": "a", "command": "x"}, {"name": "b", "command": "y"}]`, want: plain + `b={"command":"y"}`},
+		"prose before TOML":                {text: "Add to config.toml:\n\n[mcp_servers.a]\ncommand = 'x'", want: plain},
+		"a whole command line":             {text: `"a": {"command": "npx -y 'p q'", "args": ["r"]}`, want: `a={"command":"npx","args":["-y","p q","r"]}`, rules: "changed"},
+		"a path with a space":              {text: `"a": {"command": "my/own tools/x"}`, want: `a={"command":"my/own tools/x"}`},
+		"a quoted fence":                   {text: "> ```\n> {\"a\":\n> {\"command\": \"x\"}}\n> ```", want: plain},
+		"a TOML fence":                     {text: "Codex:\n```toml\n[mcp_servers.a]\ncommand = 'x'\n```", want: plain},
+		"the same server twice":            {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"servers\": {\"a\": {\"command\": \"x\"}}}\n```", want: plain},
+		"two servers with one name":        {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n\"a\": {\"command\": \"y\"}\n```", want: plain, rules: "skipped"},
+		"one broken block":                 {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"b\": oops}\n```", want: plain, rules: "skipped"},
+		"deep in other settings":           {text: `{"customizations": {"vscode": {"mcp": {"servers": {"a": {"command": "x"}}}}}, "db": {"servers": {"b": {"url": "u"}}}}`, want: plain},
+		"the last of a repeated name":      {text: `{"mcpServers": {"a": {"command": "y"}, "a": {"command": "x"}}}`, want: plain},
+		"Cline's nested form":              {text: `{"mcpServers": {"a": {"transport": {"type": "streamableHttp", "url": "https://example.com/mcp"}, "timeout": 1800}}}`, want: remote + `,"timeout":1800}`},
+		"Cline's bare URL":                 {client: cline, text: `"a": {"url": "https://example.com/mcp"}`, want: `a={"type":"sse","url":"https://example.com/mcp"}`},
+		"Codex has no SSE":                 {text: "[mcp_servers.a]\nurl = 'https://example.com/sse'", want: `a={"type":"streamableHttp","url":"https://example.com/sse"}`},
+		"numbers as they are written":      {text: `"a": {"command": "x", "args": [1.10, true], "env": {"N": 8}}`, want: `a={"command":"x","args":["1.10","true"],"env":{"N":"8"}}`},
 
 		"a WebSocket":           {text: `"a": {"type": "ws", "url": "wss://example.com"}`, rules: "skipped"},
 		"a Zed extension":       {text: `{"context_servers": {"a": {"settings": {}}}}`, rules: "skipped"},
@@ -158,6 +170,19 @@ func TestTranslation(t *testing.T) {
 	}
 }
 
+func TestCodeFenceInATOMLFile(t *testing.T) {
+	const fence = "```toml\n[mcp_servers.a]\ncommand = 'x'\n```\n"
+	for text, want := range map[string]string{
+		fence: `a={"command":"x"}`,
+		"instructions = \"\"\"\n" + fence + "\"\"\"\n[mcp_servers.b]\ncommand = 'y'": `b={"command":"y"}`,
+	} {
+		found, err := Parse(testEnv, "config.toml", []byte(text), Client{})
+		if got, _ := summary(found); err != nil || got != want {
+			t.Errorf("%q: got %s, %v", text, got, err)
+		}
+	}
+}
+
 func TestInputs(t *testing.T) {
 	found, err := Parse(testEnv, "", []byte(`{"inputs": [{"id": "pin", "description": "Your PIN", "password": true}, {"id": "zone", "default": "eu"}],
 		"servers": {"a": {"command": "x", "args": ["${input:zone}"], "env": {"P": "${input:pin}"}}}}`), Client{})
@@ -175,17 +200,20 @@ func TestInputs(t *testing.T) {
 
 func TestErrorsNameThePlaceAndKeepCredentials(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                     "holds no MCP server",
-		`{"repository": {"url": "https://x"}}`: "holds no MCP server",
-		"{\"a\": {\n  \"command\": “x”}}":      "f.json:2:14: JSON takes only straight double quotes",
-		"Text\n```\n\"a\": {\"b\" 1}\n```":     "f.json:3:11: invalid character '1'",
-		`{"a": {"env": {"K": hunter2}}}`:       "f.json:1:21: a name or a value lacks its double quotes",
-		`{"a": {"command": "C:\hunter2"}}`:     "backslash",
-		`{"a": {"command": "x"`:                "ends before its JSON is complete",
-		"[mcp_servers.a]\ncommand = hunter2":   "f.json:2:11: ",
-		"[mcp_servers.a]\ncommand\u00a0= 'x'":  "no-break space",
-		"{\"a\": \"caf\xe9\"}":                 "not UTF-8",
-		`{"a":` + strings.Repeat("[", 100_000): "nested deeper than the limit",
+		"":                                       "holds no MCP server",
+		`{"repository": {"url": "https://x"}}`:   "holds no MCP server",
+		"{\"a\": {\n  \"command\": “x”}}":        "f.json:2:14: JSON takes only straight double quotes",
+		"Text\n```\n\"a\": {\"b\" 1}\n```":       "f.json:3:11: invalid character '1'",
+		`{"a": {"env": {"K": hunter2}}}`:         "f.json:1:21: a name or a value lacks its double quotes",
+		`{"a": {"command": "C:\hunter2"}}`:       "backslash",
+		`{"a": {"command": "x"}}, "args": []}}`:  "f.json:1:24: invalid character ','",
+		`"a": {"command": "x"}}, "args": []}`:    "after top-level value",
+		`"a": {"command": "x"}, "b": {"command"`: "f.json:1:39: ",
+		`{"a": {"command": "x"`:                  "ends before its JSON is complete",
+		"[mcp_servers.a]\ncommand = hunter2":     "f.json:2:11: ",
+		"[mcp_servers.a]\ncommand\u00a0= 'x'":    "no-break space",
+		"{\"a\": \"caf\xe9\"}":                   "not UTF-8",
+		`{"a":` + strings.Repeat("[", 100_000):   "nested deeper than the limit",
 	} {
 		_, err := Parse(testEnv, "f.json", []byte(text), Client{})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {

@@ -28,8 +28,8 @@ func lazyPattern(expr string) func() *regexp.Regexp {
 
 var (
 	jsonStart = lazyPattern(`\A(?:\s|//.*|/\*(?s:.*?)\*/)*["{]`)
-	jsonLine  = lazyPattern(`(?m)^[ \t]*(\{|"[^"\n]+"[ \t]*:)`)
-	tomlStart = lazyPattern(`(?m)^[ \t]*\[?[ \t]*mcp_servers[ \t]*[.\]=]`)
+	jsonAmid  = lazyPattern(`(?m)\{\s*(?:"|//|/\*|\.\.\.|\x{a0})|^[ \t]*"[^"\n]+"[ \t]*:|"[^"\n]+"[ \t]*:[ \t]*\{`)
+	tomlStart = lazyPattern(`(?m)^[ \t]*\[?[ \t]*"?mcp_servers"?[ \t]*[.\]=]`)
 	// What a web page or a README adds to JSON: no-break spaces as indentation, and a line of dots for "the rest".
 	filler = lazyPattern(`(?m)^[ \t\x{a0}]*(?:(?:\.\.\.|…),?[ \t]*\r?$|\x{a0})`)
 )
@@ -52,6 +52,7 @@ type document struct {
 type syntaxError struct {
 	offset int
 	cause  string
+	excess bool // the text before it is whole JSON
 }
 
 // snippets finds the settings in a file or in pasted text.
@@ -65,15 +66,57 @@ func snippets(path string, data []byte) []snippet {
 	if blocks := codeBlocks(data); len(blocks) > 0 {
 		return blocks
 	}
-	if tomlStart().Match(data) {
-		return []snippet{{text: data, isTOML: true}}
+	if at := tomlStart().FindIndex(data); at != nil {
+		if !bytes.Contains(data[at[0]:at[1]], []byte("[")) { // a dotted key, whose meaning depends on what precedes it
+			at[0] = 0
+		}
+		return []snippet{{text: data[at[0]:], offset: at[0], isTOML: true}}
 	}
-	// Prose around JSON, as when a page is copied from a browser.
-	if at, end := jsonLine().FindIndex(data), bytes.LastIndexByte(data, '}'); at != nil && end > at[0] {
-		return []snippet{{text: data[at[0] : end+1], offset: at[0]}}
-	}
-	return nil
+	return amidProse(data, 0)
 }
+
+// amidProse returns the text from the first JSON to the last closing brace, as when a page is copied from a browser.
+func amidProse(data []byte, offset int) []snippet {
+	at := jsonAmid().FindIndex(data)
+	if at == nil {
+		return nil
+	}
+	if last := bytes.LastIndexByte(data, '}'); last > at[0] {
+		data = data[:last+1]
+	}
+	return []snippet{{text: data[at[0]:], offset: offset + at[0]}}
+}
+
+// split parts whole JSON from what was copied after it: prose, more JSON, or the braces that closed around a fragment.
+// It returns nil for any other fault. A brace too many in the middle is one, as members would be lost without a word.
+func (s snippet) split(fault *syntaxError) []snippet {
+	if s.isTOML {
+		// Markdown that was saved as config.toml fails before its first block.
+		if blocks := codeBlocks(s.text); s.offset == 0 && len(blocks) > 0 && blocks[0].isTOML && fault.offset < blocks[0].offset {
+			return blocks
+		}
+		return nil
+	}
+	end, leftOver := fault.offset-s.offset, ", \t\r\n"
+	switch {
+	case fault.excess && s.isFragment(): // a brace of the text has closed the one that parseJSON opened
+		end, leftOver = max(bytes.LastIndexByte(s.text[:end], '}'), 0), leftOver+"}]"
+	case !fault.excess:
+		last := bytes.LastIndexByte(s.text, '}')
+		if last < 0 || last >= end || !s.isFragment() || bytes.Contains(s.text[last:], []byte{'"'}) {
+			return nil
+		}
+		end = last + 1
+	}
+	rest := bytes.TrimLeft(s.text[end:], leftOver)
+	if end == len(s.text) || len(rest) > 0 && bytes.ContainsAny(rest[:1], `"}]:`) {
+		return nil
+	}
+	return append([]snippet{{text: s.text[:end], offset: s.offset}}, amidProse(rest, s.offset+len(s.text)-len(rest))...)
+}
+
+// isFragment reports whether the JSON is members without the braces around them.
+func (s snippet) isFragment() bool { return bytes.HasSuffix(jsonStart().Find(s.text), []byte{'"'}) }
 
 // codeBlocks returns the fenced blocks that look like settings.
 func codeBlocks(data []byte) []snippet {
@@ -125,7 +168,10 @@ func (s snippet) parseJSON() (document, *syntaxError) {
 		var line, column int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
 		offset := offsetOf(source, line, column)
-		return document{}, &syntaxError{s.offset + min(max(offset-1, 0), len(s.text)), jsonCause(err, source[offset:])}
+		return document{}, &syntaxError{
+			offset: s.offset + min(max(offset-1, 0), len(s.text)), cause: jsonCause(err, source[offset:]),
+			excess: strings.Contains(err.Error(), "after top-level value"),
+		}
 	}
 	return document{root: gjson.ParseBytes(standard), offset: s.offset - 1}, nil
 }
@@ -152,7 +198,7 @@ func (s snippet) parseTOML() (document, *syntaxError) {
 		Servers map[string]any `toml:"mcp_servers" json:"mcp_servers"`
 	}
 	if err := toml.Unmarshal(s.text, &settings); err != nil {
-		fault := &syntaxError{s.offset, redact.Text(strings.TrimPrefix(err.Error(), "toml: "))}
+		fault := &syntaxError{offset: s.offset, cause: redact.Text(strings.TrimPrefix(err.Error(), "toml: "))}
 		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := decode.Position()
 			offset := offsetOf(string(s.text), line, column)
@@ -164,7 +210,7 @@ func (s snippet) parseTOML() (document, *syntaxError) {
 	}
 	encoded, err := json.Marshal(settings)
 	if err != nil {
-		return document{}, &syntaxError{s.offset, "a number is not finite"}
+		return document{}, &syntaxError{offset: s.offset, cause: "a number is not finite"}
 	}
 	return document{root: gjson.ParseBytes(encoded), isTOML: true}, nil
 }
