@@ -15,6 +15,7 @@ import (
 	"clinectl/internal/host"
 	"clinectl/internal/install"
 	"clinectl/internal/inventory"
+	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/wizard"
 )
@@ -105,6 +106,7 @@ func (a *app) addByFlags(ctx context.Context, flags addFlags, server config.Serv
 	if err != nil {
 		return err
 	}
+	var hidden redact.Known
 	if flags.from == "" {
 		setSecretReferences(&server, references)
 	} else {
@@ -112,7 +114,7 @@ func (a *app) addByFlags(ctx context.Context, flags addFlags, server config.Serv
 		for key, name := range references {
 			server.SetEnv(key, secrets.Reference(name))
 		}
-		if server, err = a.serverFromCatalog(ctx, flags.from, server); err != nil {
+		if server, hidden, err = a.serverFromCatalog(ctx, flags.from, server); err != nil {
 			return err
 		}
 		// A dry run asks for no consent, so it must start nothing.
@@ -126,10 +128,10 @@ func (a *app) addByFlags(ctx context.Context, flags addFlags, server config.Serv
 		done, err = a.install(ctx, flags.installFlags, server)
 		return err
 	})
-	if err != nil {
+	if a.hideInOutcome(hidden, done, err); err != nil {
 		return err
 	}
-	return a.reportAdded(server, done)
+	return a.reportAdded(server, hidden, done)
 }
 
 // prepare turns a server as it was typed into one that works wherever Cline starts it.
@@ -160,13 +162,13 @@ func (a *app) prepare(ctx context.Context, server *config.Server, flags addFlags
 	return nil
 }
 
-func (a *app) reportAdded(server config.Server, done installed) error {
+func (a *app) reportAdded(server config.Server, hidden redact.Known, done installed) error {
 	if !a.json {
 		a.printInstalled(done, "Added "+server.Name+".")
 		return done.result()
 	}
 	if !a.reveal {
-		server = server.Masked()
+		server = server.MapText(masker(hidden)).Masked()
 	}
 	added := addJSON{
 		Name: server.Name, Status: "installed", Transport: inventory.TransportOf(server),

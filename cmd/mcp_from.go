@@ -16,43 +16,44 @@ import (
 )
 
 // serverFromCatalog is mcp add --from: it completes a listing with what the command line gives and
-// what the person answers, shows what will run, and gets consent.
-func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Server) (config.Server, error) {
+// what the person answers, shows what will run, and gets consent. It also returns the values that the listing calls secret.
+func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Server) (config.Server, redact.Known, error) {
 	stop := a.Progress("Looking up " + id)
 	listing, err := catalog.New(a.env).Find(ctx, id)
 	stop()
 	if err != nil {
-		return config.Server{}, err
+		return config.Server{}, nil, err
 	}
 	listed, err := listing.Draft(given.Type)
 	if err != nil {
-		return config.Server{}, err
+		return config.Server{}, nil, err
 	}
 	if err := listed.Check(given.Env); err != nil {
-		return config.Server{}, diag.Usage("%w", err)
+		return config.Server{}, nil, diag.Usage("%w", err)
 	}
 	a.keepFromHistory(listed.Secrets(given.Env))
 	d := catalog.Customize(listed, given)
 	if missing := d.Missing(); len(missing) > 0 && !a.canAsk() {
-		return config.Server{}, missingInputs(d, listing.ID, missing)
+		return config.Server{}, nil, missingInputs(d, listing.ID, missing)
 	}
 	a.Err.Line("%s %s", diag.Bold.Of(strings.TrimSpace(listing.ID+" "+listing.Version)), diag.Dim.Of(listing.Homepage))
 	answers, err := a.askInputs(ctx, d, false)
 	if err != nil {
-		return config.Server{}, err
+		return config.Server{}, nil, err
 	}
 	server := d.Fill(answers)
 	if err := server.Validate(); err != nil {
-		return config.Server{}, diag.Refuse("%s: %w", listing.ID, err).WithHint("give -e only the names that the listing asks for; a remote server takes any other value as a --header")
+		return config.Server{}, nil, diag.Refuse("%s: %w", listing.ID, err).WithHint("give -e only the names that the listing asks for; a remote server takes any other value as a --header")
 	}
-	a.showLaunch(server, append(listed.Secrets(given.Env), d.Secrets(answers)...))
+	hidden := append(listed.Secrets(given.Env), d.Secrets(answers)...)
+	a.showLaunch(server, hidden)
 	for _, in := range d.Inputs {
 		if !in.Required && in.Default == "" {
 			a.Err.Line("%s", diag.Dim.Of("  optional: "+catalog.Flag(d, in)+"  "+in.Description))
 		}
 	}
 	a.Err.Findings(d.Findings)
-	return server, a.consentToRun(ctx, "Add it?")
+	return server, hidden, a.consentToRun(ctx, "Add it?")
 }
 
 func missingInputs(d draft.Draft, id string, missing []draft.Input) error {
@@ -107,23 +108,6 @@ func (a *app) showLaunch(outer config.Server, secret redact.Known) {
 		d.add("state", "disabled")
 	}
 	d.print(a.Err, server.Name)
-}
-
-// masker hides the values and nothing else. Known.Text would also mask what ForReview must show.
-func masker(values redact.Known) func(string) string {
-	var replacements []string
-	for _, value := range values {
-		replacements = append(replacements, value, redact.Mask)
-	}
-	return strings.NewReplacer(replacements...).Replace
-}
-
-// keepFromHistory masks, in the recorded command line, values that only a listing or a file knows to be secret.
-func (a *app) keepFromHistory(values redact.Known) {
-	a.args = slices.Clone(a.args)
-	for i, arg := range a.args {
-		a.args[i] = masker(values)(arg)
-	}
 }
 
 // consentToRun is consent for servers that someone else wrote. A dry run starts none, so it needs no yes.

@@ -12,6 +12,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/clients"
 	"clinectl/internal/diag"
+	"clinectl/internal/draft"
 	"clinectl/internal/project"
 	"clinectl/internal/redact"
 )
@@ -67,6 +68,14 @@ Clients: ` + strings.Join(clients.Names(), ", ") + ".",
 	return c
 }
 
+// importRun is one import on its way from the source to the settings.
+type importRun struct {
+	*app
+	flags  installFlags
+	hidden redact.Known // the values of secret inputs
+	moved  movedSecrets
+}
+
 func (a *app) importServers(ctx context.Context, flags importFlags, source string) error {
 	values := map[string]string{}
 	for _, pair := range flags.inputs {
@@ -80,36 +89,32 @@ func (a *app) importServers(ctx context.Context, flags importFlags, source strin
 	if err != nil {
 		return err
 	}
-	var hidden redact.Known
+	run := importRun{app: a, flags: flags.installFlags, moved: movedSecrets{}}
 	for _, d := range found.Servers {
-		hidden = append(hidden, d.Secrets(values)...)
+		if err := run.protect(ctx, d, values); err != nil {
+			return err
+		}
 	}
-	a.keepFromHistory(hidden)
+	a.keepFromHistory(run.hidden)
 	if found, err = found.Narrow(flags.only, values); err != nil {
 		return err
 	}
-	items, err := a.placeImport(found, flags.installFlags)
+	items, err := run.place(ctx, found.Servers)
 	if err != nil {
 		return err
 	}
-	var servers []config.Server
 	findings := found.Findings
-	for i, item := range items {
-		if item.Writes() {
-			answers, err := a.askInputs(ctx, item.Draft, true)
-			if err != nil {
-				return err
-			}
-			hidden, items[i] = append(hidden, item.Draft.Secrets(answers)...), item.Complete(answers)
+	for i := range items {
+		if items[i], err = run.complete(ctx, items[i]); err != nil {
+			return err
 		}
-		if findings = append(findings, items[i].Draft.Findings...); items[i].Writes() {
-			servers = append(servers, items[i].Draft.Server)
-		}
+		findings = append(findings, items[i].Draft.Findings...)
 	}
 	if !slices.ContainsFunc(items, func(item clients.Item) bool { return item.Status != clients.Skipped }) {
-		return findingsError{findings: findings, error: diag.Refuse("no server could be imported; nothing was changed")}
+		return findingsError{findings: findings, error: diag.Refuse("no server could be imported; nothing was changed").
+			WithHint("each finding says what to do about its server")}
 	}
-	done, err := a.installImport(ctx, flags.installFlags, servers, hidden, findings)
+	done, err := run.save(ctx, items, findings)
 	if err != nil {
 		return err
 	}
@@ -121,46 +126,87 @@ func (a *app) importServers(ctx context.Context, flags importFlags, source strin
 	return done.result()
 }
 
-// placeImport compares each server with what is already where it would go.
-func (a *app) placeImport(found clients.Import, flags installFlags) ([]clients.Item, error) {
-	files, err := a.liveFiles()
+// protect keeps the values of a draft's secret inputs off the screen, and out of a project's file.
+func (r *importRun) protect(ctx context.Context, d draft.Draft, values map[string]string) error {
+	if r.hidden = append(r.hidden, d.Secrets(values)...); !r.flags.project {
+		return nil
+	}
+	return r.moved.takeInputs(ctx, r.secrets(), d, values)
+}
+
+// place compares each server with what is already where it would go.
+func (r *importRun) place(ctx context.Context, drafts []draft.Draft) ([]clients.Item, error) {
+	files, err := r.liveFiles()
 	if err != nil {
 		return nil, err
 	}
-	if flags.project {
-		p, err := project.Open(a.env)
+	if r.flags.project {
+		p, err := project.Open(r.env)
 		if err != nil {
 			return nil, err
 		}
 		files = p.Files()
-		for i, d := range found.Servers {
-			if portable, err := p.Portable(d.Server); err == nil { // installing reports the error
-				found.Servers[i].Server = portable
+		for i, d := range drafts {
+			if drafts[i].Server, err = r.moved.take(ctx, r.secrets(), d.Server); err != nil {
+				return nil, err
+			}
+			if portable, err := p.Portable(drafts[i].Server); err == nil { // installing reports the error
+				drafts[i].Server = portable
 			}
 		}
 	}
-	items := make([]clients.Item, len(found.Servers))
-	for i, d := range found.Servers {
-		items[i] = clients.Place(d, files, flags.force)
+	items := make([]clients.Item, len(drafts))
+	for i, d := range drafts {
+		items[i] = clients.Place(d, files, r.flags.force)
 	}
 	return items, nil
 }
 
-// installImport shows what will run and what was lost on the way, and installs it after a yes.
-func (a *app) installImport(ctx context.Context, flags installFlags, servers []config.Server, hidden redact.Known, findings []diag.Finding) (installed, error) {
-	for _, server := range servers {
-		a.showLaunch(server, hidden)
+// complete asks for the blanks of a server that is to be saved.
+func (r *importRun) complete(ctx context.Context, item clients.Item) (clients.Item, error) {
+	if !item.Writes() {
+		return item, nil
 	}
-	a.Err.Findings(findings)
+	answers, err := r.askInputs(ctx, item.Draft, true)
+	if err == nil {
+		err = r.protect(ctx, item.Draft, answers)
+	}
+	if err != nil {
+		return item, err
+	}
+	if item = item.Complete(answers); r.flags.project {
+		item.Draft.Server, err = r.moved.take(ctx, r.secrets(), item.Draft.Server)
+	}
+	return item, err
+}
+
+// save shows what will run and what was lost on the way, and installs it after a yes.
+func (r *importRun) save(ctx context.Context, items []clients.Item, findings []diag.Finding) (done installed, err error) {
+	var servers []config.Server
+	for _, item := range items {
+		if item.Writes() {
+			servers = append(servers, item.Draft.Server)
+			r.showLaunch(item.Draft.Server, r.hidden)
+		}
+	}
+	r.Err.Findings(findings)
 	if len(servers) == 0 {
-		done, err := a.apply(ctx)
-		return installed{outcome: done}, err
+		done.outcome, err = r.apply(ctx)
+		return done, err
 	}
-	if err := a.consentToRun(ctx, "Import "+diag.Count(len(servers), "server")+"?"); err != nil {
-		return installed{}, err
+	if err := r.consentToRun(ctx, "Import "+diag.Count(len(servers), "server")+"?"); err != nil {
+		return done, err
 	}
-	flags.noVerify, flags.keepExisting = flags.noVerify || a.dryRun, !flags.force
-	done, err := a.install(ctx, flags, servers...)
+	flags, credentials := r.flags, r.moved.usedBy(servers)
+	flags.noVerify, flags.keepExisting = flags.noVerify || r.dryRun, !flags.force
+	err = r.withSecrets(ctx, credentials, func() (err error) {
+		done, err = r.install(ctx, flags, servers...)
+		return err
+	})
+	done.Findings = slices.DeleteFunc(done.Findings, func(f diag.Finding) bool {
+		return slices.ContainsFunc(items, func(item clients.Item) bool { return item.HasReported(f) })
+	})
+	r.hideInOutcome(r.hidden, done, err)
 	if refused, ok := errors.AsType[*diag.Error](err); ok && refused.Exit == diag.ExitRefused && len(servers) > 1 {
 		refused.Hint += "; --only NAME imports the others"
 	}

@@ -12,8 +12,6 @@ import (
 	"clinectl/internal/install"
 	"clinectl/internal/live"
 	"clinectl/internal/probe"
-	"clinectl/internal/redact"
-	"clinectl/internal/store"
 	"clinectl/internal/wizard"
 	"clinectl/internal/wrap"
 )
@@ -91,42 +89,27 @@ func (a *app) previewPlan(ctx context.Context, plan wizard.Plan) error {
 	dry := *a
 	dry.dryRun = true
 	done, err := dry.savePlan(ctx, plan)
-	for _, change := range a.hideInDiffs(plan, done.Changes) {
+	a.hideInDiffs(plan.Hidden, done.Changes)
+	for _, change := range done.Changes {
 		a.Err.Diff(change.Diff)
 	}
 	return err
 }
 
-// hideInDiffs masks what was typed as a credential but does not look like one.
-func (a *app) hideInDiffs(plan wizard.Plan, changes []store.Result) []store.Result {
-	var asWritten redact.Known
-	for _, value := range plan.Hidden {
-		quoted := config.Raw(value)
-		asWritten = append(asWritten, quoted[1:len(quoted)-1])
-	}
-	for i := 0; i < len(changes) && !a.reveal; i++ {
-		changes[i].Diff = asWritten.Text(changes[i].Diff)
-	}
-	return changes
-}
-
 func (a *app) reportPlan(plan wizard.Plan, done installed) error {
 	seen := plan.Checked.Findings // printed already
-	done.Changes = a.hideInDiffs(plan, done.Changes)
+	a.hideInOutcome(plan.Hidden, done, nil)
 	done.Findings = slices.DeleteFunc(done.Findings, func(f diag.Finding) bool {
 		// Every secret has a value by now, though a dry run has stored none.
-		return f.Rule == "server-secret-unset" || slices.ContainsFunc(seen, func(old diag.Finding) bool { return old.Rule == f.Rule })
+		return install.IsSecretUnset(f) || slices.ContainsFunc(seen, func(old diag.Finding) bool { return old.Rule == f.Rule })
 	})
 	if a.json {
 		if done.Findings = diag.List(slices.Concat(seen, done.Findings)); plan.Checked.Probe != nil {
 			done.verified = append(done.verified, *plan.Checked.Probe)
 		}
-		if !a.reveal {
-			plan.Server = plan.Server.MapText(plan.Hidden.Text)
-		}
-		return a.reportAdded(plan.Server, done)
+		return a.reportAdded(plan.Server, plan.Hidden, done)
 	}
-	err := a.reportAdded(plan.Server, done)
+	err := a.reportAdded(plan.Server, plan.Hidden, done)
 	if err == nil && !done.DryRun {
 		a.Err.Line("Start a new task in Cline to use it. To take it back: %s", diag.Cyan.Of("clinectl undo"))
 	}

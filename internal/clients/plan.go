@@ -29,6 +29,8 @@ type Item struct {
 	Name   string      `json:"name"`
 	Status Status      `json:"status"`
 	Draft  draft.Draft `json:"-"`
+
+	aboutBlanks []diag.Finding // what lint says of the inputs that stay open
 }
 
 // Writes reports whether the server is to be saved.
@@ -95,8 +97,9 @@ func sameOptions(a, b config.Server) bool {
 func (it Item) Complete(answers map[string]string) Item {
 	d := it.Draft.With(answers)
 	it.Draft = draft.Draft{Server: d.Fill(nil), Findings: slices.Clone(d.Findings)}
-	hint := "correct it, and import again"
+	hint, filled := "correct it, and import again", map[string]string{}
 	for _, in := range d.Missing() {
+		filled[in.ID] = "value"
 		hint = "give it with: --input " + diag.Shell(in.ID+"=VALUE")
 		finding := ruleValue.Finding(nil, fmt.Sprintf("%s still needs a value for %s", it.Name, in.Question()), hint+" --force")
 		finding.Server = it.Name
@@ -105,7 +108,19 @@ func (it Item) Complete(answers map[string]string) Item {
 	if err := it.Draft.Server.Validate(); err != nil {
 		return it.skip(err.Error(), hint)
 	}
+	if len(filled) > 0 {
+		options := config.LintOptions{Hosts: host.All}
+		anyway := config.Warnings(d.Fill(filled), options)
+		it.aboutBlanks = slices.DeleteFunc(config.Warnings(it.Draft.Server, options), func(f diag.Finding) bool { return hasMessage(anyway, f) })
+	}
 	return it
+}
+
+// HasReported reports whether a finding only says again that an input of the server has no value.
+func (it Item) HasReported(finding diag.Finding) bool { return hasMessage(it.aboutBlanks, finding) }
+
+func hasMessage(findings []diag.Finding, of diag.Finding) bool {
+	return slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Message == of.Message })
 }
 
 func (it Item) skip(why, hint string) Item {
