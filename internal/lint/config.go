@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,6 +33,7 @@ type Config struct {
 	Hosts host.Set // the hosts that count; nil for all
 
 	root, path string
+	text       string
 	severities map[string]diag.Severity // by rule
 	ignore     []string                 // patterns, from root
 }
@@ -99,6 +101,7 @@ func (c *Config) parse(data []byte, rules []diag.Rule) error {
 	if len(data) > maxSize {
 		return diag.Fail("%s is over the limit of %d KiB", c.path, maxSize>>10).WithHint("use patterns in place of long lists of paths")
 	}
+	c.text = string(data)
 	var doc yaml.Node
 	if err := yaml.Unmarshal(data, &doc); err != nil {
 		const hint = "mend the YAML; a pattern that starts with * needs quotes"
@@ -206,7 +209,8 @@ func (c *Config) addRule(id, level *yaml.Node, rules []diag.Rule) error {
 }
 
 func (c *Config) errorAt(node *yaml.Node, hint, format string, args ...any) error {
-	return diag.Fail("%s:%d:%d: %s", c.path, node.Line, node.Column, fmt.Sprintf(format, args...)).WithHint("%s", hint)
+	return diag.Fail("%s:%d:%d: %s", c.path, node.Line, node.Column, fmt.Sprintf(format, args...)).
+		WithHint("%s", cmp.Or(diag.YAMLAccident(c.text, node.Line), hint))
 }
 
 func suggest(name string, known []string, otherwise string) string {

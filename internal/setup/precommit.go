@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"clinectl/internal/diag"
 	"clinectl/scaffold"
 )
 
@@ -42,7 +44,7 @@ func parseHookConfig(data []byte) (*hookConfig, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return c, nil
 	} else if err != nil {
-		return nil, yamlError(err)
+		return nil, yamlError(text, err)
 	}
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		return nil, errors.New("it holds more than one YAML document")
@@ -55,7 +57,7 @@ func parseHookConfig(data []byte) (*hookConfig, error) {
 		return nil, fmt.Errorf("line %d: pre-commit expects a mapping with the key %q", root.Line, reposKey)
 	}
 	if err := root.Decode(&c.values); err != nil {
-		return nil, yamlError(err)
+		return nil, yamlError(text, err)
 	}
 	c.root = root
 	repos, isList := c.values[reposKey].([]any)
@@ -66,9 +68,9 @@ func parseHookConfig(data []byte) (*hookConfig, error) {
 	return c, nil
 }
 
-func yamlError(err error) error {
+func yamlError(text string, err error) error {
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok && load.Mark.Line > 0 {
-		return fmt.Errorf("line %d: %s", load.Mark.Line, load.Message)
+		return errors.New(cmp.Or(diag.YAMLAccident(text, load.Mark.Line), fmt.Sprintf("line %d: %s", load.Mark.Line, load.Message)))
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package setup
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -16,6 +17,9 @@ var errLayout = errors.New("it is laid out in a way that clinectl cannot add to 
 // withRepo returns the file with one more item among its repos. It is spliced in as text, and the
 // result is read again: it must mean what the file meant, and that item.
 func (c *hookConfig) withRepo(item string) ([]byte, error) {
+	if len(c.lines) == 1 && strings.Contains(c.lines[0], "\r") && c.newline == "\n" {
+		return nil, fmt.Errorf("its lines end in a bare carriage return, so %w", errLayout)
+	}
 	var added any
 	if err := yaml.Unmarshal([]byte(item), &added); err != nil {
 		return nil, err

@@ -127,3 +127,15 @@ func FuzzWithRepo(f *testing.F) {
 		}
 	})
 }
+
+func TestARefusalNamesWhatAnEditorDid(t *testing.T) {
+	for text, want := range map[string]string{"repos:\n\t- repo: x\n": "a tab", "repos:\r  - repo: x\r": "carriage return"} {
+		config, err := parseHookConfig([]byte(text))
+		if err == nil {
+			_, err = config.withRepo("repo: local\n")
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
