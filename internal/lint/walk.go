@@ -26,6 +26,7 @@ type walker struct {
 
 	mu      sync.Mutex
 	results []result
+	ballast []byte
 	links   []target // to folders; they wait for the round to end, so that which one is followed does not depend on timing
 }
 
@@ -103,6 +104,12 @@ func (w *walker) add(r result) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.results = append(w.results, r)
+	// Each file is garbage at once, so a long run would collect every few dozen files. Memory that is never
+	// touched spaces the collections out by a fixed amount, where a higher GOGC would multiply the peak.
+	const longRun, headroom = 64, 16 << 20
+	if len(w.results) == longRun {
+		w.ballast = make([]byte, headroom)
+	}
 }
 
 // namedFile checks a file that was asked for by name: Markdown as a skill, anything else as settings.

@@ -12,50 +12,77 @@ type Match struct {
 	Kind       string // for a message: "a GitHub token"
 }
 
-// Each shape is found by a fast search for its marker: a pattern over whole files costs 8 times reading them.
-var tokenShapes = []struct {
-	kind, marker string
-	prefixes     []string
-	minTail      int
+type tokenShape struct {
+	kind     string
+	prefixes []string
+	minTail  int
+}
+
+// The shapes are grouped by a byte that their prefixes hold, though not first, and that prose seldom
+// does. One fast search for it serves the group: a pattern over whole files costs 8 times reading them.
+var tokenGroups = []struct {
+	marker byte
+	shapes []tokenShape
 }{
-	{"a GitHub token", "gh", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_"}, 20},
-	{"a GitHub token", "_pat_", []string{"github_pat_"}, 20},
-	{"a GitLab token", "glpat-", []string{"glpat-"}, 20},
-	{"an API key", "k-", []string{"sk-"}, 20},
-	{"a Stripe key", "_live_", []string{"sk_live_", "rk_live_"}, 16},
-	{"a Slack token", "xox", []string{"xoxb-", "xoxp-", "xoxa-", "xoxs-"}, 16},
-	{"an AWS access key", "KIA", []string{"AKIA"}, 16},
-	{"a Google API key", "Iza", []string{"AIza"}, 35},
-	{"an npm token", "pm_", []string{"npm_"}, 36},
-	{"a Hugging Face token", "f_", []string{"hf_"}, 34},
-	{"a JSON web token", "J", []string{"eyJ"}, 40},
+	{'_', []tokenShape{
+		{"a GitHub token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, 20},
+		{"a Stripe key", []string{"sk_live_", "rk_live_"}, 16},
+		{"an npm token", []string{"npm_"}, 36},
+		{"a Hugging Face token", []string{"hf_"}, 34},
+	}},
+	{'-', []tokenShape{
+		{"a GitLab token", []string{"glpat-"}, 20},
+		{"an API key", []string{"sk-"}, 20},
+		{"a Slack token", []string{"xoxb-", "xoxp-", "xoxa-", "xoxs-"}, 16},
+	}},
+	{'I', []tokenShape{{"an AWS access key", []string{"AKIA"}, 16}, {"a Google API key", []string{"AIza"}, 35}}},
+	{'J', []tokenShape{{"a JSON web token", []string{"eyJ"}, 40}}},
 }
 
 // Tokens finds, in order, the credentials that their form alone gives away.
 func Tokens(text string) []Match {
 	matches := privateKeys(text)
-	for _, shape := range tokenShapes {
+	for _, group := range tokenGroups {
 		for offset := 0; ; {
-			i := strings.Index(text[offset:], shape.marker)
+			i := strings.IndexByte(text[offset:], group.marker)
 			if i < 0 {
 				break
 			}
-			start := offset + i - strings.Index(shape.prefixes[0], shape.marker)
-			offset += i + len(shape.marker)
-			if start < 0 || start > 0 && isWordByte(text[start-1]) ||
-				!slices.ContainsFunc(shape.prefixes, func(prefix string) bool { return strings.HasPrefix(text[start:], prefix) }) {
+			start := offset + i
+			if offset = start + 1; start == 0 || !isWordByte(text[start-1]) {
 				continue
 			}
-			for offset < len(text) && (isWordByte(text[offset]) || shape.marker == "J" && text[offset] == '.') {
+			for start > 0 && isWordByte(text[start-1]) {
+				start--
+			}
+			for offset < len(text) && isWordByte(text[offset]) {
 				offset++
 			}
-			if tail := text[start+len(shape.prefixes[0]) : offset]; len(tail) >= shape.minTail && !isExample(tail) {
-				matches = append(matches, Match{Start: start, End: offset, Kind: shape.kind})
+			match, ok := tokenAt(text, start, offset, group.shapes)
+			if offset = match.End; ok {
+				matches = append(matches, match)
 			}
 		}
 	}
 	slices.SortFunc(matches, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
 	return matches
+}
+
+// tokenAt reports whether the word from start to end begins a real token. The search goes on from the match's end either way.
+func tokenAt(text string, start, end int, shapes []tokenShape) (Match, bool) {
+	for _, shape := range shapes {
+		for _, prefix := range shape.prefixes {
+			if !strings.HasPrefix(text[start:end], prefix) {
+				continue
+			}
+			for prefix == "eyJ" && end < len(text) && (isWordByte(text[end]) || text[end] == '.') {
+				end++
+			}
+			tail := text[start+len(prefix) : end]
+			return Match{Start: start, End: end, Kind: shape.kind}, len(tail) >= shape.minTail && !isExample(tail)
+		}
+	}
+	return Match{End: end}, false
 }
 
 // MaskTokens masks only what Tokens finds, which is too plain a word to hide anything else.
