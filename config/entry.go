@@ -76,8 +76,11 @@ func Items(list gjson.Result) []gjson.Result {
 
 func readList(list gjson.Result) []string {
 	var texts []string
-	for _, item := range Items(list) {
-		texts = append(texts, item.String())
+	if list.IsArray() {
+		list.ForEach(func(_, item gjson.Result) bool {
+			texts = append(texts, item.String())
+			return true
+		})
 	}
 	return texts
 }

@@ -19,8 +19,11 @@ type Fault struct {
 // Reading is what one host makes of a file.
 type Reading struct {
 	Servers []Server // what it loads when there is no fault
-	Faults  []Fault  // any one of these costs every server
+	Faults  []Fault  // any one of these costs every server; those of the first maxBadEntries entries that have any
 }
+
+// maxBadEntries is as many as anyone will read about at once.
+const maxBadEntries = 100
 
 // Lookup finds an environment variable. A nil Lookup finds none.
 type Lookup func(name string) (string, bool)
@@ -35,12 +38,16 @@ func (d *Document) Judge(h host.Host, lookup Lookup) Reading {
 		return reading
 	}
 	reading.Servers = make([]Server, 0, len(d.Entries))
+	bad := 0
 	for _, entry := range d.Entries {
 		if entry.Name == protoName && h != host.Legacy {
 			continue
 		}
 		server, faults := entry.Judge(h, lookup)
 		reading.Servers, reading.Faults = append(reading.Servers, server), append(reading.Faults, faults...)
+		if bad += min(len(faults), 1); bad == maxBadEntries {
+			break
+		}
 	}
 	if reading.Faults != nil {
 		reading.Servers = nil

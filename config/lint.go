@@ -18,6 +18,7 @@ import (
 const (
 	maxFindings    = 5000 // of one rule, or in all once every host refuses the file
 	maxEntryValues = 2000 // a larger entry gets its verdict, but no advice and no repair
+	maxSource      = 2000 // a longer line is a whole minified file, repeated in each finding
 )
 
 // LintOptions say what a file or a server is held to.
@@ -112,7 +113,12 @@ func (l *linter) report(p problem) {
 
 // refuse reports a problem for which its hosts load nothing.
 func (l *linter) refuse(p problem) {
-	l.refusing = l.refusing.Union(p.hosts)
+	if len(l.refusing) < len(host.All) {
+		l.refusing = l.refusing.Union(p.hosts)
+	}
+	if l.perRule[p.rule.ID] == maxFindings {
+		return
+	}
 	switch hosts := p.hosts.Intersect(l.Hosts); {
 	case l.Project:
 		p.message += ", so mcp sync refuses the file"
@@ -126,20 +132,19 @@ func (l *linter) refuse(p problem) {
 
 // locate orders the findings and gives each its line, column and masked source line.
 func (l *linter) locate() []diag.Finding {
-	const maxSource = 2000 // a longer line is a whole minified file, repeated in each finding
 	findings := make([]diag.Finding, len(l.found))
 	if len(l.found) == 0 {
 		return findings
 	}
 	slices.SortStableFunc(l.found, func(a, b placed) int { return cmp.Compare(a.offset, b.offset) })
-	masked := strings.Split(redact.JSON(l.source), "\n")
+	masked := strings.Split(redact.JSON(l.source[:l.shownEnd()]), "\n")
 	// One pass, because counting each column from the start of an endless line would be quadratic.
 	line, column, lineStart, done := 1, 1, 0, 0
 	for i, found := range l.found {
 		passed := l.source[done:found.offset]
-		if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-			line, column, lineStart = line+strings.Count(passed, "\n"), 1, done+last+1
-			passed = passed[last+1:]
+		if eol := strings.LastIndexByte(passed, '\n'); eol >= 0 {
+			line, column, lineStart = line+strings.Count(passed, "\n"), 1, done+eol+1
+			passed = passed[eol+1:]
 		}
 		column, done = column+utf8.RuneCountInString(passed), found.offset
 		found.Line, found.Column = line, column
@@ -150,6 +155,22 @@ func (l *linter) locate() []diag.Finding {
 		findings[i] = found.Finding
 	}
 	return findings
+}
+
+// shownEnd returns the end of the last line that has a finding and is short enough to show. Masking the rest would be wasted.
+func (l *linter) shownEnd() int {
+	for _, found := range slices.Backward(l.found) {
+		from, to := max(found.offset-maxSource, 0), min(found.offset+maxSource, len(l.source))
+		eol := strings.IndexByte(l.source[found.offset:to], '\n')
+		switch {
+		case from > 0 && !strings.Contains(l.source[from:found.offset], "\n"):
+		case eol >= 0:
+			return found.offset + eol
+		case to == len(l.source):
+			return to
+		}
+	}
+	return 0
 }
 
 // entryLinter checks one entry.

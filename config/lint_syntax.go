@@ -187,8 +187,8 @@ func (l *linter) blankTail(text []byte) {
 func (l *linter) refuseSyntax(syntax *SyntaxError, hosts host.Set) {
 	p := problem{rule: ruleSyntax, hosts: hosts, offset: syntax.Offset, message: syntax.Cause.Error(), hint: "mend the JSON at this place"}
 	switch rest := l.text[syntax.Offset:]; {
-	case errors.Is(syntax, ErrTooDeep):
-		l.refusing, p.hint = host.All, "remove the nested value"
+	case errors.Is(syntax, ErrTooDeep), errors.Is(syntax, ErrTooWide):
+		l.refusing, p.hint = host.All, "remove the value at this place, or make it smaller"
 		p.message = "the file was not checked: " + p.message
 		l.report(p)
 		return

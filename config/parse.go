@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -14,9 +15,6 @@ import (
 
 // ServersKey is the top-level key that holds the entries.
 const ServersKey = "mcpServers"
-
-// ErrTooDeep is the cause of a SyntaxError for a file past the nesting limit.
-var ErrTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", diag.MaxNesting)
 
 // SyntaxError says why a file cannot be read as settings at all.
 type SyntaxError struct {
@@ -67,7 +65,7 @@ func Parse(data []byte) (*Document, error) {
 		return nil, newSyntaxError(data, doc.Servers.Index, fmt.Errorf("%q is %s, not an object", ServersKey, describe(doc.Servers)))
 	}
 	members := Members(doc.Servers)
-	doc.byName = make(map[string]int, len(members))
+	doc.Entries, doc.byName = slices.Grow(doc.Entries, len(members)), make(map[string]int, len(members))
 	for _, member := range members {
 		entry := Entry{Name: member.Key.Str, Member: member}
 		if i, seen := doc.byName[entry.Name]; seen {
@@ -131,7 +129,7 @@ func checkSyntax(data []byte) (offset int, cause error) {
 		return offset, ErrTooDeep
 	}
 	if gjson.ValidBytes(data) {
-		return 0, nil
+		return checkWidth(data)
 	}
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage)))
 	if !ok {
@@ -157,41 +155,6 @@ func checkSyntax(data []byte) (offset int, cause error) {
 		return offset, errors.New(`JSON takes only straight double quotes (")`)
 	}
 	return offset, syntax
-}
-
-// TooDeep finds the first bracket past diag.MaxNesting. JSON parsers recurse, so ask before parsing.
-func TooDeep(data []byte) (offset int, found bool) {
-	depth, inString := 0, false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '"':
-			inString = !inString
-		case inString:
-			if c == '\\' {
-				i++
-			}
-		case c == '/':
-			i += commentLength(data[i:]) - 1
-		case c == '{' || c == '[':
-			if depth++; depth > diag.MaxNesting {
-				return i, true
-			}
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return 0, false
-}
-
-// commentLength lets TooDeep serve JSON with comments too, where a quote in one opens no string.
-func commentLength(text []byte) int {
-	for _, marks := range [...]struct{ opening, closing string }{{"//", "\n"}, {"/*", "*/"}} {
-		if rest, ok := bytes.CutPrefix(text, []byte(marks.opening)); ok {
-			_, after, _ := bytes.Cut(rest, []byte(marks.closing))
-			return len(text) - len(after)
-		}
-	}
-	return 1
 }
 
 // describe names a value's type for a message.

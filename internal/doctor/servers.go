@@ -29,6 +29,9 @@ func (s *server) command(verb string, more ...string) string {
 	return diag.Shell(append([]string{"clinectl", "mcp", verb, s.Name}, more...)...)
 }
 
+// maxServers of one file are examined. Each costs a search of the disk, and a repair that edits the whole file.
+const maxServers = 5000
+
 // servers returns the entries that name a command or a URL, each once.
 func (x *exam) servers() []*server {
 	var all []*server
@@ -37,7 +40,12 @@ func (x *exam) servers() []*server {
 		if file.doc == nil {
 			continue
 		}
-		for _, entry := range file.doc.Entries {
+		entries := file.doc.Entries
+		if len(entries) > maxServers {
+			x.skip(fmt.Sprintf("the programs and credentials of the servers after the first %d in %s", maxServers, x.Env.Short(file.Path)))
+			entries = entries[:maxServers]
+		}
+		for _, entry := range entries {
 			outer, same := entry.Server(), byName[entry.Name]
 			if outer.Command == "" && outer.URL == "" && config.Field(entry.Value, "command").Raw != `""` {
 				continue

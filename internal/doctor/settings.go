@@ -61,7 +61,10 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 	}
 	if err == nil {
 		x.lintSettings(file.Path, data, config.LintOptions{Hosts: file.Hosts.Intersect(x.hosts), Lookup: x.Env.Lookup})
-		x.checkPrivate(file.Path, func() bool { return redact.JSON(string(data)) != string(data) })
+		x.checkPrivate(file.Path, func() bool {
+			_, refused := config.TooDeep(data)
+			return !refused && redact.JSON(string(data)) != string(data)
+		})
 	}
 	if read.doc != nil {
 		summary.Servers = new(len(read.doc.Entries))

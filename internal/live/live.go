@@ -76,8 +76,8 @@ func Explain(path string, err error) error {
 		return err
 	case !isSyntax:
 		return diag.Refuse("%s: %w", path, err).WithHint("see what is wrong with: clinectl lint %s", diag.Shell(path))
-	case errors.Is(err, config.ErrTooDeep):
-		return diag.Fail("%s:%d:%d: %w", path, syntax.Line, syntax.Column, syntax.Cause).WithHint("remove the nested value by hand")
+	case errors.Is(err, config.ErrTooDeep), errors.Is(err, config.ErrTooWide):
+		return diag.Fail("%s:%d:%d: %w", path, syntax.Line, syntax.Column, syntax.Cause).WithHint("remove the value at this place, or make it smaller")
 	}
 	return diag.Refuse("%s:%d:%d: %w, so no server in this file loads", path, syntax.Line, syntax.Column, syntax.Cause).
 		WithHint("repair it with: clinectl lint --fix %s", diag.Shell(path))

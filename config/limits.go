@@ -1,0 +1,81 @@
+package config
+
+import (
+	"bytes"
+	"fmt"
+
+	"clinectl/internal/diag"
+)
+
+// ErrTooDeep is the cause of a SyntaxError for a file past the nesting limit.
+var ErrTooDeep = fmt.Errorf("it is nested deeper than the limit of %d levels", diag.MaxNesting)
+
+// maxMembers bounds the memory that a file of tiny members takes. At the limit on a file's size it
+// leaves 67 bytes for each entry, which is less than a working server needs.
+const maxMembers = 250_000
+
+// ErrTooWide is the cause of a SyntaxError for a file with an object past the limit on members.
+var ErrTooWide = fmt.Errorf("an object has more than the limit of %d members", maxMembers)
+
+// TooDeep finds the first bracket past diag.MaxNesting. JSON parsers recurse, so ask before parsing.
+func TooDeep(data []byte) (offset int, found bool) {
+	depth, inString := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '"':
+			inString = !inString
+		case inString:
+			if c == '\\' {
+				i++
+			}
+		case c == '/':
+			i += commentLength(data[i:]) - 1
+		case c == '{' || c == '[':
+			if depth++; depth > diag.MaxNesting {
+				return i, true
+			}
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return 0, false
+}
+
+// checkWidth finds the first member past maxMembers in valid JSON that is not too deep.
+func checkWidth(data []byte) (offset int, cause error) {
+	if bytes.Count(data, []byte(":")) <= maxMembers {
+		return 0, nil
+	}
+	var members [diag.MaxNesting + 1]int // of each open object
+	depth, inString := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '"':
+			inString = !inString
+		case c == '\\':
+			i++
+		case inString:
+		case c == '{':
+			depth++
+			members[depth] = 0
+		case c == '}':
+			depth--
+		case c == ':':
+			if members[depth]++; members[depth] > maxMembers {
+				return i, ErrTooWide
+			}
+		}
+	}
+	return 0, nil
+}
+
+// commentLength lets TooDeep serve JSON with comments too, where a quote in one opens no string.
+func commentLength(text []byte) int {
+	for _, marks := range [...]struct{ opening, closing string }{{"//", "\n"}, {"/*", "*/"}} {
+		if rest, ok := bytes.CutPrefix(text, []byte(marks.opening)); ok {
+			_, after, _ := bytes.Cut(rest, []byte(marks.closing))
+			return len(text) - len(after)
+		}
+	}
+	return 1
+}
