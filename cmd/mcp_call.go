@@ -35,6 +35,7 @@ as JSON, or repeat K for each item of a list.`,
 			return a.callTool(c.Context(), opts)
 		},
 	})
+	c.ValidArgsFunction = a.completeServerThenTools(2)
 	c.Flags().StringVar(&opts.args, "args", "", "the arguments as one `JSON` object; K=V adds to it")
 	c.Flags().IntVar(&opts.repeat, "repeat", 1, "call it `N` times, and report the median, the 95th percentile and the success rate")
 	return c

@@ -140,7 +140,7 @@ server.run(transport=sys.argv[1], show_banner=False, **address)
 
 func TestPythonFastMCP(t *testing.T) {
 	t.Parallel()
-	python := filepath.Join(testtools.Conda(t, "fastmcp=3.1.0", "python=3.13"), "python")
+	python := testtools.Python(t)
 	script := write(t, filepath.Join(t.TempDir(), "server.py"), pythonServer)
 	for _, server := range []config.Server{
 		{Type: config.Stdio, Command: python, Args: []string{script, "stdio"}},
