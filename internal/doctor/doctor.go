@@ -71,7 +71,7 @@ type exam struct {
 	installed   []Installation
 	records     project.Records
 	files       []*settingsFile
-	verified    map[string][]diag.Finding // by server
+	verified    map[string]probe.Result // by server
 	unexpanded  []diag.Finding
 	programs    map[[3]string]program
 	secretNames []string // stored or planned
@@ -84,7 +84,7 @@ type exam struct {
 func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result) *exam {
 	x := &exam{
 		Doctor: d, ctx: ctx, plan: plan, hosts: d.Config.Hosts,
-		verified: map[string][]diag.Finding{}, programs: map[[3]string]program{}, offered: map[*Repair]bool{},
+		verified: map[string]probe.Result{}, programs: map[[3]string]program{}, offered: map[*Repair]bool{},
 	}
 	if x.hosts == nil {
 		x.hosts = host.All
@@ -94,7 +94,7 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 		go func() { inventory <- skills.Scan(d.Env.SkillDirs()) }()
 	}
 	for _, result := range verified {
-		x.verified[result.Name] = result.Findings
+		x.verified[result.Name] = result
 	}
 	x.installed = Installed(d.Env)
 	x.report = Report{

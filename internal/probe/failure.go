@@ -103,7 +103,7 @@ func isMethodNotFound(err error) bool {
 }
 
 func (o *observation) newProtocolFinding() diag.Finding {
-	return ruleProtocol.Finding(nil, "the server speaks only MCP "+newProtocol+", which no Cline host does", protocolHint+o.orWrap("translate"))
+	return ruleProtocol.Finding(nil, "the server speaks only MCP "+newProtocol+", which no Cline host does", protocolHint+o.orWrap(ruleProtocol, "translate"))
 }
 
 func (o *observation) refusalFinding(code int64, message, data string) diag.Finding {

@@ -19,6 +19,7 @@ import (
 
 func (o *observation) remoteFinding() diag.Finding {
 	if actual, ok := errors.AsType[wrongTransport](o.err); ok {
+		o.prescribe(ruleTransport, Cure{Transport: config.Transport(actual)})
 		flag := map[config.Transport]string{config.SSE: "sse", config.StreamableHTTP: "http"}[config.Transport(actual)]
 		return ruleTransport.Finding(nil, fmt.Sprintf("wrong transport: the server speaks %s, but Cline dials it by %s", string(actual), o.Type), o.set("--transport "+flag))
 	}

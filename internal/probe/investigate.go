@@ -23,12 +23,9 @@ func investigate(ctx context.Context, l launch) []observation {
 		return investigateProxied(ctx, l)
 	case !l.hosts.Has(host.CLI):
 		return []observation{explainEditors(observe(ctx, l, nil))}
-	case !l.cliAlone() && slices.ContainsFunc(l.downloadVariables(), changesRoute):
-		return investigateDownload(ctx, l)
 	}
 	first, cli := observeWithSpares(ctx, l)
-	// A package runner's silence may be for want of a certificate, and a first download outlasts a spare.
-	if cli == nil && first.err != nil && (!errors.Is(first.err, errTimeout) || !l.cliAlone() && len(l.downloadVariables()) > 0) {
+	if cli == nil && first.err != nil && !errors.Is(first.err, errTimeout) {
 		cli = retryForCLI(ctx, first)
 	}
 	switch {
@@ -73,29 +70,58 @@ func retryForCLI(ctx context.Context, first observation) *observation {
 }
 
 // observeWithSpares runs l. If the server is still silent late in the wait, the CLI's own attempts
-// start beside it, since after it they would overrun the entry's timeout. cli is one that worked, if l did not.
+// start beside it, since after it they would overrun the entry's timeout. cli is one that tells more than l did.
 func observeWithSpares(ctx context.Context, l launch) (first observation, cli *observation) {
-	const longestSpare = 10 * time.Second
-	wait := l.wait(host.StartLimit)
+	began, wait := time.Now(), l.wait(host.StartLimit)
+	firstCtx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	spareCtx, dismiss := context.WithCancel(ctx)
 	attempts := cliAttempts(l)
 	spares := make([]*observation, len(attempts))
 	var running sync.WaitGroup
 	for i, attempt := range attempts {
 		running.Go(func() {
-			if pause(spareCtx, wait-min(wait/3, longestSpare)) {
-				spares[i] = new(observe(spareCtx, attempt, nil))
+			delay, early := l.spareDelay(attempt)
+			if !pause(spareCtx, delay) {
+				return
+			}
+			if spares[i] = new(observe(spareCtx, attempt, nil)); early && spares[i].err == nil && spareCtx.Err() == nil {
+				giveUp(errTimeout)
 			}
 		})
 	}
 	defer time.AfterFunc(wait, dismiss).Stop()
-	first = observe(ctx, l, dismiss)
+	if first = observe(firstCtx, l, dismiss); firstCtx.Err() != nil {
+		first.patience = time.Since(began)
+	}
 	dismiss()
 	running.Wait()
-	if i := slices.IndexFunc(spares, func(spare *observation) bool { return spare != nil && spare.err == nil }); i >= 0 && first.err != nil {
-		cli = spares[i]
+	if first.err == nil {
+		return first, nil
 	}
-	return first, cli
+	if i := slices.IndexFunc(spares, func(spare *observation) bool { return spare != nil && spare.err == nil }); i >= 0 {
+		return first, spares[i]
+	}
+	// Only the run that reached the registry can say that it has no such package.
+	if spare := spares[0]; spare != nil && l.lacksRoute() && errors.Is(first.err, errTimeout) {
+		if _, exited := errors.AsType[exitError](spare.err); exited {
+			return first, spare
+		}
+	}
+	return first, nil
+}
+
+// spareDelay returns how long l may stay silent before an attempt of the CLI's starts beside it.
+// Without the shell's proxy or registry, npx and its like retry in silence for over a minute: the
+// attempt then starts early, and if it works l is not waited out.
+func (l launch) spareDelay(attempt launch) (delay time.Duration, early bool) {
+	const longestSpare, headStart = 10 * time.Second, 8 * time.Second
+	wait := l.wait(host.StartLimit)
+	late := wait - min(wait/3, longestSpare)
+	if late > headStart && !attempt.framed && l.lacksRoute() {
+		return headStart, true
+	}
+	return late, false
 }
 
 // pause reports whether the time passed before ctx ended.
@@ -124,22 +150,7 @@ func (l launch) downloadVariables() []string {
 	})
 }
 
-// changesRoute tells a proxy or a registry, which a download is sure to need, from certificates, which it seldom does.
-func changesRoute(variable string) bool { return !strings.Contains(variable, "CERT") }
-
-// investigateDownload lets the CLI go first. Without the shell's proxy or registry settings, npx and
-// its like retry in silence for over a minute, so the editors get only about the time that the CLI needed.
-func investigateDownload(ctx context.Context, l launch) []observation {
-	cli := observe(ctx, l.on(host.Set{host.CLI}), nil)
-	if errors.Is(cli.err, errStray) || errors.Is(cli.err, errTimeout) && cli.wait(host.StartLimit) < l.wait(host.StartLimit) {
-		return []observation{cli, observe(ctx, l.on(host.Editors), nil)}
-	}
-	if cli.err != nil {
-		cli.hosts = l.hosts
-		return []observation{cli}
-	}
-	const margin = 8 * time.Second
-	editors := l.on(host.Editors)
-	editors.patience = margin + cli.startTook + cli.listTook
-	return []observation{cli, explainDifference(ctx, observe(ctx, editors, nil), cli)}
+// lacksRoute reports whether l withholds a proxy or a registry, which a download is sure to need. Certificates it seldom does.
+func (l launch) lacksRoute() bool {
+	return !l.cliAlone() && slices.ContainsFunc(l.downloadVariables(), func(name string) bool { return !strings.Contains(name, "CERT") })
 }

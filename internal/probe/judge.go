@@ -3,6 +3,7 @@ package probe
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +37,7 @@ func (o *observation) judge(result *Result) []Tool {
 	j.judgeEntry()
 	result.decide(j.standing, diag.Yes)
 	result.offer(tools)
+	maps.Copy(result.Cures, o.cures)
 	return tools
 }
 
@@ -89,7 +91,7 @@ func (o *observation) noiseHint() string {
 	case o.stray == "{":
 		return "print each message on one line, without indentation"
 	}
-	return "print it to stderr instead" + o.orWrap("filter it out")
+	return "print it to stderr instead" + o.orWrap(ruleNoise, "filter it out")
 }
 
 func (j *judgement) judgeStart() {
@@ -132,6 +134,8 @@ func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(ho
 		hint := j.set(fmt.Sprintf("--timeout %d", host.DefaultTimeout))
 		if h == host.Legacy {
 			hint = "no setting lifts this limit: make the server answer sooner"
+		} else {
+			j.prescribe(rule, Cure{Timeout: true})
 		}
 		j.fail(host.Set{h}, rule.Finding(nil, fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what, h, seconds(allowed)), hint))
 	}

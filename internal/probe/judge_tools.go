@@ -72,7 +72,7 @@ func (j *judgement) judgeSchemas(first []gjson.Result) {
 }
 
 func (j *judgement) judgePages(first []gjson.Result) {
-	hint := "have the server return all of its tools in one page" + j.orWrap("join the pages")
+	hint := "have the server return all of its tools in one page" + j.orWrap(rulePaged, "join the pages")
 	later := namesOf(j.tools[len(first):])
 	message := fmt.Sprintf("Cline reads only the first page of tools, and misses %s: %s", diag.Count(len(later), "tool"), j.some(later))
 	if j.laterErr != nil {

@@ -133,17 +133,6 @@ func (l launch) set(flags string) string {
 	return "pass " + flags + " to mcp add or mcp set"
 }
 
-// orWrap returns the end of a hint, for a fault that the proxy cures.
-func (l launch) orWrap(cure string) string {
-	if wrap.IsWrapped(l.Server) {
-		return ""
-	}
-	if !l.saved {
-		cure += " once the server is saved"
-	}
-	return ", or have the proxy " + cure + ": clinectl mcp wrap " + l.typedName()
-}
-
 func (l launch) typedName() string {
 	return diag.Shell(cmp.Or(l.Name, "NAME"))
 }

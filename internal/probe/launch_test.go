@@ -92,22 +92,34 @@ func TestCommandThatCannotStart(t *testing.T) {
 	}
 }
 
-// A package runner may need the shell's registry settings, which only a second run can show.
-func TestPackageRunnerWithRegistrySettings(t *testing.T) {
+// runner returns a server behind a stand-in for npx, which first runs script.
+func runner(t *testing.T, script string, flags ...string) config.Server {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in for npx is a shell script")
 	}
-	log := filepath.Join(t.TempDir(), "starts")
-	server := fake(t, "-record", log)
-	server.Command = write(t, filepath.Join(t.TempDir(), "npx"), "#!/bin/sh\nexec "+diag.Shell(server.Command)+` "$@"`)
-	expect(t, Verify(t.Context(), machine(t, "NODE_EXTRA_CA_CERTS=ca.pem"), server, Options{}), "yyy", "")
-	if starts := len(recorded(log)); starts != 1 {
-		t.Errorf("%d starts without such settings, want 1", starts)
+	server := fake(t, flags...)
+	server.Command = write(t, filepath.Join(t.TempDir(), "npx"), "#!/bin/sh\n"+script+"\nexec "+diag.Shell(server.Command)+` "$@"`)
+	return server
+}
+
+func TestHealthyPackageRunnerStartsOnce(t *testing.T) {
+	for _, variable := range []string{"NODE_EXTRA_CA_CERTS=ca.pem", "npm_config_registry=http://127.0.0.1:1", "HTTPS_PROXY=http://127.0.0.1:1"} {
+		log := filepath.Join(t.TempDir(), "starts")
+		expect(t, Verify(t.Context(), machine(t, variable), runner(t, "", "-record", log), Options{}), "yyy", "")
+		if starts := len(recorded(log)); starts != 1 {
+			t.Errorf("%d starts under %s, want 1", starts, variable)
+		}
 	}
+}
+
+func TestPackageRunnerNeedsTheRegistry(t *testing.T) {
+	t.Parallel()
 	env := machine(t, "npm_config_registry=http://127.0.0.1:1")
-	expect(t, Verify(t.Context(), env, server, Options{}), "yyy", "")
-	server.Args = []string{"-quiet", "-need-env", "npm_config_registry"}
-	expect(t, Verify(t.Context(), env, server, Options{}), "ynn", "shell-variable", "npm_config_registry")
+	failing := runner(t, "", "-quiet", "-need-env", "npm_config_registry")
+	expect(t, Verify(t.Context(), env, failing, Options{}), "ynn", "shell-variable", "npm_config_registry")
+	// The editors would wait longer than this run did, so their verdicts stay open.
+	retrying := runner(t, `[ -n "$npm_config_registry" ] || exec sleep 600`)
+	expect(t, Verify(t.Context(), env, retrying, Options{}), "y??", "shell-variable", "may need npm_config_registry")
 }
 
 func TestCredentialsAreMasked(t *testing.T) {
