@@ -32,7 +32,7 @@ func Main() int {
 		return a.exit(err)
 	}
 	// Signals cancel the context, so that locks are released and servers stopped.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	root := newRoot(a)
 	root.SetArgs(a.args)

@@ -57,8 +57,8 @@ func (f *proxyFlags) register(c *cobra.Command) {
 		return err
 	})
 	flags.Func("max-concurrent", "run at most `N` tool calls at once, and queue the rest", func(text string) error {
-		count, err := strconv.ParseUint(text, 10, 31)
-		if f.options.MaxConcurrent = int(count); err != nil {
+		count, err := strconv.Atoi(text)
+		if f.options.MaxConcurrent = count; err != nil || count < 0 {
 			return errors.New("it is a whole number of calls, such as 4")
 		}
 		return nil

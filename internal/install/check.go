@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -28,6 +29,9 @@ var ruleLoginMoved = diag.Rule{
 
 // Rules returns the rules of this package.
 func Rules() []diag.Rule { return []diag.Rule{ruleSecretUnset, ruleLoginMoved} }
+
+// IsSecretUnset reports whether a finding says that a server's secret has no value.
+func IsSecretUnset(finding diag.Finding) bool { return finding.Rule == ruleSecretUnset.ID }
 
 // Checked is what is known about a server before it is saved.
 type Checked struct {
@@ -92,10 +96,16 @@ func (c *Checked) add(result probe.Result) {
 		if finding.Severity == diag.SeverityError && !c.Refused {
 			finding.Severity = diag.SeverityWarning
 		}
-		if !slices.ContainsFunc(c.Findings, func(known diag.Finding) bool { return known.Rule == finding.Rule }) || c.Refused {
+		if !slices.ContainsFunc(c.Findings, func(known diag.Finding) bool { return topic(known) == topic(finding) }) || c.Refused {
 			c.Findings = append(c.Findings, finding)
 		}
 	}
+}
+
+// topic is a rule's id without its area: settings-unexpanded and server-unexpanded say the same.
+func topic(finding diag.Finding) string {
+	_, name, _ := strings.Cut(finding.Rule, "-")
+	return name
 }
 
 func missingSecrets(env platform.Env, entry config.Server) ([]string, error) {
