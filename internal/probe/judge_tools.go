@@ -72,11 +72,13 @@ func (j *judgement) judgeSchemas(first []gjson.Result) {
 }
 
 func (j *judgement) judgePages(first []gjson.Result) {
-	hint := "have the server return all of its tools in one page" + j.orWrap(rulePaged, "join the pages")
+	hint := "have the server return all of its tools in one page"
 	later := namesOf(j.tools[len(first):])
 	message := fmt.Sprintf("Cline reads only the first page of tools, and misses %s: %s", diag.Count(len(later), "tool"), j.some(later))
 	if j.laterErr != nil {
 		message = "Cline reads only the first page of tools, and the server has more pages: " + j.quote(j.laterErr.Error())
+	} else if len(later) > 0 {
+		hint += j.orWrap(rulePaged, "join the pages") // it cannot join pages that fail or have no end
 	}
 	finding := rulePaged.Finding(nil, message, hint)
 	switch {
