@@ -68,13 +68,14 @@ type exam struct {
 	plan  *Plan
 	hosts host.Set // those that count
 
-	installed   []Installation
-	records     project.Records
-	files       []*settingsFile
-	verified    map[string]probe.Result // by server
-	unexpanded  []diag.Finding
-	programs    map[[3]string]program
-	secretNames []string // stored or planned
+	installed    []Installation
+	records      project.Records
+	files        []*settingsFile
+	verified     map[string]probe.Result // by server
+	unexpanded   []diag.Finding
+	programs     map[[3]string]program
+	secretNames  []string                     // stored or planned
+	movedSecrets map[string]map[string]string // the values by name, of the first entry of each server
 
 	report  Report
 	repairs []*Repair
@@ -85,6 +86,7 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 	x := &exam{
 		Doctor: d, ctx: ctx, plan: plan, hosts: d.Config.Hosts,
 		verified: map[string]probe.Result{}, programs: map[[3]string]program{}, offered: map[*Repair]bool{},
+		movedSecrets: map[string]map[string]string{},
 	}
 	if x.hosts == nil {
 		x.hosts = host.All

@@ -189,17 +189,33 @@ func (x *exam) checkSecrets(s *server) {
 	}
 }
 
-func (x *exam) checkPlainCredentials(s *server) {
-	if _, values := secrets.Extract(s.Server); len(values) == 0 || !x.canWrap(s) {
-		return
-	}
+// extractSecrets gives a server's credentials names that are free, or that its entry in another file gave the same values.
+func (x *exam) extractSecrets(server config.Server) (config.Server, map[string]string) {
 	if x.secretNames == nil {
 		stored, _ := x.Secrets.Names() // storing reports an index that cannot be read
 		x.secretNames = slices.AppendSeq(stored, maps.Keys(x.plan.Secrets))
 	}
-	moved, values := secrets.Extract(s.Server, x.secretNames...)
+	earlier, seen := x.movedSecrets[server.Name]
+	if seen {
+		others := slices.DeleteFunc(slices.Clone(x.secretNames), func(name string) bool { return earlier[name] != "" })
+		if moved, values := secrets.Extract(server, others...); maps.Equal(values, earlier) {
+			return moved, values
+		}
+	}
+	moved, values := secrets.Extract(server, x.secretNames...)
+	x.secretNames = slices.AppendSeq(x.secretNames, maps.Keys(values))
+	if !seen {
+		x.movedSecrets[server.Name] = values
+	}
+	return moved, values
+}
+
+func (x *exam) checkPlainCredentials(s *server) {
+	if _, values := secrets.Extract(s.Server); len(values) == 0 || !x.canWrap(s) {
+		return
+	}
+	moved, values := x.extractSecrets(s.Server)
 	names := slices.Sorted(maps.Keys(values))
-	x.secretNames = append(x.secretNames, names...)
 	repair := x.update(s, stageCredentials, fmt.Sprintf("Move the credentials of %q to the secret store, as %s", s.Name, strings.Join(names, ", ")), func(server *config.Server) error {
 		if !server.SameLaunch(s.Server) {
 			return changedMeanwhile(s.files[0].Path)
