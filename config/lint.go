@@ -208,7 +208,7 @@ func (l *linter) entry(entry Entry) entryLinter {
 func (e entryLinter) nested() bool { return e.holder.Index != e.Value.Index }
 
 func (e entryLinter) problem(rule diag.Rule, hosts host.Set, at gjson.Result, message, hint string, fix ...diag.Edit) problem {
-	return problem{rule, hosts, at.Index, e.Name, fmt.Sprintf("server %q: %s", e.Name, message), hint, fix}
+	return problem{rule, hosts, at.Index, e.Name, fmt.Sprintf("server %.200q: %s", e.Name, message), hint, fix}
 }
 
 func (e entryLinter) warn(rule diag.Rule, hosts host.Set, at gjson.Result, message, hint string, fix ...diag.Edit) {

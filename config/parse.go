@@ -151,6 +151,8 @@ func checkSyntax(data []byte) (offset int, cause error) {
 		return len(before) - 1, errors.New("JSON allows no trailing comma")
 	case gjson.ValidBytes(before):
 		return offset, errors.New("there is text after the end of the JSON")
+	case bytes.HasPrefix(rest, []byte("```")):
+		return offset, errors.New("a Markdown code fence (```) was pasted with the JSON")
 	case bytes.HasPrefix(rest, []byte("“")), rest[0] == '\'':
 		return offset, errors.New(`JSON takes only straight double quotes (")`)
 	}
