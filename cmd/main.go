@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
@@ -31,9 +32,7 @@ func Main() int {
 	if err != nil {
 		return a.exit(err)
 	}
-	// Signals cancel the context, so that locks are released and servers stopped.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-	defer stop()
+	ctx := interruptible()
 	root := newRoot(a)
 	root.SetArgs(a.args)
 	root.SetIn(a.In)
@@ -50,6 +49,19 @@ func Main() int {
 		err = context.Canceled
 	}
 	return a.exit(err)
+}
+
+// interruptible returns a context that a signal cancels, so that locks are released and servers
+// stopped. Work that never looks at it, such as parsing a huge file, is cut off a little later.
+func interruptible() context.Context {
+	const secondSignalAfter, giveUpAfter = time.Second, 10 * time.Second
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	context.AfterFunc(ctx, func() {
+		// Not at once: one Ctrl-C can arrive twice, from the terminal and from a parent that passes it on.
+		time.AfterFunc(secondSignalAfter, stop)
+		time.AfterFunc(giveUpAfter, func() { os.Exit(exitInterrupted) })
+	})
+	return ctx
 }
 
 type errorJSON struct {

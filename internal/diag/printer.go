@@ -101,20 +101,21 @@ func (p Printer) Table(header []string, rows [][]Styled) {
 		}
 		rows = append([][]Styled{titles}, rows...)
 	}
+	// A cell wider than maxColumn pushes its own row out, and not every other.
+	const gap, minLastColumn, maxColumn = 2, 20, 80
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], displaywidth.String(SafeLine(cell.Text)))
+			widths[i] = min(max(widths[i], displaywidth.String(SafeLine(cell.Text))), maxColumn)
 		}
 	}
-	const gap, minLastColumn = 2, 20
 	var table strings.Builder
 	for _, row := range rows {
 		line, used := "", 0
 		for i, cell := range row {
 			text, padding := SafeLine(cell.Text), 0
 			if i < len(row)-1 {
-				padding = widths[i] - displaywidth.String(text) + gap
+				padding = max(widths[i]-displaywidth.String(text), 0) + gap
 			} else if p.Width > 0 {
 				text = displaywidth.TruncateString(text, max(p.Width-used, minLastColumn), "…")
 			}
