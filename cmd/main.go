@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
@@ -18,9 +15,6 @@ import (
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )
-
-// exitInterrupted is the shell's convention for a command ended by Ctrl-C.
-const exitInterrupted = 130
 
 // errReported means "the answer is no", and that the command has already printed why.
 var errReported = errors.New("already reported")
@@ -32,7 +26,7 @@ func Main() int {
 	if err != nil {
 		return a.exit(err)
 	}
-	ctx := interruptible()
+	ctx := a.interruptible()
 	root := newRoot(a)
 	root.SetArgs(a.args)
 	root.SetIn(a.In)
@@ -49,19 +43,6 @@ func Main() int {
 		err = context.Canceled
 	}
 	return a.exit(err)
-}
-
-// interruptible returns a context that a signal cancels, so that locks are released and servers
-// stopped. Work that never looks at it, such as parsing a huge file, is cut off a little later.
-func interruptible() context.Context {
-	const secondSignalAfter, giveUpAfter = time.Second, 10 * time.Second
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-	context.AfterFunc(ctx, func() {
-		// Not at once: one Ctrl-C can arrive twice, from the terminal and from a parent that passes it on.
-		time.AfterFunc(secondSignalAfter, stop)
-		time.AfterFunc(giveUpAfter, func() { os.Exit(exitInterrupted) })
-	})
-	return ctx
 }
 
 type errorJSON struct {

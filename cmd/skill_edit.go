@@ -135,7 +135,9 @@ An error finding gives exit code 1; your text is saved all the same.`,
 			return err
 		}
 		// A Ctrl-C typed in the editor reaches this process too, and must not cost the person's text.
-		done, edited, err := a.editSkill(context.WithoutCancel(c.Context()), skill)
+		a.editing.Store(true)
+		done, edited, err := a.editSkill(c.Context(), skill)
+		a.editing.Store(false)
 		if err != nil {
 			return err
 		}
