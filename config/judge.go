@@ -14,6 +14,7 @@ type Fault struct {
 	Field   string       // "args", "env.PORT"; empty when it is the whole entry
 	At      gjson.Result // the value at fault, or the object that lacks it
 	Message string       // holds no value from the file but a transport's name
+	Missing bool         // the field is required, and absent
 }
 
 // Reading is what one host makes of a file.

@@ -88,6 +88,7 @@ type problem struct {
 	server        string
 	message, hint string
 	fix           []diag.Edit
+	cure          diag.Cure
 }
 
 func newLinter(opts LintOptions) *linter {
@@ -104,7 +105,7 @@ func (l *linter) report(p problem) {
 	}
 	l.perRule[p.rule.ID]++
 	finding := p.rule.Finding(hosts.Names(), p.message, p.hint).WithFix(p.fix...)
-	finding.Path, finding.Server = l.path, p.server
+	finding.Path, finding.Server, finding.Cure = l.path, p.server, p.cure
 	if l.recoded && p.rule.ID != ruleEncoding.ID {
 		finding.Fix = nil // the next round, on UTF-8, has it
 	}
@@ -208,7 +209,7 @@ func (l *linter) entry(entry Entry) entryLinter {
 func (e entryLinter) nested() bool { return e.holder.Index != e.Value.Index }
 
 func (e entryLinter) problem(rule diag.Rule, hosts host.Set, at gjson.Result, message, hint string, fix ...diag.Edit) problem {
-	return problem{rule, hosts, at.Index, e.Name, fmt.Sprintf("server %.200q: %s", e.Name, message), hint, fix}
+	return problem{rule, hosts, at.Index, e.Name, fmt.Sprintf("server %.200q: %s", e.Name, message), hint, fix, diag.NoCure}
 }
 
 func (e entryLinter) warn(rule diag.Rule, hosts host.Set, at gjson.Result, message, hint string, fix ...diag.Edit) {

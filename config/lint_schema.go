@@ -103,7 +103,7 @@ func (e entryLinter) cureField(fault Fault) (hint string, fix []diag.Edit) {
 	field, _, isItem := strings.Cut(fault.Field, ".")
 	parent := parentOf(e.Value, value)
 	switch {
-	case strings.HasSuffix(fault.Message, " is missing"):
+	case fault.Missing:
 		return "add the field", nil
 	case value.Type == gjson.Null && !e.canCut(field, parent, value):
 		return "put the missing value here", nil

@@ -69,7 +69,9 @@ func (e entryLinter) checkValues() {
 		}
 		if text := value.Str; !expanded && value.field != "headers" && value.field != "url" &&
 			(text == "~" || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, `~\`) || strings.Contains(text, "=~/")) {
-			e.warn(ruleUnexpanded, host.All, value.Result, fmt.Sprintf("%s has a ~, which no host expands", value), e.pathHint())
+			problem := e.problem(ruleUnexpanded, host.All, value.Result, fmt.Sprintf("%s has a ~, which no host expands", value), e.pathHint())
+			problem.cure = diag.CureHome
+			e.report(problem)
 		}
 	}
 	if login := lastValue(e.fields, "oauth"); e.Project && Field(login, "tokens").Exists() {
@@ -128,13 +130,19 @@ func (e entryLinter) checkReferences(value launchValue, inShell bool) {
 
 // checkReference reports a reference, if a host leaves it as it is, and says whether it did.
 func (e entryLinter) checkReference(value launchValue, reference, kind, name string) bool {
-	resolved, wrapHint := e.Project || e.Proxied, "let clinectl resolve it on every host: "+e.command("wrap")
+	shown, _, hasDefault := strings.Cut(reference, ":-") // the default may be a credential
+	if hasDefault {
+		shown += ":-…}"
+	}
+	resolved, subject := e.Project || e.Proxied, fmt.Sprintf("%s refers to %s, ", value, shown)
 	warn := func(hosts host.Set, why, hint string, fix ...diag.Edit) bool {
-		shown, _, hasDefault := strings.Cut(reference, ":-") // the default may be a credential
-		if hasDefault {
-			shown += ":-…}"
-		}
-		e.warn(ruleUnexpanded, hosts, value.Result, fmt.Sprintf("%s refers to %s, %s", value, shown, why), hint, fix...)
+		e.warn(ruleUnexpanded, hosts, value.Result, subject+why, hint, fix...)
+		return true
+	}
+	offerWrap := func(hosts host.Set, why string) bool {
+		problem := e.problem(ruleUnexpanded, hosts, value.Result, subject+why, "let clinectl resolve it on every host: "+e.command("wrap"))
+		problem.cure = diag.CureWrap
+		e.report(problem)
 		return true
 	}
 	switch {
@@ -145,9 +153,9 @@ func (e entryLinter) checkReference(value launchValue, reference, kind, name str
 		}
 		return warn(host.All, why, fmt.Sprintf("set %s where Cline starts, or use a stored secret: %s", name, diag.Shell("clinectl", "secret", "set", name)))
 	case kind == "env":
-		return !resolved && warn(host.All.Without(host.ExpandsEnv), "which the extensions expand but the CLI passes on as written", wrapHint)
+		return !resolved && offerWrap(host.All.Without(host.ExpandsEnv), "which the extensions expand but the CLI passes on as written")
 	case kind == "secret":
-		return !resolved && warn(host.All, "which only clinectl's proxy resolves", wrapHint)
+		return !resolved && offerWrap(host.All, "which only clinectl's proxy resolves")
 	case reference == "${workspaceFolder}":
 		return !e.Project && warn(host.All, "which no host expands", "write the absolute path, or move the server to .cline/mcp.json and run: clinectl mcp sync")
 	case kind != "" || name != strings.ToUpper(name):

@@ -5,7 +5,6 @@ import "clinectl/internal/diag"
 // The rules that doctor has more to say about.
 const (
 	SyntaxRule     = "settings-syntax"
-	UnexpandedRule = "settings-unexpanded"
 	HashedNameRule = "settings-hashed-name"
 )
 
@@ -139,7 +138,7 @@ var (
 			"The fix moves the arguments of a well-known launcher to `args`.",
 	}
 	ruleUnexpanded = diag.Rule{
-		ID: UnexpandedRule, Severity: diag.SeverityWarning, Fixable: true,
+		ID: "settings-unexpanded", Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "A host passes ~ or a variable on as written",
 		Explanation: "The extensions expand `${env:NAME}` if the editor has that variable. The CLI expands nothing, and no host expands `~`, `$NAME`, `${NAME}` or `${workspaceFolder}`. " +
 			"The fix turns `${NAME}` into `${env:NAME}`. `clinectl mcp wrap` makes `${env:NAME}` and `${secret:NAME}` work in the CLI too.",

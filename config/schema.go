@@ -24,9 +24,14 @@ type checker struct {
 }
 
 func (c *checker) fault(field string, at gjson.Result, format string, args ...any) {
+	c.add(Fault{Field: field, At: at, Message: fmt.Sprintf(format, args...)})
+}
+
+func (c *checker) add(fault Fault) {
 	if len(c.faults) < maxFaults {
+		fault.Server = c.entry.Name
 		// Clip, because the checkers of the other shapes share the faults found so far.
-		c.faults = append(slices.Clip(c.faults), Fault{Server: c.entry.Name, Field: field, At: at, Message: fmt.Sprintf(format, args...)})
+		c.faults = append(slices.Clip(c.faults), fault)
 	}
 }
 
@@ -172,7 +177,7 @@ func (c *checker) remoteFields(object gjson.Result, fields []Member) {
 
 func (c *checker) require(object gjson.Result, fields []Member, key string) {
 	if !lastValue(fields, key).Exists() {
-		c.fault(key, object, "%q is missing", key)
+		c.add(Fault{Field: key, At: object, Message: fmt.Sprintf("%q is missing", key), Missing: true})
 	}
 }
 

@@ -37,7 +37,18 @@ type Finding struct {
 
 	Source string `json:"-"` // the line at fault, credentials masked
 	Fix    []Edit `json:"-"`
+	Cure   Cure   `json:"-"`
 }
+
+// Cure names a repair that depends on this machine, so that doctor can make it and lint cannot.
+type Cure int
+
+// The cures.
+const (
+	NoCure   Cure = iota
+	CureWrap      // run the server through the proxy
+	CureHome      // write the home folder for ~
+)
 
 // Edit replaces the bytes from Start up to End.
 type Edit struct {

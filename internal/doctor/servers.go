@@ -156,9 +156,9 @@ func (x *exam) cureUnexpanded(f diag.Finding, s *server) *Repair {
 	switch {
 	case s == nil:
 		return nil
-	case strings.HasSuffix(f.Hint, s.command("wrap")):
+	case f.Cure == diag.CureWrap:
 		return x.wrapRepair(s, "resolves its references on every host")
-	case strings.Contains(f.Message, "has a ~") && !s.SameLaunch(s.MapText(x.expandHome)):
+	case f.Cure == diag.CureHome && !s.SameLaunch(s.MapText(x.expandHome)):
 		return x.update(s, stageLaunch, fmt.Sprintf("Write the home folder for ~ in %q", s.Name), func(server *config.Server) error {
 			*server = server.MapText(x.expandHome)
 			return nil

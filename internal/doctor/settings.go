@@ -95,7 +95,7 @@ func (x *exam) lintSettings(path string, data []byte, opts config.LintOptions) {
 			x.keep(f, certain)
 		case f.Rule == config.SyntaxRule:
 			x.keep(f, x.cutTail(path, data, opts.Project))
-		case f.Rule == config.UnexpandedRule && !opts.Project:
+		case f.Cure != diag.NoCure && !opts.Project:
 			x.unexpanded = append(x.unexpanded, f) // its cure depends on the other files
 		default:
 			x.keep(f, nil)
