@@ -24,7 +24,7 @@ type app struct {
 	file, target              string
 
 	started bool           // the command line was accepted
-	editing atomic.Bool    // signals are meant for the person's editor
+	editing *atomic.Bool   // signals are meant for the person's editor
 	partial []store.Result // changes made before a write failed
 }
 

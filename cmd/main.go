@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
@@ -22,7 +23,7 @@ var errReported = errors.New("already reported")
 // Main runs clinectl on the process's arguments and streams, and returns the exit code.
 func Main() int {
 	env, err := platform.Current()
-	a := &app{env: env, args: os.Args[1:], Console: ui.NewConsole(env, os.Stdin, os.Stdout, os.Stderr)}
+	a := &app{env: env, args: os.Args[1:], editing: new(atomic.Bool), Console: ui.NewConsole(env, os.Stdin, os.Stdout, os.Stderr)}
 	if err != nil {
 		return a.exit(err)
 	}
