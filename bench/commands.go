@@ -77,7 +77,7 @@ func benchVerify(l *lab) error {
 	if err := errors.Join(writeServers(l.settings, 1, server...), writeServers(slowFile, 20, l.self, "-serve=1s")); err != nil {
 		return err
 	}
-	bare := &job{label: "Bare handshake: start the memory server, list its tools, close", run: func() error { return handshake(l.command(server...)) }}
+	bare := &job{label: "Bare handshake: start the memory server, list its tools, stop it", run: func() error { return handshake(l.command(server...)) }}
 	ours := &job{label: "`clinectl mcp verify`", args: []string{l.clinectl, "mcp", "verify", "server-0"}, prints: "9 tools"}
 	inspector := &job{
 		label: "`mcp-inspector --cli --method tools/list`", prints: "read_graph",
@@ -129,7 +129,7 @@ func benchDoctor(l *lab) error {
 	if err := errors.Join(writeServers(l.settings, 50, "git", "version"), writeSkills(filepath.Join(l.project, ".cline/skills"), 100, 4000)); err != nil {
 		return err
 	}
-	return l.againstVersion(5, &job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"}, prints: "100 found"})
+	return l.againstVersion(5, &job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"}, prints: "100 skills; cli loads 100"})
 }
 
 func benchSync(l *lab) error {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -114,5 +115,8 @@ func handshake(server *exec.Cmd) error {
 	if err == nil && !gjson.Get(reply, "result.tools.0").Exists() {
 		err = fmt.Errorf("no tools: %s", reply)
 	}
-	return errors.Join(err, c.Close())
+	// As verify does. Waiting for it to end by itself would raise the floor.
+	err = errors.Join(err, server.Process.Signal(syscall.SIGTERM))
+	_ = c.Close()
+	return err
 }
