@@ -51,8 +51,8 @@ func TestValueLeavesWhatIsNoCredential(t *testing.T) {
 }
 
 func TestArgs(t *testing.T) {
-	got := Args([]string{"--token", "abc", "--api-key=abc", "-e", "SECRET=a b", "-e", "TOKEN", "--header", "X-Key: a b", "--auth", "--port", "80", "--secret=x", "--env=PASS=a b", "-u", "me:pw"})
-	want := []string{"--token", Mask, "--api-key=" + Mask, "-e", "SECRET=" + Mask, "-e", "TOKEN", "--header", "X-Key: " + Mask, "--auth", "--port", "80", "--secret=" + Mask, "--env=PASS=" + Mask, "-u", "me:" + Mask}
+	got := Args([]string{"--token", "abc", "--api-key=abc", "-e", "SECRET=a b", "-e", "TOKEN", "--header", "X-Key: a b", "--auth", "--port", "80", "--secret=x", "--env=PASS=a b", "-u", "me:pw", "-c", "TOKEN=abc srv"})
+	want := []string{"--token", Mask, "--api-key=" + Mask, "-e", "SECRET=" + Mask, "-e", "TOKEN", "--header", "X-Key: " + Mask, "--auth", "--port", "80", "--secret=" + Mask, "--env=PASS=" + Mask, "-u", "me:" + Mask, "-c", "TOKEN=" + Mask + " srv"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
@@ -66,6 +66,8 @@ func TestText(t *testing.T) {
 		`export TOKEN="a b" && run`:      `export TOKEN="` + Mask + `" && run`,
 		"sent Bearer abcdef123456 once":  "sent Bearer " + Mask + " once",
 		key:                              "-----BEGIN PRIVATE KEY" + "-----" + Mask + "\n\n-----END PRIVATE KEY-----",
+		"srv --token AB12CD34":           "srv --token " + Mask,
+		"usage: srv --token TOKEN":       "",
 		"invalid token: please log in":   "",
 		"missing token: GITHUB_TOKEN":    "",
 		"ghp_" + strings.Repeat("x", 36): "",

@@ -95,7 +95,9 @@ func assignments(text string) []Match {
 func flagValues(text string) []Match {
 	var matches []Match
 	for _, at := range flagValue().FindAllStringSubmatchIndex(text, -1) {
-		if value := text[at[4]:at[5]]; holdsNamedSecret(text[at[2]:at[3]], value) && !isProse(value, text[at[5]:]) && value != strings.ToUpper(value) {
+		value := text[at[4]:at[5]]
+		inUsageLine := value == strings.ToUpper(value) && !hasDigit(value)
+		if holdsNamedSecret(text[at[2]:at[3]], value) && !isProse(value, text[at[5]:]) && !inUsageLine {
 			matches = append(matches, Match{Start: at[4], End: at[5]})
 		}
 	}

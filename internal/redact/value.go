@@ -105,6 +105,9 @@ func maskArg(previous, arg string) string {
 	if name := ArgName(previous, arg); IsSecretName(name) {
 		return Value(name, arg)
 	}
+	if previous == "-c" && strings.Contains(arg, " ") { // a shell's script, in which a value ends at a space
+		return Value("", arg)
+	}
 	if user, password, found := strings.Cut(arg, ":"); found && (previous == "-u" || previous == "--user") && strings.Trim(password, "0123456789") != "" && isLiteral(password) {
 		return user + ":" + Mask // as curl takes it; docker's is uid:gid
 	}
