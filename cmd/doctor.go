@@ -68,6 +68,9 @@ func (r *doctorRun) doctor() (d doctor.Doctor, err error) {
 	if r.file != "" || r.target != "" {
 		d.Only, err = live.Select(r.env, r.file, r.target)
 	}
+	if err == nil && r.file != "" && d.Only[0].Target == "" && !d.Only[0].Exists {
+		err = missingSettings(d.Only[0].Path)
+	}
 	if err == nil && r.verify {
 		err = r.mayStart()
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/detect"
 	"clinectl/internal/diag"
 	"clinectl/internal/doctor"
 	"clinectl/internal/host"
@@ -46,7 +47,7 @@ func (r *doctorRun) printText(out diag.Printer, result doctorJSON) {
 	r.printConclusion(out, result)
 }
 
-func (r *doctorRun) describeInstalled(installed []doctor.Installation) []string {
+func (r *doctorRun) describeInstalled(installed []detect.Installation) []string {
 	if len(installed) == 0 {
 		return []string{"not found: no cline on PATH, and no extension in an editor"}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clinectl/internal/diag"
 	"clinectl/internal/live"
 	"clinectl/internal/store"
 )
@@ -24,6 +25,10 @@ func projectFlag(c *cobra.Command, inProject *bool) {
 // noVerifyFlag gives a command --no-verify.
 func noVerifyFlag(c *cobra.Command, noVerify *bool) {
 	c.Flags().BoolVar(noVerify, "no-verify", false, "start and dial nothing")
+}
+
+func missingSettings(path string) error {
+	return diag.Fail("%s does not exist", path).WithHint("see the files that Cline reads with: clinectl paths")
 }
 
 // applyLive is apply for changes to the live files. Its findings say what keeps a host from seeing the result.

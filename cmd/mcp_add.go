@@ -3,11 +3,13 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -58,9 +60,18 @@ snippet, a catalogue search, or the servers of your other clients.`,
   clinectl mcp add notes --project -- node tools/notes.js`,
 		RunE: func(c *cobra.Command, args []string) error {
 			name, target := splitName(args, c.ArgsLenAtDash())
+			if c.ArgsLenAtDash() < 0 && hasShortFlagInside(a.args, target) {
+				return diag.Usage("an option stands inside the server's command, where clinectl would take it for its own").WithHint(dashHint)
+			}
 			return a.add(c.Context(), flags, name, target)
 		},
 	}))
+	c.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && c.Flags().NArg() > 1 {
+			return diag.Usage("%s", redact.Text(err.Error())).WithHint("if it is the server's own, " + dashHint)
+		}
+		return err
+	})
 	flags.entryFlags.register(c)
 	flags.installFlags.register(c)
 	c.Flags().StringSliceVar(&flags.approve, "approve", nil, "let Cline run this `TOOL` without asking")
@@ -75,6 +86,27 @@ func splitName(args []string, dash int) (name string, target []string) {
 		return "", args
 	}
 	return args[0], args[1:]
+}
+
+const dashHint = "put -- before the command: clinectl mcp add NAME -- COMMAND [ARG...]"
+
+// hasShortFlagInside finds the -y of "npx -y pkg". Long flags may stand there, as they may for Cline.
+func hasShortFlagInside(typed, command []string) bool {
+	if len(command) < 2 {
+		return false
+	}
+	left := len(command)
+	for _, word := range slices.Backward(typed) {
+		switch {
+		case left == 0:
+			return false
+		case word == command[left-1]:
+			left--
+		case left < len(command) && strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--"):
+			return true
+		}
+	}
+	return false
 }
 
 func (a *app) add(ctx context.Context, flags addFlags, name string, target []string) error {

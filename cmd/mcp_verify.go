@@ -9,12 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
+	"clinectl/internal/detect"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/internal/install"
 	"clinectl/internal/lint"
 	"clinectl/internal/live"
 	"clinectl/internal/probe"
+	"clinectl/internal/redact"
 	"clinectl/internal/watch"
 )
 
@@ -137,7 +139,10 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 		return nil, err
 	}
 	if a.file != "" && !selected[0].Exists {
-		return nil, diag.Fail("%s does not exist", selected[0].Path).WithHint("see the files that Cline reads with: clinectl paths")
+		return nil, missingSettings(selected[0].Path)
+	}
+	if a.file == "" && a.target == "" {
+		selected = append(selected, detect.AwaitedFiles(a.env)...)
 	}
 	files, unreadable, err := live.LoadReadable(selected)
 	if err != nil {
@@ -146,6 +151,9 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 	var names []string
 	for _, name := range v.names {
 		if _, err := files.Find(name); err != nil {
+			if address, _, _ := strings.Cut(name, "/"); strings.Contains(address, ":") {
+				err = diag.Refuse("%q is neither a server's name nor an http or https URL", redact.URL(name)).WithHint("start a URL with http:// or https://")
+			}
 			return nil, err
 		}
 		if !slices.Contains(names, name) {

@@ -30,6 +30,7 @@ func (e entryLinter) checkMeaning() {
 	if args := e.server.Args; len(args) < 2 || args[0] != "mcp" || args[1] != "proxy" {
 		e.checkCommand()
 		e.checkURL()
+		e.checkHeaders()
 		e.checkValues()
 	}
 }

@@ -110,6 +110,17 @@ func (e entryLinter) checkURL() {
 	}
 }
 
+func (e entryLinter) checkHeaders() {
+	if e.server.Type == Stdio || e.Proxied {
+		return
+	}
+	for _, header := range Distinct(Members(lastValue(e.launch, "headers"))) {
+		if err := ValidateHeaders(map[string]string{header.Key.Str: header.Value.Str}); err != nil {
+			e.warn(ruleHeader, host.All, header.Key, err.Error(), "copy it again from its source")
+		}
+	}
+}
+
 func isThisMachine(hostname string) bool {
 	if address, err := netip.ParseAddr(strings.Trim(hostname, "[]")); err == nil {
 		return address.IsLoopback() || address.IsUnspecified()

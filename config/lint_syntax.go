@@ -32,6 +32,7 @@ func (l *linter) parse(data []byte) *Document {
 		hosts = host.All
 	}
 	text := l.decode(data, hosts)
+	l.blankFence(text)
 	l.blankExtras(text)
 	l.blankTail(text)
 	l.text = string(text)
@@ -72,6 +73,23 @@ func (l *linter) decode(data []byte, hosts host.Set) []byte {
 		return text
 	}
 	return bytes.Clone(data)
+}
+
+// blankFence reports a Markdown code fence around the whole text, and overwrites it with spaces.
+func (l *linter) blankFence(text []byte) {
+	const fence = "```"
+	start, end := len(text)-len(bytes.TrimLeft(text, jsonSpace)), len(bytes.TrimRight(text, jsonSpace))
+	opening, _, _ := bytes.Cut(text[start:], []byte("\n"))
+	inside, closing := start+len(opening)+1, end-len(fence)
+	if !bytes.HasPrefix(opening, []byte(fence)) || bytes.ContainsRune(opening, '{') || !bytes.HasSuffix(text[:end], []byte(fence)) || closing < inside {
+		return
+	}
+	l.refuse(problem{
+		rule: ruleSyntax, hosts: host.All, offset: start, message: errFence.Error(), hint: "remove its two lines",
+		fix: []diag.Edit{{Start: start, End: inside}, {Start: closing, End: len(text)}},
+	})
+	blank(text[start:inside])
+	blank(text[closing:])
 }
 
 // blankExtras reports comments and trailing commas, and overwrites them with spaces.

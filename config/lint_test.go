@@ -47,6 +47,7 @@ const emptySettings = "{\n  \"mcpServers\": {}\n}\n"
 var fileCases = []lintCase{
 	{`{"mcpServers":{}}`, "", ""},
 	{"", "no-servers", emptySettings},
+	{"```json\r\n{\"mcpServers\":{}}\r\n```\r\n", "syntax", "{\"mcpServers\":{}}\r\n"},
 	{"\ufeff \n", "no-servers", emptySettings},
 	{"// nothing yet\n", "comment no-servers", emptySettings},
 	{"{ }\n", "no-servers", emptySettings},
@@ -145,6 +146,9 @@ var entryCases = []lintCase{
 	{`{"type":"sse","url":"https://x/?key=YOUR_API_KEY"}`, "placeholder", ""},
 	{`{"command":"npx","args":["paste-mcp"]}`, "", ""},
 	{`{"type":"sse","url":"localhost:3000/sse"}`, "url-scheme", ""},
+	{`{"type":"sse","url":"https://h/sse","headers":{"X-Team":"“blue”"}}`, "header", ""},
+	{`{"type":"sse","url":"https://h/sse","headers":{"X-Team:":"blue"}}`, "header", ""},
+	{`{"type":"sse","url":"https://h/sse","headers":{"X-Team":"blé\n"}}`, "", ""},
 	{`{"type":"sse","url":"http://10.0.0.2/","headers":{"Authorization":"Bearer abc"}}`, "plain-http", ""},
 	{`{"type":"sse","url":"http://localhost.example.com/?token=abc"}`, "plain-http", ""},
 	{`{"type":"sse","url":"http://[::1]:80/","headers":{"Authorization":"Bearer abc"}}`, "", ""},

@@ -152,12 +152,14 @@ func checkSyntax(data []byte) (offset int, cause error) {
 	case gjson.ValidBytes(before):
 		return offset, errors.New("there is text after the end of the JSON")
 	case bytes.HasPrefix(rest, []byte("```")):
-		return offset, errors.New("a Markdown code fence (```) was pasted with the JSON")
+		return offset, errFence
 	case bytes.HasPrefix(rest, []byte("“")), rest[0] == '\'':
 		return offset, errors.New(`JSON takes only straight double quotes (")`)
 	}
 	return offset, syntax
 }
+
+var errFence = errors.New("a Markdown code fence (```) was pasted with the JSON")
 
 // describe names a value's type for a message.
 func describe(value gjson.Result) string {

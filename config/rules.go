@@ -14,7 +14,7 @@ func Rules() []diag.Rule {
 		ruleSyntax, ruleEncoding, ruleComment, ruleTrailingComma, ruleStrayBrace, ruleNoServers,
 		ruleInvalidEntry, ruleInvalidTransport, ruleInvalidField, ruleNested,
 		ruleBareURL, ruleTransportType, ruleAlwaysAllow, ruleApproveWildcard, ruleTimeout, ruleIgnoredField,
-		ruleDuplicate, ruleIgnoredServer, ruleCommandLine, ruleUnexpanded, rulePlaceholder, ruleURLScheme,
+		ruleDuplicate, ruleIgnoredServer, ruleCommandLine, ruleUnexpanded, rulePlaceholder, ruleURLScheme, ruleHeader,
 		ruleCredential, rulePlainHTTP, ruleHashedName, ruleMCPRemote, ruleNPMBanner,
 	}
 }
@@ -25,10 +25,10 @@ func NeedsConsent(f diag.Finding) bool { return f.Rule == ruleAlwaysAllow.ID && 
 // What makes a host refuse the whole file.
 var (
 	ruleSyntax = diag.Rule{
-		ID: SyntaxRule, Severity: diag.SeverityError,
+		ID: SyntaxRule, Severity: diag.SeverityError, Fixable: true,
 		Summary: "The file is not a JSON object",
 		Explanation: "Every host reads settings as strict JSON, and loads no server from a file that does not parse. " +
-			"Mend the place by hand. If clinectl has changed the file before, `clinectl doctor --fix` offers the last good copy.",
+			"The fix removes a Markdown code fence; mend any other place by hand. If clinectl has changed the file before, `clinectl doctor --fix` offers the last good copy.",
 	}
 	ruleEncoding = diag.Rule{
 		ID: "settings-encoding", Severity: diag.SeverityError, Fixable: true,
@@ -152,6 +152,12 @@ var (
 		ID: "settings-url-scheme", Severity: diag.SeverityWarning,
 		Summary:     "The url is not http or https",
 		Explanation: "Cline accepts any absolute URL, `localhost:3000` and `wss://` too, but can connect only over http and https.",
+	}
+	ruleHeader = diag.Rule{
+		ID: "settings-header", Severity: diag.SeverityWarning,
+		Summary: "A header cannot be sent",
+		Explanation: "Cline loads the entry, but its `fetch` throws on a name with a space or a colon, and on a value with a line break inside it " +
+			"or a character outside Latin-1. The server never connects.",
 	}
 	ruleCredential = diag.Rule{
 		ID: "settings-credential", Severity: diag.SeverityWarning,

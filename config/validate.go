@@ -1,8 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -67,15 +70,17 @@ func (s Server) Validate() error {
 	case len(s.Env) > 0 || s.Cwd != "":
 		return errors.New("environment variables and a working folder go with a command, not with a URL")
 	}
-	for name, value := range s.Headers {
-		if !httpguts.ValidHeaderFieldName(name) {
-			return fmt.Errorf("%q cannot be the name of an HTTP header", redact.Text(name))
-		}
-		if !httpguts.ValidHeaderFieldValue(value) {
-			return fmt.Errorf("the value of the header %s holds a line break or a control character", name)
+	return cmp.Or(ValidateHeaders(s.Headers), ValidateURL(s.URL))
+}
+
+// ValidateHeaders names the first header that no host can send, if there is one.
+func ValidateHeaders(headers map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		if why := host.FetchRefusesHeader(name, headers[name]); why != "" {
+			return fmt.Errorf("no Cline host can send the header %q: %s", redact.Text(name), why)
 		}
 	}
-	return ValidateURL(s.URL)
+	return nil
 }
 
 // ParseEnv reads NAME=value. The error never repeats the text, which may be a credential.

@@ -2,6 +2,7 @@ package platform
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,6 +42,11 @@ func (e Env) Editors() []Editor {
 		editors = append(editors, Editor{family.target + "-remote", e.Join(server, "data"), e.Join(server, "extensions")})
 	}
 	return editors
+}
+
+// SettingsPath returns the editor's own settings.json.
+func (editor Editor) SettingsPath() string {
+	return filepath.Join(editor.DataDir, "User", "settings.json")
 }
 
 // HasCline reports whether any version of the extension is installed in the editor.

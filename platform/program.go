@@ -99,3 +99,10 @@ func (e Env) FindManaged(command string) (ManagedProgram, bool) {
 	}
 	return ManagedProgram{Manager: manager, Path: filepath.Join(dir, command), PathVar: dir + ":/usr/local/bin:/usr/bin:/bin"}, true
 }
+
+// FindUnderNVM finds a bare command among nvm's versions of Node, for a shell that has not loaded nvm.
+func (e Env) FindUnderNVM(command string) (string, bool) {
+	folders, _ := filepath.Glob(e.Join(e.varOr("NVM_DIR", e.Join(e.Home(), ".nvm")), "versions/node/*/bin"))
+	slices.Reverse(folders)
+	return e.LookPath(command, strings.Join(folders, string(filepath.ListSeparator)), "")
+}

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/config"
+	"clinectl/internal/host"
 	"clinectl/internal/testtools/seeded"
 )
 
@@ -26,7 +27,9 @@ func anyServer(t *rapid.T) config.Server {
 		server.Cwd = rapid.SampledFrom([]string{"", "/srv"}).Draw(t, "cwd")
 	} else {
 		server.URL = "https://example.com/" + map[config.Transport]string{config.SSE: "sse", config.StreamableHTTP: "mcp"}[server.Type]
-		server.Headers = rapid.MapOfN(rapid.StringMatching(`X-[A-Z]{1,3}`), text, 0, 3).Draw(t, "headers")
+		server.Headers = rapid.MapOfN(rapid.StringMatching(`X-[A-Z]{1,3}`), text.Filter(func(value string) bool {
+			return host.FetchRefusesHeader("X", value) == ""
+		}), 0, 3).Draw(t, "headers")
 	}
 	return server
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"clinectl/internal/detect"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/internal/lint"
@@ -34,10 +35,10 @@ type Doctor struct {
 // Report is what an examination found. It holds no credential.
 type Report struct {
 	diag.Report
-	Installed []Installation `json:"installed"`
-	Settings  []Settings     `json:"settings"`
-	Servers   []probe.Result `json:"servers"` // those that were verified
-	Skipped   []string       `json:"skipped"` // what was not checked, and why
+	Installed []detect.Installation `json:"installed"`
+	Settings  []Settings            `json:"settings"`
+	Servers   []probe.Result        `json:"servers"` // those that were verified
+	Skipped   []string              `json:"skipped"` // what was not checked, and why
 }
 
 // Examine checks everything. It fails only if ctx ends: a file that cannot be read is a finding.
@@ -68,7 +69,7 @@ type exam struct {
 	plan  *Plan
 	hosts host.Set // those that count
 
-	installed    []Installation
+	installed    []detect.Installation
 	records      project.Records
 	files        []*settingsFile
 	verified     map[string]probe.Result // by server
@@ -98,7 +99,7 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 	for _, result := range verified {
 		x.verified[result.Name] = result
 	}
-	x.installed = Installed(d.Env)
+	x.installed = detect.Installed(d.Env)
 	x.report = Report{
 		Report:    diag.Report{Files: []diag.File{}, Findings: []diag.Finding{}},
 		Installed: x.installed, Settings: []Settings{}, Servers: diag.List(verified), Skipped: []string{},
@@ -107,7 +108,7 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 	var err error
 	x.records, err = project.ReadRecords(d.Env)
 	x.ownFile("", err)
-	for _, file := range x.settingsFiles(x.installed) {
+	for _, file := range x.settingsFiles() {
 		x.checkSettings(file)
 	}
 	x.checkServers()
@@ -124,17 +125,11 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 }
 
 // settingsFiles returns the live files, and the one that an installed legacy extension has yet to create.
-func (d Doctor) settingsFiles(installed []Installation) []platform.SettingsFile {
+func (d Doctor) settingsFiles() []platform.SettingsFile {
 	if d.Only != nil {
 		return d.Only
 	}
-	files := d.Env.LiveFiles()
-	for _, i := range installed {
-		if files[0].Override == "" && slices.Equal(i.Hosts, host.Set{host.Legacy}) && !platform.Exists(i.Reads[0]) {
-			files = append(files, platform.SettingsFile{Path: i.Reads[0], Target: i.Name, Hosts: i.Hosts})
-		}
-	}
-	return files
+	return append(d.Env.LiveFiles(), detect.AwaitedFiles(d.Env)...)
 }
 
 func (x *exam) read(path string) ([]byte, error) {

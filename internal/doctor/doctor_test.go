@@ -48,7 +48,7 @@ func TestExtensionVersionsAndTheirHosts(t *testing.T) {
 		d := newDoctor(t)
 		editor := d.Env.Editors()[0]
 		write(t, filepath.Join(editor.ExtensionsDir, host.ExtensionID+"-"+c.version, "package.json"), "{}")
-		write(t, editorSettingsPath(editor), c.settings)
+		write(t, editor.SettingsPath(), c.settings)
 		report, err := d.Examine(t.Context())
 		if err != nil || len(report.Installed) != 1 || !slices.Equal(report.Installed[0].Hosts, c.hosts) || (len(report.Findings) > 0) != c.newer {
 			t.Errorf("%s: got %+v, %v", c.version, report, err)

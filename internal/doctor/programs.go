@@ -95,6 +95,9 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 	case filepath.Base(launch.Command) == launch.Command && ownPath:
 		why, hint = `is not on the PATH that the entry's "env" sets`, "add its folder to that PATH, or remove it with: "+s.command("set", "--unset-env", "PATH")
 	case filepath.Base(launch.Command) == launch.Command:
+		if path, installed := x.Env.FindUnderNVM(launch.Command); installed {
+			hint = fmt.Sprintf("nvm has it at %s; in a shell that has loaded nvm, run: %s", x.Env.Short(path), s.command("set", "--pin-path"))
+		}
 	case platform.Exists(launch.Command):
 		why, hint = "is not an executable file", `make it executable, or put its interpreter in "command" and the file in "args"`
 	default:

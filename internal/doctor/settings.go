@@ -152,7 +152,7 @@ func (x *exam) checkLoss(file *settingsFile) {
 	}}}
 	x.offer(repair, ruleEmptied, file.Hosts, place{path: file.Path},
 		fmt.Sprintf("the file %s, but the history has a copy with %s from %s", state, diag.Count(count, "server"), record.Time.Local().Format(time.DateTime)),
-		"restore it with: clinectl doctor --fix")
+		"restore it with: clinectl doctor --fix; if you emptied it on purpose: clinectl history clear")
 }
 
 // holdsServers reports whether a file that does not parse gives its servers back once it is repaired.

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/detect"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/internal/lint"
@@ -31,7 +31,7 @@ func (d Doctor) unreadFiles() []unreadFile {
 		files = append(files, unreadFile{path: d.Env.Join(d.Env.Home(), name), copied: true})
 	}
 	for _, editor := range d.Env.Editors() {
-		files = append(files, unreadFile{path: editorSettingsPath(editor), copied: true, editor: true})
+		files = append(files, unreadFile{path: editor.SettingsPath(), copied: true, editor: true})
 	}
 	files = append(files, unreadFile{path: d.Env.DefaultSharedFile()})
 	if root, ok := d.Env.ProjectRoot(); ok {
@@ -47,12 +47,14 @@ func (d Doctor) unreadFiles() []unreadFile {
 func (f unreadFile) entries() []config.Entry {
 	data, _ := platform.ReadFile(f.path) // nothing depends on this file, so a fault in it is none
 	if f.editor {
-		settings := editorSettings(f.path, config.ServersKey)
-		servers := config.Field(settings, "cline."+config.ServersKey)
-		if !servers.Exists() {
-			servers = config.Field(settings, config.ServersKey)
+		var members []string
+		settings := detect.EditorSettings(f.path, config.ServersKey)
+		for _, key := range []string{config.ServersKey, "cline." + config.ServersKey} {
+			for _, member := range config.Members(config.Field(settings, key)) {
+				members = append(members, member.Key.Raw+":"+member.Value.Raw)
+			}
 		}
-		data = fmt.Appendf(nil, `{%q:%s}`, config.ServersKey, cmp.Or(servers.Raw, "{}"))
+		data = fmt.Appendf(nil, `{%q:{%s}}`, config.ServersKey, strings.Join(members, ","))
 	}
 	doc, err := config.Parse(lint.Fix(data, func(data []byte) []diag.Finding {
 		_, findings := config.Lint(host.SettingsFileName, data, config.LintOptions{})

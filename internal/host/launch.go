@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+
+	"golang.org/x/net/http/httpguts"
 )
 
 // The MCP versions that hosts offer in initialize.
@@ -83,6 +86,22 @@ func FetchRefuses(endpoint string) string {
 		return "that holds a user name or a password"
 	case slices.Contains(strings.Fields("1719 1720 1723 2049 3659 4045 4190 5060 5061 6000 6566 6665 6666 6667 6668 6669 6679 6697 10080"), parsed.Port()):
 		return "on port " + parsed.Port()
+	}
+	return ""
+}
+
+// HeaderValue returns a header's value as fetch sends it.
+func HeaderValue(value string) string { return strings.Trim(value, " \t\r\n") }
+
+// FetchRefusesHeader says what makes the fetch of every host throw on a header, or returns "".
+func FetchRefusesHeader(name, value string) string {
+	switch value = HeaderValue(value); {
+	case !httpguts.ValidHeaderFieldName(name):
+		return "its name holds a space, a colon or another character that HTTP forbids there"
+	case !httpguts.ValidHeaderFieldValue(value):
+		return "its value holds a line break or a control character"
+	case strings.ContainsFunc(value, func(r rune) bool { return r > unicode.MaxLatin1 }):
+		return "its value holds a character outside Latin-1, such as a curly quote or the … of a shortened key"
 	}
 	return ""
 }

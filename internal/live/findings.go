@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"clinectl/config"
+	"clinectl/internal/detect"
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/platform"
@@ -25,7 +26,8 @@ var (
 		ID: "machine-change-unseen", Severity: diag.SeverityWarning,
 		Summary: "An installed host reads another file than the one that changed",
 		Explanation: "CLINE_MCP_SETTINGS_PATH, CLINE_DATA_DIR and CLINE_DIR make one file the only live file. Legacy ignores them all, " +
-			"and the extension takes only the folder from the first. Unset the variable, or repeat the command with --target.",
+			"and the extension takes only the folder from the first. Unset the variable, or repeat the command with --target. " +
+			"The same goes for a legacy extension that has not yet created its own file.",
 	}
 )
 
@@ -93,13 +95,26 @@ func Unreadable(hosts host.Set, err error) diag.Finding {
 	return ruleBlocked.Finding(hosts.Names(), err.Error(), hint)
 }
 
-// Unseen names each installed host that will not see a change, because a variable moves the shared file.
+// Unseen names each installed host that will not see a change: its file is not there yet, or a variable moves the shared one.
 func Unseen(env platform.Env) []diag.Finding {
 	var findings []diag.Finding
+	unseen := func(file platform.SettingsFile, why string) {
+		reader := "the legacy extension in " + file.Target
+		if !file.Hosts.Has(host.Legacy) {
+			reader = "the extension"
+		}
+		finding := ruleUnseen.Finding(file.Hosts.Names(), fmt.Sprintf("%s reads this file%s, and will not see the change", reader, why),
+			"to reach it, repeat the command with --target "+file.Target)
+		finding.Path = file.Path
+		findings = append(findings, finding)
+	}
 	known := env.SettingsFiles()
 	override := known[0].Override
 	if override == "" {
-		return nil
+		for _, file := range detect.AwaitedFiles(env) {
+			unseen(file, " once it exists")
+		}
+		return findings
 	}
 	bundles := map[string]bool{}
 	for _, editor := range env.Editors() {
@@ -108,11 +123,7 @@ func Unseen(env platform.Env) []diag.Finding {
 	}
 	for _, file := range known[1:] {
 		if (file.Exists || bundles[file.Target]) && !platform.SameFile(file.Path, known[0].Path) {
-			finding := ruleUnseen.Finding(file.Hosts.Names(),
-				fmt.Sprintf("%s (%s) reads this file whatever %s names, and will not see the change", file.Hosts, file.Target, override),
-				"to reach it, repeat the command with --target "+file.Target)
-			finding.Path = file.Path
-			findings = append(findings, finding)
+			unseen(file, " whatever "+override+" names")
 		}
 	}
 	return findings

@@ -80,7 +80,7 @@ func Explain(path string, err error) error {
 		return diag.Fail("%s:%d:%d: %w", path, syntax.Line, syntax.Column, syntax.Cause).WithHint("remove the value at this place, or make it smaller")
 	}
 	return diag.Refuse("%s:%d:%d: %w, so no server in this file loads", path, syntax.Line, syntax.Column, syntax.Cause).
-		WithHint("repair it with: clinectl lint --fix %s", diag.Shell(path))
+		WithHint("see each fault, and repair those that are certain, with: clinectl lint --fix %s", diag.Shell(path))
 }
 
 // After returns the files as the results left them, or as a preview's would.

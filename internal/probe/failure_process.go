@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/wrap"
 	"clinectl/platform"
 )
 
@@ -25,10 +27,16 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 	}
 	inside := o.environment()
 	if i := slices.IndexFunc(o.Args, func(arg string) bool { return looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) }); i >= 0 {
-		message += fmt.Sprintf("\nthere is no file %q%s", o.quote(o.Args[i]), tildeNote(o.Args[i]))
-		if hint = "correct the path"; !filepath.IsAbs(o.Args[i]) {
-			hint = "write the path in full, or say where it starts: " + o.set("--cwd DIR")
+		missing, where, cure := o.Args[i], tildeNote(o.Args[i]), "correct the path"
+		if !filepath.IsAbs(missing) {
+			where, cure = cmp.Or(where, " in the folder where it starts"), "write the path in full, or say where it starts: "+o.set("--cwd DIR")
 		}
+		message += fmt.Sprintf("\nthere is no file %q%s", o.quote(missing), where)
+		// A server that does not name the file may have found it elsewhere, and ended for another reason.
+		if o.stderr != "" && !strings.Contains(o.stderr, filepath.Base(missing)) {
+			cure += "; " + hint
+		}
+		hint = cure
 	}
 	return ruleExited.Finding(nil, message, hint)
 }
@@ -54,6 +62,10 @@ func (o *observation) commandFinding() diag.Finding {
 	_, isLine := inside.LookPath(word, inside.Get("PATH"), "")
 	elsewhere, onShellPath := o.env.LookPath(o.Command, o.env.Get("PATH"), inside.Dir)
 	switch info, err := os.Stat(inside.Abs(o.Command)); {
+	case wrap.IsWrapped(o.Server):
+		hint = "clinectl has moved; point the entry at this one with: clinectl mcp wrap " + o.typedName()
+	case strings.TrimSpace(o.Command) != o.Command:
+		hint = `"command" starts or ends with a space, which Cline keeps: remove it`
 	case several && isLine:
 		hint = `"command" holds a whole command line, and no shell splits it: put the program there and the rest in "args"`
 	case onShellPath:

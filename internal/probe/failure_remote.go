@@ -2,6 +2,7 @@ package probe
 
 import (
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,9 @@ func (o *observation) remoteFinding() diag.Finding {
 	if origin, ok := errors.AsType[foreignEndpoint](o.err); ok {
 		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server wants its messages sent to %s, and Cline sends none to another origin", o.quote(string(origin))),
 			"dial the server by that address, or have it name a relative endpoint")
+	}
+	if refused, ok := errors.AsType[headerError](o.err); ok {
+		return ruleUnreachable.Finding(nil, refused.Error(), "copy it again from its source: "+o.set("--header 'Name: value'"))
 	}
 	if refusal, ok := errors.AsType[*httpError](o.err); ok {
 		return o.statusFinding(refusal)
@@ -69,6 +73,11 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 		return ruleUnauthorized.Finding(nil, "the server wants a credential, and offers no OAuth login: "+answer, "send the header that its documentation names: "+header)
 	case status == http.StatusForbidden:
 		return ruleUnauthorized.Finding(nil, "the server denies access: "+answer, "check that the entry sends a key, and that the key has the rights that the server needs")
+	case status == http.StatusBadRequest && strings.Contains(refusal.body, "HTTP request") && strings.Contains(refusal.body, "HTTPS"): // as Go and nginx put it
+		return ruleTLS.Finding(nil, "the server speaks only TLS on this port", "write the URL with https://")
+	case refusal.movedTo != "":
+		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the URL redirects to %s, in a way that turns Cline's POST into a GET", o.quote(redact.URL(refusal.movedTo))),
+			"if the server has moved there, dial that address: "+o.set("URL"))
 	case status == http.StatusOK:
 		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the URL serves %q, not MCP", o.quote(refusal.header.Get("Content-Type"))), pathHint)
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
@@ -81,9 +90,11 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 
 func (o *observation) networkFinding(cause error) diag.Finding {
 	said := o.quote(cause.Error())
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
-		return ruleTLS.Finding(nil, "the server's TLS certificate is not trusted: "+said,
-			"for a private authority, start Cline with NODE_EXTRA_CA_CERTS naming its certificate file")
+	if rejected, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
+		return ruleTLS.Finding(nil, "the server's TLS certificate is not trusted: "+o.quote(rejected.Err.Error()), certificateHint(rejected.Err))
+	}
+	if strings.Contains(said, "stopped after") { // net/http has no value for this error
+		return ruleHTTPStatus.Finding(nil, "the server redirects in a loop", pathHint)
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](cause); ok || errors.Is(cause, http.ErrSchemeMismatch) {
 		return ruleTLS.Finding(nil, "the server does not speak TLS on this port", "if it is on this machine, write the URL with http://")
@@ -95,4 +106,14 @@ func (o *observation) networkFinding(cause error) diag.Finding {
 		return ruleUnreachable.Finding(nil, fmt.Sprintf("the host %q cannot be looked up: %s", o.quote(lookup.Name), lookup.Err), "check the URL's spelling, and the network or VPN")
 	}
 	return ruleUnreachable.Finding(nil, "cannot reach the server: "+said, "check that it is running, on this host and port; Cline does not start a remote server")
+}
+
+func certificateHint(cause error) string {
+	if _, ok := errors.AsType[x509.HostnameError](cause); ok {
+		return "write the URL with a name that the certificate holds"
+	}
+	if invalid, ok := errors.AsType[x509.CertificateInvalidError](cause); ok && invalid.Reason == x509.Expired {
+		return "renew the certificate, or correct this machine's clock"
+	}
+	return "if it is self-signed or from a private authority, start Cline with NODE_EXTRA_CA_CERTS naming that certificate's file"
 }

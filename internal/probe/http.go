@@ -23,11 +23,16 @@ import (
 
 var errBadURL = errors.New("the URL is not an http or https one")
 
+// headerError is a header on which fetch throws before it dials.
+type headerError struct{ error }
+
 // httpError is a response that ends the attempt: an error status, or a page where MCP was expected.
 type httpError struct {
 	status int
 	header http.Header
 	body   string // its start
+	// movedTo is where a POST was sent by a redirect that drops its body.
+	movedTo string
 }
 
 func (e *httpError) Error() string {
@@ -60,6 +65,9 @@ func dialHTTP(ctx context.Context, seen *observation) (link, error) {
 	endpoint, err := url.Parse(parsed.Href(true))
 	if err != nil {
 		return nil, errBadURL
+	}
+	if err := config.ValidateHeaders(seen.Headers); err != nil {
+		return nil, headerError{err}
 	}
 	headers := map[string]string{}
 	maps.Copy(headers, seen.Headers)
@@ -182,7 +190,11 @@ func readRefusal(response *http.Response) error {
 	defer closeBody()
 	defer time.AfterFunc(linger/2, closeBody).Stop() // the status is enough if the body never ends
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10))
-	return &httpError{status: response.StatusCode, header: response.Header, body: string(body)}
+	refusal := &httpError{status: response.StatusCode, header: response.Header, body: string(body)}
+	if redirect := response.Request.Response; redirect != nil && redirect.Request.Method != response.Request.Method {
+		refusal.movedTo = response.Request.URL.String()
+	}
+	return refusal
 }
 
 // countedBody stops a message that has no end: the SDK reads a JSON body whole.

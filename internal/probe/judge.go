@@ -116,8 +116,11 @@ func (j *judgement) judgeStart() {
 // judgeURL fails a URL that answers, but that Node's fetch will not dial. The CLI ships with another runtime, so its verdict stays open.
 func (j *judgement) judgeURL() {
 	if why := host.FetchRefuses(j.URL); why != "" {
-		j.fail(host.Editors, ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why,
-			"use another port, and send credentials in an Authorization header"))
+		hint := "move them to a header: " + j.set("URL --header 'Authorization: Basic BASE64'")
+		if strings.HasPrefix(why, "on port") {
+			hint = "run the server on another port"
+		}
+		j.fail(host.Editors, ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why, hint))
 		j.settle(host.All, diag.Unknown)
 	}
 }

@@ -71,6 +71,25 @@ func TestStatuses(t *testing.T) {
 	}
 }
 
+func TestHeadersAsFetchTakesThem(t *testing.T) {
+	verify := func(name, value string) Result {
+		server := fakeRemote(t, "http", config.StreamableHTTP, "-need-header", "X-Team: blue")
+		server.Headers = map[string]string{name: value}
+		return Verify(t.Context(), machine(t), server, Options{})
+	}
+	expect(t, verify("X-Team", "blue\n"), "yyy", "")
+	expect(t, verify("X-Team", "“blue”"), "nnn", "unreachable", `"X-Team"`, "Latin-1")
+	expect(t, verify("X-Team:", "blue"), "nnn", "unreachable", "its name")
+}
+
+func TestRedirects(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.Handle("/mcp", http.RedirectHandler("/new", http.StatusMovedPermanently))
+	expect(t, Verify(t.Context(), machine(t), serve(t, mux), Options{}), "nnn", "http-status", "redirects to http", "/new")
+	loop := serve(t, http.RedirectHandler("/mcp", http.StatusTemporaryRedirect))
+	expect(t, Verify(t.Context(), machine(t), loop, Options{}), "nnn", "http-status", "loop")
+}
+
 func TestLoginKnownByMetadataAlone(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/mcp", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
@@ -123,6 +142,11 @@ func TestTLS(t *testing.T) {
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
 	t.Setenv("NODE_EXTRA_CA_CERTS", write(t, filepath.Join(t.TempDir(), "ca.pem"), string(certificate)))
 	expect(t, Verify(t.Context(), machine(t), server, Options{}), "yyy", "")
+
+	server.URL = strings.Replace(secure.URL, "127.0.0.1", "localhost", 1)
+	expect(t, Verify(t.Context(), machine(t), server, Options{}), "nnn", "tls", "a name that the certificate holds")
+	server.URL = strings.Replace(secure.URL, "https:", "http:", 1)
+	expect(t, Verify(t.Context(), machine(t), server, Options{}), "nnn", "tls", "with https://")
 
 	server.URL = strings.Replace(serve(t, handler).URL, "http:", "https:", 1)
 	expect(t, Verify(t.Context(), machine(t), server, Options{}), "nnn", "tls", "does not speak TLS")

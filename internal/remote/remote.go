@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"clinectl/internal/host"
 )
 
 // Client returns a client that adds headers to each request for endpoint's origin. A header that the
@@ -60,7 +62,7 @@ func (t *originTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	if Origin(request.URL) == t.origin {
 		for name, value := range t.headers {
 			if request.Header.Get(name) == "" {
-				request.Header.Set(name, value)
+				request.Header.Set(name, host.HeaderValue(value))
 			}
 		}
 	} else {
