@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinectl/internal/testtools"
@@ -27,6 +28,8 @@ func newLab(tools programs, home string, env []string) (*lab, error) {
 		project:  filepath.Join(home, "project"),
 		settings: filepath.Join(home, ".cline/data/settings/cline_mcp_settings.json"),
 	}
+	// NODE_EXTRA_CA_CERTS slows each start of Node, which would count against the peers and the floor.
+	l.env = slices.DeleteFunc(l.env, func(variable string) bool { return strings.HasPrefix(variable, "NODE_") })
 	if err := os.MkdirAll(l.project, 0o755); err != nil {
 		return nil, err
 	}
