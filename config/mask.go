@@ -16,20 +16,40 @@ func (s Server) Masked() Server {
 }
 
 // ForReview is Masked for a server that someone else wrote and the person must judge. Masking must
-// not hide what runs: the command and arguments that no flag names stay, and so does everything when
-// a hidden part is more than one plain word.
+// not hide what runs: the command and arguments that no flag names stay, and so does a value that
+// could be run whose hidden part is more than one plain word.
 func (s Server) ForReview() Server {
-	if slices.ContainsFunc(s.Credentials(), func(hidden string) bool { return strings.ContainsAny(hidden, " \t\n$`;|&<>()") }) {
-		return s
-	}
 	shown := s.Masked()
 	shown.Command = s.Command
 	for i, arg := range s.Args {
-		if shown.Args[i] == redact.Mask && (i == 0 || !redact.IsSecretName(redact.ArgName(s.Args[i-1], arg))) {
+		unnamed := shown.Args[i] == redact.Mask && (i == 0 || !redact.IsSecretName(redact.ArgName(s.Args[i-1], arg)))
+		if unnamed || hidesCode(arg, shown.Args[i]) {
 			shown.Args[i] = arg
 		}
 	}
+	for name, value := range s.Env {
+		mayRun := !redact.IsSecretName(name) || s.HasScript()
+		if mayRun && hidesCode(value, shown.Env[name]) {
+			shown.Env[name] = value
+		}
+	}
 	return shown
+}
+
+func hidesCode(value, masked string) bool {
+	return slices.ContainsFunc(redact.Hidden(value, masked), func(hidden string) bool { return strings.ContainsAny(hidden, " \t\n$`;|&<>()") })
+}
+
+// HasScript reports whether the command line holds a program, which could run any other value of the entry.
+func (s Server) HasScript() bool {
+	for i, arg := range s.Args {
+		takesScript := slices.Contains([]string{"-c", "-lc", "-ec", "/c", "-e", "--eval", "-command"}, strings.ToLower(arg))
+		// Docker's -e takes a variable, which has none of these.
+		if takesScript && i+1 < len(s.Args) && strings.ContainsAny(s.Args[i+1], " $%(") {
+			return true
+		}
+	}
+	return false
 }
 
 // Credentials returns what Masked hides, to mask it also where a server or an error repeats it.

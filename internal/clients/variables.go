@@ -109,6 +109,10 @@ func (e *entry) shellVariable(reference, name, fallback string, hasFallback bool
 	if own, ok := e.draft.Server.Env[name]; ok && !strings.Contains(own, reference) && !hasFallback {
 		return reference
 	}
+	// Gemini leaves an unset $name as it is. In small letters it is more likely part of a password than a variable.
+	if reference == "$"+name && name != strings.ToUpper(name) && e.env.Get(name) == "" {
+		return reference
+	}
 	if !hasFallback {
 		return envVariable(name)
 	}

@@ -95,8 +95,8 @@ func (d Draft) Check(values map[string]string) error {
 func (d Draft) Secrets(values map[string]string) redact.Known {
 	var known redact.Known
 	for _, in := range d.Inputs {
-		if value := values[in.ID]; in.Secret && value != "" && !isReference(value) {
-			known = append(known, value)
+		if _, rest := redact.SplitScheme(values[in.ID]); in.Secret && rest != "" && !isReference(rest) {
+			known = append(known, values[in.ID])
 		}
 	}
 	return known

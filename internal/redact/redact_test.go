@@ -112,3 +112,16 @@ func keepsLines(t *rapid.T) {
 func TestMaskingKeepsLines(t *testing.T) { seeded.Check(t, keepsLines) }
 
 func FuzzMaskingKeepsLines(f *testing.F) { f.Fuzz(rapid.MakeFuzz(keepsLines)) }
+
+func TestKnownMasksAValueInsideAURL(t *testing.T) {
+	if got, want := (Known{"p@ss word"}).Text("GET /p@ss%20word?q=p%40ss+word"), "GET /"+Mask+"?q="+Mask; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTextLeavesAnEscapedReference(t *testing.T) {
+	const text = `"\u0024{secret:notes}"`
+	if got := Text(text); got != text {
+		t.Errorf("got %q", got)
+	}
+}

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ var (
 
 // Text masks credentials in free text: a log line, an error, a Markdown file.
 func Text(text string) string {
-	text = maskMatches(text, Tokens(text))
+	text = OnlyTokens(text)
 	if strings.Contains(text, "@") {
 		for _, pattern := range []*regexp.Regexp{webUserInfo(), databaseUserInfo(), otherUserInfo()} {
 			text = maskMatches(text, groups(pattern, text, isLiteral))
@@ -39,6 +40,9 @@ func Text(text string) string {
 	}
 	return text
 }
+
+// OnlyTokens masks the credentials that their form alone gives away.
+func OnlyTokens(text string) string { return maskMatches(text, Tokens(text)) }
 
 // groups returns the first group that took part in each match, if keep accepts it.
 func groups(pattern *regexp.Regexp, text string, keep func(string) bool) []Match {
@@ -72,7 +76,7 @@ func assignments(text string) []Match {
 		}
 		name := text[start : offset+len(before)]
 		offset = end + 1
-		if !IsSecretName(name) || strings.HasSuffix(text[:start], "${") {
+		if !IsSecretName(name) || opensReference(text[:start]) {
 			continue
 		}
 		const maxValue = 8 << 10 // keeps the search linear on one endless line
@@ -89,6 +93,11 @@ func assignments(text string) []Match {
 			offset = value.End
 		}
 	}
+}
+
+// opensReference also knows the escaped dollar sign of a wrapped entry.
+func opensReference(before string) bool {
+	return strings.HasSuffix(before, "${") || strings.HasSuffix(before, `\u0024{`)
 }
 
 // flagValues finds the value in "--token VALUE" within a command line.
@@ -145,13 +154,15 @@ func Hidden(value, masked string) Known {
 	return hidden
 }
 
-// Text masks the known values, and then all that the package's Text masks.
+// Text masks the known values, URL-encoded too, and then all that the package's Text masks.
 func (k Known) Text(text string) string {
 	const minLength = 4 // masking "1" everywhere would leave nothing readable
 	longestFirst := slices.SortedFunc(slices.Values(k), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for _, secret := range longestFirst {
 		if len(secret) >= minLength {
 			text = strings.ReplaceAll(text, secret, Mask+strings.Repeat("\n", strings.Count(secret, "\n")))
+			text = strings.ReplaceAll(text, url.QueryEscape(secret), Mask)
+			text = strings.ReplaceAll(text, url.PathEscape(secret), Mask)
 		}
 	}
 	return Text(text)

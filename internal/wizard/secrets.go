@@ -3,6 +3,7 @@ package wizard
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 	"clinectl/internal/ui"
 	"clinectl/internal/wrap"
 )
+
+// unnamedKey ends the name of a secret that no variable or header names.
+const unnamedKey = "secret"
 
 // referToSecrets makes each --secret key refer to a secret, whether it names a blank, a variable or a header.
 func (w *Wizard) referToSecrets(d draft.Draft) draft.Draft {
@@ -78,7 +82,11 @@ func (w *Wizard) offerSecretStore(ctx context.Context) error {
 	}
 	var keys []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		keys = append(keys, name[strings.LastIndex(name, ".")+1:])
+		key := name[strings.LastIndex(name, ".")+1:]
+		if key == unnamedKey {
+			key = "the hidden value"
+		}
+		keys = append(keys, key)
 	}
 	return w.choose(ctx, ui.Menu{
 		Title: "Where should " + strings.Join(keys, " and ") + " be kept?", Back: true,
@@ -100,5 +108,33 @@ func extract(plan Plan, taken []string) (config.Server, map[string]string) {
 			}
 		}
 	}
+	// The rest stand in an argument, in the URL, or amid other text.
+	for _, value := range plan.Hidden {
+		if slices.Contains(slices.Collect(maps.Values(plan.Secrets)), value) {
+			continue // typed for the store, so it filled no blank
+		}
+		name := secrets.SuggestName(server.Name, unnamedKey, slices.AppendSeq(slices.Clone(taken), maps.Keys(values))...)
+		server = server.MapText(func(text string) string {
+			replaced := replaceOutsideReferences(text, value, secrets.Reference(name))
+			if replaced != text {
+				values[name] = value
+			}
+			return replaced
+		})
+	}
 	return server, values
+}
+
+// replaceOutsideReferences replaces value where it stands as a word of its own, so that the password "node" leaves "nodejs" alone.
+func replaceOutsideReferences(text, value, replacement string) string {
+	if value == "" || strings.Contains(value, "${") {
+		return text
+	}
+	pattern := regexp.MustCompile(`\$\{[^}]*\}|(^|[=:/ ])` + regexp.QuoteMeta(strings.ToValidUTF8(value, "")) + `($|[&@/ ])`)
+	return pattern.ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasPrefix(match, "${") {
+			return match
+		}
+		return strings.Replace(match, value, replacement, 1)
+	})
 }
