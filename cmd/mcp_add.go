@@ -146,9 +146,14 @@ func (a *app) addByFlags(ctx context.Context, flags addFlags, server config.Serv
 		for key, name := range references {
 			server.SetEnv(key, secrets.Reference(name))
 		}
-		if server, hidden, err = a.serverFromCatalog(ctx, flags.from, server); err != nil {
+		var moved movedSecrets
+		if flags.project {
+			moved = movedSecrets{}
+		}
+		if server, hidden, err = a.serverFromCatalog(ctx, flags.from, server, moved); err != nil {
 			return err
 		}
+		maps.Copy(values, moved)
 		// A dry run asks for no consent, so it must start nothing.
 		server.AutoApprove, flags.noVerify = flags.approve, flags.noVerify || a.dryRun
 	}

@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -58,7 +59,7 @@ func setSecretReferences(server *config.Server, names map[string]string) {
 // askSecrets gets the value of each --secret key. It returns the secrets' names by key, and their new values by name.
 func (a *app) askSecrets(ctx context.Context, server string, keys []string) (names, values map[string]string, err error) {
 	if len(keys) == 0 {
-		return nil, nil, nil
+		return nil, map[string]string{}, nil
 	}
 	stored, err := a.secrets().Names()
 	if err != nil {
@@ -81,7 +82,9 @@ func (a *app) askSecrets(ctx context.Context, server string, keys []string) (nam
 		case slices.Contains(stored, key) && !slices.Contains(stored, name):
 			name = key
 		}
-		names[key] = name
+		if names[key] = name; value == "" && slices.Contains(stored, name) {
+			a.note("no value was given for %s, so the server gets the stored secret %s", key, name)
+		}
 	}
 	return names, values, nil
 }
@@ -92,11 +95,14 @@ func (a *app) withSecrets(ctx context.Context, values map[string]string, save fu
 	for name := range values {
 		previous[name], _ = store.Get(ctx, name) // most are new
 	}
-	err := a.storeSecrets(ctx, values)
+	where, err := a.storeSecrets(ctx, values)
 	if err == nil {
 		err = save()
 	}
 	if err == nil || len(a.partial) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(where)) {
+			a.sayStored(name, where[name], previous[name] != "" && previous[name] != values[name])
+		}
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)

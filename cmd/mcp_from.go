@@ -17,7 +17,8 @@ import (
 
 // serverFromCatalog is mcp add --from: it completes a listing with what the command line gives and
 // what the person answers, shows what will run, and gets consent. It also returns the values that the listing calls secret.
-func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Server) (config.Server, redact.Known, error) {
+// For a project, whose file is committed, moved is not nil and takes the secret answers.
+func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Server, moved movedSecrets) (config.Server, redact.Known, error) {
 	stop := a.Progress("Looking up " + id)
 	listing, err := catalog.New(a.env).Find(ctx, id)
 	stop()
@@ -31,13 +32,21 @@ func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Ser
 	if err := listed.Check(given.Env); err != nil {
 		return config.Server{}, nil, diag.Usage("%w", err)
 	}
-	a.keepFromHistory(listed.Secrets(given.Env))
+	typed := append(listed.Secrets(given.Env), listed.Secrets(given.Headers)...)
+	if moved != nil && len(typed) > 0 {
+		return config.Server{}, nil, diag.Refuse("%s calls a value that you gave secret, and the project's file is for committing; nothing was written", listing.ID).
+			WithHint("give it with --secret NAME in place of -e or --header")
+	}
+	a.keepFromHistory(typed)
 	d := catalog.Customize(listed, given)
 	if missing := d.Missing(); len(missing) > 0 && !a.canAsk() {
 		return config.Server{}, nil, missingInputs(d, listing.ID, missing)
 	}
 	a.Err.Line("%s %s", diag.Bold.Of(strings.TrimSpace(listing.ID+" "+listing.Version)), diag.Dim.Of(listing.Homepage))
 	answers, err := a.askInputs(ctx, d, false)
+	if err == nil && moved != nil {
+		err = moved.takeInputs(ctx, a.secrets(), d, answers)
+	}
 	if err != nil {
 		return config.Server{}, nil, err
 	}
@@ -45,7 +54,7 @@ func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Ser
 	if err := server.Validate(); err != nil {
 		return config.Server{}, nil, diag.Refuse("%s: %w", listing.ID, err).WithHint("give -e only the names that the listing asks for; a remote server takes any other value as a --header")
 	}
-	hidden := append(listed.Secrets(given.Env), d.Secrets(answers)...)
+	hidden := slices.Concat(typed, d.Secrets(answers))
 	a.showLaunch(server, hidden)
 	for _, in := range d.Inputs {
 		if !in.Required && in.Default == "" {
@@ -53,6 +62,7 @@ func (a *app) serverFromCatalog(ctx context.Context, id string, given config.Ser
 		}
 	}
 	a.Err.Findings(d.Findings)
+	a.warnUnmasked(server, hidden)
 	return server, hidden, a.consentToRun(ctx, "Add it?")
 }
 
@@ -94,7 +104,8 @@ func (a *app) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[s
 
 // showLaunch prints all that decides what a server runs or where it sends data.
 func (a *app) showLaunch(outer config.Server, secret redact.Known) {
-	server := wrap.Inner(outer)
+	inner := wrap.Inner(outer)
+	server := inner
 	if !a.reveal {
 		server = server.MapText(masker(secret)).ForReview()
 	}
@@ -108,6 +119,7 @@ func (a *app) showLaunch(outer config.Server, secret redact.Known) {
 		d.add("state", "disabled")
 	}
 	d.print(a.Err, server.Name)
+	a.noteMasked(inner, server)
 }
 
 // consentToRun is consent for servers that someone else wrote. A dry run starts none, so it needs no yes.

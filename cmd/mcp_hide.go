@@ -22,6 +22,21 @@ func masker(values redact.Known) func(string) string {
 	return strings.NewReplacer(replacements...).Replace
 }
 
+// noteMasked tells a person who must judge a server that they have not seen all of it.
+func (a *app) noteMasked(server, shown config.Server) {
+	if !shown.SameLaunch(server) {
+		a.Err.Line("  %s", diag.Dim.Of(redact.Mask+" hides what looks like a credential; --reveal shows it"))
+	}
+}
+
+// warnUnmasked speaks of values that only a listing calls secret: once saved, nothing tells them from other settings.
+func (a *app) warnUnmasked(server config.Server, values redact.Known) {
+	if shown := server.Masked(); !shown.MapText(masker(values)).SameLaunch(shown) {
+		a.warn("a value that the listing calls secret goes into the settings as plain text, where show, export and diffs will print it",
+			"--secret NAME in place of -e keeps it out")
+	}
+}
+
 // keepFromHistory masks the values in the recorded command line.
 func (a *app) keepFromHistory(values redact.Known) {
 	a.args = slices.Clone(a.args)

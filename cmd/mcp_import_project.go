@@ -11,7 +11,7 @@ import (
 	"clinectl/internal/wrap"
 )
 
-// movedSecrets holds, by name, the credentials that an import keeps out of a project's file.
+// movedSecrets holds, by name, the credentials that an import or a listing keeps out of a project's file.
 type movedSecrets map[string]string
 
 // take returns the server with references in the place of its credentials.

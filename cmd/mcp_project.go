@@ -22,6 +22,7 @@ type syncOptions struct {
 	mustExist    bool     // those names must be in the project's file already
 	typed        bool     // the person gave the whole entries, which is consent
 	acceptedOnly bool     // leave what has no consent, without asking
+	disabling    bool     // stopping a server needs no consent, whatever else has changed in it
 	takeOver     bool
 	noVerify     bool
 }
@@ -49,7 +50,7 @@ func (a *app) editProject(ctx context.Context, opts syncOptions, edit func(p *pr
 		// The person's own edit of an entry that they had accepted needs no second yes.
 		items[i].Accepted = it.Accepted || opts.typed || slices.ContainsFunc(before, func(old project.Item) bool { return old.Name == it.Name && old.Accepted })
 	}
-	opts.acceptedOnly = !a.Interactive && !a.yes
+	opts.acceptedOnly = opts.disabling || !a.Interactive && !a.yes
 	return a.syncItems(ctx, p, files, items, opts, change)
 }
 
@@ -81,6 +82,11 @@ func (a *app) syncItems(ctx context.Context, p *project.Project, files live.File
 	if len(ready) > 0 {
 		edit = append(edit, p.Sync(files, ready)...)
 	}
+	outdated := slices.DeleteFunc(slices.Clone(left), func(it project.Item) bool { return it.State != project.Outdated })
+	for i := 0; opts.disabling && i < len(outdated); i++ {
+		name := outdated[i].Name
+		edit = append(edit, files.Holding(name).Edit(func(_ live.File, data []byte) ([]byte, error) { return config.Switch(data, name, true) })...)
+	}
 	written, after, err := a.applyLive(ctx, files, edit...)
 	written.Findings = append(written.Findings, unsynced...)
 	done := newInstalled(written, checked)
@@ -94,7 +100,7 @@ func (a *app) syncItems(ctx context.Context, p *project.Project, files live.File
 	}
 	done.Findings = append(done.Findings, project.GlobalNote(ready)...)
 	// An edit that lacks consent leaves Cline running the old entry, which is not what was asked.
-	stale := opts.only != nil && slices.ContainsFunc(left, func(it project.Item) bool { return it.State == project.Outdated })
+	stale := opts.only != nil && !opts.disabling && len(outdated) > 0
 	if done.failed = stale || diag.Fails(done.Findings, false); len(entries) > 0 {
 		done.failIfBlocked(after)
 	}
@@ -126,7 +132,7 @@ func (a *app) askConsent(ctx context.Context, p *project.Project, items []projec
 	for _, it := range asked {
 		shown, title := it.Server, it.Name
 		if !a.reveal {
-			shown = shown.ForReview()
+			shown = project.ForConsent(shown)
 		}
 		if it.State == project.Outdated {
 			title += " (changed)"
@@ -137,7 +143,11 @@ func (a *app) askConsent(ctx context.Context, p *project.Project, items []projec
 		d.add("gets variables", strings.Join(wrap.EnvNames(it.Server), ", "))
 		d.add("auto-approves", strings.Join(it.Server.AutoApprove, ", "))
 		d.add("replaces that of", it.Owner)
+		if shown.Disabled {
+			d.add("state", "disabled")
+		}
 		d.print(a.Err, title)
+		a.noteMasked(it.Server, shown)
 		a.Err.Line("")
 	}
 	if a.dryRun {

@@ -60,6 +60,7 @@ func (a *app) removeServers(ctx context.Context, names []string, inProject bool)
 		return outcome{}, err
 	}
 	done, _, err := a.applyLive(ctx, files, append(files.Remove(names...), records.Disown(files, names...)...)...)
+	done.Findings = append(done.Findings, records.Returning(files, names...)...)
 	return done, err
 }
 

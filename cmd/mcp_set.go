@@ -76,7 +76,7 @@ func (a *app) set(ctx context.Context, flags setFlags, name string, target []str
 		return a.report(done.outcome, "")
 	}
 	if len(done.Changes) == 0 && len(values) > 0 && !a.dryRun {
-		a.Out.Line("%s Changed only the secret of %s. The history holds no secrets, so undo does not cover this.", diag.Green.Of("✓"), name)
+		a.Out.Line("%s Changed only the secret of %s.", diag.Green.Of("✓"), name)
 		return nil
 	}
 	a.printInstalled(done, "Changed "+name+".")

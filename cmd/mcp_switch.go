@@ -46,7 +46,7 @@ func (a *app) switchServers(ctx context.Context, names []string, disable, inProj
 		return data, nil
 	}
 	if inProject {
-		opts := syncOptions{only: names, mustExist: true, noVerify: true}
+		opts := syncOptions{only: names, mustExist: true, noVerify: true, disabling: disable}
 		done, err := a.editProject(ctx, opts, func(_ *project.Project, data []byte) ([]byte, error) { return edit(data) })
 		return done.outcome, err
 	}

@@ -124,6 +124,24 @@ func syncSummary(items []project.Item, synced []string) string {
 	return "Synced: " + strings.Join(parts, ", ") + "."
 }
 
+// unsynced returns the project's servers that are in no live file. It serves hints, so a project that cannot be read has none.
+func (a *app) unsynced() []string {
+	p, err := project.Open(a.env)
+	if err != nil || a.file != "" {
+		return nil
+	}
+	files, _ := a.liveFiles()
+	return slices.DeleteFunc(p.Files().Names(), func(name string) bool { return len(files.Holding(name)) > 0 })
+}
+
+// orUnsynced replaces the error for an unknown name when the project has that server.
+func (a *app) orUnsynced(name string, unknown error) error {
+	if !slices.Contains(a.unsynced(), name) {
+		return unknown
+	}
+	return diag.Refuse("the project's server %q is not live", name).WithHint("review and accept it with: clinectl mcp sync")
+}
+
 // watchProject syncs after each change. A fault is reported and waited out: a checkout passes through half-written states.
 func (a *app) watchProject(ctx context.Context, flags syncFlags) error {
 	p, err := project.OpenEmpty(a.env)

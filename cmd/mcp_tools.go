@@ -33,7 +33,7 @@ func (a *app) withSession(ctx context.Context, name string, use func(*probe.Sess
 	}
 	target, err := probe.Saved(files, name)
 	if err != nil {
-		return err
+		return a.orUnsynced(name, err)
 	}
 	if target.Disabled {
 		return diag.Refuse("the server %q is disabled", name).WithHint("clinectl mcp enable %s", diag.Shell(name))

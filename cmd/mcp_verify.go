@@ -154,7 +154,7 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 			if address, _, _ := strings.Cut(name, "/"); strings.Contains(address, ":") {
 				err = diag.Refuse("%q is neither a server's name nor an http or https URL", redact.URL(name)).WithHint("start a URL with http:// or https://")
 			}
-			return nil, err
+			return nil, a.orUnsynced(name, err)
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)

@@ -10,7 +10,11 @@ import (
 
 func (a *app) printVerdicts(results []probe.Result) {
 	if len(results) == 0 {
-		a.Out.Line("No servers are saved. Add one with: clinectl mcp add")
+		next := "Add one with: clinectl mcp add"
+		if len(a.unsynced()) > 0 {
+			next = "Make the project's live with: clinectl mcp sync"
+		}
+		a.Out.Line("No servers are saved. %s", next)
 		return
 	}
 	failed := 0

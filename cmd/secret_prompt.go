@@ -52,20 +52,28 @@ func trimBlankLines(text string) string {
 	return strings.TrimRight(strings.Join(lines, ""), "\r\n")
 }
 
-// storeSecrets stores values by name, and says on stderr where each went.
-func (a *app) storeSecrets(ctx context.Context, values map[string]string) error {
+// storeSecrets stores values by name, and returns where each went.
+func (a *app) storeSecrets(ctx context.Context, values map[string]string) (map[string]secrets.Backend, error) {
+	where := map[string]secrets.Backend{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		backend, err := a.secrets().Set(ctx, name, values[name])
 		if err != nil {
-			return err
+			return nil, err
 		}
-		verb := "Stored"
-		if a.dryRun {
-			verb = "Would store"
-		}
-		a.Err.Line("%s the secret %s in %s.", verb, name, a.secrets().Describe(backend))
+		where[name] = backend
 	}
-	return nil
+	return where, nil
+}
+
+func (a *app) sayStored(name string, backend secrets.Backend, replaced bool) {
+	switch place := a.secrets().Describe(backend); {
+	case a.dryRun:
+		a.Err.Line("Would store the secret %s in %s.", name, place)
+	case replaced:
+		a.Err.Line("Replaced the secret %s in %s. Undo does not bring the old value back.", name, place)
+	default:
+		a.Err.Line("Stored the secret %s in %s.", name, place)
+	}
 }
 
 // ensureSecrets asks for those of the secrets that are not set. When it cannot ask, the error names
@@ -83,12 +91,14 @@ func (a *app) ensureSecrets(ctx context.Context, names []string) error {
 	}
 	for _, name := range missing {
 		value, err := a.readSecret(ctx, name)
-		if err == nil {
-			err = a.storeSecrets(ctx, map[string]string{name: value})
-		}
 		if err != nil {
 			return err
 		}
+		backend, err := a.secrets().Set(ctx, name, value)
+		if err != nil {
+			return err
+		}
+		a.sayStored(name, backend, false)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
 	"clinectl/internal/redact"
+	"clinectl/internal/skillsrc"
 	"clinectl/platform"
 	"clinectl/skills"
 )
@@ -77,7 +78,13 @@ func (a *app) listSkills(inventory skills.Inventory) error {
 	case a.json:
 		return a.Out.JSON(map[string][]skillJSON{"skills": described})
 	case len(list) == 0:
-		a.Out.Line("No skills yet. Create one with: clinectl skill new")
+		next := "Create one with: clinectl skill new"
+		if shelf, ok := skillsrc.ProjectShelf(a.env); ok {
+			if pins, _ := shelf.Pins(); len(pins) > 0 { // sync reports a damaged lock
+				next = "Install the project's with: clinectl skill sync"
+			}
+		}
+		a.Out.Line("No skills yet. %s", next)
 		return nil
 	}
 	rows := make([][]diag.Styled, len(list))

@@ -106,6 +106,9 @@ func (a *app) addSkills(ctx context.Context, text string, options skillAddOption
 	if err != nil {
 		return err
 	}
+	if !options.global && slices.ContainsFunc(plan.Skills, func(install skillsrc.Install) bool { return filepath.IsAbs(install.Source) }) {
+		defer a.warn("the lock file names a folder of this machine, which teammates cannot sync or update from", "add it from a git URL, or by a relative path that they have too")
+	}
 	return a.applyInstalls(ctx, plan, findings, "Installed")
 }
 

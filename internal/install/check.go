@@ -64,7 +64,7 @@ func Check(ctx context.Context, env platform.Env, entries []config.Server, hosts
 		return checked, nil
 	}
 	for i, result := range probe.VerifyAll(ctx, env, toStart, probe.Options{Hosts: hosts}) {
-		started[i].add(result)
+		started[i].add(result, len(entries) > 1)
 	}
 	return checked, ctx.Err()
 }
@@ -90,9 +90,12 @@ func LoginMoved(before, after config.Entry) []diag.Finding {
 	return []diag.Finding{finding}
 }
 
-func (c *Checked) add(result probe.Result) {
+func (c *Checked) add(result probe.Result, amongOthers bool) {
 	c.Probe, c.Refused = &result, result.WorksNowhere()
 	for _, finding := range result.Findings {
+		if amongOthers {
+			finding.Message = c.Name + ": " + finding.Message
+		}
 		if finding.Severity == diag.SeverityError && !c.Refused {
 			finding.Severity = diag.SeverityWarning
 		}

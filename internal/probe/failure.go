@@ -24,7 +24,7 @@ func (j *judgement) judgeFailure() {
 		return
 	case j.greeted() && !j.greeting.Get("capabilities.tools").Exists() && (isMethodNotFound(j.err) || errors.Is(j.err, errTimeout)):
 		j.fail(host.Set{host.CLI}, ruleRefused.Finding(nil, "the server has no tools, but the CLI asks for them and counts the refusal as a failure", "have the server answer tools/list, if only with an empty list"))
-		j.warn(host.All, noToolsFinding())
+		j.warn(host.All, j.noToolsFinding())
 		return
 	case errors.Is(j.err, errTimeout):
 		patient := j.patient()

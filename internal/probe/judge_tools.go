@@ -10,6 +10,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/host"
+	"clinectl/internal/wrap"
 )
 
 // judgeTools returns the server's tools, each with the hosts that offer it to the model.
@@ -40,14 +41,18 @@ func (j *judgement) judgeTools() []Tool {
 		j.warn(host.Set{host.CLI}, ruleHiddenTool.Finding(nil, `the CLI hides the tools whose _meta.ui.visibility lacks "model": `+j.some(hidden), ""))
 	}
 	if len(tools) == 0 && j.laterErr == nil {
-		j.warn(host.All, noToolsFinding())
+		j.warn(host.All, j.noToolsFinding())
 	}
 	j.judgeNames(tools)
 	return tools
 }
 
-func noToolsFinding() diag.Finding {
-	return ruleNoTools.Finding(nil, "the server has no tools, so it gives the model nothing to call", "check whether it needs a setting or a key to turn them on")
+func (l launch) noToolsFinding() diag.Finding {
+	hint := "check whether it needs a setting or a key to turn them on"
+	if spec, _, _ := wrap.Read(l.Server); len(spec.Options.AllowTools)+len(spec.Options.DenyTools) > 0 {
+		hint = "the proxy's --allow-tool or --deny-tool may hide them all; see the patterns with: clinectl mcp show " + l.typedName()
+	}
+	return ruleNoTools.Finding(nil, "the server has no tools, so it gives the model nothing to call", hint)
 }
 
 func (j *judgement) judgeSchemas(first []gjson.Result) {

@@ -66,6 +66,8 @@ func (p *Project) Findings(items []Item) []diag.Finding {
 			rule, message, hint = ruleClash, "is not live: that name belongs to the project "+it.Owner, "replace it with: clinectl mcp sync --take-over"
 			if it.Owner == "" {
 				message, hint = "is not live: that name belongs to your own server, which sync never replaces", "to use the project's, first run: clinectl mcp remove "+diag.Shell(it.Name)
+			} else if isGone(it.Owner) {
+				message += ", which is gone"
 			}
 		}
 		if rule == ruleDrift && it.NeedsConsent() {
@@ -101,6 +103,28 @@ func (r Records) Detached(path string, before, after config.Entry) []diag.Findin
 	return []diag.Finding{finding}
 }
 
+// Returning notes which of the servers that a person removes from the live files the next sync brings back.
+func (r Records) Returning(files live.Files, names ...string) (findings []diag.Finding) {
+	for _, name := range names {
+		for _, file := range files.Holding(name) {
+			entry, _ := file.Doc.Lookup(name)
+			if owner := r.Owner(file.Path, entry); owner != "" && !isGone(owner) {
+				finding := ruleDrift.Finding(nil, fmt.Sprintf("%q came from the project %s, whose next sync adds it again", name, owner),
+					"to keep it off, disable it instead; to drop it for everyone, remove it there with --project")
+				finding.Server = name
+				findings = append(findings, finding)
+				break
+			}
+		}
+	}
+	return findings
+}
+
+func isGone(root string) bool {
+	_, err := os.Stat(root)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // Orphan is a live server whose project is gone, with the changes that remove it.
 type Orphan struct {
 	Finding diag.Finding
@@ -111,7 +135,7 @@ type Orphan struct {
 func (r Records) Orphans(files live.Files) []Orphan {
 	var orphans []Orphan
 	for _, known := range r.all {
-		if _, err := os.Stat(known.Root); !errors.Is(err, fs.ErrNotExist) {
+		if !isGone(known.Root) {
 			continue
 		}
 		gone := &Project{Root: known.Root, Doc: &config.Document{}, records: r}

@@ -7,6 +7,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/host"
 	"clinectl/internal/live"
+	"clinectl/internal/redact"
 	"clinectl/internal/wrap"
 )
 
@@ -38,6 +39,15 @@ type Item struct {
 
 // NeedsConsent reports whether syncing the item waits on the person.
 func (it Item) NeedsConsent() bool { return it.State != Removed && it.State != Invalid && !it.Accepted }
+
+// ForConsent returns a project's server as the person must see it. A script can run any of its
+// entry's values, and all of them are committed, so beside one only unmistakable tokens are masked.
+func ForConsent(server config.Server) config.Server {
+	if !server.HasScript() {
+		return server.ForReview()
+	}
+	return server.MapText(redact.OnlyTokens)
+}
 
 // Entry returns the live entry for the item: wrapped if it refers to a secret or a variable, which the CLI would leave as text.
 func (p *Project) Entry(it Item) (config.Server, error) {

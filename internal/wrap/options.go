@@ -50,6 +50,9 @@ func (o Options) Validate() error {
 		if _, err := path.Match(glob, ""); err != nil || glob == "" {
 			return fmt.Errorf("%q is not a pattern of tool names, such as read_* or get_[ab]?", glob)
 		}
+		if strings.Contains(glob, ",") {
+			return fmt.Errorf("%q is read as one pattern: repeat the flag for each", glob)
+		}
 	}
 	if o.Rate < 0 || o.MaxConcurrent < 0 || o.MaxResult < 0 {
 		return errors.New("a limit cannot be negative")
