@@ -28,6 +28,7 @@ type rawEntry struct {
 	at    int
 	value gjson.Result
 
+	replaces bool   // an earlier, different entry in the same object has its name
 	folder   string // the project that Claude Code keeps it for
 	outranks bool   // that project is this one, so the entry wins over any other of its name
 }
@@ -141,6 +142,7 @@ func entriesOf(servers gjson.Result) []rawEntry {
 	for _, member := range config.Members(servers) {
 		found := rawEntry{name: member.Key.Str, at: member.Key.Index, value: member.Value}
 		if i, repeated := seen[found.name]; repeated {
+			found.replaces = entries[i].replaces || entries[i].value.Raw != found.value.Raw
 			entries[i] = found
 			continue
 		}

@@ -107,6 +107,10 @@ func (r *reader) readDocument(doc document) bool {
 	r.result.switches = append(r.result.switches, layout.switches...)
 	for _, found := range layout.entries {
 		e := entry{reader: r, doc: doc, client: client, inputs: layout.inputs, rawEntry: found}
+		if found.replaces {
+			finding := e.finding(ruleSkipped, e.at, fmt.Sprintf("the name %q is used more than once, and only its last entry is imported", found.name), "to have both, rename one and import again")
+			r.result.Findings = append(r.result.Findings, finding)
+		}
 		if server, ok := e.translate(); ok {
 			e.keep(server)
 		}

@@ -124,7 +124,7 @@ func TestTranslation(t *testing.T) {
 		"two servers with one name":        {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n\"a\": {\"command\": \"y\"}\n```", want: plain, rules: "skipped"},
 		"one broken block":                 {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"b\": oops}\n```", want: plain, rules: "skipped"},
 		"deep in other settings":           {text: `{"customizations": {"vscode": {"mcp": {"servers": {"a": {"command": "x"}}}}}, "db": {"servers": {"b": {"url": "u"}}}}`, want: plain},
-		"the last of a repeated name":      {text: `{"mcpServers": {"a": {"command": "y"}, "a": {"command": "x"}}}`, want: plain},
+		"the last of a repeated name":      {text: `{"mcpServers": {"a": {"command": "y"}, "a": {"command": "x"}}}`, want: plain, rules: "skipped"},
 		"Cline's nested form":              {text: `{"mcpServers": {"a": {"transport": {"type": "streamableHttp", "url": "https://example.com/mcp"}, "timeout": 1800}}}`, want: remote + `,"timeout":1800}`},
 		"Cline's bare URL":                 {client: cline, text: `"a": {"url": "https://example.com/mcp"}`, want: `a={"type":"sse","url":"https://example.com/mcp"}`},
 		"Codex has no SSE":                 {text: "[mcp_servers.a]\nurl = 'https://example.com/sse'", want: `a={"type":"streamableHttp","url":"https://example.com/sse"}`},
