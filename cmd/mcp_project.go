@@ -83,9 +83,10 @@ func (a *app) syncItems(ctx context.Context, p *project.Project, files live.File
 		edit = append(edit, p.Sync(files, ready)...)
 	}
 	outdated := slices.DeleteFunc(slices.Clone(left), func(it project.Item) bool { return it.State != project.Outdated })
-	for i := 0; opts.disabling && i < len(outdated); i++ {
-		name := outdated[i].Name
-		edit = append(edit, files.Holding(name).Edit(func(_ live.File, data []byte) ([]byte, error) { return config.Switch(data, name, true) })...)
+	if opts.disabling {
+		for _, it := range outdated {
+			edit = append(edit, files.Holding(it.Name).Edit(func(_ live.File, data []byte) ([]byte, error) { return config.Switch(data, it.Name, true) })...)
+		}
 	}
 	written, after, err := a.applyLive(ctx, files, edit...)
 	written.Findings = append(written.Findings, unsynced...)
