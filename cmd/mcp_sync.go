@@ -126,8 +126,11 @@ func syncSummary(items []project.Item, synced []string) string {
 
 // unsynced returns the project's servers that are in no live file. It serves hints, so a project that cannot be read has none.
 func (a *app) unsynced() []string {
+	if a.file != "" {
+		return nil
+	}
 	p, err := project.Open(a.env)
-	if err != nil || a.file != "" {
+	if err != nil {
 		return nil
 	}
 	files, _ := a.liveFiles()

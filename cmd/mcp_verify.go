@@ -142,7 +142,7 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 		return nil, missingSettings(selected[0].Path)
 	}
 	if a.file == "" && a.target == "" {
-		selected = append(selected, detect.AwaitedFiles(a.env)...)
+		selected = append(selected, detect.AwaitedFiles(a.env, detect.Installed(a.env))...)
 	}
 	files, unreadable, err := live.LoadReadable(selected)
 	if err != nil {

@@ -27,8 +27,9 @@ func (s Server) ForReview() Server {
 			shown.Args[i] = arg
 		}
 	}
+	hasScript := s.HasScript()
 	for name, value := range s.Env {
-		mayRun := !redact.IsSecretName(name) || s.HasScript()
+		mayRun := hasScript || !redact.IsSecretName(name)
 		if mayRun && hidesCode(value, shown.Env[name]) {
 			shown.Env[name] = value
 		}

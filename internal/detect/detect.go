@@ -58,9 +58,9 @@ func (i Installation) MayRead(file platform.SettingsFile) bool {
 
 // AwaitedFiles returns the files that installed legacy extensions read and have yet to create. No
 // change reaches them, since only a file that exists is live.
-func AwaitedFiles(env platform.Env) []platform.SettingsFile {
+func AwaitedFiles(env platform.Env, installed []Installation) []platform.SettingsFile {
 	var files []platform.SettingsFile
-	for _, i := range Installed(env) {
+	for _, i := range installed {
 		if slices.Equal(i.Hosts, host.Set{host.Legacy}) && !platform.Exists(i.Reads[0]) && env.SettingsFiles()[0].Override == "" {
 			files = append(files, platform.SettingsFile{Path: i.Reads[0], Target: i.Name, Hosts: i.Hosts})
 		}

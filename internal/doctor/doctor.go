@@ -108,7 +108,7 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 	var err error
 	x.records, err = project.ReadRecords(d.Env)
 	x.ownFile("", err)
-	for _, file := range x.settingsFiles() {
+	for _, file := range x.settingsFiles(x.installed) {
 		x.checkSettings(file)
 	}
 	x.checkServers()
@@ -125,11 +125,11 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 }
 
 // settingsFiles returns the live files, and the one that an installed legacy extension has yet to create.
-func (d Doctor) settingsFiles() []platform.SettingsFile {
+func (d Doctor) settingsFiles(installed []detect.Installation) []platform.SettingsFile {
 	if d.Only != nil {
 		return d.Only
 	}
-	return append(d.Env.LiveFiles(), detect.AwaitedFiles(d.Env)...)
+	return append(d.Env.LiveFiles(), detect.AwaitedFiles(d.Env, installed)...)
 }
 
 func (x *exam) read(path string) ([]byte, error) {

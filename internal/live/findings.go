@@ -111,7 +111,7 @@ func Unseen(env platform.Env) []diag.Finding {
 	known := env.SettingsFiles()
 	override := known[0].Override
 	if override == "" {
-		for _, file := range detect.AwaitedFiles(env) {
+		for _, file := range detect.AwaitedFiles(env, detect.Installed(env)) {
 			unseen(file, " once it exists")
 		}
 		return findings

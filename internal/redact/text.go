@@ -161,8 +161,10 @@ func (k Known) Text(text string) string {
 	for _, secret := range longestFirst {
 		if len(secret) >= minLength {
 			text = strings.ReplaceAll(text, secret, Mask+strings.Repeat("\n", strings.Count(secret, "\n")))
-			text = strings.ReplaceAll(text, url.QueryEscape(secret), Mask)
-			text = strings.ReplaceAll(text, url.PathEscape(secret), Mask)
+			if encoded := url.QueryEscape(secret); encoded != secret { // what a query leaves alone, a path does too
+				text = strings.ReplaceAll(text, encoded, Mask)
+				text = strings.ReplaceAll(text, url.PathEscape(secret), Mask)
+			}
 		}
 	}
 	return Text(text)

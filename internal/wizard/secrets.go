@@ -109,9 +109,10 @@ func extract(plan Plan, taken []string) (config.Server, map[string]string) {
 		}
 	}
 	// The rest stand in an argument, in the URL, or amid other text.
+	typedForStore := slices.Collect(maps.Values(plan.Secrets))
 	for _, value := range plan.Hidden {
-		if slices.Contains(slices.Collect(maps.Values(plan.Secrets)), value) {
-			continue // typed for the store, so it filled no blank
+		if slices.Contains(typedForStore, value) {
+			continue // it filled no blank
 		}
 		name := secrets.SuggestName(server.Name, unnamedKey, slices.AppendSeq(slices.Clone(taken), maps.Keys(values))...)
 		server = server.MapText(func(text string) string {
