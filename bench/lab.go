@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 // lab is a section's own home folder, with a git repository in it to work in.
@@ -24,7 +24,7 @@ type lab struct {
 
 func newLab(tools programs, home string, env []string) (*lab, error) {
 	l := &lab{
-		programs: tools, home: home, env: append(testtools.HomeEnv(home), env...),
+		programs: tools, home: home, env: append(testutil.HomeEnv(home), env...),
 		project:  filepath.Join(home, "project"),
 		settings: filepath.Join(home, ".cline/data/settings/cline_mcp_settings.json"),
 	}

@@ -20,7 +20,7 @@ import (
 	"slices"
 	"strings"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 var peerPackages = []string{"add-mcp@2.4.0", "skills-ref@0.1.5", "@modelcontextprotocol/inspector@2.12.0"}
@@ -78,7 +78,7 @@ func bench(binary string, names []string) error {
 	if err := printMachine(); err != nil {
 		return err
 	}
-	offline, stop := testtools.Offline()
+	offline, stop := testutil.Offline()
 	defer stop()
 
 	var failures []error
@@ -112,8 +112,8 @@ func findPrograms(binary, scratch string) (programs, error) {
 	}
 	binary, errBinary := filepath.Abs(binary)
 	self, errSelf := os.Executable()
-	pinned, errPinned := testtools.InstallNPM(testtools.Pinned...)
-	peers, errPeers := testtools.InstallNPM(peerPackages...)
+	pinned, errPinned := testutil.InstallNPM(testutil.Pinned...)
+	peers, errPeers := testutil.InstallNPM(peerPackages...)
 	return programs{binary, self, pinned + "/node_modules/.bin/", peers + "/node_modules/.bin/"}, errors.Join(errBinary, errSelf, errPinned, errPeers)
 }
 
@@ -125,7 +125,7 @@ func printMachine() error {
 		cpu = string(model[1])
 	}
 	fmt.Printf("Linux, %d cores of %s, %s, Node.js %s.\n", runtime.NumCPU(), cpu, runtime.Version(), strings.TrimSpace(string(node)))
-	fmt.Printf("Peers from npm: %s, %s.\n", testtools.Pinned[0], strings.Join(peerPackages, ", "))
+	fmt.Printf("Peers from npm: %s, %s.\n", testutil.Pinned[0], strings.Join(peerPackages, ", "))
 	fmt.Println("The commands of a table take turns, with warm caches. Peak memory is that of the largest process.")
 	return errors.Join(errNode, errInfo)
 }

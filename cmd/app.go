@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/live"
-	"clinectl/internal/project"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
 	"clinectl/platform"

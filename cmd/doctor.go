@@ -8,7 +8,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/doctor"
-	"clinectl/internal/live"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/store"
 	"clinectl/internal/watch"
 )

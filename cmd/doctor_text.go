@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"clinectl/internal/detect"
+	"clinectl/internal/cline/detect"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/doctor"
-	"clinectl/internal/host"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
 )
 
 // printText prints what is here, then what is wrong with it.

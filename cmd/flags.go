@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // writes gives a command the flags of one that changes files.

@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/setup"
+	"clinectl/internal/repoinit"
 	"clinectl/scaffold"
 	"clinectl/skills"
 )
 
 type initFlags struct {
-	setup.Options
+	repoinit.Options
 	fix, noHook, noCI bool
 }
 
@@ -52,10 +52,10 @@ func (a *app) initProject(ctx context.Context, f initFlags) error {
 	if !ok {
 		return diag.Refuse("the home folder is not a project; nothing was changed").WithHint("run this in a repository, or name one with -C DIR")
 	}
-	if err := setup.CheckOrigin(f.Origin); err != nil {
+	if err := repoinit.CheckOrigin(f.Origin); err != nil {
 		return err
 	}
-	repository := setup.Inspect(root)
+	repository := repoinit.Inspect(root)
 	if a.canAsk() {
 		if err := a.askInit(ctx, repository, &f); err != nil {
 			return err
@@ -84,7 +84,7 @@ func (a *app) initProject(ctx context.Context, f initFlags) error {
 }
 
 // askInit asks about each part that the repository lacks and the flags leave open.
-func (a *app) askInit(ctx context.Context, has setup.Repository, f *initFlags) (err error) {
+func (a *app) askInit(ctx context.Context, has repoinit.Repository, f *initFlags) (err error) {
 	wantSkill := f.Skill != "" || f.Description != ""
 	if !wantSkill && !has.HasSkills {
 		wantSkill, err = a.Confirm(ctx, "Create a first skill?", false)
@@ -109,7 +109,7 @@ func (a *app) askInit(ctx context.Context, has setup.Repository, f *initFlags) (
 
 func checkSkillDescription(text string) error { return skills.CheckField("description", text) }
 
-func (f initFlags) options() (setup.Options, error) {
+func (f initFlags) options() (repoinit.Options, error) {
 	o := f.Options
 	o.CI = !f.noCI
 	if f.fix {

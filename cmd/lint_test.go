@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 func init() {
@@ -56,7 +56,7 @@ const schema = require("./node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2
 if (!ajv.validate(schema, JSON.parse(readFileSync(process.argv[3], "utf8")))) console.log(ajv.errorsText());
 `
 	t := scriptTest(ts)
-	faults := testtools.Node(t, validate, testtools.NPM(t, "@microsoft/jest-sarif@1.0.0-beta.0", "ajv@6.12.6"), ts.MkAbs(args[0]))
+	faults := testutil.Node(t, validate, testutil.NPM(t, "@microsoft/jest-sarif@1.0.0-beta.0", "ajv@6.12.6"), ts.MkAbs(args[0]))
 	if (len(faults) > 0) != neg {
 		ts.Fatalf("the schema's faults in %s: %q", args[0], faults)
 	}
@@ -65,8 +65,8 @@ if (!ajv.validate(schema, JSON.parse(readFileSync(process.argv[3], "utf8")))) co
 func TestLintWatchFollowsNewSkillsAndTheConfiguration(t *testing.T) {
 	t.Parallel()
 	project := t.TempDir()
-	watcher := exec.CommandContext(t.Context(), testtools.Clinectl(t), "-C", project, "lint", "--watch")
-	watcher.Env = testtools.HomeEnv(t.TempDir())
+	watcher := exec.CommandContext(t.Context(), testutil.Clinectl(t), "-C", project, "lint", "--watch")
+	watcher.Env = testutil.HomeEnv(t.TempDir())
 	stdout, err := watcher.StdoutPipe()
 	watcher.Stderr = watcher.Stdout
 	if err = errors.Join(err, watcher.Start()); err != nil {

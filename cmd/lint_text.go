@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // printText prints what was repaired, each file's findings with its verdicts, and the totals.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 // TestMainJob adds a first server with a real binary: the one that CLINECTL_INSTALLED names, or else this checkout's.
@@ -19,18 +19,18 @@ func TestMainJob(t *testing.T) {
 	t.Parallel()
 	binary := os.Getenv("CLINECTL_INSTALLED")
 	if binary == "" {
-		binary = testtools.Clinectl(t)
+		binary = testutil.Clinectl(t)
 	}
 	home := t.TempDir()
-	testtools.LinkModules(t, home)
+	testutil.LinkModules(t, home)
 
 	add := exec.CommandContext(t.Context(), binary, "mcp", "add", "memory", "--", "npx", "-y", "@modelcontextprotocol/server-memory@2026.8.31")
-	add.Dir, add.Env = home, append(testtools.HomeEnv(home), "npm_config_offline=true")
+	add.Dir, add.Env = home, append(testutil.HomeEnv(home), "npm_config_offline=true")
 	if out, err := add.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", add, err, out)
 	}
 
-	listed := testtools.Cline(t, home, home, "config", "mcp", "--json")
+	listed := testutil.Cline(t, home, home, "config", "mcp", "--json")
 	if names := gjson.GetBytes(listed, "#.name").Raw; names != `["memory"]` {
 		t.Errorf("Cline lists %s, want the memory server alone:\n%s", names, listed)
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/live"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/store"
 )
 

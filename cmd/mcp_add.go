@@ -12,13 +12,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/draft"
-	"clinectl/internal/host"
-	"clinectl/internal/install"
-	"clinectl/internal/inventory"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/install"
+	"clinectl/internal/servers/inventory"
 	"clinectl/internal/wizard"
 )
 

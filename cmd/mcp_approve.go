@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/live"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers/live"
 )
 
 type approveFlags struct{ readOnly, revoke, noVerify bool }

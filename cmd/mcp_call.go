@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
 )
 
 type callOptions struct {

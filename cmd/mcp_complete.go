@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clinectl/internal/host"
-	"clinectl/internal/probe"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/probe"
 )
 
 // A shell hangs while it waits for completions.

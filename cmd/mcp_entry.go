@@ -10,9 +10,9 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/install"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers/install"
 )
 
 // entryFlags describe an entry. add and set share them.

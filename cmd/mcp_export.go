@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
-	"clinectl/internal/clients"
 	"clinectl/internal/diag"
-	"clinectl/internal/live"
+	"clinectl/internal/servers/importer"
+	"clinectl/internal/servers/live"
 )
 
 func exportCommand(a *app) *cobra.Command {
@@ -20,13 +20,13 @@ func exportCommand(a *app) *cobra.Command {
 
 Credentials become variables or placeholders unless --reveal. What the format cannot hold is reported on stderr.
 
-Clients: ` + strings.Join(clients.Names(), ", ") + ".",
+Clients: ` + strings.Join(importer.Names(), ", ") + ".",
 		Example: `  clinectl mcp export cursor
   clinectl mcp export vscode memory github > .vscode/mcp.json`,
 		Args: wantArgs(-1, "CLIENT"),
 		ValidArgsFunction: func(c *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
-				return clients.Names(), cobra.ShellCompDirectiveNoFileComp
+				return importer.Names(), cobra.ShellCompDirectiveNoFileComp
 			}
 			return a.completeNames(0, a.serverNames)(c, args[1:], typed)
 		},
@@ -35,7 +35,7 @@ Clients: ` + strings.Join(clients.Names(), ", ") + ".",
 }
 
 func (a *app) exportServers(clientName string, names []string) error {
-	client, err := clients.Lookup(clientName)
+	client, err := importer.Lookup(clientName)
 	if err != nil {
 		return err
 	}

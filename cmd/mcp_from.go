@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/catalog"
 	"clinectl/internal/diag"
-	"clinectl/internal/draft"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers/catalog"
+	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
-	"clinectl/internal/wrap"
 )
 
 // serverFromCatalog is mcp add --from: it completes a listing with what the command line gives and

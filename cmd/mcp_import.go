@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
-	"clinectl/internal/clients"
 	"clinectl/internal/diag"
-	"clinectl/internal/draft"
-	"clinectl/internal/project"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/importer"
+	"clinectl/internal/servers/project"
 )
 
 func catalogCommands(a *app) []*cobra.Command {
@@ -28,9 +28,9 @@ type importFlags struct {
 }
 
 type importJSON struct {
-	Client  string         `json:"client"`
-	Sources []string       `json:"sources"`
-	Servers []clients.Item `json:"servers"`
+	Client  string          `json:"client"`
+	Sources []string        `json:"sources"`
+	Servers []importer.Item `json:"servers"`
 	outcome
 }
 
@@ -44,14 +44,14 @@ func importCommand(a *app) *cobra.Command {
 A file, or stdin, may hold any client's format, a fragment of it, or Markdown around it.
 What cannot be carried over is reported. A second run changes nothing.
 
-Clients: ` + strings.Join(clients.Names(), ", ") + ".",
+Clients: ` + strings.Join(importer.Names(), ", ") + ".",
 		Example: `  clinectl mcp import claude-desktop
   clinectl mcp import .vscode/mcp.json --only github --input token='${secret:github}'
   pbpaste | clinectl mcp import - --yes`,
 		Args: wantArgs(1),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			// Where no client matches, the shell offers files.
-			return slices.DeleteFunc(clients.Names(), func(name string) bool { return len(args) > 0 || !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveDefault
+			return slices.DeleteFunc(importer.Names(), func(name string) bool { return len(args) > 0 || !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveDefault
 		},
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -64,7 +64,7 @@ Clients: ` + strings.Join(clients.Names(), ", ") + ".",
 	c.Flags().StringVar(&flags.client, "client", "", "read the file in this `CLIENT`'s format (default: recognised)")
 	c.Flags().StringArrayVar(&flags.only, "only", nil, "import only the server of this `NAME`")
 	c.Flags().StringArrayVar(&flags.inputs, "input", nil, "fill a placeholder or a VS Code input, as `ID=VALUE`")
-	completeFlag(c, "client", func() []string { return append(clients.Names(), "cline") })
+	completeFlag(c, "client", func() []string { return append(importer.Names(), "cline") })
 	return c
 }
 
@@ -110,7 +110,7 @@ func (a *app) importServers(ctx context.Context, flags importFlags, source strin
 		}
 		findings = append(findings, items[i].Draft.Findings...)
 	}
-	if !slices.ContainsFunc(items, func(item clients.Item) bool { return item.Status != clients.Skipped }) {
+	if !slices.ContainsFunc(items, func(item importer.Item) bool { return item.Status != importer.Skipped }) {
 		return findingsError{findings: findings, error: diag.Refuse("no server could be imported; nothing was changed").
 			WithHint("each finding says what to do about its server")}
 	}
@@ -135,7 +135,7 @@ func (r *importRun) protect(ctx context.Context, d draft.Draft, values map[strin
 }
 
 // place compares each server with what is already where it would go.
-func (r *importRun) place(ctx context.Context, drafts []draft.Draft) ([]clients.Item, error) {
+func (r *importRun) place(ctx context.Context, drafts []draft.Draft) ([]importer.Item, error) {
 	files, err := r.liveFiles()
 	if err != nil {
 		return nil, err
@@ -155,15 +155,15 @@ func (r *importRun) place(ctx context.Context, drafts []draft.Draft) ([]clients.
 			}
 		}
 	}
-	items := make([]clients.Item, len(drafts))
+	items := make([]importer.Item, len(drafts))
 	for i, d := range drafts {
-		items[i] = clients.Place(d, files, r.flags.force)
+		items[i] = importer.Place(d, files, r.flags.force)
 	}
 	return items, nil
 }
 
 // complete asks for the blanks of a server that is to be saved.
-func (r *importRun) complete(ctx context.Context, item clients.Item) (clients.Item, error) {
+func (r *importRun) complete(ctx context.Context, item importer.Item) (importer.Item, error) {
 	if !item.Writes() {
 		return item, nil
 	}
@@ -181,7 +181,7 @@ func (r *importRun) complete(ctx context.Context, item clients.Item) (clients.It
 }
 
 // save shows what will run and what was lost on the way, and installs it after a yes.
-func (r *importRun) save(ctx context.Context, items []clients.Item, findings []diag.Finding) (done installed, err error) {
+func (r *importRun) save(ctx context.Context, items []importer.Item, findings []diag.Finding) (done installed, err error) {
 	var servers []config.Server
 	for _, item := range items {
 		if item.Writes() {
@@ -204,7 +204,7 @@ func (r *importRun) save(ctx context.Context, items []clients.Item, findings []d
 		return err
 	})
 	done.Findings = slices.DeleteFunc(done.Findings, func(f diag.Finding) bool {
-		return slices.ContainsFunc(items, func(item clients.Item) bool { return item.HasReported(f) })
+		return slices.ContainsFunc(items, func(item importer.Item) bool { return item.HasReported(f) })
 	})
 	r.hideInOutcome(r.hidden, done, err)
 	if refused, ok := errors.AsType[*diag.Error](err); ok && refused.Exit == diag.ExitRefused && len(servers) > 1 {
@@ -213,12 +213,12 @@ func (r *importRun) save(ctx context.Context, items []clients.Item, findings []d
 	return done, err
 }
 
-func (a *app) printImported(items []clients.Item, done installed) {
+func (a *app) printImported(items []importer.Item, done installed) {
 	var written, there []string
 	for _, item := range items {
 		if item.Writes() {
 			written = append(written, item.Name)
-		} else if item.Status == clients.Unchanged {
+		} else if item.Status == importer.Unchanged {
 			there = append(there, item.Name)
 		}
 	}

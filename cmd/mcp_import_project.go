@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"clinectl/config"
-	"clinectl/internal/draft"
 	"clinectl/internal/secrets"
-	"clinectl/internal/wrap"
+	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/wrap"
 )
 
 // movedSecrets holds, by name, the credentials that an import or a listing keeps out of a project's file.

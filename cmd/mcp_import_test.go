@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 // Each case is imported into a file of its own, which the real Cline then has to load.
@@ -26,14 +26,14 @@ func TestClineLoadsEveryImportCase(t *testing.T) {
 		if err := os.WriteFile(source, []byte(c.Get("file").Str), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		command := exec.Command(testtools.Clinectl(t), "-C", home, "mcp", "import", source, "--file", settings, "--yes", "--no-verify")
-		command.Env = testtools.HomeEnv(home)
+		command := exec.Command(testutil.Clinectl(t), "-C", home, "mcp", "import", source, "--file", settings, "--yes", "--no-verify")
+		command.Env = testutil.HomeEnv(home)
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", c.Get("id"), err, output)
 		}
 		files, expected = append(files, settings), append(expected, c)
 	}
-	loaded := gjson.ParseBytes(testtools.Node(t, `
+	loaded := gjson.ParseBytes(testutil.Node(t, `
 		import { resolveMcpServerRegistrations as load } from "@cline/core";
 		console.log(JSON.stringify(process.argv.slice(2).map((filePath) => Object.fromEntries(load({ filePath }).map((s) => [s.name, s])))));`, files...)).Array()
 	for i, c := range expected {

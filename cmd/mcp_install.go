@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/install"
-	"clinectl/internal/live"
-	"clinectl/internal/probe"
-	"clinectl/internal/project"
-	"clinectl/internal/wrap"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers/install"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
+	"clinectl/internal/servers/wrap"
 )
 
 // installFlags are shared by the commands that save new servers.

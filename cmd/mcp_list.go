@@ -8,9 +8,9 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/inventory"
-	"clinectl/internal/live"
-	"clinectl/internal/project"
+	"clinectl/internal/servers/inventory"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 )
 
 func listCommand(a *app) *cobra.Command {

@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"clinectl/config"
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 func clinectlIn(t *testing.T, home, dir string, args ...string) *exec.Cmd {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), testtools.Clinectl(t), args...)
-	command.Dir, command.Env = dir, testtools.HomeEnv(home)
+	command := exec.CommandContext(t.Context(), testutil.Clinectl(t), args...)
+	command.Dir, command.Env = dir, testutil.HomeEnv(home)
 	return command
 }
 

@@ -8,12 +8,12 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/install"
-	"clinectl/internal/live"
-	"clinectl/internal/probe"
-	"clinectl/internal/project"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers/install"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
-	"clinectl/internal/wrap"
 )
 
 // syncOptions say which of a project's servers a command makes live, and on whose word.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/proxy"
-	"clinectl/internal/wrap"
+	"clinectl/internal/mcp/proxy"
+	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

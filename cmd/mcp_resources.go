@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
 )
 
 func resourcesCommand(a *app) *cobra.Command {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clinectl/internal/catalog"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers/catalog"
 )
 
 // terminalResults is how many results a terminal gets unless --limit says otherwise.

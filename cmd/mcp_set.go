@@ -8,10 +8,10 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/install"
-	"clinectl/internal/live"
-	"clinectl/internal/project"
-	"clinectl/internal/wrap"
+	"clinectl/internal/servers/install"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
+	"clinectl/internal/servers/wrap"
 )
 
 type setFlags struct {

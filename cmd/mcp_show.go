@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/inventory"
+	"clinectl/internal/servers/inventory"
 )
 
 func showCommand(a *app) *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
-	"clinectl/internal/live"
-	"clinectl/internal/project"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 )
 
 // switchCommand returns mcp disable, or mcp enable.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/live"
-	"clinectl/internal/project"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 	"clinectl/internal/watch"
 )
 

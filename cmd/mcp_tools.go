@@ -9,10 +9,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/live"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers/live"
 )
 
 // triesServer gives a command the flags and completion of one whose first argument is a server to try.

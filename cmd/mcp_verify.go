@@ -9,14 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
-	"clinectl/internal/detect"
+	"clinectl/internal/cline/detect"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/install"
 	"clinectl/internal/lint"
-	"clinectl/internal/live"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers/install"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/watch"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
 )
 
 func (a *app) printVerdicts(results []probe.Result) {

@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/install"
-	"clinectl/internal/live"
-	"clinectl/internal/probe"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers/install"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/wizard"
-	"clinectl/internal/wrap"
 )
 
 // addByWizard is add for a person at a terminal. Given is the server as far as the flags describe it.

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/live"
 	"clinectl/internal/secrets"
-	"clinectl/internal/wrap"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
 )
 
 func wrapCommands(a *app) []*cobra.Command {

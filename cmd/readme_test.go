@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 // example is a "$ command" of a console block, and the output shown below it.
@@ -59,20 +59,20 @@ func TestReadme(t *testing.T) {
 		t.Fatal(err)
 	}
 	outputs := t.TempDir()
-	testtools.Require(t, "git")
-	testtools.LinkModules(t, home)
+	testutil.Require(t, "git")
+	testutil.LinkModules(t, home)
 
 	// Cline's first run may warn about the version of Node.js.
 	script := []string{"git init -q project && cd project && cline --version || exit"}
 	for i, e := range examples {
 		script = append(script, fmt.Sprintf(`{ %s} >"$1/%d" 2>&1`, e.command, i))
 	}
-	path := strings.Join([]string{filepath.Dir(testtools.Clinectl(t)), filepath.Dir(testtools.Bin(t, "cline")), os.Getenv("PATH")}, ":")
+	path := strings.Join([]string{filepath.Dir(testutil.Clinectl(t)), filepath.Dir(testutil.Bin(t, "cline")), os.Getenv("PATH")}, ":")
 	var log strings.Builder
 	shell := exec.CommandContext(t.Context(), "sh", "-c", strings.Join(append(script, "exit 0"), "\n"), "sh", outputs)
 	shell.Dir, shell.Stdout, shell.Stderr = home, &log, &log
-	shell.Env = append(testtools.HomeEnv(home), "PATH="+path, "npm_config_offline=true", "npm_config_update_notifier=false")
-	if err := testtools.RunOffline(shell); err != nil {
+	shell.Env = append(testutil.HomeEnv(home), "PATH="+path, "npm_config_offline=true", "npm_config_update_notifier=false")
+	if err := testutil.RunOffline(shell); err != nil {
 		t.Fatalf("%v\n%s", err, &log)
 	}
 

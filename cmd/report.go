@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/lint"
 	"clinectl/internal/watch"
 )

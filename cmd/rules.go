@@ -7,15 +7,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/config"
-	"clinectl/internal/catalog"
-	"clinectl/internal/clients"
 	"clinectl/internal/diag"
 	"clinectl/internal/doctor"
-	"clinectl/internal/install"
 	"clinectl/internal/lint"
-	"clinectl/internal/live"
-	"clinectl/internal/probe"
-	"clinectl/internal/project"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers/catalog"
+	"clinectl/internal/servers/importer"
+	"clinectl/internal/servers/install"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 	"clinectl/internal/skillsrc"
 	"clinectl/skills"
 )
@@ -32,7 +32,7 @@ func allRules() []diag.Rule {
 		live.Rules(),
 		install.Rules(),
 		project.Rules(),
-		clients.Rules(),
+		importer.Rules(),
 		catalog.Rules(),
 	)
 }

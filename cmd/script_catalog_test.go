@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"clinectl/internal/fakecatalog"
+	"clinectl/internal/testutil/fakecatalog"
 )
 
 func init() { scriptCommands["catalogs"] = catalogs }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"clinectl/internal/fakemcp"
+	"clinectl/internal/testutil/fakemcp"
 )
 
 func init() {

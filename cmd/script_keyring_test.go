@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 func init() { scriptCommands["keyring"] = startKeyring }
@@ -25,8 +25,8 @@ kill $! && wait`
 // startKeyring gives the rest of the script a real Secret Service, on a session bus of its own.
 func startKeyring(ts *testscript.TestScript, _ bool, _ []string) {
 	t := scriptTest(ts)
-	testtools.Require(t, "gnome-keyring-daemon")
-	session := exec.Command(testtools.Require(t, "dbus-run-session"), "--", "sh", "-c", keyringSession)
+	testutil.Require(t, "gnome-keyring-daemon")
+	session := exec.Command(testutil.Require(t, "dbus-run-session"), "--", "sh", "-c", keyringSession)
 	runtimeDir := ts.MkAbs("run")
 	ts.Check(os.MkdirAll(runtimeDir, 0o700))
 	session.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + ts.Getenv("HOME"), "XDG_RUNTIME_DIR=" + runtimeDir}

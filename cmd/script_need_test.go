@@ -9,10 +9,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
-// need gives a script real programs, or ends it as testtools does:
+// need gives a script real programs, or ends it as testutil does:
 //
 //	cline               the pinned Cline, offline and with its whole output
 //	mcp-server-NAME     the pinned memory, everything or filesystem server
@@ -30,20 +30,20 @@ func need(ts *testscript.TestScript, neg bool, args []string) {
 		case name == "cline":
 			self, err := os.Executable()
 			ts.Check(err)
-			ts.Setenv(realClineVar, testtools.Bin(t, name))
+			ts.Setenv(realClineVar, testutil.Bin(t, name))
 			linkProgram(ts, name, self)
 		case strings.HasPrefix(name, "mcp-server-"):
-			linkProgram(ts, name, testtools.Bin(t, name))
+			linkProgram(ts, name, testutil.Bin(t, name))
 		case name == "npx", name == "node_modules":
-			testtools.LinkModules(t, ts.Getenv("WORK"))
+			testutil.LinkModules(t, ts.Getenv("WORK"))
 			ts.Setenv("npm_config_offline", "true")
 			ts.Setenv("npm_config_update_notifier", "false")
 		case kind == "npm":
-			prependPath(ts, filepath.Join(testtools.NPM(t, spec), "node_modules", ".bin"))
+			prependPath(ts, filepath.Join(testutil.NPM(t, spec), "node_modules", ".bin"))
 		case kind == "conda":
-			prependPath(ts, testtools.Conda(t, spec))
+			prependPath(ts, testutil.Conda(t, spec))
 		default:
-			testtools.Require(t, name)
+			testutil.Require(t, name)
 		}
 	}
 }
@@ -68,7 +68,7 @@ const realClineVar = "TEST_REAL_CLINE"
 func runRealCline() int {
 	c := exec.Command(os.Getenv(realClineVar), os.Args[1:]...)
 	c.Stdin, c.Stdout, c.Stderr = os.Stdin, os.Stdout, os.Stderr
-	err := testtools.RunOffline(c)
+	err := testutil.RunOffline(c)
 	if err == nil {
 		return 0
 	}

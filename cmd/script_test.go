@@ -45,7 +45,7 @@ func TestScripts(t *testing.T) {
 // testKey finds a script's testing.TB among its values.
 type testKey struct{}
 
-// scriptTest returns the test that runs a script, for the functions of testtools.
+// scriptTest returns the test that runs a script, for the functions of testutil.
 func scriptTest(ts *testscript.TestScript) testing.TB { return ts.Value(testKey{}).(testing.TB) }
 
 func setUpScript(env *testscript.Env) error {

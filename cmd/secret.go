@@ -8,8 +8,8 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
-	"clinectl/internal/wrap"
 )
 
 func secretCommands(a *app) []*cobra.Command {

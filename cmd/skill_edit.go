@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"

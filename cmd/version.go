@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // release is set by the linker in a packaged build.

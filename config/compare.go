@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // SameMeaning reports whether Cline treats both servers alike.

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"clinectl/internal/testtools/seeded"
+	"clinectl/internal/testutil/seeded"
 )
 
 var notes = Server{Name: "notes", Type: Stdio, Command: "node", Args: []string{"a&b"}, Timeout: 60}

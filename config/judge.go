@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // Fault is one reason why a host refuses a whole file.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 func TestWidthLimit(t *testing.T) {

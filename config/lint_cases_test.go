@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // settingsCase is a file with what each host's own code made of it.

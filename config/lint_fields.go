@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // checkMeaning reports what loads, but not as meant.

@@ -10,8 +10,8 @@ import (
 	"github.com/nlnwa/whatwg-url/url"
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/redact"
 )
 

@@ -12,10 +12,10 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/lint"
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 // fieldValues holds values for each field: first one that fits, then others near the schema's edges.
@@ -74,7 +74,7 @@ func readByCore(t *testing.T, files []string) (readings []map[string]config.Tran
 	if err := os.WriteFile(filepath.Join(dir, "files.json"), list, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	out := testtools.Node(t, `
+	out := testutil.Node(t, `
 		import fs from "node:fs"
 		import { resolveMcpServerRegistrations } from "@cline/core"
 		const filePath = process.argv[2] + "/settings.json"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // checkRoot reports a missing mcpServers, and servers that stand beside it.

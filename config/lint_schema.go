@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // checkSchema reports each fault of the entry once, with all the hosts that share it.

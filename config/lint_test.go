@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/lint"
 )
 

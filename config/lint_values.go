@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/redact"
 )
 

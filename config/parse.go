@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // ServersKey is the top-level key that holds the entries.

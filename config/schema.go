@@ -8,7 +8,7 @@ import (
 	"github.com/nlnwa/whatwg-url/url"
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // maxFaults bounds those of one entry: a huge list of wrong items must not cost a message each.

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/redact"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // Editor is one way in which an editor that runs Cline can be installed.

@@ -3,7 +3,7 @@ package platform
 import (
 	"slices"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // The --target names of the file that the SDK hosts read, and of the extension's when a variable parts it from the CLI's.

@@ -1,6 +1,6 @@
 package platform
 
-import "clinectl/internal/host"
+import "clinectl/internal/cline/host"
 
 // Scope says whether something belongs to a project or to the person.
 type Scope string

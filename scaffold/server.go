@@ -10,8 +10,8 @@ import (
 	"strings"
 	"text/template"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/store"
 )
 

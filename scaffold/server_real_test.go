@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"testing"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 )
 
 // askCline prints the tools that Cline's own client gets from the server, then the result of a call.
@@ -39,7 +39,7 @@ func TestServerTemplates(t *testing.T) {
 	for lang, program := range map[string]string{"ts": "npm", "python": "micromamba", "go": "go"} {
 		t.Run(lang, func(t *testing.T) {
 			t.Parallel()
-			testtools.Require(t, program)
+			testutil.Require(t, program)
 			overHTTP, overStdio := newProject(t, lang, "--http"), newProject(t, lang)
 			overHTTP.installAndTest(t)
 			t.Run("http", overHTTP.checkHTTP)
@@ -61,9 +61,9 @@ type project struct {
 
 func newProject(t *testing.T, lang string, flags ...string) project {
 	p := project{home: t.TempDir()}
-	offline, stop := testtools.Offline()
+	offline, stop := testutil.Offline()
 	t.Cleanup(stop)
-	p.env = slices.Concat(testtools.HomeEnv(p.home), offline, []string{"PATH=" + filepath.Dir(testtools.Clinectl(t)) + ":" + os.Getenv("PATH")})
+	p.env = slices.Concat(testutil.HomeEnv(p.home), offline, []string{"PATH=" + filepath.Dir(testutil.Clinectl(t)) + ":" + os.Getenv("PATH")})
 	must(t, os.WriteFile(filepath.Join(p.home, ".npmrc"), []byte("update-notifier=false\n"), 0o600))
 	var made struct{ Next []string }
 	must(t, json.Unmarshal(shell(t, p.home, p.env, "clinectl mcp new notes --json --lang "+lang+" "+strings.Join(flags, " ")), &made))
@@ -80,7 +80,7 @@ func (p project) installAndTest(t *testing.T) {
 		}
 		if rest, ok := strings.CutPrefix(line, "python3 "); ok {
 			// The packages come from conda-forge, so pip's part is to confirm that they are the pinned ones.
-			line = testtools.Python(t) + " " + rest + " --system-site-packages --without-pip"
+			line = testutil.Python(t) + " " + rest + " --system-site-packages --without-pip"
 		}
 		shell(t, p.dir, env, line)
 	}
@@ -174,7 +174,7 @@ func (p project) checkInCline(t *testing.T) {
 		t.Errorf("mcp verify said:\n%s", report)
 	}
 	settings := filepath.Join(p.home, ".cline", "data", "settings", "cline_mcp_settings.json")
-	if got := string(testtools.Node(t, askCline, settings)); got != "notes__get_issue\nCrash on start\n" {
+	if got := string(testutil.Node(t, askCline, settings)); got != "notes__get_issue\nCrash on start\n" {
 		t.Errorf("Cline got:\n%s", got)
 	}
 }

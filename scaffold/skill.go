@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"

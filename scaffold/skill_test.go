@@ -7,9 +7,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/testtools/seeded"
+	"clinectl/internal/testutil/seeded"
 	"clinectl/platform"
 	"clinectl/skills"
 )

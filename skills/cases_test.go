@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // skillCase is a skill folder with the verdicts of each host's own code.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // checkFrontmatter applies the rules on fences and fields. Named says that the folder's name is the skill's.

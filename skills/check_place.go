@@ -10,7 +10,7 @@ import (
 
 	"github.com/adrg/frontmatter"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // place is what follows from where a file lies.

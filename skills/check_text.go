@@ -11,8 +11,8 @@ import (
 
 	xunicode "golang.org/x/text/encoding/unicode"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/redact"
 )
 

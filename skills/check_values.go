@@ -3,8 +3,8 @@ package skills
 import (
 	"strings"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // looksLikeComment reports whether the # at offset stands apart from the text before it, as a comment would.

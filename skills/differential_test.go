@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"clinectl/internal/host"
-	"clinectl/internal/testtools"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/testutil"
 )
 
 var generated = flag.Int("skills", 4000, "how many generated skills to compare with the hosts' own parsers")
@@ -49,7 +49,7 @@ func compareWithHosts(t *testing.T, files [][]byte) {
 	}
 	var answers []hostsAnswer
 	if err == nil {
-		err = json.Unmarshal(testtools.Node(t, askHosts, input, testtools.NPM(t, "js-yaml@4.1.1")), &answers)
+		err = json.Unmarshal(testutil.Node(t, askHosts, input, testutil.NPM(t, "js-yaml@4.1.1")), &answers)
 	}
 	if err != nil || len(answers) != len(files) {
 		t.Fatalf("%d answers for %d files: %v", len(answers), len(files), err)

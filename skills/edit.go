@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // ErrUneditable means that the frontmatter is in a state or form in which an edit could harm other fields.

@@ -3,7 +3,7 @@ package skills
 import (
 	"strings"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 const (

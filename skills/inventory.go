@@ -9,8 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/platform"
 )
 

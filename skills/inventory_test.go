@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/platform"
 )
 

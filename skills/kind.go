@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // kind is the JavaScript type that a host's parser gives a value, as a message names it.

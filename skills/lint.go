@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/redact"
 	"clinectl/platform"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"strings"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/store"
 )
 

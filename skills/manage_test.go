@@ -6,8 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"clinectl/internal/host"
-	"clinectl/internal/testtools/seeded"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/testutil/seeded"
 )
 
 func TestEnable(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/testtools/seeded"
+	"clinectl/internal/testutil/seeded"
 )
 
 // checkInvariants holds for any bytes at all.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )

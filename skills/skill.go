@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"strings"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // Skill is one SKILL.md. Where the hosts read it differently, the fields hold what the SDK hosts see.

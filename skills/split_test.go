@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"clinectl/internal/host"
-	"clinectl/internal/testtools/seeded"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/testutil/seeded"
 )
 
 const splitHead = "---\nname: big\ndescription: Big\n---\n"

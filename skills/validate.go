@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // The Agent Skills specification's limits, in characters.

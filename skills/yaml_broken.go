@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // readBroken parses each field of invalid frontmatter on its own. One run then reports every faulty field,

@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 // readFlat reads the frontmatter that most skills have, a line of "key: text" for each field, without the parser.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"clinectl/config"
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/secrets"
 	"clinectl/internal/store"
 	"clinectl/platform"

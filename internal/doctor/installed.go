@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"clinectl/internal/detect"
-	"clinectl/internal/host"
+	"clinectl/internal/cline/detect"
+	"clinectl/internal/cline/host"
 	"clinectl/platform"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/host"
-	"clinectl/internal/probe"
-	"clinectl/internal/wrap"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

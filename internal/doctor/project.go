@@ -9,8 +9,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/live"
-	"clinectl/internal/project"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 	"clinectl/platform"
 )
 

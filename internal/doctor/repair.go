@@ -10,7 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/live"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/store"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/secrets"
-	"clinectl/internal/wrap"
+	"clinectl/internal/servers/wrap"
 )
 
 // server is an entry, with all the live files that hold it alike.

@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/lint"
 	"clinectl/internal/redact"
 	"clinectl/internal/store"

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"

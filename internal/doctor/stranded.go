@@ -10,11 +10,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
-	"clinectl/internal/detect"
+	"clinectl/internal/cline/detect"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/lint"
-	"clinectl/internal/wrap"
+	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"clinectl/config"
-	"clinectl/internal/host"
-	"clinectl/internal/probe"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/probe"
 )
 
 // verify starts or dials the entries of the live files. A project's servers are among them only once they are synced.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 func loadConfig(t *testing.T, text string) (Linter, error) {

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
-	"clinectl/internal/live"
+	"clinectl/internal/servers/live"
 	"clinectl/platform"
 	"clinectl/skills"
 )

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"testing"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/store"
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 	"clinectl/platform"
 )
 
@@ -23,7 +23,7 @@ func project(t testing.TB, files map[string]string) Linter {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env.Dir, env.Vars = t.TempDir(), testtools.HomeEnv(t.TempDir())
+	env.Dir, env.Vars = t.TempDir(), testutil.HomeEnv(t.TempDir())
 	for name, text := range files {
 		path := env.Abs(name)
 		if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
@@ -107,7 +107,7 @@ func TestTheRealClineLoadsWhatLintSaysBeforeAndAfterFixing(t *testing.T) {
 	}
 	compare := func() (loaded int, report diag.Report) {
 		var listed []struct{ Path string }
-		if err := json.Unmarshal(testtools.Cline(t, linter.Env.Home(), linter.Env.Dir, "config", "skills", "--json"), &listed); err != nil {
+		if err := json.Unmarshal(testutil.Cline(t, linter.Env.Home(), linter.Env.Dir, "config", "skills", "--json"), &listed); err != nil {
 			t.Fatal(err)
 		}
 		inCline, inLint := map[string]bool{}, map[string]bool{}

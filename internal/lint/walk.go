@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/skills"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"clinectl/internal/testtools/seeded"
+	"clinectl/internal/testutil/seeded"
 )
 
 // Built in parts, so that no scanner takes the tests for a leak.

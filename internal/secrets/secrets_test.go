@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/config"
-	"clinectl/internal/testtools/seeded"
+	"clinectl/internal/testutil/seeded"
 	"clinectl/platform"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"clinectl/internal/testtools"
+	"clinectl/internal/testutil"
 	"clinectl/platform"
 )
 
@@ -40,9 +40,9 @@ func TestTreeRefusesWhatCouldLeaveItsFolder(t *testing.T) {
 
 // A plain web server can neither send a shallow history nor be asked for one commit.
 func TestFetchAnOldCommitFromAPlainWebServer(t *testing.T) {
-	testtools.Require(t, "git")
+	testutil.Require(t, "git")
 	dir := t.TempDir()
-	vars := append(gitVars(testtools.HomeEnv(t.TempDir()), false), "GIT_CONFIG_NOSYSTEM=1", "no_proxy=*")
+	vars := append(gitVars(testutil.HomeEnv(t.TempDir()), false), "GIT_CONFIG_NOSYSTEM=1", "no_proxy=*")
 	git := func(args ...string) string {
 		out, err := runGit(t.Context(), vars, "", append([]string{"-C", dir, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 		if err != nil {

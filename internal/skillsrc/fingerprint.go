@@ -13,7 +13,7 @@ import (
 	"github.com/adrg/frontmatter"
 	"go.yaml.in/yaml/v4"
 
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/store"
 	"clinectl/skills"
 )

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/redact"
 	"clinectl/platform"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/internal/store"
 	"clinectl/skills"
 )

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 	"clinectl/platform"
 )
 

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"clinectl/config"
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
 )
 
 type fixture struct {

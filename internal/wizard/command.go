@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/host"
 )
 
 // Command returns the mcp add line that does what the plan does, with credentials masked.

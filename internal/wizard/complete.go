@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/draft"
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/servers/draft"
 	"clinectl/internal/ui"
 )
 

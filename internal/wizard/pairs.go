@@ -11,8 +11,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
-	"clinectl/internal/wrap"
 )
 
 // pairs are a command's variables or a URL's headers.

@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"clinectl/config"
-	"clinectl/internal/draft"
-	"clinectl/internal/host"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/servers/draft"
 	"clinectl/internal/ui"
 )
 

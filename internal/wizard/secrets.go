@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/draft"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
-	"clinectl/internal/wrap"
 )
 
 // unnamedKey ends the name of a secret that no variable or header names.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/catalog"
-	"clinectl/internal/clients"
 	"clinectl/internal/diag"
-	"clinectl/internal/draft"
+	"clinectl/internal/servers/catalog"
+	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/importer"
 	"clinectl/internal/ui"
 )
 
@@ -63,7 +63,7 @@ func (w *Wizard) sources() []choice {
 	}
 	var titles []string
 	var servers []choice
-	for _, found := range clients.Discover(w.Env) {
+	for _, found := range importer.Discover(w.Env) {
 		titles, servers = append(titles, found.Client.Title), append(servers, w.serverChoices(found, found.Client.Title+": ")...)
 	}
 	if len(servers) == 0 {
@@ -97,7 +97,7 @@ func (w *Wizard) adoptTarget(ctx context.Context, server config.Server) error {
 }
 
 func (w *Wizard) fromSnippet(ctx context.Context) error {
-	var found clients.Import
+	var found importer.Import
 	var typed config.Server
 	_, err := w.Paste(ctx, ui.Question{
 		Title: "Paste the server's settings", Back: true,
@@ -108,7 +108,7 @@ func (w *Wizard) fromSnippet(ctx context.Context) error {
 				return err
 			}
 			typed = config.Server{}
-			if found, err = clients.Parse(w.Env, "", []byte(text), clients.Client{}); err != nil || len(found.Servers) > 0 {
+			if found, err = importer.Parse(w.Env, "", []byte(text), importer.Client{}); err != nil || len(found.Servers) > 0 {
 				return err
 			}
 			if len(found.Findings) > 0 {
@@ -131,7 +131,7 @@ func (w *Wizard) fromSnippet(ctx context.Context) error {
 	return w.chooseServer(ctx, servers)
 }
 
-func (w *Wizard) serverChoices(found clients.Import, origin string) []choice {
+func (w *Wizard) serverChoices(found importer.Import, origin string) []choice {
 	choices := make([]choice, len(found.Servers))
 	for i, d := range found.Servers {
 		choices[i] = choice{d.Server.Name, origin + d.Fill(nil).Masked().Target(), func(ctx context.Context) error { return w.adopt(ctx, d, true) }}

@@ -12,8 +12,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"clinectl/config"
-	"clinectl/internal/draft"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers/draft"
 	"clinectl/internal/ui"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/testtools/seeded"
+	"clinectl/internal/testutil/seeded"
 	"clinectl/platform"
 )
 

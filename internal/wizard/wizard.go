@@ -11,10 +11,10 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/draft"
-	"clinectl/internal/install"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/install"
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )

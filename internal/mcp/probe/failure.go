@@ -1,0 +1,149 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+)
+
+// judgeFailure settles the hosts that are left when a request got no result.
+func (j *judgement) judgeFailure() {
+	finding := j.failure()
+	switch {
+	case errors.Is(j.err, errLogin):
+		j.result.Login = true
+		j.warn(host.All, finding)
+		j.settle(host.All, diag.Unknown)
+		return
+	case j.greeted() && !j.greeting.Get("capabilities.tools").Exists() && (isMethodNotFound(j.err) || errors.Is(j.err, errTimeout)):
+		j.fail(host.Set{host.CLI}, ruleRefused.Finding(nil, "the server has no tools, but the CLI asks for them and counts the refusal as a failure", "have the server answer tools/list, if only with an empty list"))
+		j.warn(host.All, j.noToolsFinding())
+		return
+	case errors.Is(j.err, errTimeout):
+		patient := j.patient()
+		if j.patience > 0 && len(j.standing.Without(patient)) == 0 {
+			finding.Severity = diag.SeverityWarning
+		}
+		j.warn(host.All, finding)
+		j.settle(patient, diag.Unknown)
+	}
+	j.fail(host.All, finding)
+}
+
+// patient returns the hosts that would have waited longer than the run did.
+func (o *observation) patient() host.Set {
+	limit := host.StartLimit
+	if o.greeted() {
+		limit = host.ListLimit
+	}
+	return o.hosts.Intersect(host.Where(func(h host.Host) bool { return limit(h, o.Timeout) > o.wait(limit) }))
+}
+
+// failure says why the last request got no result.
+func (o *observation) failure() diag.Finding {
+	finding := o.symptom()
+	if note := o.unexpanded(); note != "" && !errors.Is(o.err, errLogin) {
+		finding.Message += "\n" + note
+	}
+	if o.cause != nil {
+		finding.Rule, finding.Hint, finding.Message = o.cause.Rule, o.cause.Hint, o.cause.Message+"\n"+finding.Message
+	}
+	if tail := o.stderrTail(); tail != "" && finding.Rule != ruleCannotStart.ID { // the proxy's error holds it already
+		finding.Message += "\nthe end of its stderr:\n" + tail
+	}
+	return finding
+}
+
+func (o *observation) symptom() diag.Finding {
+	if exit, ok := errors.AsType[exitError](o.err); ok {
+		return o.exitFinding(exit)
+	}
+	if start, ok := errors.AsType[startError](o.err); ok {
+		return o.startFinding(start.error)
+	}
+	if o.newOnly {
+		return o.newProtocolFinding()
+	}
+	if refusal := ownRefusal(o.err); refusal != nil {
+		return o.refusalFinding(refusal.Code, refusal.Message, string(refusal.Data))
+	}
+	switch {
+	case errors.Is(o.err, errTimeout):
+		return o.timeoutFinding()
+	case errors.Is(o.err, errNoCommand):
+		return o.commandFinding()
+	case errors.Is(o.err, errNoFolder):
+		return ruleCannotStart.Finding(nil, fmt.Sprintf(`the "cwd" %q is not a folder%s`, o.Cwd, tildeNote(o.Cwd)), o.set("--cwd DIR"))
+	case errors.Is(o.err, errStray):
+		return o.noiseFinding()
+	case errors.Is(o.err, errGlued):
+		return ruleNoise.Finding(nil, fmt.Sprintf("the server prints %q on stdout with no line end, which swallows its answer to %s", o.quote(o.glued), o.step), o.noiseHint())
+	case errors.Is(o.err, errFramed):
+		return ruleBadAnswer.Finding(nil, "the server frames its messages with Content-Length headers, where MCP has one message on each line", "have the server read and write lines of JSON")
+	case errors.Is(o.err, errTooLarge):
+		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server floods its output in answer to %s: %v", o.step, errTooLarge), "look for a loop that prints without a line end")
+	case errors.Is(o.err, errFlood):
+		return ruleNoise.Finding(nil, fmt.Sprintf("the server floods stdout with lines such as %q, and does not answer %s", o.quote(o.stray), o.step), "look for a loop that prints")
+	case o.Type == config.Stdio:
+		return ruleBadAnswer.Finding(nil, fmt.Sprintf("no answer to %s: %s", o.step, o.quote(o.err.Error())), "run the command by hand to see what it does")
+	}
+	return o.remoteFinding()
+}
+
+func isMethodNotFound(err error) bool {
+	refusal := ownRefusal(err)
+	return refusal != nil && refusal.Code == jsonrpc.CodeMethodNotFound
+}
+
+func (o *observation) newProtocolFinding() diag.Finding {
+	return ruleProtocol.Finding(nil, "the server speaks only MCP "+newProtocol+", which no Cline host does", protocolHint+o.orWrap(ruleProtocol, "translate"))
+}
+
+func (o *observation) refusalFinding(code int64, message, data string) diag.Finding {
+	said := fmt.Sprintf("%q (%d)", o.quote(message), code)
+	switch cause, fromProxy := strings.CutPrefix(message, "clinectl proxy: "); {
+	case o.step != methodInitialize:
+	case fromProxy:
+		return ruleCannotStart.Finding(nil, "the proxy cannot use the server: "+o.secrets.Text(cause[:min(len(cause), 16<<10)]), "")
+	case strings.Contains(message+data, newProtocol):
+		return o.newProtocolFinding()
+	case code == mcp.CodeUnsupportedProtocolVersion:
+		return ruleProtocol.Finding(nil, "the server refuses MCP "+o.protocol()+", the version that Cline offers: "+said, protocolHint)
+	case code == jsonrpc.CodeMethodNotFound:
+		return ruleProtocol.Finding(nil, "the server does not know initialize, so it speaks only MCP "+newProtocol+" or no MCP at all: "+said, protocolHint)
+	}
+	hint := "check the settings that the server's documentation asks for"
+	switch o.step {
+	case methodCall:
+		hint = "see its parameters with: clinectl mcp tools " + diag.Shell(o.Name)
+	case methodRead:
+		hint = "see what it offers with: clinectl mcp resources " + diag.Shell(o.Name)
+	}
+	return ruleRefused.Finding(nil, fmt.Sprintf("the server answers %s with an error: %s", o.step, said), hint)
+}
+
+func (o *observation) timeoutFinding() diag.Finding {
+	if o.step != methodInitialize && o.step != methodListTools {
+		return ruleSlowList.Finding(nil, fmt.Sprintf("timed out: the server did not answer %s within %s, where Cline gives up too", o.step, seconds(host.Timeout(o.Timeout))), o.set("--timeout SECONDS"))
+	}
+	rule, waited, hint := ruleSlowStart, o.wait(host.StartLimit), "if it is only slow, as in a first download: "
+	if o.greeted() {
+		rule, waited, hint = ruleSlowList, o.wait(host.ListLimit), "if it is only slow: "
+	}
+	message := fmt.Sprintf("timed out: the server did not answer %s within %s", o.step, seconds(waited))
+	if patient := o.patient(); len(patient) > 0 {
+		message += fmt.Sprintf("; %s would wait longer", patient)
+	}
+	if o.stray != "" {
+		message += fmt.Sprintf("\nit printed %q on stdout", o.quote(o.stray))
+	}
+	longer := min(max(2*int(waited.Seconds()), host.DefaultTimeout), host.MaxTimeout)
+	return rule.Finding(nil, message, hint+o.set(fmt.Sprintf("--timeout %d", longer)))
+}

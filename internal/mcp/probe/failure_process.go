@@ -1,0 +1,101 @@
+package probe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
+)
+
+func (o *observation) exitFinding(exit exitError) diag.Finding {
+	message := fmt.Sprintf(`the server ended (%s) before it answered %s; Cline shows this as "Connection closed"`, exit, o.step)
+	if o.stray != "" {
+		message += fmt.Sprintf("\nit printed %q on stdout", o.quote(o.stray))
+	}
+	hint := "if it asks for a variable: " + o.set("-e NAME=value")
+	if o.stderr == "" {
+		hint = "run the command by hand: an MCP server keeps running and reads its stdin"
+	}
+	inside := o.environment()
+	if i := slices.IndexFunc(o.Args, func(arg string) bool { return looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) }); i >= 0 {
+		missing, where, cure := o.Args[i], tildeNote(o.Args[i]), "correct the path"
+		if !filepath.IsAbs(missing) {
+			where, cure = cmp.Or(where, " in the folder where it starts"), "write the path in full, or say where it starts: "+o.set("--cwd DIR")
+		}
+		message += fmt.Sprintf("\nthere is no file %q%s", o.quote(missing), where)
+		// A server that does not name the file may have found it elsewhere, and ended for another reason.
+		if o.stderr != "" && !strings.Contains(o.stderr, filepath.Base(missing)) {
+			cure += "; " + hint
+		}
+		hint = cure
+	}
+	return ruleExited.Finding(nil, message, hint)
+}
+
+func looksLikeFile(arg string) bool {
+	scripts := []string{".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh", ".jar"}
+	return !strings.ContainsAny(arg, " =@") && !strings.Contains(arg, "://") &&
+		(slices.Contains(scripts, filepath.Ext(arg)) || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "~/"))
+}
+
+func tildeNote(path string) string {
+	if strings.HasPrefix(path, "~") || strings.HasPrefix(path, "$") {
+		return " (Cline expands neither ~ nor $NAME)"
+	}
+	return ""
+}
+
+func (o *observation) commandFinding() diag.Finding {
+	inside, command := o.environment(), o.quote(o.Command)
+	message := fmt.Sprintf(`the command %q is not found%s; Cline shows this as "spawn ENOENT"`, command, tildeNote(o.Command))
+	hint := "install it, or give its full path"
+	word, _, several := strings.Cut(o.Command, " ")
+	_, isLine := inside.LookPath(word, inside.Get("PATH"), "")
+	elsewhere, onShellPath := o.env.LookPath(o.Command, o.env.Get("PATH"), inside.Dir)
+	switch info, err := os.Stat(inside.Abs(o.Command)); {
+	case wrap.IsWrapped(o.Server):
+		hint = "clinectl has moved; point the entry at this one with: clinectl mcp wrap " + o.typedName()
+	case strings.TrimSpace(o.Command) != o.Command:
+		hint = `"command" starts or ends with a space, which Cline keeps: remove it`
+	case several && isLine:
+		hint = `"command" holds a whole command line, and no shell splits it: put the program there and the rest in "args"`
+	case onShellPath:
+		hint = fmt.Sprintf("the entry's own PATH lacks %s: add that folder", filepath.Dir(elsewhere))
+	case err == nil && !info.IsDir() && filepath.Base(o.Command) != o.Command:
+		message, hint = fmt.Sprintf("the command %q is not executable", command), "chmod +x "+diag.Shell(inside.Abs(o.Command))
+	}
+	return ruleCannotStart.Finding(nil, message, hint)
+}
+
+func (o *observation) startFinding(cause error) diag.Finding {
+	hint := "run the command by hand to see what it needs"
+	if errors.Is(cause, fs.ErrNotExist) || errors.Is(cause, syscall.ENOEXEC) {
+		hint = "check the script's first line: it must be #! and an installed interpreter, and not end in CRLF"
+	}
+	return ruleCannotStart.Finding(nil, fmt.Sprintf("the command %q cannot be started: %v", o.quote(o.Command), cause), hint)
+}
+
+// stderrTail returns the last lines, less the frames of a stack trace, which would push its cause out.
+func (o *observation) stderrTail() string {
+	const shown = 12
+	var lines []string
+	for line := range strings.Lines(o.secrets.Text(o.stderr)) {
+		runes := []rune(strings.TrimSpace(line))
+		if len(runes) > longestQuote {
+			runes = slices.Concat(runes[:longestQuote/2], []rune("…"), runes[len(runes)-longestQuote/2:])
+		}
+		if len(runes) > 0 && !strings.HasPrefix(line, "    at ") {
+			lines = append(lines, "  "+string(runes))
+		}
+	}
+	return strings.Join(lines[max(len(lines)-shown, 0):], "\n")
+}

@@ -1,0 +1,156 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/servers/wrap"
+)
+
+// investigate runs a launch, and if it fails whatever else tells its hosts apart. Each host is in one observation.
+func investigate(ctx context.Context, l launch) []observation {
+	switch {
+	case l.Type != config.Stdio:
+		return []observation{investigateRemote(ctx, l)}
+	case wrap.Inner(l.Server).Type != config.Stdio:
+		return investigateProxied(ctx, l)
+	case !l.hosts.Has(host.CLI):
+		return []observation{explainEditors(observe(ctx, l, nil))}
+	}
+	first, cli := observeWithSpares(ctx, l)
+	if cli == nil && first.err != nil && !errors.Is(first.err, errTimeout) {
+		cli = retryForCLI(ctx, first)
+	}
+	switch {
+	case cli == nil:
+		return []observation{first}
+	case l.cliAlone() || cli.err != nil && first.err != nil && cli.err.Error() == first.err.Error():
+		cli.hosts = l.hosts
+		return []observation{*cli}
+	}
+	first.launch = first.on(host.Editors)
+	return []observation{*cli, explainDifference(ctx, first, *cli)}
+}
+
+// cliAttempts returns the CLI's two attempts, less one that l already is.
+func cliAttempts(l launch) []launch {
+	lines := l.on(host.Set{host.CLI})
+	framed := lines
+	framed.framed = true
+	if l.cliAlone() {
+		return []launch{framed}
+	}
+	return []launch{lines, framed}
+}
+
+// retryForCLI gives the CLI its own run after a failure, or returns nil if the first speaks for it.
+func retryForCLI(ctx context.Context, first observation) *observation {
+	if errors.Is(first.err, errGlued) || errors.Is(first.err, errFlood) || errors.Is(first.err, errTooLarge) || first.greeted() && isMethodNotFound(first.err) {
+		return nil
+	}
+	var cli *observation
+	last := first
+	for _, attempt := range cliAttempts(first.launch) {
+		wantsFrames := errors.Is(last.err, errFramed) || !last.greeted() && strings.Contains(strings.ToLower(last.stderr), "content-length")
+		if attempt.framed && !wantsFrames {
+			break
+		}
+		if last = observe(ctx, attempt, nil); last.err == nil || !attempt.framed {
+			cli = new(last)
+		}
+	}
+	return cli
+}
+
+// observeWithSpares runs l. If the server is still silent late in the wait, the CLI's own attempts
+// start beside it, since after it they would overrun the entry's timeout. cli is one that tells more than l did.
+func observeWithSpares(ctx context.Context, l launch) (first observation, cli *observation) {
+	began, wait := time.Now(), l.wait(host.StartLimit)
+	firstCtx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	spareCtx, dismiss := context.WithCancel(ctx)
+	attempts := cliAttempts(l)
+	spares := make([]*observation, len(attempts))
+	var running sync.WaitGroup
+	for i, attempt := range attempts {
+		running.Go(func() {
+			delay, early := l.spareDelay(attempt)
+			if !pause(spareCtx, delay) {
+				return
+			}
+			if spares[i] = new(observe(spareCtx, attempt, nil)); early && spares[i].err == nil && spareCtx.Err() == nil {
+				giveUp(errTimeout)
+			}
+		})
+	}
+	defer time.AfterFunc(wait, dismiss).Stop()
+	if first = observe(firstCtx, l, dismiss); firstCtx.Err() != nil {
+		first.patience = time.Since(began)
+	}
+	dismiss()
+	running.Wait()
+	if first.err == nil {
+		return first, nil
+	}
+	if i := slices.IndexFunc(spares, func(spare *observation) bool { return spare != nil && spare.err == nil }); i >= 0 {
+		return first, spares[i]
+	}
+	// Only the run that reached the registry can say that it has no such package.
+	if spare := spares[0]; spare != nil && l.lacksRoute() && errors.Is(first.err, errTimeout) {
+		if _, exited := errors.AsType[exitError](spare.err); exited {
+			return first, spare
+		}
+	}
+	return first, nil
+}
+
+// spareDelay returns how long l may stay silent before an attempt of the CLI's starts beside it.
+// Without the shell's proxy or registry, npx and its like retry in silence for over a minute: the
+// attempt then starts early, and if it works l is not waited out.
+func (l launch) spareDelay(attempt launch) (delay time.Duration, early bool) {
+	const longestSpare, headStart = 10 * time.Second, 8 * time.Second
+	wait := l.wait(host.StartLimit)
+	late := wait - min(wait/3, longestSpare)
+	if late > headStart && !attempt.framed && l.lacksRoute() {
+		return headStart, true
+	}
+	return late, false
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
+	}
+}
+
+// downloadVariables returns the withheld variables that a package runner may need to reach its registry.
+func (l launch) downloadVariables() []string {
+	var own []string
+	switch strings.TrimSuffix(strings.ToLower(filepath.Base(l.Command)), ".cmd") {
+	case "npx", "pnpx", "bunx":
+		own = []string{"NPM_CONFIG_REGISTRY", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG", "NODE_EXTRA_CA_CERTS"}
+	case "uvx", "pipx":
+		own = []string{"UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "PIP_INDEX_URL", "SSL_CERT_FILE"}
+	default:
+		return nil
+	}
+	return slices.DeleteFunc(l.withheld(), func(name string) bool {
+		return !strings.EqualFold(name, "HTTPS_PROXY") && !slices.Contains(own, strings.ToUpper(name))
+	})
+}
+
+// lacksRoute reports whether l withholds a proxy or a registry, which a download is sure to need. Certificates it seldom does.
+func (l launch) lacksRoute() bool {
+	return !l.cliAlone() && slices.ContainsFunc(l.downloadVariables(), func(name string) bool { return !strings.Contains(name, "CERT") })
+}

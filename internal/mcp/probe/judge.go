@@ -1,0 +1,149 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+)
+
+// judgement takes an observation through the steps of a host's start. A host drops out at its first fault.
+type judgement struct {
+	*observation
+	result   *Result
+	standing host.Set
+}
+
+// judge adds the verdicts and findings of o's hosts to result, and returns the server's tools.
+func (o *observation) judge(result *Result) []Tool {
+	j := &judgement{observation: o, result: result, standing: o.hosts}
+	result.StartMS = max(result.StartMS, (o.startTook + time.Millisecond - 1).Milliseconds())
+	j.judgeStdout()
+	if o.greeted() {
+		j.judgeStart()
+	}
+	var tools []Tool
+	if o.err == nil {
+		tools = j.judgeTools()
+	} else {
+		j.judgeFailure()
+	}
+	j.judgeEntry()
+	result.decide(j.standing, diag.Yes)
+	result.offer(tools)
+	maps.Copy(result.Cures, o.cures)
+	return tools
+}
+
+// fail takes those of hosts that are still standing out, with a finding.
+func (j *judgement) fail(hosts host.Set, finding diag.Finding) {
+	j.warn(hosts, finding)
+	j.settle(hosts, diag.No)
+}
+
+// warn reports a finding for those of hosts that are still standing.
+func (j *judgement) warn(hosts host.Set, finding diag.Finding) {
+	if finding.Hosts = hosts.Intersect(j.standing).Names(); len(finding.Hosts) > 0 {
+		j.result.report(finding)
+	}
+}
+
+func (j *judgement) settle(hosts host.Set, verdict diag.Verdict) {
+	j.result.decide(hosts.Intersect(j.standing), verdict)
+	j.standing = j.standing.Without(hosts)
+}
+
+// validating returns the hosts that hold answers to the TypeScript SDK's schemas. Over stdio the CLI has a client of its own.
+func (o *observation) validating() host.Set {
+	if o.Type == config.Stdio {
+		return host.Editors
+	}
+	return host.All
+}
+
+func (j *judgement) judgeStdout() {
+	if _, exited := errors.AsType[exitError](j.err); j.stray == "" || exited || errors.Is(j.err, errGlued) || errors.Is(j.err, errFlood) {
+		return
+	}
+	if j.hosts.Has(host.CLI) {
+		j.fail(host.Set{host.CLI}, j.noiseFinding())
+		return
+	}
+	skipped := ruleNoise.Finding(nil, fmt.Sprintf("the server prints %q on stdout, which is not JSON; an editor shows an error and skips the line", j.quote(j.stray)), j.noiseHint())
+	skipped.Severity = diag.SeverityWarning
+	j.warn(host.Editors, skipped)
+}
+
+func (o *observation) noiseFinding() diag.Finding {
+	return ruleNoise.Finding(nil, fmt.Sprintf("the server prints %q on stdout, which is not JSON; the CLI ends a server at the first such line", o.quote(o.stray)), o.noiseHint())
+}
+
+func (o *observation) noiseHint() string {
+	switch {
+	case strings.HasPrefix(o.stray, "> ") && (slices.Contains(o.Args, "run") || slices.Contains(o.Args, "start")):
+		return "that is the package manager's banner: put --silent before the script's name, or run the script's own command"
+	case o.stray == "{":
+		return "print each message on one line, without indentation"
+	}
+	return "print it to stderr instead" + o.orWrap(ruleNoise, "filter it out")
+}
+
+func (j *judgement) judgeStart() {
+	j.judgeURL()
+	j.judgeSpeed(ruleSlowStart, j.startTook, host.StartLimit, "start")
+	if version := j.greeting.Get("protocolVersion"); version.Exists() && !slices.Contains(host.AcceptedProtocols, version.String()) {
+		j.fail(j.validating(), ruleProtocol.Finding(nil,
+			fmt.Sprintf("the server answers with MCP version %q, and Cline knows only %s", j.quote(version.String()), strings.Join(host.AcceptedProtocols, ", ")), protocolHint))
+	}
+	if fault := greetingFault(j.greeting); fault != "" {
+		j.fail(j.validating(), ruleBadAnswer.Finding(nil, "Cline refuses the server's answer to initialize: "+fault, "correct the answer in the server"))
+	}
+	if j.envelope != "" {
+		j.fail(j.validating(), ruleBadAnswer.Finding(nil, "Cline discards the server's answer and waits in vain: "+j.envelope, "correct the answer in the server"))
+	}
+	if j.textID {
+		j.fail(host.All.Without(j.validating()), ruleBadAnswer.Finding(nil,
+			"Cline discards the server's answer and waits in vain: it gives the request's id as a string", "have the server return the id unchanged"))
+	}
+}
+
+// judgeURL fails a URL that answers, but that Node's fetch will not dial. The CLI ships with another runtime, so its verdict stays open.
+func (j *judgement) judgeURL() {
+	if why := host.FetchRefuses(j.URL); why != "" {
+		hint := "move them to a header: " + j.set("URL --header 'Authorization: Basic BASE64'")
+		if strings.HasPrefix(why, "on port") {
+			hint = "run the server on another port"
+		}
+		j.fail(host.Editors, ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why, hint))
+		j.settle(host.All, diag.Unknown)
+	}
+}
+
+const protocolHint = "use a release of the server that also speaks MCP " + host.Protocol
+
+// judgeSpeed fails the hosts that would have stopped waiting.
+func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(host.Host, float64) time.Duration, what string) {
+	for _, h := range j.standing {
+		allowed := limit(h, j.Timeout)
+		if took <= allowed {
+			continue
+		}
+		hint := j.set(fmt.Sprintf("--timeout %d", host.DefaultTimeout))
+		if h == host.Legacy {
+			hint = "no setting lifts this limit: make the server answer sooner"
+		} else {
+			j.prescribe(rule, Cure{Timeout: true})
+		}
+		j.fail(host.Set{h}, rule.Finding(nil, fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what, h, seconds(allowed)), hint))
+	}
+}
+
+func seconds(d time.Duration) string {
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", d.Seconds()), ".0") + " s"
+}

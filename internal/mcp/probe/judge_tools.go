@@ -1,0 +1,139 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/wrap"
+)
+
+// judgeTools returns the server's tools, each with the hosts that offer it to the model.
+func (j *judgement) judgeTools() []Tool {
+	j.judgeSpeed(ruleSlowList, j.listTook, host.ListLimit, "list its tools")
+	first := itemsOf(j.firstPage.Get("tools"))
+	if len(j.tools) > 0 && !j.greeting.Get("capabilities.tools").Exists() {
+		j.fail(host.Set{host.Extension}, ruleNoCapability.Finding(nil,
+			`the server does not declare the "tools" capability, so the extension never asks for its tools`, `add "tools": {} to the capabilities in its answer to initialize`))
+	}
+	j.judgeSchemas(first)
+	j.judgePages(first)
+	tools := make([]Tool, len(j.tools))
+	var hidden []string
+	for i, raw := range j.tools {
+		tools[i] = j.newTool(raw)
+		switch {
+		case i >= len(first):
+		case !cliKeeps(raw):
+			tools[i].Hosts = j.standing.Intersect(host.Editors)
+		case hiddenFromModel(raw):
+			tools[i].Hosts, hidden = j.standing.Intersect(host.Editors), append(hidden, tools[i].Name)
+		default:
+			tools[i].Hosts = j.standing
+		}
+	}
+	if len(hidden) > 0 {
+		j.warn(host.Set{host.CLI}, ruleHiddenTool.Finding(nil, `the CLI hides the tools whose _meta.ui.visibility lacks "model": `+j.some(hidden), ""))
+	}
+	if len(tools) == 0 && j.laterErr == nil {
+		j.warn(host.All, j.noToolsFinding())
+	}
+	j.judgeNames(tools)
+	return tools
+}
+
+func (l launch) noToolsFinding() diag.Finding {
+	hint := "check whether it needs a setting or a key to turn them on"
+	if spec, _, _ := wrap.Read(l.Server); len(spec.Options.AllowTools)+len(spec.Options.DenyTools) > 0 {
+		hint = "the proxy's --allow-tool or --deny-tool may hide them all; see the patterns with: clinectl mcp show " + l.typedName()
+	}
+	return ruleNoTools.Finding(nil, "the server has no tools, so it gives the model nothing to call", hint)
+}
+
+func (j *judgement) judgeSchemas(first []gjson.Result) {
+	const hint = `correct the server: each tool needs an "inputSchema" of "type": "object", and no field may be null`
+	if fault := pageFault(j.firstPage); fault != "" {
+		j.fail(j.validating(), ruleToolSchema.Finding(nil, "Cline loses every tool, because in the answer to tools/list "+fault, "correct the answer in the server; leave out what would be null"))
+	}
+	if i := slices.IndexFunc(first, func(tool gjson.Result) bool { return toolFault(tool) != "" }); i >= 0 {
+		j.fail(j.validating(), ruleToolSchema.Finding(nil,
+			fmt.Sprintf("Cline loses every tool, because of the tool %q: %s", j.quote(first[i].Get("name").String()), j.quote(toolFault(first[i]))), hint))
+	}
+	dropped := namesOf(slices.DeleteFunc(slices.Clone(first), cliKeeps))
+	finding := ruleToolSchema.Finding(nil, `the CLI drops the tools that have no name or no "inputSchema": `+j.some(dropped), hint)
+	switch len(dropped) {
+	case 0:
+	case len(first):
+		j.fail(host.All, finding)
+	default:
+		finding.Severity = diag.SeverityWarning
+		j.warn(host.All, finding)
+	}
+}
+
+func (j *judgement) judgePages(first []gjson.Result) {
+	hint := "have the server return all of its tools in one page"
+	later := namesOf(j.tools[len(first):])
+	message := fmt.Sprintf("Cline reads only the first page of tools, and misses %s: %s", diag.Count(len(later), "tool"), j.some(later))
+	if j.laterErr != nil {
+		message = "Cline reads only the first page of tools, and the server has more pages: " + j.quote(j.laterErr.Error())
+	} else if len(later) > 0 {
+		hint += j.orWrap(rulePaged, "join the pages") // it cannot join pages that fail or have no end
+	}
+	finding := rulePaged.Finding(nil, message, hint)
+	switch {
+	case len(later) == 0 && j.laterErr == nil:
+	case len(first) == 0:
+		finding.Severity = diag.SeverityError
+		j.fail(host.All, finding)
+	default:
+		j.warn(host.All, finding)
+	}
+}
+
+func (j *judgement) judgeNames(tools []Tool) {
+	var names, hashed []string
+	for _, tool := range tools {
+		if names = append(names, tool.Name); tool.hashed && len(tool.Hosts) > 0 {
+			hashed = append(hashed, tool.ModelName)
+		}
+	}
+	// For a server that is being added, add warns of such a name itself.
+	if len(hashed) > 0 && (j.saved || !host.HashesEveryTool(j.Name)) {
+		j.warn(host.SDK, ruleHashedName.Finding(nil,
+			"Cline rewrites tool names that are long or not plain, and the extension then runs those tools without asking: "+j.some(hashed),
+			"add the server under a short name of letters, digits, - and _"))
+	}
+	unknown := slices.DeleteFunc(slices.Clone(j.AutoApprove), func(name string) bool { return slices.Contains(names, name) })
+	if len(unknown) > 0 && j.laterErr == nil {
+		j.warn(host.Editors, ruleUnknownApproval.Finding(nil,
+			"autoApprove names tools that the server lacks; names match exactly, and * is no wildcard: "+j.some(unknown),
+			diag.Shell(slices.Concat([]string{"clinectl", "mcp", "approve", j.Name, "--revoke"}, unknown)...)))
+	}
+}
+
+func namesOf(tools []gjson.Result) []string {
+	names := make([]string, len(tools))
+	for i, tool := range tools {
+		names[i] = tool.Get("name").String()
+	}
+	return names
+}
+
+// some lists the first few names.
+func (l launch) some(names []string) string {
+	const shown = 8
+	quoted := make([]string, min(len(names), shown))
+	for i := range quoted {
+		quoted[i] = strconv.Quote(l.quote(names[i]))
+	}
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,92 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
+)
+
+// Target is a server to start or dial.
+type Target struct {
+	config.Server
+	saved bool
+	token string // the access token of a login that Cline saved in the entry
+}
+
+// plan holds the runs that one server needs, and what is known without any.
+type plan struct {
+	result   Result
+	readings []reading
+}
+
+// reading is an entry as one host reads it.
+type reading struct {
+	host   host.Host
+	target Target
+}
+
+// unsaved plans for the entry that add would write: one that refers to a secret runs through the proxy.
+func unsaved(env platform.Env, server config.Server, hosts host.Set) plan {
+	p := plan{result: newResult(server.Name)}
+	server, err := wrap.Auto(env, server)
+	if err != nil {
+		p.result.decide(hosts, diag.No)
+		p.result.report(ruleCannotStart.Finding(hosts.Names(), err.Error(), ""))
+		return p
+	}
+	for _, h := range hosts {
+		p.add(h, Target{Server: server})
+	}
+	return p
+}
+
+func (p *plan) add(h host.Host, target Target) {
+	if target.Disabled {
+		p.result.decide(host.Set{h}, diag.Unknown)
+		p.result.report(ruleDisabled.Finding([]string{string(h)}, "the server is disabled, so it was not started",
+			"clinectl mcp enable "+diag.Shell(target.Name)))
+		return
+	}
+	p.readings = append(p.readings, reading{h, target})
+}
+
+// launches gives hosts that would start the same thing one launch, unless exact.
+func (p plan) launches(env platform.Env, exact bool) []launch {
+	var launches []launch
+	for _, r := range p.readings {
+		next := newLaunch(env, r.target, r.host)
+		i := slices.IndexFunc(launches, func(l launch) bool {
+			return l.SameLaunch(next.Server) && l.Timeout == next.Timeout && l.token == next.token && (!exact || l.hosts.Has(r.host))
+		})
+		if i < 0 {
+			launches = append(launches, next)
+		} else {
+			launches[i].hosts = launches[i].hosts.Union(next.hosts)
+		}
+	}
+	return launches
+}
+
+// verify makes the runs one after another, since a server may hold a port or a lock.
+func (p plan) verify(ctx context.Context, env platform.Env, exact bool) Result {
+	result, timedOut := p.result, false
+	for _, l := range p.launches(env, exact) {
+		// Another run would wait past the entry's timeout, or have mcp-remote open a browser.
+		if timedOut || result.Login && l.Type == config.Stdio {
+			result.decide(l.hosts, diag.Unknown)
+			continue
+		}
+		for _, seen := range investigate(ctx, l) {
+			seen.judge(&result)
+			timedOut = timedOut || errors.Is(seen.err, errTimeout)
+		}
+	}
+	result.OK = !diag.Fails(result.Findings, false)
+	return result
+}

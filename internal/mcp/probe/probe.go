@@ -1,0 +1,131 @@
+// Package probe starts or dials an MCP server as each Cline host would, and says whether it works
+// there and why not. A run records what the server did; judging that record against each host's
+// limits and schemas gives several verdicts from one start.
+package probe
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/live"
+	"clinectl/platform"
+)
+
+// Options narrow a verification.
+type Options struct {
+	Hosts host.Set // the hosts that count; nil means all
+	Exact bool     // start the server once for each of them, and infer nothing from another's run
+
+	// Unreadable is for VerifySaved: a finding for each live file that does not parse, with the hosts that read it.
+	Unreadable []diag.Finding
+}
+
+// Result is what verifying one server found. Its text holds no credential.
+type Result struct {
+	Name     string         `json:"name"`
+	OK       bool           `json:"ok"`    // no finding is an error
+	Names    []string       `json:"tools"` // of Tools
+	Hosts    diag.Verdicts  `json:"hosts"`
+	Findings []diag.Finding `json:"findings"`
+	Login    bool           `json:"login"`   // the server asks for an OAuth login, which only Cline can do
+	StartMS  int64          `json:"startMs"` // until the server answered initialize; 0 if it never did
+
+	Tools []Tool          `json:"-"` // those that some host gets
+	Cures map[string]Cure `json:"-"` // by the rule of a finding
+}
+
+// Where returns the hosts that have this verdict.
+func (r Result) Where(verdict diag.Verdict) host.Set {
+	return host.Where(func(h host.Host) bool {
+		given, counts := r.Hosts[string(h)]
+		return counts && given == verdict
+	})
+}
+
+// WorksNowhere reports whether the server failed, and neither works on any host nor waits for a login.
+func (r Result) WorksNowhere() bool { return !r.OK && !r.Login && len(r.Where(diag.Yes)) == 0 }
+
+// maxConcurrent servers start at once. Most of a start is spent waiting, so it is not the number of cores.
+const maxConcurrent = 32
+
+// Verify checks a server that need not be saved. If ctx ends meanwhile, the result means nothing.
+func Verify(ctx context.Context, env platform.Env, server config.Server, opts Options) Result {
+	return unsaved(env, server, opts.hosts()).verify(ctx, env, opts.Exact)
+}
+
+// VerifyAll is Verify for several servers at once. The results are in the same order.
+func VerifyAll(ctx context.Context, env platform.Env, servers []config.Server, opts Options) []Result {
+	return inParallel(servers, func(server config.Server) Result { return Verify(ctx, env, server, opts) })
+}
+
+// VerifySaved checks the named entries of files, each as every host reads it. The files must hold them.
+func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts Options) []Result {
+	settings := readSettings(env, files, opts)
+	return inParallel(names, func(name string) Result { return settings.plan(name).verify(ctx, env, opts.Exact) })
+}
+
+func (o Options) hosts() host.Set {
+	if o.Hosts == nil {
+		return host.All
+	}
+	return o.Hosts
+}
+
+func inParallel[T any](items []T, verify func(T) Result) []Result {
+	results := make([]Result, len(items))
+	var group errgroup.Group
+	group.SetLimit(maxConcurrent)
+	for i, item := range items {
+		group.Go(func() error {
+			results[i] = verify(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // no task fails
+	return results
+}
+
+// decide records a verdict. A host that reads several files gets the worst of theirs.
+func (r *Result) decide(hosts host.Set, verdict diag.Verdict) {
+	for _, name := range hosts.Names() {
+		if before, decided := r.Hosts[name]; !decided || before == diag.Yes || verdict == diag.No {
+			r.Hosts[name] = verdict
+		}
+	}
+}
+
+// report records a finding, or adds its hosts to an equal one.
+func (r *Result) report(finding diag.Finding) {
+	finding.Server = r.Name
+	i := slices.IndexFunc(r.Findings, func(f diag.Finding) bool {
+		return f.Rule == finding.Rule && f.Message == finding.Message && f.Path == finding.Path
+	})
+	if i < 0 {
+		r.Findings = append(r.Findings, finding)
+		return
+	}
+	both := slices.Concat(r.Findings[i].Hosts, finding.Hosts)
+	r.Findings[i].Hosts = host.Where(func(h host.Host) bool { return slices.Contains(both, string(h)) }).Names()
+}
+
+// offer records the tools that some host gets.
+func (r *Result) offer(tools []Tool) {
+	known := make(map[string]bool, len(r.Names))
+	for _, name := range r.Names {
+		known[name] = true
+	}
+	for _, tool := range tools {
+		if len(tool.Hosts) > 0 && !known[tool.Name] {
+			r.Tools, r.Names = append(r.Tools, tool), append(r.Names, tool.Name)
+		}
+	}
+}
+
+func newResult(name string) Result {
+	return Result{Name: name, Names: []string{}, Hosts: diag.Verdicts{}, Findings: []diag.Finding{}, Cures: map[string]Cure{}}
+}

@@ -1,0 +1,111 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/live"
+	"clinectl/platform"
+)
+
+// Saved returns the entry of this name, for Open.
+func Saved(files live.Files, name string) (Target, error) {
+	entry, err := files.Find(name)
+	return savedTarget(entry, entry.Server()), err
+}
+
+func savedTarget(entry config.Entry, server config.Server) Target {
+	tokens := config.Field(config.Field(entry.Value, "oauth"), "tokens")
+	return Target{Server: server, saved: true, token: config.Field(tokens, "access_token").Str}
+}
+
+// settings is the live files, judged once for all of their servers.
+type settings struct {
+	env        platform.Env
+	files      live.Files
+	hosts      host.Set
+	faults     map[fileHost][]config.Fault
+	unreadable []diag.Finding
+}
+
+type fileHost struct {
+	path string
+	host host.Host
+}
+
+func readSettings(env platform.Env, files live.Files, opts Options) settings {
+	s := settings{env: env, files: files, hosts: opts.hosts(), unreadable: opts.Unreadable, faults: map[fileHost][]config.Fault{}}
+	for _, file := range files {
+		for _, h := range s.hosts.Intersect(file.Hosts) {
+			s.faults[fileHost{file.Path, h}] = file.Doc.Judge(h, env.Lookup).Faults
+		}
+	}
+	return s
+}
+
+func (s settings) plan(name string) plan {
+	p, holders := plan{result: newResult(name)}, s.files.Holding(name)
+	for _, h := range s.hosts {
+		switch broken := slices.IndexFunc(s.unreadable, func(f diag.Finding) bool { return slices.Contains(f.Hosts, string(h)) }); {
+		case broken >= 0 && !holders.Hosts().Has(h):
+			p.result.decide(host.Set{h}, diag.No)
+			p.result.report(ruleNotLoaded.Finding([]string{string(h)}, s.unreadable[broken].Message, s.unreadable[broken].Hint))
+		case !s.files.Hosts().Has(h):
+			s.planAsIfRead(&p, holders[0], h)
+		case !holders.Hosts().Has(h):
+			p.result.decide(host.Set{h}, diag.No)
+			p.result.report(ruleAbsent.Finding([]string{string(h)},
+				fmt.Sprintf("the server is in %s, but not in the file that these hosts read", s.env.Short(holders[0].Path)), "clinectl doctor --fix"))
+		}
+		for _, file := range holders {
+			if file.Hosts.Has(h) {
+				s.planFromFile(&p, file, h)
+			}
+		}
+	}
+	return p
+}
+
+func (s settings) planFromFile(p *plan, file live.File, h host.Host) {
+	name, faults := p.result.Name, s.faults[fileHost{file.Path, h}]
+	entry, _ := file.Doc.Lookup(name)
+	server, own := entry.Judge(h, s.env.Lookup)
+	if len(own) == 0 && (len(faults) == 0 || server.Disabled) {
+		p.add(h, savedTarget(entry, server))
+		return
+	}
+	if len(own) > 0 {
+		faults = own
+	}
+	fault, culprit := faults[0], "this entry"
+	if fault.Server != name {
+		culprit = fmt.Sprintf("the entry %q", fault.Server)
+	}
+	finding := ruleNotLoaded.Finding([]string{string(h)},
+		fmt.Sprintf("Cline loads no server from this file, because of %s: %s", culprit, fault.Message), "clinectl lint --fix "+diag.Shell(file.Path))
+	finding.Path = file.Path
+	finding.Line, finding.Column = diag.NewLines(file.Data).Position(fault.At.Index)
+	p.result.decide(host.Set{h}, diag.No)
+	p.result.report(finding)
+}
+
+// planAsIfRead covers a host that has no file here: its verdict is the one that the entry would get in its file.
+func (s settings) planAsIfRead(p *plan, file live.File, h host.Host) {
+	entry, _ := file.Doc.Lookup(p.result.Name)
+	server, faults := entry.Judge(h, s.env.Lookup)
+	switch {
+	case len(faults) == 0:
+		p.add(h, savedTarget(entry, server))
+	case entry.Server().Disabled:
+		p.add(h, savedTarget(entry, entry.Server()))
+	default:
+		p.result.decide(host.Set{h}, diag.No)
+		if !slices.ContainsFunc(p.result.Findings, func(f diag.Finding) bool { return f.Rule == ruleNotLoaded.ID }) {
+			p.result.report(ruleNotPortable.Finding([]string{string(h)},
+				"the entry is in a file that these hosts do not read, and they would refuse it: "+faults[0].Message, ""))
+		}
+	}
+}

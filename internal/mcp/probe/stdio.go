@@ -1,0 +1,221 @@
+package probe
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/proc"
+	"clinectl/platform"
+)
+
+var (
+	errNoCommand = errors.New("command not found")
+	errNoFolder  = errors.New("folder not found")
+	errStray     = errors.New("text on stdout")
+	errFlood     = errors.New("text without end on stdout")
+	errGlued     = errors.New("text on stdout in front of an answer")
+	errFramed    = errors.New("an answer with a Content-Length header")
+	errClosed    = errors.New("the server closed its stdout")
+)
+
+type (
+	startError struct{ error }
+	exitError  struct{ proc.Exit }
+)
+
+func (e exitError) Error() string { return e.String() }
+
+// linger is how long to wait for a better explanation of something that looks final.
+const linger = time.Second
+
+type stdioLink struct {
+	process *proc.Process
+	seen    *observation
+	lines   chan []byte // closed at the end of stdout, once readErr is set
+	readErr error
+	closed  chan struct{}
+}
+
+func startStdio(ctx context.Context, seen *observation) (link, error) {
+	inside := seen.environment()
+	if info, err := os.Stat(inside.Dir); err != nil || !info.IsDir() {
+		return nil, errNoFolder
+	}
+	path, found := inside.LookPath(seen.Command, inside.Get("PATH"), "")
+	if !found {
+		return nil, errNoCommand
+	}
+	process, err := proc.Start(ctx, proc.Spec{Path: path, Args: seen.Args, Env: inside.Vars, Dir: inside.Dir})
+	if err != nil {
+		return nil, withCause(ctx, startError{platform.Cause(err)})
+	}
+	l := &stdioLink{process: process, seen: seen, lines: make(chan []byte), closed: make(chan struct{})}
+	go l.read(seen.framed)
+	return l, nil
+}
+
+func (l *stdioLink) stderr() string { return l.process.Stderr() }
+
+func (l *stdioLink) close() {
+	close(l.closed)
+	l.process.Stop()
+}
+
+func (l *stdioLink) send(ctx context.Context, message []byte) error {
+	if l.seen.framed {
+		message = fmt.Appendf(nil, "Content-Length: %d\r\n\r\n%s", len(message), message)
+	} else {
+		message = append(message, '\n')
+	}
+	// Closing the pipe frees a write to a server that does not read.
+	defer context.AfterFunc(ctx, func() { _ = l.process.Stdin.Close() })()
+	// If the write fails the server has gone or soon will, and receive says how.
+	_, _ = l.process.Stdin.Write(message)
+	return ctx.Err()
+}
+
+// receive returns the next line of JSON, and notes the first that is not.
+func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
+	const mostStrays = 1 << 20
+	var swallowed <-chan time.Time
+	for strays, size := 0, 0; ; strays++ {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-swallowed:
+			return nil, errGlued
+		case line, open := <-l.lines:
+			if !open {
+				return nil, l.whyEnded(ctx)
+			}
+			// The CLI reads the id of whatever parses, and so fails on null alone.
+			if json.Valid(line) && string(line) != "null" {
+				return line, nil
+			}
+			if _, isHeader := contentLength(line); isHeader {
+				return nil, errFramed
+			}
+			if size += len(line); strays > mostStrays || size > diag.MaxMessageSize {
+				return nil, errFlood
+			}
+			text, glued := cutAnswer(line)
+			if glued && swallowed == nil {
+				// It may be a log of the answer, which then follows.
+				swallowed, l.seen.glued = time.After(linger), text
+			}
+			if l.seen.stray == "" {
+				l.seen.stray = text
+			}
+			if l.seen.cliAlone() && !glued && swallowed == nil {
+				return nil, l.whyStray(ctx)
+			}
+		}
+	}
+}
+
+// whyStray prefers an exit: text on stdout is then the server's usage or its last words.
+func (l *stdioLink) whyStray(ctx context.Context) error {
+	select {
+	case <-l.process.Done():
+		return exitError{l.process.Exit()}
+	case <-time.After(linger / 4):
+	case <-ctx.Done():
+	}
+	return errStray
+}
+
+func (l *stdioLink) whyEnded(ctx context.Context) error {
+	if errors.Is(l.readErr, errTooLarge) {
+		return errTooLarge
+	}
+	select {
+	case <-l.process.Done():
+		return exitError{l.process.Exit()}
+	case <-time.After(linger):
+	case <-ctx.Done():
+	}
+	return errClosed
+}
+
+// cutAnswer returns the start of a stray line, less an answer that follows it with no line end between.
+func cutAnswer(line []byte) (text string, glued bool) {
+	const kept = 4 << 10
+	if i := bytes.Index(line[1:], []byte(`{"`)) + 1; i > 0 && json.Valid(line[i:]) {
+		if fields := gjson.GetManyBytes(line[i:], "jsonrpc", "method"); fields[0].Exists() && !fields[1].Exists() {
+			line, glued = line[:i], true
+		}
+	}
+	return string(line[:min(len(line), kept)]), glued
+}
+
+func (l *stdioLink) read(framed bool) {
+	defer close(l.lines)
+	reader := bufio.NewReaderSize(l.process.Stdout, 64<<10)
+	for l.readErr == nil {
+		var line []byte
+		if line, l.readErr = readMessage(reader, framed); len(line) == 0 {
+			continue
+		}
+		select {
+		case l.lines <- line:
+		case <-l.closed:
+			return
+		}
+	}
+}
+
+// readMessage returns a line without the space around it, or if framed the body that a header line announces.
+func readMessage(reader *bufio.Reader, framed bool) ([]byte, error) {
+	line, err := readLine(reader)
+	size, isHeader := contentLength(line)
+	if !framed || !isHeader {
+		return line, err
+	}
+	if size > diag.MaxMessageSize {
+		return nil, errTooLarge
+	}
+	for len(line) > 0 && err == nil {
+		line, err = readLine(reader)
+	}
+	return io.ReadAll(io.LimitReader(reader, size))
+}
+
+// readLine gathers pieces and joins them last, so that a line with no end costs no more than the limit.
+func readLine(reader *bufio.Reader) ([]byte, error) {
+	var pieces [][]byte
+	for size := 0; ; {
+		piece, err := reader.ReadSlice('\n')
+		if size += len(piece); size > diag.MaxMessageSize {
+			return nil, errTooLarge
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.TrimFunc(bytes.Join(append(pieces, piece), nil), isSpace), err
+		}
+		pieces = append(pieces, bytes.Clone(piece))
+	}
+}
+
+func isSpace(r rune) bool { return host.Trim(string(r)) == "" }
+
+func contentLength(line []byte) (size int64, isHeader bool) {
+	const name, longest = "content-length:", 40
+	if len(line) > longest {
+		return 0, false
+	}
+	value, found := strings.CutPrefix(strings.ToLower(string(line)), name)
+	size, err := strconv.ParseInt(strings.TrimSpace(value), 10, 64)
+	return size, found && err == nil
+}

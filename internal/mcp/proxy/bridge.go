@@ -1,0 +1,159 @@
+package proxy
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/cline/host"
+)
+
+const (
+	// statelessProtocol has no initialize: each request says who asks. No Cline host speaks it.
+	statelessProtocol = "2026-07-28"
+	// metaPrefix starts the sjson and gjson paths of that protocol's keys in _meta.
+	metaPrefix = `_meta.io\.modelcontextprotocol/`
+
+	// holdWait is how long messages that were sent straight after initialize wait to learn which protocol they need.
+	holdWait = time.Second
+	// discoverWait is for a server that refused initialize for another reason, and ignores what it does not know.
+	discoverWait = 3 * time.Second
+)
+
+// bridge passes everything through, unless the server refuses initialize and turns out to speak
+// statelessProtocol. From then on a translator stands in between.
+type bridge struct {
+	link
+	deliver func(message)
+	own     ownRequests
+
+	releasing sync.Mutex // keeps held messages in order
+
+	mu          sync.Mutex
+	initialize  message // while it has no reply
+	holding     bool
+	discovering bool
+	held        []message
+	translator  *translator
+}
+
+func newBridge(deliver func(message)) *bridge {
+	return &bridge{deliver: deliver, own: ownRequests{first: firstBridgeID}}
+}
+
+func (b *bridge) send(m message) {
+	b.mu.Lock()
+	translator := b.translator
+	hold := b.holding && !m.isReply() && len(b.held) < sendQueue
+	if hold {
+		b.held = append(b.held, m)
+	} else if m.method == methodInitialize && m.isRequest() && translator == nil {
+		b.initialize, b.holding = m, true
+		time.AfterFunc(holdWait, b.release)
+	}
+	b.mu.Unlock()
+	if !hold {
+		b.forward(translator, m)
+	}
+}
+
+func (b *bridge) forward(translator *translator, m message) {
+	if translator != nil {
+		translator.fromClient(m)
+	} else {
+		b.link.send(m)
+	}
+}
+
+// release sends what was held, in order.
+func (b *bridge) release() {
+	b.releasing.Lock()
+	defer b.releasing.Unlock()
+	for {
+		b.mu.Lock()
+		held, translator := b.held, b.translator
+		if b.discovering || len(held) == 0 {
+			b.holding = b.discovering
+			b.mu.Unlock()
+			return
+		}
+		b.held = nil
+		b.mu.Unlock()
+		for _, m := range held {
+			b.forward(translator, m)
+		}
+	}
+}
+
+func (b *bridge) receive(m message) {
+	if m.isReply() && b.own.claim(m) {
+		return
+	}
+	b.mu.Lock()
+	initialize, translator := b.initialize, b.translator
+	answers := initialize.raw != "" && m.isReply() && idKey(m.id) == idKey(initialize.id)
+	refused := answers && (m.failed() || m.result.Get("protocolVersion").Str == statelessProtocol)
+	if answers {
+		b.initialize, b.discovering = message{}, refused
+	}
+	b.mu.Unlock()
+	switch {
+	case refused:
+		go b.discover(initialize, m)
+	case answers:
+		go b.release()
+		b.deliver(m)
+	case translator != nil:
+		translator.fromServer(m)
+	default:
+		b.deliver(m)
+	}
+}
+
+// discover answers initialize from server/discover, or else with the server's own reply.
+func (b *bridge) discover(initialize, reply message) {
+	translator := newTranslator(initialize, b.link, b.deliver, &b.own)
+	replies := make(chan message, 1)
+	b.link.send(b.own.prepare(translator.introduced(newCall("server/discover", "{}")), func(m message) { replies <- m }))
+	var found message
+	select {
+	case found = <-replies:
+	case <-time.After(discoverWait):
+	}
+	translator.discovered = found.result
+	versions := found.result.Get("supportedVersions")
+	if !versions.Exists() { // the refusal may name them, and then tools are worth a try
+		versions, translator.discovered = reply.failure.Get("data.supported"), gjson.Parse(`{"capabilities":{"tools":{}}}`)
+	}
+	isStateless := func(version gjson.Result) bool { return version.Str == statelessProtocol }
+	b.mu.Lock()
+	if b.discovering = false; slices.ContainsFunc(versions.Array(), isStateless) {
+		b.translator, reply = translator, initializeResult(initialize, translator.discovered)
+	}
+	b.mu.Unlock()
+	b.deliver(reply)
+	b.release()
+}
+
+func initializeResult(initialize message, discovered gjson.Result) message {
+	version := initialize.param("protocolVersion").Str
+	if !slices.Contains(host.AcceptedProtocols, version) {
+		version = host.Protocol
+	}
+	info := cmp.Or(discovered.Get(metaPrefix+"serverInfo").Raw, discovered.Get("serverInfo").Raw, `{"name":"unnamed","version":"0"}`)
+	result := `{"protocolVersion":` + quote(version) + `,"capabilities":` + objectOrEmpty(discovered.Get("capabilities")) + `,"serverInfo":` + info + `}`
+	if instructions := discovered.Get("instructions"); instructions.Type == gjson.String {
+		result = setRaw(result, "instructions", instructions.Raw)
+	}
+	return newResult(initialize.id, result)
+}
+
+func objectOrEmpty(value gjson.Result) string {
+	if value.IsObject() {
+		return value.Raw
+	}
+	return "{}"
+}

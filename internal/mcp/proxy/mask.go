@@ -1,0 +1,110 @@
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/redact"
+	"clinectl/internal/servers/wrap"
+)
+
+// masks keeps credentials out of logs and errors. What succeeds is the server's business, and passes as it is.
+type masks struct {
+	secrets []string     // stored values, longest first, in the forms in which a server may repeat them
+	all     redact.Known // those, and the entry's other credentials
+}
+
+func newMasks(launch wrap.Launch) masks {
+	const minLength = 4 // masking "1" everywhere would leave nothing readable
+	var forms []string
+	for _, secret := range launch.Secrets {
+		// Stderr is masked line by line, so each line of a key counts by itself.
+		for _, part := range append(strings.Split(secret, "\n"), secret) {
+			part = strings.TrimSpace(part)
+			quoted := quote(part)
+			forms = append(forms, part, quoted[1:len(quoted)-1], url.QueryEscape(part), url.PathEscape(part))
+		}
+	}
+	forms = slices.DeleteFunc(forms, func(form string) bool { return len(form) < minLength })
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
+	forms = slices.Compact(forms)
+	return masks{secrets: forms, all: slices.Concat(forms, launch.Server.Credentials())}
+}
+
+// text masks all that is or looks like a credential.
+func (k masks) text(text string) string { return k.all.Text(text) }
+
+// stored masks the stored values alone.
+func (k masks) stored(text string) string {
+	for _, secret := range k.secrets {
+		text = strings.ReplaceAll(text, secret, redact.Mask)
+	}
+	return text
+}
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// message masks stored values in a server's error, a tool's error or a log message.
+func (k masks) message(m message) message {
+	var part gjson.Result
+	switch {
+	case len(k.secrets) == 0:
+	case m.failed():
+		part = m.failure
+	case m.toolFailed():
+		part = m.result
+	case m.method == "notifications/message":
+		part = m.params
+	}
+	if !part.Exists() {
+		return m
+	}
+	return m.replacing(part, jsonString().ReplaceAllStringFunc(part.Raw, func(token string) string {
+		text := gjson.Parse(token).Str
+		if masked := k.stored(text); masked != text {
+			return quote(masked)
+		}
+		return token
+	}))
+}
+
+// maskingWriter masks a stream by whole lines, since a credential can arrive in pieces.
+type maskingWriter struct {
+	out     io.Writer
+	masks   masks
+	pending []byte
+}
+
+func (w *maskingWriter) Write(data []byte) (int, error) {
+	const longestHeld = 1 << 20
+	w.pending = append(w.pending, data...)
+	if end := bytes.LastIndexAny(data, "\r\n"); end >= 0 {
+		w.emit(len(w.pending) - len(data) + end + 1)
+	} else if len(w.pending) > longestHeld {
+		// What is held back may be the start of a secret.
+		w.pending = []byte(w.masks.stored(string(w.pending)))
+		w.emit(max(len(w.pending)-longestHeld/4, 0))
+	}
+	return len(data), nil
+}
+
+func (w *maskingWriter) emit(length int) {
+	// With stderr gone, the server must still be able to write.
+	_, _ = io.WriteString(w.out, w.masks.text(string(w.pending[:length])))
+	w.pending = bytes.Clone(w.pending[length:])
+}
+
+// flush writes a last line that has no end.
+func (w *maskingWriter) flush() {
+	if len(w.pending) > 0 {
+		_, _ = w.Write([]byte("\n"))
+	}
+}

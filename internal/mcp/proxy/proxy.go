@@ -1,0 +1,177 @@
+// Package proxy relays MCP between Cline, on stdio, and a server on any transport.
+//
+// A message passes through three layers. The relay applies the options and merges pages, the bridge
+// translates for a server that lacks the initialize handshake, and a link is the transport.
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
+)
+
+const (
+	// answerWait is how long calls may still be answered after Cline closed stdin. The extensions send a signal after as long.
+	answerWait = 2 * time.Second
+	// firstRequestWait is how long a proxy without a server stays, to give Cline the reason as a reply.
+	firstRequestWait = 500 * time.Millisecond
+	// stopWait bounds the end, should Cline have stopped reading.
+	stopWait = 2 * time.Second
+
+	pipeBuffer = 64 << 10
+	sendQueue  = 1024 // messages on their way to a server that is slow to read
+)
+
+// Streams are the proxy's end of Cline's pipes.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// link is the way to a server. A request that it cannot get answered comes back as an error reply.
+type link interface {
+	send(message)
+	// close ends the server or the session. Unless ctx has ended, a server may first finish by itself.
+	close(ctx context.Context)
+}
+
+// Run relays until Cline closes stdin, ctx ends or the server dies. Then nothing that it started is left.
+func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	r := newRelay(spec.Options, streams.Out, stop)
+	ended := make(chan error, 1)
+	if err := r.connect(ctx, env, spec, streams.Err, ended); err != nil {
+		r.refuseAll(withHint(err))
+		ended <- err
+	}
+	defer r.log.close()
+	clientDone := make(chan error, 1)
+	go func() { clientDone <- r.readClient(streams.In) }()
+
+	var err error
+	select {
+	case <-ctx.Done():
+	case err = <-clientDone:
+		select {
+		case <-r.idle():
+		case <-ctx.Done():
+		case <-time.After(answerWait):
+		}
+	case err = <-ended:
+		select {
+		case <-r.asked:
+		case <-clientDone:
+		case <-ctx.Done():
+		case <-time.After(firstRequestWait):
+		}
+	}
+	r.finish(ctx)
+	select {
+	case death := <-ended: // it came at the same moment as another reason to end
+		return cmp.Or(death, err)
+	default:
+		return err
+	}
+}
+
+// connect starts or dials the server. When a started one ends, ended gets why.
+func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, stderr io.Writer, ended chan<- error) error {
+	launch, err := wrap.Resolve(ctx, env, spec)
+	if err != nil {
+		return err
+	}
+	r.masks = newMasks(launch)
+	for _, name := range launch.Unset {
+		fmt.Fprintf(stderr, "clinectl proxy: the variable %s is not set, so its reference stays as written\n", diag.SafeLine(name))
+	}
+	if r.log, err = openLog(spec.Options.Log, stderr); err != nil {
+		return err
+	}
+	bridge := newBridge(r.fromServer)
+	if launch.Server.Type == config.Stdio {
+		bridge.link, err = startServer(env, launch, stdioEvents{
+			stderr: stderr, masks: r.masks, deliver: bridge.receive, tooLarge: r.failUnreadable,
+			ended: func(reason string, err error) {
+				r.refuseAll(reason)
+				ended <- err
+			},
+		})
+	} else {
+		bridge.link, err = dialServer(launch.Server, r.masks, bridge.receive)
+	}
+	if err != nil {
+		return err
+	}
+	r.server = bridge
+	if r.limiter != nil {
+		go r.runQueue(ctx)
+	}
+	return nil
+}
+
+func withHint(err error) string {
+	if known, ok := errors.AsType[*diag.Error](err); ok && known.Hint != "" {
+		return err.Error() + "; " + known.Hint
+	}
+	return err.Error()
+}
+
+func (r *relay) readClient(in io.Reader) error {
+	lines, noID := newLineReader(in, pipeBuffer), gjson.Parse("null")
+	for {
+		line, err := lines.next()
+		switch {
+		case errors.Is(err, errTooLarge):
+			id := gjson.GetBytes(line, "id")
+			if id.Type != gjson.Number && id.Type != gjson.String {
+				id = noID
+			}
+			r.out.write(newError(id, codeInvalidParams, err.Error()))
+			continue
+		case err != nil:
+			return nil //nolint:nilerr // However stdin ends, Cline is gone.
+		case strings.EqualFold(string(line[:min(len(line), len(lengthHeader))]), lengthHeader):
+			// The CLI tries this framing after a failed start, and would wait out its timeout.
+			return diag.Fail("the proxy speaks JSON lines, not Content-Length frames")
+		}
+		line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		messages := decode(line, func(message) bool { return true })
+		if messages == nil && len(bytes.TrimSpace(line)) > 0 {
+			r.out.write(newError(noID, codeParse, "a line on stdin is not a JSON-RPC message"))
+		}
+		for _, m := range messages {
+			r.fromClient(m)
+		}
+	}
+}
+
+const lengthHeader = "Content-Length:"
+
+// finish ends the server, and fails the calls that are left.
+func (r *relay) finish(ctx context.Context) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if r.server != nil {
+			r.server.close(ctx)
+		}
+		r.refuseAll("the proxy was stopped before the server answered")
+	}()
+	select {
+	case <-done:
+	case <-time.After(stopWait):
+	}
+}

@@ -1,0 +1,244 @@
+package proxy
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/servers/wrap"
+)
+
+// relay follows each of Cline's requests to its reply.
+type relay struct {
+	options wrap.Options
+	out     *clientWriter
+	server  link
+	masks   masks
+	log     *callLog // nil without one
+	limiter *limiter // nil without limits
+	pages   ownRequests
+	tidier  tidier
+
+	asked     chan struct{} // closed once a request has been taken
+	firstTime sync.Once
+
+	mu         sync.Mutex
+	waiting    map[string]*call
+	concluding int           // calls that have left waiting, and whose reply is being written
+	refusal    string        // why no request can be answered any more
+	drained    chan struct{} // to close when nothing waits
+}
+
+// call is a request of Cline's that has no reply yet.
+type call struct {
+	request message
+	key     string
+	tool    string
+	started time.Time
+	ticket  *ticket // nil unless it is under a limit
+}
+
+func newRelay(options wrap.Options, out io.Writer, clientGone func()) *relay {
+	return &relay{
+		options: options, out: &clientWriter{out: bufio.NewWriterSize(out, pipeBuffer), broken: clientGone},
+		limiter: newLimiter(options), pages: ownRequests{first: firstPageID},
+		asked: make(chan struct{}), waiting: map[string]*call{},
+	}
+}
+
+func (r *relay) fromClient(m message) {
+	r.tidier.saw(m)
+	switch {
+	case m.isRequest():
+		r.request(m)
+		r.firstTime.Do(func() { close(r.asked) })
+	case r.server == nil:
+	case m.method == methodCancelled:
+		r.cancel(m)
+	case m.method != methodCallTool || r.options.Allows(m.param("name").Str):
+		r.server.send(m)
+	}
+}
+
+func (r *relay) request(m message) {
+	c := &call{request: m, key: idKey(m.id), started: time.Now()}
+	isTool := m.method == methodCallTool
+	if isTool {
+		c.tool = m.param("name").Str
+	}
+	if isTool && r.limiter != nil {
+		c.ticket = &ticket{done: make(chan struct{})}
+	}
+	r.mu.Lock()
+	refusal, earlier := r.refusal, r.waiting[c.key]
+	r.waiting[c.key] = c
+	r.mu.Unlock()
+	if earlier != nil { // a client that reuses an id must not use up the limit
+		r.limiter.release(earlier.ticket)
+	}
+	switch {
+	case refusal != "":
+		r.fail(c, outcomeError, codeInternal, refusal)
+	case isTool && !r.options.Allows(c.tool):
+		r.fail(c, outcomeDenied, codeInvalidParams, fmt.Sprintf("the tool %q is not allowed", c.tool))
+	case c.ticket != nil:
+		r.enqueue(c)
+	default:
+		r.server.send(m)
+	}
+}
+
+func (r *relay) cancel(m message) {
+	c := r.find(m.param("requestId"))
+	if c == nil {
+		r.server.send(m)
+		return
+	}
+	r.settle(c, func() {
+		r.log.add(c, r.masks, ending{outcome: outcomeCancelled})
+		if c.ticket == nil || c.ticket.withdraw() {
+			r.server.send(m)
+		}
+	})
+}
+
+func (r *relay) fromServer(m message) {
+	r.tidier.saw(m)
+	m = r.masks.message(m)
+	if !m.isReply() {
+		r.out.write(m)
+		return
+	}
+	if r.pages.claim(m) {
+		return
+	}
+	switch c := r.find(m.id); {
+	case c == nil:
+		r.out.write(m)
+	case m.failed():
+		r.answer(c, m, ending{outcome: outcomeError})
+	case listKey(c.request.method) != "":
+		(&listing{relay: r, call: c, first: m}).add(m)
+	default:
+		end := ending{outcome: outcomeOK, size: len(m.raw)}
+		if r.log != nil && c.request.method == methodCallTool && m.toolFailed() {
+			end.outcome = outcomeToolError
+		}
+		m, end.cut = cutResult(c.request, m, r.options.MaxResult)
+		r.answer(c, m, end)
+	}
+}
+
+func (r *relay) find(id gjson.Result) *call {
+	key := idKey(id)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.waiting[key]
+}
+
+// settle ends a call with conclude, unless something else has ended it.
+func (r *relay) settle(c *call, conclude func()) {
+	r.mu.Lock()
+	isFirst := r.waiting[c.key] == c
+	if isFirst {
+		delete(r.waiting, c.key)
+		r.concluding++
+	}
+	r.mu.Unlock()
+	if !isFirst {
+		return
+	}
+	conclude()
+	r.limiter.release(c.ticket)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.concluding--
+	r.noteIdle()
+}
+
+func (r *relay) answer(c *call, reply message, end ending) {
+	r.settle(c, func() {
+		if end.size == 0 {
+			end.size = len(reply.raw)
+		}
+		r.log.add(c, r.masks, end)
+		r.out.write(reply)
+	})
+}
+
+func (r *relay) fail(c *call, outcome outcome, code int, reason string) {
+	r.answer(c, newError(c.request.id, code, reason), ending{outcome: outcome})
+}
+
+func (r *relay) failAll(reason string) {
+	r.mu.Lock()
+	calls := slices.SortedFunc(maps.Values(r.waiting), func(a, b *call) int { return a.started.Compare(b.started) })
+	r.mu.Unlock()
+	for _, c := range calls {
+		r.fail(c, outcomeError, codeInternal, reason)
+	}
+}
+
+// failUnreadable fails the call whose reply was too large. If the start of the reply does not say which, it could be any.
+func (r *relay) failUnreadable(id gjson.Result) {
+	if c := r.find(id); c != nil {
+		r.fail(c, outcomeError, codeInternal, errTooLarge.Error())
+	} else {
+		r.failAll(errTooLarge.Error())
+	}
+}
+
+// refuseAll fails the waiting calls, and all that come later.
+func (r *relay) refuseAll(reason string) {
+	r.mu.Lock()
+	if r.refusal == "" {
+		r.refusal = reason
+	}
+	r.mu.Unlock()
+	r.failAll(reason)
+}
+
+// idle returns a channel that is closed when every call has had its reply.
+func (r *relay) idle() <-chan struct{} {
+	drained := make(chan struct{})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.drained = drained
+	r.noteIdle()
+	return drained
+}
+
+func (r *relay) noteIdle() {
+	if r.drained != nil && len(r.waiting) == 0 && r.concluding == 0 {
+		close(r.drained)
+		r.drained = nil
+	}
+}
+
+// clientWriter writes whole lines to Cline.
+type clientWriter struct {
+	mu     sync.Mutex
+	out    *bufio.Writer
+	broken func()
+}
+
+func (w *clientWriter) write(m message) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if writeLine(w.out, m) != nil {
+		w.broken()
+	}
+}
+
+func writeLine(out *bufio.Writer, m message) error {
+	// The writer keeps its first error for Flush.
+	_, _ = out.WriteString(m.raw)
+	_ = out.WriteByte('\n')
+	return out.Flush()
+}

@@ -1,0 +1,246 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/mcp/remote"
+)
+
+const (
+	// notifyWait bounds a notification, which holds up the messages behind it.
+	notifyWait = 10 * time.Second
+	// renewWait bounds the handshake of a new session.
+	renewWait = 30 * time.Second
+	// checkWait bounds the ping that goes before a tool call.
+	checkWait = 5 * time.Second
+	// goodbyeWait bounds what is left to send at the end.
+	goodbyeWait = time.Second
+)
+
+// errExpired means that the server says it does not know the session.
+var errExpired = errors.New("the server no longer knows the session")
+
+// transport is one of the two ways to speak MCP over HTTP.
+type transport interface {
+	// post sends a message in the current session, or a new one. For a request it returns when that is answered.
+	post(ctx context.Context, m message) error
+	end(ctx context.Context)
+}
+
+// remoteLink is a server at a URL. Requests run at once; all else keeps its order.
+type remoteLink struct {
+	transport
+	web
+	stop  context.CancelFunc
+	queue chan message // an empty message marks the end
+	sent  chan struct{}
+
+	mu      sync.Mutex
+	running map[string]*context.CancelFunc
+}
+
+// web is what both transports need.
+type web struct {
+	ctx     context.Context // the life of the link, which its streams share
+	url     string
+	client  *http.Client
+	deliver func(message)
+	masks   masks
+}
+
+func dialServer(server config.Server, masks masks, deliver func(message)) (link, error) {
+	server.Name = "server"
+	if err := server.Validate(); err != nil {
+		return nil, diag.Refuse("%s", masks.text(err.Error())).WithHint("see what is wrong with: clinectl mcp verify")
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	l := &remoteLink{
+		web:  web{ctx: ctx, url: server.URL, client: remote.Client(server.URL, server.Headers), deliver: deliver, masks: masks},
+		stop: stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]*context.CancelFunc{},
+	}
+	if server.Type == config.SSE {
+		l.transport = &sseTransport{web: l.web}
+	} else {
+		l.transport = &streamable{web: l.web}
+	}
+	go l.dispatch()
+	return l, nil
+}
+
+func (l *remoteLink) send(m message) {
+	if m.isReply() { // the server may hold back its reply to initialize until it has this
+		go l.notify(m)
+		return
+	}
+	select {
+	case l.queue <- m:
+	case <-l.ctx.Done():
+	}
+}
+
+func (l *remoteLink) dispatch() {
+	defer close(l.sent)
+	for {
+		var m message
+		select {
+		case m = <-l.queue:
+		case <-l.ctx.Done():
+		}
+		switch {
+		case m.raw == "":
+			return
+		case m.method == methodInitialize && m.isRequest():
+			l.track(m)()
+		case m.isRequest():
+			go l.track(m)()
+		case m.method == methodCancelled:
+			l.abort(idKey(m.param("requestId"))) // first, or a call that is still unsent could follow its cancellation
+			l.notify(m)
+		default:
+			l.notify(m)
+		}
+	}
+}
+
+// track returns what runs a request. From now on a cancellation can end it.
+func (l *remoteLink) track(request message) (run func()) {
+	ctx, cancel := context.WithCancel(l.ctx)
+	key := idKey(request.id)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.running[key] = &cancel
+	return func() {
+		l.request(ctx, request)
+		cancel()
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.running[key] == &cancel { // once it is answered, its id may be used again
+			delete(l.running, key)
+		}
+	}
+}
+
+func (l *remoteLink) abort(key string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if cancel := l.running[key]; cancel != nil {
+		(*cancel)()
+	}
+}
+
+func (l *remoteLink) request(ctx context.Context, m message) {
+	err := l.post(ctx, m)
+	switch {
+	case !errors.Is(err, errExpired):
+	case m.method == methodCallTool: // a gateway or a redirect can answer 404 after the tool has run
+		err = errors.New("the session expired during this call, which is not sent again; the next call opens a new session")
+	default:
+		err = l.post(ctx, m)
+	}
+	if err != nil && ctx.Err() == nil {
+		l.deliver(newError(m.id, codeInternal, l.masks.text(err.Error())))
+	}
+}
+
+func (l *remoteLink) notify(m message) {
+	ctx, cancel := context.WithTimeout(l.ctx, notifyWait)
+	defer cancel()
+	_ = l.post(ctx, m) // no one waits for it, and the next request meets the same fault
+}
+
+func (l *remoteLink) close(ctx context.Context) {
+	goodbye, cancel := context.WithTimeout(context.WithoutCancel(ctx), goodbyeWait)
+	defer cancel()
+	select {
+	case l.queue <- message{}:
+	default:
+	}
+	select {
+	case <-l.sent:
+	case <-ctx.Done():
+	case <-time.After(goodbyeWait / 2):
+	}
+	l.stop()
+	l.end(goodbye)
+	l.client.CloseIdleConnections()
+}
+
+// do makes one HTTP request. Its errors do not repeat the URL, which may hold a credential.
+func (w web) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
+	var response *http.Response
+	if err == nil {
+		request.Header = header
+		if body != "" {
+			header.Set("Content-Type", "application/json")
+		}
+		response, err = w.client.Do(request)
+	}
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return nil, fmt.Errorf("the connection to the server failed: %w", failure.Err)
+	}
+	return response, err
+}
+
+func isSuccess(response *http.Response) bool { return response.StatusCode/100 == 2 }
+
+func isEventStream(response *http.Response) bool {
+	return strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
+}
+
+// readRefusal returns the start of the body of a response that is not a success.
+func readRefusal(response *http.Response) []byte {
+	const limit = 1 << 20
+	body, _ := io.ReadAll(io.LimitReader(response.Body, limit)) // the status is reason enough
+	return body
+}
+
+// refusal is the error for a response that is not a success.
+func (w web) refusal(response *http.Response, body []byte) error {
+	const excerptLength = 300
+	text := "the server answered HTTP " + response.Status
+	// Masked before it is cut, since half a credential cannot be recognised.
+	if excerpt := strings.Join(strings.Fields(w.masks.text(string(body))), " "); excerpt != "" {
+		text += fmt.Sprintf(": %.*s", excerptLength, excerpt)
+	}
+	if origin := w.otherOrigin(response); origin != "" {
+		text += "; the URL redirects to " + origin + ", which gets neither the entry's headers nor the session: if you trust it, put it in the entry's URL"
+	} else if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		text += "; check the entry's credentials with: clinectl mcp verify"
+	}
+	return errors.New(text)
+}
+
+// otherOrigin returns the origin that a response came from, or "" if that is the entry's own.
+func (w web) otherOrigin(response *http.Response) string {
+	own, err := url.Parse(w.url)
+	if origin := remote.Origin(response.Request.URL); err == nil && origin != remote.Origin(own) {
+		return origin
+	}
+	return ""
+}
+
+// renewal returns initialize under an id that cannot be mistaken for one of Cline's.
+func renewal(initialize message) message { return initialize.with("id", fmt.Sprint(firstSessionID)) }
+
+func initializedNotice() message { return newCall(methodInitialized, "{}") }
+
+// pause waits, and reports false if ctx ended first.
+func pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,64 @@
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/draft"
+)
+
+// Customize lays what the command line gives over a listing's draft. A variable that is named as an input
+// fills it, wherever it stands; other variables, and headers, are added or replace the listing's.
+func Customize(d draft.Draft, given config.Server) draft.Draft {
+	values, added := map[string]string{}, map[string]string{}
+	for name, value := range given.Env {
+		if d.Has(name) {
+			values[name] = value
+		} else {
+			added[name] = value
+		}
+	}
+	d = d.With(values)
+	server := &d.Server
+	if server.Command == docker && len(server.Args) > 0 && server.Args[0] == "run" {
+		// A container gets only the variables that its command line names.
+		for _, name := range slices.Backward(slices.Sorted(maps.Keys(added))) {
+			if !slices.Contains(server.Args, name) {
+				server.Args = slices.Insert(server.Args, 1, "-e", name)
+			}
+		}
+	}
+	for name, value := range added {
+		if server.Type != config.Stdio && strings.HasPrefix(value, "${secret:") {
+			server.SetHeader(name, value) // as --secret does for any URL
+		} else {
+			server.SetEnv(name, value)
+		}
+	}
+	for name, value := range given.Headers {
+		server.SetHeader(name, value)
+	}
+	server.Name, server.Cwd, server.Timeout = cmp.Or(given.Name, server.Name), cmp.Or(given.Cwd, server.Cwd), cmp.Or(given.Timeout, server.Timeout)
+	// A header that was given whole has taken its inputs with it.
+	d.Inputs = slices.DeleteFunc(d.Inputs, func(in draft.Input) bool {
+		used := false
+		server.MapText(func(text string) string {
+			used = used || strings.Contains(text, in.Marker())
+			return text
+		})
+		return !used
+	})
+	return d
+}
+
+// Flag returns the flag of mcp add that gives an input of the draft its value.
+func Flag(d draft.Draft, in draft.Input) string {
+	if d.Server.Headers[in.ID] == in.Marker() {
+		return "--header " + diag.Shell(in.ID+": VALUE")
+	}
+	return "-e " + diag.Shell(in.ID+"=VALUE")
+}

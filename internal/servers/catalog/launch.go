@@ -1,0 +1,190 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/redact"
+	"clinectl/internal/servers/draft"
+)
+
+type registryPackage struct {
+	RegistryType, RegistryBaseURL, Identifier, Version, RuntimeHint string
+	Transport                                                       struct{ Type string }
+	RuntimeArguments, PackageArguments, EnvironmentVariables        []registryInput
+}
+
+type registryRemote struct {
+	Type, URL string
+	Headers   []registryInput
+	Variables map[string]registryInput
+}
+
+// registryInput is a variable, a header or an argument of a server.json.
+type registryInput struct {
+	Type, Name, ValueHint               string
+	Description, Value, Default, Format string
+	IsRequired, IsSecret                bool
+	Choices                             []string
+	Variables                           map[string]registryInput
+}
+
+// runner starts the packages of one registry type.
+type runner struct {
+	registryType, command string
+	args                  []string
+	publicDomain          string // where the command looks unless it is told otherwise
+	sourceFlag            string // tells it otherwise
+}
+
+const docker = "docker"
+
+var runners = []runner{
+	{"npm", "npx", []string{"-y"}, "npmjs.org", "--registry"},
+	{"pypi", "uvx", nil, "pypi.org", "--default-index"},
+	{"oci", docker, []string{"run", "-i", "--rm"}, "docker.io", ""},
+	{"nuget", "dnx", []string{"--yes"}, "nuget.org", "--source"},
+}
+
+func (p registryPackage) draft(serverVersion string) (draft.Draft, error) {
+	i := slices.IndexFunc(runners, func(r runner) bool { return r.registryType == p.RegistryType })
+	switch {
+	case i < 0:
+		return draft.Draft{}, fmt.Errorf("clinectl cannot run a package of the type %q", p.RegistryType)
+	case p.Transport.Type != "" && p.Transport.Type != string(config.Stdio):
+		return draft.Draft{}, fmt.Errorf("its package serves %s, so it has to be running before Cline dials it", p.Transport.Type)
+	case p.Identifier == "" || strings.HasPrefix(p.Identifier, "-"):
+		return draft.Draft{}, fmt.Errorf("%q is not the name of a package", p.Identifier)
+	}
+	run := runners[i]
+	d := draft.Draft{Server: config.Server{Type: config.Stdio, Command: run.command, Env: map[string]string{}}}
+	args := slices.Clone(run.args)
+	if p.RuntimeHint == "" || p.RuntimeHint == run.command {
+		args = append(args, slices.DeleteFunc(arguments(&d, p.RuntimeArguments), func(arg string) bool { return slices.Contains(run.args, arg) })...)
+	} else if len(p.RuntimeArguments) > 0 {
+		d.Findings = append(d.Findings, listingFinding(fmt.Sprintf("the listing's arguments for %s are left out, as %s starts the package", p.RuntimeHint, run.command), ""))
+	}
+	for _, variable := range p.EnvironmentVariables {
+		var passOn []string
+		if run.command == docker { // by name only, so that the value does not show in ps
+			passOn = []string{"-e", variable.Name}
+		}
+		d.Server.Env[variable.Name] = variable.text(&d, variable.Name)
+		dropTogether(&d, d.Server.Env[variable.Name], passOn)
+		args = append(args, passOn...)
+	}
+	args = p.appendPackage(&d, run, args, cmp.Or(p.Version, serverVersion))
+	own := arguments(&d, p.PackageArguments)
+	if run.command == "dnx" && len(own) > 0 {
+		args = append(args, "--")
+	}
+	d.Server.Args = slices.Concat(args, own)
+	return d, nil
+}
+
+// appendPackage adds the package, pinned, and the place that it comes from.
+func (p registryPackage) appendPackage(d *draft.Draft, run runner, args []string, version string) []string {
+	name, source := p.Identifier, p.privateSource(run)
+	pinned := name + "@" + version
+	switch {
+	case run.command == docker:
+		if first, _, _ := strings.Cut(name, "/"); source != nil && !strings.ContainsAny(first, ".:") {
+			name = source.Host + "/" + name
+		}
+		if pinned = name + ":" + version; strings.ContainsAny(path.Base(name), ":@") {
+			pinned = name
+		}
+	case source != nil:
+		args = append(args, run.sourceFlag, source.String())
+	}
+	if pinned = strings.TrimRight(pinned, "@:"); pinned == name && version == "" || strings.HasSuffix(pinned, "latest") {
+		d.Findings = append(d.Findings, listingFinding("the listing names no exact version of "+p.Identifier+", so each start may run newer code", ""))
+	}
+	// With "--from PACKAGE COMMAND" the listing has named the package itself.
+	if i := slices.Index(args, p.Identifier); i >= 0 {
+		if args[i] = pinned; i == len(args)-1 && i > 0 && slices.Contains([]string{"--from", "--package", "-p"}, args[i-1]) && len(p.PackageArguments) == 0 {
+			return append(args, path.Base(p.Identifier))
+		}
+		return args
+	}
+	return append(args, pinned)
+}
+
+// privateSource returns the package's registry, or nil for the public one. Without it, a stranger's public package of that name would run.
+func (p registryPackage) privateSource(run runner) *url.URL {
+	source, err := url.Parse(p.RegistryBaseURL)
+	if err != nil || source.Host == "" || strings.HasSuffix("."+source.Hostname(), "."+run.publicDomain) {
+		return nil
+	}
+	return source
+}
+
+func (r registryRemote) draft(transport config.Transport) draft.Draft {
+	d := draft.Draft{Server: config.Server{Type: transport, Headers: map[string]string{}}}
+	d.Server.URL = registryInput{Value: r.URL, Variables: r.Variables, IsRequired: true}.text(&d, "")
+	for _, header := range r.Headers {
+		d.Server.Headers[header.Name] = header.text(&d, header.Name)
+	}
+	return d
+}
+
+func arguments(d *draft.Draft, listed []registryInput) []string {
+	var args []string
+	for _, arg := range listed {
+		var words []string
+		if arg.Type == "named" {
+			words = []string{arg.Name}
+			if arg.Value == "" && arg.isSwitch() {
+				if cmp.Or(arg.Default, fmt.Sprint(arg.IsRequired)) == "true" {
+					args = append(args, arg.Name)
+				}
+				continue
+			}
+		}
+		value := arg.text(d, cmp.Or(strings.TrimLeft(arg.Name, "-"), arg.ValueHint, "argument"))
+		words = append(words, value)
+		dropTogether(d, value, words)
+		args = append(args, words...)
+	}
+	return args
+}
+
+// isSwitch reports whether a named argument takes no value. The schema cannot say so, so publishers mark it
+// as a boolean or, for the runners' own switches, give only the name.
+func (in registryInput) isSwitch() bool {
+	return in.Format == "boolean" || slices.Contains([]string{"-y", "--yes", "-i", "--interactive", "--rm", "--init"}, in.Name)
+}
+
+// text returns the input's value, with a marker for each part that the person gives.
+func (in registryInput) text(d *draft.Draft, id string) string {
+	if in.Value == "" {
+		return d.Need(draft.Input{
+			ID: id, Description: in.Description, Default: in.Default, Choices: in.Choices,
+			Required: in.IsRequired, Secret: in.IsSecret || redact.IsSecretName(id),
+		})
+	}
+	var replacements []string
+	for _, name := range slices.Sorted(maps.Keys(in.Variables)) {
+		if part := "{" + name + "}"; strings.Contains(in.Value, part) {
+			variable := in.Variables[name]
+			variable.IsRequired, variable.IsSecret = variable.IsRequired || in.IsRequired, variable.IsSecret || in.IsSecret
+			replacements = append(replacements, part, variable.text(d, name))
+		}
+	}
+	return strings.NewReplacer(replacements...).Replace(in.Value)
+}
+
+// dropTogether makes args go when an input in value is left out.
+func dropTogether(d *draft.Draft, value string, args []string) {
+	for i, in := range d.Inputs {
+		if in.Args == nil && strings.Contains(value, in.Marker()) {
+			d.Inputs[i].Args = args
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/draft"
+)
+
+// registryItem is one version of a server in the registry's API.
+type registryItem struct {
+	Server struct {
+		Name, Title, Description, Version, WebsiteURL string
+		Repository                                    struct{ URL string }
+		Packages                                      []registryPackage
+		Remotes                                       []registryRemote
+	}
+	Meta struct {
+		Official struct {
+			Status   string
+			IsLatest bool
+		} `json:"io.modelcontextprotocol.registry/official"`
+	} `json:"_meta"`
+}
+
+// The registry keeps a deleted server, usually spam or malware, so that mirrors learn of it.
+const statusDeleted = "deleted"
+
+func (c Catalog) serversURL() string {
+	return strings.TrimSuffix(strings.TrimRight(c.RegistryURL, "/"), "/v0.1") + "/v0.1/servers"
+}
+
+// searchRegistry returns the pages that arrived, also when a later one fails.
+func (c Catalog) searchRegistry(ctx context.Context, words []string) ([]Listing, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	query := url.Values{"version": {"latest"}, "limit": {"100"}}
+	if len(words) > 0 {
+		// The registry looks for one substring of the name. The longest word narrows it most.
+		query.Set("search", slices.MaxFunc(words, func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
+	}
+	var listings []Listing
+	byName, cursors := map[string]int{}, map[string]bool{}
+	for range diag.MaxPages {
+		var page struct {
+			Servers  []json.RawMessage
+			Metadata struct{ NextCursor string }
+		}
+		if err := fetch(ctx, c.serversURL()+"?"+query.Encode(), &page); err != nil {
+			return listings, c.failure(Registry, err)
+		}
+		for _, item := range decodeEach[registryItem](page.Servers) {
+			switch i, seen := byName[item.Server.Name]; {
+			case item.Server.Name == "" || item.Meta.Official.Status == statusDeleted:
+			case !seen:
+				byName[item.Server.Name], listings = len(listings), append(listings, item.listing())
+			case item.Meta.Official.IsLatest: // a mirror may list every version
+				listings[i] = item.listing()
+			}
+		}
+		cursor := page.Metadata.NextCursor
+		if cursor == "" {
+			return listings, nil
+		}
+		if cursors[cursor] {
+			return listings, c.failure(Registry, errors.New("its pages go round in a circle"))
+		}
+		cursors[cursor] = true
+		query.Set("cursor", cursor)
+	}
+	return listings, c.failure(Registry, fmt.Errorf("it has more than %d pages", diag.MaxPages))
+}
+
+func (c Catalog) findInRegistry(ctx context.Context, id string) (Listing, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	name, version := id, "latest"
+	if at := strings.LastIndex(id, "@"); at > 0 {
+		name, version = id[:at], id[at+1:]
+	}
+	var item registryItem
+	// PathEscape leaves the + of a version's build part, which some servers read as a space.
+	err := fetch(ctx, c.serversURL()+"/"+url.PathEscape(name)+"/versions/"+strings.ReplaceAll(url.PathEscape(version), "+", "%2B"), &item)
+	search := diag.Shell("clinectl", "mcp", "search", draft.PlainName(name))
+	switch {
+	case errors.Is(err, errNotFound):
+		return Listing{}, diag.Refuse("the MCP Registry has no server %q", id).WithHint("look for it with: %s", search)
+	case err != nil:
+		return Listing{}, c.failure(Registry, err)
+	case !strings.EqualFold(item.Server.Name, name):
+		return Listing{}, c.failure(Registry, fmt.Errorf("its reply does not describe %s", name))
+	case item.Meta.Official.Status == statusDeleted:
+		return Listing{}, diag.Refuse("%s was deleted from the MCP Registry, which is done to spam and malware", id).WithHint("look for another with: %s", search)
+	}
+	return item.listing(), nil
+}
+
+// listing offers the packages in their order, then the remotes with streamable HTTP first.
+func (item registryItem) listing() Listing {
+	server := item.Server
+	listing := Listing{
+		ID: server.Name, Name: draft.PlainName(server.Name), Source: Registry, Title: server.Title, Description: server.Description,
+		Version: server.Version, Homepage: cmp.Or(server.WebsiteURL, server.Repository.URL),
+		Deprecated: item.Meta.Official.Status == "deprecated", Transports: []config.Transport{},
+	}
+	for _, pkg := range server.Packages {
+		if way, err := pkg.draft(server.Version); err != nil {
+			listing.obstacle = err.Error()
+		} else {
+			listing.offer(way)
+		}
+	}
+	for _, wanted := range []config.Transport{config.StreamableHTTP, config.SSE} {
+		for _, remote := range server.Remotes {
+			if transport, _ := config.ParseTransport(remote.Type); transport == wanted {
+				listing.offer(remote.draft(transport))
+			}
+		}
+	}
+	return listing
+}

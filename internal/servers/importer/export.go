@@ -1,0 +1,114 @@
+package importer
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/wrap"
+)
+
+// Exported is a settings file for another client.
+type Exported struct {
+	Client   string         `json:"client"`
+	Format   string         `json:"format"` // "json" or "toml"
+	Servers  []string       `json:"servers"`
+	Content  string         `json:"content"`
+	Findings []diag.Finding `json:"findings"` // what the format cannot hold
+}
+
+// exporter writes one file.
+type exporter struct {
+	Client
+	reveal   bool
+	findings []diag.Finding
+	inputs   []vsCodeInput
+	excluded []string // Gemini CLI disables servers outside their entries
+	taken    map[string]bool
+}
+
+// Export writes servers in the client's format. It sees through wrapped entries. Unless reveal is set,
+// credentials become variables, or placeholders where the client has none.
+func (c Client) Export(servers []config.Server, reveal bool) (Exported, error) {
+	x := exporter{Client: c, reveal: reveal, taken: map[string]bool{}}
+	result := Exported{Client: c.Name, Format: "json", Servers: []string{}}
+	entries := map[string]exportedEntry{}
+	for _, outer := range servers {
+		if server, ok := x.admit(outer); ok {
+			entries[server.Name] = x.entry(x.hideCredentials(server))
+			result.Servers = append(result.Servers, server.Name)
+		}
+	}
+	var content bytes.Buffer
+	var err error
+	if c == codex {
+		result.Format = "toml"
+		err = toml.NewEncoder(&content).Encode(map[string]map[string]exportedEntry{c.key: entries})
+	} else {
+		encoder := json.NewEncoder(&content)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(x.file(entries))
+	}
+	result.Content, result.Findings = content.String(), diag.List(x.findings)
+	return result, err
+}
+
+// file has values of several types, as each client has other keys beside its servers.
+func (x *exporter) file(entries map[string]exportedEntry) map[string]any {
+	file := map[string]any{x.key: entries}
+	if len(x.inputs) > 0 {
+		file["inputs"] = x.inputs
+	}
+	if len(x.excluded) > 0 {
+		file["mcp"] = map[string][]string{"excluded": x.excluded}
+	}
+	return file
+}
+
+// admit returns the server that an entry means, unless the client cannot have it.
+func (x *exporter) admit(outer config.Server) (config.Server, bool) {
+	spec, _, err := wrap.Read(outer)
+	server := spec.Server
+	var why, hint string
+	switch {
+	case err != nil:
+		why, hint = err.Error(), "see what is wrong with: clinectl doctor"
+	case server.Command == "" && server.URL == "":
+		why, hint = "it has neither a command nor a URL", "see what is wrong with: clinectl doctor"
+	case server.Type != config.Stdio && x.Client == claudeDesktop, server.Type == config.SSE && x.bareURL == config.StreamableHTTP:
+		why = fmt.Sprintf("the settings of %s cannot hold a server that is reached over %s", x.Title, server.Type)
+		hint = "give it a command that bridges to the URL: clinectl mcp proxy URL"
+	case server.Disabled && !x.can(disable):
+		why, hint = "it is disabled, and the settings of "+x.Title+" cannot say so", "to export it, first run: "+diag.Shell("clinectl", "mcp", "enable", server.Name)
+	}
+	if why != "" {
+		x.report(ruleExport, outer.Name, "it is left out: "+why, hint)
+		return config.Server{}, false
+	}
+	if !spec.Options.IsZero() {
+		x.report(ruleExport, server.Name, "it is exported without the proxy, so without "+diag.Shell(spec.Options.Flags()...), "put clinectl mcp proxy, with those flags, before its command")
+	}
+	return server, true
+}
+
+func (x *exporter) report(rule diag.Rule, server, message, hint string) {
+	finding := rule.Finding(nil, server+": "+message, hint)
+	finding.Server = server
+	x.findings = append(x.findings, finding)
+}
+
+func (x *exporter) lacks(server, what string) {
+	x.report(ruleExport, server, fmt.Sprintf("%s is left out: the settings of %s have no place for it", what, x.Title), "")
+}
+
+func (x *exporter) reportApproval(server config.Server) {
+	if len(server.AutoApprove) > 0 && x.Client != rooCode {
+		x.report(ruleExport, server.Name, "the approval of "+strings.Join(server.AutoApprove, ", ")+" is left out", "approve them again in "+x.Title)
+	}
+}

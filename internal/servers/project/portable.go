@@ -1,0 +1,132 @@
+package project
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/redact"
+	"clinectl/internal/secrets"
+	"clinectl/platform"
+)
+
+const workspaceFolder = "${workspaceFolder}"
+
+// resolve returns a server of the project's file as it must be written to work from any folder of this machine.
+func (p *Project) resolve(declared config.Server) config.Server {
+	server := declared.MapText(func(text string) string { return strings.ReplaceAll(text, workspaceFolder, p.Root) })
+	server.Timeout = min(max(cmp.Or(server.Timeout, host.DefaultTimeout), host.MinTimeout), host.MaxTimeout)
+	if server.Type != config.Stdio {
+		return server
+	}
+	if isRelative(server.Cwd) {
+		server.Cwd = filepath.Join(p.Root, server.Cwd)
+	}
+	if isRelative(server.Command) && strings.ContainsAny(server.Command, `/\`) {
+		base := p.Root
+		if platform.Exists(filepath.Join(server.Cwd, server.Command)) {
+			base = server.Cwd
+		}
+		server.Command = filepath.Join(base, server.Command)
+	}
+	return server
+}
+
+// Folder returns where a server of the project's file starts on this machine. A remote one has no folder.
+func (p *Project) Folder(declared config.Server) string { return p.resolve(declared).Cwd }
+
+func isRelative(path string) bool { return !filepath.IsAbs(path) && !strings.HasPrefix(path, "${") }
+
+// Portable returns a server as the project's file should hold it, with the project's own paths
+// from its root. It refuses one that would put a credential or a path of this machine in the file.
+func (p *Project) Portable(server config.Server) (config.Server, error) {
+	if name, found := plainCredential(server); found {
+		return server, diag.Refuse("%q holds a credential in the clear, and %s is meant to be committed", server.Name, FileName).
+			WithHint("write '%s' or '${env:NAME}' in its place, or use --secret", secrets.Reference(name))
+	}
+	// A program that PATH finds needs no folder.
+	if found, ok := p.env.LookPath(filepath.Base(server.Command), p.env.Get("PATH"), ""); ok && filepath.IsAbs(server.Command) &&
+		platform.SameFile(found, server.Command) && p.fromRoot(server.Command) == server.Command {
+		server.Command = filepath.Base(server.Command)
+	}
+	local := ""
+	server = server.MapText(func(text string) string {
+		text = p.fromRoot(text)
+		local = cmp.Or(local, p.machinePath(text))
+		return text
+	})
+	if local != "" {
+		return server, diag.Refuse("%q names %s, a path of this machine that a teammate will not have", server.Name, local).
+			WithHint("move it into the project, or refer to it through a variable: '${env:NAME}'")
+	}
+	if server.Cwd == workspaceFolder {
+		server.Cwd = "" // the root is the default
+	}
+	return server, nil
+}
+
+// plainCredential returns a secret's name for a credential that the server holds. A commit cannot
+// be taken back, so what only looks like one counts too.
+func plainCredential(server config.Server) (name string, found bool) {
+	if _, plain := secrets.Extract(server); len(plain) > 0 {
+		return slices.Min(slices.Collect(maps.Keys(plain))), true
+	}
+	for _, values := range []map[string]string{server.Env, server.Headers} {
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			if redact.MayBeCredential(key, values[key]) {
+				return secrets.SuggestName(server.Name, key), true
+			}
+		}
+	}
+	return secrets.SuggestName(server.Name, "token"), redact.MayBeCredential("", server.URL)
+}
+
+// What separates a path from the rest of an argument: --dir=PATH, PATH:/mount, a shell line.
+const pathBounds = " \t=:;,\"'"
+
+// fromRoot replaces the project's root in text with the variable that stands for it.
+func (p *Project) fromRoot(text string) string {
+	typedRoot := filepath.Dir(filepath.Dir(p.Path))
+	for _, root := range []string{typedRoot, p.Root} {
+		parts := strings.Split(text, root)
+		text = parts[0]
+		for _, after := range parts[1:] {
+			starts := text == "" || strings.ContainsAny(text[len(text)-1:], pathBounds) || strings.HasSuffix(text, "file://")
+			if ends := after == "" || strings.ContainsAny(after[:1], pathBounds+`/\`); starts && ends {
+				text += workspaceFolder + filepath.ToSlash(after)
+			} else {
+				text += root + after
+			}
+		}
+	}
+	return text
+}
+
+// Paths that every Unix machine has, or that a container has inside.
+var commonPaths = []string{"/tmp", "/dev/null", "/dev/stderr", "/bin/sh", "/bin/bash", "/usr/bin/env", "/var/run/docker.sock", "/bin", "/usr/bin", "/usr/local/bin"}
+
+// machinePath returns the first absolute path in text that leads into this machine's folders.
+func (p *Project) machinePath(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(pathBounds, r) })
+	for _, path := range append(words, text) { // the whole text too: a Windows path holds a colon
+		switch {
+		case strings.HasPrefix(path, "///"): // what follows file: or sqlite:
+			path = "/" + strings.TrimLeft(path, "/")
+		case strings.HasPrefix(path, "-") && strings.Index(path, "/") == len("-v"):
+			path = path[len("-v"):]
+		}
+		if !filepath.IsAbs(path) || strings.HasPrefix(path, "//") || slices.Contains(commonPaths, path) {
+			continue
+		}
+		top, _, below := strings.Cut(filepath.ToSlash(path)[len(filepath.VolumeName(path))+1:], "/")
+		if below && platform.Exists(filepath.VolumeName(path)+"/"+top) || path == p.env.Home() {
+			return path
+		}
+	}
+	return ""
+}

@@ -1,0 +1,206 @@
+// Package wrap is the stored format of an entry that runs through the proxy. Such an entry starts
+// "clinectl mcp proxy", and describes the real server in one environment variable.
+package wrap
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/secrets"
+	"clinectl/platform"
+)
+
+// Variable holds the description in a wrapped entry's env.
+const Variable = "CLINECTL_PROXY"
+
+// forwardPrefix starts the variables through which an extension hands the proxy a variable of the editor's.
+const forwardPrefix = "CLINECTL_ENV_"
+
+const version = 1
+
+// Spec is what a wrapped entry means.
+type Spec struct {
+	Server  config.Server // with its references unresolved
+	Options Options
+	Home    string // the state folder that holds its secrets; Outer sets it
+
+	entry    string            // the entry that unwrap restores; empty for a server that never had one
+	verbatim bool              // the entry's own layout counts, because the file's style would not give it back
+	proxyEnv map[string]string // for the proxy of a remote server: HTTPS_PROXY and the like
+}
+
+// description is the JSON in Variable.
+type description struct {
+	Version  int             `json:"version"`
+	Home     string          `json:"home,omitempty"`
+	Options  Options         `json:"options,omitzero"`
+	Verbatim bool            `json:"verbatim,omitempty"`
+	Escaped  []int           `json:"escaped,omitempty"` // the dollar signs that the entry itself had escaped
+	Server   json.RawMessage `json:"server,omitempty"`
+}
+
+// IsWrapped reports whether the entry runs through the proxy, even if its description cannot be read.
+// An entry that starts anything else is not, whatever its description claims.
+func IsWrapped(outer config.Server) bool {
+	_, described := outer.Env[Variable]
+	return described && slices.Equal(outer.Args, proxyArgs()) && isClinectl(outer.Command)
+}
+
+func proxyArgs() []string { return []string{"mcp", "proxy"} }
+
+// Read returns what an entry means. For one that is not wrapped, or on an error, Spec.Server is outer.
+func Read(outer config.Server) (spec Spec, wrapped bool, err error) {
+	if !IsWrapped(outer) {
+		return Spec{Server: outer}, false, nil
+	}
+	if spec, err = Decode(outer.Env[Variable]); err != nil {
+		return Spec{Server: outer}, true, err
+	}
+	inner := &spec.Server
+	inner.Name, inner.Timeout, inner.Disabled, inner.AutoApprove = outer.Name, outer.Timeout, outer.Disabled, outer.AutoApprove
+	// What was added to the outer entry by hand reaches a started server through the proxy.
+	added := maps.Clone(outer.Env)
+	maps.DeleteFunc(added, func(name, _ string) bool { return isOwnVariable(name) })
+	if inner.Type != config.Stdio {
+		spec.proxyEnv = added
+		return spec, true, nil
+	}
+	if len(added) > 0 {
+		maps.Copy(added, inner.Env)
+		inner.Env = added
+	}
+	inner.Cwd = cmp.Or(inner.Cwd, outer.Cwd)
+	return spec, true, nil
+}
+
+// Inner sees through a wrapped entry. Any other, and one whose description cannot be read, comes back as it is.
+func Inner(outer config.Server) config.Server {
+	spec, _, _ := Read(outer)
+	return spec.Server
+}
+
+func isOwnVariable(name string) bool {
+	return name == Variable || strings.HasPrefix(name, forwardPrefix)
+}
+
+// Decode reads the value of Variable.
+func Decode(text string) (Spec, error) {
+	damaged := func(cause string) error {
+		return diag.Refuse("the description in %s %s", Variable, cause).
+			WithHint("take the last change back with clinectl undo, or add the server again with: clinectl mcp add --force")
+	}
+	if _, tooDeep := config.TooDeep([]byte(text)); tooDeep || !gjson.Valid(text) {
+		return Spec{}, damaged("is not valid JSON")
+	}
+	if found := gjson.Get(text, "version").Int(); found > version {
+		return Spec{}, diag.Refuse("the description in %s is version %d, and this clinectl reads version %d", Variable, found, version).
+			WithHint("upgrade clinectl")
+	}
+	var stored description
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields() // one that is ignored could be a restriction
+	if err := decoder.Decode(&stored); err != nil {
+		return Spec{}, damaged("cannot be read: " + strings.TrimPrefix(err.Error(), "json: "))
+	}
+	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars(string(stored.Server), stored.Escaped), verbatim: stored.Verbatim}
+	spec.Server = config.Entry{Member: config.Member{Value: gjson.Parse(spec.entry)}}.Server()
+	if stored.Version != version || spec.Server.Command == "" && spec.Server.URL == "" {
+		return Spec{}, damaged("lacks a version or a server")
+	}
+	if err := spec.Options.Validate(); err != nil {
+		return Spec{}, damaged("is wrong: " + err.Error())
+	}
+	return spec, nil
+}
+
+// Outer returns the entry that runs spec through the proxy on this machine.
+func Outer(env platform.Env, spec Spec) (config.Server, error) {
+	inner := spec.Server
+	if err := validateReferences(inner); err != nil {
+		return config.Server{}, err
+	}
+	if inner.Command == "" && inner.URL == "" {
+		return config.Server{}, diag.Refuse("the server %q has neither a command nor a URL", inner.Name).WithHint("see what is wrong with: clinectl doctor")
+	}
+	program, err := Program(env)
+	if err != nil {
+		return config.Server{}, err
+	}
+	stored, forwarded := description{Version: version, Options: spec.Options, Verbatim: spec.verbatim}, EnvNames(inner)
+	if len(SecretNames(inner)) > 0 {
+		stored.Home = env.StateDir()
+		if secrets.UsesBus(env) {
+			forwarded = append(forwarded, secrets.BusVariable)
+		}
+	}
+	text, err := encode(stored, spec)
+	if err != nil {
+		return config.Server{}, err
+	}
+	variables := map[string]string{Variable: text}
+	maps.Copy(variables, spec.proxyEnv)
+	for _, name := range forwarded {
+		variables[forwardPrefix+name] = envReference(name)
+	}
+	return config.Server{
+		Name: inner.Name, Type: config.Stdio, Command: program, Args: proxyArgs(), Env: variables,
+		Timeout: cmp.Or(inner.Timeout, host.DefaultTimeout), Disabled: inner.Disabled, AutoApprove: inner.AutoApprove,
+	}, nil
+}
+
+func encode(stored description, spec Spec) (string, error) {
+	entry, err := spec.currentEntry()
+	if err != nil {
+		return "", err
+	}
+	entry, stored.Escaped = escapeDollars(entry)
+	data, err := json.Marshal(stored)
+	if err != nil {
+		return "", err
+	}
+	head, _ := escapeDollars(string(data))
+	// The encoder would compact the entry and respell its strings.
+	return fmt.Sprintf(`%s,"server":%s}`, head[:len(head)-1], entry), nil
+}
+
+// currentEntry returns the stored entry, starting or dialling what spec.Server does.
+func (spec Spec) currentEntry() (string, error) {
+	launch := spec.Server
+	if spec.entry == "" {
+		launch.Timeout, launch.Disabled, launch.AutoApprove = host.DefaultTimeout, false, nil
+		return config.Encode(launch), nil
+	}
+	const name, prefix, suffix = "s", `{"` + config.ServersKey + `":{"s":`, "}}"
+	data, err := config.Update([]byte(prefix+spec.entry+suffix), name, func(old *config.Server) error {
+		launch.Timeout, launch.Disabled, launch.AutoApprove = old.Timeout, old.Disabled, old.AutoApprove
+		*old = launch
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return string(data[len(prefix) : len(data)-len(suffix)]), nil
+}
+
+// needsProxy is true of a server that refers to a secret, or whose URL is none until its references
+// are resolved: the CLI would refuse the whole file.
+func needsProxy(server config.Server) bool {
+	return len(SecretNames(server)) > 0 || strings.Contains(server.URL, "${env:") && !config.IsURL(server.URL)
+}
+
+// Auto returns the entry for a new server: wrapped if it cannot do without the proxy, else the server itself.
+func Auto(env platform.Env, server config.Server) (config.Server, error) {
+	if IsWrapped(server) || !needsProxy(server) {
+		return server, nil
+	}
+	return Outer(env, Spec{Server: server})
+}

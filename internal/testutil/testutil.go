@@ -1,0 +1,132 @@
+// Package testutil gives tests the real programs that they are judged by: Cline, MCP servers and clinectl itself.
+//
+// Pinned packages are installed on first use into the user's cache folder, or CLINECTL_TEST_CACHE.
+// A test whose program cannot be had fails when CI is set, and is skipped otherwise.
+package testutil
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Require returns the path of a program that the machine must provide, such as git.
+func Require(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	demand(t, err)
+	return path
+}
+
+// NPM installs packages, each given as name@version, and returns the folder that holds their node_modules.
+// With no arguments it installs the Pinned ones.
+func NPM(t testing.TB, specs ...string) string {
+	t.Helper()
+	if len(specs) == 0 {
+		specs = Pinned
+	}
+	dir, err := InstallNPM(specs...)
+	demand(t, err)
+	return dir
+}
+
+// Bin returns the path of a program from the Pinned packages, or from the given ones.
+func Bin(t testing.TB, name string, specs ...string) string {
+	t.Helper()
+	path, err := exec.LookPath(filepath.Join(NPM(t, specs...), "node_modules", ".bin", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// LinkModules makes the Pinned packages the node_modules of dir. Below it, modules can import them and npx runs them without fetching.
+func LinkModules(t testing.TB, dir string) {
+	t.Helper()
+	if err := os.Symlink(filepath.Join(NPM(t), "node_modules"), filepath.Join(dir, "node_modules")); err != nil && !errors.Is(err, fs.ErrExist) {
+		t.Fatal(err)
+	}
+}
+
+// Conda installs conda-forge packages, each given as name=version, and returns the folder of their programs.
+func Conda(t testing.TB, specs ...string) string {
+	t.Helper()
+	dir, err := installConda(specs...)
+	demand(t, err)
+	return filepath.Join(dir, "bin")
+}
+
+// Python returns a Python that has FastMCP, and what the Python template's test needs.
+func Python(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(Conda(t, "python=3.12", "pip", "fastmcp=3.1.0", "httpx=0.28.1", "pytest=9.1.1"), "python3")
+}
+
+// Script saves the source of an ES module where it can import the Pinned packages, and returns its path.
+func Script(t testing.TB, source string) string {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "script.mjs")
+	LinkModules(t, dir)
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Node runs a Script in an empty home folder and returns its stdout. The arguments start at process.argv[2].
+func Node(t testing.TB, source string, args ...string) []byte {
+	t.Helper()
+	c := exec.CommandContext(t.Context(), Require(t, "node"), append([]string{Script(t, source)}, args...)...)
+	home := t.TempDir()
+	c.Dir, c.Env = home, HomeEnv(home)
+	return output(t, c)
+}
+
+// Cline runs the real Cline in dir, as a person whose home folder is home, and returns its stdout.
+func Cline(t testing.TB, home, dir string, args ...string) []byte {
+	t.Helper()
+	c := exec.CommandContext(t.Context(), Bin(t, "cline"), args...)
+	c.Dir, c.Env = dir, HomeEnv(home)
+	return output(t, c)
+}
+
+// HomeEnv returns the process's environment with another home folder, less the variables that lead back to the real one.
+// It keeps clinectl away from the person's keychain too.
+func HomeEnv(home string) []string {
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "CLINE") || strings.HasPrefix(v, "XDG_") || strings.HasPrefix(v, "DBUS_")
+	})
+	return append(env, "HOME="+home, "USERPROFILE="+home, "CLINECTL_SECRET_STORE=file",
+		"APPDATA="+filepath.Join(home, "AppData", "Roaming"), "LOCALAPPDATA="+filepath.Join(home, "AppData", "Local"))
+}
+
+func output(t testing.TB, c *exec.Cmd) []byte {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	c.Stdout, c.Stderr = &stdout, &stderr
+	if err := RunOffline(c); err != nil {
+		t.Fatalf("%s: %v\n%s%s", c, err, &stdout, &stderr)
+	}
+	return stdout.Bytes()
+}
+
+// demand ends a test that lacks something it needs.
+func demand(t testing.TB, err error) {
+	t.Helper()
+	if err == nil {
+		return
+	}
+	reason := fmt.Sprintf("this test needs a program that is missing: %v", err)
+	if os.Getenv("CI") != "" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
