@@ -3,15 +3,16 @@ package cmd
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
-
-	"github.com/tidwall/gjson"
 
 	"clinectl/internal/testutil"
 )
 
-// TestMainJob adds a first server with a real binary: the one that CLINECTL_INSTALLED names, or else this checkout's.
+// TestMainJob adds a first server with a real binary, and has the real Cline call its tools.
+// The binary is the one that CLINECTL_INSTALLED names, or else this checkout's.
 func TestMainJob(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("npx needs cmd /c on Windows")
@@ -30,8 +31,13 @@ func TestMainJob(t *testing.T) {
 		t.Fatalf("%s: %v\n%s", add, err, out)
 	}
 
-	listed := testutil.Cline(t, home, home, "config", "mcp", "--json")
-	if names := gjson.GetBytes(listed, "#.name").Raw; names != `["memory"]` {
-		t.Errorf("Cline lists %s, want the memory server alone:\n%s", names, listed)
+	const entity = `{"entities":[{"name":"Ada","entityType":"person","observations":["wrote the first program"]}]}`
+	agent := testutil.NewAgent(t, home, "npm_config_offline=true", "MEMORY_FILE_PATH="+filepath.Join(home, "memory.jsonl"))
+	task := agent.MustRun(t, testutil.Task{Dir: home, Calls: []testutil.Call{
+		{Tool: "memory__create_entities", Input: entity},
+		{Tool: "memory__read_graph"},
+	}})
+	if !strings.Contains(task.Results[1], "wrote the first program") {
+		t.Errorf("the model was offered %q, and its calls returned %q", task.Offered, task.Results)
 	}
 }
