@@ -1,0 +1,118 @@
+package launcher
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Registry is a kind of package, named as the MCP Registry names it.
+type Registry string
+
+// The registries.
+const (
+	NPM   Registry = "npm"
+	PyPI  Registry = "pypi"
+	OCI   Registry = "oci"
+	NuGet Registry = "nuget"
+)
+
+// Package is a package or an image, as a command line asks for it.
+type Package struct {
+	Word
+	Registry Registry
+	Name     string // empty for what does not come from the registry by name: a folder, a git address, an alias
+	Version  string // a version, a range, a tag or a digest; empty if the line gives none
+
+	stem string // what precedes an exact version
+}
+
+func lazyPattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	npmSpec   = lazyPattern(`^((?:@[\w~-][\w.~-]*/)?\w[\w.~-]*)(?:@([\w^~<>=*][\w.^~<>=*|+ -]*)?)?$`)
+	pypiSpec  = lazyPattern(`^([A-Za-z0-9][\w.-]*)(\[[\w., -]*\])? *(?:(@|==)(\w[\w.!+*-]*)|([<>=!~][\w.!+*<>=~, -]*))?$`)
+	imageSpec = lazyPattern(`^((?:[\w.-]+:\d+/)?\w[\w./-]*)(?::(\w[\w.-]*))?(?:@(sha\d+:[0-9a-f]{64,}))?$`)
+	fileName  = lazyPattern(`(?i)\.(tgz|tar|tar\.gz|whl|zip|py)$`)
+
+	semanticVersion = lazyPattern(`^[v=]?\d+\.\d+\.\d+(?:[-+.][\w.+-]+)?$`)
+	pythonVersion   = lazyPattern(`^v?\d[\w.!+-]*$`)
+	gitCommit       = lazyPattern(`[#@][0-9a-f]{40}(?:$|[#&])`)
+)
+
+// parsePackage reads a package. A Python package takes separator before a version, unless it has one already.
+func parsePackage(registry Registry, word Word, separator string) Package {
+	p := Package{Word: word, Registry: registry}
+	if registry != OCI && fileName().MatchString(word.Text) {
+		return p
+	}
+	switch registry {
+	case PyPI:
+		// To uvx, "python" is the interpreter.
+		if parts := pypiSpec().FindStringSubmatch(word.Text); parts != nil && parts[1] != "python" {
+			if parts[3] != "" {
+				separator = parts[3]
+			}
+			p.Name, p.Version, p.stem = parts[1], parts[4]+parts[5], parts[1]+parts[2]+separator
+		}
+	case OCI:
+		if parts := imageSpec().FindStringSubmatch(word.Text); parts != nil {
+			p.Name, p.Version, p.stem = parts[1], strings.Trim(parts[2]+"@"+parts[3], "@"), parts[1]+":"
+		}
+	default:
+		if parts := npmSpec().FindStringSubmatch(word.Text); parts != nil {
+			p.Name, p.Version, p.stem = parts[1], parts[2], parts[1]+"@"
+		}
+	}
+	return p
+}
+
+// Parse reads a package that stands alone, as it would after the usual launcher of its registry.
+func Parse(registry Registry, text string) Package {
+	return parsePackage(registry, Word{Text: text}, "@")
+}
+
+// IsPinned reports whether each start runs the same release. A range, or a tag such as latest or 1.2, moves.
+func (p Package) IsPinned() bool {
+	switch {
+	case p.Name == "":
+		return gitCommit().MatchString(p.Text)
+	case p.Registry == PyPI:
+		return pythonVersion().MatchString(strings.TrimLeft(p.Version, "= "))
+	case p.Registry == OCI && strings.Contains(p.Version, ":"): // a digest
+		return true
+	}
+	return semanticVersion().MatchString(p.Version)
+}
+
+// IsLocal reports whether the package is a file or a folder.
+func (p Package) IsLocal() bool {
+	if p.Name != "" || p.Registry == OCI {
+		return false
+	}
+	for _, prefix := range []string{".", "/", "~", "file:", "${workspaceFolder}"} {
+		if strings.HasPrefix(p.Text, prefix) {
+			return true
+		}
+	}
+	// To npm, "user/repo" is on GitHub.
+	plainPath := !strings.ContainsAny(p.Text, ":@$") && (fileName().MatchString(p.Text) || p.Registry == PyPI && strings.Contains(p.Text, "/"))
+	return plainPath || IsWindowsPath(p.Text)
+}
+
+// At returns the package's text with another version, or for an image with a tag or a digest.
+func (p Package) At(version string) string {
+	if p.Registry == OCI && strings.HasPrefix(version, "sha256:") {
+		return p.Name + "@" + version
+	}
+	return p.stem + version
+}
+
+var windowsPath = lazyPattern(`^(?:[A-Za-z]:(?:\\|/[^/])|\\\\[\w.$?-]+\\)`)
+
+// IsWindowsPath reports whether text starts with a drive or a network share.
+func IsWindowsPath(text string) bool {
+	return len(text) > 2 && (text[1] == ':' || text[1] == '\\') && windowsPath().MatchString(text)
+}
