@@ -54,7 +54,7 @@ func (r *doctorRun) describeInstalled(installed []detect.Installation) []string 
 	lines := make([]string, len(installed))
 	for i, found := range installed {
 		version := cmp.Or(found.Version, "of unknown version")
-		if found.Hosts.Has(host.CLI) {
+		if found.Hosts.Overlaps(host.RunsInShell) {
 			lines[i] = fmt.Sprintf("cli %s at %s", version, r.env.Short(found.Path))
 		} else {
 			lines[i] = fmt.Sprintf("%s in %s, running as %s", version, found.Name, strings.Join(found.Hosts.Names(), " or "))

@@ -38,5 +38,5 @@ func (a *app) toolNames(ctx context.Context, server string) []string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, completionWait)
 	defer cancel()
-	return probe.VerifySaved(ctx, a.env, files, []string{server}, probe.Options{Hosts: host.SDK})[0].Names
+	return probe.VerifySaved(ctx, a.env, files, []string{server}, probe.Options{Hosts: host.ReadsSharedFile})[0].Names
 }

@@ -113,15 +113,8 @@ func (a *app) printTool(tool toolJSON) {
 	if tool.ReadOnly {
 		facts = append(facts, "read-only")
 	}
-	switch {
-	case tool.Approved:
-		facts = append(facts, "approved")
-	case tool.Unasked.Has(host.Extension):
-		facts = append(facts, "not approved, yet it runs unasked")
-	default:
-		facts = append(facts, "not approved")
-	}
 	a.Out.Line("%s  %s", diag.Bold.Of(tool.Name), diag.Dim.Of(fmt.Sprintf("%s · about %d tokens", strings.Join(facts, " · "), tool.Tokens)))
+	a.Out.Block("  ", diag.Dim.Of(describeApproval(tool)))
 	a.Out.Block("  ", diag.Plain.Of(strings.TrimSpace(tool.Description)))
 	rows := make([][]diag.Styled, len(tool.Parameters))
 	for i, parameter := range tool.Parameters {
@@ -139,4 +132,19 @@ func (a *app) printTool(tool toolJSON) {
 		a.Out.Line("  %s %s", diag.SeverityNote.Style().Of("note:"), note)
 	}
 	a.Out.Line("")
+}
+
+// describeApproval gives "runs unasked in cli and legacy; asks first in extension".
+func describeApproval(tool toolJSON) string {
+	var parts []string
+	if tool.Approved {
+		parts = append(parts, "approved")
+	}
+	if len(tool.Unasked) > 0 {
+		parts = append(parts, "runs unasked in "+tool.Unasked.String())
+	}
+	if asking := tool.Hosts.Without(tool.Unasked); len(asking) > 0 {
+		parts = append(parts, "asks first in "+asking.String())
+	}
+	return strings.Join(parts, "; ")
 }

@@ -51,7 +51,7 @@ func (a *app) switchesSkills(c *cobra.Command, edit func([]byte) ([]byte, error)
 			return err
 		}
 		err = a.report(done, verb+" "+strings.Join(names, ", ")+".")
-		if readers.Has(host.Legacy) {
+		if len(readers.Without(host.HeedsSkillSwitch)) > 0 {
 			a.note("the legacy host ignores the disabled field; there, use the switch in Cline's skills panel.")
 		}
 		return err

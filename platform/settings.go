@@ -26,7 +26,7 @@ type SettingsFile struct {
 func (e Env) SettingsFiles() []SettingsFile {
 	files := e.sharedFiles()
 	for _, editor := range e.Editors() {
-		files = append(files, SettingsFile{Path: e.editorSettings(editor), Target: editor.Target, Hosts: host.Set{host.Legacy}})
+		files = append(files, SettingsFile{Path: e.editorSettings(editor), Target: editor.Target, Hosts: host.ReadsEditorFile})
 	}
 	for i := range files {
 		files[i].Exists = Exists(files[i].Path)
@@ -65,7 +65,7 @@ func (e Env) DefaultSharedFile() string {
 }
 
 func (e Env) sharedFiles() []SettingsFile {
-	shared := SettingsFile{Path: e.DefaultSharedFile(), Target: SharedTarget, Hosts: host.SDK}
+	shared := SettingsFile{Path: e.DefaultSharedFile(), Target: SharedTarget, Hosts: host.ReadsSharedFile}
 	for _, override := range []struct{ variable, below string }{
 		{"CLINE_MCP_SETTINGS_PATH", ""},
 		{"CLINE_DATA_DIR", "settings/" + host.SettingsFileName},
@@ -82,7 +82,7 @@ func (e Env) sharedFiles() []SettingsFile {
 	if extension.Path == shared.Path {
 		return []SettingsFile{shared}
 	}
-	shared.Hosts, extension.Hosts, extension.Target = host.Set{host.CLI}, host.Set{host.Extension}, ExtensionTarget
+	shared.Hosts, extension.Hosts, extension.Target = host.ReadsNamedFile, host.ReadsNamedFolder, ExtensionTarget
 	return []SettingsFile{shared, extension}
 }
 

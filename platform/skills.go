@@ -33,8 +33,8 @@ func (e Env) SkillDirs() []SkillDir {
 	for _, folder := range host.GlobalSkillFolders {
 		path := e.Join(e.Home(), folder.Path)
 		if moved := e.GlobalSkillsDir(); folder.Path == host.GlobalSkills && moved != path {
-			add(moved, ScopeGlobal, host.SDK)
-			add(path, ScopeGlobal, folder.Hosts.Without(host.SDK))
+			add(moved, ScopeGlobal, host.UsesSharedSkillLoader)
+			add(path, ScopeGlobal, folder.Hosts.Without(host.UsesSharedSkillLoader))
 		} else {
 			add(path, ScopeGlobal, folder.Hosts)
 		}

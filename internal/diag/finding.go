@@ -36,35 +36,12 @@ type Finding struct {
 	Fixable  bool     `json:"fixable"`
 
 	Source string `json:"-"` // the line at fault, credentials masked
-	Fix    []Edit `json:"-"`
-	Cure   Cure   `json:"-"`
-}
-
-// Cure names a repair that depends on this machine, so that doctor can make it and lint cannot.
-type Cure int
-
-// The cures.
-const (
-	NoCure   Cure = iota
-	CureWrap      // run the server through the proxy
-	CureHome      // write the home folder for ~
-)
-
-// Edit replaces the bytes from Start up to End.
-type Edit struct {
-	Start, End int
-	New        string
+	Repair `json:"-"`
 }
 
 // Finding returns a finding of this rule for the named hosts.
 func (r Rule) Finding(hosts []string, message, hint string) Finding {
 	return Finding{Rule: r.ID, Severity: r.Severity, Hosts: List(hosts), Message: message, Hint: hint}
-}
-
-// WithFix attaches the repair that --fix applies.
-func (f Finding) WithFix(edits ...Edit) Finding {
-	f.Fix, f.Fixable = edits, len(edits) > 0
-	return f
 }
 
 // Fails reports whether the findings mean exit code 1: an error, or under strict a warning too.

@@ -81,7 +81,7 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 			server.SetEnv("PATH", managed.PathVar)
 			return nil
 		})
-		x.addFor(s, repair, probe.ManagedRule(), host.Editors,
+		x.addFor(s, repair, probe.ManagedRule(), host.RunsInEditor,
 			fmt.Sprintf("%s works only through the PATH of %s, which an editor started from the desktop may lack", managed.Path, managed.Manager),
 			"record the absolute command and its PATH with: clinectl doctor --fix")
 	}

@@ -99,7 +99,7 @@ func (x *exam) checkShadows(skill *skills.Installed) {
 			fmt.Sprintf("the skill %q is shadowed by %s, which Cline loads instead", skill.Name, x.Env.Short(shadow.Path)), "rename or remove one of them")
 	}
 	if skill.Contested {
-		x.add(ruleShadowed, host.Set{host.CLI}, place{path: skill.Path},
+		x.add(ruleShadowed, host.PicksSameNameByChance, place{path: skill.Path},
 			fmt.Sprintf("two skills in this folder are named %q, and which one the CLI loads is left to chance", skill.Name), "rename or remove one of them")
 	}
 }

@@ -158,7 +158,7 @@ func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFi
 			server.Type = config.GuessTransport(server.URL) // no host has ever taken it for SSE
 		}
 		server, err := wrap.Auto(x.Env, server)
-		if _, faults := entry.Judge(host.CLI, nil); faults != nil || err != nil || server.Validate() != nil {
+		if _, faults := entry.Judge(host.MostLenient, nil); faults != nil || err != nil || server.Validate() != nil {
 			return true
 		}
 		servers = append(servers, server)

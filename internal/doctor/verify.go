@@ -5,6 +5,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
 )
 
@@ -27,20 +28,21 @@ func (x *exam) checkVerified(s *server) {
 			continue
 		}
 		f.Message = fmt.Sprintf("server %q: %s", s.Name, f.Message)
-		x.keep(s.place().locate(f), x.cureVerified(s, result.Cures[f.Rule], wrapping))
+		x.keep(s.place().locate(f), x.cureVerified(s, f.Cure, wrapping))
 	}
 }
 
-func (x *exam) cureVerified(s *server, cure probe.Cure, wrapping *Repair) *Repair {
+func (x *exam) cureVerified(s *server, cure diag.Cure, wrapping *Repair) *Repair {
+	transport := map[diag.Cure]config.Transport{diag.CureSSE: config.SSE, diag.CureStreamableHTTP: config.StreamableHTTP}[cure]
 	switch {
-	case cure.Wrap:
+	case cure == diag.CureWrap:
 		return wrapping
-	case cure.Transport != "" && s.Type != config.Stdio:
-		return x.update(s, stageLaunch, fmt.Sprintf("Connect to %q by %s", s.Name, cure.Transport), func(server *config.Server) error {
-			server.Type = cure.Transport
+	case transport != "" && s.Type != config.Stdio:
+		return x.update(s, stageLaunch, fmt.Sprintf("Connect to %q by %s", s.Name, transport), func(server *config.Server) error {
+			server.Type = transport
 			return nil
 		})
-	case cure.Timeout && s.Timeout == 0:
+	case cure == diag.CureTimeout && s.Timeout == 0:
 		return x.repairOf(s, stageLaunch, fmt.Sprintf("Give %q %d seconds to start", s.Name, host.DefaultTimeout), func(data []byte) ([]byte, error) {
 			return config.Update(data, s.Name, func(server *config.Server) error {
 				server.Timeout = host.DefaultTimeout

@@ -65,7 +65,7 @@ func canonicalSkillFile(name string, data []byte) (canonical []byte, comments st
 	skill := skills.Parse(name, data)
 	var document yaml.Node
 	// Only what Cline loads is parsed again: that rules out YAML that is too deep or too large.
-	if skill.Loads.Has(host.CLI) {
+	if skill.Loads.Overlaps(host.UsesSharedSkillLoader) {
 		_, _ = frontmatter.Parse(bytes.NewReader(data[:skill.BodyStart]), &document, frontmatter.NewFormat("---", "---", yaml.Unmarshal))
 	}
 	if len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {

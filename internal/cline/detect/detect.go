@@ -56,6 +56,17 @@ func (i Installation) MayRead(file platform.SettingsFile) bool {
 	return len(file.Hosts.Intersect(i.Hosts).Intersect(host.SDK)) > 0 || i.Hosts.Has(host.Legacy) && file.Target == i.Name
 }
 
+// CheckedVersion returns the version of this line of Cline that clinectl's facts were checked against.
+func (i Installation) CheckedVersion() string {
+	switch {
+	case i.Hosts.Has(host.CLI):
+		return host.CLIVersion
+	case host.OfExtension(i.Version)[0] == host.Legacy:
+		return host.LegacyVersion
+	}
+	return host.ExtensionVersion
+}
+
 // AwaitedFiles returns the files that installed legacy extensions read and have yet to create. No
 // change reaches them, since only a file that exists is live.
 func AwaitedFiles(env platform.Env, installed []Installation) []platform.SettingsFile {

@@ -28,7 +28,7 @@ const (
 // Set is a list of hosts, in the order of All and without repeats.
 type Set []Host
 
-// Sets that many facts share. Treat them as constants.
+// The families of hosts, for this package and the two grammars. Other code asks for a capability. Treat them as constants.
 var (
 	All     = Set{CLI, Extension, Legacy}
 	SDK     = Set{CLI, Extension}    // built on @cline/core: they read the shared settings file
@@ -61,6 +61,9 @@ func Parse(names []string) (Set, error) {
 
 // Has reports whether h is in the set.
 func (s Set) Has(h Host) bool { return slices.Contains(s, h) }
+
+// Overlaps reports whether any host is in both sets.
+func (s Set) Overlaps(other Set) bool { return slices.ContainsFunc(s, other.Has) }
 
 // Intersect returns the hosts in both sets.
 func (s Set) Intersect(other Set) Set {

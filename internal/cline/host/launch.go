@@ -61,12 +61,9 @@ func ResultLimit(h Host) int {
 	return 8_000
 }
 
-// Inherits reports whether h passes its own variable of this name on to a server that it starts.
-func Inherits(h Host, goos, name string) bool {
-	switch {
-	case h == CLI:
-		return true
-	case goos == "windows":
+// EditorPassesOn reports whether the hosts in RunsInEditor give a server their own variable of this name.
+func EditorPassesOn(goos, name string) bool {
+	if goos == "windows" {
 		return slices.Contains([]string{
 			"APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PROCESSOR_ARCHITECTURE",
 			"PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",

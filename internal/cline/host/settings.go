@@ -26,9 +26,6 @@ const (
 	LockPoll       = 25 * time.Millisecond
 )
 
-// ExpandsEnv holds the hosts that replace ${env:NAME} in every string of the settings.
-var ExpandsEnv = Editors
-
 var envReference = regexp.MustCompile(`\$\{env:([^}]+)\}`)
 
 // ExpandEnv replaces ${env:NAME} as the hosts in ExpandsEnv do: an unset variable stays as written.
@@ -47,16 +44,4 @@ func ExpandEnv(text string, lookup func(name string) (string, bool)) string {
 // Trim is JavaScript's String.trim, which removes U+FEFF but, unlike Go, not U+0085.
 func Trim(text string) string {
 	return strings.Trim(text, "\t\n\v\f\r \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff")
-}
-
-// ApprovalEffect says what an entry's autoApprove list does on h.
-func ApprovalEffect(h Host) string {
-	switch h {
-	case CLI:
-		return "ignores the list: it runs every tool unasked, or with --auto-approve false asks for all"
-	case Extension:
-		return "runs the listed tools unasked while its MCP auto-approve switch is on (the default)"
-	default:
-		return "runs the listed tools unasked, and all others too while its MCP auto-approve switch is on (the default)"
-	}
 }

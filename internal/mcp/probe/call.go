@@ -86,7 +86,7 @@ func (o *observation) callFindings(result gjson.Result) []diag.Finding {
 	found := newResult(o.Name)
 	if o.stray != "" {
 		noise := o.noiseFinding()
-		noise.Hosts = host.Set{host.CLI}.Names()
+		noise.Hosts = host.StopsAtStdoutNoise.Names()
 		found.report(noise)
 	}
 	length := 0

@@ -23,7 +23,9 @@ func (j *judgement) judgeFailure() {
 		j.settle(host.All, diag.Unknown)
 		return
 	case j.greeted() && !j.greeting.Get("capabilities.tools").Exists() && (isMethodNotFound(j.err) || errors.Is(j.err, errTimeout)):
-		j.fail(host.Set{host.CLI}, ruleRefused.Finding(nil, "the server has no tools, but the CLI asks for them and counts the refusal as a failure", "have the server answer tools/list, if only with an empty list"))
+		j.fail(host.FailsWithoutToolList, ruleRefused.Finding(nil,
+			"the server has no tools, but the CLI asks for them and counts the refusal as a failure",
+			"have the server answer tools/list, if only with an empty list"))
 		j.warn(host.All, j.noToolsFinding())
 		return
 	case errors.Is(j.err, errTimeout):
@@ -84,7 +86,7 @@ func (o *observation) symptom() diag.Finding {
 	case errors.Is(o.err, errStray):
 		return o.noiseFinding()
 	case errors.Is(o.err, errGlued):
-		return ruleNoise.Finding(nil, fmt.Sprintf("the server prints %q on stdout with no line end, which swallows its answer to %s", o.quote(o.glued), o.step), o.noiseHint())
+		return o.noise(fmt.Sprintf("the server prints %q on stdout with no line end, which swallows its answer to %s", o.quote(o.glued), o.step))
 	case errors.Is(o.err, errFramed):
 		return ruleBadAnswer.Finding(nil, "the server frames its messages with Content-Length headers, where MCP has one message on each line", "have the server read and write lines of JSON")
 	case errors.Is(o.err, errTooLarge):
@@ -103,7 +105,8 @@ func isMethodNotFound(err error) bool {
 }
 
 func (o *observation) newProtocolFinding() diag.Finding {
-	return ruleProtocol.Finding(nil, "the server speaks only MCP "+newProtocol+", which no Cline host does", protocolHint+o.orWrap(ruleProtocol, "translate"))
+	tooNew := ruleProtocol.Finding(nil, "the server speaks only MCP "+newProtocol+", which no Cline host does", protocolHint)
+	return o.offerProxy(tooNew, "translate")
 }
 
 func (o *observation) refusalFinding(code int64, message, data string) diag.Finding {

@@ -20,9 +20,12 @@ import (
 
 func (o *observation) remoteFinding() diag.Finding {
 	if actual, ok := errors.AsType[wrongTransport](o.err); ok {
-		o.prescribe(ruleTransport, Cure{Transport: config.Transport(actual)})
-		flag := map[config.Transport]string{config.SSE: "sse", config.StreamableHTTP: "http"}[config.Transport(actual)]
-		return ruleTransport.Finding(nil, fmt.Sprintf("wrong transport: the server speaks %s, but Cline dials it by %s", string(actual), o.Type), o.set("--transport "+flag))
+		flag, cure := "http", diag.CureStreamableHTTP
+		if config.Transport(actual) == config.SSE {
+			flag, cure = "sse", diag.CureSSE
+		}
+		message := fmt.Sprintf("wrong transport: the server speaks %s, but Cline dials it by %s", string(actual), o.Type)
+		return ruleTransport.Finding(nil, message, o.set("--transport "+flag)).WithCure(cure)
 	}
 	if origin, ok := errors.AsType[foreignEndpoint](o.err); ok {
 		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server wants its messages sent to %s, and Cline sends none to another origin", o.quote(string(origin))),

@@ -21,7 +21,7 @@ func investigate(ctx context.Context, l launch) []observation {
 		return []observation{investigateRemote(ctx, l)}
 	case wrap.Inner(l.Server).Type != config.Stdio:
 		return investigateProxied(ctx, l)
-	case !l.hosts.Has(host.CLI):
+	case !l.hosts.Overlaps(host.RunsInShell):
 		return []observation{explainEditors(observe(ctx, l, nil))}
 	}
 	first, cli := observeWithSpares(ctx, l)
@@ -35,13 +35,13 @@ func investigate(ctx context.Context, l launch) []observation {
 		cli.hosts = l.hosts
 		return []observation{*cli}
 	}
-	first.launch = first.on(host.Editors)
+	first.launch = first.on(host.RunsInEditor)
 	return []observation{*cli, explainDifference(ctx, first, *cli)}
 }
 
 // cliAttempts returns the CLI's two attempts, less one that l already is.
 func cliAttempts(l launch) []launch {
-	lines := l.on(host.Set{host.CLI})
+	lines := l.on(host.HasOwnStdioClient)
 	framed := lines
 	framed.framed = true
 	if l.cliAlone() {

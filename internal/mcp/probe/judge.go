@@ -3,7 +3,6 @@ package probe
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +36,6 @@ func (o *observation) judge(result *Result) []Tool {
 	j.judgeEntry()
 	result.decide(j.standing, diag.Yes)
 	result.offer(tools)
-	maps.Copy(result.Cures, o.cures)
 	return tools
 }
 
@@ -62,7 +60,7 @@ func (j *judgement) settle(hosts host.Set, verdict diag.Verdict) {
 // validating returns the hosts that hold answers to the TypeScript SDK's schemas. Over stdio the CLI has a client of its own.
 func (o *observation) validating() host.Set {
 	if o.Type == config.Stdio {
-		return host.Editors
+		return host.UsesSDKStdioClient
 	}
 	return host.All
 }
@@ -71,27 +69,33 @@ func (j *judgement) judgeStdout() {
 	if _, exited := errors.AsType[exitError](j.err); j.stray == "" || exited || errors.Is(j.err, errGlued) || errors.Is(j.err, errFlood) {
 		return
 	}
-	if j.hosts.Has(host.CLI) {
-		j.fail(host.Set{host.CLI}, j.noiseFinding())
+	if j.hosts.Overlaps(host.StopsAtStdoutNoise) {
+		j.fail(host.StopsAtStdoutNoise, j.noiseFinding())
 		return
 	}
-	skipped := ruleNoise.Finding(nil, fmt.Sprintf("the server prints %q on stdout, which is not JSON; an editor shows an error and skips the line", j.quote(j.stray)), j.noiseHint())
+	skipped := j.strayLine("an editor shows an error and skips the line")
 	skipped.Severity = diag.SeverityWarning
-	j.warn(host.Editors, skipped)
+	j.warn(host.All, skipped)
 }
 
 func (o *observation) noiseFinding() diag.Finding {
-	return ruleNoise.Finding(nil, fmt.Sprintf("the server prints %q on stdout, which is not JSON; the CLI ends a server at the first such line", o.quote(o.stray)), o.noiseHint())
+	return o.strayLine("the CLI ends a server at the first such line")
 }
 
-func (o *observation) noiseHint() string {
+func (o *observation) strayLine(effect string) diag.Finding {
+	return o.noise(fmt.Sprintf("the server prints %q on stdout, which is not JSON; %s", o.quote(o.stray), effect))
+}
+
+// noise returns the finding for text on stdout, with the hint that fits it.
+func (o *observation) noise(message string) diag.Finding {
 	switch {
 	case strings.HasPrefix(o.stray, "> ") && (slices.Contains(o.Args, "run") || slices.Contains(o.Args, "start")):
-		return "that is the package manager's banner: put --silent before the script's name, or run the script's own command"
+		return ruleNoise.Finding(nil, message,
+			"that is the package manager's banner: put --silent before the script's name, or run the script's own command")
 	case o.stray == "{":
-		return "print each message on one line, without indentation"
+		return ruleNoise.Finding(nil, message, "print each message on one line, without indentation")
 	}
-	return "print it to stderr instead" + o.orWrap(ruleNoise, "filter it out")
+	return o.offerProxy(ruleNoise.Finding(nil, message, "print it to stderr instead"), "filter it out")
 }
 
 func (j *judgement) judgeStart() {
@@ -120,7 +124,7 @@ func (j *judgement) judgeURL() {
 		if strings.HasPrefix(why, "on port") {
 			hint = "run the server on another port"
 		}
-		j.fail(host.Editors, ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why, hint))
+		j.fail(host.DialsWithNodeFetch, ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why, hint))
 		j.settle(host.All, diag.Unknown)
 	}
 }
@@ -134,13 +138,12 @@ func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(ho
 		if took <= allowed {
 			continue
 		}
-		hint := j.set(fmt.Sprintf("--timeout %d", host.DefaultTimeout))
-		if h == host.Legacy {
-			hint = "no setting lifts this limit: make the server answer sooner"
-		} else {
-			j.prescribe(rule, Cure{Timeout: true})
+		message := fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what, h, seconds(allowed))
+		finding := rule.Finding(nil, message, "no setting lifts this limit: make the server answer sooner")
+		if host.HeedsTimeoutAtStart.Has(h) {
+			finding = rule.Finding(nil, message, j.set(fmt.Sprintf("--timeout %d", host.DefaultTimeout))).WithCure(diag.CureTimeout)
 		}
-		j.fail(host.Set{h}, rule.Finding(nil, fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what, h, seconds(allowed)), hint))
+		j.fail(host.Set{h}, finding)
 	}
 }
 

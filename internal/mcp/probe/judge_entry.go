@@ -20,7 +20,7 @@ func (j *judgement) judgeEntry() {
 		j.warn(host.All, ruleUnexpanded.Finding(nil, "the server starts, but "+note, "write the value itself, or for a credential "+j.set("--secret NAME")))
 	}
 	if arg, split := splitByShell(j.env, j.Server); split {
-		j.warn(host.Set{host.CLI}, ruleWindowsShell.Finding(nil,
+		j.warn(host.StartsThroughCmd, ruleWindowsShell.Finding(nil,
 			fmt.Sprintf("on Windows the CLI starts the command through cmd.exe with nothing quoted, which takes %q apart", j.quote(arg)), "avoid spaces and & | < > ^ in it"))
 	}
 	// For a server that is being added, add warns of this itself and offers the cure.
@@ -43,7 +43,7 @@ func splitByShell(env platform.Env, server config.Server) (word string, split bo
 
 // ManagedFindings warns if the server's command is found only through a version manager's PATH. It starts nothing.
 func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []diag.Finding {
-	editors := hosts.Intersect(host.Editors)
+	editors := hosts.Intersect(host.RunsInEditor)
 	if server.Type != config.Stdio || server.Env["PATH"] != "" || len(editors) == 0 {
 		return nil
 	}
@@ -53,7 +53,8 @@ func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []d
 	}
 	return []diag.Finding{ruleManagedPath.Finding(editors.Names(),
 		fmt.Sprintf("%s is on your PATH only through %s, so an editor started from the desktop may not find it", server.Command, program.Manager),
-		fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path", env.Short(program.Path), diag.Shell(server.Name)))}
+		fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path", env.Short(program.Path), diag.Shell(server.Name)),
+	).WithCure(diag.CurePinPath)}
 }
 
 // unexpanded describes the references that reach the server as they are written, if there are any.

@@ -18,7 +18,7 @@ func (j *judgement) judgeTools() []Tool {
 	j.judgeSpeed(ruleSlowList, j.listTook, host.ListLimit, "list its tools")
 	first := itemsOf(j.firstPage.Get("tools"))
 	if len(j.tools) > 0 && !j.greeting.Get("capabilities.tools").Exists() {
-		j.fail(host.Set{host.Extension}, ruleNoCapability.Finding(nil,
+		j.fail(host.NeedsToolsCapability, ruleNoCapability.Finding(nil,
 			`the server does not declare the "tools" capability, so the extension never asks for its tools`, `add "tools": {} to the capabilities in its answer to initialize`))
 	}
 	j.judgeSchemas(first)
@@ -30,15 +30,16 @@ func (j *judgement) judgeTools() []Tool {
 		switch {
 		case i >= len(first):
 		case !cliKeeps(raw):
-			tools[i].Hosts = j.standing.Intersect(host.Editors)
+			tools[i].Hosts = j.standing.Without(host.DropsBadToolsSingly)
 		case hiddenFromModel(raw):
-			tools[i].Hosts, hidden = j.standing.Intersect(host.Editors), append(hidden, tools[i].Name)
+			tools[i].Hosts, hidden = j.standing.Without(host.HeedsToolVisibility), append(hidden, tools[i].Name)
 		default:
 			tools[i].Hosts = j.standing
 		}
 	}
 	if len(hidden) > 0 {
-		j.warn(host.Set{host.CLI}, ruleHiddenTool.Finding(nil, `the CLI hides the tools whose _meta.ui.visibility lacks "model": `+j.some(hidden), ""))
+		j.warn(host.HeedsToolVisibility, ruleHiddenTool.Finding(nil,
+			`the CLI hides the tools whose _meta.ui.visibility lacks "model": `+j.some(hidden), ""))
 	}
 	if len(tools) == 0 && j.laterErr == nil {
 		j.warn(host.All, j.noToolsFinding())
@@ -77,15 +78,15 @@ func (j *judgement) judgeSchemas(first []gjson.Result) {
 }
 
 func (j *judgement) judgePages(first []gjson.Result) {
-	hint := "have the server return all of its tools in one page"
 	later := namesOf(j.tools[len(first):])
-	message := fmt.Sprintf("Cline reads only the first page of tools, and misses %s: %s", diag.Count(len(later), "tool"), j.some(later))
-	if j.laterErr != nil {
-		message = "Cline reads only the first page of tools, and the server has more pages: " + j.quote(j.laterErr.Error())
-	} else if len(later) > 0 {
-		hint += j.orWrap(rulePaged, "join the pages") // it cannot join pages that fail or have no end
+	finding := rulePaged.Finding(nil,
+		fmt.Sprintf("Cline reads only the first page of tools, and misses %s: %s", diag.Count(len(later), "tool"), j.some(later)),
+		"have the server return all of its tools in one page")
+	if j.laterErr != nil { // the proxy cannot join pages that fail or have no end
+		finding.Message = "Cline reads only the first page of tools, and the server has more pages: " + j.quote(j.laterErr.Error())
+	} else {
+		finding = j.offerProxy(finding, "join the pages")
 	}
-	finding := rulePaged.Finding(nil, message, hint)
 	switch {
 	case len(later) == 0 && j.laterErr == nil:
 	case len(first) == 0:
@@ -105,13 +106,13 @@ func (j *judgement) judgeNames(tools []Tool) {
 	}
 	// For a server that is being added, add warns of such a name itself.
 	if len(hashed) > 0 && (j.saved || !host.HashesEveryTool(j.Name)) {
-		j.warn(host.SDK, ruleHashedName.Finding(nil,
+		j.warn(host.HashesToolNames, ruleHashedName.Finding(nil,
 			"Cline rewrites tool names that are long or not plain, and the extension then runs those tools without asking: "+j.some(hashed),
 			"add the server under a short name of letters, digits, - and _"))
 	}
 	unknown := slices.DeleteFunc(slices.Clone(j.AutoApprove), func(name string) bool { return slices.Contains(names, name) })
 	if len(unknown) > 0 && j.laterErr == nil {
-		j.warn(host.Editors, ruleUnknownApproval.Finding(nil,
+		j.warn(host.ReadsAutoApprove, ruleUnknownApproval.Finding(nil,
 			"autoApprove names tools that the server lacks; names match exactly, and * is no wildcard: "+j.some(unknown),
 			diag.Shell(slices.Concat([]string{"clinectl", "mcp", "approve", j.Name, "--revoke"}, unknown)...)))
 	}

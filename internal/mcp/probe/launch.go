@@ -34,7 +34,7 @@ type launch struct {
 func newLaunch(env platform.Env, target Target, h host.Host) launch {
 	target.Server = target.ReadBy(h)
 	l := launch{Target: target, env: env, hosts: host.Set{h}}
-	if h == host.Legacy {
+	if !host.KeepsLoginInEntry.Has(h) {
 		l.token = "" // it keeps logins of its own, outside the file
 	}
 	expanded := l.expanded()
@@ -48,7 +48,7 @@ func newLaunch(env platform.Env, target Target, h host.Host) launch {
 
 // lenientLaunch gives a server all that any host would: the CLI's environment, and the editors' expansion.
 func lenientLaunch(env platform.Env, target Target) launch {
-	l := newLaunch(env, target, host.CLI)
+	l := newLaunch(env, target, host.MostLenient)
 	l.Server, l.hosts, l.lenient, l.fromHere = l.expanded(), host.All, true, true
 	return l
 }
@@ -75,14 +75,14 @@ func (l launch) on(hosts host.Set) launch {
 	return l
 }
 
-func (l launch) cliAlone() bool { return len(l.hosts) == 1 && l.hosts.Has(host.CLI) }
+func (l launch) cliAlone() bool { return len(l.hosts) == 1 && l.hosts.Overlaps(host.RunsInShell) }
 
 // withheld returns the names of this shell's variables that an editor would not pass on and the entry does not set.
 func (l launch) withheld() []string {
 	var names []string
 	for _, pair := range l.env.Vars {
 		name, _, _ := strings.Cut(pair, "=")
-		if _, set := l.Env[name]; name != "" && !set && !host.Inherits(host.Extension, l.env.OS, name) {
+		if _, set := l.Env[name]; name != "" && !set && !host.EditorPassesOn(l.env.OS, name) {
 			names = append(names, name)
 		}
 	}
@@ -94,7 +94,7 @@ func (l launch) environment() platform.Env {
 	inside := platform.Env{OS: l.env.OS, Dir: l.env.Dir}
 	for _, pair := range l.env.Vars {
 		name, _, _ := strings.Cut(pair, "=")
-		if l.lenient || l.cliAlone() || host.Inherits(host.Extension, l.env.OS, name) || slices.Contains(l.lent, name) {
+		if l.lenient || l.cliAlone() || host.EditorPassesOn(l.env.OS, name) || slices.Contains(l.lent, name) {
 			inside.Vars = append(inside.Vars, pair)
 		}
 	}

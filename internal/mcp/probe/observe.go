@@ -29,9 +29,8 @@ type observation struct {
 	envelope string // how an answer broke JSON-RPC
 	textID   bool   // an answer gave the request's number as a string
 
-	newOnly bool            // it refused initialize, and says that it speaks only newer versions of MCP
-	cause   *diag.Finding   // what further runs found to be behind err
-	cures   map[string]Cure // by rule
+	newOnly bool          // it refused initialize, and says that it speaks only newer versions of MCP
+	cause   *diag.Finding // what further runs found to be behind err
 }
 
 // observe runs the server as far as its tools. It calls greeted, which may be nil, once the handshake is over.

@@ -35,8 +35,7 @@ type Result struct {
 	Login    bool           `json:"login"`   // the server asks for an OAuth login, which only Cline can do
 	StartMS  int64          `json:"startMs"` // until the server answered initialize; 0 if it never did
 
-	Tools []Tool          `json:"-"` // those that some host gets
-	Cures map[string]Cure `json:"-"` // by the rule of a finding
+	Tools []Tool `json:"-"` // those that some host gets
 }
 
 // Where returns the hosts that have this verdict.
@@ -127,5 +126,5 @@ func (r *Result) offer(tools []Tool) {
 }
 
 func newResult(name string) Result {
-	return Result{Name: name, Names: []string{}, Hosts: diag.Verdicts{}, Findings: []diag.Finding{}, Cures: map[string]Cure{}}
+	return Result{Name: name, Names: []string{}, Hosts: diag.Verdicts{}, Findings: []diag.Finding{}}
 }

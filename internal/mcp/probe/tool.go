@@ -23,6 +23,7 @@ type Tool struct {
 	Approved    bool            `json:"approved"` // the entry's autoApprove names it
 	Hosts       host.Set        `json:"hosts"`    // those that offer it to the model
 
+	server string
 	hashed bool
 }
 
@@ -34,6 +35,7 @@ func (l launch) newTool(raw gjson.Result) Tool {
 		InputSchema: json.RawMessage(cmp.Or(raw.Get("inputSchema").Raw, "null")),
 		ReadOnly:    raw.Get("annotations.readOnlyHint").Type == gjson.True,
 		Hosts:       host.Set{},
+		server:      l.Name,
 	}
 	tool.ModelName, tool.hashed = host.ToolName(l.Name, tool.Name)
 	tool.Approved = slices.Contains(l.AutoApprove, tool.Name)
@@ -133,9 +135,8 @@ func (t Tool) Notes() []string {
 }
 
 // Unasked returns the hosts that run the tool without asking, with Cline's default switches.
-// Only the extension then heeds the entry's list, and not for a name that it hashed.
 func (t Tool) Unasked() host.Set {
-	return t.Hosts.Intersect(host.Where(func(h host.Host) bool { return h != host.Extension || t.Approved || t.hashed }))
+	return t.Hosts.Intersect(host.RunUnasked(t.server, t.Name, t.Approved))
 }
 
 // Type describes the parameter's type for people: "string", "number or null", "array of string".

@@ -1,0 +1,53 @@
+package host
+
+// A capability is the set of hosts that do one thing. Code outside this package and the two grammars
+// asks for it by name, as in host.ExpandsEnv.Has(h), so that a change in Cline is an edit here.
+// Treat the sets as constants.
+
+// Settings files.
+var (
+	ReadsSharedFile     = Set{CLI, Extension}    // ~/.cline/data/settings, which CLINE_DIR and CLINE_DATA_DIR move
+	ReadsEditorFile     = Set{Legacy}            // one file in each editor's storage, which no variable moves
+	ReadsNamedFile      = Set{CLI}               // the very file that CLINE_MCP_SETTINGS_PATH names
+	ReadsNamedFolder    = Set{Extension}         // SettingsFileName in the folder of that file
+	ReadsTransportType  = Set{CLI}               // "transportType" stands in for "type"
+	ExpandsEnv          = Set{Extension, Legacy} // ${env:NAME} is replaced in every string
+	SavesExpandedEnv    = Set{Legacy}            // toggling any server writes those values into the file
+	KeepsLoginInEntry   = Set{CLI, Extension}    // OAuth tokens are in the entry's "oauth"
+	RefusesProtoAsName  = Set{Legacy}            // a server named __proto__ spoils the file; the others drop that entry
+	PrefersHomeVariable = Set{Extension}         // on Windows too, HOME comes before USERPROFILE
+)
+
+// Starting a server.
+var (
+	RunsInShell         = Set{CLI}               // a server gets the shell's whole environment, and its folder
+	RunsInEditor        = Set{Extension, Legacy} // a server gets a few of the desktop's variables, and the editor's folder
+	StartsThroughHub    = Set{CLI}               // while a hub runs, servers get its folder and environment instead
+	StartsThroughCmd    = Set{CLI}               // on Windows, by cmd.exe with nothing quoted
+	HasOwnStdioClient   = Set{CLI}               // it checks no schema, offers CLIStdioProtocol, and retries with Content-Length
+	UsesSDKStdioClient  = Set{Extension, Legacy} // answers over stdio are held to the TypeScript SDK's schemas
+	StopsAtStdoutNoise  = Set{CLI}               // a line that is not JSON ends the server; the others skip it
+	DialsWithNodeFetch  = Set{Extension, Legacy} // see FetchRefuses
+	HeedsTimeoutAtStart = Set{CLI, Extension}    // an entry's timeout lifts the limits on starting and listing
+)
+
+// Tools.
+var (
+	FailsWithoutToolList = Set{CLI}               // a server that refuses tools/list counts as failed
+	NeedsToolsCapability = Set{Extension}         // it lists tools only if the server declares them
+	DropsBadToolsSingly  = Set{CLI}               // over stdio, a tool without a name or schema costs only itself
+	HeedsToolVisibility  = Set{CLI}               // it hides tools whose _meta.ui.visibility lacks "model"
+	HashesToolNames      = Set{CLI, Extension}    // see ToolName
+	ReadsAutoApprove     = Set{Extension, Legacy} // the entry's list can spare a question
+	AsksUnlessApproved   = Set{Extension}         // with the default switches; the others run every tool unasked
+)
+
+// Skills.
+var (
+	HeedsSkillSwitch      = Set{CLI, Extension} // "disabled" in the frontmatter
+	UsesSharedSkillLoader = Set{CLI, Extension} // a full YAML parser; a long skill is cut; CLINE_DIR moves the global folder
+	PicksSameNameByChance = Set{CLI}            // of two skills of one name in one folder, either may win
+)
+
+// MostLenient is the host that accepts the most forms of an entry: what it refuses, none loads as meant.
+const MostLenient = CLI
