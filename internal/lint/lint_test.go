@@ -144,7 +144,7 @@ func TestFixLeavesAnOverlappingFindingForTheNextRound(t *testing.T) {
 		if i < 0 {
 			return nil
 		}
-		return []diag.Finding{{Fix: []diag.Edit{{Start: i, End: i + len(old), New: text}}}}
+		return []diag.Finding{diag.Finding{}.WithFix(diag.Edit{Start: i, End: i + len(old), New: text})}
 	}
 	fixed := Fix([]byte("abc xyz"), func(data []byte) []diag.Finding {
 		return slices.Concat(replace(data, "z", "!"), replace(data, "ab", "b"), replace(data, "bc", "C"))
