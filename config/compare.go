@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -49,13 +48,4 @@ func valuesByKey(object gjson.Result) map[string]gjson.Result {
 		values[member.Key.Str] = member.Value
 	}
 	return values
-}
-
-// Origin returns the part of a URL to which a login belongs.
-func Origin(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return parsed.Scheme + "://" + parsed.Host
 }

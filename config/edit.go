@@ -49,7 +49,7 @@ func rawIf[T Value](present bool, value T) string {
 }
 
 // Put adds servers, and replaces the whole entry of any that is there already. Only the OAuth login
-// survives, and only for the same URL: tokens must not reach another server.
+// survives, and only for the same origin.
 func Put(data []byte, servers ...Server) ([]byte, error) {
 	doc, err := Parse(data)
 	if err != nil {
@@ -59,12 +59,8 @@ func Put(data []byte, servers ...Server) ([]byte, error) {
 	for _, server := range servers {
 		raw := Encode(server)
 		old, exists := doc.Lookup(server.Name)
-		if exists && server.URL != "" && old.Server().URL == server.URL {
-			for _, key := range []string{"oauthClient", "oauth"} {
-				if login := Field(old.Value, key); login.IsObject() {
-					raw, _ = sjson.SetRaw(raw, key, login.Raw)
-				}
-			}
+		if exists && server.URL != "" && old.Server().SharesLogin(server) {
+			raw = old.Login().AddTo(raw)
 		}
 		if !exists || !SameJSON(old.Value, gjson.Parse(raw)) {
 			settings = append(settings, Setting{server.Name, raw})

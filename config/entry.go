@@ -55,13 +55,6 @@ func readServer(name string, transport Transport, entry, launch []Member) Server
 	return server
 }
 
-// UsesOAuth reports whether the entry relies on Cline's own OAuth login.
-func (e Entry) UsesOAuth() bool {
-	state := Field(e.Value, "oauth")
-	return Field(e.Value, "oauthClient").IsObject() || Field(state, "tokens").IsObject() ||
-		Field(state, "authorizationRequired").Type == gjson.True
-}
-
 // Items returns a list's items with their offsets. Anything else has none.
 func Items(list gjson.Result) []gjson.Result {
 	var items []gjson.Result

@@ -29,7 +29,7 @@ func Wrap(env platform.Env, data []byte, name string, change func(*Options)) ([]
 	if !found {
 		return data, err
 	}
-	spec, wrapped, err := Read(entry.Server())
+	spec, wrapped, err := readAsOwn(entry.Server())
 	if err != nil {
 		return nil, err
 	}
@@ -58,18 +58,37 @@ func Wrap(env platform.Env, data []byte, name string, change func(*Options)) ([]
 	return replaceLaunch(env, data, entry, spec)
 }
 
+// readAsOwn is Read for an entry that is about to be pointed at this clinectl, so it does not matter which program it names now.
+func readAsOwn(outer config.Server) (Spec, bool, error) {
+	if isDescribed(outer) {
+		outer.Command = "clinectl"
+	}
+	return Read(outer)
+}
+
+// Rebind points a wrapped entry from another machine at this clinectl and its secrets. Any other entry comes back as it is.
+func Rebind(env platform.Env, outer config.Server) (config.Server, error) {
+	spec, wrapped, err := readAsOwn(outer)
+	if err != nil || !wrapped {
+		return outer, err
+	}
+	return Outer(env, spec)
+}
+
 // CheckWrappable says why an entry cannot run through the proxy, if it cannot.
 func CheckWrappable(entry config.Entry) error {
 	if entry.UsesOAuth() && !bringsOwnToken(entry) {
-		return diag.Refuse("%q relies on Cline's OAuth login, which Cline uses and renews only for a server that it dials itself, so it cannot run through the proxy", entry.Name).
-			WithHint("if the server also takes a token, add it afresh: clinectl mcp remove %[1]s, then clinectl mcp add %[1]s URL --header 'Authorization: Bearer ${secret:NAME}'", diag.Shell(entry.Name))
+		return diag.Refuse("%q relies on Cline's OAuth login, which Cline uses and renews only for a server that it dials itself, "+
+			"so it cannot run through the proxy", entry.Name).
+			WithHint("if the server also takes a token, add it afresh: clinectl mcp remove %[1]s, "+
+				"then clinectl mcp add %[1]s URL --header 'Authorization: Bearer ${secret:NAME}'", diag.Shell(entry.Name))
 	}
 	return nil
 }
 
 // bringsOwnToken is true of an entry that has no login, though Cline may have noted a 401 for it.
 func bringsOwnToken(entry config.Entry) bool {
-	if config.Field(entry.Value, "oauthClient").IsObject() || config.Field(config.Field(entry.Value, "oauth"), "tokens").IsObject() {
+	if login := entry.Login(); login.Client != "" || login.HasTokens() {
 		return false
 	}
 	for name := range entry.Server().Headers {
@@ -81,7 +100,7 @@ func bringsOwnToken(entry config.Entry) bool {
 }
 
 // Update is config.Update for the server that an entry means. A wrapped entry keeps its options,
-// and a plain one is wrapped when it comes to need the proxy.
+// and a plain one is wrapped when it comes to need the proxy. A login stays with its origin.
 func Update(env platform.Env, data []byte, name string, change func(*config.Server) error) ([]byte, error) {
 	entry, found, err := find(data, name)
 	if !found {
@@ -91,19 +110,28 @@ func Update(env platform.Env, data []byte, name string, change func(*config.Serv
 	if err != nil {
 		return nil, err
 	}
-	if wrapped {
-		if err := change(&spec.Server); err != nil {
+	before := spec.Server.Clone()
+	if err := change(&spec.Server); err != nil {
+		return nil, err
+	}
+	if !before.SharesLogin(spec.Server) {
+		if data, err = config.SetLogin(data, name, config.Login{}); err != nil {
 			return nil, err
 		}
+	}
+	// Cline reads the switches from the outer entry, so changing them leaves the description alone.
+	sameLaunch := before.SameLaunch(spec.Server)
+	if wrapped && !sameLaunch {
 		return rewrap(env, data, spec)
 	}
-	needed := false
 	data, err = config.Update(data, name, func(server *config.Server) error {
-		err := change(server)
-		needed = needsProxy(*server)
-		return err
+		if !wrapped {
+			*server = spec.Server
+		}
+		server.Timeout, server.Disabled, server.AutoApprove = spec.Server.Timeout, spec.Server.Disabled, spec.Server.AutoApprove
+		return nil
 	})
-	if err != nil || !needed {
+	if err != nil || sameLaunch || !needsProxy(spec.Server) {
 		return data, err
 	}
 	return Wrap(env, data, name, nil)

@@ -86,7 +86,11 @@ func secretStore(env platform.Env, home string) secrets.Store {
 }
 
 func readSecrets(ctx context.Context, env platform.Env, home string, names []string) (map[string]string, error) {
-	store := secretStore(env, home)
+	store, values := secretStore(env, home), make(map[string]string, len(names))
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) (lent bool) {
+		values[name], lent = env.Lookup(pendingVariable(name))
+		return lent
+	})
 	missing, err := store.Missing(names...)
 	if err != nil {
 		return nil, err
@@ -94,7 +98,6 @@ func readSecrets(ctx context.Context, env platform.Env, home string, names []str
 	if len(missing) > 0 {
 		return nil, secrets.NotSet(missing...)
 	}
-	values := make(map[string]string, len(names))
 	for _, name := range names {
 		if values[name], err = store.Get(ctx, name); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,8 +52,13 @@ type description struct {
 // IsWrapped reports whether the entry runs through the proxy, even if its description cannot be read.
 // An entry that starts anything else is not, whatever its description claims.
 func IsWrapped(outer config.Server) bool {
+	// A program that is gone starts nothing, and was this one under another name.
+	return isDescribed(outer) && (isClinectl(outer.Command) || filepath.IsAbs(outer.Command) && !platform.Exists(outer.Command))
+}
+
+func isDescribed(outer config.Server) bool {
 	_, described := outer.Env[Variable]
-	return described && slices.Equal(outer.Args, proxyArgs()) && isClinectl(outer.Command)
+	return described && slices.Equal(outer.Args, proxyArgs())
 }
 
 func proxyArgs() []string { return []string{"mcp", "proxy"} }

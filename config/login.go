@@ -1,0 +1,82 @@
+package config
+
+import (
+	"github.com/nlnwa/whatwg-url/url"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+const (
+	loginClientKey = "oauthClient"
+	loginStateKey  = "oauth"
+)
+
+// Login is the OAuth login that Cline keeps in an entry. Each part is a JSON object, or empty.
+type Login struct {
+	Client string // a client that was registered beforehand
+	State  string // the tokens, and what Cline noted on the way to them
+}
+
+// Login returns the entry's login.
+func (e Entry) Login() Login {
+	object := func(key string) string {
+		if value := Field(e.Value, key); value.IsObject() {
+			return value.Raw
+		}
+		return ""
+	}
+	return Login{Client: object(loginClientKey), State: object(loginStateKey)}
+}
+
+// UsesOAuth reports whether the entry relies on Cline's own OAuth login.
+func (e Entry) UsesOAuth() bool {
+	login := e.Login()
+	return login.Client != "" || login.HasTokens() || Field(gjson.Parse(login.State), "authorizationRequired").Type == gjson.True
+}
+
+// HasTokens reports whether the login was completed.
+func (l Login) HasTokens() bool { return l.tokens().IsObject() }
+
+// AccessToken returns the token that Cline sends, if there is one.
+func (l Login) AccessToken() string { return Field(l.tokens(), "access_token").Str }
+
+func (l Login) tokens() gjson.Result { return Field(gjson.Parse(l.State), "tokens") }
+
+func (l Login) fields() []Setting {
+	return []Setting{{loginClientKey, l.Client}, {loginStateKey, l.State}}
+}
+
+// AddTo returns an encoded entry with this login in it.
+func (l Login) AddTo(entry string) string {
+	for _, field := range l.fields() {
+		if field.Raw != "" {
+			entry, _ = sjson.SetRaw(entry, field.Key, field.Raw) // it fails only on an empty path
+		}
+	}
+	return entry
+}
+
+// SetLogin rewrites the parts of an entry's login that differ. A name that is not there changes nothing.
+func SetLogin(data []byte, name string, login Login) ([]byte, error) {
+	doc, err := Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	entry, ok := doc.Lookup(name)
+	if !ok {
+		return data, nil
+	}
+	return Set(data, []string{ServersKey, name}, changedFields(entry.Login().fields(), login.fields())...)
+}
+
+// Origin returns the part of a URL to which a login belongs, in the one spelling that JavaScript gives it.
+func Origin(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	return parsed.Protocol() + "//" + parsed.Host()
+}
+
+// SharesLogin reports whether a login for s may go to other. Tokens must not reach another origin.
+func (s Server) SharesLogin(other Server) bool { return Origin(s.URL) == Origin(other.URL) }

@@ -1,0 +1,71 @@
+package live
+
+import (
+	"reflect"
+
+	"clinectl/config"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
+)
+
+// Entry is what an entry of a settings file means, whether or not it runs through the proxy.
+type Entry struct {
+	config.Server // what is started or dialled in the end
+
+	Login   config.Login
+	Wrapped bool
+	Proxy   wrap.Options
+}
+
+// Decode reads an entry. If the description of a wrapped one is damaged, it comes back as the plain entry that Cline sees.
+func Decode(stored config.Entry) (Entry, error) {
+	spec, wrapped, err := wrap.Read(stored.Server())
+	return Entry{Server: spec.Server, Login: stored.Login(), Wrapped: wrapped && err == nil, Proxy: spec.Options}, err
+}
+
+// Entry decodes the first entry of this name.
+func (files Files) Entry(name string) (Entry, error) {
+	stored, err := files.Find(name)
+	if err != nil {
+		return Entry{}, err
+	}
+	return Decode(stored)
+}
+
+// Update rewrites what change alters in the named entry, wrapping or unwrapping it as needed, and keeps every other byte.
+// Change must replace a slice of the proxy's options rather than edit it. A name that is not there changes nothing.
+func Update(env platform.Env, data []byte, name string, change func(*Entry) error) ([]byte, error) {
+	doc, err := config.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	stored, found := doc.Lookup(name)
+	if !found {
+		return data, nil
+	}
+	before, err := Decode(stored)
+	if err != nil {
+		return nil, err
+	}
+	after := before
+	after.Server = before.Clone()
+	if err := change(&after); err != nil {
+		return nil, err
+	}
+	if before.Wrapped && !after.Wrapped {
+		data, err = wrap.Unwrap(data, name)
+	}
+	if err == nil {
+		data, err = wrap.Update(env, data, name, func(server *config.Server) error {
+			*server = after.Server
+			return nil
+		})
+	}
+	if err == nil && after.Login != before.Login {
+		data, err = config.SetLogin(data, name, after.Login)
+	}
+	if err == nil && after.Wrapped && (!before.Wrapped || !reflect.DeepEqual(before.Proxy, after.Proxy)) {
+		data, err = wrap.Wrap(env, data, name, func(options *wrap.Options) { *options = after.Proxy })
+	}
+	return data, err
+}
