@@ -2,6 +2,7 @@
 //
 // Pinned packages are installed on first use into the user's cache folder, or CLINECTL_TEST_CACHE.
 // A test whose program cannot be had fails when CI is set, and is skipped otherwise.
+// Under go test -short nothing is installed, and the tests that need an install are skipped.
 package testutil
 
 import (
@@ -29,6 +30,7 @@ func Require(t testing.TB, program string) string {
 // With no arguments it installs the Pinned ones.
 func NPM(t testing.TB, specs ...string) string {
 	t.Helper()
+	skipIfShort(t)
 	if len(specs) == 0 {
 		specs = Pinned
 	}
@@ -58,6 +60,7 @@ func LinkModules(t testing.TB, dir string) {
 // Conda installs conda-forge packages, each given as name=version, and returns the folder of their programs.
 func Conda(t testing.TB, specs ...string) string {
 	t.Helper()
+	skipIfShort(t)
 	dir, err := installConda(specs...)
 	demand(t, err)
 	return filepath.Join(dir, "bin")
@@ -118,6 +121,13 @@ func output(t testing.TB, c *exec.Cmd) []byte {
 	return stdout.Bytes()
 }
 
+func skipIfShort(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this test runs programs that have to be installed, and -short needs only Go")
+	}
+}
+
 // demand ends a test that lacks something it needs.
 func demand(t testing.TB, err error) {
 	t.Helper()
@@ -125,7 +135,7 @@ func demand(t testing.TB, err error) {
 		return
 	}
 	reason := fmt.Sprintf("this test needs a program that is missing: %v", err)
-	if os.Getenv("CI") != "" {
+	if os.Getenv("CI") != "" && !testing.Short() {
 		t.Fatal(reason)
 	}
 	t.Skip(reason)
