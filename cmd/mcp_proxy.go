@@ -129,6 +129,6 @@ func (a *app) runProxy(c *cobra.Command, target []string, flags *proxyFlags) err
 		return err
 	}
 	change(&spec.Options)
-	proxy.Settle()
+	proxy.PrepareProcess()
 	return proxy.Run(c.Context(), a.env, spec, proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W})
 }

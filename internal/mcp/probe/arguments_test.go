@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp"
 	"clinectl/internal/redact"
 )
 
@@ -102,7 +102,7 @@ func FuzzServerOutput(f *testing.F) {
 	f.Add([]byte(`{"tools":[{"name":"a","inputSchema":{"type":"object"}},null,{"name":1}],"nextCursor":1}`+"\n"), false)
 	f.Add([]byte("Content-Length: 2\r\n\r\n{}banner{\"jsonrpc\":\"2.0\"}"), true)
 	f.Fuzz(func(t *testing.T, output []byte, framed bool) {
-		line, _ := readMessage(bufio.NewReader(bytes.NewReader(output)), framed)
+		line, _ := readMessage(mcp.NewLineReader(bytes.NewReader(output), 16), framed)
 		seen := observation{launch: launch{hosts: host.All}, startTook: 1}
 		if json.Valid(line) {
 			seen.greeting, seen.firstPage = gjson.ParseBytes(line), gjson.ParseBytes(line)

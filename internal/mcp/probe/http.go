@@ -1,24 +1,22 @@
 package probe
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"mime"
 	"net/http"
 	"net/url"
-	"sync/atomic"
+	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	whatwg "github.com/nlnwa/whatwg-url/url"
+	"github.com/tidwall/gjson"
 
 	"clinectl/config"
-	"clinectl/internal/diag"
-	"clinectl/internal/mcp/remote"
+	"clinectl/internal/mcp"
 )
 
 var errBadURL = errors.New("the URL is not an http or https one")
@@ -44,16 +42,38 @@ type foreignEndpoint string
 
 func (e foreignEndpoint) Error() string { return "messages are to go to " + string(e) }
 
-// httpLink uses the SDK's transports for the wire, and sits under them to see what they would hide.
+// httpLink speaks both HTTP transports as Cline does. Unlike the proxy it mends nothing, not even a lost session.
 type httpLink struct {
 	seen     *observation
-	endpoint *url.URL
-	client   *http.Client // from remote: it adds the entry's headers
-	conn     mcp.Connection
-	life     context.Context //nolint:containedctx // An SSE stream lasts as long as the context that opened it.
+	endpoint *url.URL // where messages go
+	client   *http.Client
+	session  mcp.Session
+	incoming *inbox          // of the SSE stream, or else of the last request
+	life     context.Context //nolint:containedctx // An SSE stream outlasts the request that opened it.
 	end      context.CancelFunc
-	protocol atomic.Pointer[string] // once agreed
-	unread   atomic.Int64           // bytes since the last whole message
+}
+
+// inbox holds what a goroutine reads from one response.
+type inbox struct {
+	messages chan []byte // closed at the end, once err is set
+	err      error
+}
+
+// fillInbox runs read, whose put reports whether anyone is left to take a message.
+func fillInbox(ctx context.Context, read func(put func([]byte) bool) error) *inbox {
+	box := &inbox{messages: make(chan []byte)}
+	go func() {
+		defer close(box.messages)
+		box.err = read(func(message []byte) bool {
+			select {
+			case box.messages <- message:
+				return true
+			case <-ctx.Done():
+				return false
+			}
+		})
+	}()
+	return box
 }
 
 func dialHTTP(ctx context.Context, seen *observation) (link, error) {
@@ -69,120 +89,151 @@ func dialHTTP(ctx context.Context, seen *observation) (link, error) {
 	if err := config.ValidateHeaders(seen.Headers); err != nil {
 		return nil, headerError{err}
 	}
-	headers := map[string]string{}
-	maps.Copy(headers, seen.Headers)
-	if seen.token != "" && !seen.hasAuthorization() {
-		headers["Authorization"] = "Bearer " + seen.token
-	}
-	l := &httpLink{seen: seen, endpoint: endpoint, client: remote.Client(endpoint.String(), headers)}
+	server := mcp.Remote{URL: endpoint.String(), Headers: seen.Headers, Login: savedToken(seen.token)}
+	l := &httpLink{seen: seen, endpoint: endpoint, client: server.Client(seen.dialEnvironment())}
 	l.life, l.end = context.WithCancel(ctx)
 	return l, nil
 }
 
-func (l *httpLink) open(ctx context.Context) (err error) {
-	defer context.AfterFunc(ctx, l.end)()
-	client := &http.Client{Transport: l}
-	var transport mcp.Transport = &mcp.StreamableClientTransport{
-		Endpoint: l.endpoint.String(), HTTPClient: client, MaxEventSize: 2 * diag.MaxMessageSize, DisableStandaloneSSE: true,
-	}
-	if l.seen.Type == config.SSE {
-		transport = &mcp.SSEClientTransport{Endpoint: l.endpoint.String(), HTTPClient: client, MaxEventSize: 2 * diag.MaxMessageSize}
-	}
-	l.conn, err = transport.Connect(l.life)
-	return err
-}
+// savedToken is a login that is Cline's to refresh: the refresh token may work only once.
+type savedToken string
+
+func (t savedToken) AccessToken(context.Context, string) (string, error) { return string(t), nil }
 
 func (l *httpLink) send(ctx context.Context, message []byte) error {
-	if l.conn == nil {
-		if err := l.open(ctx); err != nil {
-			return l.explain(err)
+	if l.seen.Type == config.SSE && l.incoming == nil {
+		if err := l.openStream(ctx); err != nil {
+			return err
 		}
 	}
-	if agreed := l.seen.greeting.Get("protocolVersion").Str; agreed != "" {
-		l.protocol.Store(&agreed)
+	method := gjson.GetBytes(message, "method").Str
+	l.session.Version = l.seen.greeting.Get("protocolVersion").Str
+	header := l.session.Header(mcp.JSON + ", " + mcp.Events)
+	if method == methodDiscover {
+		header.Set(mcp.VersionHeader, mcp.StatelessProtocol)
+		header.Set("Mcp-Method", method)
 	}
-	decoded, err := jsonrpc.DecodeMessage(message)
+	response, err := l.do(ctx, http.MethodPost, string(message), header)
 	if err != nil {
 		return err
 	}
-	return l.explain(l.conn.Write(ctx, decoded))
+	if l.seen.Type == config.SSE || method == "" || !gjson.GetBytes(message, "id").Exists() {
+		return response.Body.Close()
+	}
+	l.session.ID = cmp.Or(response.Header.Get(mcp.SessionHeader), l.session.ID)
+	switch session := l.session; mcp.MediaType(response) {
+	case mcp.JSON:
+		l.incoming = fillInbox(ctx, func(put func([]byte) bool) error { return readAnswer(response.Body, put) })
+	case mcp.Events:
+		l.incoming = fillInbox(ctx, func(put func([]byte) bool) error { return l.followAnswer(ctx, session, response.Body, put) })
+	default:
+		return readRefusal(response)
+	}
+	return nil
+}
+
+func readAnswer(body io.ReadCloser, put func([]byte) bool) error {
+	defer body.Close()
+	text, err := mcp.ReadJSON(body)
+	if err == nil && !json.Valid(text) {
+		return errors.New("the body is not JSON")
+	}
+	for _, message := range gjson.ParseBytes(text).Array() { // it may be a batch
+		if err != nil || !put([]byte(message.Raw)) {
+			break
+		}
+	}
+	return err
+}
+
+func (l *httpLink) followAnswer(ctx context.Context, session mcp.Session, body io.ReadCloser, put func([]byte) bool) error {
+	untilAnswered := func(message []byte) bool {
+		return !json.Valid(message) || put(message) && gjson.GetBytes(message, "method").Exists()
+	}
+	return mcp.Follow(ctx, body, untilAnswered, func(lastID string) io.ReadCloser {
+		header := session.Header(mcp.Events)
+		header.Set("Last-Event-ID", lastID)
+		response, err := l.do(ctx, http.MethodGet, "", header) //nolint:bodyclose // Follow closes it.
+		if err != nil {
+			return nil
+		}
+		return response.Body
+	})
+}
+
+// openStream opens the stream of the SSE transport, whose first event says where messages go.
+func (l *httpLink) openStream(ctx context.Context) error {
+	defer context.AfterFunc(ctx, l.end)()
+	response, err := l.do(l.life, http.MethodGet, "", mcp.Session{}.Header(mcp.Events)) //nolint:bodyclose // The reader closes it.
+	if err != nil {
+		return err
+	}
+	l.incoming = fillInbox(l.life, func(put func([]byte) bool) error {
+		defer response.Body.Close()
+		wanted := "endpoint"
+		return new(mcp.EventStream).Read(response.Body, func(name string, data []byte) bool {
+			if name != wanted || wanted == "message" && !json.Valid(data) { // Cline skips a keep-alive
+				return true
+			}
+			wanted = "message"
+			return put(data)
+		})
+	})
+	reference, err := l.receive(ctx)
+	if err != nil {
+		return err
+	}
+	target, err := l.endpoint.Parse(strings.TrimSpace(string(reference)))
+	if err != nil {
+		return errors.New("the endpoint that the server names is not a URL")
+	}
+	if origin := mcp.Origin(target); origin != mcp.Origin(l.endpoint) {
+		return foreignEndpoint(origin)
+	}
+	l.endpoint = target
+	return nil
 }
 
 func (l *httpLink) receive(ctx context.Context) ([]byte, error) {
-	for {
-		received, err := l.conn.Read(ctx)
-		// For a stream that ends too soon, the SDK makes up an answer with an error that is not of the wire's type.
-		if answer, ok := received.(*jsonrpc.Response); ok && answer.Error != nil && ownRefusal(answer.Error) == nil {
-			err = io.EOF
-		}
-		if err == nil {
-			l.unread.Store(0)
-			return jsonrpc.EncodeMessage(received)
-		}
-		// The SDK's SSE transport fails on an event that is no message, such as a keep-alive; Cline skips it.
-		if l.seen.Type != config.SSE || ctx.Err() != nil || errors.Is(err, io.EOF) {
-			return nil, l.explain(err)
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case message, open := <-l.incoming.messages:
+		if open {
+			return message, nil
 		}
 	}
-}
-
-// explain restores errTooLarge, which the SDK turns into text or an end of stream.
-func (l *httpLink) explain(err error) error {
-	if err != nil && l.unread.Load() > diag.MaxMessageSize {
-		return errTooLarge
+	if err := l.incoming.err; err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, err
 	}
-	return err
+	return nil, io.EOF
 }
 
 func (*httpLink) stderr() string { return "" }
 
 func (l *httpLink) close() {
-	if l.conn != nil {
-		_ = l.conn.Close()
+	if l.session.ID != "" {
+		// Ending the session is a courtesy, and not worth a long wait.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(l.life), linger/2)
+		defer cancel()
+		if response, err := l.do(ctx, http.MethodDelete, "", l.session.Header(mcp.JSON)); err == nil {
+			_ = response.Body.Close()
+		}
 	}
 	l.end()
 	l.client.CloseIdleConnections()
 }
 
-// RoundTrip implements http.RoundTripper.
-func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
-	if origin := remote.Origin(request.URL); request.Response == nil && origin != remote.Origin(l.endpoint) {
-		return nil, foreignEndpoint(origin)
-	}
-	ctx := request.Context()
-	if request.Method == http.MethodDelete {
-		// Ending the session is a courtesy, not worth the SDK's five seconds.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, linger/2)
-		defer cancel()
-	}
-	request = request.Clone(ctx)
-	if agreed := l.protocol.Load(); agreed != nil {
-		request.Header.Set("Mcp-Protocol-Version", *agreed)
-	}
-	response, err := l.client.Transport.RoundTrip(request)
+// do makes one request. A response that is no success, or that is not the stream that a GET asks for, is an error.
+func (l *httpLink) do(ctx context.Context, method, body string, header http.Header) (*http.Response, error) {
+	response, err := mcp.Send(ctx, l.client, method, l.endpoint.String(), body, header)
 	if err != nil {
 		return nil, err
 	}
-	if l.isRefusal(request, response) {
+	if response.StatusCode >= http.StatusMultipleChoices || response.Request.Method == http.MethodGet && mcp.MediaType(response) != mcp.Events {
 		return nil, readRefusal(response)
 	}
-	response.Body = &countedBody{response.Body, &l.unread}
 	return response, nil
-}
-
-func (l *httpLink) isRefusal(request *http.Request, response *http.Response) bool {
-	if response.StatusCode != http.StatusOK {
-		return response.StatusCode >= http.StatusBadRequest
-	}
-	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	switch {
-	case request.Method == http.MethodGet:
-		return kind != "text/event-stream"
-	case l.seen.Type == config.StreamableHTTP && l.protocol.Load() == nil:
-		return kind != "text/event-stream" && kind != "application/json"
-	}
-	return false
 }
 
 func readRefusal(response *http.Response) error {
@@ -195,18 +246,4 @@ func readRefusal(response *http.Response) error {
 		refusal.movedTo = response.Request.URL.String()
 	}
 	return refusal
-}
-
-// countedBody stops a message that has no end: the SDK reads a JSON body whole.
-type countedBody struct {
-	io.ReadCloser
-	unread *atomic.Int64
-}
-
-func (b *countedBody) Read(buffer []byte) (int, error) {
-	n, err := b.ReadCloser.Read(buffer)
-	if b.unread.Add(int64(n)) > diag.MaxMessageSize {
-		return 0, errTooLarge
-	}
-	return n, err
 }

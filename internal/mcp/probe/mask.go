@@ -1,16 +1,13 @@
 package probe
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/mcp"
 	"clinectl/internal/redact"
 )
-
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
 // maskJSON hides the credentials that the server was given wherever its data repeats them. Unlike a
 // message, data gets no guesswork: a file that a tool reads out must not change for looking like a key.
@@ -27,12 +24,5 @@ func (l launch) maskJSON(value gjson.Result) gjson.Result {
 	if pairs == nil || l.reveal {
 		return value
 	}
-	replacer := strings.NewReplacer(pairs...)
-	return gjson.Parse(jsonString().ReplaceAllStringFunc(value.Raw, func(literal string) string {
-		text := gjson.Parse(literal).Str
-		if masked := replacer.Replace(text); masked != text {
-			return jsonText(masked)
-		}
-		return literal
-	}))
+	return gjson.Parse(mcp.MapStrings(value.Raw, strings.NewReplacer(pairs...).Replace))
 }

@@ -8,6 +8,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -52,7 +53,9 @@ func (s *Session) ask(ctx context.Context, method, params string) (gjson.Result,
 	defer cancel()
 	var result gjson.Result
 	s.seen.step = method
-	result, s.seen.err = s.request(ctx, method, params)
+	if result, s.seen.err = s.request(ctx, method, params); errors.Is(s.seen.err, errTimeout) {
+		s.cancel(ctx, "timed out")
+	}
 	return result, s.seen.err == nil
 }
 
@@ -63,8 +66,8 @@ func (s *Session) Tools(ctx context.Context) ([]Tool, []diag.Finding, error) {
 	switch {
 	case isMethodNotFound(seen.err):
 		return []Tool{}, []diag.Finding{}, nil
-	case errors.Is(seen.laterErr, errEndless):
-		return nil, nil, endlessError(methodListTools)
+	case errors.Is(seen.laterErr, mcp.ErrEndless):
+		return nil, nil, endlessError(methodListTools, seen.laterErr)
 	case seen.laterErr != nil:
 		seen.err = seen.laterErr
 	}
@@ -76,8 +79,8 @@ func (s *Session) Tools(ctx context.Context) ([]Tool, []diag.Finding, error) {
 	return tools, asWarnings(result.Findings), nil
 }
 
-func endlessError(method string) error {
-	return diag.Fail("%s: %w", method, errEndless).WithHint("the server must leave nextCursor out of its last page")
+func endlessError(method string, cause error) error {
+	return diag.Fail("%s: %w", method, cause).WithHint("the server must leave nextCursor out of its last page")
 }
 
 // asWarnings is for commands whose answer is not a verdict.

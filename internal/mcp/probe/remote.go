@@ -12,7 +12,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
-	"clinectl/internal/mcp/remote"
+	"clinectl/internal/mcp"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -116,6 +116,15 @@ func couldBeTransport(err error) bool {
 	return !unreached && !errors.Is(err, errTooLarge)
 }
 
+// dialEnvironment returns the variables that govern TLS. Only the CLI is sure to see this shell's, so an editor's check stays on.
+func (l launch) dialEnvironment() platform.Env {
+	env := l.env
+	if !l.lenient && !l.cliAlone() {
+		env.Vars = append(slices.Clip(env.Vars), mcp.NoTLSCheck+"=")
+	}
+	return env
+}
+
 func (l launch) hasAuthorization() bool {
 	for name := range l.Headers {
 		if strings.EqualFold(name, "Authorization") {
@@ -133,12 +142,12 @@ func (o *observation) checkLogin(ctx context.Context) {
 		return
 	}
 	challenge := strings.ToLower(strings.Join(refusal.header.Values("WWW-Authenticate"), ","))
-	if o.token != "" || strings.Contains(challenge, "resource_metadata") || strings.Contains(challenge, "oauth") || publishesOAuth(ctx, o.URL) {
+	if o.token != "" || strings.Contains(challenge, "resource_metadata") || strings.Contains(challenge, "oauth") || publishesOAuth(ctx, o.dialEnvironment(), o.URL) {
 		o.err = errLogin
 	}
 }
 
-func publishesOAuth(ctx context.Context, endpoint string) bool {
+func publishesOAuth(ctx context.Context, env platform.Env, endpoint string) bool {
 	const patience = 3 * time.Second
 	parsed, err := url.Parse(endpoint)
 	if err != nil {
@@ -146,7 +155,7 @@ func publishesOAuth(ctx context.Context, endpoint string) bool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	client := remote.Client(endpoint, nil)
+	client := mcp.Remote{URL: endpoint}.Client(env)
 	defer client.CloseIdleConnections()
 	for _, path := range []string{"oauth-protected-resource" + parsed.EscapedPath(), "oauth-protected-resource", "oauth-authorization-server", "openid-configuration"} {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s://%s/.well-known/%s", parsed.Scheme, parsed.Host, path), nil)

@@ -10,6 +10,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 )
 
 // Resource is something that a server offers to be read, or a template for the URIs of many.
@@ -40,8 +41,8 @@ func (s *Session) listResources(ctx context.Context, method, key string) ([]Reso
 		items, s.seen.err = s.follow(later, method, key, page)
 	}
 	switch err := s.seen.err; {
-	case errors.Is(err, errEndless):
-		return nil, endlessError(method)
+	case errors.Is(err, mcp.ErrEndless):
+		return nil, endlessError(method, err)
 	case err != nil && !isMethodNotFound(err):
 		return nil, s.seen.asError(ctx)
 	}

@@ -9,17 +9,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
-	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 )
 
 const (
 	methodInitialize = "initialize"
+	methodDiscover   = "server/discover"
 	methodListTools  = "tools/list"
 	methodCall       = "tools/call"
 	methodRead       = "resources/read"
@@ -27,24 +26,36 @@ const (
 
 var (
 	errTimeout  = errors.New("no answer in time")
-	errTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)
-	errEndless  = fmt.Errorf("the list has no end within the limits of %d pages, %d items and %d MiB", diag.MaxPages, maxItems, diag.MaxMessageSize>>20)
+	errTooLarge = mcp.ErrTooLarge
 )
 
 const (
-	maxItems    = 100_000 // of one list
-	newProtocol = "2026-07-28"
+	newProtocol = mcp.StatelessProtocol
 	clientInfo  = `{"name":"clinectl","version":"1"}`
 )
 
-// link carries JSON-RPC messages. They stay raw, because the SDK's client would repair or hide the
-// very faults that cost Cline its tools.
+// The codes of error answers.
+const (
+	codeMethodNotFound     = -32601
+	codeUnsupportedVersion = -32022
+)
+
+// link carries JSON-RPC messages.
 type link interface {
 	send(ctx context.Context, message []byte) error
 	receive(ctx context.Context) ([]byte, error)
 	stderr() string
 	close()
 }
+
+// errorAnswer is the "error" of a JSON-RPC answer.
+type errorAnswer struct {
+	Code    int64  `json:"code"`
+	Message string `json:"message"`
+	Data    string `json:"-"`
+}
+
+func (e *errorAnswer) Error() string { return e.Message }
 
 // Session is a connection to a server, for one request at a time.
 type Session struct {
@@ -59,7 +70,7 @@ type message struct {
 	Method  string          `json:"method,omitempty"`
 	Params  json.RawMessage `json:"params,omitempty"`
 	Result  json.RawMessage `json:"result,omitempty"`
-	Error   *jsonrpc.Error  `json:"error,omitempty"`
+	Error   *errorAnswer    `json:"error,omitempty"`
 }
 
 // connect starts or dials the server and shakes hands, noting in seen what happens.
@@ -92,9 +103,9 @@ func isRefusal(err error) bool {
 	return ownRefusal(err) != nil || ok && status.status == http.StatusBadRequest
 }
 
-// ownRefusal returns the server's error answer, if err is one. The SDK wraps another of that type around a request that never arrived.
-func ownRefusal(err error) *jsonrpc.Error {
-	refusal, _ := err.(*jsonrpc.Error) //nolint:errorlint // A wrapped one is the SDK's.
+// ownRefusal returns the server's error answer, if err is one.
+func ownRefusal(err error) *errorAnswer {
+	refusal, _ := errors.AsType[*errorAnswer](err)
 	return refusal
 }
 
@@ -102,10 +113,11 @@ func ownRefusal(err error) *jsonrpc.Error {
 func (s *Session) speaksOnlyNewProtocol(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, linger/2)
 	defer cancel()
-	result, _ := s.exchange(ctx, "server/discover", fmt.Sprintf(`{"_meta":{%q:%q,%q:%s,%q:{}}}`,
-		mcp.MetaKeyProtocolVersion, newProtocol, mcp.MetaKeyClientInfo, clientInfo, mcp.MetaKeyClientCapabilities))
+	const meta = `{"_meta":{"%[1]sprotocolVersion":%[2]q,"%[1]sclientInfo":%[3]s,"%[1]sclientCapabilities":{}}}`
+	result, _ := s.exchange(ctx, methodDiscover, fmt.Sprintf(meta, "io.modelcontextprotocol/", mcp.StatelessProtocol, clientInfo))
 	versions := itemsOf(result.Get("supportedVersions"))
-	return len(versions) > 0 && !slices.ContainsFunc(versions, func(v gjson.Result) bool { return slices.Contains(host.AcceptedProtocols, v.Str) })
+	isAccepted := func(version gjson.Result) bool { return slices.Contains(host.AcceptedProtocols, version.Str) }
+	return len(versions) > 0 && !slices.ContainsFunc(versions, isAccepted)
 }
 
 // Close ends the connection, and every process of the server.
@@ -141,6 +153,17 @@ func (s *Session) request(ctx context.Context, method, params string) (gjson.Res
 	return result, withCause(ctx, err)
 }
 
+// cancel tells the server that no one waits for the last request any more.
+func (s *Session) cancel(ctx context.Context, reason string) {
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), linger)
+	defer stop()
+	params := fmt.Sprintf(`{"requestId":%d,"reason":%q}`, s.lastID, reason)
+	if s.send(ctx, message{Method: "notifications/cancelled", Params: json.RawMessage(params)}) == nil && s.seen.Type == config.Stdio {
+		// The server is about to be ended. Its answer to a ping shows that it has read this far.
+		_, _ = s.exchange(ctx, "ping", "")
+	}
+}
+
 func (s *Session) exchange(ctx context.Context, method, params string) (gjson.Result, error) {
 	s.lastID++
 	id := fmt.Sprint(s.lastID)
@@ -156,7 +179,7 @@ func (s *Session) exchange(ctx context.Context, method, params string) (gjson.Re
 			err = s.answer(ctx, reply)
 		case replyID.String() != id:
 		case failure.Type != gjson.Null:
-			return gjson.Result{}, &jsonrpc.Error{Code: failure.Get("code").Int(), Message: failure.Get("message").String(), Data: json.RawMessage(failure.Get("data").Raw)}
+			return gjson.Result{}, &errorAnswer{failure.Get("code").Int(), failure.Get("message").String(), failure.Get("data").Raw}
 		case reply.Get("result").Exists() || reply.Get("jsonrpc").Exists():
 			s.seen.checkEnvelope(reply)
 			return reply.Get("result"), nil
@@ -174,38 +197,23 @@ func (s *Session) answer(ctx context.Context, request gjson.Result) error {
 	case request.Get("method").Str == "ping":
 		reply.Result = json.RawMessage("{}")
 	default:
-		reply.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "Method not found"}
+		reply.Error = &errorAnswer{Code: codeMethodNotFound, Message: "Method not found"}
 	}
 	return s.send(ctx, reply)
 }
 
-// follow returns the items under key on page and on all pages after it, as far as it gets.
-func (s *Session) follow(ctx context.Context, method, key string, page gjson.Result) (items []gjson.Result, err error) {
-	cursors, size := map[string]bool{}, 0
+// follow returns the items on page and on all pages after it, as far as it gets.
+func (s *Session) follow(ctx context.Context, method, _ string, page gjson.Result) ([]gjson.Result, error) {
+	pages := mcp.Pages{Method: method}
 	for {
-		items = append(items, itemsOf(page.Get(key))...)
-		cursor := page.Get("nextCursor")
-		if size += len(page.Raw); cursor.String() == "" {
-			return items, nil
+		cursor, err := pages.Add(page)
+		if cursor != "" {
+			page, err = s.request(ctx, method, `{"cursor":`+cursor+`}`)
 		}
-		if cursors[cursor.Raw] || len(cursors)+1 >= diag.MaxPages || len(items) >= maxItems || size > diag.MaxMessageSize {
-			return items, errEndless
-		}
-		cursors[cursor.Raw] = true
-		if page, err = s.request(ctx, method, `{"cursor":`+cursor.Raw+`}`); err != nil {
-			return items, err
+		if cursor == "" || err != nil {
+			return pages.Items, err
 		}
 	}
 }
 
-// itemsOf returns a list's first maxItems items. Anything else has none.
-func itemsOf(list gjson.Result) []gjson.Result {
-	var items []gjson.Result
-	if list.IsArray() {
-		list.ForEach(func(_, item gjson.Result) bool {
-			items = append(items, item)
-			return len(items) < maxItems
-		})
-	}
-	return items
-}
+func itemsOf(list gjson.Result) []gjson.Result { return mcp.Items(list) }

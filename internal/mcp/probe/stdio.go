@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -17,7 +16,9 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 	"clinectl/internal/proc"
+	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 
@@ -57,6 +58,9 @@ func startStdio(ctx context.Context, seen *observation) (link, error) {
 	path, found := inside.LookPath(seen.Command, inside.Get("PATH"), "")
 	if !found {
 		return nil, errNoCommand
+	}
+	if wrap.IsWrapped(seen.Server) && !seen.lenient {
+		inside.Vars = append(inside.Vars, mcp.TrialVariable+"=1")
 	}
 	process, err := proc.Start(ctx, proc.Spec{Path: path, Args: seen.Args, Env: inside.Vars, Dir: inside.Dir})
 	if err != nil {
@@ -163,7 +167,7 @@ func cutAnswer(line []byte) (text string, glued bool) {
 
 func (l *stdioLink) read(framed bool) {
 	defer close(l.lines)
-	reader := bufio.NewReaderSize(l.process.Stdout, 64<<10)
+	reader := mcp.NewLineReader(l.process.Stdout, 64<<10)
 	for l.readErr == nil {
 		var line []byte
 		if line, l.readErr = readMessage(reader, framed); len(line) == 0 {
@@ -178,7 +182,7 @@ func (l *stdioLink) read(framed bool) {
 }
 
 // readMessage returns a line without the space around it, or if framed the body that a header line announces.
-func readMessage(reader *bufio.Reader, framed bool) ([]byte, error) {
+func readMessage(reader *mcp.LineReader, framed bool) ([]byte, error) {
 	line, err := readLine(reader)
 	size, isHeader := contentLength(line)
 	if !framed || !isHeader {
@@ -193,19 +197,12 @@ func readMessage(reader *bufio.Reader, framed bool) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(reader, size))
 }
 
-// readLine gathers pieces and joins them last, so that a line with no end costs no more than the limit.
-func readLine(reader *bufio.Reader) ([]byte, error) {
-	var pieces [][]byte
-	for size := 0; ; {
-		piece, err := reader.ReadSlice('\n')
-		if size += len(piece); size > diag.MaxMessageSize {
-			return nil, errTooLarge
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return bytes.TrimFunc(bytes.Join(append(pieces, piece), nil), isSpace), err
-		}
-		pieces = append(pieces, bytes.Clone(piece))
+func readLine(reader *mcp.LineReader) ([]byte, error) {
+	line, err := reader.Next()
+	if err != nil {
+		return nil, err
 	}
+	return bytes.Clone(bytes.TrimFunc(line, isSpace)), nil
 }
 
 func isSpace(r rune) bool { return host.Trim(string(r)) == "" }

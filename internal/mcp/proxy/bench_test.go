@@ -59,7 +59,7 @@ func (l *line) round(count int) time.Duration {
 
 // megabytes returns a figure of the process's memory from Linux.
 func (l *line) megabytes(field string) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", l.pid))
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", l.pid))
 	if err != nil {
 		l.b.Skip("resident memory is read from /proc")
 	}
@@ -99,10 +99,9 @@ func BenchmarkMemory(b *testing.B) {
 			for proxied.id < calls {
 				proxied.round(1)
 			}
-			b.ReportMetric(proxied.megabytes("VmRSS"), fmt.Sprintf("MB-after-%dk", calls/1000))
+			b.ReportMetric(proxied.megabytes("Pss"), fmt.Sprintf("MB-PSS-after-%dk", calls/1000))
 		}
-		b.ReportMetric(proxied.megabytes("VmHWM"), "MB-peak")
-		b.ReportMetric(proxied.megabytes("RssAnon"), "MB-private") // the rest is the program's file, which all proxies share
+		b.ReportMetric(proxied.megabytes("Pss_Anon"), "MB-own") // the rest is the program's file, which all proxies share
 	}
 	b.ReportMetric(0, "ns/op")
 }

@@ -9,12 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp"
 )
 
 const (
-	// statelessProtocol has no initialize: each request says who asks. No Cline host speaks it.
-	statelessProtocol = "2026-07-28"
-	// metaPrefix starts the sjson and gjson paths of that protocol's keys in _meta.
+	// metaPrefix starts the sjson and gjson paths of mcp.StatelessProtocol's keys in _meta.
 	metaPrefix = `_meta.io\.modelcontextprotocol/`
 
 	// holdWait is how long messages that were sent straight after initialize wait to learn which protocol they need.
@@ -24,7 +23,7 @@ const (
 )
 
 // bridge passes everything through, unless the server refuses initialize and turns out to speak
-// statelessProtocol. From then on a translator stands in between.
+// mcp.StatelessProtocol. From then on a translator stands in between.
 type bridge struct {
 	link
 	deliver func(message)
@@ -95,7 +94,7 @@ func (b *bridge) receive(m message) {
 	b.mu.Lock()
 	initialize, translator := b.initialize, b.translator
 	answers := initialize.raw != "" && m.isReply() && idKey(m.id) == idKey(initialize.id)
-	refused := answers && (m.failed() || m.result.Get("protocolVersion").Str == statelessProtocol)
+	refused := answers && (m.failed() || m.result.Get("protocolVersion").Str == mcp.StatelessProtocol)
 	if answers {
 		b.initialize, b.discovering = message{}, refused
 	}
@@ -128,7 +127,7 @@ func (b *bridge) discover(initialize, reply message) {
 	if !versions.Exists() { // the refusal may name them, and then tools are worth a try
 		versions, translator.discovered = reply.failure.Get("data.supported"), gjson.Parse(`{"capabilities":{"tools":{}}}`)
 	}
-	isStateless := func(version gjson.Result) bool { return version.Str == statelessProtocol }
+	isStateless := func(version gjson.Result) bool { return version.Str == mcp.StatelessProtocol }
 	b.mu.Lock()
 	if b.discovering = false; slices.ContainsFunc(versions.Array(), isStateless) {
 		b.translator, reply = translator, initializeResult(initialize, translator.discovered)
@@ -144,7 +143,8 @@ func initializeResult(initialize message, discovered gjson.Result) message {
 		version = host.Protocol
 	}
 	info := cmp.Or(discovered.Get(metaPrefix+"serverInfo").Raw, discovered.Get("serverInfo").Raw, `{"name":"unnamed","version":"0"}`)
-	result := `{"protocolVersion":` + quote(version) + `,"capabilities":` + objectOrEmpty(discovered.Get("capabilities")) + `,"serverInfo":` + info + `}`
+	capabilities := objectOrEmpty(discovered.Get("capabilities"))
+	result := `{"protocolVersion":` + quote(version) + `,"capabilities":` + capabilities + `,"serverInfo":` + info + `}`
 	if instructions := discovered.Get("instructions"); instructions.Type == gjson.String {
 		result = setRaw(result, "instructions", instructions.Raw)
 	}

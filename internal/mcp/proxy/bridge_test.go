@@ -17,9 +17,9 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// statelessServer is the SDK's server, held to statelessProtocol. It reports on events what it has reached.
+// statelessServer is the SDK's server, held to 2026-07-28. It reports on events what it has reached.
 func statelessServer(events chan<- string) *mcp.Server {
-	server := sdkServer(new(atomic.Int32), &mcp.ServerOptions{SupportedProtocolVersions: []string{statelessProtocol}, PageSize: 1, Instructions: "be kind"})
+	server := sdkServer(new(atomic.Int32), &mcp.ServerOptions{SupportedProtocolVersions: []string{"2026-07-28"}, PageSize: 1, Instructions: "be kind"})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			if method == methodInitialize {
@@ -135,7 +135,7 @@ func TestBridgesAServerThatNamesItsProtocolOnlyInItsRefusal(t *testing.T) {
 	}
 	cline.expect("id", "1", "result.capabilities", `{"tools":{}}`)
 	cline.ask(2, methodListTools, "{}")
-	server.expect("params."+metaPrefix+"protocolVersion", statelessProtocol)
+	server.expect("params."+metaPrefix+"protocolVersion", "2026-07-28")
 }
 
 func TestBridgeFailsAQuestionThatTheClientCannotAnswer(t *testing.T) {
@@ -161,7 +161,7 @@ func TestBridgeKeepsTheSessionsState(t *testing.T) {
 	cline.ask(3, "resources/unsubscribe", `{"uri":"a:b"}`)
 	server.expect("method", methodCancelled, "params.requestId", listen.Get("id").Raw)
 	cline.ask(4, methodRead, `{"uri":"a:b","_meta":{"progressToken":7}}`)
-	server.expect("id", "4", meta+"protocolVersion", statelessProtocol, meta+"logLevel", "debug", "params._meta.progressToken", "7")
+	server.expect("id", "4", meta+"protocolVersion", "2026-07-28", meta+"logLevel", "debug", "params._meta.progressToken", "7")
 }
 
 func TestAnOrdinaryRefusalOfInitializeReachesCline(t *testing.T) {

@@ -1,62 +1,12 @@
 package proxy
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 
 	"github.com/tidwall/gjson"
-
-	"clinectl/internal/diag"
 )
-
-var errTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)
-
-// lineReader reads lines of any length up to a limit, and keeps no memory from a long one.
-type lineReader struct {
-	in       *bufio.Reader
-	limit    int
-	skipping bool // the rest of a line that was over the limit
-}
-
-func newLineReader(in io.Reader, bufferSize int) *lineReader {
-	return &lineReader{in: bufio.NewReaderSize(in, bufferSize), limit: diag.MaxMessageSize}
-}
-
-// next returns a line without its end, valid until the next call. As soon as a line passes the
-// limit, it returns the start of it with errTooLarge, and will skip the rest.
-func (r *lineReader) next() ([]byte, error) {
-	var parts [][]byte
-	size := 0
-	for {
-		part, err := r.in.ReadSlice('\n')
-		more := errors.Is(err, bufio.ErrBufferFull)
-		if r.skipping {
-			if r.skipping = more; err != nil && !more {
-				return nil, err
-			}
-			continue
-		}
-		part = bytes.TrimSuffix(part, []byte("\n"))
-		switch size += len(part); {
-		case size > r.limit:
-			r.skipping = more
-			return append(parts, part)[0], errTooLarge
-		case more:
-			parts = append(parts, bytes.Clone(part))
-			continue
-		case err != nil && size == 0:
-			return nil, err
-		case parts != nil:
-			part = bytes.Join(append(parts, part), nil)
-		}
-		return bytes.TrimSuffix(part, []byte("\r")), nil
-	}
-}
 
 // decode returns the messages in one JSON text, which may be a batch, if keep accepts them all.
 func decode(text []byte, keep func(message) bool) []message {
@@ -123,4 +73,12 @@ func lastObject(line []byte) int {
 		}
 	}
 	return len(line)
+}
+
+// eventMessages returns the messages in a server-sent event.
+func eventMessages(name string, data []byte) []message {
+	if name != "message" {
+		return nil
+	}
+	return decode(data, message.isProtocol)
 }

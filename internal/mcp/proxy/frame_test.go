@@ -3,16 +3,14 @@ package proxy
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	"clinectl/internal/mcp"
 	"clinectl/internal/servers/wrap"
 	"clinectl/internal/testutil/seeded"
 )
@@ -54,37 +52,10 @@ func FuzzSift(f *testing.F) {
 	})
 }
 
-func FuzzLineReader(f *testing.F) {
-	f.Add([]byte("a\r\n\n" + strings.Repeat("b", 40) + "\n" + strings.Repeat("c", 100) + "\nlast"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		const limit = 48
-		var want, got []string
-		for line := range bytes.Lines(data) {
-			if line = bytes.TrimSuffix(line, []byte("\n")); len(line) > limit {
-				line = []byte("too large")
-			}
-			want = append(want, strings.TrimSuffix(string(line), "\r"))
-		}
-		reader := newLineReader(iotest.HalfReader(bytes.NewReader(data)), 16)
-		for reader.limit = limit; ; {
-			line, err := reader.next()
-			if errors.Is(err, errTooLarge) {
-				line = []byte("too large")
-			} else if err != nil {
-				break
-			}
-			got = append(got, string(line))
-		}
-		if !slices.Equal(got, want) {
-			t.Fatalf("got %q, want %q", got, want)
-		}
-	})
-}
-
 func FuzzEventStream(f *testing.F) {
 	f.Add("\ufeffdata: {\"jsonrpc\":\"2.0\",\r\ndata:\"method\":\"a\"}\r\nid: 1\r\n\r\n: comment\nretry: 5\n\nevent: endpoint\ndata: /x\n\n")
 	f.Fuzz(func(t *testing.T, stream string) {
-		_ = new(eventStream).read(strings.NewReader(stream), func(name string, data []byte) bool {
+		_ = new(mcp.EventStream).Read(strings.NewReader(stream), func(name string, data []byte) bool {
 			for _, m := range eventMessages(name, data) {
 				if !json.Valid([]byte(m.raw)) || strings.ContainsAny(m.raw, "\r\n") {
 					t.Fatalf("%q is not one line of JSON", m.raw)

@@ -51,7 +51,8 @@ func (r *relay) enqueue(c *call) {
 	select {
 	case r.limiter.queue <- c:
 	default:
-		r.fail(c, outcomeBusy, codeInternal, fmt.Sprintf("the queue is full: %d calls already wait for their turn; this one was not sent", maxQueued))
+		reason := fmt.Sprintf("the queue is full: %d calls already wait for their turn; this one was not sent", maxQueued)
+		r.fail(c, outcomeBusy, codeInternal, reason)
 	}
 }
 
@@ -62,7 +63,8 @@ func (r *relay) runQueue(ctx context.Context) {
 			return
 		case c := <-r.limiter.queue:
 			if !r.limiter.admit(ctx, c, r.server) {
-				r.fail(c, outcomeBusy, codeInternal, fmt.Sprintf("the limit on calls leaves this one no turn within %v; it was not sent", maxQueueWait))
+				reason := fmt.Sprintf("the limit on calls leaves this one no turn within %v; it was not sent", maxQueueWait)
+				r.fail(c, outcomeBusy, codeInternal, reason)
 			}
 		}
 	}

@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"io"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/mcp"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/wrap"
 )
@@ -50,8 +49,6 @@ func (k masks) stored(text string) string {
 	return text
 }
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
-
 // message masks stored values in a server's error, a tool's error or a log message.
 func (k masks) message(m message) message {
 	var part gjson.Result
@@ -67,13 +64,7 @@ func (k masks) message(m message) message {
 	if !part.Exists() {
 		return m
 	}
-	return m.replacing(part, jsonString().ReplaceAllStringFunc(part.Raw, func(token string) string {
-		text := gjson.Parse(token).Str
-		if masked := k.stored(text); masked != text {
-			return quote(masked)
-		}
-		return token
-	}))
+	return m.replacing(part, mcp.MapStrings(part.Raw, k.stored))
 }
 
 // maskingWriter masks a stream by whole lines, since a credential can arrive in pieces.

@@ -121,7 +121,8 @@ func newResult(id gjson.Result, result string) message {
 
 // newError returns a reply that is the proxy's own, and says so.
 func newError(id gjson.Result, code int, text string) message {
-	return parse(`{"jsonrpc":"2.0","id":` + id.Raw + `,"error":{"code":` + strconv.Itoa(code) + `,"message":` + quote("clinectl proxy: "+text) + `}}`)
+	failure := `{"code":` + strconv.Itoa(code) + `,"message":` + quote("clinectl proxy: "+text) + `}`
+	return parse(`{"jsonrpc":"2.0","id":` + id.Raw + `,"error":` + failure + `}`)
 }
 
 func newCancellation(id string) message { return newCall(methodCancelled, `{"requestId":`+id+`}`) }

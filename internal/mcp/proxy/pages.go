@@ -2,38 +2,24 @@ package proxy
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
-	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 )
-
-// listKey returns the field that holds the items of a paged list, or "" for any other method.
-func listKey(method string) string {
-	switch method {
-	case methodListTools:
-		return "tools"
-	case "resources/list":
-		return "resources"
-	case "resources/templates/list":
-		return "resourceTemplates"
-	case "prompts/list":
-		return "prompts"
-	}
-	return ""
-}
 
 // listing gathers the pages of one list, because Cline reads only the first.
 type listing struct {
-	relay   *relay
-	call    *call
-	first   message
-	items   []string
-	cursors []string
-	size    int
-	edited  bool // an item was hidden or changed
+	relay *relay
+	call  *call
+	first message
+	pages mcp.Pages
+	paged bool
+}
+
+func (r *relay) gatherPages(c *call, first message) {
+	(&listing{relay: r, call: c, first: first, pages: mcp.Pages{Method: c.request.method}}).add(first)
 }
 
 func (l *listing) add(page message) {
@@ -42,58 +28,48 @@ func (l *listing) add(page message) {
 		r.answer(l.call, page.replacing(page.id, request.id.Raw), ending{outcome: outcomeError})
 		return
 	}
-	for _, item := range config.Items(config.Field(page.result, listKey(request.method))) {
-		l.addItem(item)
-	}
-	cursor := config.Field(page.result, "nextCursor")
-	if cursor.String() == "" {
+	switch cursor, err := l.pages.Add(page.result); {
+	case err != nil:
+		r.fail(l.call, outcomeError, codeInternal, fmt.Sprintf("the server's %s: %v", request.method, err))
+	case cursor == "":
 		r.answer(l.call, l.merged(), ending{outcome: outcomeOK})
-		return
-	}
-	l.size += len(page.raw)
-	if excess := l.excess(cursor.Raw); excess != "" {
-		r.fail(l.call, outcomeError, codeInternal, fmt.Sprintf("the server's %s %s", request.method, excess))
-		return
-	}
-	l.cursors = append(l.cursors, cursor.Raw)
-	if r.find(request.id) == l.call { // not cancelled
+	case r.find(request.id) == l.call: // not cancelled
+		l.paged = true
 		// Not from the goroutine that reads the server: it may be unable to read until we have.
-		go r.server.send(r.pages.prepare(request.with("params.cursor", cursor.Raw), l.add))
+		go r.server.send(r.pages.prepare(request.with("params.cursor", cursor), l.add))
 	}
 }
 
-// excess says why the page at cursor is not asked for, if it is not.
-func (l *listing) excess(cursor string) string {
-	switch {
-	case slices.Contains(l.cursors, cursor):
-		return "repeats a cursor, so its pages never end"
-	case len(l.cursors)+1 >= diag.MaxPages:
-		return fmt.Sprintf("is over the limit of %d pages", diag.MaxPages)
-	case l.size > diag.MaxMessageSize:
-		return fmt.Sprintf("is over the limit of %d MiB", diag.MaxMessageSize>>20)
-	}
-	return ""
-}
-
-func (l *listing) addItem(item gjson.Result) {
-	raw := item.Raw
-	if options := l.relay.options; l.call.request.method == methodListTools {
-		if !options.Allows(config.Field(item, "name").Str) {
-			l.edited = true
-			return
-		}
-		// A client rejects a result that does not fit the tool's output schema, as a cut one cannot.
-		if options.MaxResult > 0 {
-			raw = without(raw, "outputSchema")
-		}
-	}
-	l.items, l.edited = append(l.items, raw), l.edited || raw != item.Raw
-}
-
+// merged returns one page with all the items. A list that needs no change keeps its bytes.
 func (l *listing) merged() message {
-	if l.cursors == nil && !l.edited {
+	var items []string
+	edited := false
+	for _, item := range l.pages.Items {
+		shown := item.Raw
+		if l.pages.Method == methodListTools {
+			shown = l.relay.offeredTool(item)
+		}
+		if edited = edited || shown != item.Raw; shown != "" {
+			items = append(items, shown)
+		}
+	}
+	if !l.paged && !edited {
 		return l.first
 	}
-	result := setRaw(without(l.first.result.Raw, "nextCursor"), listKey(l.call.request.method), list(l.items))
+	result := setRaw(without(l.first.result.Raw, "nextCursor"), mcp.ListKey(l.pages.Method), list(items))
 	return l.first.replacing(l.first.result, result)
+}
+
+// offeredTool returns a tool's definition as Cline gets it, or "" if the tool is hidden.
+func (r *relay) offeredTool(tool gjson.Result) string {
+	if !r.options.Allows(config.Field(tool, "name").Str) {
+		return ""
+	}
+	// A client rejects a result that does not fit the output schema, as a cut one cannot. And Cline loses
+	// every tool over one schema that is not of an object, or that it cannot compile.
+	schema := config.Field(tool, "outputSchema")
+	if schema.Exists() && (r.options.MaxResult > 0 || config.Field(schema, "type").Str != "object" || mcp.CompileFault(schema) != "") {
+		return without(tool.Raw, "outputSchema")
+	}
+	return tool.Raw
 }

@@ -18,6 +18,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -97,7 +98,7 @@ func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, s
 	for _, name := range launch.Unset {
 		fmt.Fprintf(stderr, "clinectl proxy: the variable %s is not set, so its reference stays as written\n", diag.SafeLine(name))
 	}
-	if r.log, err = openLog(spec.Options.Log, stderr); err != nil {
+	if r.log, err = openLog(env, spec.Options.Log, stderr); err != nil {
 		return err
 	}
 	bridge := newBridge(r.fromServer)
@@ -110,7 +111,7 @@ func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, s
 			},
 		})
 	} else {
-		bridge.link, err = dialServer(launch.Server, r.masks, bridge.receive)
+		bridge.link, err = dialServer(env, launch, r.masks, stderr, bridge.receive)
 	}
 	if err != nil {
 		return err
@@ -130,11 +131,11 @@ func withHint(err error) string {
 }
 
 func (r *relay) readClient(in io.Reader) error {
-	lines, noID := newLineReader(in, pipeBuffer), gjson.Parse("null")
+	lines, noID := mcp.NewLineReader(in, pipeBuffer), gjson.Parse("null")
 	for {
-		line, err := lines.next()
+		line, err := lines.Next()
 		switch {
-		case errors.Is(err, errTooLarge):
+		case errors.Is(err, mcp.ErrTooLarge):
 			id := gjson.GetBytes(line, "id")
 			if id.Type != gjson.Number && id.Type != gjson.String {
 				id = noID

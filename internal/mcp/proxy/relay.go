@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/mcp"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -123,8 +124,8 @@ func (r *relay) fromServer(m message) {
 		r.out.write(m)
 	case m.failed():
 		r.answer(c, m, ending{outcome: outcomeError})
-	case listKey(c.request.method) != "":
-		(&listing{relay: r, call: c, first: m}).add(m)
+	case mcp.ListKey(c.request.method) != "":
+		r.gatherPages(c, m)
 	default:
 		end := ending{outcome: outcomeOK, size: len(m.raw)}
 		if r.log != nil && c.request.method == methodCallTool && m.toolFailed() {
@@ -188,9 +189,9 @@ func (r *relay) failAll(reason string) {
 // failUnreadable fails the call whose reply was too large. If the start of the reply does not say which, it could be any.
 func (r *relay) failUnreadable(id gjson.Result) {
 	if c := r.find(id); c != nil {
-		r.fail(c, outcomeError, codeInternal, errTooLarge.Error())
+		r.fail(c, outcomeError, codeInternal, mcp.ErrTooLarge.Error())
 	} else {
-		r.failAll(errTooLarge.Error())
+		r.failAll(mcp.ErrTooLarge.Error())
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/wrap"
 )
@@ -88,7 +89,7 @@ func TestConcurrentCallsAreNeitherLostNorCrossed(t *testing.T) {
 func TestMergesPages(t *testing.T) {
 	cline, server := between(t, wrap.Options{})
 	for id, method := range []string{"tools/list", "resources/list", "resources/templates/list", "prompts/list"} {
-		key := listKey(method)
+		key := mcp.ListKey(method)
 		cline.say(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%q}`, id, method))
 		server.reply(server.hear(), `{"_meta":{"a":1},"`+key+`":[{"name":"a"}],"nextCursor":"p\"2"}`)
 		server.reply(server.expect("method", method, "params.cursor", `p"2`), `{"`+key+`":[],"nextCursor":"3"}`)

@@ -13,7 +13,9 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/mcp/remote"
+	"clinectl/internal/mcp"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
 )
 
 const (
@@ -58,20 +60,22 @@ type web struct {
 	masks   masks
 }
 
-func dialServer(server config.Server, masks masks, deliver func(message)) (link, error) {
+func dialServer(env platform.Env, launch wrap.Launch, masks masks, stderr io.Writer, deliver func(message)) (link, error) {
+	server := launch.Server
 	server.Name = "server"
 	if err := server.Validate(); err != nil {
 		return nil, diag.Refuse("%s", masks.text(err.Error())).WithHint("see what is wrong with: clinectl mcp verify")
 	}
 	ctx, stop := context.WithCancel(context.Background())
+	client := mcp.Remote{URL: server.URL, Headers: server.Headers}.Client(env)
 	l := &remoteLink{
-		web:  web{ctx: ctx, url: server.URL, client: remote.Client(server.URL, server.Headers), deliver: deliver, masks: masks},
+		web:  web{ctx: ctx, url: server.URL, client: client, deliver: deliver, masks: masks},
 		stop: stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]*context.CancelFunc{},
 	}
 	if server.Type == config.SSE {
 		l.transport = &sseTransport{web: l.web}
 	} else {
-		l.transport = &streamable{web: l.web}
+		l.transport = &streamable{web: l.web, stateless: statelessHeaders{stderr: stderr}}
 	}
 	go l.dispatch()
 	return l, nil
@@ -177,15 +181,7 @@ func (l *remoteLink) close(ctx context.Context) {
 
 // do makes one HTTP request. Its errors do not repeat the URL, which may hold a credential.
 func (w web) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
-	var response *http.Response
-	if err == nil {
-		request.Header = header
-		if body != "" {
-			header.Set("Content-Type", "application/json")
-		}
-		response, err = w.client.Do(request)
-	}
+	response, err := mcp.Send(ctx, w.client, method, target, body, header)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("the connection to the server failed: %w", failure.Err)
 	}
@@ -193,10 +189,6 @@ func (w web) do(ctx context.Context, method, target, body string, header http.He
 }
 
 func isSuccess(response *http.Response) bool { return response.StatusCode/100 == 2 }
-
-func isEventStream(response *http.Response) bool {
-	return strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
-}
 
 // readRefusal returns the start of the body of a response that is not a success.
 func readRefusal(response *http.Response) []byte {
@@ -214,7 +206,8 @@ func (w web) refusal(response *http.Response, body []byte) error {
 		text += fmt.Sprintf(": %.*s", excerptLength, excerpt)
 	}
 	if origin := w.otherOrigin(response); origin != "" {
-		text += "; the URL redirects to " + origin + ", which gets neither the entry's headers nor the session: if you trust it, put it in the entry's URL"
+		text += "; the URL redirects to " + origin + ", which gets neither the entry's headers nor the session: " +
+			"if you trust it, put it in the entry's URL"
 	} else if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
 		text += "; check the entry's credentials with: clinectl mcp verify"
 	}
@@ -224,7 +217,7 @@ func (w web) refusal(response *http.Response, body []byte) error {
 // otherOrigin returns the origin that a response came from, or "" if that is the entry's own.
 func (w web) otherOrigin(response *http.Response) string {
 	own, err := url.Parse(w.url)
-	if origin := remote.Origin(response.Request.URL); err == nil && origin != remote.Origin(own) {
+	if origin := mcp.Origin(response.Request.URL); err == nil && origin != mcp.Origin(own) {
 		return origin
 	}
 	return ""
@@ -234,13 +227,3 @@ func (w web) otherOrigin(response *http.Response) string {
 func renewal(initialize message) message { return initialize.with("id", fmt.Sprint(firstSessionID)) }
 
 func initializedNotice() message { return newCall(methodInitialized, "{}") }
-
-// pause waits, and reports false if ctx ended first.
-func pause(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

@@ -75,7 +75,7 @@ func TestRemoteCallsAtOnceAndTheServersOwnRequests(t *testing.T) {
 			if r.Header.Get("X-Api-Key") != "open-sesame" {
 				t.Errorf("%s came without the entry's header", r.Method)
 			}
-			if r.Header.Get(sessionHeader) != "" && r.Header.Get(versionHeader) != "2025-11-25" {
+			if r.Header.Get("Mcp-Session-Id") != "" && r.Header.Get("Mcp-Protocol-Version") != "2025-11-25" {
 				t.Errorf("%s came without the protocol version", r.Method)
 			}
 			if r.Method == http.MethodGet {
@@ -240,7 +240,7 @@ func TestHeadersDoNotFollowARedirectToAnotherOrigin(t *testing.T) {
 func TestASessionLostToARedirectIsNotCalledExpired(t *testing.T) {
 	other := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if m := peek(r); m.method == methodInitialize {
-			w.Header().Set(sessionHeader, "s1")
+			w.Header().Set("Mcp-Session-Id", "s1")
 			fmt.Fprint(w, newResult(m.id, "{}").raw)
 		} else {
 			http.NotFound(w, r)
@@ -268,7 +268,7 @@ func TestStreamableResumesAStreamAndEndsItsSession(t *testing.T) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		switch cmp.Or(m.param("name").Str, m.method, r.Header.Get("Last-Event-ID"), r.Method) {
 		case methodInitialize:
-			w.Header().Set(sessionHeader, "s1")
+			w.Header().Set("Mcp-Session-Id", "s1")
 			w.Header().Set("Content-Type", "application/json")
 			fmt.Fprint(w, "{\n  \"jsonrpc\": \"2.0\",\n  \"id\": 0,\n  \"result\": {}\n}\n")
 		case "polled":

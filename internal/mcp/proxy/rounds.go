@@ -7,11 +7,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/mcp"
 )
 
 const maxRounds = 10
 
-// exchange is one of Cline's requests. A server of statelessProtocol sends no requests of its own:
+// exchange is one of Cline's requests. A server of mcp.StatelessProtocol sends no requests of its own:
 // it replies with questions, and is asked again with the answers.
 type exchange struct {
 	request message
@@ -47,8 +48,25 @@ func (t *translator) advance(key string, reply message) {
 	if reply.result.Get("resultType").Str == "input_required" {
 		go t.ask(key, config.Members(reply.result.Get("inputRequests")), "{}", reply.result.Get("requestState"))
 	} else if x := t.end(key); x != nil {
-		t.deliver(reply.replacing(reply.id, x.request.id.Raw))
+		t.deliver(forOlderClient(x.request.method, reply.replacing(reply.id, x.request.id.Raw)))
 	}
+}
+
+// forOlderClient rewrites what an older client would misread in a result.
+func forOlderClient(method string, reply message) message {
+	structured := config.Field(reply.result, "structuredContent")
+	switch {
+	case mcp.ListKey(method) != "" && reply.result.Get("nextCursor").Raw == `""`:
+		return reply.with("result.resultType", `"complete"`) // which tells mcp.Pages that the cursor counts
+	case method == methodCallTool && structured.Exists() && !structured.IsObject():
+		// Cline takes only an object here, and would refuse the whole result.
+		result := without(reply.result.Raw, "structuredContent")
+		if len(config.Items(reply.result.Get("content"))) == 0 {
+			result = setRaw(result, "content", `[{"type":"text","text":`+quote(structured.Raw)+`}]`)
+		}
+		return reply.replacing(reply.result, result)
+	}
+	return reply
 }
 
 func (t *translator) giveUp(key, reason string) {

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"clinectl/internal/mcp/remote"
+	"clinectl/internal/mcp"
 )
 
 // sseTransport is the older HTTP transport: all that the server says comes on one stream, which is the session.
@@ -129,7 +129,7 @@ func (t *sseTransport) stream(ctx context.Context, session *sseSession, endpoint
 		return t.refusal(response, readRefusal(response))
 	}
 	cause := errors.New("the server did not open an SSE session; if it speaks streamable HTTP, use --transport http")
-	err = new(eventStream).read(response.Body, func(name string, data []byte) bool {
+	err = new(mcp.EventStream).Read(response.Body, func(name string, data []byte) bool {
 		if name != "endpoint" || endpoints == nil {
 			for _, m := range eventMessages(name, data) {
 				session.route(m, t.deliver)
@@ -146,7 +146,7 @@ func (t *sseTransport) stream(ctx context.Context, session *sseSession, endpoint
 		endpoints = nil
 		return true
 	})
-	if errors.Is(err, errTooLarge) {
+	if errors.Is(err, mcp.ErrTooLarge) {
 		return err
 	}
 	return cause
@@ -154,7 +154,7 @@ func (t *sseTransport) stream(ctx context.Context, session *sseSession, endpoint
 
 func sameOrigin(base *url.URL, reference string) (string, bool) {
 	target, err := base.Parse(strings.TrimSpace(reference))
-	if err != nil || remote.Origin(target) != remote.Origin(base) {
+	if err != nil || mcp.Origin(target) != mcp.Origin(base) {
 		return "", false
 	}
 	return target.String(), true
@@ -223,7 +223,7 @@ func (t *sseTransport) submit(ctx context.Context, session *sseSession, m messag
 	case !isSuccess(response):
 		return t.refusal(response, readRefusal(response))
 	}
-	drain(response.Body)
+	mcp.Drain(response.Body)
 	return nil
 }
 

@@ -1,8 +1,12 @@
 package proxy
 
 import (
+	"cmp"
 	"encoding/base64"
+	"fmt"
+	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,10 +15,13 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 )
 
-// statelessHeaders repeats parts of a request in HTTP headers, as statelessProtocol demands.
+// statelessHeaders repeats parts of a request in HTTP headers, as mcp.StatelessProtocol demands.
 type statelessHeaders struct {
+	stderr io.Writer
+
 	mu       sync.Mutex
 	used     bool                         // a request of that protocol has been answered
 	mirrored map[string]map[string]string // by tool: each header's gjson path in the arguments
@@ -35,7 +42,7 @@ func (h *statelessHeaders) add(header http.Header, m message) {
 	if version == "" {
 		return
 	}
-	header.Set(versionHeader, version)
+	header.Set(mcp.VersionHeader, version)
 	header.Set("Mcp-Method", m.method)
 	name := m.param("name").Str
 	switch m.method {
@@ -55,10 +62,11 @@ func (h *statelessHeaders) add(header http.Header, m message) {
 	}
 }
 
-// learn notes, from a list of tools, which arguments the server wants in headers.
-func (h *statelessHeaders) learn(request, reply message) {
+// learn notes, from a list of tools, which arguments the server wants in headers. It returns the reply
+// without the tools that ask for this in a way that the protocol forbids.
+func (h *statelessHeaders) learn(request, reply message) message {
 	if protocolOf(request) == "" || reply.failed() {
-		return
+		return reply
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -66,24 +74,64 @@ func (h *statelessHeaders) learn(request, reply message) {
 		h.used, h.mirrored = true, map[string]map[string]string{}
 	}
 	if request.method != methodListTools {
-		return
+		return reply
 	}
-	for _, tool := range config.Items(reply.result.Get("tools")) {
-		paths := map[string]string{}
-		findMirrored(tool.Get("inputSchema"), nil, paths)
-		h.mirrored[strings.Clone(tool.Get("name").Str)] = paths
+	var kept []string
+	tools := config.Items(reply.result.Get("tools"))
+	for _, tool := range tools {
+		name, paths := strings.Clone(tool.Get("name").Str), map[string]string{}
+		if fault := findMirrored(tool.Get("inputSchema"), nil, paths); fault != "" {
+			fmt.Fprintf(h.stderr, "clinectl proxy: the tool %q is left out, because an %s in it %s\n", name, mirrorKeyword, fault)
+			continue
+		}
+		kept, h.mirrored[name] = append(kept, tool.Raw), paths
 	}
+	if len(kept) == len(tools) {
+		return reply
+	}
+	return reply.with("result.tools", list(kept))
 }
 
-func findMirrored(schema gjson.Result, path []string, paths map[string]string) {
-	if suffix := schema.Get("x-mcp-header").Str; httpguts.ValidHeaderFieldName(suffix) && len(path) > 0 {
-		paths[suffix] = strings.Join(path, ".")
+const mirrorKeyword = "x-mcp-header"
+
+// findMirrored adds to paths each argument that is to be repeated in a header, or says what is wrong with one.
+func findMirrored(schema gjson.Result, path []string, paths map[string]string) (fault string) {
+	if len(path) > diag.MaxNesting {
+		return ""
 	}
-	if len(path) < diag.MaxNesting {
-		for _, property := range config.Members(schema.Get("properties")) {
-			findMirrored(property.Value, append(path, gjson.Escape(property.Key.Str)), paths)
+	for _, keyword := range config.Members(schema) {
+		switch keyword.Key.Str {
+		case mirrorKeyword:
+			suffix := http.CanonicalHeaderKey(keyword.Value.Str)
+			fault = mirrorFault(schema, suffix, paths[suffix] != "")
+			paths[strings.Clone(suffix)] = strings.Join(path, ".")
+		case "properties":
+			for _, property := range config.Members(keyword.Value) {
+				fault = cmp.Or(fault, findMirrored(property.Value, append(path, gjson.Escape(property.Key.Str)), paths))
+			}
+		case "items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "$defs", "definitions":
+			if strings.Contains(keyword.Value.Raw, quote(mirrorKeyword)) {
+				fault = "is under " + keyword.Key.Str
+			}
+		}
+		if fault != "" {
+			return fault
 		}
 	}
+	return ""
+}
+
+func mirrorFault(property gjson.Result, suffix string, taken bool) string {
+	types := slices.DeleteFunc(property.Get("type").Array(), func(name gjson.Result) bool { return name.Str == "null" })
+	switch {
+	case !httpguts.ValidHeaderFieldName(suffix):
+		return "is not the name of a header"
+	case taken:
+		return "repeats another"
+	case len(types) != 1 || !slices.Contains([]string{"string", "integer", "boolean"}, types[0].Str):
+		return "is not on a string, an integer or a boolean"
+	}
+	return ""
 }
 
 // headerValue encodes text that a header cannot carry as it is.

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 	"clinectl/internal/proc"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
@@ -51,19 +52,25 @@ func startServer(env platform.Env, launch wrap.Launch, events stdioEvents) (link
 		return diag.Fail("%s", events.masks.text(fmt.Sprintf(format, args...)))
 	}
 	if info, err := os.Stat(server.Cwd); server.Cwd != "" && (err != nil || !info.IsDir()) {
-		return nil, failed("the server's working folder %s does not exist", server.Cwd).WithHint("change it with: clinectl mcp set NAME --cwd DIR")
+		return nil, failed("the server's working folder %s does not exist", server.Cwd).
+			WithHint("change it with: clinectl mcp set NAME --cwd DIR")
 	}
 	env.Vars = launch.Environ
 	path, found := env.LookPath(server.Command, env.Get("PATH"), server.Cwd)
 	if !found {
-		return nil, failed("the command %q was not found, or cannot be run", server.Command).WithHint("install it, or give its full path; to check, run: clinectl mcp verify")
+		return nil, failed("the command %q was not found, or cannot be run", server.Command).
+			WithHint("install it, or give its full path; to check, run: clinectl mcp verify")
 	}
 	stderr := &maskingWriter{out: events.stderr, masks: events.masks}
-	process, err := proc.Start(context.Background(), proc.Spec{Path: path, Args: server.Args, Env: launch.Environ, Dir: server.Cwd, Stderr: stderr})
+	program := proc.Spec{Path: path, Args: server.Args, Env: launch.Environ, Dir: server.Cwd, Stderr: stderr}
+	process, err := proc.Start(context.Background(), program)
 	if err != nil {
 		return nil, failed("cannot start %s: %v", path, platform.Cause(err)).WithHint("see why with: clinectl mcp verify")
 	}
-	s := &stdioLink{stdioEvents: events, process: process, queue: make(chan message, sendQueue), written: make(chan struct{}), read: make(chan struct{})}
+	s := &stdioLink{
+		stdioEvents: events, process: process,
+		queue: make(chan message, sendQueue), written: make(chan struct{}), read: make(chan struct{}),
+	}
 	go s.write()
 	go func() {
 		defer close(s.read)
@@ -103,10 +110,10 @@ func (s *stdioLink) write() {
 }
 
 func (s *stdioLink) readStdout() {
-	lines := newLineReader(s.process.Stdout, pipeBuffer)
+	lines := mcp.NewLineReader(s.process.Stdout, pipeBuffer)
 	for {
-		line, err := lines.next()
-		if errors.Is(err, errTooLarge) {
+		line, err := lines.Next()
+		if errors.Is(err, mcp.ErrTooLarge) {
 			fmt.Fprintf(s.stderr, "clinectl proxy: %v, and is dropped\n", err)
 			s.tooLarge(gjson.GetBytes(line, "id"))
 			continue

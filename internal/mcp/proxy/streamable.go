@@ -1,23 +1,16 @@
 package proxy
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"strconv"
 	"sync"
 
-	"clinectl/internal/diag"
-)
-
-const (
-	sessionHeader = "Mcp-Session-Id"
-	versionHeader = "Mcp-Protocol-Version"
+	"clinectl/internal/mcp"
 )
 
 // The protocol says 404 for an unknown session, but many servers say 400 with words like these.
@@ -34,23 +27,10 @@ type streamable struct {
 
 	mu         sync.Mutex
 	initialize message // Cline's, to open the next session with
-	session    session
+	session    mcp.Session
 	expired    bool
 	pings      int
 	stopStream context.CancelFunc
-}
-
-type session struct{ id, version string }
-
-func (s session) header(accept string) http.Header {
-	header := http.Header{"Accept": {accept}}
-	if s.id != "" {
-		header.Set(sessionHeader, s.id)
-	}
-	if s.version != "" {
-		header.Set(versionHeader, s.version)
-	}
-	return header
 }
 
 func (t *streamable) post(ctx context.Context, m message) error {
@@ -83,7 +63,7 @@ func (t *streamable) checkSession(ctx context.Context) {
 	t.pings++
 	id := firstPingID + t.pings%idsPerLayer
 	t.mu.Unlock()
-	if current.id == "" || expired {
+	if current.ID == "" || expired {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkWait)
@@ -99,7 +79,7 @@ func (t *streamable) checkSession(ctx context.Context) {
 }
 
 // expire has the next request replace a session, unless another has done so.
-func (t *streamable) expire(s session) {
+func (t *streamable) expire(s mcp.Session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.expired = t.expired || t.session == s
@@ -107,12 +87,12 @@ func (t *streamable) expire(s session) {
 
 // open starts a session, and has it in place before take gets the reply.
 func (t *streamable) open(ctx context.Context, initialize message, take func(message)) error {
-	var opened session
+	var opened mcp.Session
 	return t.exchange(ctx, &opened, initialize, func(m message) {
 		t.mu.Lock()
 		if !m.failed() {
 			// Also for a request that the server makes before it replies.
-			opened.version = cmp.Or(m.result.Get("protocolVersion").Str, opened.version)
+			opened.Version = cmp.Or(m.result.Get("protocolVersion").Str, opened.Version)
 			t.initialize, t.session = initialize, opened
 		}
 		t.mu.Unlock()
@@ -121,7 +101,7 @@ func (t *streamable) open(ctx context.Context, initialize message, take func(mes
 }
 
 // current returns the session. For a request, it first replaces one that has expired.
-func (t *streamable) current(forRequest bool) (session, error) {
+func (t *streamable) current(forRequest bool) (mcp.Session, error) {
 	if forRequest {
 		t.renewing.Lock()
 		defer t.renewing.Unlock()
@@ -144,7 +124,7 @@ func (t *streamable) current(forRequest bool) (session, error) {
 		err = errors.New(reply.failure.Get("message").Str)
 	}
 	if err != nil {
-		return session{}, fmt.Errorf("the session expired, and a new one could not be opened: %w", err)
+		return mcp.Session{}, fmt.Errorf("the session expired, and a new one could not be opened: %w", err)
 	}
 	t.mu.Lock()
 	current, t.expired = t.session, false
@@ -155,8 +135,8 @@ func (t *streamable) current(forRequest bool) (session, error) {
 }
 
 // exchange posts m and hands take what comes back. The reply to initialize fills in the session's id.
-func (t *streamable) exchange(ctx context.Context, s *session, m message, take func(message)) error {
-	header := s.header("application/json, text/event-stream")
+func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, take func(message)) error {
+	header := s.Header(mcp.JSON + ", " + mcp.Events)
 	t.stateless.add(header, m)
 	response, err := t.do(ctx, http.MethodPost, t.url, m.raw, header)
 	if err != nil {
@@ -164,14 +144,13 @@ func (t *streamable) exchange(ctx context.Context, s *session, m message, take f
 	}
 	defer response.Body.Close()
 	if m.method == methodInitialize {
-		s.id = response.Header.Get(sessionHeader)
+		s.ID = response.Header.Get(mcp.SessionHeader)
 	}
 	answered := false
 	pass := func(messages []message) bool {
 		for _, got := range messages {
 			if got.isReply() && m.isRequest() && idKey(got.id) == idKey(m.id) {
-				answered = true
-				t.stateless.learn(m, got)
+				answered, got = true, t.stateless.learn(m, got)
 			}
 			take(got)
 		}
@@ -179,20 +158,20 @@ func (t *streamable) exchange(ctx context.Context, s *session, m message, take f
 	}
 	switch {
 	case !isSuccess(response):
-		return t.refused(response, m, header.Get(sessionHeader) != "" && t.otherOrigin(response) == "", take)
+		return t.refused(response, m, header.Get(mcp.SessionHeader) != "" && t.otherOrigin(response) == "", take)
 	case !m.isRequest():
 		return nil
-	case isEventStream(response):
+	case mcp.MediaType(response) == mcp.Events:
 		return t.follow(ctx, *s, response.Body, pass)
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, diag.MaxMessageSize+1))
-	switch {
+	switch body, err := mcp.ReadJSON(response.Body); {
+	case errors.Is(err, mcp.ErrTooLarge):
+		return err
 	case err != nil:
 		return fmt.Errorf("the connection broke before the server had answered: %w", err)
-	case len(body) > diag.MaxMessageSize:
-		return errTooLarge
-	case pass(decode(bytes.TrimPrefix(body, []byte("\ufeff")), message.isProtocol)):
-		return fmt.Errorf("the server answered HTTP %s with no MCP reply in it; check the URL and the transport with: clinectl mcp verify", response.Status)
+	case pass(decode(body, message.isProtocol)):
+		return fmt.Errorf("the server answered HTTP %s with no MCP reply in it; check the URL and the transport with: clinectl mcp verify",
+			response.Status)
 	}
 	return nil
 }
@@ -213,10 +192,10 @@ func (t *streamable) refused(response *http.Response, m message, inSession bool,
 
 func (t *streamable) end(ctx context.Context) {
 	current, _ := t.current(false)
-	if current.id == "" {
+	if current.ID == "" {
 		return
 	}
-	if response, err := t.do(ctx, http.MethodDelete, t.url, "", current.header("application/json")); err == nil {
+	if response, err := t.do(ctx, http.MethodDelete, t.url, "", current.Header(mcp.JSON)); err == nil {
 		_ = response.Body.Close()
 	}
 }

@@ -9,12 +9,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/mcp"
 )
 
 // relistenWait is the pause before a subscription that ended is opened again.
 const relistenWait = 5 * time.Second
 
-// translator plays the session that Cline expects, for a server of statelessProtocol.
+// translator plays the session that Cline expects, for a server of mcp.StatelessProtocol.
 type translator struct {
 	server     link
 	deliver    func(message)
@@ -40,7 +41,7 @@ func newTranslator(initialize message, server link, deliver func(message), own *
 
 // introduced returns a request with what initialize said about the client.
 func (t *translator) introduced(request message) message {
-	params := setRaw(objectOrEmpty(request.params), metaPrefix+"protocolVersion", quote(statelessProtocol))
+	params := setRaw(objectOrEmpty(request.params), metaPrefix+"protocolVersion", quote(mcp.StatelessProtocol))
 	params = setRaw(params, metaPrefix+"clientCapabilities", objectOrEmpty(t.initialize.param("capabilities")))
 	if info := t.initialize.param("clientInfo"); info.IsObject() {
 		params = setRaw(params, metaPrefix+"clientInfo", info.Raw)

@@ -1,4 +1,4 @@
-package remote
+package mcp
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"testing"
+
+	"clinectl/platform"
 )
 
 func TestHeadersStayWithTheirOrigin(t *testing.T) {
@@ -22,7 +24,7 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 	own := httptest.NewServer(mux)
 	defer own.Close()
 
-	client := Client(own.URL, map[string]string{"X-Key": "key", "Accept": "entry"})
+	client := Remote{URL: own.URL, Headers: map[string]string{"X-Key": "key", "Accept": "entry"}}.Client(platform.Env{})
 	for target, want := range map[string]string{
 		own.URL + "/show": "key|token|request|false",
 		own.URL + "/near": "key|token|request|true",

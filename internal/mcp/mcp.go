@@ -1,0 +1,51 @@
+// Package mcp holds what the probe and the proxy both need of the protocol: lines and events, paged
+// lists, and the HTTP client.
+//
+// Messages stay raw text. The SDK's client would repair or hide the very faults that the probe looks
+// for, and would drop fields and round ids that the proxy must pass on.
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+)
+
+// StatelessProtocol has no initialize: each request says who asks. No Cline host speaks it.
+const StatelessProtocol = "2026-07-28"
+
+// TrialVariable is set for a proxy that clinectl starts only to look at its server. Such a proxy writes no file.
+const TrialVariable = "CLINECTL_TRIAL"
+
+// ErrTooLarge is the error for a message that is not read to its end.
+var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+
+// MapStrings applies change to each string in a JSON text. A string that it leaves alone keeps its spelling.
+func MapStrings(raw string, change func(string) string) string {
+	return jsonString().ReplaceAllStringFunc(raw, func(literal string) string {
+		text := gjson.Parse(literal).Str
+		if changed := change(text); changed != text {
+			return config.Raw(changed)
+		}
+		return literal
+	})
+}
+
+// Pause waits, and reports false if ctx ended first.
+func Pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,102 @@
+package mcp
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+)
+
+// CompileFault says why Ajv cannot compile a schema, or returns "". The TypeScript SDK's client compiles each
+// tool's outputSchema as it lists them, and fails the whole list if one is at fault.
+func CompileFault(schema gjson.Result) string {
+	c := compiler{root: schema, followed: map[string]bool{}}
+	return c.check(schema, 0)
+}
+
+type compiler struct {
+	root     gjson.Result
+	followed map[string]bool // references
+}
+
+// check looks only at what the schema uses. Ajv never compiles a definition that nothing refers to.
+func (c compiler) check(schema gjson.Result, depth int) string {
+	if depth > diag.MaxNesting {
+		return ""
+	}
+	for _, keyword := range config.Members(schema) {
+		if fault := keywordFault(schema, keyword.Key.Str, keyword.Value); fault != "" {
+			return fault
+		}
+		used := subschemas(keyword.Key.Str, keyword.Value)
+		if reference := keyword.Value.Str; keyword.Key.Str == "$ref" && !c.followed[reference] {
+			c.followed[reference] = true
+			target, found := c.resolve(reference)
+			if !found {
+				return fmt.Sprintf(`its "$ref" %q leads to nothing`, reference)
+			}
+			used = []gjson.Result{target}
+		}
+		for _, inner := range used {
+			if fault := c.check(inner, depth+1); fault != "" {
+				return fault
+			}
+		}
+	}
+	return ""
+}
+
+// subschemas returns the schemas under a keyword of draft 7, which is the one that the SDK's Ajv knows.
+func subschemas(keyword string, value gjson.Result) []gjson.Result {
+	var found []gjson.Result
+	switch keyword {
+	case "properties", "patternProperties", "dependencies":
+		for _, member := range config.Members(value) {
+			found = append(found, member.Value)
+		}
+	case "allOf", "anyOf", "oneOf", "items", "additionalProperties", "contains", "propertyNames", "not":
+		found = value.Array()
+	}
+	return found
+}
+
+// keywordFault knows the forms of older drafts and of OpenAPI that Ajv refuses.
+func keywordFault(schema gjson.Result, keyword string, value gjson.Result) string {
+	isUnknown := func(name gjson.Result) bool {
+		return !slices.Contains([]string{"string", "number", "integer", "boolean", "object", "array", "null"}, name.Str)
+	}
+	switch {
+	case keyword == "type" && slices.ContainsFunc(value.Array(), isUnknown):
+		return fmt.Sprintf(`its "type" %s is none of JSON Schema's`, value.Raw)
+	case keyword == "nullable" && !config.Field(schema, "type").Exists():
+		return `it has "nullable" without "type"`
+	case keyword == "enum" && len(config.Items(value)) == 0:
+		return `its "enum" lists nothing`
+	case keyword == "id", value.IsBool() && slices.Contains([]string{"required", "exclusiveMinimum", "exclusiveMaximum"}, keyword):
+		return fmt.Sprintf("it uses %q as an older draft of JSON Schema did", keyword)
+	}
+	return ""
+}
+
+// resolve follows a JSON pointer. A reference of another form is taken to be sound if the schema names any of its parts.
+func (c compiler) resolve(reference string) (target gjson.Result, found bool) {
+	hasNames := strings.Contains(c.root.Raw, `"$id"`) || strings.Contains(c.root.Raw, `"$anchor"`)
+	pointer, isPointer := strings.CutPrefix(reference, "#/")
+	if !isPointer || pointer == "" {
+		return target, isPointer || hasNames || reference == "#" || reference == "" || strings.Contains(reference, "json-schema.org/draft-07/")
+	}
+	target = c.root
+	for key := range strings.SplitSeq(pointer, "/") {
+		if plain, err := url.PathUnescape(key); err == nil {
+			key = plain
+		}
+		target = target.Get(gjson.Escape(strings.NewReplacer("~1", "/", "~0", "~").Replace(key)))
+	}
+	// Under an inner "$id" a pointer starts from there.
+	return target, target.Exists() || strings.Count(c.root.Raw, `"$id"`) > 1
+}
