@@ -32,8 +32,8 @@ type reading struct {
 }
 
 // unsaved plans for the entry that add would write: one that refers to a secret runs through the proxy.
-func unsaved(env platform.Env, server config.Server, hosts host.Set) plan {
-	p := plan{result: newResult(server.Name)}
+func unsaved(env platform.Env, server config.Server, opts Options) plan {
+	p, hosts := plan{result: newResult(server.Name)}, opts.hosts()
 	server, err := wrap.Auto(env, server)
 	if err != nil {
 		p.result.decide(hosts, diag.No)
@@ -41,7 +41,7 @@ func unsaved(env platform.Env, server config.Server, hosts host.Set) plan {
 		return p
 	}
 	for _, h := range hosts {
-		p.add(h, Target{Server: server})
+		p.add(h, Target{Server: server, token: opts.Logins[server.Name].AccessToken()})
 	}
 	return p
 }

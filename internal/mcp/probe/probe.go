@@ -21,6 +21,9 @@ type Options struct {
 	Hosts host.Set // the hosts that count; nil means all
 	Exact bool     // start the server once for each of them, and infer nothing from another's run
 
+	// Logins is for Verify and VerifyAll: by the server's name, the login with which it is to be saved.
+	Logins map[string]config.Login
+
 	// Unreadable is for VerifySaved: a finding for each live file that does not parse, with the hosts that read it.
 	Unreadable []diag.Finding
 }
@@ -54,7 +57,7 @@ const maxConcurrent = 32
 
 // Verify checks a server that need not be saved. If ctx ends meanwhile, the result means nothing.
 func Verify(ctx context.Context, env platform.Env, server config.Server, opts Options) Result {
-	return unsaved(env, server, opts.hosts()).verify(ctx, env, opts.Exact)
+	return unsaved(env, server, opts).verify(ctx, env, opts.Exact)
 }
 
 // VerifyAll is Verify for several servers at once. The results are in the same order.

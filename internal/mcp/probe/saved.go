@@ -18,8 +18,7 @@ func Saved(files live.Files, name string) (Target, error) {
 }
 
 func savedTarget(entry config.Entry, server config.Server) Target {
-	tokens := config.Field(config.Field(entry.Value, "oauth"), "tokens")
-	return Target{Server: server, saved: true, token: config.Field(tokens, "access_token").Str}
+	return Target{Server: server, saved: true, token: entry.Login().AccessToken()}
 }
 
 // settings is the live files, judged once for all of their servers.
