@@ -140,11 +140,11 @@ func TestTLS(t *testing.T) {
 	expect(t, Verify(t.Context(), machine(t), server, Options{}), "nnn", "tls", "not trusted")
 
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
-	t.Setenv("NODE_EXTRA_CA_CERTS", write(t, filepath.Join(t.TempDir(), "ca.pem"), string(certificate)))
-	expect(t, Verify(t.Context(), machine(t), server, Options{}), "yyy", "")
+	trusting := machine(t, "NODE_EXTRA_CA_CERTS="+write(t, filepath.Join(t.TempDir(), "ca.pem"), string(certificate)))
+	expect(t, Verify(t.Context(), trusting, server, Options{}), "yyy", "")
 
 	server.URL = strings.Replace(secure.URL, "127.0.0.1", "localhost", 1)
-	expect(t, Verify(t.Context(), machine(t), server, Options{}), "nnn", "tls", "a name that the certificate holds")
+	expect(t, Verify(t.Context(), trusting, server, Options{}), "nnn", "tls", "a name that the certificate holds")
 	server.URL = strings.Replace(secure.URL, "https:", "http:", 1)
 	expect(t, Verify(t.Context(), machine(t), server, Options{}), "nnn", "tls", "with https://")
 
