@@ -1,10 +1,8 @@
 package cmd
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -12,18 +10,10 @@ import (
 )
 
 // TestMainJob adds a first server with a real binary, and has the real Cline call its tools.
-// The binary is the one that CLINECTL_INSTALLED names, or else this checkout's.
 func TestMainJob(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("npx needs cmd /c on Windows")
-	}
 	t.Parallel()
-	binary := os.Getenv("CLINECTL_INSTALLED")
-	if binary == "" {
-		binary = testutil.Clinectl(t)
-	}
-	home := t.TempDir()
-	testutil.LinkModules(t, home)
+	home := testutil.DirWithModules(t)
+	binary := testutil.Clinectl(t)
 
 	add := exec.CommandContext(t.Context(), binary, "mcp", "add", "memory", "--", "npx", "-y", "@modelcontextprotocol/server-memory@2026.8.31")
 	add.Dir, add.Env = home, append(testutil.HomeEnv(home), "npm_config_offline=true")

@@ -51,10 +51,14 @@ func need(ts *testscript.TestScript, neg bool, args []string) {
 // linkProgram puts target on the script's PATH under a name, without its neighbours.
 func linkProgram(ts *testscript.TestScript, name, target string) {
 	dir := scriptTest(ts).TempDir()
-	if ext := filepath.Ext(target); ext == ".exe" || ext == ".cmd" {
-		name += ext
+	switch path := filepath.Join(dir, name); filepath.Ext(target) {
+	case ".cmd": // npm's shims look for their package beside themselves
+		ts.Check(os.WriteFile(path+".cmd", []byte(`@"`+target+`" %*`), 0o755))
+	case ".exe":
+		ts.Check(os.WriteFile(path+".exe", []byte(ts.ReadFile(target)), 0o755))
+	default:
+		ts.Check(os.Symlink(target, path))
 	}
-	ts.Check(os.Symlink(target, filepath.Join(dir, name)))
 	prependPath(ts, dir)
 }
 

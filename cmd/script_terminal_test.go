@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"reflect"
 	"strconv"
 	"strings"
@@ -91,13 +90,6 @@ func startTerminal(ts *testscript.TestScript, _ bool, args []string) {
 			t.chunks <- string(buffer[:n])
 		}
 	}()
-}
-
-// scriptEnviron asks a child for the script's variables, which testscript does not list.
-func scriptEnviron(ts *testscript.TestScript) []string {
-	file := filepath.Join(ts.Getenv("TMPDIR"), "environ")
-	ts.Check(ts.Exec("sh", "-c", `env > "$0"`, file))
-	return append([]string{"TERM=xterm-256color"}, strings.Split(strings.TrimSpace(ts.ReadFile(file)), "\n")...)
 }
 
 // squeeze drops all white space, for which a renderer may move the cursor instead.

@@ -45,14 +45,16 @@ func findCacheDir() (string, error) {
 // InstallNPM is NPM for callers that are not tests.
 func InstallNPM(specs ...string) (string, error) {
 	return install("npm", specs, func(dir string) error {
-		_, err := run(cacheDir, "npm", append([]string{"install", "--prefix", dir, "--save-exact", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"}, specs...)...)
+		args := []string{"install", "--prefix", dir, "--save-exact", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"}
+		_, err := run(cacheDir, "npm", append(args, specs...)...)
 		return err
 	})
 }
 
 func installConda(specs ...string) (string, error) {
 	return install("conda", specs, func(dir string) error {
-		_, err := run(cacheDir, "micromamba", append([]string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}, specs...)...)
+		args := []string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
+		_, err := run(cacheDir, "micromamba", append(args, specs...)...)
 		return err
 	})
 }
@@ -98,9 +100,12 @@ func withFolder(kind, key string, prepare func(dir string) error) (string, error
 	return dir, once.(func() error)()
 }
 
-// Clinectl returns the path of the clinectl binary, built from this checkout.
+// Clinectl returns the path of the clinectl binary: the one that CLINECTL_INSTALLED names, or else one built from this checkout.
 func Clinectl(t testing.TB) string {
 	t.Helper()
+	if installed := os.Getenv("CLINECTL_INSTALLED"); installed != "" {
+		return installed
+	}
 	path, err := buildClinectl()
 	if err != nil {
 		t.Fatal(err)

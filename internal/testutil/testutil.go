@@ -7,12 +7,11 @@ package testutil
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -52,9 +51,37 @@ func Bin(t testing.TB, name string, specs ...string) string {
 // LinkModules makes the Pinned packages the node_modules of dir. Below it, modules can import them and npx runs them without fetching.
 func LinkModules(t testing.TB, dir string) {
 	t.Helper()
-	if err := os.Symlink(filepath.Join(NPM(t), "node_modules"), filepath.Join(dir, "node_modules")); err != nil && !errors.Is(err, fs.ErrExist) {
+	if link := filepath.Join(dir, "node_modules"); !exists(link) {
+		Symlink(t, filepath.Join(NPM(t), "node_modules"), link)
+	}
+}
+
+// DirWithModules returns a temporary folder that has the Pinned packages as LinkModules gives them, but needs no link.
+func DirWithModules(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp(NPM(t), "test") //nolint:usetesting // it must lie beside node_modules
+	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+// Symlink makes a link. Windows may refuse that, and Wine reports success but makes none: there it skips the test.
+func Symlink(t testing.TB, target, link string) {
+	t.Helper()
+	err := os.Symlink(target, link)
+	if runtime.GOOS == "windows" && !exists(link) {
+		t.Skip("this test needs symbolic links")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // Conda installs conda-forge packages, each given as name=version, and returns the folder of their programs.
@@ -75,9 +102,7 @@ func Python(t testing.TB) string {
 // Script saves the source of an ES module where it can import the Pinned packages, and returns its path.
 func Script(t testing.TB, source string) string {
 	t.Helper()
-	dir := t.TempDir()
-	path := filepath.Join(dir, "script.mjs")
-	LinkModules(t, dir)
+	path := filepath.Join(DirWithModules(t), "script.mjs")
 	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
 		t.Fatal(err)
 	}
