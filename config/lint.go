@@ -11,6 +11,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 	"clinectl/internal/redact"
 )
 
@@ -50,29 +51,19 @@ func Lint(path string, data []byte, opts LintOptions) (diag.File, []diag.Finding
 	return file, l.locate()
 }
 
-// Warnings returns what would load but mislead if s were saved. The findings have no place and no fix.
-func Warnings(s Server, opts LintOptions) []diag.Finding {
-	l := newLinter(opts)
-	l.text = Encode(s)
-	l.entry(Entry{Name: s.Name, Member: Member{Value: parseValue(l.text)}}).checkMeaning()
-	findings := make([]diag.Finding, len(l.found))
-	for i, found := range l.found {
-		findings[i] = found.WithFix()
-	}
-	return findings
-}
-
 // linter collects the findings of one file.
 type linter struct {
 	LintOptions
-	path     string
-	source   string // the file as UTF-8
-	text     string // source with what strict JSON refuses blanked out, at the same offsets
-	layout   style
-	recoded  bool     // the file is UTF-16, so offsets in source are not offsets in it
-	refusing host.Set // the hosts that load no server, whether they count or not
-	found    []placed
-	perRule  map[string]int
+	path   string
+	source string // the file as UTF-8
+	text   string // source with what strict JSON refuses blanked out, at the same offsets
+	layout style
+	// awaitsFix is a rule whose fix has to come first: text differs from the file in more than blanks, so no other edit would fit.
+	awaitsFix string
+	slashed   bool     // text has slashes where the file has single backslashes
+	refusing  host.Set // the hosts that load no server, whether they count or not
+	found     []placed
+	perRule   map[string]int
 }
 
 type placed struct {
@@ -106,8 +97,8 @@ func (l *linter) report(p problem) {
 	l.perRule[p.rule.ID]++
 	finding := p.rule.Finding(hosts.Names(), p.message, p.hint).WithFix(p.fix...)
 	finding.Path, finding.Server, finding.Cure = l.path, p.server, p.cure
-	if l.recoded && p.rule.ID != ruleEncoding.ID {
-		finding.Fix = nil // the next round, on UTF-8, has it
+	if l.awaitsFix != "" && p.rule.ID != l.awaitsFix {
+		finding.Fix = nil // the next round has it
 	}
 	l.found = append(l.found, placed{finding, p.offset})
 }
@@ -182,6 +173,8 @@ type entryLinter struct {
 	holder gjson.Result // the object with the launch fields: the entry, or its "transport"
 	launch []Member
 	server Server
+	args   []gjson.Result
+	line   launcher.Line
 }
 
 func (l *linter) checkEntry(entry Entry) {
@@ -203,6 +196,7 @@ func (l *linter) entry(entry Entry) entryLinter {
 		e.holder = lastValue(e.fields, "transport")
 		e.launch = Members(e.holder)
 	}
+	e.args, e.line = Items(lastValue(e.launch, "args")), e.server.Launch()
 	return e
 }
 

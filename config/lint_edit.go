@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 )
 
 func replace(value gjson.Result, raw string) []diag.Edit {
@@ -103,12 +104,22 @@ func (e entryLinter) splitCommand(command gjson.Result, words []string) []diag.E
 	case items == nil:
 		return append(edits, replace(args, e.list(words[1:]))...)
 	default:
-		raws := make([]string, len(words)-1)
-		for i, word := range words[1:] {
-			raws[i] = Raw(word)
-		}
-		return append(edits, e.insertBefore(items[0], strings.Join(raws, e.separator(items[0])))...)
+		return append(edits, e.insertItems(items[0], words[1:])...)
 	}
+}
+
+// insertItems puts strings into a list, before one of its items.
+func (l *linter) insertItems(before gjson.Result, words []string) []diag.Edit {
+	raws := make([]string, len(words))
+	for i, word := range words {
+		raws[i] = Raw(word)
+	}
+	return l.insertBefore(before, strings.Join(raws, l.separator(before)))
+}
+
+// replaceWord rewrites the argument that holds a word of the command line.
+func (e entryLinter) replaceWord(word launcher.Word, text string) []diag.Edit {
+	return replace(e.args[word.Arg], Raw(launcher.Replace(e.server.Args, word, text)[word.Arg]))
 }
 
 // flatten moves the fields under "transport" up into the entry, unless that would override or wake any.

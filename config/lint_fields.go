@@ -76,6 +76,8 @@ func (e entryLinter) checkKey(member Member) {
 	switch meant := meantKey(key); {
 	case meant == "autoApprove" && key != meant:
 		e.checkAlwaysAllow(member)
+	case meant == "url" && !strings.EqualFold(key, meant) && (e.fits(Stdio) || e.fits(SSE) && !IsHTTP(value.Str)):
+		return // a setting of some other program's
 	case meant != "" && key != meant:
 		ignored("", fmt.Sprintf("write %q", meant), e.renameKey(member, meant)...)
 	case e.nested() && isLaunchKey(key) && key != "type":
@@ -102,7 +104,7 @@ func meantKey(key string) string {
 		return folded
 	case "autoapprove", "alwaysallow":
 		return "autoApprove"
-	case "serverurl", "httpurl":
+	case "serverurl", "httpurl", "baseurl", "uri", "endpoint":
 		return "url"
 	case "environment":
 		return "env"

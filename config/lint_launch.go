@@ -12,32 +12,25 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 	"clinectl/internal/redact"
 )
 
-// programName returns a command's base name in lower case, without .cmd or .exe.
-func programName(command string) string {
-	name := strings.ToLower(host.Trim(command))
-	name = name[strings.LastIndexAny(name, `/\`)+1:]
-	if extension := path.Ext(name); extension == ".cmd" || extension == ".exe" {
-		return strings.TrimSuffix(name, extension)
+// Launch reads the server's command line.
+func (s Server) Launch() launcher.Line { return launcher.Read(s.Command, s.Args) }
+
+// WithoutCmd returns s with the program that "cmd /c" starts as its command, which only Windows needs.
+func (s Server) WithoutCmd() Server {
+	if line := s.Launch(); line.ViaCmd {
+		words := line.WithoutCmd(s.Args)
+		s.Command, s.Args = words[0], words[1:]
 	}
-	return name
+	return s
 }
 
-func isLauncher(command string) bool {
-	return slices.Contains([]string{
-		"npx", "npm", "node", "pnpm", "yarn", "bun", "bunx", "deno", "uv", "uvx", "pipx", "python", "python3",
-		"docker", "podman", "go", "cargo", "java", "dotnet", "ruby", "php",
-	}, programName(command))
-}
-
-// runsShell reports whether the entry hands its arguments to a shell, which expands them.
-func (s Server) runsShell() bool {
-	isShell := func(word string) bool {
-		return slices.Contains([]string{"sh", "bash", "zsh", "dash", "fish", "cmd", "powershell", "pwsh", "wsl", "ssh"}, programName(word))
-	}
-	return isShell(s.Command) || slices.ContainsFunc(s.Args, isShell)
+// runsShell reports whether the entry hands its arguments to a shell that expands $NAME, as cmd does not.
+func (e entryLinter) runsShell() bool {
+	return launcher.IsShell(e.line.Program) || slices.ContainsFunc(e.line.Args, func(arg launcher.Word) bool { return launcher.IsShell(arg.Text) })
 }
 
 // HoldsCommandLine reports whether Command is a program with its arguments, and not a path with spaces.
@@ -46,7 +39,8 @@ func (s Server) HoldsCommandLine() bool {
 	if len(words) < 2 {
 		return false
 	}
-	return !strings.ContainsAny(words[0], `/\`) || isLauncher(words[0]) && (strings.Contains(words[0], "/bin/") || path.Ext(words[0]) != "") ||
+	isProgram := launcher.IsRunner(words[0]) && (strings.Contains(words[0], "/bin/") || path.Ext(words[0]) != "")
+	return isProgram || !strings.ContainsAny(words[0], `/\`) && !strings.ContainsAny(s.Command, "\t\n\r\f") ||
 		slices.ContainsFunc(words[1:], func(word string) bool { return len(word) > 1 && (word[0] == '-' || word[0] == '/') })
 }
 
@@ -54,27 +48,33 @@ func (e entryLinter) checkCommand() {
 	if e.server.Type != Stdio {
 		return
 	}
-	command, args := lastValue(e.launch, "command"), Items(lastValue(e.launch, "args"))
+	command := lastValue(e.launch, "command")
 	if e.server.HoldsCommandLine() {
 		var fix []diag.Edit
-		if words, err := shellquote.Split(command.Str); err == nil && len(words) > 0 && isLauncher(words[0]) && !strings.ContainsAny(command.Str, "\\|&;<>$`*#\n") {
+		words, err := shellquote.Split(command.Str)
+		if err == nil && len(words) > 0 && launcher.IsRunner(words[0]) && !strings.ContainsAny(command.Str, "\\|&;<>$`*#\n") {
 			fix = e.splitCommand(command, words)
 		}
 		e.warn(ruleCommandLine, host.All, command, `"command" holds a whole command line, which Cline takes for the name of one program`,
 			`keep the program in "command", and list its arguments in "args"`, fix...)
 	}
-	if dialed := e.server.ReadBy(host.CLI); dialed.Type != Stdio && GuessTransport(dialed.URL) == SSE && !e.Proxied {
-		e.warn(ruleMCPRemote, host.Set{host.CLI}, args[len(args)-1], "the CLI skips mcp-remote and dials this SSE address as streamable HTTP",
-			`replace "command" and "args" with "type": "sse" and the "url"`)
+	if words, isPackage := launcher.ForPackage(command.Str); isPackage {
+		e.warn(rulePackageCommand, host.All, command, command.Str+" is a package, and Cline looks for a program of that name",
+			"start it with: "+diag.Shell(words...), e.splitCommand(command, words)...)
 	}
+	if len(e.args) != len(e.server.Args) || slices.ContainsFunc(e.args, func(arg gjson.Result) bool { return arg.Type != gjson.String }) {
+		return
+	}
+	e.checkBridge()
+	e.checkContainer()
 	if e.printsNPMBanner() && !e.Proxied {
-		e.warn(ruleNPMBanner, host.Set{host.CLI}, args[0], "npm prints the script's name on stdout, and the CLI drops a server that does",
-			`make "--silent" the first argument, or run the script's own command`, e.insertBefore(args[0], `"--silent"`)...)
+		e.warn(ruleNPMBanner, host.Set{host.CLI}, e.args[0], "npm prints the script's name on stdout, and the CLI drops a server that does",
+			`make "--silent" the first argument, or run the script's own command`, e.insertBefore(e.args[0], `"--silent"`)...)
 	}
 }
 
 func (e entryLinter) printsNPMBanner() bool {
-	if programName(e.server.Command) != "npm" {
+	if e.line.Program != "npm" || e.line.ViaCmd || e.line.Registry != "" {
 		return false
 	}
 	for name := range e.server.Env {
@@ -87,7 +87,7 @@ func (e entryLinter) printsNPMBanner() bool {
 		switch {
 		case arg == "--":
 			return runsScript
-		case arg == "-s" || strings.HasSuffix(arg, "silent"), !runsScript && (arg == "exec" || arg == "x"):
+		case arg == "-s" || strings.HasSuffix(arg, "silent"):
 			return false
 		}
 		runsScript = runsScript || arg == "run" || arg == "run-script" || arg == "start"

@@ -17,7 +17,13 @@ const byteOrderMark = "\ufeff"
 
 // ParseLeniently reads on behind a byte order mark, comments, trailing commas and stray braces, which
 // no host does. It returns nil if the file has any other fault in its syntax.
-func ParseLeniently(data []byte) *Document { return newLinter(LintOptions{}).parse(data) }
+func ParseLeniently(data []byte) *Document {
+	l := newLinter(LintOptions{})
+	if doc := l.parse(data); !l.slashed {
+		return doc
+	}
+	return nil
+}
 
 // parse reports what strict JSON refuses, and reads on behind whatever can be repaired.
 // It returns nil if the entries cannot be reached.
@@ -33,6 +39,7 @@ func (l *linter) parse(data []byte) *Document {
 	}
 	text := l.decode(data, hosts)
 	l.blankFence(text)
+	l.blankBackslashes(text)
 	l.blankExtras(text)
 	l.blankTail(text)
 	l.text = string(text)
@@ -67,7 +74,7 @@ func (l *linter) decode(data []byte, hosts host.Set) []byte {
 		return append([]byte("   "), data[len(byteOrderMark):]...)
 	}
 	if text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
-		l.source, l.recoded = string(text), true
+		l.source, l.awaitsFix = string(text), ruleEncoding.ID
 		p.message, p.fix = "the file is saved as UTF-16", []diag.Edit{{End: len(data), New: l.source}}
 		l.refuse(p)
 		return text
@@ -216,7 +223,7 @@ func (l *linter) refuseSyntax(syntax *SyntaxError, hosts host.Set) {
 			p.fix = replace(servers, "{}")
 		}
 	case strings.Contains(p.message, "in string escape code"), strings.Contains(p.message, "hexadecimal character escape"):
-		p.hint = `write each backslash twice, as in C:\\Users, or use /`
+		p.hint = backslashHint
 	case strings.HasPrefix(rest, `"`) && strings.Contains(p.message, " after "):
 		p.hint = "a comma may be missing before this"
 	}

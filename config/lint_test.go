@@ -158,6 +158,65 @@ var entryCases = []lintCase{
 	{`{"command":"npm","args":["run","mcp"]}`, "npm-banner", `{"command":"npm","args":["--silent","run","mcp"]}`},
 	{`{"command":"npm","args":["exec","b","start"]}`, "", ""},
 	{`{"command":"a","env":{"API_KEY":"abc123"}}`, "", ""},
+	{`{"command":"a","env":{"A":"YOUR_S3_KEY"}}`, "placeholder", ""},
+	{`{"command":"a","env":{"A":"ntn_****"}}`, "placeholder", ""},
+	{`{"command":"a","env":{"A":"sk-ant-api03-..."}}`, "placeholder", ""},
+	{`{"command":"a","env":{"A":"S3_KEY_HERE"}}`, "placeholder", ""},
+	{`{"command":"a","env":{"A":"your-9f3a81c07be24d56","B":"somewhere"}}`, "", ""},
+	{`{"type":"sse","baseUrl":"https://x/sse"}`, "invalid-entry ignored-field", `{"type":"sse","url":"https://x/sse"}`},
+	{`{"command":"a","baseUrl":"https://x/"}`, "", ""},
+
+	{`{"command":"@acme/a","args":["b"]}`, "package-command", `{"command":"npx","args":["-y","@acme/a","b"]}`},
+	{`{"command":"a==1.2"}`, "package-command", `{"command":"uvx","args":["a==1.2"]}`},
+	{`{"command":"ghcr.io/acme/a:1"}`, "package-command", `{"command":"docker","args":["run","-i","--rm","ghcr.io/acme/a:1"]}`},
+	{`{"command":"python@3.12"}`, "", ""},
+
+	{docker(`"-i","--rm","-e","A","img","-t"],"env":{"A":"b","DOCKER_HOST":"c"}`), "", ""},
+	{docker(`"-it","img"]`), "container-flag", docker(`"-i","img"]`)},
+	{docker(`"-dti","img"]`), "container-flag", docker(`"-i","img"]`)},
+	{docker(`"--tty","--detach=true","--rm","img"]`), "container-flag", docker(`"-i","--rm","img"]`)},
+	{docker(`"--tty=false","-i","img"]`), "", ""},
+	{docker(`"--interactive=false","img"]`), "container-flag", docker(`"-i","img"]`)},
+	{docker(`"img","-i"]`), "container-flag", docker(`"-i","img","-i"]`)},
+	{docker(`"-i","-e","${A}","img"],"env":{"A":"b"}`), "container-flag", docker(`"-i","-e","A","img"],"env":{"A":"b"}`)},
+	{docker(`"-i","--env=KEY=$KEY","img"],"env":{"KEY":"b"}`), "container-flag", docker(`"-i","--env=KEY","img"],"env":{"KEY":"b"}`)},
+	{docker(`"-i","-e A","img"],"env":{"A":"b"}`), "container-flag", docker(`"-i","-e","A","img"],"env":{"A":"b"}`)},
+	{docker(`"-i","img"],"env":{"A":"b","B":"c"}`), "container-flag", docker(`"-e","A","-e","B","-i","img"],"env":{"A":"b","B":"c"}`)},
+	{docker(`"-i","--env-file","f","img"],"env":{"A":"b"}`), "", ""},
+	{`{"command":"podman","args":["exec","-it","box","a"]}`, "container-flag", `{"command":"podman","args":["exec","-i","box","a"]}`},
+	{`{"command":"cmd","args":["/c","docker run -it img"]}`, "container-flag", `{"command":"cmd","args":["/c","docker run -i img"]}`},
+	{`{"command":"cmd","args":["/c","docker run img"]}`, "container-flag", ""},
+	{`{"command":"docker","args":["mcp","gateway","run"],"env":{"A":"b"}}`, "", ""},
+
+	{bridge(`Bearer $TOKEN"],"env":{"TOKEN":"b"}`), "unexpanded", bridge(`Bearer ${TOKEN}"],"env":{"TOKEN":"b"}`)},
+	{bridge(`Bearer ${TOKEN}"],"env":{"TOKEN":"b"}`), "", ""},
+	{bridge(`Bearer ${TOKEN}"]`), "unexpanded", ""},
+	{bridge(`Basic pa$sword"]`), "", ""},
+
+	{`{"command":"a","cwd":"d:\tools\new"}`, "backslash", `{"command":"a","cwd":"d:\\tools\\new"}`},
+	{`{"command":"node","args":["dist\bin.js"]}`, "backslash", `{"command":"node","args":["dist\\bin.js"]}`},
+	{`{"command":"C:\srv\new\a.exe","args":[1]}`, "syntax invalid-field", `{"command":"C:\\srv\\new\\a.exe","args":["1"]}`},
+	{`{"command":"a","args":["C:\\Users\me","\\nas\share","C:\data\"]}`, "syntax", `{"command":"a","args":["C:\\Users\\me","\\\\nas\\share","C:\\data\\"]}`},
+	{`{"transport":{"type":"stdio","command":"C:\users\a"}}`, "nested syntax", `{"type":"stdio","command":"C:\\users\\a"}`},
+	{`{"command":"a","args":["C:\\tools\\new","a\tb","{\"dir\":\"C:\\\\a\",\"b\":1}"],"env":{"PEM":"-- KEY --\nab\ncd"}}`, "", ""},
+}
+
+func docker(rest string) string { return `{"command":"docker","args":["run",` + rest + `}` }
+
+func bridge(rest string) string {
+	return `{"command":"npx","args":["mcp-remote","https://x/mcp","--header","Authorization: ` + rest + `}`
+}
+
+func TestMendMakesTheFixesOfAFileInAServer(t *testing.T) {
+	server := config.Server{Name: "a", Type: config.Stdio, Command: "docker", Args: []string{"run", "-t", "img"}, Env: map[string]string{"A": "b"}}
+	for _, f := range config.Warnings(server, config.LintOptions{}) {
+		if f.Cure != diag.CureMend || f.Fixable {
+			t.Errorf("%q has the cure %v, and Fixable %v", f.Message, f.Cure, f.Fixable)
+		}
+	}
+	if got := strings.Join(config.Mend(server, config.LintOptions{}).Args, " "); got != "run -e A -i img" {
+		t.Errorf("mended to %q", got)
+	}
 }
 
 var projectCases = []lintCase{

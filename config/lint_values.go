@@ -2,15 +2,14 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 	"clinectl/internal/redact"
 )
 
@@ -53,8 +52,9 @@ func (e entryLinter) values() []launchValue {
 }
 
 func (e entryLinter) checkValues() {
-	inShell := e.server.runsShell()
+	inShell := e.runsShell()
 	for _, value := range e.values() {
+		e.checkBackslashes(value)
 		if isPlaceholder(value) {
 			e.warn(rulePlaceholder, host.All, value.Result, fmt.Sprintf("%s looks like a placeholder, and Cline passes it on as it is", value), "put the real value in its place")
 			continue
@@ -107,13 +107,12 @@ func isPlaceholder(value launchValue) bool {
 }
 
 // A bare $NAME counts only as a word of its own: passwords hold dollar signs too.
-var references = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\{[A-Za-z_][^{}]*\}|(?:^|[\s:=])\$[A-Z_]{2}[A-Z0-9_]*(?:$|[\s:/])|%[A-Z_]{4,}%`)
-})
+var references = lazyPattern(`\$\{[A-Za-z_][^{}]*\}|(?:^|[\s:=])\$[A-Z_]{2}[A-Z0-9_]*(?:$|[\s:/])|%[A-Z_]{4,}%`)
 
 // checkReferences reports the first variable in value of each kind that some host leaves as it is.
 func (e entryLinter) checkReferences(value launchValue, inShell bool) {
 	var reported []string
+	judged, literal := e.launcherReads(value)
 	for _, match := range references().FindAllString(value.Str, -1) {
 		reference := strings.Trim(match, " \t\r\n:=/")
 		kind, name, prefixed := strings.Cut(strings.Trim(reference, "${}%"), ":")
@@ -121,11 +120,29 @@ func (e entryLinter) checkReferences(value launchValue, inShell bool) {
 			kind, name = "", kind
 		}
 		_, ownVariable := e.server.Env[name]
-		byServer := kind == "" && name != "workspaceFolder" && (inShell || ownVariable && value.field == "args")
-		if !byServer && !slices.Contains(reported, kind) && len(reported) < 3 && e.checkReference(value, reference, kind, strings.TrimSpace(name)) {
+		byShell := inShell || e.line.ViaCmd && value.field == "args" && reference[0] == '%'
+		byServer := ownVariable && value.field == "args" && !literal
+		handled := kind == "" && name != "workspaceFolder" && (byShell || byServer || judged)
+		if !handled && !slices.Contains(reported, kind) && len(reported) < 3 && e.checkReference(value, reference, kind, strings.TrimSpace(name)) {
 			reported = append(reported, kind)
 		}
 	}
+}
+
+// launcherReads reports whether the launcher's own check has judged the $NAME in an argument, and whether
+// the program that gets it is known to take it literally. Of any other server, it is assumed to fill in its own variables.
+func (e entryLinter) launcherReads(value launchValue) (judged, literal bool) {
+	if value.field != "args" {
+		return false, false
+	}
+	for _, option := range e.line.Options {
+		if option.Value.Arg == value.index && option.Value.Text != "" {
+			_, judged = e.meantToPass(option)
+			return judged && e.line.Engine, true
+		}
+	}
+	bridge, bridged := e.line.Bridge()
+	return slices.ContainsFunc(bridge.Headers, func(header launcher.Word) bool { return header.Arg == value.index }), bridged
 }
 
 // checkReference reports a reference, if a host leaves it as it is, and says whether it did.

@@ -15,7 +15,7 @@ func Rules() []diag.Rule {
 		ruleInvalidEntry, ruleInvalidTransport, ruleInvalidField, ruleNested,
 		ruleBareURL, ruleTransportType, ruleAlwaysAllow, ruleApproveWildcard, ruleTimeout, ruleIgnoredField,
 		ruleDuplicate, ruleIgnoredServer, ruleCommandLine, ruleUnexpanded, rulePlaceholder, ruleURLScheme, ruleHeader,
-		ruleCredential, rulePlainHTTP, ruleHashedName, ruleMCPRemote, ruleNPMBanner,
+		ruleCredential, rulePlainHTTP, ruleHashedName, ruleMCPRemote, ruleNPMBanner, ruleContainer, rulePackageCommand, ruleBackslash,
 	}
 }
 
@@ -28,7 +28,7 @@ var (
 		ID: SyntaxRule, Severity: diag.SeverityError, Fixable: true,
 		Summary: "The file is not a JSON object",
 		Explanation: "Every host reads settings as strict JSON, and loads no server from a file that does not parse. " +
-			"The fix removes a Markdown code fence; mend any other place by hand. If clinectl has changed the file before, `clinectl doctor --fix` offers the last good copy.",
+			"The fix removes a Markdown code fence and doubles single backslashes; mend any other place by hand. If clinectl has changed the file before, `clinectl doctor --fix` offers the last good copy.",
 	}
 	ruleEncoding = diag.Rule{
 		ID: "settings-encoding", Severity: diag.SeverityError, Fixable: true,
@@ -185,5 +185,23 @@ var (
 		ID: "settings-npm-banner", Severity: diag.SeverityWarning, Fixable: true,
 		Summary:     "npm run prints a banner on stdout",
 		Explanation: "npm names the script on stdout before it starts it, and the CLI drops a server that prints anything there but JSON. The fix adds `--silent`.",
+	}
+	ruleContainer = diag.Rule{
+		ID: "settings-container-flag", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "An option of docker or podman keeps the server from working",
+		Explanation: "Cline talks to a container through pipes, so it needs `-i`, and neither `-t` nor `-d`. " +
+			"A variable in `env` enters the container only through `-e NAME`, with the bare name. The fix corrects the options.",
+	}
+	rulePackageCommand = diag.Rule{
+		ID: "settings-package-command", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "command names a package or an image",
+		Explanation: "Cline installs nothing: it looks for a program of that name, and fails with ENOENT. " +
+			"The fix puts `npx -y`, `uvx` or `docker run -i --rm` before it.",
+	}
+	ruleBackslash = diag.Rule{
+		ID: "settings-backslash", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "A Windows path has single backslashes",
+		Explanation: "In JSON, `\\t` is a tab and `\\n` a line break, so `\"d:\\tools\\new\"` loads, but names no folder. " +
+			"The fix doubles the backslashes.",
 	}
 )

@@ -24,6 +24,7 @@ const (
 	CureTimeout             // let hosts wait longer for its start
 	CureSSE                 // dial it by SSE
 	CureStreamableHTTP      // dial it by streamable HTTP
+	CureMend                // make the fixes of config.Mend, in an entry that is wrapped or not saved yet
 	CurePinPath             // record its absolute command and the PATH that it needs
 )
 

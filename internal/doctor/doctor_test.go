@@ -63,7 +63,7 @@ func TestScriptIsNamedOnlyWhereItIsPlain(t *testing.T) {
 		"npx -y tsx src/index.ts":       "src/index.ts",
 		"java -jar a.jar":               "a.jar",
 		"npx -y three.js":               "",
-		"uv --directory /srv run a.py":  "",
+		"uv --directory /srv run a.py":  "/srv/a.py",
 		"docker run image node a.js":    "",
 		"deno run https://x.test/a.ts":  "",
 		"node --require hook.js b.js":   "",

@@ -10,6 +10,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
@@ -29,6 +31,9 @@ func (x *exam) checkLaunch(s *server) {
 		x.skip(fmt.Sprintf("the program of %q: its path has a variable", s.Name))
 		return
 	}
+	if x.checkSystem(s, launch, hosts) {
+		return
+	}
 	if info, err := os.Stat(launch.Cwd); (filepath.IsAbs(launch.Cwd) || strings.HasPrefix(launch.Cwd, "~")) && (err != nil || !info.IsDir()) {
 		x.addFor(s, nil, rulePathMissing, hosts, fmt.Sprintf("its working folder %s does not exist, so it cannot start", launch.Cwd), "create it, or change it with: "+s.command("set", "--cwd", "DIR"))
 		return
@@ -40,6 +45,29 @@ func (x *exam) checkLaunch(s *server) {
 	if !relative {
 		x.checkScript(s, launch, hosts)
 	}
+}
+
+// checkSystem reports an entry that was written for another operating system, and says whether that keeps it from starting.
+func (x *exam) checkSystem(s *server, launch config.Server, hosts host.Set) (fatal bool) {
+	line := launch.Masked().Launch()
+	mismatch, found := line.Mismatch(x.Env.OS, launch.Cwd, x.findProgram(launch).found)
+	if !found {
+		return false
+	}
+	rule, hint := ruleOtherSystem, "write it for this machine with: "+s.command("set", "--", "COMMAND", "ARG...")
+	if !mismatch.Fatal {
+		rule.Severity = diag.SeverityWarning
+	}
+	var repair *Repair
+	if line.ViaCmd && x.Env.OS != "windows" {
+		hint = "start it without cmd /c: clinectl doctor --fix"
+		repair = x.update(s, stageLaunch, fmt.Sprintf("Start %q without cmd /c", s.Name), func(server *config.Server) error {
+			*server = server.WithoutCmd()
+			return nil
+		})
+	}
+	x.addFor(s, repair, rule, hosts, fmt.Sprintf("%s makes this an entry for %s", mismatch.Sign, mismatch.System), hint)
+	return mismatch.Fatal
 }
 
 // program is what a search for a command found.
@@ -59,7 +87,7 @@ func (x *exam) findProgram(launch config.Server) program {
 	_, result.found = x.Env.LookPath(launch.Command, cmp.Or(pathList, x.Env.Get("PATH")), launch.Cwd)
 	if result.found && !ownPath {
 		needed := launch.Command
-		if name := filepath.Base(needed); name != needed && (name == "npx" || name == "npm") {
+		if name := filepath.Base(needed); name != needed && launcher.NeedsNode(name) {
 			needed = "node" // even by its absolute path, it looks for node on PATH
 		}
 		if managed, ok := x.Env.FindManaged(needed); ok {
@@ -106,22 +134,10 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 	x.addFor(s, nil, ruleProgramMissing, hosts, fmt.Sprintf("the program %q %s, so it cannot start", shown, why), hint)
 }
 
-// script returns the file that an interpreter is to run, if the arguments plainly name one.
+// script returns the file that an interpreter is to run, if the arguments name one without a variable.
 func script(launch config.Server) string {
-	interpreter := strings.TrimRight(strings.TrimSuffix(filepath.Base(launch.Command), ".exe"), "0123456789.")
-	if !slices.Contains([]string{"node", "python", "bun", "deno", "tsx", "ts-node", "npx", "uv", "java", "ruby", "php", "sh", "bash"}, interpreter) {
-		return ""
-	}
-	for _, arg := range launch.Args {
-		switch {
-		case slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".py", ".jar", ".rb", ".php", ".sh"}, filepath.Ext(arg)) && !strings.HasPrefix(arg, "-"):
-			if strings.ContainsAny(arg, "$~@") || strings.Contains(arg, "://") || interpreter == "npx" && !slices.Contains(launch.Args, "tsx") {
-				return ""
-			}
-			return arg
-		case !slices.Contains([]string{"run", "tsx", "python", "-y", "-u", "-jar"}, arg):
-			return "" // any other option may change what follows: --directory, -c, -m
-		}
+	if file, named := launch.Launch().Script(); named && !strings.ContainsAny(file, "$~@") {
+		return file
 	}
 	return ""
 }

@@ -7,7 +7,7 @@ func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock,
 		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
-		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped,
+		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem,
 	}
 }
 
@@ -45,6 +45,12 @@ var (
 		Summary: "A settings file has lost its servers, and the history holds a good copy",
 		Explanation: "A crash, or two Cline windows writing at once, can empty or cut the file. The fix restores the last copy that clinectl saw. " +
 			"If you emptied the file on purpose, `clinectl history clear` ends this warning.",
+	}
+	ruleOtherSystem = diag.Rule{
+		ID: "machine-other-system", Severity: diag.SeverityError, Fixable: true,
+		Summary: "An entry was written for another operating system",
+		Explanation: "Settings that were copied or synced can hold `cmd /c` or a drive letter on macOS and Linux, or `/Users/…` on Windows. " +
+			"The fix removes `cmd /c`; correct a path with `clinectl mcp set`.",
 	}
 	ruleStaleLock = diag.Rule{
 		ID: "machine-stale-lock", Severity: diag.SeverityWarning, Fixable: true,

@@ -9,7 +9,9 @@ var grammars = sync.OnceValue(func() []grammar {
 	bunX.programs, bunX.verbs = []string{"bun"}, []string{"x"}
 	pnpmDlx.programs, pnpmDlx.verbs = []string{"pnpm", "yarn"}, []string{"dlx"}
 	uvToolRun.programs, uvToolRun.verbs = []string{"uv"}, []string{"tool run"}
-	return []grammar{npx(), npmExec, bunx(), bunX, pnpx(), pnpmDlx, uvx(), uvToolRun, pipx(), containerEngine(), dnx()}
+	containerExec := containerEngine()
+	containerExec.verbs, containerExec.registry = []string{"exec", "container exec"}, ""
+	return []grammar{npx(), npmExec, bunx(), bunX, pnpx(), pnpmDlx, uvx(), uvToolRun, pipx(), containerEngine(), containerExec, dnx()}
 })
 
 func npx() grammar {
@@ -75,7 +77,7 @@ func pipx() grammar {
 
 func containerEngine() grammar {
 	return grammar{
-		programs: []string{"docker", "podman"}, verbs: []string{"run", "container run"}, registry: OCI, clusters: true,
+		programs: []string{"docker", "podman"}, verbs: []string{"run", "container run"}, registry: OCI, engine: true, clusters: true,
 		short: map[string]string{
 			"-i": "--interactive", "-t": "--tty", "-d": "--detach", "-e": "--env", "-v": "--volume", "-p": "--publish", "-P": "--publish-all",
 			"-q": "--quiet", "-u": "--user", "-w": "--workdir", "-m": "--memory", "-l": "--label", "-h": "--hostname", "-a": "--attach",

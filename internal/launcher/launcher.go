@@ -22,6 +22,7 @@ type Line struct {
 	Program  string // as ProgramName gives it; behind cmd /c, the program that cmd starts
 	Path     string // Program as it is written
 	ViaCmd   bool
+	Engine   bool     // Program is docker or podman, and runs a container or a command in one
 	Registry Registry // where Program gets its package; empty if it is no launcher
 
 	Options   []Option  // the launcher's own
@@ -30,6 +31,8 @@ type Line struct {
 	Others    []Package // what it installs beside that
 	Command   Word      // the program to run, where an option such as --from names the package
 	Args      []Word    // the server's
+
+	pathArg int // behind cmd /c, the index of the argument that holds Path
 }
 
 // Read never fails: the line of a program that is no launcher has only Program, Path and Args.
@@ -76,6 +79,7 @@ func (l *Line) passCmd() {
 		}
 	}
 	l.Program, l.Path, l.ViaCmd, l.Args = ProgramName(words[0].Text), words[0].Text, true, words[1:]
+	l.pathArg = words[0].Arg
 }
 
 func fields(joined Word) []Word {

@@ -60,7 +60,7 @@ func TestRead(t *testing.T) {
 		"docker run -ite A --rm localhost:5000/a/b:v1 x": "oci localhost:5000/a/b v1 | --interactive --tty --env=A --rm | | x",
 		"podman container run --odd 1 a@" + digest:       "oci a " + digest + " | --odd=1 | |",
 		"docker -H ssh://h run -i=false a":               "oci a | --host=ssh://h --interactive=false | |",
-		"docker exec -i c srv":                           "| | | exec -i c srv",
+		"docker exec -i c srv":                           "| --interactive | | c srv",
 		"cmd /d /C npx -y pkg@1 x":                       "npm pkg 1 | --yes | | x",
 		"cmd.exe /c 'npx  -y pkg x'":                     "npm pkg | --yes | | x",
 		"cmd /c npx pkg '&&' other":                      "| | | /c npx pkg && other",

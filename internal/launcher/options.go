@@ -36,6 +36,7 @@ type grammar struct {
 	// The options by role. All but switches take a value.
 	switches, valued, selects, adds, sources, redirects string
 
+	engine       bool   // it is docker or podman
 	clusters     bool   // -it is -i and -t
 	interspersed bool   // its options may follow the package, up to "--"
 	separator    string // goes between a package that stands alone and its version
@@ -52,7 +53,7 @@ func (g grammar) read(line *Line, argCount int) bool {
 	} else {
 		options, rest = nil, line.Args
 	}
-	line.Registry, line.OptionsAt = g.registry, argCount
+	line.Registry, line.Engine, line.OptionsAt = g.registry, g.engine, argCount
 	if len(rest) > 0 {
 		line.OptionsAt = rest[0].Arg
 	}
@@ -98,7 +99,7 @@ func (g grammar) findPackages(line *Line) {
 		}
 	}
 	switch {
-	case len(line.Args) == 0:
+	case len(line.Args) == 0, g.registry == "":
 	case line.Package.Text != "":
 		line.Command, line.Args = line.Args[0], line.Args[1:]
 	default:
@@ -164,7 +165,7 @@ func (g grammar) option(word Word, name string) (option Option, takesValue bool)
 		// npm takes an option that it does not know for a switch, and so runs the word after it.
 		// Nearly all of an engine's options take a value, and its switches are all listed.
 		option.Role = Unknown
-		return option, g.registry == OCI
+		return option, g.engine
 	}
 	return option, true
 }

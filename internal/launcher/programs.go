@@ -20,6 +20,25 @@ func IsRunner(command string) bool {
 	return has("npx npm pnpx pnpm yarn bunx uvx pipx docker podman dnx go cargo dotnet", name) || has(interpreters, name) && !has(shells, name)
 }
 
+// NeedsNode reports whether a command is a script that looks for node on PATH, even when it is started by its full path.
+func NeedsNode(command string) bool { return has("npx npm pnpx yarn", ProgramName(command)) }
+
+// ForPackage returns the line that runs a package or an image that stands where a program belongs.
+// A bare name is none: it could be a program that is not installed yet.
+func ForPackage(command string) ([]string, bool) {
+	site, _, hasPath := strings.Cut(command, "/")
+	switch npm, pypi := Parse(NPM, command), Parse(PyPI, command); {
+	case !hasPath && !strings.ContainsAny(command, "@="):
+	case npm.Name != "" && (command[0] == '@' || npm.Version == "latest" || npm.IsPinned()):
+		return []string{"npx", "-y", command}, true
+	case pypi.Name != "" && strings.Contains(command, "=="):
+		return []string{"uvx", command}, true
+	case has("docker.io ghcr.io quay.io gcr.io mcr.microsoft.com public.ecr.aws", site) && Parse(OCI, command).Name != "":
+		return []string{"docker", "run", "-i", "--rm", command}, true
+	}
+	return nil, false
+}
+
 func withoutVersion(program string) string { return strings.TrimRight(program, "0123456789.") }
 
 // Script returns the file that an interpreter runs, if the line plainly names one. Any option that could change
@@ -84,6 +103,14 @@ func (l Line) PassesIn(variable string) bool {
 		prefix, isPattern := strings.CutSuffix(name, "*") // podman's
 		return o.Name == "--env" && (name == variable || isPattern && strings.HasPrefix(variable, prefix))
 	})
+}
+
+// IsEngineVariable reports whether docker or podman reads this variable itself, so that it need not be for the container.
+func IsEngineVariable(name string) bool {
+	name = strings.ToUpper(name)
+	family, _, _ := strings.Cut(name, "_")
+	return has("DOCKER PODMAN CONTAINER CONTAINERS BUILDKIT COMPOSE XDG DBUS SSH", family) || strings.HasSuffix(name, "_PROXY") ||
+		has("PATH PATHEXT HOME USER USERPROFILE APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES SYSTEMROOT TMPDIR REGISTRY_AUTH_FILE", name)
 }
 
 // VariableRole says what a variable in the entry's env does to the code that the line runs.

@@ -12,9 +12,18 @@ func lazyPattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
+// The parts of a placeholder. A word may hold a short number, as S3 does, but no more: a real key mixes many in.
+const (
+	shortPrefix = `(\w{1,12}[-_]){0,3}` // sk-ant-, ghp_
+	plainWords  = `([-_ .]+[a-z]*\d{0,3}[a-z]*)+`
+	instruction = `[\[{]?((your|insert|replace|paste|enter[-_ ]your)` + plainWords + `|your[a-z]*(key|token|secret|password)|` +
+		`[a-z]+(` + plainWords + `)?[-_ ]here)[\]}]?`
+	blanksOut = `x{4,}([-_]x{4,})*|[*•]{3,}|\.\.\.|…`
+)
+
 var (
 	reference   = lazyPattern(`^(\$\{[^{}]+\}|\{\{[^{}]+\}\}|\{env:[^{}]+\}|\$[A-Z_]+|%[A-Z_]+%|[:@/ ])+$`)
-	placeholder = lazyPattern(`(?i)^(<[^<>]+>|(\w+[-_])?(your|insert|replace|paste)[-_ ][a-z_ -]+|[a-z_ -]+[-_ ]here|(\w+[-_])?(x{4,}|\.\.\.)|change[-_]?me)$`)
+	placeholder = lazyPattern(`(?i)^(<[^<>]+>|change[-_]?me|placeholder|todo|` + shortPrefix + `(` + instruction + `|` + blanksOut + `))$`)
 	filePath    = lazyPattern(`^(/|~/|\.\.?/|[A-Za-z]:\\|\$\{\w+\}/).*\.`)
 )
 

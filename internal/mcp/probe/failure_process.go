@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -26,6 +27,9 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 		hint = "run the command by hand: an MCP server keeps running and reads its stdin"
 	}
 	inside := o.environment()
+	if cause, cure, found := o.otherSystem(true); found {
+		return ruleExited.Finding(nil, message+"\n"+cause, cure)
+	}
 	if i := slices.IndexFunc(o.Args, func(arg string) bool { return looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) }); i >= 0 {
 		missing, where, cure := o.Args[i], tildeNote(o.Args[i]), "correct the path"
 		if !filepath.IsAbs(missing) {
@@ -39,6 +43,17 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 		hint = cure
 	}
 	return ruleExited.Finding(nil, message, hint)
+}
+
+// otherSystem explains an entry that was written for another operating system. Started says whether its program was found.
+func (o *observation) otherSystem(started bool) (cause, hint string, found bool) {
+	inner := wrap.Inner(o.Server).Masked()
+	mismatch, found := inner.Launch().Mismatch(o.env.OS, inner.Cwd, started && !wrap.IsWrapped(o.Server))
+	hint = "write the command and its paths for this machine"
+	if plain := inner.WithoutCmd(); plain.Command != inner.Command {
+		hint = "leave out cmd /c: " + o.set("-- "+plain.Target())
+	}
+	return fmt.Sprintf("%s makes this an entry for %s", o.quote(mismatch.Sign), mismatch.System), hint, found
 }
 
 func looksLikeFile(arg string) bool {
@@ -61,9 +76,15 @@ func (o *observation) commandFinding() diag.Finding {
 	word, _, several := strings.Cut(o.Command, " ")
 	_, isLine := inside.LookPath(word, inside.Get("PATH"), "")
 	elsewhere, onShellPath := o.env.LookPath(o.Command, o.env.Get("PATH"), inside.Dir)
+	withLauncher, isPackage := launcher.ForPackage(o.Command)
+	cause, cure, foreign := o.otherSystem(false)
 	switch info, err := os.Stat(inside.Abs(o.Command)); {
 	case wrap.IsWrapped(o.Server):
 		hint = "clinectl has moved; point the entry at this one with: clinectl mcp wrap " + o.typedName()
+	case foreign:
+		message, hint = message+"\n"+cause, cure
+	case isPackage:
+		hint = "it is a package, not a program: " + o.set("-- "+diag.Shell(append(withLauncher, o.Masked().Args...)...))
 	case strings.TrimSpace(o.Command) != o.Command:
 		hint = `"command" starts or ends with a space, which Cline keeps: remove it`
 	case several && isLine:

@@ -3,7 +3,6 @@ package probe
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/launcher"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -137,10 +137,10 @@ func pause(ctx context.Context, duration time.Duration) bool {
 // downloadVariables returns the withheld variables that a package runner may need to reach its registry.
 func (l launch) downloadVariables() []string {
 	var own []string
-	switch strings.TrimSuffix(strings.ToLower(filepath.Base(l.Command)), ".cmd") {
-	case "npx", "pnpx", "bunx":
+	switch l.Launch().Registry {
+	case launcher.NPM:
 		own = []string{"NPM_CONFIG_REGISTRY", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG", "NODE_EXTRA_CA_CERTS"}
-	case "uvx", "pipx":
+	case launcher.PyPI:
 		own = []string{"UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "PIP_INDEX_URL", "SSL_CERT_FILE"}
 	default:
 		return nil

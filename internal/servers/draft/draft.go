@@ -17,6 +17,7 @@ import (
 // Draft is a server whose values may hold the markers of its inputs. Fill makes it a server to install.
 type Draft struct {
 	Server   config.Server
+	Login    config.Login // a client for OAuth that was registered beforehand; never tokens
 	Inputs   []Input
 	Findings []diag.Finding // what could not be carried over
 }

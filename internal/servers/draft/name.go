@@ -1,13 +1,14 @@
 package draft
 
 import (
+	"cmp"
 	"net"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
 	"clinectl/config"
+	"clinectl/internal/launcher"
 )
 
 // PlainName makes a short server name of a package's or a listing's: "@acme/weather-mcp@2" gives "weather".
@@ -35,8 +36,8 @@ func PlainName(name string) string {
 // NameFor names a server after its site, package, image or script.
 func NameFor(server config.Server) string {
 	address := server.URL
-	if i := slices.IndexFunc(server.Args, config.IsHTTP); i > 0 && strings.HasPrefix(server.Args[i-1], "mcp-remote") {
-		address = server.Args[i]
+	if bridge, bridged := server.Launch().Bridge(); bridged {
+		address = bridge.URL
 	}
 	if address == "" {
 		return PlainName(subject(server.Masked()))
@@ -52,25 +53,32 @@ func NameFor(server config.Server) string {
 	return PlainName(labels[max(i, 0)])
 }
 
-// subject returns what a command runs: for a launcher such as npx or docker, the first word that is not the launcher's own.
+// subject returns what a command runs: a package, an image, a script, a module or the program itself.
 func subject(server config.Server) string {
-	program := strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(server.Command, `\`, "/")), ".exe"), ".cmd")
-	launchers := strings.Fields("npx bunx pnpm yarn npm node bun deno tsx uv uvx pipx python python3 docker podman go java dnx cmd /c run exec dlx tool start")
-	takesValue := strings.Fields("-e --env -v --volume --mount --name --network -p --env-file --directory --with --python --from --package --registry")
-	if !slices.Contains(launchers, program) {
-		return program
+	line := server.Launch()
+	if script, named := line.Script(); named {
+		return withoutGenericParts(script)
 	}
-	for i, arg := range server.Args {
-		if strings.HasPrefix(arg, "-") || slices.Contains(launchers, arg) || i > 0 && slices.Contains(takesValue, server.Args[i-1]) {
-			continue
+	if line.Package.Text != "" {
+		return cmp.Or(line.Package.Name, withoutGenericParts(line.Package.Text))
+	}
+	if !launcher.IsRunner(line.Program) {
+		return line.Program
+	}
+	for _, arg := range line.Args {
+		if !strings.HasPrefix(arg.Text, "-") && !slices.Contains([]string{"run", "start", "exec", "task"}, arg.Text) {
+			return withoutGenericParts(arg.Text)
 		}
-		// A script's own name often says less than its folder's.
-		parts := strings.Split(strings.ReplaceAll(arg, `\`, "/"), "/")
-		if last := parts[len(parts)-1]; strings.ContainsAny(last, ".:=") { // an extension, a tag or a version
-			parts[len(parts)-1] = last[:strings.IndexAny(last, ".:=")]
-		}
-		generic := strings.Fields("index main app cli src dist build bin")
-		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(generic, part) }), "/")
 	}
 	return ""
+}
+
+// withoutGenericParts shortens a path to what can name a server. A script's own name often says less than its folder's.
+func withoutGenericParts(file string) string {
+	parts := strings.Split(strings.ReplaceAll(file, `\`, "/"), "/")
+	if last := parts[len(parts)-1]; strings.ContainsAny(last, ".:=") { // an extension or a version
+		parts[len(parts)-1] = last[:strings.IndexAny(last, ".:=")]
+	}
+	generic := strings.Fields("index main app cli src dist build bin")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(generic, part) }), "/")
 }

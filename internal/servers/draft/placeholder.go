@@ -14,7 +14,7 @@ import (
 
 var (
 	embedded = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<[A-Za-z][\w .-]*>|\bYOUR_[A-Z_]+\b|^/(?:absolute/)?path/to/.+`)
+		return regexp.MustCompile(`<[A-Za-z][\w .-]*>|\bYOUR_[A-Z0-9_]+\b|^/(?:absolute/)?path/to/.+`)
 	})
 	notInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_]+`) })
 )

@@ -1,0 +1,48 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+
+	"clinectl/internal/diag"
+)
+
+// Warnings returns what would load but mislead if s were saved. The findings have no place, and so no edits:
+// those that lint --fix could repair have diag.CureMend.
+func Warnings(s Server, opts LintOptions) []diag.Finding {
+	found := lintEntry(s.Name, Encode(s), opts)
+	findings := make([]diag.Finding, len(found))
+	for i, f := range found {
+		if findings[i] = f.WithFix(); f.Fixable {
+			findings[i].Cure = diag.CureMend
+		}
+	}
+	return findings
+}
+
+// Mend returns s with the repairs that lint --fix would make to it in a file.
+func Mend(s Server, opts LintOptions) Server {
+	const maxFixes = 50
+	text := Encode(s)
+	for range maxFixes {
+		found := lintEntry(s.Name, text, opts)
+		i := slices.IndexFunc(found, func(f placed) bool { return f.Fixable })
+		if i < 0 {
+			break
+		}
+		lastFirst := slices.SortedFunc(slices.Values(found[i].Fix), func(a, b diag.Edit) int { return cmp.Compare(b.Start, a.Start) })
+		for _, edit := range lastFirst {
+			text = text[:edit.Start] + edit.New + text[edit.End:]
+		}
+	}
+	mended := Entry{Name: s.Name, Member: Member{Value: parseValue(text)}}.Server()
+	s.Command, s.Args, s.Cwd, s.Env, s.URL, s.Headers = mended.Command, mended.Args, mended.Cwd, mended.Env, mended.URL, mended.Headers
+	return s
+}
+
+func lintEntry(name, text string, opts LintOptions) []placed {
+	l := newLinter(opts)
+	l.text = text
+	l.entry(Entry{Name: name, Member: Member{Value: parseValue(text)}}).checkMeaning()
+	return l.found
+}
