@@ -6,9 +6,10 @@ import (
 	"sync/atomic"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/redact"
+	"clinectl/internal/lint"
+	"clinectl/internal/secrets"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
 	"clinectl/platform"
@@ -28,44 +29,23 @@ type app struct {
 	partial []store.Result // changes made before a write failed
 }
 
-// canAsk reports whether the command may prompt.
-func (a *app) canAsk() bool { return a.Interactive && !a.yes }
-
-// consent asks before something that needs a yes. --yes gives it; without a terminal the error names that flag.
-func (a *app) consent(ctx context.Context, question string) error {
-	if a.yes {
-		return nil
-	}
-	if !a.Interactive {
-		return diag.Refuse("this needs your consent, and there is no terminal to ask on; nothing was changed").
-			WithHint("read the above, then run the command again with --yes")
-	}
-	agreed, err := a.Confirm(ctx, question, false)
-	if err == nil && !agreed {
-		return diag.Refuse("declined; nothing was changed")
-	}
-	return err
-}
-
-// liveFiles reads the settings files that the command works on.
-func (a *app) liveFiles() (live.Files, error) {
-	files, err := live.Select(a.env, a.file, a.target)
-	if err != nil {
-		return nil, err
-	}
-	return live.Load(files)
-}
-
-// mayStart refuses to start the servers of a --file that is a project's: only sync gets consent for those.
-func (a *app) mayStart() error {
-	if a.file != "" && project.IsFile(a.env.Abs(a.file)) {
-		return diag.Refuse("%s is a project's file, and clinectl starts its servers only once you have accepted them", a.file).
-			WithHint("review them with clinectl mcp sync, then run this without --file")
-	}
-	return nil
-}
-
 func (a *app) store() store.Store { return store.Store{Dir: a.env.StateDir(), Reveal: a.reveal} }
+
+// command returns the store for this run. Under --dry-run it changes nothing.
+func (a *app) command() store.Command {
+	return store.Command{Store: a.store(), Args: a.args, DryRun: a.dryRun}
+}
+
+// secrets returns the secret store. Under --dry-run it changes nothing.
+func (a *app) secrets() secrets.Store { return a.road().NewSecrets().Store }
+
+// road returns what reads and changes servers.
+func (a *app) road() servers.Road {
+	return servers.Road{
+		Env: a.env, Command: a.command(), Person: person{a}, File: a.file, Target: a.target, Yes: a.yes,
+		Config: func() (lint.Config, error) { return lint.LoadConfig(a.env, allRules()) },
+	}
+}
 
 // outcome is the JSON of a command that writes. A command with more to say embeds it.
 type outcome struct {
@@ -86,17 +66,8 @@ func (done outcome) result() error {
 
 // apply makes the changes as one undoable command, or under --dry-run previews them.
 func (a *app) apply(ctx context.Context, changes ...store.Change) (outcome, error) {
-	done := outcome{Findings: []diag.Finding{}, DryRun: a.dryRun}
-	var err error
-	if a.dryRun {
-		done.Changes, err = a.store().Preview(changes...)
-		return done, err
-	}
-	done.Changes, err = a.store().Apply(ctx, diag.Shell(append([]string{"clinectl"}, redact.Args(a.args)...)...), changes...)
-	if err != nil {
-		a.partial = done.Changes
-	}
-	return done, err
+	results, err := a.command().Apply(ctx, changes...)
+	return outcome{Changes: results, Findings: []diag.Finding{}, DryRun: a.dryRun}, err
 }
 
 // showDiff prints what the changes would do, ahead of a question. It reports whether they would do anything.
@@ -144,3 +115,5 @@ func (a *app) printOutcome(done outcome, summary string) {
 	}
 	a.Err.Findings(done.Findings)
 }
+
+func (a *app) liveFiles() (live.Files, error) { return a.road().Files() }

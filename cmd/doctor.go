@@ -72,7 +72,7 @@ func (r *doctorRun) doctor() (d doctor.Doctor, err error) {
 		err = missingSettings(d.Only[0].Path)
 	}
 	if err == nil && r.verify {
-		err = r.mayStart()
+		err = r.road().MayStart()
 	}
 	return d, err
 }
@@ -115,13 +115,12 @@ func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJ
 		err = plan.BreakLocks()
 	}
 	if err != nil {
-		return findingsError{err, result.Findings}
+		return diag.Explained{Err: err, Findings: result.Findings}
 	}
-	err = r.withSecrets(ctx, plan.Secrets, func() error {
-		done, err := r.apply(ctx, plan.Changes...)
-		result.Repairs, result.Changes = plan.Repairs, done.Changes
-		return err
-	})
+	pending := r.road().NewSecrets()
+	pending.Values = plan.Secrets
+	written, err := r.road().Write(ctx, pending, plan.Changes...)
+	result.Repairs, result.Changes = plan.Repairs, written.Changes
 	if err == nil && len(plan.Repairs) > 0 && !r.dryRun {
 		result.Report, err = r.examine(ctx, d)
 	}

@@ -82,6 +82,12 @@ func (a *app) exit(err error) int {
 	if explained, ok := errors.AsType[findingsError](err); ok {
 		report.Findings = explained.findings
 	}
+	if explained, ok := errors.AsType[diag.Explained](err); ok {
+		report.Findings = explained.Findings
+	}
+	if partial, ok := errors.AsType[store.PartialError](err); ok {
+		report.Changes = partial.Made
+	}
 	// A usage error can come before the flags are parsed.
 	ownArgs, _, _ := strings.Cut(strings.Join(a.args, "\x00"), "\x00--\x00")
 	if a.json || !a.started && slices.Contains(strings.Split(ownArgs, "\x00"), "--json") {

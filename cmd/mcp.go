@@ -1,25 +1,46 @@
 package cmd
 
 import (
-	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/servers/live"
-	"clinectl/internal/store"
+	"clinectl/internal/servers"
 )
 
 func serverCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
-		addCommand(a), listCommand(a), showCommand(a), setCommand(a), removeCommand(a),
+		addCommand(a), listCommand(a), showCommand(a), setCommand(a), renameCommand(a), removeCommand(a),
 		switchCommand(a, false), switchCommand(a, true), approveCommand(a),
 	}
 }
 
-// projectFlag gives a command --project.
-func projectFlag(c *cobra.Command, inProject *bool) {
-	c.Flags().BoolVar(inProject, "project", false, "edit the project's .cline/mcp.json, then sync that change")
+// scopeFlags gives a command --scope, and --project as its short form.
+func scopeFlags(c *cobra.Command, scope *servers.Scope) {
+	var names []string
+	for _, known := range servers.Scopes() {
+		names = append(names, string(known))
+	}
+	c.Flags().Func("scope", "`WHOSE` server: user (yours, the default) or project (the team's)", func(text string) error {
+		if *scope = servers.Scope(strings.ToLower(text)); !slices.Contains(servers.Scopes(), *scope) {
+			return errors.New("the scopes are " + strings.Join(names, ", "))
+		}
+		return nil
+	})
+	completeFlag(c, "scope", func() []string { return names })
+	inProject := c.Flags().Bool("project", false, "edit the project's .cline/mcp.json, then sync that change")
+	c.PreRunE = func(*cobra.Command, []string) error {
+		if *inProject && *scope != "" && *scope != servers.Project {
+			return diag.Usage("--project and --scope %s each choose the scope: give one", *scope)
+		}
+		if *inProject {
+			*scope = servers.Project
+		}
+		return nil
+	}
 }
 
 // noVerifyFlag gives a command --no-verify.
@@ -27,20 +48,45 @@ func noVerifyFlag(c *cobra.Command, noVerify *bool) {
 	c.Flags().BoolVar(noVerify, "no-verify", false, "start and dial nothing")
 }
 
+// saveFlags are those of the commands that describe a server.
+func saveFlags(c *cobra.Command, opts *servers.SaveOptions) {
+	scopeFlags(c, &opts.Scope)
+	noVerifyFlag(c, &opts.NoVerify)
+	c.Flags().StringArrayVar(&opts.SecretKeys, "secret", nil,
+		"keep the variable, header or option `NAME` in the keychain; its value comes from a prompt or stdin")
+}
+
+func forceFlag(c *cobra.Command, force *bool) {
+	c.Flags().BoolVar(force, "force", false, "replace a server of the same name")
+}
+
+func pinPathFlag(c *cobra.Command, pin *bool) {
+	c.Flags().BoolVar(pin, "pin-path", false, "record the absolute command and its PATH, if only a version manager provides it")
+}
+
 func missingSettings(path string) error {
 	return diag.Fail("%s does not exist", path).WithHint("see the files that Cline reads with: clinectl paths")
 }
 
-// applyLive is apply for changes to the live files. Its findings say what keeps a host from seeing the result.
-func (a *app) applyLive(ctx context.Context, files live.Files, changes ...store.Change) (outcome, live.Files, error) {
-	done, err := a.apply(ctx, changes...)
-	if err != nil {
-		return done, nil, err
+// outcomeOf returns the JSON of a change to servers.
+func (a *app) outcomeOf(result servers.Result) outcome {
+	return outcome{Changes: result.Changes, Findings: result.Findings, DryRun: a.dryRun, failed: result.Failed}
+}
+
+// reportSaved prints a result, with the tools of each server that was started.
+func (a *app) reportSaved(result servers.Result, summary string) error {
+	done := a.outcomeOf(result)
+	if a.json {
+		return a.report(done, "")
 	}
-	after := files.After(done.Changes)
-	done.Findings = append(done.Findings, after.Blocked(a.env.Lookup)...)
-	if len(done.Changes) > 0 && a.file == "" && a.target == "" {
-		done.Findings = append(done.Findings, live.Unseen(a.env)...)
+	done.Findings = nil
+	a.printOutcome(done, summary)
+	for _, started := range result.Verified {
+		if works := started.Where(diag.Yes); len(works) > 0 {
+			a.Out.Line("%s has %s, and starts on %s.", diag.Bold.Of(started.Name), diag.Count(len(started.Names), "tool"), works.String())
+			a.Out.Words("  ", started.Names)
+		}
 	}
-	return done, after, nil
+	a.Err.Findings(result.Findings)
+	return done.result()
 }

@@ -15,20 +15,10 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
-	"clinectl/internal/secrets"
-	"clinectl/internal/servers/draft"
-	"clinectl/internal/servers/install"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/inventory"
 	"clinectl/internal/wizard"
 )
-
-type addFlags struct {
-	entryFlags
-	installFlags
-	approve     []string
-	from        string
-	interactive bool
-}
 
 // addJSON carries the fields of `cline mcp install --json` too.
 type addJSON struct {
@@ -42,7 +32,8 @@ type addJSON struct {
 }
 
 func addCommand(a *app) *cobra.Command {
-	var flags addFlags
+	var opts servers.AddOptions
+	var interactive bool
 	c := a.usesSettings(a.writes(&cobra.Command{
 		Use: "add [NAME] [URL | -- COMMAND [ARG...]]", Aliases: []string{"install"},
 		Short: "Start a server, check it, and add it to Cline",
@@ -59,11 +50,11 @@ snippet, a catalogue search, or the servers of your other clients.`,
   clinectl mcp add github --secret GITHUB_TOKEN -- github-mcp-server stdio
   clinectl mcp add notes --project -- node tools/notes.js`,
 		RunE: func(c *cobra.Command, args []string) error {
-			name, target := splitName(args, c.ArgsLenAtDash())
-			if c.ArgsLenAtDash() < 0 && hasShortFlagInside(a.args, target) {
+			opts.Name, opts.Target = splitName(args, c.ArgsLenAtDash())
+			if c.ArgsLenAtDash() < 0 && hasShortFlagInside(a.args, opts.Target) {
 				return diag.Usage("an option stands inside the server's command, where clinectl would take it for its own").WithHint(dashHint)
 			}
-			return a.add(c.Context(), flags, name, target)
+			return a.add(c.Context(), opts, interactive)
 		},
 	}))
 	c.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
@@ -72,11 +63,13 @@ snippet, a catalogue search, or the servers of your other clients.`,
 		}
 		return err
 	})
-	flags.entryFlags.register(c)
-	flags.installFlags.register(c)
-	c.Flags().StringSliceVar(&flags.approve, "approve", nil, "let Cline run this `TOOL` without asking")
-	c.Flags().StringVar(&flags.from, "from", "", "install the catalogue listing with this `ID`, as mcp search shows it")
-	c.Flags().BoolVarP(&flags.interactive, "interactive", "i", false, "open the wizard, filled in with what is given")
+	launchFlags(c, &opts.Launch)
+	saveFlags(c, &opts.SaveOptions)
+	forceFlag(c, &opts.Force)
+	pinPathFlag(c, &opts.PinPath)
+	c.Flags().StringSliceVar(&opts.Approve, "approve", nil, "let Cline run this `TOOL` without asking")
+	c.Flags().StringVar(&opts.From, "from", "", "install the catalogue listing with this `ID`, as mcp search shows it")
+	c.Flags().BoolVarP(&interactive, "interactive", "i", false, "open the wizard, filled in with what is given")
 	return c
 }
 
@@ -109,114 +102,50 @@ func hasShortFlagInside(typed, command []string) bool {
 	return false
 }
 
-func (a *app) add(ctx context.Context, flags addFlags, name string, target []string) error {
-	server := config.Server{Name: name, AutoApprove: flags.approve}
-	guessed, err := flags.applyTo(&server, target)
+func (a *app) add(ctx context.Context, opts servers.AddOptions, interactive bool) error {
+	if interactive && !a.canAsk() {
+		return diag.Usage("--interactive needs a terminal, and cannot go with --yes").
+			WithHint("leave it out: every answer has a flag, as clinectl mcp add --help shows")
+	}
+	if a.canAsk() && (interactive || wizard.IsNeeded(opts)) {
+		return a.addByWizard(ctx, opts)
+	}
+	added, err := a.road().Add(ctx, opts)
 	if err != nil {
 		return err
 	}
-	lacking := flags.from == "" && (name == "" || len(target) == 0 || a.canAsk() && wizard.HasPlaceholders(server))
-	switch {
-	case flags.from != "" && len(target) > 0:
-		return diag.Usage("--from gives the command or URL, so give no other")
-	case slices.ContainsFunc(flags.secrets, func(key string) bool { return key == "" || strings.Contains(key, "=") }):
-		return diag.Usage("--secret takes a name alone: the value comes from a prompt or stdin")
-	case a.canAsk() && (flags.interactive || lacking):
-		return a.addByWizard(ctx, flags, server, guessed)
-	case flags.interactive:
-		return diag.Usage("--interactive needs a terminal, and cannot go with --yes").WithHint("leave it out: every answer has a flag, as clinectl mcp add --help shows")
-	case lacking && name == "":
-		return diag.Usage("NAME is missing").WithHint("write: clinectl mcp add NAME -- COMMAND, or: clinectl mcp add NAME URL")
-	case lacking:
-		return diag.Usage("a URL or a command is missing").WithHint("write: clinectl mcp add %[1]s -- COMMAND, or: clinectl mcp add %[1]s URL", diag.Shell(name))
-	}
-	return a.addByFlags(ctx, flags, server, guessed)
+	return a.reportAdded(added)
 }
 
-func (a *app) addByFlags(ctx context.Context, flags addFlags, server config.Server, guessed bool) error {
-	references, values, err := a.askSecrets(ctx, cmp.Or(server.Name, draft.PlainName(flags.from)), flags.secrets)
+func (a *app) addByWizard(ctx context.Context, opts servers.AddOptions) error {
+	saved, err := wizard.Run(ctx, a.Console, a.road(), opts)
 	if err != nil {
 		return err
 	}
-	var hidden redact.Known
-	if flags.from == "" {
-		setSecretReferences(&server, references)
-	} else {
-		// A listing's blanks are filled by name, wherever they stand.
-		for key, name := range references {
-			server.SetEnv(key, secrets.Reference(name))
-		}
-		var moved movedSecrets
-		if flags.project {
-			moved = movedSecrets{}
-		}
-		if server, hidden, err = a.serverFromCatalog(ctx, flags.from, server, moved); err != nil {
-			return err
-		}
-		maps.Copy(values, moved)
-		// A dry run asks for no consent, so it must start nothing.
-		server.AutoApprove, flags.noVerify = flags.approve, flags.noVerify || a.dryRun
+	if a.json {
+		return a.reportAdded(saved.All)
 	}
-	var done installed
-	err = a.withSecrets(ctx, values, func() error {
-		if err := a.prepare(ctx, &server, flags, guessed); err != nil {
-			return err
-		}
-		done, err = a.install(ctx, flags.installFlags, server)
-		return err
-	})
-	if a.hideInOutcome(hidden, done, err); err != nil {
-		return err
+	if err = a.reportAdded(saved.Unseen); err == nil && !a.outcomeOf(saved.All.Result).DryRun {
+		a.Err.Line("Start a new task in Cline to use it. To take it back: %s", diag.Cyan.Of("clinectl undo"))
 	}
-	return a.reportAdded(server, hidden, done)
+	a.Err.Line("%s", diag.Dim.Of("The same with flags: "+saved.Command))
+	return err
 }
 
-// prepare turns a server as it was typed into one that works wherever Cline starts it.
-func (a *app) prepare(ctx context.Context, server *config.Server, flags addFlags, guessed bool) (err error) {
-	// The CLI never starts this bridge, but dials its URL; writing that makes every host agree.
-	if url, bridged := host.RemoteProxyURL(server.Command, server.Args, server.Env); bridged {
-		server.SetURL(url)
-		server.Type = config.StreamableHTTP
-	}
-	if err := server.Validate(); err != nil {
-		return diag.Usage("%w", err)
-	}
-	if err := install.Anchor(a.env, server); err != nil {
-		return err
-	}
-	pin := flags.pinPath
-	if !pin && !flags.project {
-		if pin, err = a.offerPinPath(ctx, *server); err != nil {
-			return err
-		}
-	}
-	if pin {
-		install.PinPath(a.env, server)
-	}
-	if guessed && !flags.noVerify {
-		return a.detectTransport(ctx, server)
-	}
-	return nil
-}
-
-func (a *app) reportAdded(server config.Server, hidden redact.Known, done installed) error {
+func (a *app) reportAdded(added servers.Added) error {
 	if !a.json {
-		a.printInstalled(done, "Added "+server.Name+".")
-		return done.result()
+		return a.reportSaved(added.Result, "Added "+added.Server.Name+".")
 	}
-	if !a.reveal {
-		server = server.MapText(masker(hidden)).Masked()
+	report := addJSON{
+		Name: added.Server.Name, Status: "installed", Transport: inventory.TransportOf(added.Server),
+		Warnings: []string{}, Tools: []string{}, Hosts: diag.UnknownVerdicts(host.All.Names()), outcome: a.outcomeOf(added.Result),
 	}
-	added := addJSON{
-		Name: server.Name, Status: "installed", Transport: inventory.TransportOf(server),
-		Warnings: []string{}, Tools: []string{}, Hosts: diag.UnknownVerdicts(host.All.Names()), outcome: done.outcome,
+	for _, finding := range added.Findings {
+		report.Warnings = append(report.Warnings, finding.Message)
 	}
-	for _, finding := range done.Findings {
-		added.Warnings = append(added.Warnings, finding.Message)
+	for _, started := range added.Verified {
+		report.Tools = diag.List(started.Names)
+		maps.Copy(report.Hosts, started.Hosts)
 	}
-	for _, result := range done.verified {
-		added.Tools = diag.List(result.Names)
-		maps.Copy(added.Hosts, result.Hosts)
-	}
-	return cmp.Or(a.Out.JSON(added), done.result())
+	return cmp.Or(a.Out.JSON(report), report.result())
 }

@@ -12,6 +12,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/proxy"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -40,7 +41,7 @@ To have Cline start a server this way, use: clinectl mcp wrap NAME`,
 
 // proxyFlags are shared by proxy and wrap.
 type proxyFlags struct {
-	launch  launchFlags
+	launch  servers.Launch
 	options wrap.Options
 	given   *pflag.FlagSet
 }
@@ -48,8 +49,8 @@ type proxyFlags struct {
 func (f *proxyFlags) register(c *cobra.Command) {
 	flags := c.Flags()
 	f.given = flags
-	flags.StringVar(&f.launch.transport, "transport", "", "`KIND` of connection to a URL: sse or http")
-	flags.StringArrayVar(&f.launch.headers, "header", nil, "send an HTTP header, as `'Name: value'`")
+	flags.StringVar(&f.launch.Transport, "transport", "", "`KIND` of connection to a URL: sse or http")
+	flags.StringArrayVar(&f.launch.Headers, "header", nil, "send an HTTP header, as `'Name: value'`")
 	flags.StringArrayVar(&f.options.AllowTools, "allow-tool", nil, "offer only the tools that match `GLOB`; may be repeated")
 	flags.StringArrayVar(&f.options.DenyTools, "deny-tool", nil, "hide the tools that match `GLOB`, and refuse calls to them; may be repeated")
 	flags.Func("rate", "start at most `N/s` tool calls (or N/m, N/h), and queue the rest", func(text string) (err error) {
@@ -122,10 +123,11 @@ func (a *app) runProxy(c *cobra.Command, target []string, flags *proxyFlags) err
 			return err
 		}
 	}
-	if _, err := flags.launch.applyTo(&spec.Server, target); err != nil {
+	flags.launch.Target = target
+	if _, err := flags.launch.ApplyTo(&spec.Server); err != nil {
 		return err
 	}
-	if err := checkHeaders(&spec.Server); err != nil {
+	if err := servers.CheckHeaders(spec.Server); err != nil {
 		return err
 	}
 	change(&spec.Options)

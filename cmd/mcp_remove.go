@@ -1,14 +1,12 @@
 package cmd
 
 import (
-	"context"
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"clinectl/config"
-	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/project"
+	"clinectl/internal/servers"
 )
 
 // removeJSON carries the fields of `cline mcp uninstall --json` too.
@@ -20,7 +18,7 @@ type removeJSON struct {
 }
 
 func removeCommand(a *app) *cobra.Command {
-	var inProject bool
+	var scope servers.Scope
 	c := a.usesSettings(a.writes(&cobra.Command{
 		Use: "remove NAME...", Aliases: []string{"rm", "uninstall"},
 		Short: "Remove servers, also ones that Cline cannot read",
@@ -29,46 +27,17 @@ func removeCommand(a *app) *cobra.Command {
 		Args:              wantArgs(-1, "NAME"),
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 		RunE: func(c *cobra.Command, names []string) error {
-			done, err := a.removeServers(c.Context(), names, inProject)
+			result, err := a.road().Save(c.Context(), servers.Request{Scope: scope, Edits: servers.Each(names, servers.Remove)})
 			if err != nil {
 				return err
 			}
 			if a.json {
-				return a.Out.JSON(removeJSON{Name: names[0], Names: names, Status: "uninstalled", outcome: done})
+				done := a.outcomeOf(result)
+				return cmp.Or(a.Out.JSON(removeJSON{Name: names[0], Names: names, Status: "uninstalled", outcome: done}), done.result())
 			}
-			a.printOutcome(done, "Removed "+strings.Join(names, ", ")+".")
-			return nil
+			return a.reportSaved(result, "Removed "+strings.Join(names, ", ")+".")
 		},
 	}))
-	projectFlag(c, &inProject)
+	scopeFlags(c, &scope)
 	return c
-}
-
-func (a *app) removeServers(ctx context.Context, names []string, inProject bool) (outcome, error) {
-	if inProject {
-		done, err := a.editProject(ctx, syncOptions{only: names, mustExist: true}, func(_ *project.Project, data []byte) ([]byte, error) {
-			return config.Remove(data, names...)
-		})
-		return done.outcome, err
-	}
-	files, err := a.filesHolding(names...)
-	if err != nil {
-		return outcome{}, err
-	}
-	records, err := project.ReadRecords(a.env)
-	if err != nil {
-		return outcome{}, err
-	}
-	done, _, err := a.applyLive(ctx, files, append(files.Remove(names...), records.Disown(files, names...)...)...)
-	done.Findings = append(done.Findings, records.Returning(files, names...)...)
-	return done, err
-}
-
-// filesHolding reads the live files, and refuses a name that none of them has.
-func (a *app) filesHolding(names ...string) (live.Files, error) {
-	files, err := a.liveFiles()
-	if err != nil {
-		return nil, err
-	}
-	return files, files.CheckKnown(names...)
 }

@@ -1,14 +1,11 @@
 package cmd
 
 import (
-	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"clinectl/config"
-	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/project"
+	"clinectl/internal/servers"
 )
 
 // switchCommand returns mcp disable, or mcp enable.
@@ -17,7 +14,7 @@ func switchCommand(a *app, disable bool) *cobra.Command {
 	if disable {
 		name, short, summary = "disable", "Stop Cline from starting servers, and keep their settings", "Disabled "
 	}
-	var inProject bool
+	var scope servers.Scope
 	c := a.usesSettings(a.writes(&cobra.Command{
 		Use:               name + " NAME...",
 		Short:             short,
@@ -25,35 +22,14 @@ func switchCommand(a *app, disable bool) *cobra.Command {
 		Args:              wantArgs(-1, "NAME"),
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 		RunE: func(c *cobra.Command, names []string) error {
-			done, err := a.switchServers(c.Context(), names, disable, inProject)
+			edits := servers.Each(names, func(name string) servers.Edit { return servers.Switch(name, disable) })
+			result, err := a.road().Save(c.Context(), servers.Request{Scope: scope, Edits: edits})
 			if err != nil {
 				return err
 			}
-			return a.report(done, summary+strings.Join(names, ", ")+".")
+			return a.reportSaved(result, summary+strings.Join(names, ", ")+".")
 		},
 	}))
-	projectFlag(c, &inProject)
+	scopeFlags(c, &scope)
 	return c
-}
-
-func (a *app) switchServers(ctx context.Context, names []string, disable, inProject bool) (outcome, error) {
-	edit := func(data []byte) (_ []byte, err error) {
-		for _, name := range names {
-			if data, err = config.Switch(data, name, disable); err != nil {
-				return nil, err
-			}
-		}
-		return data, nil
-	}
-	if inProject {
-		opts := syncOptions{only: names, mustExist: true, noVerify: true, disabling: disable}
-		done, err := a.editProject(ctx, opts, func(_ *project.Project, data []byte) ([]byte, error) { return edit(data) })
-		return done.outcome, err
-	}
-	files, err := a.filesHolding(names...)
-	if err != nil {
-		return outcome{}, err
-	}
-	done, _, err := a.applyLive(ctx, files, files.Edit(func(_ live.File, data []byte) ([]byte, error) { return edit(data) })...)
-	return done, err
 }

@@ -24,7 +24,7 @@ func (a *app) triesServer(c *cobra.Command) *cobra.Command {
 // withSession runs use on a connection to a saved server, with progress shown. The server is gone when it returns.
 func (a *app) withSession(ctx context.Context, name string, use func(*probe.Session) error) error {
 	selected, err := live.Select(a.env, a.file, a.target)
-	if err = cmp.Or(err, a.mayStart()); err != nil {
+	if err = cmp.Or(err, a.road().MayStart()); err != nil {
 		return err
 	}
 	files, _, err := live.LoadReadable(selected)
@@ -33,7 +33,7 @@ func (a *app) withSession(ctx context.Context, name string, use func(*probe.Sess
 	}
 	target, err := probe.Saved(files, name)
 	if err != nil {
-		return a.orUnsynced(name, err)
+		return a.road().ExplainUnknown(name, err)
 	}
 	if target.Disabled {
 		return diag.Refuse("the server %q is disabled", name).WithHint("clinectl mcp enable %s", diag.Shell(name))

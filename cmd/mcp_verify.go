@@ -15,7 +15,7 @@ import (
 	"clinectl/internal/lint"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/redact"
-	"clinectl/internal/servers/install"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/watch"
 )
@@ -46,8 +46,8 @@ after --, is checked as mcp add would save it. Nothing is written.`,
   clinectl mcp verify --watch -- node server.js`,
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 	})
-	var launch launchFlags
-	launch.register(c)
+	var launch servers.Launch
+	launchFlags(c, &launch)
 	hosts := hostFlag(c, "start the server exactly as this `HOST` does, and judge for it alone: cli, extension or legacy")
 	watching := c.Flags().Bool("watch", false, "verify again whenever the settings or a server's source change")
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -74,7 +74,7 @@ after --, is checked as mcp add would save it. Nothing is written.`,
 	return c
 }
 
-func (a *app) newVerification(args []string, dash int, launch launchFlags) (verification, error) {
+func (a *app) newVerification(args []string, dash int, launch servers.Launch) (verification, error) {
 	isURL := len(args) > 0 && config.IsHTTP(strings.TrimSpace(args[0])) && !slices.Contains(a.serverNames(), args[0])
 	switch {
 	case dash > 0 && !isURL:
@@ -82,14 +82,15 @@ func (a *app) newVerification(args []string, dash int, launch launchFlags) (veri
 	case dash == 0 && len(args) == 0:
 		return verification{}, diag.Usage("the command after -- is missing")
 	case dash < 0 && !isURL:
-		if launch.transport != "" || launch.env != nil || launch.headers != nil || launch.cwd != "" || launch.timeout != nil {
+		if launch.HasOptions() {
 			return verification{}, diag.Usage("--transport, --env, --header, --cwd and --timeout go with a URL, or with a command after --").
 				WithHint("a saved server is checked as it is; change it with: clinectl mcp set NAME")
 		}
 		return verification{names: args}, nil
 	}
 	server := config.Server{Name: "server", Timeout: host.DefaultTimeout}
-	guessed, err := launch.applyTo(&server, args)
+	launch.Target = args
+	guessed, err := launch.ApplyTo(&server)
 	if err != nil {
 		return verification{}, err
 	}
@@ -97,7 +98,7 @@ func (a *app) newVerification(args []string, dash int, launch launchFlags) (veri
 		return verification{}, diag.Usage("%w", err)
 	}
 	server.Name = ""
-	return verification{unsaved: &server, guessed: guessed}, install.Anchor(a.env, &server)
+	return verification{unsaved: &server, guessed: guessed}, servers.RecordFolder(a.env, &server)
 }
 
 func (a *app) runVerification(ctx context.Context, v verification) error {
@@ -135,7 +136,7 @@ func (a *app) verifyUnsaved(ctx context.Context, v verification) (results []prob
 
 func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, error) {
 	selected, err := live.Select(a.env, a.file, a.target)
-	if err = cmp.Or(err, a.mayStart()); err != nil {
+	if err = cmp.Or(err, a.road().MayStart()); err != nil {
 		return nil, err
 	}
 	if a.file != "" && !selected[0].Exists {
@@ -154,7 +155,7 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 			if address, _, _ := strings.Cut(name, "/"); strings.Contains(address, ":") {
 				err = diag.Refuse("%q is neither a server's name nor an http or https URL", redact.URL(name)).WithHint("start a URL with http:// or https://")
 			}
-			return nil, a.orUnsynced(name, err)
+			return nil, a.road().ExplainUnknown(name, err)
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -164,7 +165,7 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 		names = files.Names()
 	}
 	if len(names) == 0 && len(unreadable) > 0 {
-		return nil, findingsError{findings: unreadable, error: diag.Refuse("no server could be read")}
+		return nil, diag.Explained{Findings: unreadable, Err: diag.Refuse("no server could be read")}
 	}
 	v.options.Unreadable = unreadable
 	label := diag.Count(len(names), "server")

@@ -11,9 +11,9 @@ import (
 	"clinectl/internal/doctor"
 	"clinectl/internal/lint"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/catalog"
 	"clinectl/internal/servers/importer"
-	"clinectl/internal/servers/install"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/skillsrc"
@@ -30,7 +30,7 @@ func allRules() []diag.Rule {
 		lint.Rules(),
 		doctor.Rules(),
 		live.Rules(),
-		install.Rules(),
+		servers.Rules(),
 		project.Rules(),
 		importer.Rules(),
 		catalog.Rules(),

@@ -8,6 +8,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers"
 )
 
 // Command returns the mcp add line that does what the plan does, with credentials masked.
@@ -31,7 +32,7 @@ func (p Plan) Command() string {
 	}
 	add(server.Cwd != "", "--cwd", server.Cwd)
 	add(server.Timeout != 0 && server.Timeout != host.DefaultTimeout, "--timeout", strconv.FormatFloat(server.Timeout, 'f', -1, 64))
-	add(p.Project, "--project")
+	add(p.Scope == servers.Project, "--project")
 	add(p.Force, "--force")
 	add(p.NoVerify, "--no-verify")
 	add(server.Type == config.Stdio, append([]string{"--", server.Command}, server.Args...)...)

@@ -9,6 +9,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/ui"
 )
@@ -67,14 +68,14 @@ func (w *Wizard) settleName(ctx context.Context, given, back bool) (err error) {
 			return err
 		}
 		if usable {
-			w.Plan.Server.Name, w.Plan.Force = name, w.force || name == w.replaces
+			w.Plan.Server.Name, w.Plan.Force = name, w.given.Force || name == w.replaces
 			return nil
 		}
 	}
 }
 
 func (w *Wizard) mayUse(name string) bool {
-	return w.force || name == w.replaces || !slices.Contains(w.Taken, name)
+	return w.given.Force || name == w.replaces || !slices.Contains(w.taken, name)
 }
 
 func (w *Wizard) freeName(name string) string {
@@ -128,7 +129,7 @@ func (w *Wizard) askInput(ctx context.Context, in draft.Input, back bool) (strin
 	}
 	value, err := w.Input(ctx, question)
 	if !in.Secret {
-		value = w.expandHome(value)
+		value = servers.ExpandHome(w.Env, value)
 	}
 	return cmp.Or(value, in.Default), err
 }

@@ -11,6 +11,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 )
@@ -63,7 +64,7 @@ func (w *Wizard) editPair(ctx context.Context, name string) error {
 	pairs := pairsOf(w.Plan.Server)
 	old, exists := pairs.values[name]
 	// The way to change a secret that was just typed is to type it again.
-	if names := wrap.SecretNames(config.Server{Args: []string{old}}); len(names) == 1 && w.Plan.Secrets[names[0]] != "" {
+	if names := wrap.SecretNames(config.Server{Args: []string{old}}); len(names) == 1 && w.secrets.Values[names[0]] != "" {
 		return w.askSecret(ctx, names[0])
 	}
 	question := ui.Question{Title: "Value of " + name, Back: true, Hidden: redact.IsSecretName(name) || pairsOf(w.Plan.masked()).values[name] != old}
@@ -91,7 +92,7 @@ func (w *Wizard) editPair(ctx context.Context, name string) error {
 			w.Plan.Hidden = append(w.Plan.Hidden, credential)
 		}
 	default:
-		pairs.set(&w.Plan.Server, name, w.expandHome(value))
+		pairs.set(&w.Plan.Server, name, servers.ExpandHome(w.Env, value))
 	}
 	return err
 }

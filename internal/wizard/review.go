@@ -10,6 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/ui"
 )
@@ -27,11 +28,11 @@ func (w *Wizard) review(ctx context.Context, failed bool) error {
 				return nil
 			}
 		}
-		menu, first := ui.Menu{Title: "Go on, or change something first"}, choice{"Start it and check it", "", goOn(w.neverVerify)}
+		menu, first := ui.Menu{Title: "Go on, or change something first"}, choice{"Start it and check it", "", goOn(w.given.NoVerify)}
 		switch {
 		case failed:
 			menu.Title, first.label = "Change something, then try again", "Try again"
-		case w.neverVerify:
+		case w.given.NoVerify:
 			first.label = "Go on without checking it"
 		case w.Plan.Server.Type != config.Stdio:
 			first.label = "Connect and check it"
@@ -51,7 +52,7 @@ func (w *Wizard) review(ctx context.Context, failed bool) error {
 // showIfChanged prints in full what the menu may have to cut short.
 func (w *Wizard) showIfChanged() {
 	if !w.shown.SameLaunch(w.Plan.Server) {
-		w.Show(w.Plan)
+		w.road.Person.Show(w.road.Review(w.Plan.Server, w.Plan.Hidden))
 		w.shown = w.Plan.Server.Clone()
 	}
 }
@@ -64,7 +65,7 @@ func (w *Wizard) edits() []choice {
 		edits = append(edits, choice{"Working folder", cmp.Or(w.Env.Short(server.Cwd), "not set"), w.editFolder})
 	} else {
 		transport := string(server.Type)
-		if w.Plan.Guessed && !w.neverVerify {
+		if w.Plan.Guessed && !w.given.NoVerify {
 			transport = "found out when connecting"
 		}
 		edits = append([]choice{{"URL", server.URL, w.editTarget}}, w.pairEdits(server)...)
@@ -74,7 +75,7 @@ func (w *Wizard) edits() []choice {
 		choice{"Timeout", w.timeout() + " seconds", w.editTimeout},
 		choice{"Name", server.Name, func(ctx context.Context) error { return w.settleName(ctx, false, true) }})
 	if _, inProject := w.Env.ProjectRoot(); inProject {
-		edits = append(edits, choice{"Saved for", map[bool]string{false: "only me", true: "the project"}[w.Plan.Project], w.editScope})
+		edits = append(edits, choice{"Saved for", map[bool]string{false: "only me", true: "the project"}[w.Plan.Scope == servers.Project], w.editScope})
 	}
 	return edits
 }
@@ -102,7 +103,7 @@ func (w *Wizard) editFolder(ctx context.Context) error {
 		Title: "Working folder", Help: "Where Cline starts the command; " + clearWord + " leaves that to Cline.",
 		Preset: cmp.Or(w.Plan.Server.Cwd, w.Env.Dir), Back: true,
 		Check: func(folder string) error {
-			if info, err := os.Stat(w.Env.Abs(w.expandHome(folder))); folder != clearWord && (err != nil || !info.IsDir()) {
+			if info, err := os.Stat(w.Env.Abs(servers.ExpandHome(w.Env, folder))); folder != clearWord && (err != nil || !info.IsDir()) {
 				return fmt.Errorf("there is no folder %s", folder)
 			}
 			return nil
@@ -113,7 +114,7 @@ func (w *Wizard) editFolder(ctx context.Context) error {
 	case folder == clearWord || folder == "":
 		w.Plan.Server.Cwd = ""
 	default:
-		w.Plan.Server.Cwd = w.Env.Abs(w.expandHome(folder))
+		w.Plan.Server.Cwd = w.Env.Abs(servers.ExpandHome(w.Env, folder))
 	}
 	return err
 }
@@ -157,7 +158,7 @@ func (w *Wizard) editScope(ctx context.Context) error {
 		{Label: "The project", Detail: "also in .cline/mcp.json, to commit; credentials stay out"},
 	}})
 	if err == nil {
-		w.Plan.Project = chosen == 1
+		w.Plan.Scope = []servers.Scope{servers.User, servers.Project}[chosen]
 	}
 	return err
 }

@@ -2,48 +2,34 @@ package wizard
 
 import (
 	"context"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"clinectl/config"
-	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 )
 
-// unnamedKey ends the name of a secret that no variable or header names.
-const unnamedKey = "secret"
-
-// referToSecrets makes each --secret key refer to a secret, whether it names a blank, a variable or a header.
+// referToSecrets makes each --secret key refer to a secret.
 func (w *Wizard) referToSecrets(d draft.Draft) draft.Draft {
-	d.Server = d.Server.Clone()
-	for _, key := range w.SecretKeys {
-		name := secrets.SuggestName(d.Server.Name, key)
-		reference := secrets.Reference(name)
-		w.Plan.Secrets[name] = "" // asked for later, even if one is stored
-		if d.Has(key) {
-			d = d.With(map[string]string{key: reference})
-		} else {
-			pairsOf(d.Server).set(&d.Server, key, reference)
-		}
+	references := map[string]string{}
+	for _, key := range w.Plan.SecretKeys {
+		name := w.secrets.Name(d.Server.Name, key, "")
+		references[key] = secrets.Reference(name)
+		w.secrets.Put(name, "") // asked for later, even if one is stored
 	}
-	return d
+	return servers.PlaceSecrets(d, references)
 }
 
 // askSecrets gets a value for each secret that --secret names, or that the server refers to and that has none.
 func (w *Wizard) askSecrets(ctx context.Context) error {
 	names := wrap.SecretNames(w.Plan.Server)
-	maps.DeleteFunc(w.Plan.Secrets, func(name, _ string) bool { return !slices.Contains(names, name) })
-	if len(names) == 0 {
-		return nil
-	}
-	missing, err := w.Store.Missing(names...)
+	w.secrets.Keep(names)
+	missing, err := w.secrets.Missing(names...)
 	for _, name := range names {
-		if value, fresh := w.Plan.Secrets[name]; err == nil && value == "" && (fresh || slices.Contains(missing, name)) {
+		if value, fresh := w.secrets.Values[name]; err == nil && value == "" && (fresh || slices.Contains(missing, name)) {
 			err = w.askSecret(ctx, name)
 		}
 	}
@@ -56,37 +42,37 @@ func (w *Wizard) askSecret(ctx context.Context, name string) error {
 		Hidden: true, Check: ui.Required, Back: true,
 	})
 	if err == nil {
-		w.Plan.Secrets[name], w.Plan.Hidden = value, append(w.Plan.Hidden, value)
+		w.secrets.Put(name, value)
+		w.Plan.Hidden = append(w.Plan.Hidden, value)
 	}
 	return err
 }
 
 // offerSecretStore offers to keep the server's credentials out of the settings file. A project's file never gets them.
 func (w *Wizard) offerSecretStore(ctx context.Context) error {
-	stored, err := w.Store.Names()
-	if err != nil {
-		return err
+	// A value that was typed for the store filled no blank, so where it also stands in the entry, it is another word.
+	inEntry := slices.Clone(w.Plan.Hidden)
+	for _, value := range w.secrets.Values {
+		inEntry = slices.DeleteFunc(inEntry, func(hidden string) bool { return hidden == value })
 	}
-	server, values := extract(w.Plan, slices.Concat(stored, wrap.SecretNames(w.Plan.Server)))
-	// Cline logs in only to a server that it dials itself.
-	if login := w.Plan.Checked.Probe != nil && w.Plan.Checked.Probe.Login; len(values) == 0 || login && !w.Plan.Project {
-		return nil
+	server, referred := w.secrets.Extract(ctx, w.Plan.Server, inEntry), wrap.SecretNames(w.Plan.Server)
+	var keys []string
+	for _, name := range wrap.SecretNames(server) {
+		if key := name[strings.LastIndex(name, ".")+1:]; key == secrets.UnnamedKey && !slices.Contains(referred, name) {
+			keys = append(keys, "the hidden value")
+		} else if !slices.Contains(referred, name) {
+			keys = append(keys, key)
+		}
 	}
 	move := func(context.Context) error {
-		maps.Copy(values, w.Plan.Secrets)
-		w.Plan.Server, w.Plan.Secrets = server, values
+		w.Plan.Server = server
 		return nil
 	}
-	if w.Plan.Project {
+	switch {
+	case w.Plan.Scope == servers.Project:
 		return move(ctx)
-	}
-	var keys []string
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		key := name[strings.LastIndex(name, ".")+1:]
-		if key == unnamedKey {
-			key = "the hidden value"
-		}
-		keys = append(keys, key)
+	case len(keys) == 0, w.Plan.Checked.Probe != nil && w.Plan.Checked.Probe.Login: // Cline logs in only to a server that it dials itself
+		return nil
 	}
 	return w.choose(ctx, ui.Menu{
 		Title: "Where should " + strings.Join(keys, " and ") + " be kept?", Back: true,
@@ -94,48 +80,5 @@ func (w *Wizard) offerSecretStore(ctx context.Context) error {
 	}, []choice{
 		{"In Cline's settings file", "as plain text, the way Cline keeps it", func(context.Context) error { return nil }},
 		{"In the keychain", "Cline then starts the server through clinectl", move},
-	})
-}
-
-// extract is secrets.Extract that also moves a value which only the person or a listing called secret.
-func extract(plan Plan, taken []string) (config.Server, map[string]string) {
-	server, values := secrets.Extract(plan.Server, taken...)
-	for _, pairs := range []map[string]string{server.Env, server.Headers} {
-		for _, key := range slices.Sorted(maps.Keys(pairs)) {
-			if scheme, value := redact.SplitScheme(pairs[key]); slices.Contains(plan.Hidden, value) && !strings.Contains(value, "${") {
-				name := secrets.SuggestName(server.Name, key, slices.AppendSeq(slices.Clone(taken), maps.Keys(values))...)
-				pairs[key], values[name] = scheme+secrets.Reference(name), value
-			}
-		}
-	}
-	// The rest stand in an argument, in the URL, or amid other text.
-	typedForStore := slices.Collect(maps.Values(plan.Secrets))
-	for _, value := range plan.Hidden {
-		if slices.Contains(typedForStore, value) {
-			continue // it filled no blank
-		}
-		name := secrets.SuggestName(server.Name, unnamedKey, slices.AppendSeq(slices.Clone(taken), maps.Keys(values))...)
-		server = server.MapText(func(text string) string {
-			replaced := replaceOutsideReferences(text, value, secrets.Reference(name))
-			if replaced != text {
-				values[name] = value
-			}
-			return replaced
-		})
-	}
-	return server, values
-}
-
-// replaceOutsideReferences replaces value where it stands as a word of its own, so that the password "node" leaves "nodejs" alone.
-func replaceOutsideReferences(text, value, replacement string) string {
-	if value == "" || strings.Contains(value, "${") {
-		return text
-	}
-	pattern := regexp.MustCompile(`\$\{[^}]*\}|(^|[=:/ ])` + regexp.QuoteMeta(strings.ToValidUTF8(value, "")) + `($|[&@/ ])`)
-	return pattern.ReplaceAllStringFunc(text, func(match string) string {
-		if strings.HasPrefix(match, "${") {
-			return match
-		}
-		return strings.Replace(match, value, replacement, 1)
 	})
 }

@@ -38,7 +38,7 @@ func (w *Wizard) choose(ctx context.Context, menu ui.Menu, choices []choice) err
 func (w *Wizard) begin(ctx context.Context) error {
 	given := w.Plan.Server
 	switch {
-	case w.From != "":
+	case w.given.From != "":
 		return w.fromID(ctx)
 	case given.Command != "" || given.URL != "":
 		return w.adoptTyped(ctx, given, false)
@@ -181,8 +181,8 @@ func (w *Wizard) search(ctx context.Context, query string) error {
 }
 
 func (w *Wizard) fromID(ctx context.Context) error {
-	stop := w.Progress("Looking up " + w.From)
-	listing, err := catalog.New(w.Env).Find(ctx, w.From)
+	stop := w.Progress("Looking up " + w.given.From)
+	listing, err := catalog.New(w.Env).Find(ctx, w.given.From)
 	stop()
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/ui"
 )
@@ -94,7 +95,7 @@ func (w *Wizard) setCommand(server *config.Server, line string, restore *strings
 		return err
 	}
 	for i, word := range words {
-		words[i] = w.expandHome(restore.Replace(word))
+		words[i] = servers.ExpandHome(w.Env, restore.Replace(word))
 	}
 	if isInstallLine(words) {
 		return readInstallLine(server, words)
@@ -105,13 +106,13 @@ func (w *Wizard) setCommand(server *config.Server, line string, restore *strings
 		if err != nil || strings.ContainsAny(name, `/\`) {
 			break
 		}
-		server.SetEnv(name, w.expandHome(value))
+		server.SetEnv(name, servers.ExpandHome(w.Env, value))
 	}
 	if len(words) == 0 {
 		return errors.New("give the program that starts the server")
 	}
 	server.SetCommand(words[0], words[1:])
-	if w.neverVerify || strings.ContainsAny(server.Command, `/\$<`) {
+	if w.given.NoVerify || strings.ContainsAny(server.Command, `/\$<`) {
 		return nil
 	}
 	if _, found := w.Env.LookPath(server.Command, cmp.Or(server.Env["PATH"], w.Env.Get("PATH")), ""); !found {
@@ -151,12 +152,4 @@ func splitLine(line string, windows bool) ([]string, error) {
 		words[i] = strings.ReplaceAll(words[i], backslash, `\`)
 	}
 	return words, nil
-}
-
-// expandHome does what a shell would, and Cline does not.
-func (w *Wizard) expandHome(text string) string {
-	if text == "~" || strings.HasPrefix(text, "~/") {
-		return w.Env.Home() + text[1:]
-	}
-	return text
 }

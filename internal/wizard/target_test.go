@@ -10,6 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers"
 	"clinectl/internal/testutil/seeded"
 	"clinectl/platform"
 )
@@ -21,7 +22,8 @@ func typeCommand(line string, restore *strings.Replacer) (server config.Server, 
 		return server, err
 	}
 	env.OS = "linux"
-	w := Wizard{Env: env, neverVerify: true}
+	w := Wizard{Env: env}
+	w.given.NoVerify = true
 	err = w.setCommand(&server, line, restore)
 	return server, err
 }
@@ -105,15 +107,15 @@ func FuzzSplitLine(f *testing.F) {
 func TestCommandHasAFlagForEachAnswer(t *testing.T) {
 	for want, plan := range map[string]Plan{
 		"clinectl mcp add a -e 'CARD=********' --approve read --cwd /srv --timeout 90 --project --force -- notes -v": {
-			Force: true, Project: true, Hidden: []string{"4711"},
+			SaveOptions: servers.SaveOptions{Force: true, Scope: servers.Project}, Hidden: []string{"4711"},
 			Server: config.Server{
 				Name: "a", Type: config.Stdio, Command: "notes", Args: []string{"-v"}, Env: map[string]string{"CARD": "4711"},
 				Cwd: "/srv", Timeout: 90, AutoApprove: []string{"read"},
 			},
 		},
 		"clinectl mcp add b https://example.com/mcp --transport sse --header 'X-Team: blue' --no-verify": {
-			NoVerify: true,
-			Server:   config.Server{Name: "b", Type: config.SSE, URL: "https://example.com/mcp", Headers: map[string]string{"X-Team": "blue"}},
+			SaveOptions: servers.SaveOptions{NoVerify: true},
+			Server:      config.Server{Name: "b", Type: config.SSE, URL: "https://example.com/mcp", Headers: map[string]string{"X-Team": "blue"}},
 		},
 	} {
 		if got := plan.Command(); got != want {

@@ -1,42 +1,32 @@
-// Package wizard is mcp add as a conversation. It only asks: the caller starts the server and shows
-// the diff with the code that serves the flags, and saves the Plan afterwards. So wherever the person
-// stops, nothing has been written.
+// Package wizard is mcp add as a conversation. It asks, and leaves checking and saving to package servers.
+// So wherever the person stops, nothing has been written.
 package wizard
 
 import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
-	"clinectl/internal/servers/install"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )
 
 // Plan is what the flags of mcp add say, and what the wizard fills in.
 type Plan struct {
-	Server                   config.Server
-	Guessed                  bool // the transport comes from the URL alone
-	Force, Project, NoVerify bool
+	servers.SaveOptions
+	Server  config.Server
+	Guessed bool // the transport comes from the URL alone
 
-	Secrets map[string]string // values to store with the server, by the names that it refers to
-	Hidden  redact.Known      // what was typed as a credential, whatever it looks like
-	Checked install.Checked   // what starting the server showed
-}
-
-// Resolved returns the server with the values of its new secrets in place, as they are not stored yet.
-func (p Plan) Resolved() config.Server {
-	var replacements []string
-	for name, value := range p.Secrets {
-		replacements = append(replacements, secrets.Reference(name), value)
-	}
-	return p.Server.MapText(strings.NewReplacer(replacements...).Replace)
+	Hidden  redact.Known    // what was typed as a credential, whatever it looks like
+	Checked servers.Checked // what starting the server showed
+	Cures   []servers.Edit  // those that the person took after the start
 }
 
 // masked returns the server as it may be shown.
@@ -45,25 +35,28 @@ func (p Plan) masked() config.Server { return p.Server.MapText(p.Hidden.Text).Ma
 // Wizard is one run of the conversation.
 type Wizard struct {
 	ui.Console
-	Env    platform.Env
-	Store  secrets.Store
-	DryRun bool
+	Env  platform.Env
+	Plan Plan
 
-	Plan       Plan     // as far as the flags gave it
-	From       string   // the ID of a listing to start from
-	SecretKeys []string // the variables or headers that --secret names
-	Taken      []string // the names of the servers that Cline has
+	road     servers.Road
+	given    servers.AddOptions // by the flags
+	secrets  *secrets.Batch
+	taken    []string      // the names of the servers that Cline has
+	shown    config.Server // the last that was printed in full
+	replaces string        // the taken name that the person agreed to replace
+}
 
-	// Show prints all that the server would run or dial.
-	Show func(Plan)
-	// Check makes the plan's server fit to save and, unless NoVerify, starts it and fills in Checked.
-	Check func(context.Context, *Plan) error
-	// Preview prints the diff that saving would make.
-	Preview func(context.Context, Plan) error
+// Saved is what the conversation came to.
+type Saved struct {
+	All     servers.Added
+	Unseen  servers.Added // without what the wizard has printed
+	Command string        // the line that does the same
+}
 
-	shown              config.Server // the last that Show printed
-	replaces           string        // the taken name that the person agreed to replace
-	force, neverVerify bool          // as the flags gave them
+// IsNeeded reports whether the options leave something to ask.
+func IsNeeded(opts servers.AddOptions) bool {
+	server, _, err := opts.Given()
+	return err == nil && opts.From == "" && (opts.Name == "" || len(opts.Target) == 0 || HasPlaceholders(server))
 }
 
 // HasPlaceholders reports whether a server holds text that is meant to be replaced, such as <token>.
@@ -73,11 +66,29 @@ func HasPlaceholders(server config.Server) bool {
 	return len(d.Inputs) > 0
 }
 
-// Run asks until there is a plan that the person has agreed to save.
-func (w *Wizard) Run(ctx context.Context) (Plan, error) {
-	w.Plan.Secrets, w.force, w.neverVerify = map[string]string{}, w.Plan.Force, w.Plan.NoVerify
+// Run asks for what the options lack, and saves the server once the person has seen it work and agreed.
+func Run(ctx context.Context, console ui.Console, road servers.Road, opts servers.AddOptions) (Saved, error) {
+	files, err := road.Files()
+	if err != nil {
+		return Saved{}, err
+	}
+	w := Wizard{Console: console, Env: road.Env, road: road, given: opts, secrets: road.NewSecrets(), taken: files.Names()}
+	w.Plan.SaveOptions = opts.SaveOptions
+	if w.Plan.Server, w.Plan.Guessed, err = opts.Given(); err == nil {
+		err = w.converse(ctx)
+	}
+	if errors.Is(err, context.Canceled) {
+		w.Err.Line("Nothing was changed.")
+	}
+	if err != nil {
+		return Saved{}, err
+	}
+	return w.save(ctx)
+}
+
+func (w *Wizard) converse(ctx context.Context) error {
 	if err := w.begin(ctx); err != nil {
-		return Plan{}, err
+		return err
 	}
 	for failed := false; ; {
 		err := w.review(ctx, failed)
@@ -85,12 +96,75 @@ func (w *Wizard) Run(ctx context.Context) (Plan, error) {
 			err = w.finish(ctx)
 		}
 		if err == nil {
-			return w.Plan, w.confirm(ctx)
+			return w.confirm(ctx)
 		}
 		if failed = !errors.Is(err, ui.ErrBack); failed && !errors.Is(err, errNotWorking) && !w.explain(err) {
-			return Plan{}, err
+			return err
 		}
 	}
+}
+
+// request is the plan as package servers takes it. It starts nothing: check has.
+func (w *Wizard) request() servers.Request {
+	request := w.road.NewRequest(w.Plan.SaveOptions)
+	request.Edits, request.Cures, request.NoVerify = []servers.Edit{servers.Put(w.Plan.Server)}, w.Plan.Cures, true
+	request.Secrets, request.Hidden = w.secrets, w.Plan.Hidden
+	return request
+}
+
+// check makes the server fit to save and, unless NoVerify, starts it.
+func (w *Wizard) check(ctx context.Context) (err error) {
+	w.Plan.Checked, w.Plan.Cures = servers.Checked{}, nil
+	request := w.request()
+	request.NoVerify = w.Plan.NoVerify
+	server, err := w.road.Prepare(ctx, request, w.Plan.Server, servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.Plan.Guessed})
+	if err != nil {
+		return err
+	}
+	if w.Plan.Server = server; w.Plan.NoVerify {
+		return nil
+	}
+	// It is tried as the person's own, since its credentials have yet to move out of a project's way.
+	request.Scope, request.IfTaken, request.Edits = servers.User, servers.Replace, []servers.Edit{servers.Put(server)}
+	plan, err := w.road.Plan(request)
+	if err != nil {
+		return err
+	}
+	if err = w.road.Check(ctx, plan); len(plan.Checked) == 0 || err != nil && !plan.Checked[0].Refused {
+		return err
+	}
+	w.Plan.Checked, w.Plan.Cures = plan.Checked[0], plan.Cures
+	return ctx.Err()
+}
+
+func (w *Wizard) preview() error {
+	plan, err := w.road.Plan(w.request())
+	if err != nil {
+		return err
+	}
+	changes, err := w.road.Preview(plan)
+	for _, change := range changes {
+		w.Err.Diff(change.Diff)
+	}
+	return err
+}
+
+func (w *Wizard) save(ctx context.Context) (Saved, error) {
+	w.secrets.Keep(wrap.SecretNames(w.Plan.Server))
+	result, err := w.road.Save(ctx, w.request())
+	if err != nil {
+		return Saved{}, err
+	}
+	seen := w.Plan.Checked
+	result.Findings = slices.DeleteFunc(result.Findings, func(f diag.Finding) bool {
+		return slices.ContainsFunc(seen.Findings, func(old diag.Finding) bool { return old.Rule == f.Rule })
+	})
+	added := servers.Added{Result: result, Server: w.road.Printable(w.Plan.Server, w.Plan.Hidden)}
+	saved := Saved{All: added, Unseen: added, Command: w.Plan.Command()}
+	if saved.All.Findings = diag.List(slices.Concat(seen.Findings, result.Findings)); seen.Probe != nil {
+		saved.All.Verified = append(saved.All.Verified, *seen.Probe)
+	}
+	return saved, nil
 }
 
 // errNotWorking sends the person back to the review, once the diagnosis is on the screen.
@@ -111,7 +185,7 @@ func (w *Wizard) finish(ctx context.Context) error {
 	if err := w.askSecrets(ctx); err != nil {
 		return err
 	}
-	if err := w.Check(ctx, &w.Plan); err != nil {
+	if err := w.check(ctx); err != nil {
 		return err
 	}
 	w.printChecked()
@@ -123,8 +197,8 @@ func (w *Wizard) finish(ctx context.Context) error {
 	if err == nil {
 		err = w.offerSecretStore(ctx)
 	}
-	if err == nil && !w.DryRun { // a dry run ends with its own diff
-		err = w.Preview(ctx, w.Plan)
+	if err == nil && !w.road.DryRun { // a dry run ends with its own diff
+		err = w.preview()
 	}
 	if err != nil { // both offers are made again after the next check
 		w.Plan = plan
@@ -134,10 +208,6 @@ func (w *Wizard) finish(ctx context.Context) error {
 
 func (w *Wizard) printChecked() {
 	checked, name := &w.Plan.Checked, diag.Bold.Of(w.Plan.Server.Name)
-	for i, finding := range checked.Findings {
-		checked.Findings[i].Message = w.Plan.Hidden.Text(finding.Message)
-		checked.Findings[i].Hint = w.Plan.Hidden.Text(finding.Hint)
-	}
 	switch {
 	case checked.Refused:
 		w.Err.Line("%s %s does not work yet.", diag.Red.Of("✗"), name)
@@ -175,7 +245,7 @@ func (w *Wizard) offerApproval(ctx context.Context) error {
 }
 
 func (w *Wizard) confirm(ctx context.Context) error {
-	if w.DryRun {
+	if w.road.DryRun {
 		return nil
 	}
 	agreed, err := w.Confirm(ctx, "Save "+w.Plan.Server.Name+"?", true)

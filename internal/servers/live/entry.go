@@ -52,14 +52,12 @@ func Update(env platform.Env, data []byte, name string, change func(*Entry) erro
 	if err := change(&after); err != nil {
 		return nil, err
 	}
-	if before.Wrapped && !after.Wrapped {
+	data, err = wrap.Update(env, data, name, func(server *config.Server) error {
+		*server = after.Server
+		return nil
+	})
+	if err == nil && before.Wrapped && !after.Wrapped {
 		data, err = wrap.Unwrap(data, name)
-	}
-	if err == nil {
-		data, err = wrap.Update(env, data, name, func(server *config.Server) error {
-			*server = after.Server
-			return nil
-		})
 	}
 	if err == nil && after.Login != before.Login {
 		data, err = config.SetLogin(data, name, after.Login)

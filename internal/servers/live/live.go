@@ -161,37 +161,6 @@ func (files Files) Edit(edit func(file File, data []byte) ([]byte, error)) []sto
 	return changes
 }
 
-// Put plans to add servers to every file. Without replace, a name that is taken refuses the change.
-func (files Files) Put(replace bool, servers ...config.Server) []store.Change {
-	return files.Edit(func(file File, data []byte) ([]byte, error) {
-		if !replace {
-			doc, err := config.Parse(data)
-			if err != nil {
-				return nil, err
-			}
-			file.Doc = doc
-			if err := (Files{file}).CheckFree(servers...); err != nil {
-				return nil, err
-			}
-		}
-		return config.Put(data, servers...)
-	})
-}
-
-// PutMissing plans to add each server to the files that have no entry of its name.
-func (files Files) PutMissing(servers ...config.Server) []store.Change {
-	return files.Edit(func(_ File, data []byte) ([]byte, error) {
-		doc, err := config.Parse(data)
-		if err != nil {
-			return nil, err
-		}
-		return config.Put(data, slices.DeleteFunc(slices.Clone(servers), func(server config.Server) bool {
-			_, there := doc.Lookup(server.Name)
-			return there
-		})...)
-	})
-}
-
 // CheckFree refuses servers whose names are taken.
 func (files Files) CheckFree(servers ...config.Server) error {
 	for _, server := range servers {
@@ -201,9 +170,4 @@ func (files Files) CheckFree(servers ...config.Server) error {
 		}
 	}
 	return nil
-}
-
-// Remove plans to delete servers from every file.
-func (files Files) Remove(names ...string) []store.Change {
-	return files.Edit(func(_ File, data []byte) ([]byte, error) { return config.Remove(data, names...) })
 }

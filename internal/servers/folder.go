@@ -1,6 +1,4 @@
-// Package install gets a server ready to be saved: it makes the entry work from any folder and under
-// any editor, and checks that it runs.
-package install
+package servers
 
 import (
 	"cmp"
@@ -14,9 +12,9 @@ import (
 	"clinectl/platform"
 )
 
-// Anchor makes a command that works in this folder work wherever Cline starts it: it makes relative
+// RecordFolder makes a command that works in this folder work wherever Cline starts it: it makes relative
 // folders and commands absolute, and records this folder as cwd if the arguments depend on it.
-func Anchor(env platform.Env, server *config.Server) error {
+func RecordFolder(env platform.Env, server *config.Server) error {
 	if server.Type != config.Stdio {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package cmd
+package servers
 
 import (
 	"context"
@@ -12,10 +12,10 @@ import (
 )
 
 // missingSource is the error for an import of nothing. It says what there is to import.
-func (a *app) missingSource() error {
+func (r Road) missingSource() error {
 	err := diag.Usage("CLIENT, FILE or - is missing")
 	var found []string
-	for _, source := range importer.Discover(a.env) {
+	for _, source := range importer.Discover(r.Env) {
 		found = append(found, source.Client.Name+" ("+diag.Count(len(source.Servers), "server")+")")
 	}
 	if found == nil {
@@ -25,26 +25,29 @@ func (a *app) missingSource() error {
 }
 
 // readImport reads what the argument names: a client's own files, stdin, or a file.
-func (a *app) readImport(ctx context.Context, source, format string) (importer.Import, error) {
+func (r Road) readImport(ctx context.Context, source, format string) (importer.Import, error) {
+	if source == "" {
+		return importer.Import{}, r.missingSource()
+	}
 	client, unknown := importer.Lookup(source)
 	if unknown == nil && (format == "" || strings.EqualFold(format, source)) {
-		return importer.Load(a.env, client)
+		return importer.Load(r.Env, client)
 	}
 	client, err := importer.LookupFormat(format)
 	if err != nil && format != "" {
 		return importer.Import{}, err
 	}
 	if source == "-" {
-		if a.InIsTerminal() {
-			a.Err.Line("Paste the settings, then press Ctrl-D on a line of its own.")
+		if r.Person.InIsTerminal() {
+			r.say("Paste the settings, then press Ctrl-D on a line of its own.")
 		}
-		data, err := a.readStdin(ctx)
+		data, err := r.Person.Stdin(ctx)
 		if err != nil {
 			return importer.Import{}, err
 		}
-		return importer.Parse(a.env, "", data, client)
+		return importer.Parse(r.Env, "", data, client)
 	}
-	path := a.env.Abs(source)
+	path := r.Env.Abs(source)
 	data, err := platform.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && unknown != nil && !strings.ContainsAny(source, `./\`):
@@ -52,5 +55,5 @@ func (a *app) readImport(ctx context.Context, source, format string) (importer.I
 	case err != nil:
 		return importer.Import{}, diag.Fail("cannot read %s: %w", path, platform.Cause(err)).WithHint("name a file, a client, or - for stdin")
 	}
-	return importer.Parse(a.env, path, data, client)
+	return importer.Parse(r.Env, path, data, client)
 }

@@ -1,4 +1,4 @@
-package install
+package servers
 
 import (
 	"os"
@@ -12,7 +12,7 @@ import (
 	"clinectl/platform"
 )
 
-func TestAnchor(t *testing.T) {
+func TestRecordFolder(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, fstest.MapFS{"src/index.ts": {}, "notes.py": {}, "package.json": {}, "bin/server": {}}); err != nil {
 		t.Fatal(err)
@@ -24,14 +24,14 @@ func TestAnchor(t *testing.T) {
 	} {
 		words := strings.Fields(line)
 		server := config.Server{Type: config.Stdio, Command: words[0], Args: words[1:]}
-		if err := Anchor(env, &server); err != nil || (server.Cwd == dir) != recordsFolder {
+		if err := RecordFolder(env, &server); err != nil || (server.Cwd == dir) != recordsFolder {
 			t.Errorf("%s: got cwd %q, %v", line, server.Cwd, err)
 		}
 		if line == "./bin/server" && server.Command != filepath.Join(dir, "bin", "server") {
 			t.Errorf("the command stayed %s", server.Command)
 		}
 	}
-	if err := Anchor(env, &config.Server{Type: config.Stdio, Command: "x", Cwd: "missing"}); err == nil {
+	if err := RecordFolder(env, &config.Server{Type: config.Stdio, Command: "x", Cwd: "missing"}); err == nil {
 		t.Error("a missing folder was accepted")
 	}
 }

@@ -1,4 +1,4 @@
-package install
+package servers
 
 import (
 	"clinectl/config"

@@ -1,0 +1,102 @@
+package cmd
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/redact"
+	"clinectl/internal/servers"
+)
+
+// person is the servers.Person at the other end of the streams.
+type person struct{ *app }
+
+func (p person) CanAsk() bool                                       { return p.canAsk() }
+func (p person) Consent(ctx context.Context, question string) error { return p.consent(ctx, question) }
+func (p person) Stdin(ctx context.Context) ([]byte, error)          { return p.readStdin(ctx) }
+func (p person) Say(text diag.Styled)                               { p.Err.Line("%s", text) }
+func (p person) Warn(message, hint string)                          { p.warn(message, hint) }
+func (p person) Report(findings []diag.Finding)                     { p.Err.Findings(findings) }
+
+func (p person) Secret(ctx context.Context, name string) (string, error) {
+	return p.readSecret(ctx, name)
+}
+
+func (p person) Show(review servers.Review) {
+	var d details
+	d.addLaunch(review.Server)
+	d.add("through", review.Through)
+	d.add("gets secrets", strings.Join(review.Secrets, ", "))
+	d.add("gets variables", strings.Join(review.Variables, ", "))
+	d.add("auto-approves", strings.Join(review.Server.AutoApprove, ", "))
+	d.add("replaces that of", review.Replaces)
+	if review.Server.Disabled {
+		d.add("state", "disabled")
+	}
+	d.print(p.Err, review.Title)
+	if review.Masked {
+		p.Err.Line("  %s", diag.Dim.Of(redact.Mask+" hides what looks like a credential; --reveal shows it"))
+	}
+}
+
+// canAsk reports whether the command may prompt.
+func (a *app) canAsk() bool { return a.Interactive && !a.yes }
+
+// consent asks before something that needs a yes. --yes gives it; without a terminal the error names that flag.
+func (a *app) consent(ctx context.Context, question string) error {
+	if a.yes {
+		return nil
+	}
+	if !a.Interactive {
+		return diag.Refuse("this needs your consent, and there is no terminal to ask on; nothing was changed").
+			WithHint("read the above, then run the command again with --yes")
+	}
+	agreed, err := a.Confirm(ctx, question, false)
+	if err == nil && !agreed {
+		return diag.Refuse("declined; nothing was changed")
+	}
+	return err
+}
+
+func (a *app) warn(message, hint string) {
+	a.Err.Line("%s %s", diag.Yellow.Of("warning:"), message)
+	a.Err.Line("  %s %s", diag.Cyan.Of("hint:"), hint)
+}
+
+// readSecret gets a value from a prompt, or from stdin when that is not a terminal.
+func (a *app) readSecret(ctx context.Context, name string) (string, error) {
+	if a.canAsk() {
+		value, err := a.AskHidden(ctx, "Value of the secret "+name)
+		return strings.TrimSpace(value), err
+	}
+	if a.InIsTerminal() {
+		return "", diag.Usage("the value of the secret %s is needed, and nothing may prompt for it", name).
+			WithHint("pipe it in: clinectl secret set %s < FILE", diag.Shell(name))
+	}
+	data, err := a.readStdin(ctx)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	value := trimBlankLines(string(data))
+	if value != strings.TrimSpace(value) {
+		a.warn("the value of "+name+" starts or ends with white space, which is kept", "if that is a slip, set it again without")
+	}
+	return value, err
+}
+
+// trimBlankLines drops the blank lines around a text, and its last line end.
+func trimBlankLines(text string) string {
+	lines := slices.Collect(strings.Lines(text))
+	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
+		lines = lines[1:]
+	}
+	for len(lines) > 0 && strings.TrimSpace(lines[len(lines)-1]) == "" {
+		lines = lines[:len(lines)-1]
+	}
+	return strings.TrimRight(strings.Join(lines, ""), "\r\n")
+}

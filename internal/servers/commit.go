@@ -1,0 +1,135 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/secrets"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/store"
+)
+
+// Result is what a command changed, or under a dry run would change.
+type Result struct {
+	Changes  []store.Result
+	Findings []diag.Finding
+	Verified []probe.Result   // of the servers that were started
+	Stored   []secrets.Stored // the secrets that got a value
+	Failed   bool             // the answer is no, though something may have been saved
+}
+
+// Commit writes a plan and its secrets as one command. The findings say what keeps a host from seeing the result.
+func (r Road) Commit(ctx context.Context, plan *Plan) (Result, error) {
+	r.Args = slices.Clone(r.Args)
+	for i, arg := range r.Args {
+		r.Args[i] = masker(plan.Hidden)(arg)
+	}
+	result, err := r.Write(ctx, plan.Secrets, r.changes(plan)...)
+	if err != nil {
+		return Result{}, err
+	}
+	for _, checked := range plan.Checked {
+		result.Findings, result.Failed = append(result.Findings, checked.Findings...), result.Failed || checked.Refused
+		if checked.Probe != nil {
+			result.Verified = append(result.Verified, *checked.Probe)
+		}
+	}
+	after := plan.files.After(result.Changes)
+	result.Findings = append(result.Findings, blocked(after, r.Env.Lookup, plan.adds)...)
+	if len(result.Changes) > 0 && r.File == "" && r.Target == "" {
+		result.Findings = append(result.Findings, live.Unseen(r.Env)...)
+	}
+	result.Findings = r.heedConfig(result.Findings)
+	result.Failed = result.Failed || slices.ContainsFunc(result.Findings, func(f diag.Finding) bool {
+		return live.IsBlocked(f) && f.Severity == diag.SeverityError
+	})
+	result.Findings = append(result.Findings, plan.sideEffects(after)...)
+	if plan.sync != nil {
+		plan.sync.report(plan, &result)
+	}
+	result.Findings = diag.List(result.Findings)
+	r.hideInFindings(plan.Hidden, result.Findings)
+	r.hideInDiffs(plan.Hidden, result.Changes)
+	return result, nil
+}
+
+// Write is the last step of Commit, for a caller whose changes mend files that no plan could read.
+func (r Road) Write(ctx context.Context, pending *secrets.Batch, changes ...store.Change) (result Result, err error) {
+	result.Stored, err = pending.Commit(ctx, func() (err error) {
+		result.Changes, err = r.Apply(ctx, changes...)
+		return err
+	})
+	for _, secret := range result.Stored {
+		switch place := pending.Store.Describe(secret.Backend); {
+		case r.DryRun:
+			r.say("Would store the secret %s in %s.", secret.Name, place)
+		case secret.Replaced:
+			r.say("Replaced the secret %s in %s. Undo does not bring the old value back.", secret.Name, place)
+		default:
+			r.say("Stored the secret %s in %s.", secret.Name, place)
+		}
+	}
+	return result, err
+}
+
+// blocked names the entries that make a host refuse a file. For a new server that no host will load they are errors: saved is not loaded.
+func blocked(after live.Files, lookup config.Lookup, adds bool) []diag.Finding {
+	findings := after.Blocked(lookup)
+	if adds && !slices.ContainsFunc(after, func(file live.File) bool { return len(file.Loading(findings)) > 0 }) {
+		for i := range findings {
+			findings[i].Severity = diag.SeverityError
+		}
+	}
+	return findings
+}
+
+// heedConfig applies the project's clinectl.yaml. One that cannot be read changes nothing here; lint and doctor report it.
+func (r Road) heedConfig(findings []diag.Finding) []diag.Finding {
+	if len(findings) == 0 {
+		return findings
+	}
+	decided, err := r.Config()
+	if err != nil {
+		return findings
+	}
+	return decided.Filter(findings)
+}
+
+// sideEffects warns of what the plan did to an entry beyond what was asked.
+func (plan *Plan) sideEffects(after live.Files) (findings []diag.Finding) {
+	edited := map[string]Edit{}
+	for _, edit := range plan.Edits {
+		if edited[edit.Name] = edit; edit.remove {
+			findings = append(findings, plan.records.Returning(plan.files, edit.Name)...)
+		}
+	}
+	synced := plan.sync.readyNames()
+	for _, name := range plan.files.Names() {
+		edit, touched := edited[name]
+		if !touched && !synced[name] || len(after.Holding(name)) == 0 {
+			continue
+		}
+		holder := plan.files.Holding(name)[0]
+		was, _ := holder.Doc.Lookup(name)
+		now, _ := after.Find(name)
+		findings = append(findings, loginDropped(was, now)...)
+		if edit.change != nil {
+			findings = append(findings, plan.records.Detached(holder.Path, was, now)...)
+		}
+	}
+	return findings
+}
+
+func loginDropped(was, now config.Entry) []diag.Finding {
+	before, _ := live.Decode(was) // a damaged description has no login to lose
+	after, _ := live.Decode(now)
+	if !before.Login.HasTokens() || after.Login.HasTokens() || before.SharesLogin(after.Server) {
+		return nil
+	}
+	message := fmt.Sprintf("%q no longer contacts %s, so its OAuth login for that origin was dropped", was.Name, config.Origin(before.URL))
+	return []diag.Finding{aboutServer(was.Name, ruleLoginMoved.Finding(nil, message, "log in again, or take it back with: clinectl undo"))}
+}

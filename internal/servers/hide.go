@@ -1,0 +1,59 @@
+package servers
+
+import (
+	"errors"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/redact"
+	"clinectl/internal/store"
+)
+
+// This file masks values that only a listing, a file or the person knows to be credentials.
+
+// masker hides the values and nothing else. Known.Text would also mask what a review must show.
+func masker(values redact.Known) func(string) string {
+	var replacements []string
+	for _, value := range values {
+		replacements = append(replacements, value, redact.Mask)
+	}
+	return strings.NewReplacer(replacements...).Replace
+}
+
+// Printable returns a server as a result may show it.
+func (r Road) Printable(server config.Server, hidden redact.Known) config.Server {
+	if r.Store.Reveal {
+		return server
+	}
+	return server.MapText(masker(hidden)).Masked()
+}
+
+func (r Road) hideInFindings(values redact.Known, findings []diag.Finding) {
+	if len(values) == 0 || r.Store.Reveal {
+		return
+	}
+	for i, finding := range findings {
+		findings[i].Message, findings[i].Hint = values.Text(finding.Message), values.Text(finding.Hint)
+	}
+}
+
+func (r Road) hideInError(values redact.Known, err error) error {
+	explained, _ := errors.AsType[diag.Explained](err)
+	r.hideInFindings(values, explained.Findings)
+	return err
+}
+
+func (r Road) hideInDiffs(values redact.Known, changes []store.Result) {
+	if len(values) == 0 || r.Store.Reveal {
+		return
+	}
+	var asWritten redact.Known
+	for _, value := range values {
+		quoted := config.Raw(value)
+		asWritten = append(asWritten, quoted[1:len(quoted)-1])
+	}
+	for i, change := range changes {
+		changes[i].Diff = asWritten.Text(change.Diff)
+	}
+}

@@ -1,0 +1,133 @@
+package servers
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/catalog"
+	"clinectl/internal/servers/draft"
+	"clinectl/internal/ui"
+)
+
+// fromListing completes a catalogue's listing with what the command line gives and what the person answers, and shows what will run.
+func (r Road) fromListing(ctx context.Context, request *Request, opts AddOptions, given config.Server) (config.Server, error) {
+	stop := r.Person.Progress("Looking up " + opts.From)
+	listing, err := catalog.New(r.Env).Find(ctx, opts.From)
+	stop()
+	if err != nil {
+		return given, err
+	}
+	d, err := r.customise(ctx, request, listing, given, opts.SecretKeys)
+	if err != nil {
+		return given, err
+	}
+	if missing := d.Missing(); len(missing) > 0 && !r.Person.CanAsk() {
+		return given, missingInputs(d, listing.ID, missing)
+	}
+	r.Person.Say(diag.Bold.Of(strings.TrimSpace(listing.ID + " " + listing.Version + " " + listing.Homepage)))
+	answers, err := r.askInputs(ctx, d, false)
+	if err != nil {
+		return given, err
+	}
+	request.protect(ctx, d, answers)
+	server := d.Fill(answers)
+	if err := server.Validate(); err != nil {
+		return given, diag.Refuse("%s: %w", listing.ID, err).
+			WithHint("give -e only the names that the listing asks for; a remote server takes any other value as a --header")
+	}
+	r.showListing(d, server, request)
+	server.AutoApprove, request.Consent = opts.Approve, "Add it?"
+	return server, nil
+}
+
+// customise lays the command line over a listing.
+func (r Road) customise(ctx context.Context, request *Request, listing catalog.Listing, given config.Server, keys []string) (draft.Draft, error) {
+	listed, err := listing.Draft(given.Type)
+	if err != nil {
+		return listed, err
+	}
+	texts, err := r.askSecrets(ctx, request.Secrets, config.Server{Name: cmp.Or(given.Name, listed.Server.Name)}, keys)
+	if err != nil {
+		return listed, err
+	}
+	for key, text := range texts { // a variable fills the blank of its name, wherever that stands
+		given.SetEnv(key, text)
+	}
+	if err := listed.Check(given.Env); err != nil {
+		return listed, diag.Usage("%w", err)
+	}
+	request.Hidden = append(listed.Secrets(given.Env), listed.Secrets(given.Headers)...)
+	if request.Scope == Project && len(request.Hidden) > 0 {
+		return listed, diag.Refuse("%s calls a value that you gave secret, and the project's file is for committing; nothing was written", listing.ID).
+			WithHint("give it with --secret NAME in place of -e or --header")
+	}
+	return catalog.Customize(listed, given), nil
+}
+
+func (r Road) showListing(d draft.Draft, server config.Server, request *Request) {
+	r.Person.Show(r.Review(server, request.Hidden))
+	for _, in := range d.Inputs {
+		if !in.Required && in.Default == "" {
+			r.Person.Say(diag.Dim.Of("  optional: " + catalog.Flag(d, in) + "  " + in.Description))
+		}
+	}
+	r.Person.Report(d.Findings)
+	// Once saved, nothing tells such a value from other settings.
+	if shown := server.Masked(); !shown.MapText(masker(request.Hidden)).SameLaunch(shown) {
+		r.Person.Warn("a value that the listing calls secret goes into the settings as plain text, where show, export and diffs will print it",
+			"--secret NAME in place of -e keeps it out")
+	}
+}
+
+func missingInputs(d draft.Draft, id string, missing []draft.Input) error {
+	var questions, flags []string
+	for _, in := range missing {
+		questions, flags = append(questions, diag.SafeLine(in.Question())), append(flags, catalog.Flag(d, in))
+	}
+	hint := "add " + strings.Join(flags, " ")
+	if slices.ContainsFunc(missing, func(in draft.Input) bool { return in.Secret }) {
+		hint += "; --secret NAME keeps a value out of the settings file"
+	}
+	return diag.Usage("%s needs %s, and nothing may prompt\n%s", id, diag.Count(len(missing), "value"), strings.Join(questions, "\n")).
+		WithHint("%s", hint)
+}
+
+// askInputs asks for the required inputs, where it may. With mayPass, an empty answer leaves one open.
+func (r Road) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[string]string, error) {
+	answers := map[string]string{}
+	for _, in := range d.Inputs {
+		if !in.Required || !r.Person.CanAsk() {
+			continue
+		}
+		question := ui.Question{Title: d.Server.Name + " needs " + in.Question(), Preset: in.Default, Hidden: in.Secret, Check: in.Check}
+		if mayPass && in.Default == "" {
+			question.Help = "Enter alone leaves it for later."
+		} else {
+			question.Check = func(answer string) error { return cmp.Or(ui.Required(answer), in.Check(answer)) }
+		}
+		answer, err := r.Person.Input(ctx, question)
+		if err != nil {
+			return nil, err
+		}
+		if answer != "" {
+			answers[in.ID] = answer
+		}
+	}
+	return answers, nil
+}
+
+// protect keeps those of the values, by input ID, that the draft calls secret off the screen.
+// For a project, whose file is committed, it puts references in their place.
+func (r *Request) protect(ctx context.Context, d draft.Draft, values map[string]string) {
+	secret := d.Secrets(values)
+	r.Hidden = append(r.Hidden, secret...)
+	for _, in := range d.Inputs {
+		if r.Scope == Project && in.Secret && slices.Contains(secret, values[in.ID]) {
+			values[in.ID] = r.Secrets.Add(ctx, d.Server.Name, in.ID, values[in.ID])
+		}
+	}
+}

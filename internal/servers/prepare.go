@@ -1,0 +1,69 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers/wrap"
+)
+
+// normalise turns a server as it was typed, listed or imported into one that works wherever Cline starts it.
+func (r Road) normalise(server config.Server) (config.Server, error) {
+	// The CLI never starts this bridge, but dials its URL; writing that makes every host agree.
+	if url, bridged := host.RemoteProxyURL(server.Command, server.Args, server.Env); bridged {
+		server.SetURL(url)
+		server.Type = config.StreamableHTTP
+	}
+	rebound, err := wrap.Rebind(r.Env, server)
+	if err != nil {
+		return server, err
+	}
+	err = RecordFolder(r.Env, &rebound)
+	return rebound, err
+}
+
+// PrepareOptions say what Prepare may do beyond normalising.
+type PrepareOptions struct {
+	PinPath bool // record the command's path without asking
+	Guessed bool // the transport comes from the URL alone
+}
+
+// Prepare makes a server that the person describes now fit to be put in the request.
+func (r Road) Prepare(ctx context.Context, request Request, server config.Server, opts PrepareOptions) (config.Server, error) {
+	server, err := r.normalise(server)
+	if err == nil && !opts.PinPath && request.Scope != Project {
+		opts.PinPath, err = r.offerPinPath(ctx, server)
+	}
+	if err != nil {
+		return server, err
+	}
+	if opts.PinPath {
+		PinPath(r.Env, &server)
+	}
+	if opts.Guessed && !request.NoVerify && server.Type != config.Stdio && server.Validate() == nil {
+		server.Type, err = r.detectTransport(ctx, request, server)
+	}
+	return server, err
+}
+
+// offerPinPath asks whether to record a command that only a version manager provides.
+func (r Road) offerPinPath(ctx context.Context, server config.Server) (bool, error) {
+	if !r.Person.CanAsk() {
+		return false, nil
+	}
+	program, managed := Managed(r.Env, server)
+	if !managed {
+		return false, nil
+	}
+	r.say("%s comes from %s, so an editor started from the desktop may not find it.", server.Command, program.Manager)
+	return r.Person.Confirm(ctx, fmt.Sprintf("Record %s and the PATH that it needs?", r.Env.Short(program.Path)), true)
+}
+
+func (r Road) detectTransport(ctx context.Context, request Request, server config.Server) (config.Transport, error) {
+	defer r.Person.Progress("Contacting " + server.MapText(request.Hidden.Text).Masked().URL)()
+	env, server := wrap.Lend(r.Env, server, request.Secrets.Values)
+	return probe.DetectTransport(ctx, env, server)
+}

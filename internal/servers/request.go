@@ -1,0 +1,146 @@
+package servers
+
+import (
+	"clinectl/config"
+	"clinectl/internal/redact"
+	"clinectl/internal/secrets"
+	"clinectl/internal/servers/live"
+	"clinectl/platform"
+)
+
+// Scope says whose a server is, and where it works. The zero value is User.
+type Scope string
+
+// The scopes, by the names that --scope takes.
+const (
+	User    Scope = "user"    // the person's, in every project
+	Project Scope = "project" // the team's, in .cline/mcp.json
+)
+
+// Scopes returns every scope.
+func Scopes() []Scope { return []Scope{User, Project} }
+
+// IfTaken says what becomes of a new server whose name a file has already.
+type IfTaken int
+
+// The choices.
+const (
+	Refuse  IfTaken = iota
+	Replace         // its entry gives way
+	Keep            // that file keeps its entry, and the others get the server
+)
+
+// Request is a scope and the edits to make in it.
+type Request struct {
+	Scope   Scope
+	Edits   []Edit
+	IfTaken IfTaken
+	// Cures are edits for this machine alone. They reach the live files after the scope's own.
+	Cures []Edit
+
+	NoVerify bool
+	Secrets  *secrets.Batch // stored with the edits, or not at all; may be nil
+	Hidden   redact.Known   // values that only the person or a listing calls secret
+	// Consent is the question to ask first, when someone else wrote the servers.
+	Consent string
+}
+
+// SaveOptions are what the commands that describe a server have in common.
+type SaveOptions struct {
+	Scope           Scope
+	NoVerify, Force bool
+	SecretKeys      []string // the variables, headers, options or blanks whose values are secrets
+}
+
+// NewRequest starts a request that has no edits yet.
+func (r Road) NewRequest(opts SaveOptions) Request {
+	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: r.NewSecrets()}
+	if opts.Force {
+		request.IfTaken = Replace
+	}
+	return request
+}
+
+// Edit is one change to one server. Put, Change, Remove, Switch and Rename make one.
+type Edit struct {
+	Name string
+
+	put      *config.Server
+	change   func(*live.Entry) error
+	rewrite  func(data []byte) ([]byte, error) // needs no decoded entry, so it works on a damaged one
+	renameTo string
+	remove   bool
+	disables bool
+	verify   bool
+}
+
+// Put saves a whole server, which is checked first.
+func Put(server config.Server) Edit { return Edit{Name: server.Name, put: &server, verify: true} }
+
+// Change edits what an entry means, in each file that has it. It runs more than once, so it must not ask or start anything.
+func Change(name string, change func(*live.Entry) error) Edit {
+	return Edit{Name: name, change: change}
+}
+
+// Verified has the changed server checked before it is saved, as a new one is.
+func (e Edit) Verified() Edit {
+	e.verify = true
+	return e
+}
+
+// Remove deletes an entry, valid or not.
+func Remove(name string) Edit { return Edit{Name: name, remove: true} }
+
+// Switch disables or enables an entry, valid or not.
+func Switch(name string, disabled bool) Edit {
+	rewrite := func(data []byte) ([]byte, error) { return config.Switch(data, name, disabled) }
+	return Edit{Name: name, rewrite: rewrite, disables: disabled}
+}
+
+// Rename gives an entry another name, and changes nothing else.
+func Rename(from, to string) Edit {
+	return Edit{Name: from, renameTo: to, rewrite: func(data []byte) ([]byte, error) { return config.Rename(data, from, to) }}
+}
+
+// Each returns the same edit of several servers.
+func Each(names []string, edit func(name string) Edit) []Edit {
+	edits := make([]Edit, len(names))
+	for i, name := range names {
+		edits[i] = edit(name)
+	}
+	return edits
+}
+
+// Apply makes the edits in the text of one live file. A name that is not there changes nothing.
+func Apply(env platform.Env, data []byte, edits ...Edit) ([]byte, error) {
+	return applyEdits(data, edits, func(data []byte, edit Edit) ([]byte, error) { return live.Update(env, data, edit.Name, edit.change) })
+}
+
+// applyEdits leaves the changes of meaning to update, since a project's file and a live one hold an entry differently.
+func applyEdits(data []byte, edits []Edit, update func([]byte, Edit) ([]byte, error)) (_ []byte, err error) {
+	// New and removed entries go in one pass each, so that a large import stays linear.
+	var added []config.Server
+	var removed []string
+	for _, edit := range edits {
+		if edit.put != nil {
+			added = append(added, *edit.put)
+		} else if edit.remove {
+			removed = append(removed, edit.Name)
+		}
+	}
+	if len(removed) > 0 {
+		data, err = config.Remove(data, removed...)
+	}
+	if err == nil && len(added) > 0 {
+		data, err = config.Put(data, added...)
+	}
+	for _, edit := range edits {
+		if err == nil && edit.change != nil {
+			data, err = update(data, edit)
+		}
+		if err == nil && edit.rewrite != nil {
+			data, err = edit.rewrite(data)
+		}
+	}
+	return data, err
+}

@@ -1,0 +1,111 @@
+// Package servers is the one road by which a server is saved, changed or removed:
+//
+//	Plan a request, get consent, Check what would be saved, Commit it with its secrets.
+//
+// Each command is a function that builds a Request. Only Commit writes.
+package servers
+
+import (
+	"context"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/lint"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
+	"clinectl/internal/store"
+	"clinectl/internal/ui"
+	"clinectl/platform"
+)
+
+// Road holds what is the same for every change that one command makes.
+type Road struct {
+	Env platform.Env
+	store.Command
+	Person Person
+
+	File, Target string // either narrows the live files to one
+	Yes          bool   // take yes for an answer
+	// Config reads what the project has decided about findings.
+	Config func() (lint.Config, error)
+}
+
+// Person is whoever runs the command: all asking and showing on the road goes through it.
+type Person interface {
+	// CanAsk reports whether Confirm and Input may be called.
+	CanAsk() bool
+	Confirm(ctx context.Context, question string, preset bool) (bool, error)
+	Input(ctx context.Context, question ui.Question) (string, error)
+	// Consent returns an error unless the person agrees, at a prompt or by --yes.
+	Consent(ctx context.Context, question string) error
+	// Secret reads a value from a prompt or, if InIsTerminal is false, from stdin.
+	Secret(ctx context.Context, name string) (string, error)
+	Stdin(ctx context.Context) ([]byte, error)
+	InIsTerminal() bool
+
+	Progress(label string) (stop func())
+	Show(Review)
+	Say(text diag.Styled)
+	Warn(message, hint string)
+	Report([]diag.Finding)
+}
+
+// Unattended returns the road for a command that keeps running after the person has turned away.
+// Their --yes covered what was there when they typed it.
+func (r Road) Unattended() Road {
+	r.Person, r.Yes = absent{r.Person}, false
+	return r
+}
+
+type absent struct{ Person }
+
+func (absent) CanAsk() bool { return false }
+
+func (absent) Consent(context.Context, string) error {
+	return diag.Refuse("this needs your consent; nothing was changed")
+}
+
+// Files reads the settings files that the command works on.
+func (r Road) Files() (live.Files, error) {
+	selected, err := live.Select(r.Env, r.File, r.Target)
+	if err != nil {
+		return nil, err
+	}
+	return live.Load(selected)
+}
+
+// Entry decodes the first live entry of this name.
+func (r Road) Entry(name string) (live.Entry, error) {
+	files, err := r.Files()
+	if err != nil {
+		return live.Entry{}, err
+	}
+	return files.Entry(name)
+}
+
+// MayStart refuses to start the servers of a File that is a project's: only sync gets consent for those.
+func (r Road) MayStart() error {
+	if r.File != "" && project.IsFile(r.Env.Abs(r.File)) {
+		return diag.Refuse("%s is a project's file, and clinectl starts its servers only once you have accepted them", r.File).
+			WithHint("review them with clinectl mcp sync, then run this without --file")
+	}
+	return nil
+}
+
+// Save takes a request the whole way.
+func (r Road) Save(ctx context.Context, request Request) (Result, error) {
+	plan, err := r.Plan(request)
+	if err != nil {
+		return Result{}, r.hideInError(request.Hidden, err)
+	}
+	return r.carryOut(ctx, plan)
+}
+
+func (r Road) carryOut(ctx context.Context, plan *Plan) (Result, error) {
+	if err := r.askConsent(ctx, plan); err != nil {
+		return Result{}, err
+	}
+	if err := r.Check(ctx, plan); err != nil {
+		return Result{}, err
+	}
+	return r.Commit(ctx, plan)
+}

@@ -1,0 +1,127 @@
+package servers
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/redact"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
+)
+
+// SetOptions name what to change in a server. All else stays.
+type SetOptions struct {
+	SaveOptions
+	Launch
+	Name                   string
+	UnsetEnv, UnsetHeaders []string
+	PinPath                bool
+}
+
+// Set changes a server, if it still works afterwards.
+func (r Road) Set(ctx context.Context, opts SetOptions) (Result, error) {
+	if !opts.HasOptions() && !opts.PinPath && len(slices.Concat(opts.Target, opts.SecretKeys, opts.UnsetEnv, opts.UnsetHeaders)) == 0 {
+		return Result{}, diag.Usage("nothing to set: give a flag, a URL or a command")
+	}
+	if err := CheckSecretKeys(opts.SecretKeys); err != nil {
+		return Result{}, err
+	}
+	request := r.NewRequest(opts.SaveOptions)
+	old, err := r.entryIn(opts.Scope, opts.Name)
+	if err != nil {
+		return Result{}, err
+	}
+	edited := old.Clone()
+	guessed, err := opts.ApplyTo(&edited)
+	if err != nil {
+		return Result{}, err
+	}
+	texts, err := r.askSecrets(ctx, request.Secrets, old.Server, opts.SecretKeys)
+	if err != nil {
+		return Result{}, err
+	}
+	request.keepSecret(old.Server, edited, texts)
+	if guessed && !opts.NoVerify {
+		if opts.Transport, err = r.transportAt(ctx, request, old, withSecrets(edited, texts)); err != nil {
+			return Result{}, err
+		}
+	}
+	edit := Change(opts.Name, func(entry *live.Entry) error { return r.applySet(opts, texts, &entry.Server) }).Verified()
+	if opts.Transport != "" {
+		edit.rewrite = func(data []byte) ([]byte, error) { return config.SpellType(data, opts.Name) }
+	}
+	request.Edits = []Edit{edit}
+	return r.Save(ctx, request)
+}
+
+// entryIn reads the entry that an edit in this scope starts from.
+func (r Road) entryIn(scope Scope, name string) (live.Entry, error) {
+	if scope != Project {
+		return r.Entry(name)
+	}
+	p, err := project.Open(r.Env)
+	if err != nil {
+		return live.Entry{}, err
+	}
+	return p.Files().Entry(name)
+}
+
+// keepSecret sends a new value for a variable or header that is a secret to the store, and not to the file.
+func (r *Request) keepSecret(old, edited config.Server, texts map[string]string) {
+	for _, pairs := range []map[string]string{edited.Env, edited.Headers} {
+		for _, key := range slices.Sorted(maps.Keys(pairs)) {
+			scheme, current := secretUnder(old, key)
+			if value := pairs[key]; current != "" && value != "" && !strings.Contains(value, "${") && texts[key] == "" {
+				_, credential := redact.SplitScheme(value)
+				texts[key], r.Hidden = putSecret(r.Secrets, r.Secrets.Name(old.Name, key, current), scheme, value), append(r.Hidden, credential)
+			}
+		}
+	}
+}
+
+// transportAt asks a new URL which transport it speaks, once for all files.
+func (r Road) transportAt(ctx context.Context, request Request, old live.Entry, edited config.Server) (string, error) {
+	if err := r.MayStart(); err != nil {
+		return "", err
+	}
+	if _, hasOwn := valueUnder(edited, "Authorization"); !hasOwn && old.Login.HasTokens() && old.SharesLogin(edited) {
+		edited.SetHeader("Authorization", "Bearer "+old.Login.AccessToken())
+	}
+	if request.Scope == Project { // the entry's own headers may name secrets, and there is no consent yet to send those anywhere
+		maps.DeleteFunc(edited.Headers, func(name, value string) bool { return old.Headers[name] == value })
+	}
+	transport, err := r.detectTransport(ctx, request, edited)
+	return string(transport), err
+}
+
+func (r Road) applySet(opts SetOptions, secretTexts map[string]string, server *config.Server) (err error) {
+	for _, name := range opts.UnsetEnv {
+		delete(server.Env, name)
+	}
+	for _, name := range opts.UnsetHeaders {
+		server.UnsetHeader(name)
+	}
+	if _, err := opts.ApplyTo(server); err != nil {
+		return err
+	}
+	if len(secretTexts) > 0 {
+		*server = withSecrets(*server, secretTexts)
+	}
+	// A timeout that the entry came with is not this command's to refuse.
+	valid := *server
+	valid.Timeout = 0
+	if err := valid.Validate(); err != nil {
+		return diag.Usage("%w", err)
+	}
+	if len(opts.Target) > 0 || opts.Cwd != "" {
+		*server, err = r.normalise(*server)
+	}
+	if opts.PinPath {
+		PinPath(r.Env, server)
+	}
+	return err
+}
