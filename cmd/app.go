@@ -9,7 +9,6 @@ import (
 	"clinectl/internal/lint"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
-	"clinectl/internal/servers/live"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
 	"clinectl/platform"
@@ -24,9 +23,8 @@ type app struct {
 	json, yes, dryRun, reveal bool
 	file, target              string
 
-	started bool           // the command line was accepted
-	editing *atomic.Bool   // signals are meant for the person's editor
-	partial []store.Result // changes made before a write failed
+	started bool         // the command line was accepted
+	editing *atomic.Bool // signals are meant for the person's editor
 }
 
 func (a *app) store() store.Store { return store.Store{Dir: a.env.StateDir(), Reveal: a.reveal} }
@@ -115,5 +113,3 @@ func (a *app) printOutcome(done outcome, summary string) {
 	}
 	a.Err.Findings(done.Findings)
 }
-
-func (a *app) liveFiles() (live.Files, error) { return a.road().Files() }

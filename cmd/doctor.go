@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +17,7 @@ import (
 // doctorRun is one use of doctor.
 type doctorRun struct {
 	*reporter
-	fix, verify, watching bool
+	fix, verify, watching, forget bool
 }
 
 type doctorJSON struct {
@@ -48,6 +49,9 @@ The output of --json is safe to paste into a bug report.`,
 	c.Flags().BoolVar(&run.fix, "fix", false, "show each repair and ask; undo takes them all back")
 	c.Flags().BoolVar(&run.verify, "verify", false, "also start or dial each live server")
 	c.Flags().BoolVar(&run.watching, "watch", false, "examine again whenever a file changes")
+	c.Flags().BoolVar(&run.forget, "forget-lost", false, "accept that the servers which vanished outside clinectl were meant to go")
+	c.MarkFlagsMutuallyExclusive("forget-lost", "fix")
+	c.MarkFlagsMutuallyExclusive("forget-lost", "watch")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		switch {
 		case a.dryRun && !run.fix:
@@ -63,7 +67,7 @@ The output of --json is safe to paste into a bug report.`,
 }
 
 func (r *doctorRun) doctor() (d doctor.Doctor, err error) {
-	d = doctor.Doctor{Env: r.env, Store: r.store(), Secrets: r.secrets(), Verify: r.verify}
+	d = doctor.Doctor{Env: r.env, Store: r.store(), Secrets: r.secrets(), Verify: r.verify, SecretUsers: r.road().SecretUsers}
 	d.Config, d.ConfigErr = r.config()
 	if r.file != "" || r.target != "" {
 		d.Only, err = live.Select(r.env, r.file, r.target)
@@ -85,6 +89,11 @@ func (r *doctorRun) targets() watch.Targets {
 
 func (r *doctorRun) once(ctx context.Context) error {
 	d, err := r.doctor()
+	if err == nil && r.forget {
+		var names []string
+		names, err = d.ForgetLost(ctx)
+		r.Err.Line("Forgot %s.", strings.TrimSuffix(diag.Count(len(names), "lost server")+": "+strings.Join(names, ", "), ": "))
+	}
 	if err != nil {
 		return err
 	}
@@ -112,7 +121,7 @@ func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJ
 		err = r.consent(ctx, "") // without a terminal all are shown first, and --yes alone can answer
 	}
 	if err == nil && !r.dryRun {
-		err = plan.BreakLocks()
+		err = plan.Tidy(ctx)
 	}
 	if err != nil {
 		return diag.Explained{Err: err, Findings: result.Findings}

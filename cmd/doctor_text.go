@@ -108,52 +108,20 @@ func (r *doctorRun) describeVerified(report doctor.Report) []string {
 }
 
 func describeSkillFiles(files []diag.File) []string {
-	found, loaded := 0, map[string]int{}
-	for _, file := range files {
-		if file.Kind != diag.KindSkill {
-			continue
-		}
-		found++
-		for name, verdict := range file.Loads {
-			if verdict == diag.Yes {
-				loaded[name]++
-			}
-		}
-	}
-	if found == 0 {
+	files = slices.DeleteFunc(slices.Clone(files), func(file diag.File) bool { return file.Kind != diag.KindSkill })
+	if len(files) == 0 {
 		return nil
 	}
-	counts := make([]string, len(host.All))
-	for i, name := range host.All.Names() {
-		counts[i] = fmt.Sprintf("%s loads %d", name, loaded[name])
-	}
-	return []string{fmt.Sprintf("%s; %s", diag.Count(found, "skill"), strings.Join(counts, ", "))}
+	return []string{fmt.Sprintf("%s; %s", diag.Count(len(files), "skill"), describeLoads(files, host.All))}
 }
 
 func (r *doctorRun) printConclusion(out diag.Printer, result doctorJSON) {
-	counts, fixable := map[diag.Severity]int{}, 0
-	for _, finding := range result.Findings {
-		counts[finding.Severity]++
-		if finding.Fixable {
-			fixable++
-		}
+	summary := diag.Tally(result.Findings)
+	if !diag.Fails(result.Findings, true) {
+		summary = strings.TrimSuffix("No problems found; "+summary, "; ")
 	}
-	var found []string
-	for _, severity := range []diag.Severity{diag.SeverityError, diag.SeverityWarning, diag.SeverityNote} {
-		if counts[severity] > 0 {
-			found = append(found, diag.Count(counts[severity], string(severity)))
-		}
-	}
-	switch summary := strings.Join(found, ", "); {
-	case found == nil:
-		out.Line("%s No problems found.", diag.Green.Of("✓"))
-	case diag.Fails(result.Findings, r.strict):
-		out.Line("%s %s.", diag.Red.Of("✗"), summary)
-	case counts[diag.SeverityWarning] > 0:
-		out.Line("%s %s.", diag.Yellow.Of("!"), summary)
-	default:
-		out.Line("%s No problems found; %s.", diag.Green.Of("✓"), summary)
-	}
+	out.Line("%s %s.", r.mark(result.Findings), summary)
+	fixable := len(slices.DeleteFunc(slices.Clone(result.Findings), func(f diag.Finding) bool { return !f.Fixable }))
 	switch {
 	case result.DryRun:
 		out.Line("  %s", diag.Dim.Of("Dry run: nothing was changed."))

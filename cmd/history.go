@@ -92,8 +92,7 @@ func (a *app) undo(c *cobra.Command, args []string) error {
 	}
 	record, changes, err := a.store().Undo(c.Context(), id, a.dryRun)
 	if err != nil {
-		a.partial = changes
-		return err
+		return store.PartialError{Err: err, Made: changes}
 	}
 	done := outcome{Changes: changes, Findings: []diag.Finding{}, DryRun: a.dryRun}
 	if a.json {

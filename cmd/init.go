@@ -62,6 +62,9 @@ func (a *app) initProject(ctx context.Context, f initFlags) error {
 		}
 	}
 	options, err := f.options()
+	if err == nil {
+		err = repository.CheckLinks(options)
+	}
 	if err != nil {
 		return err
 	}

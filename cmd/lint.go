@@ -2,19 +2,13 @@ package cmd
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
-	"clinectl/internal/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/internal/watch"
-	"clinectl/platform"
 )
 
 func lintCommands(a *app) []*cobra.Command {
@@ -23,10 +17,12 @@ func lintCommands(a *app) []*cobra.Command {
 		Long: `Check skills and MCP settings files as each Cline host loads them.
 
 A folder is searched for SKILL.md, cline_mcp_settings.json and .cline/mcp.json.
-With no path, lint checks the project's skill folders and its .cline/mcp.json.
+With no path, lint checks the skill folders and .cline/mcp.json of the project
+and of each package in it.
 It starts nothing, and changes nothing without --fix.`,
 		Example: `  clinectl lint
   clinectl lint --fix
+  clinectl lint --write-baseline
   clinectl lint --strict --format github .
   clinectl lint ~/.cline/data/settings/cline_mcp_settings.json`,
 	}), rulesCommand(a)}
@@ -47,115 +43,64 @@ A folder is searched for SKILL.md files. With no path, the project's skill folde
 // lintRun is one use of lint or skill lint.
 type lintRun struct {
 	*reporter
-	skillsOnly, fix, keepPinned, watching bool
-	named                                 []string
+	job      lint.Job
+	watching bool
+}
+
+type lintJSON struct {
+	lint.Outcome
+	DryRun bool `json:"dryRun,omitempty"`
 }
 
 func newLint(a *app, skillsOnly bool, c *cobra.Command) *cobra.Command {
-	run := &lintRun{reporter: a.reportFlags(c), skillsOnly: skillsOnly}
+	run := &lintRun{reporter: a.reportFlags(c)}
+	job, flags := &run.job, c.Flags()
+	job.SkillsOnly, job.Write, job.MayWiden = skillsOnly, run.write, run.mayWiden
 	c.Use, c.Args = "lint [PATH...]", wantArgs(-1)
-	c.Flags().BoolVar(&run.fix, "fix", false, "repair what is certain, as one change that undo takes back")
-	c.Flags().BoolVar(&run.keepPinned, "keep-pinned", false, "do not fix a pinned skill even if it is named, as a git hook names every file")
-	c.Flags().BoolVar(&run.watching, "watch", false, "check again whenever a file changes")
+	flags.BoolVar(&job.Fix, "fix", false, "repair what is certain, as one change that undo takes back")
+	flags.BoolVar(&job.KeepPinned, "keep-pinned", false, "do not fix a pinned skill even if it is named, as a git hook names every file")
+	flags.BoolVar(&job.WriteBaseline, "write-baseline", false, "record today's findings, so that later runs fail only on new ones")
+	flags.BoolVar(&job.NoBaseline, "no-baseline", false, "show the findings that the baseline hides too")
+	flags.BoolVar(&run.watching, "watch", false, "check again whenever a file changes")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		run.named = args
+		job.Env, job.Paths = a.env, args
 		switch {
-		case a.dryRun && !run.fix:
+		case job.WriteBaseline && (job.Fix || job.NoBaseline || run.watching):
+			return diag.Usage("--write-baseline does not go with --fix, --no-baseline or --watch").WithHint("run it by itself, after any fixes")
+		case a.dryRun && !job.Fix && !job.WriteBaseline:
 			return diag.Usage("--dry-run previews --fix, which is not given").WithHint("run: %s --fix --dry-run", c.CommandPath())
 		case run.watching:
-			return a.watch(c.Context(), run.targets, func() error { return run.once(c.Context()) })
+			return a.watch(c.Context(), func() watch.Targets {
+				job.Config, _ = run.config() // each round reports this error itself
+				return job.Watched(c.Context())
+			}, func() error { return run.once(c.Context()) })
 		}
 		return run.once(c.Context())
 	}
 	return a.writes(c)
 }
 
-func (r *lintRun) linter() (lint.Linter, error) {
-	config, err := r.config()
-	return lint.Linter{Env: r.env, Config: config, SkillsOnly: r.skillsOnly}, err
-}
-
-func (r *lintRun) targets() watch.Targets {
-	// Each round reports these errors itself.
-	linter, _ := r.linter()
-	paths := slices.Clone(r.named)
-	if len(paths) == 0 {
-		paths, _ = linter.ProjectPaths()
-	}
-	targets := watch.Targets{Skip: linter.Config.Ignores}
-	for _, path := range paths {
-		targets.Trees = append(targets.Trees, r.env.Abs(path))
-	}
-	if path := linter.Config.Path(); path != "" {
-		targets.Files = []string{path}
-	}
-	return targets
-}
-
-// lintJSON is the report, and under --fix the files that changed.
-type lintJSON struct {
-	diag.Report
-	Changes []store.Result `json:"changes,omitzero"`
-	DryRun  bool           `json:"dryRun,omitempty"`
-}
-
-func (r *lintRun) once(ctx context.Context) error {
-	linter, err := r.linter()
-	paths := r.named
-	if err == nil && len(paths) == 0 {
-		paths, err = linter.ProjectPaths()
-		// A broken link stays, to be reported.
-		paths = slices.DeleteFunc(paths, func(path string) bool { _, err := os.Lstat(path); return err != nil && !os.IsPermission(err) })
-	}
-	if err != nil {
+func (r *lintRun) once(ctx context.Context) (err error) {
+	if r.job.Config, err = r.config(); err != nil {
 		return err
 	}
-	var result lintJSON
-	if result.Report, err = linter.Run(ctx, paths); err == nil && r.fix {
-		result, err = r.repair(ctx, linter, paths, result.Report)
-	}
-	if err != nil {
+	result := lintJSON{DryRun: r.dryRun}
+	if result.Outcome, err = r.job.Do(ctx); err != nil {
 		return err
 	}
-	return r.print(result, result.Findings, func(out diag.Printer) { r.printText(out, result, linter.Config.Hosts) })
+	return r.print(result, result.Findings, func(out diag.Printer) { r.printText(out, result) })
 }
 
-// repair applies the fixes, and reports what is left; a dry run reports what would be.
-func (r *lintRun) repair(ctx context.Context, linter lint.Linter, paths []string, report diag.Report) (lintJSON, error) {
-	widen, err := r.mayWiden(ctx, report.Findings)
-	if err != nil {
-		return lintJSON{}, err
-	}
-	repairs := linter.Repairs(report, func(f diag.Finding) bool { return (widen || !config.NeedsConsent(f)) && !r.leavesAlone(f.Path) })
-	changes := make([]store.Change, len(repairs))
-	for i, repair := range repairs {
-		changes[i] = repair.Change
-	}
+func (r *lintRun) write(ctx context.Context, changes ...store.Change) ([]store.Result, error) {
 	done, err := r.apply(ctx, changes...)
-	if err == nil && len(done.Changes) > 0 {
-		if r.dryRun {
-			linter = linter.After(repairs)
-		}
-		report, err = linter.Run(ctx, paths)
-	}
-	return lintJSON{Report: report, Changes: done.Changes, DryRun: done.DryRun}, err
+	return done.Changes, err
 }
 
-// mayWiden asks before fixes that let tools run unasked. Without an answer they are left out, and the others go ahead.
+// mayWiden asks before fixes that let tools run unasked. Where it cannot, only --yes is a yes.
 func (r *lintRun) mayWiden(ctx context.Context, findings []diag.Finding) (bool, error) {
-	widening := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return !f.Fixable || !config.NeedsConsent(f) })
-	if len(widening) == 0 || !r.canAsk() || r.watching || r.dryRun {
+	if !r.canAsk() || r.watching || r.dryRun {
 		return r.yes, nil
 	}
-	r.Err.Findings(widening)
+	r.Err.Findings(findings)
 	return r.Confirm(ctx, "Repair these too? The tools that they list will then run without asking.", false)
-}
-
-// leavesAlone reports whether a file is a pinned skill's that was not named: a fix would count as a local edit of it.
-func (r *lintRun) leavesAlone(path string) bool {
-	path = r.env.Abs(path)
-	folder := filepath.Dir(path)
-	return skillsrc.Pinned(folder) && (r.keepPinned || !slices.ContainsFunc(r.named, func(named string) bool {
-		return platform.SameFile(r.env.Abs(named), path) || platform.SameFile(r.env.Abs(named), folder)
-	}))
 }

@@ -1,20 +1,18 @@
 package cmd
 
 import (
-	"fmt"
+	"cmp"
 	"strings"
 
-	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lint"
 )
 
 // printText prints what was repaired, each file's findings with its verdicts, and the totals.
-func (r *lintRun) printText(out diag.Printer, result lintJSON, hosts host.Set) {
-	if hosts == nil {
-		hosts = host.All
-	}
-	r.printRepairs(out, result)
+func (r *lintRun) printText(out diag.Printer, result lintJSON) {
+	hosts := r.job.Config.CountedHosts()
+	r.printChanges(out, result)
 	loads := make(map[string]diag.Verdicts, len(result.Files))
 	for _, file := range result.Files {
 		loads[file.Path] = file.Loads
@@ -35,19 +33,27 @@ func (r *lintRun) printText(out diag.Printer, result lintJSON, hosts host.Set) {
 		return
 	}
 	r.printTotals(out, result, hosts)
+	if result.Hidden > 0 {
+		out.Line("  The baseline hides %s; --no-baseline shows all.", diag.Count(result.Hidden, "finding"))
+	}
 	r.printNextStep(out, result.Findings)
 }
 
-func (r *lintRun) printRepairs(out diag.Printer, result lintJSON) {
+func (r *lintRun) printChanges(out diag.Printer, result lintJSON) {
 	for _, change := range result.Changes {
-		if result.DryRun {
+		switch {
+		case result.DryRun:
 			out.Diff(change.Diff)
-		} else {
+		case r.job.WriteBaseline:
+			out.Line("%s Wrote %s; commit it.", diag.Green.Of("✓"), out.Path(change.Path))
+		default:
 			out.Line("%s Fixed %s", diag.Green.Of("✓"), out.Path(change.Path))
 		}
 	}
 	switch {
 	case len(result.Changes) == 0:
+	case result.DryRun && r.job.WriteBaseline:
+		out.Line("\n%s", diag.Dim.Of("Dry run: nothing was changed. With this baseline:"))
 	case result.DryRun:
 		out.Line("\n%s", diag.Dim.Of("Dry run: nothing was changed. After these fixes:"))
 	default:
@@ -64,52 +70,22 @@ func describeVerdicts(verdicts diag.Verdicts, hosts host.Set) string {
 }
 
 func (r *lintRun) printTotals(out diag.Printer, result lintJSON, hosts host.Set) {
-	counts := map[diag.Severity]int{}
-	for _, finding := range result.Findings {
-		counts[finding.Severity]++
+	none := "no findings"
+	if result.Hidden > 0 {
+		none = "no new findings"
 	}
-	var found, loaded []string
-	for _, severity := range []diag.Severity{diag.SeverityError, diag.SeverityWarning, diag.SeverityNote} {
-		if counts[severity] > 0 {
-			found = append(found, diag.Count(counts[severity], string(severity)))
-		}
-	}
-	if found == nil {
-		found = []string{"no findings"}
-	}
-	for _, h := range hosts {
-		count := 0
-		for _, file := range result.Files {
-			if file.Loads[string(h)] == diag.Yes {
-				count++
-			}
-		}
-		loaded = append(loaded, fmt.Sprintf("%s loads %d", h, count))
-	}
-	mark := diag.Green.Of("✓")
-	if diag.Fails(result.Findings, r.strict) {
-		mark = diag.Red.Of("✗")
-	} else if counts[diag.SeverityWarning] > 0 {
-		mark = diag.Yellow.Of("!")
-	}
-	out.Line("%s %s checked, %s; %s.", mark, diag.Count(len(result.Files), "file"), strings.Join(found, ", "), strings.Join(loaded, ", "))
+	out.Line("%s %s checked, %s; %s.", r.mark(result.Findings), diag.Count(len(result.Files), "file"),
+		cmp.Or(diag.Tally(result.Findings), none), describeLoads(result.Files, hosts))
 }
 
 // printNextStep says how to get the fixes that were not applied.
 func (r *lintRun) printNextStep(out diag.Printer, findings []diag.Finding) {
-	var plain, widening, pinned int
+	counts := map[lint.Obstacle]int{}
 	for _, finding := range findings {
-		switch {
-		case !finding.Fixable:
-		case config.NeedsConsent(finding):
-			widening++
-		case r.leavesAlone(finding.Path):
-			pinned++
-		default:
-			plain++
-		}
+		counts[r.job.Obstacle(finding)]++
 	}
-	if plain > 0 && !r.fix {
+	plain, widening, pinned := counts[lint.NoObstacle], counts[lint.WidensApproval], counts[lint.InPinnedSkill]
+	if plain > 0 && !r.job.Fix {
 		out.Line("  --fix repairs %s.", diag.Count(plain, "finding"))
 	}
 	if widening > 0 {

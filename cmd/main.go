@@ -29,7 +29,7 @@ func Main() int {
 	}
 	ctx := a.interruptible()
 	root := newRoot(a)
-	root.SetArgs(a.args)
+	root.SetArgs(a.markDashedName(root))
 	root.SetIn(a.In)
 	root.SetOut(a.Out.W)
 	root.SetErr(a.Err.W)
@@ -55,14 +55,6 @@ type errorJSON struct {
 	Changes  []store.Result `json:"changes,omitempty"` // made before the failure
 }
 
-// findingsError is a failure that comes with the findings behind it.
-type findingsError struct {
-	error
-	findings []diag.Finding
-}
-
-func (e findingsError) Unwrap() error { return e.error }
-
 // exit is the one place that turns an error into words and an exit code.
 func (a *app) exit(err error) int {
 	switch {
@@ -71,16 +63,13 @@ func (a *app) exit(err error) int {
 	case errors.Is(err, errReported):
 		return int(diag.ExitRefused)
 	}
-	code, report := int(diag.ExitFailed), errorJSON{Changes: a.partial}
+	code, report := int(diag.ExitFailed), errorJSON{}
 	report.Error.Message = err.Error()
 	if known, ok := errors.AsType[*diag.Error](err); ok {
 		code, report.Error.Hint = int(known.Exit), known.Hint
 	}
 	if errors.Is(err, context.Canceled) {
 		code, report.Error.Message = exitInterrupted, "interrupted"
-	}
-	if explained, ok := errors.AsType[findingsError](err); ok {
-		report.Findings = explained.findings
 	}
 	if explained, ok := errors.AsType[diag.Explained](err); ok {
 		report.Findings = explained.Findings

@@ -20,7 +20,7 @@ func exportCommand(a *app) *cobra.Command {
 
 Credentials become variables or placeholders unless --reveal. What the format cannot hold is reported on stderr.
 
-Clients: ` + strings.Join(importer.Names(), ", ") + ".",
+Clients: ` + strings.Join(importer.Names(), ", ") + ", and cline for a file to import on another machine.",
 		Example: `  clinectl mcp export cursor
   clinectl mcp export vscode memory github > .vscode/mcp.json`,
 		Args: wantArgs(-1, "CLIENT"),
@@ -35,7 +35,7 @@ Clients: ` + strings.Join(importer.Names(), ", ") + ".",
 }
 
 func (a *app) exportServers(clientName string, names []string) error {
-	client, err := importer.Lookup(clientName)
+	client, err := importer.LookupFormat(clientName)
 	if err != nil {
 		return err
 	}

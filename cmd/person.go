@@ -76,7 +76,7 @@ func (a *app) readSecret(ctx context.Context, name string) (string, error) {
 	}
 	if a.InIsTerminal() {
 		return "", diag.Usage("the value of the secret %s is needed, and nothing may prompt for it", name).
-			WithHint("pipe it in: clinectl secret set %s < FILE", diag.Shell(name))
+			WithHint("pipe it in: %s", diag.UserShell().FromFile(diag.Shell("clinectl", "secret", "set", name), "FILE"))
 	}
 	data, err := a.readStdin(ctx)
 	if err == nil {

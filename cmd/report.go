@@ -114,3 +114,29 @@ func (a *app) watch(ctx context.Context, targets func() watch.Targets, job func(
 		return nil
 	})
 }
+
+// mark returns the sign that starts a report's last line.
+func (r *reporter) mark(findings []diag.Finding) diag.Styled {
+	switch {
+	case diag.Fails(findings, r.strict):
+		return diag.Red.Of("✗")
+	case diag.Fails(findings, true):
+		return diag.Yellow.Of("!")
+	}
+	return diag.Green.Of("✓")
+}
+
+// describeLoads gives "cli loads 3, legacy loads 2".
+func describeLoads(files []diag.File, hosts host.Set) string {
+	counts := make([]string, len(hosts))
+	for i, h := range hosts {
+		loaded := 0
+		for _, file := range files {
+			if file.Loads[string(h)] == diag.Yes {
+				loaded++
+			}
+		}
+		counts[i] = fmt.Sprintf("%s loads %d", h, loaded)
+	}
+	return strings.Join(counts, ", ")
+}

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"clinectl/internal/cline/detect"
 	"clinectl/internal/diag"
 	"clinectl/internal/ui"
 	"clinectl/platform"
@@ -36,7 +38,10 @@ If clinectl says OK, Cline loads it. If not, clinectl says why and repairs it.`
 	flags.BoolVar(&a.json, "json", false, "print one JSON object on stdout")
 	flags.BoolVarP(&a.yes, "yes", "y", false, "never prompt, and take yes for an answer")
 	flags.StringP("directory", "C", "", "run as if started in `DIR`")
-	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {
+	root.PersistentPreRunE = func(c *cobra.Command, args []string) error {
+		for i, arg := range args {
+			args[i] = strings.TrimPrefix(arg, nameMark)
+		}
 		if a.file != "" && a.target != "" {
 			return diag.Usage("--file and --target each choose the file: give one")
 		}
@@ -45,9 +50,44 @@ If clinectl says OK, Cline loads it. If not, clinectl says why and repairs it.`
 			return err
 		}
 		a.started = true
-		return a.changeDir(c)
+		if err := a.changeDir(c); err != nil || startedByCline(c) {
+			return err
+		}
+		a.recoverKilled(c)
+		a.findCline(c)
+		return nil
 	}
 	return root
+}
+
+// startedByCline is true of the commands that start with every task, and so do no more than they must.
+func startedByCline(c *cobra.Command) bool { return c.Name() == "proxy" || c.Name() == "route" }
+
+// findCline makes verdicts follow the installed versions, and lets those hosts lead where a command starts a server.
+func (a *app) findCline(c *cobra.Command) {
+	a.env.Cline = detect.Versions(a.env)
+	if hosts := c.Flags().Lookup("host"); c.Name() == "add" || c.Name() == "verify" && !hosts.Changed {
+		a.Out.Absent = a.env.Cline.Absent().Names()
+		a.Err.Absent = a.Out.Absent
+	}
+}
+
+// nameMark hides a server's name from the flag parser. No argument can hold it.
+const nameMark = "\x00"
+
+// markDashedName lets a server named -x stand where hints put a name: straight after the command.
+func (a *app) markDashedName(root *cobra.Command) []string {
+	args := slices.Clone(a.args)
+	if len(args) < 3 || args[0] != "mcp" || !strings.HasPrefix(args[2], "-") || args[2] == "--" {
+		return args
+	}
+	c, _, err := root.Find(args[:2])
+	name, _, _ := strings.Cut(strings.TrimLeft(args[2], "-"), "=")
+	isFlag := err != nil || c.Flag(name) != nil || len(name) == 1 && c.Flags().ShorthandLookup(name) != nil
+	if !isFlag && slices.Contains(a.serverNames(), args[2]) {
+		args[2] = nameMark + args[2]
+	}
+	return args
 }
 
 // group returns a command that only holds others. A mistyped one is wrong usage, where cobra would print help and exit 0.

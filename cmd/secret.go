@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -8,7 +9,6 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/secrets"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 )
 
@@ -65,22 +65,6 @@ type secretJSON struct {
 	Servers []string `json:"servers"` // the live servers that refer to it
 }
 
-// secretUsers returns the live servers by the secrets that they refer to. Settings that cannot be read are no reason to withhold a secret.
-func (a *app) secretUsers() map[string][]string {
-	users := map[string][]string{}
-	files, _ := a.liveFiles()
-	for _, file := range files {
-		for _, entry := range file.Doc.Entries {
-			for _, name := range wrap.SecretNames(entry.Server()) {
-				if !slices.Contains(users[name], entry.Name) {
-					users[name] = append(users[name], entry.Name)
-				}
-			}
-		}
-	}
-	return users
-}
-
 func (a *app) secretNames() []string {
 	names, _ := a.secrets().Names()
 	return names
@@ -89,7 +73,7 @@ func (a *app) secretNames() []string {
 // settableSecrets are those that are stored or referred to.
 func (a *app) settableSecrets() []string {
 	names := a.secretNames()
-	for name := range a.secretUsers() {
+	for name := range a.road().SecretUsers() {
 		names = append(names, name)
 	}
 	slices.Sort(names)
@@ -110,9 +94,12 @@ func (a *app) setSecret(c *cobra.Command, args []string) error {
 		return err
 	}
 	next := "Refer to it as " + secrets.Reference(name) + " in a server's variables, headers or arguments."
-	users := a.secretUsers()[name]
+	all := a.road().SecretUsers()
+	users := all[name]
 	if len(users) > 0 {
 		next = "It takes effect at the next start of " + strings.Join(users, ", ") + "."
+	} else if meant, ok := secrets.Meant(name, all); ok {
+		next = "No server uses it. To change the secret of " + strings.Join(all[meant], ", ") + ", run: clinectl secret set " + meant
 	}
 	return a.reportSecret(secretJSON{secrets.Info{Name: name, Backend: backend}, users}, "Stored", "Would store", "in", next)
 }
@@ -126,7 +113,7 @@ func (a *app) removeSecret(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	next, users := "", a.secretUsers()[name]
+	next, users := "", a.road().SecretUsers()[name]
 	if len(users) > 0 {
 		next = "Without it " + strings.Join(users, ", ") + " cannot start. Set it again with: clinectl secret set " + name
 	}
@@ -158,16 +145,25 @@ func (a *app) listSecrets() error {
 	if err != nil {
 		return err
 	}
-	users := a.secretUsers()
+	users := a.road().SecretUsers()
+	missing, err := a.secrets().Missing(slices.Sorted(maps.Keys(users))...)
+	if err != nil {
+		return err
+	}
 	list, rows := make([]secretJSON, len(stored)), make([][]diag.Styled, len(stored))
 	for i, info := range stored {
 		list[i] = secretJSON{info, append([]string{}, users[info.Name]...)}
 		rows[i] = []diag.Styled{diag.Bold.Of(info.Name), diag.Plain.Of(string(info.Backend)), diag.Plain.Of(strings.Join(users[info.Name], ", "))}
 	}
+	unset := []secretJSON{}
+	for _, name := range missing {
+		unset = append(unset, secretJSON{secrets.Info{Name: name}, users[name]})
+		rows = append(rows, []diag.Styled{diag.Bold.Of(name), diag.Red.Of("not set"), diag.Plain.Of(strings.Join(users[name], ", "))})
+	}
 	switch {
 	case a.json:
-		return a.Out.JSON(map[string][]secretJSON{"secrets": list})
-	case len(list) == 0:
+		return a.Out.JSON(map[string][]secretJSON{"secrets": list, "missing": unset})
+	case len(rows) == 0:
 		a.Out.Line("No secrets are stored. Store one with: clinectl secret set NAME")
 	default:
 		a.Out.Table([]string{"name", "kept in", "used by"}, rows)

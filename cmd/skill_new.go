@@ -78,7 +78,7 @@ func (a *app) newSkill(ctx context.Context, options skillNewOptions) error {
 		return err
 	}
 	if diag.Fails(findings, true) {
-		return findingsError{diag.Refuse("the new skill would not pass lint --strict; nothing was changed").WithHint("change the description or the template"), findings}
+		return diag.Explained{Err: diag.Refuse("the new skill would not pass lint --strict; nothing was changed").WithHint("change the description or the template"), Findings: findings}
 	}
 	done, err := a.apply(ctx, skill.Change())
 	if err != nil {

@@ -165,7 +165,7 @@ func (a *app) inspectInstalls(installs []skillsrc.Install, clashes []skillsrc.Cl
 		findings = append(findings, found...)
 	}
 	if fails := diag.Fails(findings, false); !force && (fails || len(clashes) > 0) {
-		return nil, findingsError{refuseInstall(fails, clashes), findings}
+		return nil, diag.Explained{Err: refuseInstall(fails, clashes), Findings: findings}
 	}
 	a.Err.Findings(findings)
 	a.noteScripts(installs)

@@ -41,10 +41,10 @@ func TooDeep(data []byte) (offset int, found bool) {
 	return 0, false
 }
 
-// checkWidth finds the first member past maxMembers in valid JSON that is not too deep.
-func checkWidth(data []byte) (offset int, cause error) {
+// TooWide finds the first member past the limit in JSON that is not too deep.
+func TooWide(data []byte) (offset int, found bool) {
 	if bytes.Count(data, []byte(":")) <= maxMembers {
-		return 0, nil
+		return 0, false
 	}
 	var members [diag.MaxNesting + 1]int // of each open object
 	depth, inString := 0, false
@@ -56,17 +56,17 @@ func checkWidth(data []byte) (offset int, cause error) {
 			i++
 		case inString:
 		case c == '{':
-			depth++
+			depth = min(depth+1, diag.MaxNesting)
 			members[depth] = 0
 		case c == '}':
-			depth--
+			depth = max(depth-1, 0)
 		case c == ':':
 			if members[depth]++; members[depth] > maxMembers {
-				return i, ErrTooWide
+				return i, true
 			}
 		}
 	}
-	return 0, nil
+	return 0, false
 }
 
 // commentLength lets TooDeep serve JSON with comments too, where a quote in one opens no string.

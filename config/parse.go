@@ -129,7 +129,10 @@ func checkSyntax(data []byte) (offset int, cause error) {
 		return offset, ErrTooDeep
 	}
 	if gjson.ValidBytes(data) {
-		return checkWidth(data)
+		if offset, tooWide := TooWide(data); tooWide {
+			return offset, ErrTooWide
+		}
+		return 0, nil
 	}
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage)))
 	if !ok {

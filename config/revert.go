@@ -33,6 +33,7 @@ type reverter struct{ editor }
 func (r *reverter) object(path []string, before, after, current gjson.Result) {
 	was, became, now := valuesByKey(before), valuesByKey(after), valuesByKey(current)
 	var settings []Setting
+	var entries []string // those to go into
 	seen := map[string]bool{}
 	for _, member := range slices.Concat(Members(before), Members(after)) {
 		key := member.Key.Str
@@ -53,10 +54,21 @@ func (r *reverter) object(path []string, before, after, current gjson.Result) {
 			r.conflict(key)
 		case now[key].IsObject() && !isEntry && (!was[key].Exists() || was[key].IsObject()),
 			now[key].IsObject() && was[key].IsObject() && became[key].IsObject():
-			r.object(keyPath, was[key], became[key], now[key])
+			if isEntry {
+				entries = append(entries, key)
+			} else {
+				r.object(keyPath, was[key], became[key], now[key])
+			}
 		default:
 			r.conflict(strings.Join(keyPath[min(1, len(path)):], "."))
 		}
+	}
+	if r.err == nil && entries != nil {
+		r.data, r.err = EditEntries(r.data, entries, func(name string, alone []byte) ([]byte, error) {
+			inner := reverter{editor{data: alone}}
+			inner.object([]string{ServersKey, name}, was[name], became[name], now[name])
+			return inner.data, inner.err
+		})
 	}
 	r.set(path, settings...)
 }

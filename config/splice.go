@@ -25,12 +25,16 @@ func Set(data []byte, path []string, settings ...Setting) ([]byte, error) {
 		text = "{}\n"
 	}
 	var writes []Setting
+	deleted := map[string]bool{}
 	for _, setting := range settings {
 		if setting.Raw == "" {
-			text = deleteKey(text, path, setting.Key)
+			deleted[setting.Key] = true
 		} else {
 			writes = append(writes, setting)
 		}
+	}
+	if len(deleted) > 0 {
+		text = deleteKeys(text, path, deleted)
 	}
 	if writes != nil {
 		text = writeKeys(text, path, writes)
@@ -98,7 +102,7 @@ func appendMembers(text string, object gjson.Result, members []Member, layout st
 		for _, setting := range added[1:] {
 			write(","+cmp.Or(lead, layout.space()), margin, setting)
 		}
-		// Space already between the braces stays after the new text, so that deleteKey can restore it.
+		// Space already between the braces stays after the new text, so that deleteKeys can restore it.
 		return udiff.Edit{Start: object.Index + 1, End: object.Index + 1, New: inserted.String() + closing}
 	}
 	last := members[len(members)-1]
@@ -122,12 +126,12 @@ func closingSpace(text string, object gjson.Result, layout style) string {
 	return layout.eol + lineIndent(text, object.Index)
 }
 
-// deleteKey deletes every member with this key: an earlier one would come back to life.
-func deleteKey(text string, path []string, key string) string {
+// deleteKeys deletes every member with one of these keys: an earlier one would come back to life.
+func deleteKeys(text string, path []string, keys map[string]bool) string {
 	root := parseValue(text)
 	object, missing := descend(root, path)
 	members := Members(object)
-	isKept := func(member Member) bool { return member.Key.Str != key }
+	isKept := func(member Member) bool { return !keys[member.Key.Str] }
 	if len(missing) > 0 || len(members) == 0 {
 		return text
 	}

@@ -22,6 +22,9 @@ var editorFamilies = []struct{ target, app, dotFolder, serverFolder, flatpakID, 
 	{"vscodium", "VSCodium", ".vscode-oss", ".vscodium-server", "com.vscodium.codium", "codium"},
 	{"cursor", "Cursor", ".cursor", ".cursor-server", "", ""},
 	{"windsurf", "Windsurf", ".windsurf", ".windsurf-server", "", ""},
+	{"devin", "Devin", ".devin", ".devin-server", "", ""},
+	{"antigravity", "Antigravity", ".antigravity", ".antigravity-server", "", ""},
+	{"antigravity-ide", "Antigravity IDE", ".antigravity-ide", ".antigravity-ide-server", "", ""},
 }
 
 // Editors returns every place where an editor may keep Cline's data, installed or not.
@@ -36,12 +39,22 @@ func (e Env) Editors() []Editor {
 		editors = append(editors, Editor{family.target, e.Join(appData, family.app), e.Join(home, family.dotFolder, "extensions")})
 		if e.OS == "linux" && family.flatpakID != "" {
 			sandbox := e.Join(home, ".var/app", family.flatpakID)
-			editors = append(editors, Editor{family.target + "-flatpak", e.Join(sandbox, "config", family.app), e.Join(sandbox, "data", family.flatpakData, "extensions")})
+			extensions := e.Join(sandbox, "data", family.flatpakData, "extensions")
+			editors = append(editors, Editor{family.target + "-flatpak", e.Join(sandbox, "config", family.app), extensions})
 		}
 		server := e.Join(home, family.serverFolder)
 		editors = append(editors, Editor{family.target + "-remote", e.Join(server, "data"), e.Join(server, "extensions")})
 	}
-	return editors
+	codeServer := e.codeServerDir()
+	return append(editors, Editor{"code-server", codeServer, e.Join(codeServer, "extensions")})
+}
+
+// codeServerDir follows the XDG convention on macOS too, as code-server does.
+func (e Env) codeServerDir() string {
+	if e.OS == "windows" {
+		return e.Join(e.varOr("LOCALAPPDATA", e.Join(e.Home(), "AppData/Local")), "code-server/Data")
+	}
+	return e.Join(e.varOr("XDG_DATA_HOME", e.Join(e.Home(), ".local/share")), "code-server")
 }
 
 // SettingsPath returns the editor's own settings.json.

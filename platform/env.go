@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"clinectl/internal/cline/host"
 )
 
 // Env is the machine as clinectl sees it.
@@ -17,6 +19,9 @@ type Env struct {
 	OS   string   // a GOOS value
 	Dir  string   // the working folder, absolute
 	Vars []string // NAME=value, as os.Environ gives them
+
+	// Cline holds the installed hosts, whose versions the verdicts follow. Without any, they follow the checked versions.
+	Cline host.Versions
 }
 
 // Current returns this process's environment.

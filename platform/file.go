@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"clinectl/internal/diag"
 )
@@ -29,9 +30,9 @@ func ReadFile(name string) ([]byte, error) {
 	case info.Size() > diag.MaxFileSize:
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
+	var file *os.File
+	if err := RetryWhileBusy(func() (err error) { file, err = os.Open(name); return err }); err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: Cause(err)}
 	}
 	defer file.Close()
 	return readLimited(name, file, int(info.Size()))
@@ -76,4 +77,19 @@ func SameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// LeadsOutside reports whether path, which lies below root by its name, passes through a link that leaves root or leads
+// nowhere. A repository can commit such a link to turn a command on the person's other files.
+func LeadsOutside(root, path string) bool {
+	for _, err := os.Lstat(path); err != nil && len(path) > len(root); _, err = os.Lstat(path) {
+		path = filepath.Dir(path)
+	}
+	realRoot, rootErr := filepath.EvalSymlinks(root)
+	target, err := filepath.EvalSymlinks(path)
+	if rootErr != nil || err != nil {
+		return rootErr == nil
+	}
+	relative, err := filepath.Rel(realRoot, target)
+	return err != nil || !filepath.IsLocal(relative)
 }

@@ -16,6 +16,9 @@ func (e Env) LookPath(command, pathList, dir string) (string, bool) {
 	}
 	extensions := []string{""}
 	if e.OS == "windows" {
+		if dir != "" && !slices.Contains(dirs, "") {
+			dirs = append([]string{""}, dirs...) // there the working folder comes before PATH
+		}
 		extensions = strings.Split(strings.ToLower(cmp.Or(e.Get("PATHEXT"), ".com;.exe;.bat;.cmd")), ";")
 		if filepath.Ext(command) != "" {
 			extensions = append([]string{""}, extensions...)
@@ -61,6 +64,9 @@ func (e Env) versionManager(dir string) string {
 			slices.ContainsFunc(manager.folders, func(folder string) bool { return strings.Contains(dir, folder) }) {
 			return manager.name
 		}
+	}
+	if home := filepath.ToSlash(filepath.Clean(e.Home())); len(home) > 1 && strings.HasPrefix(dir, home+"/") {
+		return "your shell's profile"
 	}
 	return ""
 }

@@ -18,7 +18,11 @@ func (l *linter) checkFrontmatter(named bool) {
 		if l.block.late && strings.HasPrefix(l.text, bom+bom) {
 			fix = l.ifHarmless(diag.Edit{End: l.block.open})
 		}
-		l.report(ruleBOM, legacyOnly, 0, "the file starts with a byte order mark, so legacy before 4.0.9 drops the skill",
+		rule, who := ruleBOM, "legacy before "+host.LoadsSkillWithBOM[host.Legacy]
+		if l.Installed.Lacking(host.LoadsSkillWithBOM).Has(host.Legacy) {
+			rule.Severity, who = diag.SeverityError, "the installed "+l.Installed.Name(host.Legacy)
+		}
+		l.report(rule, legacyOnly, 0, "the file starts with a byte order mark, so "+who+" drops the skill",
 			"save it as UTF-8 without the mark", fix...)
 	}
 	if !l.block.found {

@@ -48,7 +48,9 @@ func Scan(dirs []platform.SkillDir) Inventory {
 				path = filepath.Join(path, host.SkillFileName)
 			}
 			if data, err := platform.ReadFile(path); !isAbsent(err) {
-				inventory.Skills = append(inventory.Skills, &Installed{Skill: Parse(filepath.Base(filepath.Dir(path)), data), Path: path, Dir: dir, Err: err})
+				skill := Parse(filepath.Base(filepath.Dir(path)), data)
+				skill.Loads = skill.loadsOn(dir.Installed)
+				inventory.Skills = append(inventory.Skills, &Installed{Skill: skill, Path: path, Dir: dir, Err: err})
 			}
 		}
 	}

@@ -18,6 +18,8 @@ type LintOptions struct {
 	Hosts host.Set // the hosts whose findings count; nil for all
 	// Exists reports whether a slash-separated path, relative to the skill's folder, leads to anything. Nil asks the disk.
 	Exists func(relative string) bool
+	// Installed has the versions that the verdict follows. Without any, it follows those that clinectl was checked against.
+	Installed host.Versions
 }
 
 // linter collects the findings on one file.
@@ -36,6 +38,7 @@ func Lint(path string, data []byte, options LintOptions) (diag.File, []diag.Find
 	if l.Hosts == nil {
 		l.Hosts = host.All
 	}
+	l.Loads = l.loadsOn(l.Installed)
 	place := l.checkPlace()
 	loads := diag.NewVerdicts(host.All.Names(), l.Loads.Intersect(place.hosts).Names())
 	switch {

@@ -48,6 +48,18 @@ func parse(folder, text string) *Skill {
 	return s
 }
 
+// loadsOn is Loads for the versions that are installed.
+func (s *Skill) loadsOn(installed host.Versions) host.Set {
+	loads := s.Loads
+	if len(installed) > 0 {
+		loads = loads.Without(installed.Lacking(host.LoadsSkills))
+	}
+	if bomLength(s.text) > 0 {
+		loads = loads.Without(installed.Lacking(host.LoadsSkillWithBOM))
+	}
+	return loads
+}
+
 // NameOn returns the name under which h loads the skill.
 func (s *Skill) NameOn(h host.Host) string {
 	if h == host.Legacy {

@@ -1,7 +1,10 @@
 // Package diag holds what clinectl reports: rules, findings, verdicts and errors, and their printers.
 package diag
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Severity says how much a finding matters.
 type Severity string
@@ -49,6 +52,21 @@ func Fails(findings []Finding, strict bool) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool {
 		return f.Severity == SeverityError || strict && f.Severity == SeverityWarning
 	})
+}
+
+// Tally gives "1 error, 2 notes", and "" for no findings.
+func Tally(findings []Finding) string {
+	counts := map[Severity]int{}
+	for _, f := range findings {
+		counts[f.Severity]++
+	}
+	var parts []string
+	for _, severity := range []Severity{SeverityError, SeverityWarning, SeverityNote} {
+		if counts[severity] > 0 {
+			parts = append(parts, Count(counts[severity], string(severity)))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // List returns items, or an empty slice for nil, so that JSON shows [] and never null.

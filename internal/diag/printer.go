@@ -42,6 +42,8 @@ type Printer struct {
 	Color bool
 	Width int                      // of the terminal; 0 when output is piped, and nothing is cut
 	Short func(path string) string // shortens a path for reading; may be nil
+	// Absent are the hosts that are not installed. The findings that concern only them share one line.
+	Absent []string
 }
 
 // Line prints one line. The format is trusted; string, error and Styled arguments are made safe.

@@ -2,6 +2,7 @@ package diag
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,12 @@ import (
 
 // Findings prints each finding: the place, the cause, the source line and the next step.
 func (p Printer) Findings(findings []Finding) {
+	var hosts, rules []string
 	for _, f := range findings {
+		if len(f.Hosts) > 0 && !slices.ContainsFunc(f.Hosts, func(h string) bool { return !slices.Contains(p.Absent, h) }) {
+			hosts, rules = append(hosts, f.Hosts...), append(rules, f.Rule)
+			continue
+		}
 		first, rest, _ := strings.Cut(f.Message, "\n")
 		tag := "[" + f.Rule + "]"
 		if len(f.Hosts) > 0 {
@@ -22,6 +28,12 @@ func (p Printer) Findings(findings []Finding) {
 			p.source(f)
 		}
 		p.hint(f.Hint)
+	}
+	if rules != nil {
+		slices.Sort(hosts)
+		slices.Sort(rules)
+		p.Line("  %s", Dim.Of(fmt.Sprintf("Not installed here: %s (%s). See why with: clinectl mcp verify --host %s",
+			strings.Join(slices.Compact(hosts), " and "), strings.Join(slices.Compact(rules), ", "), hosts[0])))
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/kballard/go-shellquote"
 )
 
 // Safe makes text from a file or a server harmless on a terminal: control and invisible characters,
@@ -38,19 +36,6 @@ func isUnsafe(r rune) bool {
 // SafeLine is Safe for text that must stay on one line.
 func SafeLine(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(Safe(text), "\n", `\n`), "\t", " ")
-}
-
-// Shell joins words into a command line that can be pasted into a POSIX shell.
-func Shell(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = shellquote.Join(word)
-		if strings.Contains(quoted[i], `\`) || strings.HasPrefix(word, "#") {
-			// Single quotes read better than the library's backslashes, and it leaves a leading # bare.
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }
 
 // Count gives "1 tool" or "3 tools".

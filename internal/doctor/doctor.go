@@ -30,6 +30,10 @@ type Doctor struct {
 	ConfigErr error                   // why Config could not be read, which is one more finding
 	Only      []platform.SettingsFile // examine these files and their servers alone; nil for the whole machine
 	Verify    bool                    // start or dial the live servers too
+	// SecretUsers gives the servers by the secrets that they refer to. It may be nil.
+	SecretUsers func() map[string][]string
+
+	lastSeen map[string][]store.Sighting // by live file
 }
 
 // Report is what an examination found. It holds no credential.
@@ -43,6 +47,7 @@ type Report struct {
 
 // Examine checks everything. It fails only if ctx ends: a file that cannot be read is a finding.
 func (d Doctor) Examine(ctx context.Context) (Report, error) {
+	d.lastSeen = d.Store.LastSeen()
 	x := d.examine(ctx, &Plan{}, nil)
 	if d.Verify {
 		x = d.examine(ctx, &Plan{}, x.verify())
@@ -69,14 +74,13 @@ type exam struct {
 	plan  *Plan
 	hosts host.Set // those that count
 
-	installed    []detect.Installation
-	records      project.Records
-	files        []*settingsFile
-	verified     map[string]probe.Result // by server
-	unexpanded   []diag.Finding
-	programs     map[[3]string]program
-	secretNames  []string                     // stored or planned
-	movedSecrets map[string]map[string]string // the values by name, of the first entry of each server
+	installed  []detect.Installation
+	records    project.Records
+	files      []*settingsFile
+	verified   map[string]probe.Result // by server
+	unexpanded []diag.Finding
+	programs   map[[3]string]program
+	newSecrets *secrets.Batch
 
 	report  Report
 	repairs []*Repair
@@ -85,12 +89,8 @@ type exam struct {
 
 func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result) *exam {
 	x := &exam{
-		Doctor: d, ctx: ctx, plan: plan, hosts: d.Config.Hosts,
+		Doctor: d, ctx: ctx, plan: plan, hosts: d.Config.CountedHosts(),
 		verified: map[string]probe.Result{}, programs: map[[3]string]program{}, offered: map[*Repair]bool{},
-		movedSecrets: map[string]map[string]string{},
-	}
-	if x.hosts == nil {
-		x.hosts = host.All
 	}
 	inventory := make(chan skills.Inventory, 1) // the slowest part, so it runs beside the rest
 	if d.Only == nil {
@@ -119,6 +119,8 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 		x.checkPrivate(d.Secrets.Path(), x.secretFileHoldsValues)
 		x.checkProject()
 		x.checkSkills(<-inventory)
+		x.checkStrays()
+		x.checkHome()
 		x.checkVersions()
 	}
 	return x
@@ -136,7 +138,7 @@ func (x *exam) read(path string) ([]byte, error) {
 	if data, planned := x.plan.content[path]; planned {
 		return data, nil
 	}
-	return platform.ReadFile(path)
+	return x.linter().Read(path)
 }
 
 func (x *exam) secretFileHoldsValues() bool {
@@ -184,11 +186,13 @@ func (x *exam) ownFile(path string, err error) {
 }
 
 func (x *exam) unreadable(path string, kind diag.Kind, err error) {
-	report := x.linter().Unreadable(path, kind, err)
+	report := x.linter().Unreadable(lint.Input{Path: path, Kind: kind}, err)
 	x.report.Files, x.report.Findings = append(x.report.Files, report.Files...), append(x.report.Findings, report.Findings...)
 }
 
-func (x *exam) linter() lint.Linter { return lint.Linter{Env: x.Env, Config: x.Config} }
+func (x *exam) linter() lint.Linter {
+	return lint.Linter{Env: x.Env, Config: x.Config, UsesVariables: true}
+}
 
 func hintOf(err error) string {
 	if known, ok := errors.AsType[*diag.Error](err); ok {

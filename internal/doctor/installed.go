@@ -50,3 +50,14 @@ func (x *exam) checkOverride() {
 func (x *exam) isRead(file platform.SettingsFile) bool {
 	return slices.ContainsFunc(x.installed, func(i detect.Installation) bool { return i.MayRead(file) })
 }
+
+// checkHome reports the host that, on Windows, takes HOME for the home folder where clinectl takes USERPROFILE.
+func (x *exam) checkHome() {
+	home := x.Env.Get("HOME")
+	if x.Env.OS != "windows" || home == "" || platform.SameFile(home, x.Env.Home()) || x.Env.SettingsFiles()[0].Override != "" {
+		return
+	}
+	x.add(ruleOverride, host.PrefersHomeVariable, place{},
+		fmt.Sprintf("HOME is %s and USERPROFILE is %s, so a Cline that has both may keep its settings under the first", home, x.Env.Home()),
+		"set CLINE_DIR to the .cline folder that you mean, for your whole account")
+}

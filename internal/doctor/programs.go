@@ -11,8 +11,9 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/launcher"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -33,6 +34,10 @@ func (x *exam) checkLaunch(s *server) {
 	}
 	if x.checkSystem(s, launch, hosts) {
 		return
+	}
+	if f, altered := probe.ShellFinding(x.Env, s.outer); altered && hosts.Overlaps(host.StartsThroughCmd) {
+		f.Message = fmt.Sprintf("server %q: %s", s.Name, f.Message)
+		x.keep(s.place().locate(f), x.cure(s, f.Cure))
 	}
 	if info, err := os.Stat(launch.Cwd); (filepath.IsAbs(launch.Cwd) || strings.HasPrefix(launch.Cwd, "~")) && (err != nil || !info.IsDir()) {
 		x.addFor(s, nil, rulePathMissing, hosts, fmt.Sprintf("its working folder %s does not exist, so it cannot start", launch.Cwd), "create it, or change it with: "+s.command("set", "--cwd", "DIR"))
@@ -61,10 +66,10 @@ func (x *exam) checkSystem(s *server, launch config.Server, hosts host.Set) (fat
 	var repair *Repair
 	if line.ViaCmd && x.Env.OS != "windows" {
 		hint = "start it without cmd /c: clinectl doctor --fix"
-		repair = x.update(s, stageLaunch, fmt.Sprintf("Start %q without cmd /c", s.Name), func(server *config.Server) error {
-			*server = server.WithoutCmd()
+		repair = x.repairOf(s, stageLaunch, fmt.Sprintf("Start %q without cmd /c", s.Name), servers.Change(s.Name, func(entry *live.Entry) error {
+			entry.Server = entry.WithoutCmd()
 			return nil
-		})
+		}))
 	}
 	x.addFor(s, repair, rule, hosts, fmt.Sprintf("%s makes this an entry for %s", mismatch.Sign, mismatch.System), hint)
 	return mismatch.Fatal
@@ -86,14 +91,7 @@ func (x *exam) findProgram(launch config.Server) program {
 	}
 	_, result.found = x.Env.LookPath(launch.Command, cmp.Or(pathList, x.Env.Get("PATH")), launch.Cwd)
 	if result.found && !ownPath {
-		needed := launch.Command
-		if name := filepath.Base(needed); name != needed && launcher.NeedsNode(name) {
-			needed = "node" // even by its absolute path, it looks for node on PATH
-		}
-		if managed, ok := x.Env.FindManaged(needed); ok {
-			if needed != launch.Command {
-				managed.Path = launch.Command
-			}
+		if managed, ok := servers.Managed(x.Env, launch); ok {
 			result.managed = &managed
 		}
 	}
@@ -104,12 +102,7 @@ func (x *exam) findProgram(launch config.Server) program {
 func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 	found, shown := x.findProgram(launch), launch.Masked().Command
 	if managed := found.managed; managed != nil {
-		repair := x.update(s, stageLaunch, fmt.Sprintf("Start %q by its absolute path, with the PATH that it needs", s.Name), func(server *config.Server) error {
-			server.Command = managed.Path
-			server.SetEnv("PATH", managed.PathVar)
-			return nil
-		})
-		x.addFor(s, repair, probe.ManagedRule(), host.RunsInEditor,
+		x.addFor(s, x.cure(s, diag.CurePinPath), probe.ManagedRule(), host.RunsInEditor,
 			fmt.Sprintf("%s works only through the PATH of %s, which an editor started from the desktop may lack", managed.Path, managed.Manager),
 			"record the absolute command and its PATH with: clinectl doctor --fix")
 	}

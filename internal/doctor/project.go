@@ -7,8 +7,8 @@ import (
 	"slices"
 	"syscall"
 
-	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/lint"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/platform"
@@ -46,7 +46,7 @@ func (x *exam) checkProject() {
 		data, err := x.read(path)
 		switch {
 		case err == nil:
-			x.lintSettings(path, data, config.LintOptions{Hosts: x.hosts, Project: true})
+			x.lintSettings(lint.Input{Path: path, Kind: diag.KindProject, Data: data})
 		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR):
 			x.unreadable(path, diag.KindProject, err)
 		}

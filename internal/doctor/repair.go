@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/store"
 )
@@ -37,8 +39,8 @@ type Repair struct {
 
 	stage   stage
 	edits   []edit
-	changes []store.Change // those that no later repair builds on
-	lock    string         // the settings file whose stale lock goes
+	changes []store.Change              // those that no later repair builds on
+	tidy    func(context.Context) error // clears what a killed writer left, which no undo should bring back
 	secrets map[string]string
 }
 
@@ -46,23 +48,25 @@ type edit struct {
 	path  string
 	plain bool // not a live settings file
 	apply func(data []byte) ([]byte, error)
+
+	entries []servers.Edit // what apply does, if it edits single entries
 }
 
-// Plan is the repairs that were accepted. Call BreakLocks, store Secrets, then apply Changes.
+// Plan is the repairs that were accepted. Call Tidy, store Secrets, then apply Changes.
 type Plan struct {
 	Repairs []string // their summaries
 	Changes []store.Change
 	Secrets map[string]string // values by name
 
-	locks   []string
+	tidying []func(context.Context) error
 	content map[string][]byte // of the files that it changes
 }
 
-// BreakLocks removes the stale locks.
-func (p Plan) BreakLocks() error {
-	for _, path := range p.locks {
-		if err := store.BreakStaleLock(path); err != nil {
-			return diag.Fail("cannot remove the stale lock: %w", err).WithHint("check the permissions of its folder")
+// Tidy removes the stale locks and stray copies.
+func (p Plan) Tidy(ctx context.Context) error {
+	for _, tidy := range p.tidying {
+		if err := tidy(ctx); err != nil {
+			return diag.Fail("cannot remove what a killed writer left: %w", err).WithHint("check the permissions of its folder")
 		}
 	}
 	return nil
@@ -72,13 +76,11 @@ func (p Plan) BreakLocks() error {
 // It starts no server again: found has what --verify saw.
 func (d Doctor) PlanRepairs(ctx context.Context, found Report, accept func(Repair) (bool, error)) (Plan, error) {
 	plan := Plan{Repairs: []string{}, Secrets: map[string]string{}, content: map[string][]byte{}}
+	d.lastSeen = d.Store.LastSeen()
 	x := d.examine(ctx, &plan, found.Servers)
 	for current := range stageMachine + 1 {
 		before := len(plan.Repairs)
-		for _, repair := range x.repairs {
-			if repair.stage != current {
-				continue
-			}
+		for _, repair := range x.repairsOf(current) {
 			if err := x.propose(*repair, accept); err != nil {
 				return Plan{}, err
 			}
@@ -89,6 +91,31 @@ func (d Doctor) PlanRepairs(ctx context.Context, found Report, accept func(Repai
 		}
 	}
 	return plan, ctx.Err()
+}
+
+// repairsOf returns the repairs of one stage. Where it has many of single entries, they become one: nobody answers
+// a hundred questions, and each would edit the whole file again.
+func (x *exam) repairsOf(current stage) []*Repair {
+	const manyRepairs = 20
+	all := slices.DeleteFunc(slices.Clone(x.repairs), func(r *Repair) bool { return r.stage != current })
+	ofEntries := func(r *Repair) bool { return len(r.edits) > 0 && r.edits[0].entries != nil }
+	others := slices.DeleteFunc(slices.Clone(all), ofEntries)
+	if len(all)-len(others) <= manyRepairs {
+		return all
+	}
+	joined := &Repair{Summary: fmt.Sprintf("Make %d repairs of single servers", len(all)-len(others)), secrets: map[string]string{}}
+	byPath := map[string][]servers.Edit{}
+	for _, repair := range all {
+		for i := 0; ofEntries(repair) && i < len(repair.edits); i++ {
+			byPath[repair.edits[i].path] = append(byPath[repair.edits[i].path], repair.edits[i].entries...)
+			joined.Note = repair.Note
+			maps.Copy(joined.secrets, repair.secrets)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		joined.edits = append(joined.edits, x.entryEdit(path, byPath[path]...))
+	}
+	return append(others, joined)
 }
 
 func (x *exam) propose(repair Repair, accept func(Repair) (bool, error)) error {
@@ -127,8 +154,8 @@ func (x *exam) propose(repair Repair, accept func(Repair) (bool, error)) error {
 	maps.Copy(plan.content, edited)
 	maps.Copy(plan.Secrets, repair.secrets)
 	plan.Repairs, plan.Changes = append(plan.Repairs, repair.Summary), slices.Concat(plan.Changes, repair.changes)
-	if repair.lock != "" {
-		plan.locks = append(plan.locks, repair.lock)
+	if repair.tidy != nil {
+		plan.tidying = append(plan.tidying, repair.tidy)
 	}
 	for _, e := range repair.edits {
 		plan.Changes = append(plan.Changes, e.change())

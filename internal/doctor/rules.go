@@ -7,7 +7,7 @@ func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock,
 		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
-		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem,
+		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem, ruleLost, ruleStray,
 	}
 }
 
@@ -44,7 +44,18 @@ var (
 		ID: "machine-emptied", Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "A settings file has lost its servers, and the history holds a good copy",
 		Explanation: "A crash, or two Cline windows writing at once, can empty or cut the file. The fix restores the last copy that clinectl saw. " +
-			"If you emptied the file on purpose, `clinectl history clear` ends this warning.",
+			"If you emptied the file on purpose, `clinectl doctor --forget-lost` ends this warning.",
+	}
+	ruleLost = diag.Rule{
+		ID: "machine-lost-server", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "Servers have vanished from a settings file outside clinectl",
+		Explanation: "Another program can write the whole file from an older copy. The fix restores each entry as clinectl last saw it. " +
+			"If you removed them on purpose, `clinectl doctor --forget-lost` ends this warning.",
+	}
+	ruleStray = diag.Rule{
+		ID: "machine-stray-copy", Severity: diag.SeverityWarning, Fixable: true,
+		Summary:     "A killed command left a copy of a file or a skill",
+		Explanation: "Such a copy can hold credentials. The next write to that place removes it, and so does the fix.",
 	}
 	ruleOtherSystem = diag.Rule{
 		ID: "machine-other-system", Severity: diag.SeverityError, Fixable: true,

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -21,6 +24,7 @@ type server struct {
 	files         []*settingsFile
 	hosts         host.Set
 	broken        bool // an error has said why it cannot start
+	cures         map[diag.Cure]*Repair
 }
 
 func (s *server) place() place { return s.files[0].at(s.entry) }
@@ -52,7 +56,7 @@ func (x *exam) servers() []*server {
 			}
 			i := slices.IndexFunc(same, func(s *server) bool { return s.outer.SameLaunch(outer) && s.Disabled == outer.Disabled })
 			if i < 0 {
-				i, same = len(same), append(same, &server{Server: wrap.Inner(outer), entry: entry, outer: outer})
+				i, same = len(same), append(same, &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Repair{}})
 				all, byName[entry.Name] = append(all, same[i]), same
 			}
 			same[i].files, same[i].hosts = append(same[i].files, file), same[i].hosts.Union(file.Hosts)
@@ -78,7 +82,11 @@ func (x *exam) checkServers() {
 		}
 	}
 	for _, f := range x.unexpanded {
-		x.keep(f, x.cureUnexpanded(f, cures[[2]string{f.Path, f.Server}]))
+		var repair *Repair
+		if s := cures[[2]string{f.Path, f.Server}]; s != nil {
+			repair = x.cure(s, f.Cure)
+		}
+		x.keep(f, repair)
 	}
 }
 
@@ -88,35 +96,52 @@ func (x *exam) addFor(s *server, repair *Repair, rule diag.Rule, hosts host.Set,
 }
 
 // repairOf plans one edit of a server in each file that holds it. A project's entry is left to mcp sync.
-func (x *exam) repairOf(s *server, at stage, summary string, apply func(data []byte) ([]byte, error)) *Repair {
+func (x *exam) repairOf(s *server, at stage, summary string, change servers.Edit) *Repair {
 	if x.fromProject(s.Name) {
 		return nil
 	}
-	return s.repair(at, summary, apply)
+	return x.repairEntry(s, at, summary, change)
 }
 
-func (s *server) repair(at stage, summary string, apply func(data []byte) ([]byte, error)) *Repair {
+func (x *exam) repairEntry(s *server, at stage, summary string, change servers.Edit) *Repair {
 	repair := &Repair{Summary: summary, stage: at}
 	for _, file := range s.files {
-		repair.edits = append(repair.edits, edit{path: file.Path, apply: apply})
+		repair.edits = append(repair.edits, x.entryEdit(file.Path, change))
 	}
 	return repair
 }
 
-func (x *exam) update(s *server, at stage, summary string, change func(*config.Server) error) *Repair {
-	return x.repairOf(s, at, summary, func(data []byte) ([]byte, error) { return wrap.Update(x.Env, data, s.Name, change) })
+func (x *exam) entryEdit(path string, changes ...servers.Edit) edit {
+	return edit{path: path, entries: changes, apply: func(data []byte) ([]byte, error) { return servers.Apply(x.Env, data, changes...) }}
 }
 
-func (x *exam) wrapEdit(s *server) func([]byte) ([]byte, error) {
-	return func(data []byte) ([]byte, error) { return wrap.Wrap(x.Env, data, s.Name, nil) }
-}
-
-// wrapRepair runs a server through the proxy, if it can be.
-func (x *exam) wrapRepair(s *server, why string) *Repair {
-	if _, err := wrap.Outer(x.Env, wrap.Spec{Server: s.Server}); err != nil || wrap.IsWrapped(s.outer) || !x.canWrap(s) {
-		return nil
+// cure returns the repair that makes a finding's cure, or nil if it has none that can be made here.
+func (x *exam) cure(s *server, cure diag.Cure) *Repair {
+	at, summary := stageLaunch, ""
+	switch cure {
+	case diag.CureWrap:
+		if _, err := wrap.Outer(x.Env, wrap.Spec{Server: s.Server}); err == nil && !wrap.IsWrapped(s.outer) && x.canWrap(s) {
+			at, summary = stageWrap, "Run %q through clinectl's proxy"
+		}
+	case diag.CureHome:
+		summary = "Write the home folder for ~ in %q"
+	case diag.CureTimeout:
+		if s.Timeout == 0 {
+			summary = fmt.Sprintf("Give %%q %d seconds to start", host.DefaultTimeout)
+		}
+	case diag.CureSSE:
+		summary = "Connect to %q by " + string(config.SSE)
+	case diag.CureStreamableHTTP:
+		summary = "Connect to %q by " + string(config.StreamableHTTP)
+	case diag.CureMend:
+		summary = "Repair the command line of %q"
+	case diag.CurePinPath:
+		summary = "Start %q by its absolute path, with the PATH that it needs"
 	}
-	return x.repairOf(s, stageWrap, fmt.Sprintf("Run %q through clinectl's proxy, which %s", s.Name, why), x.wrapEdit(s))
+	if summary != "" && s.cures[cure] == nil {
+		s.cures[cure] = x.repairOf(s, at, fmt.Sprintf(summary, s.Name), servers.Cure(x.Env, s.Name, cure))
+	}
+	return s.cures[cure]
 }
 
 // canWrap asks each file, because only some may hold an OAuth login.
@@ -129,7 +154,8 @@ func (x *exam) canWrap(s *server) bool {
 
 // checkWrapper checks what lint cannot see of a wrapped entry. It reports whether the entry can be understood.
 func (x *exam) checkWrapper(s *server) bool {
-	_, wrapped, err := wrap.Read(s.outer)
+	spec, wrapped, err := wrap.Read(s.outer)
+	rebind := x.repairEntry(s, stageLaunch, fmt.Sprintf("Point %q at this clinectl", s.Name), servers.Rebind(x.Env, s.Name))
 	switch {
 	case !wrapped:
 		return true
@@ -137,95 +163,79 @@ func (x *exam) checkWrapper(s *server) bool {
 		x.addFor(s, nil, ruleProxyBroken, s.hosts, err.Error(), hintOf(err))
 		return false
 	case wrap.Moved(x.Env, s.outer):
-		x.addFor(s, s.repair(stageLaunch, fmt.Sprintf("Point %q at this clinectl", s.Name), x.wrapEdit(s)), ruleProxyBroken, s.hosts,
-			fmt.Sprintf("it runs through clinectl, which has moved away from %s", s.outer.Command), "point it at this one with: "+s.command("wrap"))
+		x.addFor(s, rebind, ruleProxyBroken, s.hosts, "it runs through clinectl, which has moved away from "+s.outer.Command,
+			"point it at this one with: "+s.command("wrap"))
+	case spec.Home != "" && spec.Home != x.Env.StateDir() && len(x.missingSecrets(s, spec.Home)) > 0:
+		x.addFor(s, rebind, ruleProxyBroken, s.hosts, "it looks for its secrets in "+spec.Home+", where they are not",
+			"point it at this machine's with: "+s.command("wrap"))
+	}
+	for _, f := range live.SavedVariables(s.files[0].Path, s.outer) {
+		rebind.Summary = fmt.Sprintf("Put the references to variables back in %q", s.Name)
+		x.keep(s.place().locate(f), rebind)
 	}
 	// The outer entry's name, timeout and approvals have been linted already.
 	inner := s.Server
 	inner.Timeout, inner.AutoApprove = 0, nil
 	for _, f := range config.Warnings(inner, config.LintOptions{Hosts: s.hosts.Intersect(x.hosts), Proxied: true, Lookup: x.Env.Lookup}) {
 		if f.Rule != config.HashedNameRule {
-			x.keep(s.place().locate(f), nil)
+			x.keep(s.place().locate(f), x.cure(s, f.Cure))
 		}
 	}
 	return true
 }
 
-// cureUnexpanded returns the repair for a ~ or a reference that some host leaves as it is.
-func (x *exam) cureUnexpanded(f diag.Finding, s *server) *Repair {
-	switch {
-	case s == nil:
-		return nil
-	case f.Cure == diag.CureWrap:
-		return x.wrapRepair(s, "resolves its references on every host")
-	case f.Cure == diag.CureHome && !s.SameLaunch(s.MapText(x.expandHome)):
-		return x.update(s, stageLaunch, fmt.Sprintf("Write the home folder for ~ in %q", s.Name), func(server *config.Server) error {
-			*server = server.MapText(x.expandHome)
-			return nil
-		})
-	}
-	return nil
-}
-
-func (x *exam) expandHome(text string) string {
-	if text == "~" || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, `~\`) {
-		return x.Env.Home() + text[1:]
-	}
-	return text
-}
-
-func (x *exam) checkSecrets(s *server) {
+// missingSecrets returns the server's secrets that the state folder home lacks. One that cannot be read is reported by itself.
+func (x *exam) missingSecrets(s *server, home string) []string {
 	store := x.Secrets
-	if spec, _, _ := wrap.Read(s.outer); spec.Home != "" {
-		store.Env.Vars = append(slices.Clip(store.Env.Vars), "CLINECTL_HOME="+spec.Home) // where the proxy will look
-	}
+	store.Env.Vars = append(slices.Clip(store.Env.Vars), "CLINECTL_HOME="+home)
 	missing, err := store.Missing(wrap.SecretNames(s.outer)...)
-	missing = slices.DeleteFunc(missing, func(name string) bool { return x.plan.Secrets[name] != "" })
-	if err == nil && len(missing) > 0 {
-		err = secrets.NotSet(missing...)
-	}
 	if err != nil {
 		x.addFor(s, nil, ruleSecretMissing, s.hosts, err.Error()+", so it cannot start", hintOf(err))
 	}
+	return slices.DeleteFunc(missing, func(name string) bool { return x.plan.Secrets[name] != "" })
 }
 
-// extractSecrets gives a server's credentials names that are free, or that its entry in another file gave the same values.
-func (x *exam) extractSecrets(server config.Server) (config.Server, map[string]string) {
-	if x.secretNames == nil {
-		stored, _ := x.Secrets.Names() // storing reports an index that cannot be read
-		x.secretNames = slices.AppendSeq(stored, maps.Keys(x.plan.Secrets))
+func (x *exam) checkSecrets(s *server) {
+	spec, _, _ := wrap.Read(s.outer)
+	missing := x.missingSecrets(s, cmp.Or(spec.Home, x.Env.StateDir()))
+	if len(missing) > 0 && spec.Home != x.Env.StateDir() { // once it is pointed here
+		missing = x.missingSecrets(s, x.Env.StateDir())
 	}
-	earlier, seen := x.movedSecrets[server.Name]
-	if seen {
-		others := slices.DeleteFunc(slices.Clone(x.secretNames), func(name string) bool { return earlier[name] != "" })
-		if moved, values := secrets.Extract(server, others...); maps.Equal(values, earlier) {
-			return moved, values
-		}
+	if len(missing) > 0 {
+		unset := secrets.NotSet(missing...)
+		x.addFor(s, nil, ruleSecretMissing, s.hosts, unset.Error()+", so it cannot start", unset.Hint)
 	}
-	moved, values := secrets.Extract(server, x.secretNames...)
-	x.secretNames = slices.AppendSeq(x.secretNames, maps.Keys(values))
-	if !seen {
-		x.movedSecrets[server.Name] = values
-	}
-	return moved, values
 }
 
 func (x *exam) checkPlainCredentials(s *server) {
 	if _, values := secrets.Extract(s.Server); len(values) == 0 || !x.canWrap(s) {
 		return
 	}
-	moved, values := x.extractSecrets(s.Server)
-	names := slices.Sorted(maps.Keys(values))
-	repair := x.update(s, stageCredentials, fmt.Sprintf("Move the credentials of %q to the secret store, as %s", s.Name, strings.Join(names, ", ")), func(server *config.Server) error {
+	moved, values := x.naming().Extract(x.ctx, s.Server, nil), map[string]string{}
+	for _, name := range wrap.SecretNames(moved) {
+		if value, isNew := x.naming().Values[name]; isNew {
+			values[name] = value
+		}
+	}
+	summary := fmt.Sprintf("Move the credentials of %q to the secret store, as %s", s.Name, strings.Join(slices.Sorted(maps.Keys(values)), ", "))
+	repair := x.repairOf(s, stageCredentials, summary, servers.Change(s.Name, func(server *live.Entry) error {
 		if !server.SameLaunch(s.Server) {
 			return changedMeanwhile(s.files[0].Path)
 		}
 		server.Args, server.Env, server.URL, server.Headers = moved.Args, moved.Env, moved.URL, moved.Headers
 		return nil
-	})
+	}))
 	if repair != nil {
 		repair.secrets = values
 		repair.Note = "The server then runs through clinectl's proxy. Earlier copies of the file remain in the history until: clinectl history clear"
 	}
 	x.addFor(s, repair, rulePlainCredential, nil, "it holds "+diag.Count(len(values), "credential")+" in the clear", "move credentials to the secret store with: clinectl doctor --fix")
+}
+
+// naming returns the batch that gives the credentials of this examination their names.
+func (x *exam) naming() *secrets.Batch {
+	if x.newSecrets == nil {
+		x.newSecrets = &secrets.Batch{Store: x.Secrets, Users: x.SecretUsers, Values: maps.Clone(x.plan.Secrets)}
+	}
+	return x.newSecrets
 }

@@ -2,13 +2,12 @@ package doctor
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -60,7 +59,7 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 		}
 	}
 	if err == nil {
-		x.lintSettings(file.Path, data, config.LintOptions{Hosts: file.Hosts.Intersect(x.hosts), Lookup: x.Env.Lookup})
+		x.lintSettings(lint.Input{Path: file.Path, Kind: diag.KindSettings, Data: data, Readers: file.Hosts})
 		x.checkPrivate(file.Path, func() bool {
 			_, refused := config.TooDeep(data)
 			return !refused && redact.JSON(string(data)) != string(data)
@@ -73,29 +72,29 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 }
 
 // lintSettings adds lint's findings, with one repair for all that is certain and one for what widens approval.
-func (x *exam) lintSettings(path string, data []byte, opts config.LintOptions) {
-	file, findings := config.Lint(path, data, opts)
-	x.report.Files = append(x.report.Files, file)
+func (x *exam) lintSettings(file lint.Input) {
+	report, path, ofProject := x.linter().Check(file), file.Path, file.Kind == diag.KindProject
+	x.report.Files = append(x.report.Files, report.Files...)
 	repair := func(summary string, widens bool) *Repair {
-		return &Repair{Summary: summary, stage: stageText, edits: []edit{{path: path, plain: opts.Project, apply: func(data []byte) ([]byte, error) {
-			return lint.Fix(data, func(data []byte) []diag.Finding {
-				_, findings := config.Lint(path, data, opts)
-				return slices.DeleteFunc(x.Config.Filter(findings), func(f diag.Finding) bool { return config.NeedsConsent(f) != widens })
-			}), nil
-		}}}}
+		fix := func(data []byte) ([]byte, error) {
+			fresh := file
+			fresh.Data = data
+			return x.linter().Fixed(fresh, func(f diag.Finding) bool { return config.NeedsConsent(f) == widens }), nil
+		}
+		return &Repair{Summary: summary, stage: stageText, edits: []edit{{path: path, plain: ofProject, apply: fix}}}
 	}
 	certain := repair("Repair "+x.Env.Short(path), false)
 	widening := repair("Let the tools under alwaysAllow run unasked, in "+x.Env.Short(path), true)
 	widening.stage = stageApproval
-	for _, f := range findings {
+	for _, f := range report.Findings {
 		switch {
 		case config.NeedsConsent(f):
 			x.keep(f, widening)
 		case f.Fixable:
 			x.keep(f, certain)
 		case f.Rule == config.SyntaxRule:
-			x.keep(f, x.cutTail(path, data, opts.Project))
-		case f.Cure != diag.NoCure && !opts.Project:
+			x.keep(f, x.cutTail(path, file.Data, ofProject))
+		case f.Cure != diag.NoCure && !ofProject:
 			x.unexpanded = append(x.unexpanded, f) // its cure depends on the other files
 		default:
 			x.keep(f, nil)
@@ -129,69 +128,28 @@ func (x *exam) cutTail(path string, data []byte, plain bool) *Repair {
 	}}}}
 }
 
-// checkLoss offers the history's copy of a file that has no servers left, or is broken past repair.
-func (x *exam) checkLoss(file *settingsFile) {
-	if file.doc != nil && len(file.doc.Entries) > 0 {
-		return
-	}
-	record, good, count := x.goodCopy(file.Path)
-	if good == nil || file.doc == nil && holdsServers(file.data) {
-		return
-	}
-	state, remains := "holds no server", bytes.Trim(file.data, " \t\r\n\x00")
-	repair := &Repair{Summary: fmt.Sprintf("Restore %s from the history", x.Env.Short(file.Path)), stage: stageRestore}
-	if file.doc == nil {
-		// Unless the file is the copy cut short, it may hold a later edit, which only the person can weigh.
-		state, repair.AskOnly = "cannot be read", !bytes.HasPrefix(bytes.TrimSpace(good), remains)
-	}
-	repair.edits = []edit{{path: file.Path, apply: func(data []byte) ([]byte, error) {
-		if !bytes.Equal(data, file.data) {
-			return nil, changedMeanwhile(file.Path)
-		}
-		return good, nil
-	}}}
-	x.offer(repair, ruleEmptied, file.Hosts, place{path: file.Path},
-		fmt.Sprintf("the file %s, but the history has a copy with %s from %s", state, diag.Count(count, "server"), record.Time.Local().Format(time.DateTime)),
-		"restore it with: clinectl doctor --fix; if you emptied it on purpose: clinectl history clear")
-}
-
-// holdsServers reports whether a file that does not parse gives its servers back once it is repaired.
-func holdsServers(data []byte) bool {
-	if start, found := leftoverTail(data); found {
-		data = data[:start]
-	}
-	doc := config.ParseLeniently(data)
-	return doc != nil && len(doc.Entries) > 0
-}
-
-// goodCopy returns the newest recorded copy with servers, unless a command of the person's removed the last of them.
-func (x *exam) goodCopy(path string) (record store.Record, data []byte, servers int) {
-	previous := 0
-	for record, data := range x.Store.Copies(path) {
-		doc, err := config.Parse(data)
-		if err != nil || len(doc.Entries) == 0 {
-			previous = record.ID
-			continue
-		}
-		var synced []string // only mcp sync makes these live
-		for _, entry := range doc.Entries {
-			if x.records.Owner(path, entry) != "" {
-				synced = append(synced, entry.Name)
-			}
-		}
-		own, err := config.Remove(data, synced...)
-		if err != nil || record.ID == previous || len(synced) == len(doc.Entries) { // the same ID: it is from before that command
-			break
-		}
-		return record, own, len(doc.Entries) - len(synced)
-	}
-	return store.Record{}, nil, 0
-}
-
 func (x *exam) checkLock(file platform.SettingsFile) {
 	if lock := file.Path + host.LockSuffix; store.HasStaleLock(file.Path) {
-		x.offer(&Repair{Summary: "Remove the stale lock " + x.Env.Short(lock), stage: stageMachine, lock: file.Path},
-			ruleStaleLock, file.Hosts, place{path: lock}, "a writer died and left this stale lock, so its change may be lost", "remove it with: clinectl doctor --fix")
+		repair := &Repair{Summary: "Remove the stale lock " + x.Env.Short(lock), stage: stageMachine}
+		repair.tidy = func(context.Context) error { return store.BreakStaleLock(file.Path) }
+		x.offer(repair, ruleStaleLock, file.Hosts, place{path: lock},
+			"a writer died and left this stale lock, so its change may be lost", "remove it with: clinectl doctor --fix")
+	}
+}
+
+func (x *exam) checkStrays() {
+	var files, folders []string
+	for _, file := range x.files {
+		files = append(files, file.Path)
+	}
+	for _, dir := range x.Env.SkillDirs() {
+		folders = append(folders, dir.Path)
+	}
+	repair := &Repair{Summary: "Remove the stray copies", stage: stageMachine}
+	repair.tidy = func(ctx context.Context) error { return x.Store.ClearStrays(ctx, files, folders) }
+	for _, path := range x.Store.Strays(files, folders) {
+		x.offer(repair, ruleStray, nil, place{path: path},
+			"a command was killed and left this stray copy, which may hold credentials", "remove it with: clinectl doctor --fix")
 	}
 }
 

@@ -10,13 +10,11 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lint"
 	"clinectl/internal/skillsrc"
-	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"
 )
-
-const truncatedRule = "skill-truncated"
 
 // checkSkills reports the skills that are dropped, cut, shadowed or out of a host's sight. Matters of style are lint's.
 func (x *exam) checkSkills(inventory skills.Inventory) {
@@ -66,7 +64,7 @@ func (x *exam) lintSkills(paths []string, listed map[string]bool) {
 	linter := x.linter()
 	linter.SkillsOnly = true
 	report, _ := linter.Run(x.ctx, paths) // the caller looks at ctx
-	matters := func(f diag.Finding) bool { return f.Severity == diag.SeverityError || f.Rule == truncatedRule }
+	matters := func(f diag.Finding) bool { return f.Severity == diag.SeverityError || f.Rule == lint.TruncatedRule }
 	byPath := map[string][]diag.Finding{}
 	for _, f := range report.Findings {
 		byPath[f.Path] = append(byPath[f.Path], f)
@@ -78,8 +76,8 @@ func (x *exam) lintSkills(paths []string, listed map[string]bool) {
 		}
 		// A fix would count as a local edit of a pinned skill.
 		own := diag.Report{Files: []diag.File{file}, Findings: byPath[file.Path]}
-		if planned := linter.Repairs(own, matters); planned != nil && !skillsrc.Pinned(filepath.Dir(file.Path)) {
-			repairs[file.Path] = &Repair{Summary: "Repair " + x.Env.Short(file.Path), stage: stageMachine, changes: []store.Change{planned[0].Change}}
+		if planned := linter.Fixes(own, matters); planned != nil && !skillsrc.Pinned(filepath.Dir(file.Path)) {
+			repairs[file.Path] = &Repair{Summary: "Repair " + x.Env.Short(file.Path), stage: stageMachine, changes: planned}
 		}
 	}
 	for _, f := range report.Findings {

@@ -41,7 +41,8 @@ type Config struct {
 // Path returns where the project's file is or would be, and "" outside a project.
 func (c Config) Path() string { return c.path }
 
-func (c Config) hosts() host.Set {
+// CountedHosts returns the hosts whose findings count.
+func (c Config) CountedHosts() host.Set {
 	if c.Hosts == nil {
 		return host.All
 	}
@@ -54,29 +55,25 @@ func (c Config) Ignores(name string) bool {
 		return false
 	}
 	relative := strings.TrimPrefix(filepath.ToSlash(name[len(c.root):]), "/")
-	return relative != "" && slices.ContainsFunc(c.ignore, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, relative) })
+	matches := func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, relative) }
+	return relative != "" && slices.ContainsFunc(c.ignore, matches)
 }
 
-// Filter applies the whole Config to findings that did not come from a Linter. Their paths are absolute.
+// Filter applies the Config to findings, whose paths are absolute: it drops those that are ignored, switched off or
+// only about hosts that do not count, and gives the rest their severity.
 func (c Config) Filter(findings []diag.Finding) []diag.Finding {
 	kept := []diag.Finding{}
 	for _, f := range findings {
-		counted := slices.DeleteFunc(slices.Clone(f.Hosts), func(name string) bool { return !c.hosts().Has(host.Host(name)) })
-		if !c.Ignores(f.Path) && (len(counted) > 0 || len(f.Hosts) == 0) {
-			f.Hosts = counted
+		if c.Hosts != nil && len(f.Hosts) > 0 {
+			if f.Hosts = host.Named(f.Hosts).Intersect(c.Hosts).Names(); len(f.Hosts) == 0 {
+				continue
+			}
+		}
+		if f.Severity = cmp.Or(c.severities[f.Rule], f.Severity); f.Severity != ruleOff && !c.Ignores(f.Path) {
 			kept = append(kept, f)
 		}
 	}
-	return c.applyRules(kept)
-}
-
-func (c Config) applyRules(findings []diag.Finding) []diag.Finding {
-	for i, finding := range findings {
-		if severity, ok := c.severities[finding.Rule]; ok {
-			findings[i].Severity = severity
-		}
-	}
-	return slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == ruleOff })
+	return kept
 }
 
 // LoadConfig reads the project's ConfigFile, if there is one. Rules are those that it may name.
@@ -117,7 +114,8 @@ func (c *Config) parse(data []byte, rules []diag.Rule) error {
 		switch strings.ToLower(key.Value) {
 		case "version":
 			if value.Value != configVersion {
-				return c.errorAt(value, "upgrade clinectl, or write: version: "+configVersion, "this clinectl does not know version %q", value.Value)
+				const hint = "upgrade clinectl, or write: version: " + configVersion
+				return c.errorAt(value, hint, "this clinectl does not know version %q", value.Value)
 			}
 			return nil
 		case "hosts":
@@ -125,7 +123,8 @@ func (c *Config) parse(data []byte, rules []diag.Rule) error {
 		case "ignore":
 			return c.eachItem(value, c.addPattern)
 		case "rules":
-			return c.eachPair(value, "write a line such as this below it: skill-truncated: off", func(id, level *yaml.Node) error { return c.addRule(id, level, rules) })
+			const hint = "write a line such as this below it: skill-truncated: off"
+			return c.eachPair(value, hint, func(id, level *yaml.Node) error { return c.addRule(id, level, rules) })
 		}
 		return c.errorAt(key, suggest(key.Value, []string{"version", "hosts", "rules", "ignore"}, keysHint), "unknown key %q", key.Value)
 	})
@@ -180,7 +179,8 @@ func (c *Config) addPattern(item *yaml.Node) error {
 	written := strings.TrimSuffix(item.Value, "/")
 	pattern := strings.TrimPrefix(path.Clean(written), "/")
 	if !doublestar.ValidatePattern(pattern) || written == "" || written[0] == '!' || strings.Contains(written, `\`) {
-		return c.errorAt(item, "write a path from the project's root, with forward slashes, * and **", "%q is not a pattern that clinectl reads", item.Value)
+		const hint = "write a path from the project's root, with forward slashes, * and **"
+		return c.errorAt(item, hint, "%q is not a pattern that clinectl reads", item.Value)
 	}
 	if !strings.Contains(written, "/") {
 		pattern = "**/" + pattern

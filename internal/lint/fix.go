@@ -51,63 +51,43 @@ func compatibleEdits(findings []diag.Finding) []udiff.Edit {
 	return taken
 }
 
-// Repair is the planned repair of one file.
-type Repair struct {
-	Change store.Change
-	path   string // the real one
-	fix    func(data []byte) []byte
+// Fixed returns a file's bytes with the fixes that allow accepts.
+func (l Linter) Fixed(file Input, allow func(diag.Finding) bool) []byte {
+	return Fix(file.Data, func(data []byte) []diag.Finding {
+		file.Data = data
+		return slices.DeleteFunc(l.check(file).findings, func(f diag.Finding) bool { return !f.Fixable || !allow(f) })
+	})
 }
 
-// Repairs plans to fix the files of a report. Only findings that allow accepts are fixed.
-func (l Linter) Repairs(report diag.Report, allow func(diag.Finding) bool) []Repair {
+// Fixes plans one change for each file of a report that has a fix that allow accepts.
+func (l Linter) Fixes(report diag.Report, allow func(diag.Finding) bool) []store.Change {
 	wanted := map[string]bool{}
 	for _, finding := range report.Findings {
 		wanted[finding.Path] = wanted[finding.Path] || finding.Fixable && allow(finding)
 	}
-	var repairs []Repair
-	planned := map[string]bool{}
+	var changes []store.Change
+	planned := map[string]bool{} // links give one file several names
 	for _, file := range report.Files {
-		if !wanted[file.Path] {
+		path := l.Env.Abs(file.Path)
+		if !wanted[file.Path] || planned[realPath(path)] {
 			continue
 		}
-		t := target{path: l.Env.Abs(file.Path), shown: file.Path, kind: file.Kind}
-		if repair := l.repair(t, allow); !planned[repair.path] {
-			repairs, planned[repair.path] = append(repairs, repair), true
-		}
+		planned[realPath(path)] = true
+		changes = append(changes, tableRow(file.Kind).edit(path, func(old []byte) ([]byte, error) {
+			if old == nil {
+				return nil, nil // deleted since it was checked
+			}
+			return l.Fixed(Input{Path: path, Kind: file.Kind, Data: old, shown: file.Path}, allow), nil
+		}))
 	}
-	return repairs
+	return changes
 }
 
-func (l Linter) repair(t target, allow func(diag.Finding) bool) Repair {
-	fix := func(data []byte) []byte {
-		return Fix(data, func(data []byte) []diag.Finding {
-			return slices.DeleteFunc(l.check(t, data).findings, func(f diag.Finding) bool {
-				f.Path = t.shown
-				return !f.Fixable || !allow(f)
-			})
-		})
+// after returns a Linter that sees the files as these results left them, or as a preview's would.
+func (l Linter) after(results []store.Result) Linter {
+	l.unsaved = make(map[string][]byte, len(results))
+	for _, result := range results {
+		l.unsaved[realPath(result.Path)] = result.Data
 	}
-	plan := store.EditSettings
-	if t.kind == diag.KindSkill {
-		plan = store.EditFile
-	}
-	change := plan(t.path, func(old []byte) ([]byte, error) {
-		if old == nil {
-			return nil, nil // deleted since it was checked
-		}
-		return fix(old), nil
-	})
-	return Repair{Change: change, path: realPath(t.path), fix: fix}
-}
-
-// After returns a Linter that sees the files as the repairs would leave them.
-func (l Linter) After(repairs []Repair) Linter {
-	unsaved := make(map[string][]byte, len(repairs))
-	for _, repair := range repairs {
-		if data, err := l.read(repair.path); err == nil {
-			unsaved[repair.path] = repair.fix(data)
-		}
-	}
-	l.unsaved = unsaved
 	return l
 }

@@ -126,10 +126,7 @@ func TestTheRealClineLoadsWhatLintSaysBeforeAndAfterFixing(t *testing.T) {
 		return len(listed), report
 	}
 	before, report := compare()
-	var changes []store.Change
-	for _, repair := range linter.Repairs(report, func(diag.Finding) bool { return true }) {
-		changes = append(changes, repair.Change)
-	}
+	changes := linter.Fixes(report, func(diag.Finding) bool { return true })
 	if _, err := (store.Store{Dir: t.TempDir()}).Apply(t.Context(), "fix", changes...); err != nil {
 		t.Fatal(err)
 	}

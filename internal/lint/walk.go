@@ -27,7 +27,7 @@ type walker struct {
 	mu      sync.Mutex
 	results []result
 	ballast []byte
-	links   []target // to folders; they wait for the round to end, so that which one is followed does not depend on timing
+	links   []Input // to folders; they wait for the round to end, so that which one is followed does not depend on timing
 }
 
 func (l Linter) walk(ctx context.Context, paths []string) []result {
@@ -43,22 +43,22 @@ func (l Linter) walk(ctx context.Context, paths []string) []result {
 	}
 	var roots []string
 	for _, path := range paths {
-		root := target{path: l.Env.Abs(path), shown: filepath.Clean(path)}
-		if l.Config.Ignores(root.path) {
+		root := Input{Path: l.Env.Abs(path), shown: filepath.Clean(path)}
+		if l.Config.Ignores(root.Path) {
 			continue
 		}
-		if info, err := os.Stat(root.path); err == nil && info.IsDir() {
-			roots = append(roots, realPath(root.path))
+		if info, err := os.Stat(root.Path); err == nil && info.IsDir() {
+			roots = append(roots, realPath(root.Path))
 			w.start(func() { w.folder(root) })
 		} else {
-			w.start(func() { w.namedFile(root) })
+			w.start(func() { w.add(w.checkNamed(root)) })
 		}
 	}
 	followed := map[string]bool{}
 	for w.finish(); len(w.links) > 0; w.finish() {
 		links := w.links
 		w.links = nil
-		slices.SortFunc(links, func(a, b target) int { return cmp.Compare(a.path, b.path) })
+		slices.SortFunc(links, func(a, b Input) int { return cmp.Compare(a.Path, b.Path) })
 		for _, link := range links {
 			w.follow(link, roots, followed)
 		}
@@ -112,27 +112,8 @@ func (w *walker) add(r result) {
 	}
 }
 
-// namedFile checks a file that was asked for by name: Markdown as a skill, anything else as settings.
-func (w *walker) namedFile(t target) {
-	name := filepath.Base(t.path)
-	t.kind = kindByName(filepath.Dir(t.path), name)
-	switch {
-	case t.path == w.Config.path:
-		return // it was checked as it was loaded
-	case t.kind != "":
-	case w.SkillsOnly || strings.EqualFold(filepath.Ext(name), ".md") || skills.MayBeMisnamed(t.path):
-		t.kind = diag.KindSkill
-	default:
-		t.kind = diag.KindSettings
-	}
-	if _, err := os.Lstat(t.path); err != nil {
-		t.kind = ""
-	}
-	w.add(w.checkFile(t))
-}
-
-func (w *walker) folder(dir target) {
-	entries, err := os.ReadDir(dir.path)
+func (w *walker) folder(dir Input) {
+	entries, err := os.ReadDir(dir.Path)
 	if err != nil {
 		w.add(w.unreadable(dir, err))
 		return
@@ -140,38 +121,37 @@ func (w *walker) folder(dir target) {
 	isSkill := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == host.SkillFileName })
 	for _, entry := range entries {
 		name := entry.Name()
-		kind := kindByName(dir.path, name)
-		if name == ".git" || name == "node_modules" || w.SkillsOnly && kind != "" && kind != diag.KindSkill {
-			continue
-		}
-		child := target{path: filepath.Join(dir.path, name), shown: filepath.Join(dir.shown, name), kind: kind, inSkill: isSkill || dir.inSkill}
+		child := Input{Path: filepath.Join(dir.Path, name), shown: filepath.Join(dir.shown, name), inSkill: isSkill || dir.inSkill}
+		child.Kind = kindOf(child.Path)
 		switch {
-		case w.Config.Ignores(child.path):
-		case kind != "":
-			w.add(w.checkFile(child))
+		case name == ".git" || name == "node_modules" || w.Config.Ignores(child.Path):
+		case child.Kind != "" && !w.covers(child.Kind):
+		case child.Kind != "":
+			w.add(w.readAndCheck(child))
 		case entry.IsDir():
 			w.start(func() { w.folder(child) })
 		case entry.Type() == fs.ModeSymlink:
 			w.link(child)
 		default:
-			w.otherFile(child, !isSkill && skills.MayBeMisnamed(child.path))
+			w.otherFile(child, !isSkill && skills.MayBeMisnamed(child.Path))
 		}
 	}
 }
 
 // otherFile checks a file that no host opens by itself, if it is a misnamed skill or text that a skill can send the model to.
-func (w *walker) otherFile(t target, mayBeMisnamed bool) {
-	supporting := t.inSkill && skills.IsSupportingText(t.path)
+func (w *walker) otherFile(file Input, mayBeMisnamed bool) {
+	supporting := file.inSkill && skills.IsSupportingText(file.Path)
 	if !supporting && !mayBeMisnamed {
 		return
 	}
-	switch data, err := w.read(t.path); {
+	var err error
+	switch file.Data, err = w.Read(file.Path); {
 	case err != nil:
-	case mayBeMisnamed && skills.IsMisnamed(t.path, data):
-		t.kind = diag.KindSkill
-		w.add(w.check(t, data))
+	case mayBeMisnamed && skills.IsMisnamed(file.Path, file.Data):
+		file.Kind = diag.KindSkill
+		w.add(w.check(file))
 	case supporting:
-		w.add(result{target: t, findings: w.Config.applyRules(skills.LintSupporting(t.path, data, w.Config.Hosts))})
+		w.add(w.checkSupporting(file))
 	}
 }
 
@@ -180,26 +160,26 @@ func isSkillPlace(path string) bool {
 	return skills.IsScanned(path) || skills.IsScanned(filepath.Dir(path))
 }
 
-func (w *walker) link(link target) {
-	info, err := os.Stat(link.path)
+func (w *walker) link(link Input) {
+	info, err := os.Stat(link.Path)
 	switch {
 	case err == nil && info.IsDir():
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.links = append(w.links, link)
-	case err != nil && (isSkillPlace(link.path) || !errors.Is(err, fs.ErrNotExist)):
+	case err != nil && (isSkillPlace(link.Path) || !errors.Is(err, fs.ErrNotExist)):
 		w.add(w.unreadable(link, err))
 	}
 }
 
 // follow enters a linked folder, unless that would loop or repeat. A link gives a skill its name and its place,
 // so one that hosts look at is followed even to a folder that is known.
-func (w *walker) follow(link target, roots []string, followed map[string]bool) {
-	destination := realPath(link.path)
-	for dir := filepath.Dir(link.path); ; dir = filepath.Dir(dir) {
+func (w *walker) follow(link Input, roots []string, followed map[string]bool) {
+	destination := realPath(link.Path)
+	for dir := filepath.Dir(link.Path); ; dir = filepath.Dir(dir) {
 		if isWithin(realPath(dir), destination) {
-			finding := ruleLinkLoop.Finding(w.Config.hosts().Names(), "this link leads back to a folder that holds it, so it was not followed", "remove the link, or ignore it in "+ConfigFile)
-			w.add(result{target: link, findings: w.Config.applyRules([]diag.Finding{finding})})
+			w.add(w.result(link, diag.File{}, ruleLinkLoop.Finding(host.All.Names(),
+				"this link leads back to a folder that holds it, so it was not followed", "remove the link, or ignore it in "+ConfigFile)))
 			return
 		}
 		if dir == filepath.Dir(dir) {
@@ -207,8 +187,8 @@ func (w *walker) follow(link target, roots []string, followed map[string]bool) {
 		}
 	}
 	known := followed[destination] || slices.ContainsFunc(roots, func(root string) bool { return isWithin(destination, root) })
-	itself := filepath.Join(realPath(filepath.Dir(link.path)), filepath.Base(link.path))
-	if !known || isSkillPlace(link.path) && !followed[itself] {
+	itself := filepath.Join(realPath(filepath.Dir(link.Path)), filepath.Base(link.Path))
+	if !known || isSkillPlace(link.Path) && !followed[itself] {
 		followed[destination], followed[itself] = true, true
 		w.start(func() { w.folder(link) })
 	}

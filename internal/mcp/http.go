@@ -40,13 +40,17 @@ type Remote struct {
 	Login   Login             // may be nil; as in Cline, an Authorization header overrides it
 }
 
-// Client returns the client for a server. It trusts the certificates that Cline would, if started in env.
-func (r Remote) Client(env platform.Env) *http.Client {
-	base := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSClientConfig: &tls.Config{
+// Transport trusts the certificates that Cline would, if started in env.
+func Transport(env platform.Env) *http.Transport {
+	return &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSClientConfig: &tls.Config{
 		RootCAs: authorities(env), MinVersion: tls.VersionTLS12,
 		InsecureSkipVerify: env.Get(NoTLSCheck) == "0", //nolint:gosec // The person's own setting, which Cline heeds too.
 	}}
-	transport := &originTransport{Remote: r, base: base}
+}
+
+// Client returns the client for a server.
+func (r Remote) Client(env platform.Env) *http.Client {
+	transport := &originTransport{Remote: r, base: Transport(env)}
 	if parsed, err := url.Parse(r.URL); err == nil {
 		transport.origin = Origin(parsed)
 	}

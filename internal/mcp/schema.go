@@ -12,6 +12,27 @@ import (
 	"clinectl/internal/diag"
 )
 
+// SchemaFault says why the TypeScript SDK refuses a tool's inputSchema or outputSchema, or returns "".
+func SchemaFault(schema gjson.Result) string {
+	properties, required := config.Field(schema, "properties"), config.Field(schema, "required")
+	switch {
+	case config.Field(schema, "type").Str != "object":
+		return `"type" is not "object"`
+	case properties.Exists() && !properties.IsObject():
+		return `"properties" is not an object`
+	case required.Exists() && !required.IsArray():
+		return `"required" is not a list`
+	case slices.ContainsFunc(Items(required), func(name gjson.Result) bool { return name.Type != gjson.String }):
+		return `"required" holds something other than names`
+	}
+	for _, property := range config.Members(properties) {
+		if property.Value.Type != gjson.JSON {
+			return fmt.Sprintf("the property %q is not an object", property.Key.Str)
+		}
+	}
+	return ""
+}
+
 // CompileFault says why Ajv cannot compile a schema, or returns "". The TypeScript SDK's client compiles each
 // tool's outputSchema as it lists them, and fails the whole list if one is at fault.
 func CompileFault(schema gjson.Result) string {

@@ -5,6 +5,7 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"syscall"
 )
@@ -14,6 +15,7 @@ type tree struct {
 	mu     sync.Mutex
 	leader int // 0 once killed: the number may then go to a stranger
 	moved  []*os.Process
+	guard  *guard
 }
 
 func command(spec Spec) *exec.Cmd {
@@ -27,6 +29,9 @@ func (t *tree) start(cmd *exec.Cmd) error {
 	err := cmd.Start()
 	if err == nil {
 		t.leader = cmd.Process.Pid
+		if runtime.GOOS != "linux" { // there, dieWithParent serves
+			t.guard = startGuard(t.leader)
+		}
 	}
 	return err
 }
@@ -44,7 +49,8 @@ func (t *tree) kill() {
 	for _, process := range t.moved {
 		_ = process.Release()
 	}
-	t.leader, t.moved = 0, nil
+	t.guard.dismiss()
+	t.leader, t.moved, t.guard = 0, nil, nil
 }
 
 // signal ignores errors: they mean that the process has already gone.
@@ -61,5 +67,13 @@ func (t *tree) signal(signal syscall.Signal) {
 	_ = syscall.Kill(-t.leader, signal)
 	for _, process := range t.moved {
 		_ = process.Signal(signal)
+	}
+}
+
+func killDescendants(pid int) {
+	_ = syscall.Kill(pid, syscall.SIGSTOP) // or it could start another meanwhile
+	for _, child := range children(pid) {
+		killDescendants(child)
+		_ = syscall.Kill(child, syscall.SIGKILL)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -87,3 +88,7 @@ func resume(pid uint32) error {
 func (*tree) terminate() {}
 
 func (t *tree) kill() { t.closed.Do(func() { _ = windows.CloseHandle(t.job) }) }
+
+func killDescendants(pid int) {
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(pid)).Run() // the caller kills the process itself in any case
+}

@@ -119,6 +119,8 @@ func quote(value string) string {
 	return strings.TrimSuffix(quoted.String(), "\n")
 }
 
-func isJSONObject(value string) bool {
-	return strings.HasPrefix(value, "{") && json.Valid([]byte(value))
+// holdsJSON is true of an object, a list of strings, and either of them quoted once more.
+func holdsJSON(value string) bool {
+	value = strings.TrimSpace(value)
+	return strings.IndexAny(value, `{["`) == 0 && strings.Contains(value, `"`) && json.Valid([]byte(value))
 }

@@ -14,9 +14,11 @@ var (
 	// Database drivers take passwords with those characters, and MySQL's takes no scheme.
 	databaseUserInfo = lazyPattern(`(?i)\b(?:postgres|postgresql|mysql|mariadb|mssql|mongodb|rediss?|amqps?)(?:\+\w+)?://[^\s/:@"']*:(\d*[^\s"'/\d][^\s"']*|\d+)@|\w:([^\s"']+)@(?:tcp|unix)\(`)
 	otherUserInfo    = lazyPattern(`://[^\s/?#\\:@"']*:([^\s/?#\\"']+)@`)
-	flagValue        = lazyPattern(`(--[\w-]+) +([^\s"'-][^\s"']*)`)
-	assignment       = lazyPattern(`([A-Za-z][\w.-]*)["']?(=|[ \t]+=[ \t]+|:[ \t]*)(?:"([^"\n]*)"|'([^'\n]*)'|((?i:bearer |basic |token )?[^\s"'&,;]+))`)
-	bearer           = lazyPattern(`(?i)\bbearer ([\w.~+/=-]{8,})`)
+	flagValue        = lazyPattern(`(--[\w-]+)(?: +["']?|\\*", *\\*")(-?[^\s"'\\-][^\s"']*)`)
+	// Backslashes before the quotes are those of JSON within a string.
+	assignment = lazyPattern(`([A-Za-z][\w.-]*)(?:\\*["'])?(=|[ \t]+=[ \t]+|:[ \t]*)` +
+		`(?:\\*"([^"\n]*?)\\*"|'([^'\n]*)'|((?i:bearer |basic |token )?[^\s"'&,;]+))`)
+	bearer = lazyPattern(`(?i)\bbearer ([\w.~+/=-]{8,})`)
 	// Error messages name the variable that is missing: "no token: GITHUB_TOKEN".
 	variableName = lazyPattern(`^[A-Z]+(_[A-Z]+)+\.?$`)
 )
@@ -29,7 +31,7 @@ func Text(text string) string {
 			text = maskMatches(text, groups(pattern, text, isLiteral))
 		}
 	}
-	if strings.Contains(text, " --") {
+	if strings.Contains(text, "--") {
 		text = maskMatches(text, flagValues(text))
 	}
 	if strings.Contains(text, "earer ") {
@@ -69,7 +71,7 @@ func assignments(text string) []Match {
 			return matches
 		}
 		end += offset
-		before := strings.TrimRight(text[offset:end], " \t\"'")
+		before := strings.TrimRight(text[offset:end], " \t\"'\\")
 		start := offset + len(before)
 		for start > offset && (isWordByte(text[start-1]) || text[start-1] == '.') {
 			start--
@@ -104,10 +106,12 @@ func opensReference(before string) bool {
 func flagValues(text string) []Match {
 	var matches []Match
 	for _, at := range flagValue().FindAllStringSubmatchIndex(text, -1) {
-		value := text[at[4]:at[5]]
+		flag, value := text[at[2]:at[3]], strings.TrimRight(text[at[4]:at[5]], `\`)
 		inUsageLine := value == strings.ToUpper(value) && !hasDigit(value)
-		if holdsNamedSecret(text[at[2]:at[3]], value) && !isProse(value, text[at[5]:]) && !inUsageLine {
-			matches = append(matches, Match{Start: at[4], End: at[5]})
+		// After clinectl's own --secret comes a name.
+		namesSecret := flag == "--secret" && strings.Contains(text[:at[2]], "clinectl")
+		if holdsNamedSecret(flag, value) && !isOption(flag, value) && !isProse(value, text[at[5]:]) && !inUsageLine && !namesSecret {
+			matches = append(matches, Match{Start: at[4], End: at[4] + len(value)})
 		}
 	}
 	return matches

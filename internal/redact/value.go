@@ -75,7 +75,7 @@ func Value(name, value string) string {
 		scheme, rest := SplitScheme(value)
 		return scheme + Mask + strings.Repeat("\n", strings.Count(rest, "\n"))
 	}
-	if isJSONObject(value) {
+	if holdsJSON(value) {
 		return JSON(value)
 	}
 	if strings.Contains(value, "://") {
@@ -104,10 +104,17 @@ func Args(args []string) []string {
 
 // ArgName returns the name that the argument before gives to arg, or "" if it gives none.
 func ArgName(previous, arg string) string {
-	if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !strings.HasPrefix(arg, "-") {
+	if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !isOption(previous, arg) {
 		return previous
 	}
 	return ""
+}
+
+var plainOption = lazyPattern(`^(--?|-[A-Za-z]|--[a-z][a-z0-9]*([-_.][a-z0-9]+)*(=.*)?)$`)
+
+// isOption tells the next option from a password that starts with a dash.
+func isOption(previous, arg string) bool {
+	return strings.HasPrefix(arg, "-") && (!IsSecretName(previous) || plainOption().MatchString(arg))
 }
 
 func maskArg(previous, arg string) string {
@@ -120,7 +127,7 @@ func maskArg(previous, arg string) string {
 	if user, password, found := strings.Cut(arg, ":"); found && (previous == "-u" || previous == "--user") && strings.Trim(password, "0123456789") != "" && isLiteral(password) {
 		return user + ":" + Mask // as curl takes it; docker's is uid:gid
 	}
-	if flag, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(flag, "-") && !strings.Contains(flag, " ") && !strings.HasPrefix(value, "-") {
+	if flag, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(flag, "-") && !strings.Contains(flag, " ") && !isOption(flag, value) {
 		return flag + "=" + maskArg(flag, value)
 	}
 	if end := strings.IndexAny(arg, "=:"); end > 0 && !strings.ContainsAny(arg[:end], " /{") && !strings.HasPrefix(arg[end:], "://") {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"net/url"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/proc"
 	"clinectl/internal/redact"
 	"clinectl/scaffold"
 )
@@ -36,10 +36,9 @@ func CheckOrigin(from scaffold.Origin) error {
 func headOf(ctx context.Context, address string) (commit string, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	git := exec.CommandContext(ctx, "git", "ls-remote", "--", address, "HEAD")
+	git := proc.Command(ctx, "git", "ls-remote", "--", address, "HEAD")
 	git.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0")
-	git.WaitDelay = time.Second // a transport helper can outlive git and hold its pipes
-	out, _ := git.Output()      // a failure prints no commit
+	out, _ := git.Output() // a failure prints no commit
 	commit, _, ok = strings.Cut(string(out), "\tHEAD\n")
 	return commit, ok
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinectl/internal/diag"
@@ -103,6 +104,18 @@ func (r Repository) Plan(ctx context.Context, o Options) Plan {
 		}
 	}
 	return p
+}
+
+// CheckLinks refuses a repository in which a file that o would write lies behind a link that leads out of it.
+func (r Repository) CheckLinks(o Options) error {
+	paths := []string{r.path(project.FileName)}
+	for name, written := range map[string]bool{skillsDir: o.Skill != "", hookFile: o.Hook != "" && !r.HasHook, workflowFile: o.CI && !r.HasCI} {
+		if written {
+			paths = append(paths, r.path(name))
+		}
+	}
+	slices.Sort(paths)
+	return store.CheckInside(r.Root, paths...)
 }
 
 func (p *Plan) add(change store.Change, next string) {

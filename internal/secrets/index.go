@@ -2,11 +2,14 @@ package secrets
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/store"
@@ -25,6 +28,20 @@ type index struct {
 type record struct {
 	Backend Backend `json:"store"`
 	Value   string  `json:"value,omitempty"` // for File only
+	Item    string  `json:"item,omitempty"`  // its name in the keychain, where that is not its own
+}
+
+// item returns a secret's name in the keychain. That of Windows ignores case, so github and GitHub need different ones.
+func (x index) item(name string) string {
+	if known := x.Secrets[name]; known.Backend == Keychain {
+		return cmp.Or(known.Item, name)
+	}
+	for other, known := range x.Secrets {
+		if known.Backend == Keychain && strings.EqualFold(other, name) {
+			return fmt.Sprintf("%s#%x", name, name)
+		}
+	}
+	return name
 }
 
 // Path returns the file that names the secrets, and holds the values that no keychain does.

@@ -136,5 +136,5 @@ func keychainError(err error, name string) error {
 }
 
 func fileCommand(name string) string {
-	return BackendVariable + "=file clinectl secret set " + diag.Shell(name)
+	return diag.UserShell().WithVariable(BackendVariable, string(File), diag.Shell("clinectl", "secret", "set", name))
 }

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -40,4 +41,15 @@ func SuggestName(server, key string, taken ...string) string {
 		name = fmt.Sprintf("%s-%d", base, n)
 	}
 	return name
+}
+
+// Meant returns the secret in use that a person most likely meant by name, which no server uses. Users gives the servers by secret.
+func Meant(name string, users map[string][]string) (string, bool) {
+	inUse := slices.Sorted(maps.Keys(users))
+	for _, known := range inUse {
+		if slices.Contains(users[known], name) || strings.HasSuffix(known, "."+name) {
+			return known, true
+		}
+	}
+	return diag.Nearest(name, inUse)
 }

@@ -94,7 +94,7 @@ func (s Store) Get(ctx context.Context, name string) (string, error) {
 	case File:
 		return record.Value, nil
 	case Keychain:
-		return s.keychain(index.Bus).get(ctx, name)
+		return s.keychain(index.Bus).get(ctx, index.item(name))
 	}
 	return "", NotSet(name)
 }
@@ -114,13 +114,15 @@ func (s Store) Set(ctx context.Context, name, value string) (Backend, error) {
 	}
 	stored := record{Backend: File, Value: value}
 	if backend == Keychain {
-		if err := s.keychain(bus).set(ctx, name, value); err != nil {
+		if err := s.keychain(bus).set(ctx, before.item(name), value); err != nil {
 			return "", err
 		}
-		stored = record{Backend: Keychain}
+		if stored = (record{Backend: Keychain}); before.item(name) != name {
+			stored.Item = before.item(name)
+		}
 	} else if before.Secrets[name].Backend == Keychain {
 		// The old value is unused from here on, so a keychain that is out of reach is no reason to stop.
-		_ = s.keychain(before.Bus).remove(ctx, name)
+		_ = s.keychain(before.Bus).remove(ctx, before.item(name))
 	}
 	return backend, s.editIndex(ctx, func(index *index) {
 		index.Secrets[name] = stored
@@ -130,10 +132,25 @@ func (s Store) Set(ctx context.Context, name, value string) (Backend, error) {
 	})
 }
 
+// Replace gives a secret that exists a new value, in the place where it is kept.
+func (s Store) Replace(ctx context.Context, name, value string) error {
+	index, err := s.readIndex()
+	if err != nil {
+		return err
+	}
+	if index.Secrets[name].Backend == Keychain {
+		return s.keychain(index.Bus).set(ctx, index.item(name), value)
+	}
+	s.Env.Vars = append(slices.Clip(s.Env.Vars), BackendVariable+"="+string(File))
+	_, err = s.Set(ctx, name, value)
+	return err
+}
+
 func validate(name, value string) error {
 	switch {
 	case value == "":
-		return diag.Refuse("the value is empty; nothing was stored").WithHint("type it at the prompt, or pipe it in: clinectl secret set NAME < FILE")
+		return diag.Refuse("the value is empty; nothing was stored").
+			WithHint("type it at the prompt, or pipe it in: %s", diag.UserShell().FromFile("clinectl secret set NAME", "FILE"))
 	case len(value) > maxValueSize:
 		return diag.Fail("the value is over the limit of %d KiB; nothing was stored", maxValueSize>>10).WithHint("keep it in a file, and give the server that file's path")
 	case !utf8.ValidString(value) || strings.Contains(value, "\x00"):
@@ -155,7 +172,7 @@ func (s Store) Remove(ctx context.Context, name string) (Backend, error) {
 	case s.DryRun:
 		return backend, nil
 	case backend == Keychain:
-		if err := s.keychain(before.Bus).remove(ctx, name); err != nil {
+		if err := s.keychain(before.Bus).remove(ctx, before.item(name)); err != nil {
 			return "", err
 		}
 	}

@@ -27,6 +27,8 @@ func Cure(env platform.Env, name string, cure diag.Cure) Edit {
 			entry.Type = config.SSE
 		case diag.CureStreamableHTTP:
 			entry.Type = config.StreamableHTTP
+		case diag.CureMend:
+			entry.Server = config.Mend(entry.Server, config.LintOptions{Proxied: entry.Wrapped})
 		case diag.CurePinPath:
 			PinPath(env, &entry.Server)
 		}

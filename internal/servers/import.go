@@ -157,7 +157,8 @@ func (r Road) saveImport(ctx context.Context, request Request, imported Imported
 	byName := map[string]importer.Item{}
 	for _, item := range imported.Items {
 		if byName[item.Name] = item; item.Writes() {
-			request.Edits, needed = append(request.Edits, Put(item.Draft.Server)), append(needed, wrap.SecretNames(item.Draft.Server)...)
+			request.Edits = append(request.Edits, Put(item.Draft.Server).WithLogin(item.Draft.Login))
+			needed = append(needed, wrap.SecretNames(item.Draft.Server)...)
 			r.Person.Show(r.Review(item.Draft.Server, request.Hidden))
 		}
 	}

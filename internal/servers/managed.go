@@ -1,7 +1,10 @@
 package servers
 
 import (
+	"path/filepath"
+
 	"clinectl/config"
+	"clinectl/internal/launcher"
 	"clinectl/platform"
 )
 
@@ -9,6 +12,11 @@ import (
 func Managed(env platform.Env, server config.Server) (platform.ManagedProgram, bool) {
 	if server.Type != config.Stdio || server.Env["PATH"] != "" {
 		return platform.ManagedProgram{}, false
+	}
+	if name := filepath.Base(server.Command); name != server.Command && launcher.NeedsNode(name) {
+		node, managed := env.FindManaged("node") // even by its absolute path, it looks for node on PATH
+		node.Path = server.Command
+		return node, managed
 	}
 	return env.FindManaged(server.Command)
 }

@@ -3,9 +3,11 @@ package servers
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/servers/wrap"
 )
@@ -33,7 +35,10 @@ type PrepareOptions struct {
 
 // Prepare makes a server that the person describes now fit to be put in the request.
 func (r Road) Prepare(ctx context.Context, request Request, server config.Server, opts PrepareOptions) (config.Server, error) {
-	server, err := r.normalise(server)
+	server, err := r.offerMend(ctx, server)
+	if err == nil {
+		server, err = r.normalise(server)
+	}
 	if err == nil && !opts.PinPath && request.Scope != Project {
 		opts.PinPath, err = r.offerPinPath(ctx, server)
 	}
@@ -47,6 +52,28 @@ func (r Road) Prepare(ctx context.Context, request Request, server config.Server
 		server.Type, err = r.detectTransport(ctx, request, server)
 	}
 	return server, err
+}
+
+// offerMend offers the repairs that lint would make, such as npx -y before a package, or -i for a container.
+func (r Road) offerMend(ctx context.Context, server config.Server) (config.Server, error) {
+	options := config.LintOptions{Proxied: wrap.Needed(r.Env, server)}
+	if !r.Yes && !r.Person.CanAsk() || server.Type != config.Stdio {
+		return server, nil
+	}
+	mended := config.Mend(server, options)
+	if mended.Target() == server.Target() {
+		return server, nil
+	}
+	r.Person.Report(slices.DeleteFunc(config.Warnings(server, options), func(f diag.Finding) bool { return f.Cure != diag.CureMend }))
+	if r.Yes {
+		r.say("It is saved as: %s", mended.Masked().Target())
+		return mended, nil
+	}
+	agreed, err := r.Person.Confirm(ctx, "Start it with "+mended.Masked().Target()+"?", true)
+	if !agreed {
+		return server, err
+	}
+	return mended, err
 }
 
 // offerPinPath asks whether to record a command that only a version manager provides.

@@ -1,10 +1,14 @@
 package servers
 
 import (
+	"maps"
+	"slices"
+
 	"clinectl/config"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 
@@ -97,6 +101,22 @@ func Switch(name string, disabled bool) Edit {
 	return Edit{Name: name, rewrite: rewrite, disables: disabled}
 }
 
+// Rebind points a wrapped entry at this clinectl and its secrets, and wraps one that is not.
+func Rebind(env platform.Env, name string) Edit {
+	return Edit{Name: name, rewrite: func(data []byte) ([]byte, error) { return wrap.Wrap(env, data, name, nil) }}
+}
+
+// WithLogin gives a server that is put the OAuth client that it came with.
+func (e Edit) WithLogin(login config.Login) Edit {
+	if login.Client != "" {
+		e.change = func(entry *live.Entry) error {
+			entry.Login.Client = login.Client
+			return nil
+		}
+	}
+	return e
+}
+
 // Rename gives an entry another name, and changes nothing else.
 func Rename(from, to string) Edit {
 	return Edit{Name: from, renameTo: to, rewrite: func(data []byte) ([]byte, error) { return config.Rename(data, from, to) }}
@@ -134,13 +154,24 @@ func applyEdits(data []byte, edits []Edit, update func([]byte, Edit) ([]byte, er
 	if err == nil && len(added) > 0 {
 		data, err = config.Put(data, added...)
 	}
+	byName := map[string][]Edit{}
 	for _, edit := range edits {
-		if err == nil && edit.change != nil {
-			data, err = update(data, edit)
-		}
-		if err == nil && edit.rewrite != nil {
-			data, err = edit.rewrite(data)
+		if edit.change != nil || edit.rewrite != nil {
+			byName[edit.Name] = append(byName[edit.Name], edit)
 		}
 	}
-	return data, err
+	if err != nil || len(byName) == 0 {
+		return data, err
+	}
+	return config.EditEntries(data, slices.Collect(maps.Keys(byName)), func(name string, data []byte) (_ []byte, err error) {
+		for _, edit := range byName[name] {
+			if err == nil && edit.change != nil {
+				data, err = update(data, edit)
+			}
+			if err == nil && edit.rewrite != nil {
+				data, err = edit.rewrite(data)
+			}
+		}
+		return data, err
+	})
 }

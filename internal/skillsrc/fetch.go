@@ -60,7 +60,11 @@ func (f *Fetcher) tempRepository(ctx context.Context) (repository, error) {
 		return repository{}, err
 	}
 	f.tempDirs = append(f.tempDirs, dir)
-	return newRepository(ctx, dir, gitVars(f.Env.Vars, f.CanPrompt))
+	repo, err := newRepository(ctx, dir, gitVars(f.Env.Vars, f.CanPrompt))
+	if err == nil {
+		repo.includes = repo.conditionalIncludes(ctx, f.Env.Dir)
+	}
+	return repo, err
 }
 
 // markIgnored marks the files of a local folder that git ignores. A local folder needs no git, and without it none is.

@@ -7,22 +7,26 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/proc"
 	"clinectl/internal/redact"
+	"clinectl/platform"
 )
 
 // repository is a bare, temporary repository. Files are read from its objects and never checked
 // out, so no filter, hook or line-end setting can act on them.
 type repository struct {
-	dir  string
-	vars []string
+	dir      string
+	vars     []string
+	includes []string // options that bring in the person's settings for the working folder
 }
 
 // repositoryVars are set by git for its hooks, and would turn these commands on the person's own repository.
@@ -44,9 +48,8 @@ func gitVars(vars []string, canPrompt bool) []string {
 
 // runGit returns git's output, or its complaint as the error.
 func runGit(ctx context.Context, vars []string, stdin string, args ...string) ([]byte, error) {
-	command := exec.CommandContext(ctx, "git", args...)
+	command := proc.Command(ctx, "git", args...)
 	command.Env, command.Stdin = vars, strings.NewReader(stdin)
-	command.WaitDelay = time.Second // a transport helper can outlive git and hold its pipes
 	out, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, errors.New(redact.Text(cmp.Or(strings.TrimSpace(string(exit.Stderr)), exit.Error())))
@@ -62,11 +65,37 @@ func newRepository(ctx context.Context, dir string, vars []string) (repository, 
 	if err != nil {
 		return repository{}, diag.Fail("cannot run git: %w", err).WithHint("install git, and check it with: git --version")
 	}
-	return repository{dir, vars}, nil
+	return repository{dir: dir, vars: vars}, nil
+}
+
+// conditionalIncludes returns options for the files that the person's global settings include only in folder,
+// by includeIf "gitdir:…". The temporary repository lies elsewhere, and would miss them.
+func (r repository) conditionalIncludes(ctx context.Context, folder string) (options []string) {
+	origins := func(where ...string) (files []string) {
+		out, _ := runGit(ctx, r.vars, "", append(where, "config", "--global", "--includes", "--show-origin", "--null", "--list")...)
+		for pair := range slices.Chunk(strings.Split(string(out), "\x00"), 2) {
+			if file, ok := strings.CutPrefix(pair[0], "file:"); ok && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+		return files
+	}
+	here := origins("-C", folder)
+	if len(here) < 2 {
+		return nil
+	}
+	anyway := origins("--git-dir=" + r.dir)
+	for _, file := range here {
+		if !slices.Contains(anyway, file) {
+			options = append(options, "-c", "include.path="+file)
+		}
+	}
+	return options
 }
 
 func (r repository) git(ctx context.Context, stdin string, args ...string) ([]byte, error) {
-	return runGit(ctx, r.vars, stdin, append([]string{"--git-dir=" + r.dir, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...)...)
+	own := []string{"--git-dir=" + r.dir, "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	return runGit(ctx, r.vars, stdin, slices.Concat(r.includes, own, args)...)
 }
 
 // refs returns the names of the branches and tags at url.
@@ -84,10 +113,25 @@ func (r repository) refs(ctx context.Context, url string) ([]string, error) {
 // ignored returns those files in a folder of the clone at root that it ignores and does not track.
 // It borrows the clone's files and index, but not its configuration, which can name commands.
 func (r repository) ignored(ctx context.Context, root, folder string, names []string) []string {
-	r.vars = append(slices.Clone(r.vars), "GIT_INDEX_FILE="+filepath.Join(root, ".git", "index"))
+	// In a worktree or a submodule, .git is a file that names the folder; a worktree's names the shared one in turn.
+	own := followPointer(root, ".git", "gitdir:", filepath.Join(root, ".git"))
+	exclude, _ := platform.ReadFile(filepath.Join(followPointer(own, "commondir", "", own), "info", "exclude"))
+	if os.MkdirAll(filepath.Join(r.dir, "info"), 0o700) == nil {
+		_ = os.WriteFile(filepath.Join(r.dir, "info", "exclude"), exclude, 0o600)
+	}
+	r.vars = append(slices.Clone(r.vars), "GIT_INDEX_FILE="+filepath.Join(own, "index"))
 	// Git exits 1 if there are none.
 	out, _ := r.git(ctx, strings.Join(names, "\x00"), "--work-tree="+root, "-C", filepath.Join(root, folder), "check-ignore", "-z", "--stdin")
 	return strings.Split(string(out), "\x00")
+}
+
+// followPointer returns the path that a file in dir holds after prefix, or fallback if there is no such file.
+func followPointer(dir, name, prefix, fallback string) string {
+	data, err := platform.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		return fallback
+	}
+	return platform.Env{OS: runtime.GOOS, Dir: dir}.Abs(strings.TrimSpace(strings.TrimPrefix(string(data), prefix)))
 }
 
 var errNoSuchRef = errors.New("no such ref")

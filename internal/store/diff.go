@@ -10,12 +10,13 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"clinectl/internal/diag"
 	"clinectl/internal/redact"
 )
 
 func (st step) diff(reveal bool) string {
 	if st.Kind == kindMove {
-		return fmt.Sprintf("rename from %s\nrename to %s\n", st.Path, st.To)
+		return fmt.Sprintf("rename from %s\nrename to %s\n", diag.SafeLine(st.Path), diag.SafeLine(st.To))
 	}
 	var diff strings.Builder
 	for _, name := range changedNames(st.Before, st.After) {
@@ -24,7 +25,7 @@ func (st step) diff(reveal bool) string {
 		if reveal {
 			mask = func(text string) string { return text }
 		}
-		diff.WriteString(diffNodes(path, st.Before.only(name), st.After.only(name), mask))
+		diff.WriteString(diffNodes(diag.SafeLine(path), st.Before.only(name), st.After.only(name), mask))
 	}
 	return diff.String()
 }
@@ -116,4 +117,15 @@ func maskedDiff(from, to, before, after string, mask func(string) string) string
 		}
 	}
 	return diff.String()
+}
+
+// Diff returns the diff of an edit as Preview would show it, for bytes that are not on disk yet.
+func (s Store) Diff(path string, before, after []byte) string {
+	file := func(data []byte) Tree {
+		if data == nil {
+			return nil
+		}
+		return Tree{".": {Data: data}}
+	}
+	return step{Kind: kindFile, Path: path, Before: file(before), After: file(after)}.diff(s.Reveal)
 }

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -32,19 +30,5 @@ func TestADiffShowsALockFilesCommit(t *testing.T) {
 	lock := `{"commit": "3f6c1d0a9be24c7785d1e0b4a6f29c83d57e10ab"}`
 	if diff := (Store{}).Diff("skills.lock.json", nil, []byte(lock)); !strings.Contains(diff, lock) {
 		t.Error(diff)
-	}
-}
-
-func TestAStageThatIsLeftBehindIsIgnoredAndThenSwept(t *testing.T) {
-	dir := t.TempDir()
-	left, err := newStage(dir)
-	if ignored, _ := os.ReadFile(filepath.Join(left, ".gitignore")); err != nil || string(ignored) != "*\n" {
-		t.Fatalf(".gitignore holds %q: %v", ignored, err)
-	}
-	if err := replaceTree(filepath.Join(dir, "skill"), nil); err != nil {
-		t.Fatal(err)
-	}
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		t.Errorf("left: %v", entries)
 	}
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,12 +15,15 @@ import (
 	"time"
 
 	"clinectl/internal/diag"
+	"clinectl/platform"
 )
 
-// The history keeps the newest records within both bounds, and always the last one.
+// The history keeps the newest maxRecords. The large ones among them share maxLargeSize, so that
+// one removal of a big folder neither pushes the others out nor is pushed out by them.
 const (
 	maxRecords     = 100
-	maxHistorySize = 64 << 20
+	largeRecord    = 1 << 20
+	maxLargeSize   = 512 << 20
 	historyVersion = 1
 )
 
@@ -37,12 +41,13 @@ type recordFile struct {
 	Time    time.Time `json:"time"`
 	Command string    `json:"command"`
 	Steps   []step    `json:"steps"`
+	Undoes  int       `json:"undoes,omitempty"` // in the journal of an undo: the record that it takes back
 
 	id int
 }
 
 func (r recordFile) summary() Record {
-	return Record{ID: r.id, Time: r.Time, Command: r.Command, Changes: results(r.Steps, func(step) string { return "" })}
+	return Record{ID: r.id, Time: r.Time, Command: r.Command, Changes: results(r.Steps, noDiff)}
 }
 
 func (s Store) historyDir() string { return filepath.Join(s.Dir, "history") }
@@ -67,14 +72,22 @@ func (s Store) recordIDs() ([]int, error) {
 	return ids, nil
 }
 
+var errDamaged = errors.New("is damaged")
+
 func (s Store) readRecord(id int) (recordFile, error) {
-	record, path := recordFile{id: id}, s.recordPath(id)
+	record, err := readRecordFile(s.recordPath(id))
+	record.id = id
+	return record, err
+}
+
+func readRecordFile(path string) (record recordFile, err error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return record, ReadError(path, err)
 	}
-	if err := json.Unmarshal(data, &record); err != nil {
-		return record, diag.Fail("the history record %s is damaged: %w", path, err).WithHint("delete that file to reach the older records")
+	// A later version may hold anything, so its number counts for more than a field that does not fit.
+	if err := json.Unmarshal(data, &record); err != nil && record.Version <= historyVersion {
+		return record, diag.Fail("the history record %s %w: %w", path, errDamaged, err).WithHint("delete that file to reach the older records")
 	}
 	if record.Version != historyVersion {
 		return record, diag.Fail("the history record %s has format version %d, and this clinectl reads %d", path, record.Version, historyVersion).
@@ -83,57 +96,33 @@ func (s Store) readRecord(id int) (recordFile, error) {
 	return record, nil
 }
 
-// addRecord stores the steps that undo may take back. Its id is 0 if there are none.
-func (s Store) addRecord(command string, steps []step) (recordFile, error) {
-	record := recordFile{Version: historyVersion, Time: time.Now().UTC().Truncate(time.Second), Command: command, Steps: recordable(steps)}
-	if len(record.Steps) == 0 {
-		return record, nil
-	}
-	if err := os.MkdirAll(s.historyDir(), 0o700); err != nil {
-		return record, err
-	}
-	older, err := s.recordIDs()
+// addRecord moves a finished record's file into the history.
+func (s Store) addRecord(path string) error {
+	ids, err := s.recordIDs()
 	if err != nil {
-		return record, err
+		return err
 	}
-	record.id = 1
-	if len(older) > 0 {
-		record.id += older[0]
+	id := 1
+	if len(ids) > 0 {
+		id += ids[0]
 	}
-	size, err := s.writeRecord(record)
-	if err == nil {
-		s.trim(older, int64(size))
+	if err := rename(path, s.recordPath(id)); err != nil {
+		return err
 	}
-	return record, err
+	s.trim(append([]int{id}, ids...))
+	return nil
 }
 
-func recordable(steps []step) []step {
-	return slices.DeleteFunc(slices.Clone(steps), func(st step) bool { return st.Kind == kindSecret })
-}
-
-func (s Store) writeRecord(record recordFile) (size int, err error) {
-	data, err := json.Marshal(record)
-	if err != nil {
-		return 0, err
-	}
-	return len(data), replaceFile(s.recordPath(record.id), Node{Mode: 0o600, Data: data}, false)
-}
-
-// shortenRecord makes a record hold only the steps that were made. If that fails, undo skips the others anyway.
-func (s Store) shortenRecord(record recordFile, done []step) {
-	if record.Steps = recordable(done); len(record.Steps) == 0 {
-		_ = os.Remove(s.recordPath(record.id))
-		return
-	}
-	_, _ = s.writeRecord(record)
-}
-
-func (s Store) trim(older []int, size int64) {
-	for i, id := range older {
-		if info, err := os.Stat(s.recordPath(id)); err == nil {
-			size += info.Size()
+// trim drops the records that are over the bounds. The newest large one stays, whatever its size.
+func (s Store) trim(newestFirst []int) {
+	var largeSize int64
+	for i, id := range newestFirst {
+		overSize := false
+		if info, err := os.Stat(s.recordPath(id)); err == nil && info.Size() > largeRecord {
+			overSize = largeSize > 0 && largeSize+info.Size() > maxLargeSize
+			largeSize += info.Size()
 		}
-		if i+1 >= maxRecords || size > maxHistorySize {
+		if i >= maxRecords || overSize {
 			_ = os.Remove(s.recordPath(id)) // the next command tries again
 		}
 	}
@@ -178,6 +167,14 @@ func (s Store) CountHistory() (int, error) {
 
 // ClearHistory deletes every record, and with them the old copies of people's files.
 func (s Store) ClearHistory() error {
+	if !platform.Exists(s.historyDir()) {
+		return nil
+	}
+	unlock, err := s.lockOwn(context.Background()) // a running command keeps its journal in this folder
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if err := os.RemoveAll(s.historyDir()); err != nil {
 		return s.stateError(err)
 	}

@@ -3,12 +3,15 @@ package store
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"clinectl/internal/cline/host"
@@ -19,20 +22,27 @@ import (
 // Longer than Cline's own wait, which ends just as a lock left by a dead writer turns stale.
 const lockWait = host.LockStaleAfter + 5*time.Second
 
-// lock takes Cline's lock on each settings file, and clinectl's own on everything else.
-func (s Store) lock(ctx context.Context, changes []Change) (unlock func(), err error) {
-	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
-		return nil, s.stateError(err)
-	}
-	var paths []string
-	for _, change := range changes {
-		if change.kind == kindSettings && !slices.ContainsFunc(paths, func(path string) bool { return platform.SameFile(path, change.path) }) {
-			paths = append(paths, change.path)
+// lockOwn takes clinectl's own lock, which covers its records and every file but the settings.
+func (s Store) lockOwn(ctx context.Context) (unlock func(), err error) {
+	return waitFor(ctx, s.tryLockOwn)
+}
+
+// lockSettings takes Cline's lock on each file. The caller holds clinectl's own.
+func (s Store) lockSettings(ctx context.Context, paths []string) (unlock func(), err error) {
+	var distinct []string
+	for _, path := range paths {
+		if !slices.ContainsFunc(distinct, func(other string) bool { return platform.SameFile(path, other) }) {
+			distinct = append(distinct, path)
 		}
 	}
+	return waitFor(ctx, func() (func(), string, error) { return s.tryLockSettings(distinct) })
+}
+
+// waitFor calls try until it names no lock as busy.
+func waitFor(ctx context.Context, try func() (unlock func(), busy string, err error)) (unlock func(), err error) {
 	deadline := time.Now().Add(lockWait)
 	for {
-		unlock, busy, err := s.tryLock(paths)
+		unlock, busy, err := try()
 		if err != nil || busy == "" {
 			return unlock, err
 		}
@@ -48,27 +58,32 @@ func (s Store) lock(ctx context.Context, changes []Change) (unlock func(), err e
 	}
 }
 
-// tryLock takes every lock or none: one held while waiting for another would turn stale.
-func (s Store) tryLock(paths []string) (unlock func(), busy string, err error) {
+func (s Store) tryLockOwn() (unlock func(), busy string, err error) {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return nil, "", s.stateError(err)
+	}
 	own, err := os.OpenFile(filepath.Join(s.Dir, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, "", s.stateError(err)
 	}
-	var owners []string
-	unlock = func() {
-		for _, owner := range owners {
-			// If the lock was taken over, it holds another owner's file and stays.
-			_ = os.Remove(owner)
-			_ = os.Remove(filepath.Dir(owner))
-		}
-		_ = own.Close()
-	}
+	unlock = func() { _ = own.Close() }
 	if !tryLockFile(own) {
 		unlock()
 		return nil, own.Name(), nil
 	}
+	return unlock, "", nil
+}
+
+// tryLockSettings takes every lock or none: one held while waiting for another would turn stale.
+func (s Store) tryLockSettings(paths []string) (unlock func(), busy string, err error) {
+	var owners []string
+	unlock = func() {
+		for _, owner := range owners {
+			releaseClineLock(owner)
+		}
+	}
 	for _, path := range paths {
-		owner, err := tryClineLock(path)
+		owner, err := s.tryClineLock(path)
 		if err != nil {
 			unlock()
 			return nil, "", diag.Fail("cannot lock %s: %w; nothing was changed", path, platform.Cause(err)).
@@ -83,10 +98,16 @@ func (s Store) tryLock(paths []string) (unlock func(), busy string, err error) {
 	return unlock, "", nil
 }
 
+// releaseClineLock leaves a lock that was taken over: it then holds another owner's file.
+func releaseClineLock(owner string) {
+	_ = remove(owner)
+	_ = remove(filepath.Dir(owner))
+}
+
 // tryClineLock follows Cline's protocol. It returns the owner file, or "" while another writer holds the lock.
-func tryClineLock(path string) (owner string, err error) {
-	lock, token := path+host.LockSuffix, lockToken()
-	staged := lock + ".tmp." + token
+func (s Store) tryClineLock(path string) (owner string, err error) {
+	lock, token := path+host.LockSuffix, lockToken(s.signature())
+	staged := lock + stagedInfix + token
 	if err := os.MkdirAll(staged, 0o755); err != nil {
 		return "", err
 	}
@@ -96,14 +117,32 @@ func tryClineLock(path string) (owner string, err error) {
 		}
 	}
 	_ = os.RemoveAll(staged)
-	if !errors.Is(err, fs.ErrExist) && !platform.Exists(lock) {
+	// Windows says only "access denied" of a lock that is held, and by now its owner may have released it.
+	if !errors.Is(err, fs.ErrExist) && !platform.IsBusy(err) && !platform.Exists(lock) {
 		return "", err
 	}
-	return "", BreakStaleLock(path)
+	// Whoever signed with this state folder needed the lock that is held here, so it is dead: no need to wait.
+	owners, _ := os.ReadDir(lock)
+	if len(owners) == 1 && strings.HasSuffix(owners[0].Name(), s.signature()) {
+		releaseClineLock(filepath.Join(lock, owners[0].Name()))
+	} else if len(owners) == 0 {
+		_ = os.Remove(lock) // half released: Unix renames over an empty folder, and Windows does not
+	}
+	if err := BreakStaleLock(path); !platform.IsBusy(err) {
+		return "", err
+	}
+	return "", nil
 }
 
-func lockToken() string {
-	return fmt.Sprintf("%d.%d.%s", os.Getpid(), time.Now().UnixMilli(), rand.Text())
+// signature stands for this state folder on this machine. It takes the place of the random part of Cline's token.
+func (s Store) signature() string {
+	machine, _ := os.Hostname() // without it the folder alone must do
+	sum := sha256.Sum256([]byte(machine + "\x00" + s.Dir))
+	return base32.StdEncoding.EncodeToString(sum[:])[:randomLength]
+}
+
+func lockToken(signature string) string {
+	return fmt.Sprintf("%d.%d.%s", os.Getpid(), time.Now().UnixMilli(), signature)
 }
 
 // HasStaleLock reports whether a dead writer left Cline's lock on a settings file.
@@ -117,7 +156,7 @@ func BreakStaleLock(path string) error {
 	if !HasStaleLock(path) {
 		return nil
 	}
-	stale := path + host.LockSuffix + ".stale." + lockToken()
+	stale := path + host.LockSuffix + staleInfix + lockToken(rand.Text())
 	if err := os.Rename(path+host.LockSuffix, stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -24,8 +24,8 @@ type step struct {
 	Before Tree   `json:"before,omitempty"`
 	After  Tree   `json:"after,omitempty"`
 	NewDir string `json:"newDir,omitempty"` // the highest parent folder that the step creates
-
-	pruneUpTo string
+	// PruneUpTo is, in an undo, the highest parent folder that goes too if it is left empty.
+	PruneUpTo string `json:"pruneUpTo,omitempty"`
 }
 
 func (st step) isShown() bool { return st.Kind != kindState && st.Kind != kindSecret }
@@ -44,26 +44,28 @@ func (st step) action() Action {
 
 // plan runs each edit on what is on disk now, as the changes before it would leave it.
 func plan(changes []Change) ([]step, error) {
-	var steps []step
+	var steps, moves []step
 	editOf := map[string]int{} // the step that edits a path, since the last move
 	for _, change := range changes {
 		if change.kind == kindMove {
-			if err := checkMove(onDisk(steps, change.path), onDisk(steps, change.moveTo)); err != nil {
+			if err := checkMove(onDisk(moves, change.path), onDisk(moves, change.moveTo)); err != nil {
 				return nil, err
 			}
-			steps = append(steps, step{Kind: kindMove, Path: change.path, To: change.moveTo, NewDir: firstMissingParent(change.moveTo), pruneUpTo: change.pruneUpTo})
+			move := step{Kind: kindMove, Path: change.path, To: change.moveTo, PruneUpTo: change.pruneUpTo}
+			move.NewDir = firstMissingParent(change.moveTo)
+			steps, moves = append(steps, move), append(moves, move)
 			clear(editOf)
 			continue
 		}
 		i, planned := editOf[change.path]
 		if !planned {
-			source := onDisk(steps, change.path)
+			source := onDisk(moves, change.path)
 			before, err := read(source, change.kind)
 			if err != nil {
 				return nil, ReadError(change.path, err)
 			}
 			i, editOf[change.path] = len(steps), len(steps)
-			steps = append(steps, step{Kind: change.kind, Path: change.path, Before: before, After: before, pruneUpTo: change.pruneUpTo})
+			steps = append(steps, step{Kind: change.kind, Path: change.path, Before: before, After: before, PruneUpTo: change.pruneUpTo})
 			if before == nil {
 				steps[i].NewDir = firstMissingParent(source)
 			}
@@ -79,10 +81,10 @@ func plan(changes []Change) ([]step, error) {
 }
 
 // onDisk returns where a path is before the planned moves happen.
-func onDisk(steps []step, path string) string {
-	for _, st := range slices.Backward(steps) {
-		if rest, moved := strings.CutPrefix(path+string(filepath.Separator), st.To+string(filepath.Separator)); moved && st.Kind == kindMove {
-			path = filepath.Join(st.Path, rest)
+func onDisk(moves []step, path string) string {
+	for _, move := range slices.Backward(moves) {
+		if rest, moved := strings.CutPrefix(path, move.To); moved && (rest == "" || rest[0] == filepath.Separator) {
+			path = move.Path + rest
 		}
 	}
 	return path
@@ -113,7 +115,10 @@ func ReadError(path string, err error) *diag.Error {
 	if errors.Is(err, platform.ErrTooLarge) {
 		return failure.WithHint("check that this is the file you meant, and remove what does not belong in it")
 	}
-	return failure.WithHint("check its kind and permissions with: ls -ld %s", diag.Shell(path))
+	if errors.Is(err, platform.ErrInUse) {
+		return failure.WithHint(inUseHint)
+	}
+	return failure.WithHint("check its kind and permissions with: %s", diag.UserShell().ShowAccess(path))
 }
 
 func read(path string, of kind) (Tree, error) {
@@ -154,7 +159,7 @@ func checkWritable(steps []step) error {
 		}
 		if err := canWrite(st.Path); errors.Is(err, fs.ErrPermission) {
 			return diag.Fail("cannot write %s: it is read-only; nothing was changed", st.Path).
-				WithHint("allow it with: chmod u+w %s", diag.Shell(st.Path))
+				WithHint("allow it with: %s", diag.UserShell().AllowWriting(st.Path))
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,63 +26,78 @@ func (s Store) Preview(changes ...Change) ([]Result, error) {
 	return results(steps, func(st step) string { return st.diff(s.Reveal) }), nil
 }
 
-// Apply makes the changes as one undoable command, or none of them if an edit refuses. Command is
-// the line that the history shows, with credentials masked. On an error the results are the changes
-// that were made all the same.
+// Apply makes the changes as one undoable command: all of them, or none if an edit refuses or a write
+// fails. Command is the line that the history shows, with credentials masked. On an error the results
+// are the changes that could not be taken back.
 func (s Store) Apply(ctx context.Context, command string, changes ...Change) ([]Result, error) {
-	return s.apply(ctx, changes, func(steps []step) ([]step, error) {
-		// The record comes first, so that a command killed half-way can still be undone.
-		record, err := s.addRecord(command, steps)
-		if err != nil {
-			return nil, s.stateError(err)
-		}
-		done, err := commit(steps)
-		if err != nil {
-			s.shortenRecord(record, done)
-		}
-		return done, err
-	})
+	return s.apply(ctx, recordFile{Command: command}, changes)
 }
 
-// apply plans the changes under the locks and hands the steps to write, which returns those that it made.
-func (s Store) apply(ctx context.Context, changes []Change, write func([]step) ([]step, error)) ([]Result, error) {
+// apply plans the changes under the locks, and makes them as the steps of record.
+func (s Store) apply(ctx context.Context, record recordFile, changes []Change) ([]Result, error) {
+	if _, err := s.Recover(ctx); err != nil {
+		return []Result{}, err
+	}
 	// A first pass without locks: a refused or needless command then creates nothing and waits for no one.
 	draft, err := plan(changes)
 	if err != nil || len(draft) == 0 {
 		return []Result{}, err
 	}
-	unlock, err := s.lock(ctx, changes)
+	unlock, err := s.lockOwn(ctx)
 	if err != nil {
 		return []Result{}, err
 	}
 	defer unlock()
-	steps, err := plan(changes)
-	if err != nil || len(steps) == 0 {
+	if _, err := s.recoverLocked(ctx); err != nil { // the command that this one waited for may have been killed
 		return []Result{}, err
 	}
-	// Cline's lock lies beside the file, so taking it has created the missing folders.
-	for i, st := range steps {
-		if j := slices.IndexFunc(draft, func(drafted step) bool { return drafted.Path == st.Path }); j >= 0 && st.Kind == kindSettings {
-			steps[i].NewDir = draft[j].NewDir
+	unlockSettings, err := s.lockSettings(ctx, settingsPaths(changes))
+	if err != nil {
+		return []Result{}, err
+	}
+	entry := journal{store: s, recordFile: record}
+	defer entry.pruneEmptyParents() // after the unlock: Cline's lock lies in those folders
+	defer unlockSettings()
+	if entry.Steps, err = plan(changes); err != nil || len(entry.Steps) == 0 {
+		return []Result{}, err
+	}
+	// Taking Cline's lock has created the missing folders, so only the draft knows that they are new.
+	for _, drafted := range draft {
+		if drafted.Kind != kindSettings {
+			continue
+		}
+		if i := slices.IndexFunc(entry.Steps, func(st step) bool { return st.Path == drafted.Path }); i >= 0 {
+			entry.Steps[i].NewDir = drafted.NewDir
 		}
 	}
-	done, err := write(steps)
-	return results(done, func(step) string { return "" }), err
+	err = entry.run()
+	return results(entry.Steps[:entry.made], noDiff), err
 }
 
-// commit makes the steps in order and returns those that it made.
-func commit(steps []step) ([]step, error) {
-	for i, st := range steps {
-		if err := st.commit(); err != nil {
-			failure := diag.Fail("cannot write %s: %w; %s", st.Path, platform.Cause(err), changedSoFar(steps[:i]))
-			if i > 0 {
-				return steps[:i], failure.WithHint("mend the cause, then take the partial change back with: clinectl undo")
-			}
-			return nil, failure.WithHint("check the free space and the folder's permissions, then run the command again")
+func settingsPaths(changes []Change) (paths []string) {
+	for _, change := range changes {
+		if change.kind == kindSettings {
+			paths = append(paths, change.path)
 		}
 	}
-	return steps, nil
+	return paths
 }
+
+// writeError is the error for a step that failed, after the steps in left could not be taken back.
+func writeError(failed step, err error, left []step) error {
+	failure := diag.Fail("cannot write %s: %w; %s", failed.Path, platform.Cause(err), changedSoFar(left))
+	switch {
+	case len(left) > 0:
+		return failure.WithHint("mend the cause, then take the partial change back with: clinectl undo")
+	case errors.Is(err, platform.ErrInUse):
+		return failure.WithHint(inUseHint)
+	}
+	return failure.WithHint("check the free space and the folder's permissions, then run the command again")
+}
+
+const inUseHint = "close the program that has it open, then run the command again"
+
+func noDiff(step) string { return "" }
 
 func changedSoFar(done []step) string {
 	var paths []string

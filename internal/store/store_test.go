@@ -89,7 +89,8 @@ func TestALinkStaysALinkAndTheModeIsKept(t *testing.T) {
 	f.want("dotfiles/real", "new")
 	f.want("dotfiles/missing", "made")
 	tree := f.snapshot()
-	for name, mode := range map[string]fs.FileMode{"link": fs.ModeSymlink, "dangling": fs.ModeSymlink, "dotfiles/real": 0o666, "dotfiles/missing": 0o600} {
+	modes := map[string]fs.FileMode{"link": fs.ModeSymlink, "dangling": fs.ModeSymlink, "dotfiles/real": 0o666, "dotfiles/missing": 0o600}
+	for name, mode := range modes {
 		if tree[name].Mode != mode {
 			t.Errorf("%s has mode %v, want %v", name, tree[name].Mode, mode)
 		}
@@ -99,22 +100,25 @@ func TestALinkStaysALinkAndTheModeIsKept(t *testing.T) {
 func TestOneRefusalChangesNothing(t *testing.T) {
 	f := newFixture(t)
 	refusal, before := errors.New("no"), f.snapshot()
-	_, err := f.Apply(t.Context(), "test", addServer(f.path("new/a.json"), "a"), EditFile(f.path("b"), func([]byte) ([]byte, error) { return nil, refusal }))
+	refused := EditFile(f.path("b"), func([]byte) ([]byte, error) { return nil, refusal })
+	_, err := f.Apply(t.Context(), "test", addServer(f.path("new/a.json"), "a"), refused)
 	if !errors.Is(err, refusal) || !f.snapshot().equal(before) {
 		t.Errorf("got %v and %v", err, f.snapshot())
 	}
 }
 
-func TestAFailedWriteSaysWhatChangedAndCanBeUndone(t *testing.T) {
+func TestAFailedWriteTakesTheEarlierOnesBack(t *testing.T) {
 	f := newFixture(t)
 	f.write("first", "old")
 	f.check(os.Symlink("no/such/folder", f.path("second")))
 	done, err := f.Apply(t.Context(), "test", EditFile(f.path("first"), to("new")), EditFile(f.path("second"), to("new")))
-	if err == nil || !strings.Contains(err.Error(), "only "+f.path("first")+" changed") || len(done) != 1 {
+	if err == nil || !strings.Contains(err.Error(), "nothing was changed") || len(done) != 0 {
 		t.Fatalf("got %v, %v", done, err)
 	}
-	f.check(f.undo())
 	f.want("first", "old")
+	if err := f.undo(); err == nil {
+		t.Error("a command that changed nothing is in the history")
+	}
 }
 
 func TestConcurrentWritersLoseNothing(t *testing.T) {
@@ -213,8 +217,7 @@ func TestATreeCannotLeadOutside(t *testing.T) {
 func TestHistoryIsBoundedPrivateAndFreeOfSecrets(t *testing.T) {
 	f := newFixture(t)
 	for i := range maxRecords + 3 {
-		_, err := f.addRecord("test", []step{{Kind: kindFile, Path: fmt.Sprint(i)}})
-		f.check(err)
+		f.mustApply(EditFile(f.path("a"), to(fmt.Sprint(i))))
 	}
 	f.mustApply(EditSecret(f.path("secrets"), to("hunter2")))
 	records, err := f.History()
@@ -249,7 +252,8 @@ func TestADiffShowsAChangedCredentialWithoutItsValue(t *testing.T) {
 	f.write("s.json", file("", "hunter2"))
 	results, err := f.Preview(EditSettings(f.path("s.json"), to(file("\"a\": 1,\n\"b\": 2,\n", "hunter3"))))
 	f.check(err)
-	if diff := results[0].Diff; strings.Contains(diff, "hunter") || !strings.Contains(diff, "-\"token\": \"********\"\n+\"token\": \"********\"\n }") {
+	const changed = "-\"token\": \"********\"\n+\"token\": \"********\"\n }"
+	if diff := results[0].Diff; strings.Contains(diff, "hunter") || !strings.Contains(diff, changed) {
 		t.Errorf("got\n%s", diff)
 	}
 }

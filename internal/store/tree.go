@@ -64,7 +64,8 @@ func readNode(name string, mode fs.FileMode) (Node, error) {
 		target, err := os.Readlink(name)
 		return Node{Mode: fs.ModeSymlink, Data: []byte(target)}, err
 	case 0:
-		data, err := os.ReadFile(name)
+		var data []byte
+		err := platform.RetryWhileBusy(func() (err error) { data, err = os.ReadFile(name); return err })
 		return Node{Mode: mode.Perm(), Data: data}, err
 	}
 	return Node{}, fmt.Errorf("%s: %w", name, platform.ErrNotRegular)
@@ -108,46 +109,6 @@ func (t Tree) completed() (Tree, error) {
 		}
 	}
 	return t, nil
-}
-
-// newStage makes a folder in dir to build a tree in. Git ignores it, should the command be killed.
-func newStage(dir string) (string, error) {
-	const stagePrefix = ".clinectl-"
-	// Under the lock, any other stage is what a killed command left.
-	siblings, _ := os.ReadDir(dir)
-	for _, sibling := range siblings {
-		if digits, ok := strings.CutPrefix(sibling.Name(), stagePrefix); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
-			_ = os.RemoveAll(filepath.Join(dir, sibling.Name()))
-		}
-	}
-	stage, err := os.MkdirTemp(dir, stagePrefix)
-	if err == nil {
-		_ = os.WriteFile(filepath.Join(stage, ".gitignore"), []byte("*\n"), 0o600) // a folder can be removed from a full disk without it
-	}
-	return stage, err
-}
-
-// replaceTree swaps in a whole folder. It is staged two levels down, where Cline's scan does not reach.
-func replaceTree(root string, tree Tree) error {
-	stage, err := newStage(filepath.Dir(root))
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(stage)
-	fresh, old := filepath.Join(stage, "new"), filepath.Join(stage, "old")
-	if err := writeTree(fresh, tree); err != nil {
-		return err
-	}
-	if err := os.Rename(root, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if tree == nil {
-		return nil
-	}
-	if err := os.Rename(fresh, root); err != nil {
-		return errors.Join(err, os.Rename(old, root))
-	}
-	return nil
 }
 
 func writeTree(root string, tree Tree) error {

@@ -18,6 +18,13 @@ import (
 // Undo takes back the command with this id, or the last one if id is 0, and drops it from the
 // history. With preview it only says what it would do.
 func (s Store) Undo(ctx context.Context, id int, preview bool) (Record, []Result, error) {
+	if !preview {
+		// After a kill, the last command is the killed one. If the recovery takes that back, the one before must stay.
+		recovered, err := s.Recover(ctx)
+		if err != nil || id == 0 && recovered.tookBack() {
+			return Record{Command: recovered.Command, Changes: []Result{}}, recovered.Changes, err
+		}
+	}
 	record, err := s.findRecord(id)
 	if err != nil {
 		return Record{}, nil, err
@@ -30,21 +37,21 @@ func (s Store) Undo(ctx context.Context, id int, preview bool) (Record, []Result
 		done, err := s.Preview(changes...)
 		return record.summary(), done, err
 	}
-	var made []step
-	done, err := s.apply(ctx, changes, func(steps []step) ([]step, error) {
-		made, err = commit(steps)
-		return made, err
-	})
-	if err != nil {
-		return record.summary(), done, err
+	done, err := s.apply(ctx, recordFile{Command: record.Command, Undoes: record.id}, changes)
+	if err == nil && len(done) == 0 { // it was taken back by hand, so there was no journal to drop the record
+		err = s.dropRecord(record.id)
 	}
-	for _, st := range made {
-		st.pruneEmptyParents() // only now: Cline's lock was in that folder
+	if err == nil && id != 0 {
+		err = s.forgetUndone(ctx, record)
 	}
-	if err := os.Remove(s.recordPath(record.id)); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return record.summary(), done, s.stateError(err)
+	return record.summary(), done, err
+}
+
+func (s Store) dropRecord(id int) error {
+	if err := remove(s.recordPath(id)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return s.stateError(err)
 	}
-	return record.summary(), done, nil
+	return nil
 }
 
 func (s Store) findRecord(id int) (recordFile, error) {

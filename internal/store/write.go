@@ -8,7 +8,25 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"clinectl/platform"
 )
+
+// Checkpoint, if set, is called on both sides of every rename and deletion. Only tests set it, to die there.
+var Checkpoint func()
+
+func rename(from, to string) error { return switchOver(func() error { return os.Rename(from, to) }) }
+
+func remove(path string) error { return switchOver(func() error { return os.Remove(path) }) }
+
+// switchOver runs one of the atomic operations that take the disk from one state to the next.
+func switchOver(operation func() error) error {
+	if Checkpoint != nil {
+		Checkpoint()
+		defer Checkpoint()
+	}
+	return platform.RetryWhileBusy(operation)
+}
 
 func (st step) commit() error {
 	if st.After != nil || st.Kind == kindMove {
@@ -19,11 +37,11 @@ func (st step) commit() error {
 	var err error
 	switch {
 	case st.Kind == kindMove:
-		err = os.Rename(st.Path, st.To)
+		err = rename(st.Path, st.To)
 	case st.Kind == kindTree:
 		err = replaceTree(st.Path, st.After)
 	case st.After == nil:
-		err = os.Remove(followLinks(st.Path))
+		err = remove(followLinks(st.Path))
 	default:
 		err = replaceFile(followLinks(st.Path), st.After["."], true)
 	}
@@ -39,7 +57,7 @@ func (k kind) dirMode() fs.FileMode {
 
 // pruneEmptyParents removes the folders that an undone step had created, if nothing else uses them.
 func (st step) pruneEmptyParents() {
-	for dir := filepath.Dir(st.Path); st.pruneUpTo != "" && strings.HasPrefix(dir, st.pruneUpTo); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(st.Path); st.PruneUpTo != "" && strings.HasPrefix(dir, st.PruneUpTo); dir = filepath.Dir(dir) {
 		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || os.Remove(dir) != nil {
 			return
 		}
@@ -66,7 +84,7 @@ func followLinks(path string) string {
 // replaceFile writes beside path and renames, so that the file is whole whenever the process dies.
 // With durable it is also whole after a power cut.
 func replaceFile(path string, node Node, durable bool) error {
-	staged := path + ".tmp." + rand.Text()
+	staged := path + stagedInfix + rand.Text()
 	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, node.Mode.Perm())
 	if err != nil {
 		return err
@@ -83,7 +101,7 @@ func replaceFile(path string, node Node, durable bool) error {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(staged, path)
+		err = rename(staged, path)
 	}
 	if err != nil {
 		_ = os.Remove(staged)

@@ -49,8 +49,12 @@ func (c Console) Editor(env platform.Env) ([]string, error) {
 	}
 	words := []string{setting}
 	if _, isProgram := env.LookPath(setting, "", ""); !isProgram { // a path with spaces or backslashes needs no quotes
+		line := setting
+		if env.OS == "windows" { // a backslash there is part of a path
+			line = strings.ReplaceAll(setting, `\`, `\\`)
+		}
 		var err error
-		if words, err = shellquote.Split(setting); err != nil || len(words) == 0 {
+		if words, err = shellquote.Split(line); err != nil || len(words) == 0 {
 			return nil, diag.Usage("cannot read the editor setting %q", setting).WithHint("check the quotes in VISUAL or EDITOR")
 		}
 	}

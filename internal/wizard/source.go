@@ -103,7 +103,7 @@ func (w *Wizard) fromSnippet(ctx context.Context) error {
 		Title: "Paste the server's settings", Back: true,
 		Help: "The JSON or TOML for any client, or one command line.",
 		Check: func(text string) (err error) {
-			if line, ok := soleLine(text); ok && !strings.Contains(line, "mcp_servers") {
+			if line, ok := importer.SoleLine(text); ok && !strings.Contains(line, "mcp_servers") {
 				typed, err = w.withTarget(line, config.Stdio, strings.NewReplacer())
 				return err
 			}

@@ -5,16 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
-
-	"github.com/kballard/go-shellquote"
 
 	"clinectl/config"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/importer"
 	"clinectl/internal/ui"
 )
 
@@ -90,15 +87,18 @@ func editableTarget(plan Plan) (string, *strings.Replacer) {
 
 // setCommand reads a command line as a shell would: with quotes, ~, and variables before the program.
 func (w *Wizard) setCommand(server *config.Server, line string, restore *strings.Replacer) error {
-	words, err := splitLine(line, w.Env.OS == "windows")
+	words, err := importer.SplitLine(line, w.Env.OS == "windows")
 	if err != nil {
 		return err
 	}
 	for i, word := range words {
 		words[i] = servers.ExpandHome(w.Env, restore.Replace(word))
 	}
-	if isInstallLine(words) {
-		return readInstallLine(server, words)
+	if importer.IsInstallLine(words) {
+		found, err := importer.ReadInstallLine(words)
+		found.Name, found.Timeout = server.Name, server.Timeout
+		*server = found
+		return err
 	}
 	server.SetCommand("", nil)
 	for ; len(words) > 0; words = words[1:] {
@@ -119,37 +119,4 @@ func (w *Wizard) setCommand(server *config.Server, line string, restore *strings
 		return fmt.Errorf("%s is not a program on your PATH", redact.Text(server.Command))
 	}
 	return nil
-}
-
-// shellSyntax matches quoted text, to pass over it; the backslash that continued a pasted line; and what only a shell can do.
-var shellSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"| \\ |\\.|[|;]| (?:&&?|2?>>?|<)(?: |$)| 2>`)
-})
-
-func splitLine(line string, windows bool) ([]string, error) {
-	const backslash = "\ue000" // for private use, so no path has it
-	if line = strings.TrimPrefix(line, "$ "); windows {
-		line = strings.ReplaceAll(line, `\`, backslash)
-	}
-	operator := ""
-	line = shellSyntax().ReplaceAllStringFunc(line, func(match string) string {
-		if match == ` \ ` {
-			return " "
-		}
-		if !strings.ContainsAny(match[:1], `'"\`) {
-			operator = strings.TrimSpace(match)
-		}
-		return match
-	})
-	words, err := shellquote.Split(line)
-	switch {
-	case err != nil:
-		return nil, errors.New("a quote is not closed")
-	case operator != "":
-		return nil, fmt.Errorf("no shell runs this command, so %s cannot work: write sh -c '…'", operator)
-	}
-	for i := 0; windows && i < len(words); i++ {
-		words[i] = strings.ReplaceAll(words[i], backslash, `\`)
-	}
-	return words, nil
 }

@@ -11,6 +11,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers"
+	"clinectl/internal/servers/importer"
 	"clinectl/internal/testutil/seeded"
 	"clinectl/platform"
 )
@@ -55,21 +56,21 @@ func TestCommandLineIsReadAsAShellWould(t *testing.T) {
 }
 
 func TestPastedInstallLine(t *testing.T) {
-	line, ok := soleLine("```sh\n# add it\nclaude mcp add -t http docs https://example.com/mcp \\\n  --header 'X-Team: blue'\n```\n")
+	line, ok := importer.SoleLine("```sh\n# add it\nclaude mcp add -t http docs https://example.com/mcp \\\n  --header 'X-Team: blue'\n```\n")
 	got, err := typeCommand(line, strings.NewReplacer())
 	want := config.Server{Type: config.StreamableHTTP, URL: "https://example.com/mcp", Headers: map[string]string{"X-Team": "blue"}}
 	if !ok || err != nil || !got.SameLaunch(want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for _, text := range []string{"", "cd x\nnotes", `{"command": "notes"}`, `"a": {"url": "x"}`} {
-		if line, ok := soleLine(text); ok {
+		if line, ok := importer.SoleLine(text); ok {
 			t.Errorf("%q gave the line %q", text, line)
 		}
 	}
 }
 
 func TestWindowsPathsKeepTheirBackslashes(t *testing.T) {
-	got, err := splitLine(`"C:\Program Files\node.exe" C:\src\notes.js`, true)
+	got, err := importer.SplitLine(`"C:\Program Files\node.exe" C:\src\notes.js`, true)
 	if err != nil || !slices.Equal(got, []string{`C:\Program Files\node.exe`, `C:\src\notes.js`}) {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -94,11 +95,11 @@ func TestEditingChangesNothingByItself(t *testing.T) {
 func FuzzSplitLine(f *testing.F) {
 	f.Add(`$ A=1 notes "a b" \ 'c' && d`)
 	f.Fuzz(func(t *testing.T, line string) {
-		words, err := splitLine(line, false)
+		words, err := importer.SplitLine(line, false)
 		if err != nil {
 			return
 		}
-		if again, err := splitLine(diag.Shell(words...), false); err != nil || !slices.Equal(again, words) {
+		if again, err := importer.SplitLine(diag.Shell(words...), false); err != nil || !slices.Equal(again, words) {
 			t.Errorf("%q, quoted again, gave %q, %v", words, again, err)
 		}
 	})

@@ -51,6 +51,17 @@ func Installed(env platform.Env) []Installation {
 	return found
 }
 
+// Versions returns the installed hosts, for platform.Env.Cline.
+func Versions(env platform.Env) host.Versions {
+	versions := host.Versions{}
+	for _, installed := range Installed(env) {
+		for _, h := range installed.Hosts {
+			versions.Add(h, installed.Version)
+		}
+	}
+	return versions
+}
+
 // MayRead reports whether this Cline, as any of its hosts, reads a file.
 func (i Installation) MayRead(file platform.SettingsFile) bool {
 	return len(file.Hosts.Intersect(i.Hosts).Intersect(host.SDK)) > 0 || i.Hosts.Has(host.Legacy) && file.Target == i.Name
@@ -81,7 +92,8 @@ func AwaitedFiles(env platform.Env, installed []Installation) []platform.Setting
 
 // cliVersion reads the package that a "cline" program belongs to.
 func cliVersion(program string) string {
-	folders := []string{filepath.Join(filepath.Dir(program), "node_modules", "cline"), filepath.Join(program, "..", "..", "cline")} // beside npm's shims
+	// On Windows npm puts a shim beside its node_modules folder, or inside it.
+	folders := []string{filepath.Join(filepath.Dir(program), "node_modules", "cline"), filepath.Join(program, "..", "..", "cline")}
 	if target, err := filepath.EvalSymlinks(program); err == nil {
 		folders = slices.Insert(folders, 0, filepath.Dir(filepath.Dir(target)), filepath.Dir(target))
 	}

@@ -14,7 +14,6 @@ var (
 	ExpandsEnv          = Set{Extension, Legacy} // ${env:NAME} is replaced in every string
 	SavesExpandedEnv    = Set{Legacy}            // toggling any server writes those values into the file
 	KeepsLoginInEntry   = Set{CLI, Extension}    // OAuth tokens are in the entry's "oauth"
-	RefusesProtoAsName  = Set{Legacy}            // a server named __proto__ spoils the file; the others drop that entry
 	PrefersHomeVariable = Set{Extension}         // on Windows too, HOME comes before USERPROFILE
 )
 
@@ -22,7 +21,6 @@ var (
 var (
 	RunsInShell         = Set{CLI}               // a server gets the shell's whole environment, and its folder
 	RunsInEditor        = Set{Extension, Legacy} // a server gets a few of the desktop's variables, and the editor's folder
-	StartsThroughHub    = Set{CLI}               // while a hub runs, servers get its folder and environment instead
 	StartsThroughCmd    = Set{CLI}               // on Windows, by cmd.exe with nothing quoted
 	HasOwnStdioClient   = Set{CLI}               // it checks no schema, offers CLIStdioProtocol, and retries with Content-Length
 	UsesSDKStdioClient  = Set{Extension, Legacy} // answers over stdio are held to the TypeScript SDK's schemas
@@ -33,13 +31,14 @@ var (
 
 // Tools.
 var (
-	FailsWithoutToolList = Set{CLI}               // a server that refuses tools/list counts as failed
-	NeedsToolsCapability = Set{Extension}         // it lists tools only if the server declares them
-	DropsBadToolsSingly  = Set{CLI}               // over stdio, a tool without a name or schema costs only itself
-	HeedsToolVisibility  = Set{CLI}               // it hides tools whose _meta.ui.visibility lacks "model"
-	HashesToolNames      = Set{CLI, Extension}    // see ToolName
-	ReadsAutoApprove     = Set{Extension, Legacy} // the entry's list can spare a question
-	AsksUnlessApproved   = Set{Extension}         // with the default switches; the others run every tool unasked
+	FailsWithoutToolList  = Set{CLI}               // a server that refuses tools/list counts as failed
+	NeedsToolsCapability  = Set{Extension}         // it lists tools only if the server declares them
+	DropsBadToolsSingly   = Set{CLI}               // over stdio, a tool without a name or schema costs only itself
+	CompilesOutputSchemas = Set{CLI}               // for a remote server; an outputSchema that does not compile costs every tool
+	HeedsToolVisibility   = Set{CLI}               // it hides tools whose _meta.ui.visibility lacks "model"
+	HashesToolNames       = Set{CLI, Extension}    // see ToolName
+	ReadsAutoApprove      = Set{Extension, Legacy} // the entry's list can spare a question
+	AsksUnlessApproved    = Set{Extension}         // with the default switches; the others run every tool unasked
 )
 
 // Skills.

@@ -59,6 +59,11 @@ func Parse(names []string) (Set, error) {
 	return Where(given.Has), nil
 }
 
+// Named returns the hosts that a finding names.
+func Named(names []string) Set {
+	return Where(func(h Host) bool { return slices.Contains(names, string(h)) })
+}
+
 // Has reports whether h is in the set.
 func (s Set) Has(h Host) bool { return slices.Contains(s, h) }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/config"
 	"clinectl/internal/diag"
 )
 
@@ -71,7 +72,7 @@ func typed(text string, types []string) (value string, fits bool) {
 			return text, true
 		}
 	}
-	return jsonText(text), allows("string")
+	return config.Raw(text), allows("string")
 }
 
 // Check says where the arguments and the tool's schema part. The server has the last word, so these are no errors.

@@ -106,7 +106,7 @@ func FuzzServerOutput(f *testing.F) {
 		seen := observation{launch: launch{hosts: host.All}, startTook: 1}
 		if json.Valid(line) {
 			seen.greeting, seen.firstPage = gjson.ParseBytes(line), gjson.ParseBytes(line)
-			seen.tools = itemsOf(seen.firstPage.Get("tools"))
+			seen.tools = mcp.Items(seen.firstPage.Get("tools"))
 		} else if len(line) > 0 {
 			seen.stray, _ = cutAnswer(line)
 		}

@@ -15,8 +15,10 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
+	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 )
 
 // CallResult is what a tool returned, the last time that it did.
@@ -44,7 +46,7 @@ func (s *Session) Call(ctx context.Context, tool string, arguments Arguments, ti
 	if err != nil {
 		return CallResult{}, err
 	}
-	params := fmt.Sprintf(`{"name":%s,"arguments":%s}`, jsonText(tool), encoded)
+	params := fmt.Sprintf(`{"name":%s,"arguments":%s}`, config.Raw(tool), encoded)
 	var last gjson.Result
 	var took []time.Duration
 	succeeded := 0
@@ -55,7 +57,7 @@ func (s *Session) Call(ctx context.Context, tool string, arguments Arguments, ti
 			if _, isStatus := errors.AsType[*httpError](s.seen.err); times == 1 || !isStatus && ownRefusal(s.seen.err) == nil {
 				return CallResult{}, s.seen.asError(ctx)
 			}
-			result = gjson.Parse(`{"isError":true,"content":[{"type":"text","text":` + jsonText(s.seen.symptom().Message) + `}]}`)
+			result = gjson.Parse(`{"isError":true,"content":[{"type":"text","text":` + config.Raw(s.seen.symptom().Message) + `}]}`)
 		}
 		if took, last = append(took, time.Since(began)), result; !result.Get("isError").Bool() {
 			succeeded++
@@ -90,7 +92,7 @@ func (o *observation) callFindings(result gjson.Result) []diag.Finding {
 		found.report(noise)
 	}
 	length := 0
-	for _, item := range itemsOf(result.Get("content")) {
+	for _, item := range mcp.Items(result.Get("content")) {
 		for _, r := range item.Get("text").Str + item.Get("resource.text").Str {
 			length += utf16.RuneLen(r) // as JavaScript counts
 		}
@@ -108,7 +110,7 @@ func (o *observation) callFindings(result gjson.Result) []diag.Finding {
 // Text renders the result for people: its text, a line for each other part, or else its structured form.
 func (r CallResult) Text() string {
 	var parts []string
-	for _, item := range itemsOf(gjson.ParseBytes(r.Content)) {
+	for _, item := range mcp.Items(gjson.ParseBytes(r.Content)) {
 		switch kind := item.Get("type").Str; {
 		case kind == "text":
 			parts = append(parts, item.Get("text").String())

@@ -9,7 +9,7 @@ import (
 
 // NeedsNoRun reports whether a finding says only what reading the settings files shows too.
 func NeedsNoRun(f diag.Finding) bool {
-	return slices.Contains([]string{ruleNotLoaded.ID, ruleNotPortable.ID, ruleAbsent.ID, ruleDisabled.ID, ruleManagedPath.ID, ruleUnexpanded.ID}, f.Rule)
+	return slices.Contains([]string{ruleNotLoaded.ID, ruleNotPortable.ID, ruleAbsent.ID, ruleDisabled.ID, ruleManagedPath.ID, ruleUnexpanded.ID, ruleWindowsShell.ID}, f.Rule)
 }
 
 // CannotStart reports whether a finding says that the server's program never ran.
@@ -17,12 +17,13 @@ func CannotStart(f diag.Finding) bool { return f.Rule == ruleCannotStart.ID }
 
 // offerProxy adds the proxy to a finding, as a cure and in its hint. Work is what the proxy would do about the fault.
 func (o *observation) offerProxy(f diag.Finding, work string) diag.Finding {
-	if wrap.IsWrapped(o.Server) {
+	if wrap.IsWrapped(o.Server) || o.proxied {
 		return f
 	}
-	if !o.saved {
-		work += " once the server is saved"
+	if f.Hint += ", or have the proxy " + work; o.saved {
+		f.Hint += ": clinectl mcp wrap " + o.typedName()
+	} else {
+		f.Hint += ", as clinectl mcp add offers to"
 	}
-	f.Hint += ", or have the proxy " + work + ": clinectl mcp wrap " + o.typedName()
 	return f.WithCure(diag.CureWrap)
 }

@@ -95,9 +95,9 @@ func (o *observation) needsVariables(names []string, verb string) *diag.Finding 
 			flags[i] = "--secret " + name
 		}
 	}
-	return new(ruleShellVariable.Finding(nil,
-		fmt.Sprintf("the server %s %s, which only this shell provides: an editor passes on PATH, HOME and little else", verb, strings.Join(names, " and ")),
-		o.set(strings.Join(flags, " "))))
+	const message = "the server %s %s, which only this shell provides: an editor passes on PATH, HOME and little else, " +
+		"and the CLI's hub the variables of whichever shell started it"
+	return new(ruleShellVariable.Finding(nil, fmt.Sprintf(message, verb, strings.Join(names, " and ")), o.set(strings.Join(flags, " "))))
 }
 
 func (o *observation) needsFolder(because string) *diag.Finding {

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 )
 
 // judgeFailure settles the hosts that are left when a request got no result.
@@ -28,7 +26,7 @@ func (j *judgement) judgeFailure() {
 			"have the server answer tools/list, if only with an empty list"))
 		j.warn(host.All, j.noToolsFinding())
 		return
-	case errors.Is(j.err, errTimeout):
+	case errors.Is(j.err, errTimeout) && !j.listensInstead():
 		patient := j.patient()
 		if j.patience > 0 && len(j.standing.Without(patient)) == 0 {
 			finding.Severity = diag.SeverityWarning
@@ -41,9 +39,9 @@ func (j *judgement) judgeFailure() {
 
 // patient returns the hosts that would have waited longer than the run did.
 func (o *observation) patient() host.Set {
-	limit := host.StartLimit
+	limit := o.startLimit
 	if o.greeted() {
-		limit = host.ListLimit
+		limit = o.listLimit
 	}
 	return o.hosts.Intersect(host.Where(func(h host.Host) bool { return limit(h, o.Timeout) > o.wait(limit) }))
 }
@@ -77,6 +75,8 @@ func (o *observation) symptom() diag.Finding {
 		return o.refusalFinding(refusal.Code, refusal.Message, string(refusal.Data))
 	}
 	switch {
+	case o.listensInstead():
+		return o.listenerFinding()
 	case errors.Is(o.err, errTimeout):
 		return o.timeoutFinding()
 	case errors.Is(o.err, errNoCommand):
@@ -101,11 +101,11 @@ func (o *observation) symptom() diag.Finding {
 
 func isMethodNotFound(err error) bool {
 	refusal := ownRefusal(err)
-	return refusal != nil && refusal.Code == jsonrpc.CodeMethodNotFound
+	return refusal != nil && refusal.Code == codeMethodNotFound
 }
 
 func (o *observation) newProtocolFinding() diag.Finding {
-	tooNew := ruleProtocol.Finding(nil, "the server speaks only MCP "+newProtocol+", which no Cline host does", protocolHint)
+	tooNew := ruleProtocol.Finding(nil, "the server speaks only MCP "+mcp.StatelessProtocol+", which no Cline host does", protocolHint)
 	return o.offerProxy(tooNew, "translate")
 }
 
@@ -114,13 +114,17 @@ func (o *observation) refusalFinding(code int64, message, data string) diag.Find
 	switch cause, fromProxy := strings.CutPrefix(message, "clinectl proxy: "); {
 	case o.step != methodInitialize:
 	case fromProxy:
+		// Its advice to verify would lead back here.
+		if end := strings.LastIndex(cause, "; "); end > 0 && strings.HasSuffix(cause, "clinectl mcp verify") {
+			cause = cause[:end]
+		}
 		return ruleCannotStart.Finding(nil, "the proxy cannot use the server: "+o.secrets.Text(cause[:min(len(cause), 16<<10)]), "")
-	case strings.Contains(message+data, newProtocol):
+	case strings.Contains(message+data, mcp.StatelessProtocol):
 		return o.newProtocolFinding()
-	case code == mcp.CodeUnsupportedProtocolVersion:
+	case code == codeUnsupportedVersion:
 		return ruleProtocol.Finding(nil, "the server refuses MCP "+o.protocol()+", the version that Cline offers: "+said, protocolHint)
-	case code == jsonrpc.CodeMethodNotFound:
-		return ruleProtocol.Finding(nil, "the server does not know initialize, so it speaks only MCP "+newProtocol+" or no MCP at all: "+said, protocolHint)
+	case code == codeMethodNotFound:
+		return ruleProtocol.Finding(nil, "the server does not know initialize, so it speaks only MCP "+mcp.StatelessProtocol+" or no MCP at all: "+said, protocolHint)
 	}
 	hint := "check the settings that the server's documentation asks for"
 	switch o.step {

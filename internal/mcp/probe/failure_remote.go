@@ -15,7 +15,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/redact"
+	"clinectl/internal/mcp"
 )
 
 func (o *observation) remoteFinding() diag.Finding {
@@ -42,10 +42,9 @@ func (o *observation) remoteFinding() diag.Finding {
 	}
 	switch {
 	case errors.Is(o.err, errLogin):
-		return ruleLogin.Finding(nil, "the server asks for an OAuth login (HTTP 401), so its tools could not be listed",
-			`finish the login in Cline: run "cline mcp" and choose to authorize it, or use the editor's MCP panel`)
+		return o.loginFinding()
 	case errors.Is(o.err, errBadURL):
-		return ruleUnreachable.Finding(nil, fmt.Sprintf("%q is not an http or https URL", o.quote(redact.URL(o.URL))), o.set("URL"))
+		return ruleUnreachable.Finding(nil, fmt.Sprintf("%q is not an http or https URL", o.quoteURL(o.URL)), o.set("URL"))
 	case errors.Is(o.err, io.EOF):
 		return ruleBadAnswer.Finding(nil, "the server closed the connection before it answered "+o.step, "look at the server's log")
 	}
@@ -55,7 +54,7 @@ func (o *observation) remoteFinding() diag.Finding {
 const pathHint = "check the URL against the server's documentation: most end in /mcp or /sse"
 
 func (o *observation) statusFinding(refusal *httpError) diag.Finding {
-	if refusal.status == http.StatusBadRequest && strings.Contains(refusal.body, newProtocol) {
+	if refusal.status == http.StatusBadRequest && strings.Contains(refusal.body, mcp.StatelessProtocol) {
 		return o.newProtocolFinding()
 	}
 	answer := refusal.Error()
@@ -79,7 +78,7 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 	case status == http.StatusBadRequest && strings.Contains(refusal.body, "HTTP request") && strings.Contains(refusal.body, "HTTPS"): // as Go and nginx put it
 		return ruleTLS.Finding(nil, "the server speaks only TLS on this port", "write the URL with https://")
 	case refusal.movedTo != "":
-		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the URL redirects to %s, in a way that turns Cline's POST into a GET", o.quote(redact.URL(refusal.movedTo))),
+		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the URL redirects to %s, in a way that turns Cline's POST into a GET", o.quoteURL(refusal.movedTo)),
 			"if the server has moved there, dial that address: "+o.set("URL"))
 	case status == http.StatusOK:
 		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the URL serves %q, not MCP", o.quote(refusal.header.Get("Content-Type"))), pathHint)

@@ -29,6 +29,9 @@ func faults() []fault {
 	greeting := func(version, rest string) []string {
 		return []string{"-greeting", `{"protocolVersion":"` + version + `",` + rest + "}"}
 	}
+	output := func(property string) []string {
+		return tools(`{"name":"odd","inputSchema":{"type":"object"},"outputSchema":{"type":"object","properties":{"p":{` + property + `}}}}`)
+	}
 	const info, capable = `"serverInfo":{"name":"x","version":"1"}`, `"capabilities":{"tools":{}}`
 	return []fault{
 		{"healthy", nil, "yyy", "", "yyy", ""},
@@ -52,6 +55,12 @@ func faults() []fault {
 		{"property that is true", tools(`{"name":"odd","inputSchema":{"type":"object","properties":{"p":true}}}`), "ynn", "tool-schema", "nnn", `"p"`},
 		{"null description", tools(`{"name":"odd","description":null,"inputSchema":{"type":"object"}}`), "ynn", "tool-schema", "nnn", "description"},
 		{"output schema of a list", tools(`{"name":"odd","inputSchema":{"type":"object"},"outputSchema":{"type":"array"}}`), "ynn", "tool-schema", "nnn", "outputSchema"},
+		{"output schema that refers to nothing", output(`"$ref":"#/$defs/gone"`), "yyy", "", "nyy", ""},
+		{"output schema that refers to itself", output(`"$ref":"#"`), "yyy", "", "yyy", ""},
+		{"output schema of an unknown type", output(`"type":"int"`), "yyy", "", "nyy", ""},
+		{"output schema with nullable alone", output(`"nullable":true`), "yyy", "", "nyy", ""},
+		{"output schema with an empty enum", output(`"enum":[]`), "yyy", "", "nyy", ""},
+		{"output schema of draft 4", output(`"type":"number","exclusiveMinimum":true`), "yyy", "", "nyy", ""},
 		{"tool for an app", tools(`{"name":"ui","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app"]}}}`), "yyy", "hidden-tool", "yyy", `"ui"`},
 		{"tool for both", tools(`{"name":"ui","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app","model"]}}}`), "yyy", "", "yyy", ""},
 		{"empty list", []string{"-tools", ""}, "yyy", "no-tools", "yyy", "no tools"},

@@ -230,7 +230,8 @@ func (l *httpLink) do(ctx context.Context, method, body string, header http.Head
 	if err != nil {
 		return nil, err
 	}
-	if response.StatusCode >= http.StatusMultipleChoices || response.Request.Method == http.MethodGet && mcp.MediaType(response) != mcp.Events {
+	wantsStream := response.Request.Method == http.MethodGet
+	if response.StatusCode >= http.StatusMultipleChoices || wantsStream && mcp.MediaType(response) != mcp.Events {
 		return nil, readRefusal(response)
 	}
 	return response, nil

@@ -11,16 +11,15 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/launcher"
+	"clinectl/internal/mcp"
 	"clinectl/internal/servers/wrap"
 )
 
 // investigate runs a launch, and if it fails whatever else tells its hosts apart. Each host is in one observation.
 func investigate(ctx context.Context, l launch) []observation {
 	switch {
-	case l.Type != config.Stdio:
-		return []observation{investigateRemote(ctx, l)}
 	case wrap.Inner(l.Server).Type != config.Stdio:
-		return investigateProxied(ctx, l)
+		return investigateRemote(ctx, l)
 	case !l.hosts.Overlaps(host.RunsInShell):
 		return []observation{explainEditors(observe(ctx, l, nil))}
 	}
@@ -35,7 +34,7 @@ func investigate(ctx context.Context, l launch) []observation {
 		cli.hosts = l.hosts
 		return []observation{*cli}
 	}
-	first.launch = first.on(host.RunsInEditor)
+	first.launch, cli.contrasted = first.on(host.RunsInEditor), true
 	return []observation{*cli, explainDifference(ctx, first, *cli)}
 }
 
@@ -82,7 +81,7 @@ func observeWithSpares(ctx context.Context, l launch) (first observation, cli *o
 	for i, attempt := range attempts {
 		running.Go(func() {
 			delay, early := l.spareDelay(attempt)
-			if !pause(spareCtx, delay) {
+			if !mcp.Pause(spareCtx, delay) {
 				return
 			}
 			if spares[i] = new(observe(spareCtx, attempt, nil)); early && spares[i].err == nil && spareCtx.Err() == nil {
@@ -122,16 +121,6 @@ func (l launch) spareDelay(attempt launch) (delay time.Duration, early bool) {
 		return headStart, true
 	}
 	return late, false
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
 }
 
 // downloadVariables returns the withheld variables that a package runner may need to reach its registry.

@@ -10,6 +10,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 )
 
 // judgement takes an observation through the steps of a host's start. A host drops out at its first fault.
@@ -66,7 +67,8 @@ func (o *observation) validating() host.Set {
 }
 
 func (j *judgement) judgeStdout() {
-	if _, exited := errors.AsType[exitError](j.err); j.stray == "" || exited || errors.Is(j.err, errGlued) || errors.Is(j.err, errFlood) {
+	_, exited := errors.AsType[exitError](j.err)
+	if j.stray == "" || exited || errors.Is(j.err, errGlued) || errors.Is(j.err, errFlood) || j.listensInstead() {
 		return
 	}
 	if j.hosts.Overlaps(host.StopsAtStdoutNoise) {
@@ -100,7 +102,8 @@ func (o *observation) noise(message string) diag.Finding {
 
 func (j *judgement) judgeStart() {
 	j.judgeURL()
-	j.judgeSpeed(ruleSlowStart, j.startTook, host.StartLimit, "start")
+	j.judgeCertificate()
+	j.judgeSpeed(ruleSlowStart, j.startTook, j.startLimit, "start")
 	if version := j.greeting.Get("protocolVersion"); version.Exists() && !slices.Contains(host.AcceptedProtocols, version.String()) {
 		j.fail(j.validating(), ruleProtocol.Finding(nil,
 			fmt.Sprintf("the server answers with MCP version %q, and Cline knows only %s", j.quote(version.String()), strings.Join(host.AcceptedProtocols, ", ")), protocolHint))
@@ -124,8 +127,19 @@ func (j *judgement) judgeURL() {
 		if strings.HasPrefix(why, "on port") {
 			hint = "run the server on another port"
 		}
-		j.fail(host.DialsWithNodeFetch, ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why, hint))
+		refused := ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why, hint)
+		j.fail(host.DialsWithNodeFetch, j.offerProxy(refused, "dial it"))
 		j.settle(host.All, diag.Unknown)
+	}
+}
+
+func (j *judgement) judgeCertificate() {
+	if j.anyCertificate && !j.lenient {
+		unchecked := ruleTLS.Finding(nil,
+			"the server's TLS certificate is not trusted; it loads only because "+mcp.NoTLSCheck+"=0 turns the check off for every connection",
+			"trust this one certificate instead: start Cline with NODE_EXTRA_CA_CERTS naming its file")
+		unchecked.Severity = diag.SeverityWarning
+		j.warn(host.All, unchecked)
 	}
 }
 
@@ -138,9 +152,11 @@ func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(ho
 		if took <= allowed {
 			continue
 		}
-		message := fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what, h, seconds(allowed))
+		message := fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what, j.env.Cline.Name(h), seconds(allowed))
 		finding := rule.Finding(nil, message, "no setting lifts this limit: make the server answer sooner")
-		if host.HeedsTimeoutAtStart.Has(h) {
+		if j.Type == config.Stdio && j.env.Cline.Lacking(host.HeedsStdioTimeout).Has(h) {
+			finding.Hint = "upgrade Cline: this version does not heed the entry's timeout"
+		} else if host.HeedsTimeoutAtStart.Has(h) {
 			finding = rule.Finding(nil, message, j.set(fmt.Sprintf("--timeout %d", host.DefaultTimeout))).WithCure(diag.CureTimeout)
 		}
 		j.fail(host.Set{h}, finding)

@@ -2,6 +2,8 @@ package probe
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinectl/config"
@@ -17,11 +19,16 @@ func (j *judgement) judgeEntry() {
 		return
 	}
 	if note := j.unexpanded(); note != "" {
-		j.warn(host.All, ruleUnexpanded.Finding(nil, "the server starts, but "+note, "write the value itself, or for a credential "+j.set("--secret NAME")))
+		finding := ruleUnexpanded.Finding(nil, "the server starts, but "+note,
+			"write the value itself, or for a credential "+j.set("--secret NAME"))
+		if j.cliAlone() && !slices.ContainsFunc(wrap.EnvNames(j.Server), func(name string) bool { return j.env.Get(name) == "" }) {
+			finding = j.offerProxy(finding, "expand it")
+		}
+		j.warn(host.All, finding)
 	}
-	if arg, split := splitByShell(j.env, j.Server); split {
-		j.warn(host.StartsThroughCmd, ruleWindowsShell.Finding(nil,
-			fmt.Sprintf("on Windows the CLI starts the command through cmd.exe with nothing quoted, which takes %q apart", j.quote(arg)), "avoid spaces and & | < > ^ in it"))
+	j.judgeFolder()
+	if finding, altered := ShellFinding(j.env, j.Server); altered {
+		j.fail(host.StartsThroughCmd, finding)
 	}
 	// For a server that is being added, add warns of this itself and offers the cure.
 	if j.saved {
@@ -31,14 +38,51 @@ func (j *judgement) judgeEntry() {
 	}
 }
 
-// splitByShell returns a word that the CLI's shell would not pass on whole. A run here quotes as the editors do.
-func splitByShell(env platform.Env, server config.Server) (word string, split bool) {
-	for _, word := range append([]string{server.Command}, server.Args...) {
-		if env.OS == "windows" && strings.ContainsAny(word, " &|<>^") && !strings.HasPrefix(word, `"`) {
-			return word, true
-		}
+// judgeFolder warns of a server that found its files only because of where this run started it.
+func (j *judgement) judgeFolder() {
+	inner, inside := wrap.Inner(j.Server), j.environment()
+	// Beside an editor's failed run, that failure says it all.
+	if inner.Type != config.Stdio || filepath.IsAbs(inner.Cwd) || j.err != nil || j.contrasted {
+		return
 	}
-	return "", false
+	if wrap.IsWrapped(j.Server) {
+		inside.Dir = inside.Abs(inner.Cwd)
+	}
+	words := append([]string{inner.Command}, inner.Args...)
+	i := slices.IndexFunc(words, func(word string) bool {
+		isPath := word != "" && (filepath.Base(word) != word || looksLikeFile(word))
+		return isPath && !filepath.IsAbs(word) && platform.Exists(inside.Abs(word))
+	})
+	if i < 0 && inner.Cwd == "" {
+		return
+	}
+	relative := inner.Cwd
+	if i >= 0 {
+		relative = words[i]
+	}
+	finding := ruleRelativePath.Finding(nil,
+		fmt.Sprintf("%q is a relative path, found from %s; a server starts wherever the editor, the CLI or the CLI's hub was started",
+			j.quote(relative), j.env.Short(inside.Dir)),
+		j.set("--cwd "+diag.Shell(inside.Dir)))
+	finding.Severity = diag.SeverityWarning
+	j.warn(host.All, finding)
+}
+
+// ShellFinding reports a command line that the CLI's shell on Windows would not pass on as it is. A run here quotes as the editors do.
+func ShellFinding(env platform.Env, outer config.Server) (diag.Finding, bool) {
+	word, altered := outer.AlteredByCmd(env.OS)
+	if !altered {
+		return diag.Finding{}, false
+	}
+	message := fmt.Sprintf("on Windows the CLI starts the command through cmd.exe with nothing quoted, which alters %.200q",
+		outer.Credentials().Text(word))
+	finding, wrapping := ruleWindowsShell.Finding(host.StartsThroughCmd.Names(), message, ""), diag.Shell("clinectl", "mcp", "wrap", outer.Name)
+	if wrap.IsWrapped(outer) {
+		finding.Hint = "move clinectl to a folder without spaces, then run: " + wrapping
+		return finding, true
+	}
+	finding.Hint = "have the proxy start it: " + wrapping
+	return finding.WithCure(diag.CureWrap), true
 }
 
 // ManagedFindings warns if the server's command is found only through a version manager's PATH. It starts nothing.

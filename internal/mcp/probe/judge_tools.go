@@ -8,15 +8,17 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 	"clinectl/internal/servers/wrap"
 )
 
 // judgeTools returns the server's tools, each with the hosts that offer it to the model.
 func (j *judgement) judgeTools() []Tool {
-	j.judgeSpeed(ruleSlowList, j.listTook, host.ListLimit, "list its tools")
-	first := itemsOf(j.firstPage.Get("tools"))
+	j.judgeSpeed(ruleSlowList, j.listTook, j.listLimit, "list its tools")
+	first := mcp.Items(j.firstPage.Get("tools"))
 	if len(j.tools) > 0 && !j.greeting.Get("capabilities.tools").Exists() {
 		j.fail(host.NeedsToolsCapability, ruleNoCapability.Finding(nil,
 			`the server does not declare the "tools" capability, so the extension never asks for its tools`, `add "tools": {} to the capabilities in its answer to initialize`))
@@ -61,9 +63,15 @@ func (j *judgement) judgeSchemas(first []gjson.Result) {
 	if fault := pageFault(j.firstPage); fault != "" {
 		j.fail(j.validating(), ruleToolSchema.Finding(nil, "Cline loses every tool, because in the answer to tools/list "+fault, "correct the answer in the server; leave out what would be null"))
 	}
-	if i := slices.IndexFunc(first, func(tool gjson.Result) bool { return toolFault(tool) != "" }); i >= 0 {
-		j.fail(j.validating(), ruleToolSchema.Finding(nil,
-			fmt.Sprintf("Cline loses every tool, because of the tool %q: %s", j.quote(first[i].Get("name").String()), j.quote(toolFault(first[i]))), hint))
+	if lost, found := j.lostOver(first, toolFault, hint); found {
+		j.fail(j.validating(), lost)
+	}
+	const outputHint = `correct or remove the tool's "outputSchema" in the server`
+	if lost, found := j.lostOver(first, outputFault, outputHint); found {
+		j.fail(j.validating(), j.offerProxy(lost, "leave it out"))
+	}
+	if lost, found := j.lostOver(first, compileFault, outputHint); found && j.Type != config.Stdio {
+		j.fail(host.CompilesOutputSchemas, j.offerProxy(lost, "leave it out"))
 	}
 	dropped := namesOf(slices.DeleteFunc(slices.Clone(first), cliKeeps))
 	finding := ruleToolSchema.Finding(nil, `the CLI drops the tools that have no name or no "inputSchema": `+j.some(dropped), hint)
@@ -75,6 +83,17 @@ func (j *judgement) judgeSchemas(first []gjson.Result) {
 		finding.Severity = diag.SeverityWarning
 		j.warn(host.All, finding)
 	}
+}
+
+// lostOver returns a finding for the first tool that has a fault.
+func (j *judgement) lostOver(tools []gjson.Result, faultOf func(tool gjson.Result) string, hint string) (diag.Finding, bool) {
+	for _, tool := range tools {
+		if fault := faultOf(tool); fault != "" {
+			message := fmt.Sprintf("Cline loses every tool, because of the tool %q: %s", j.quote(tool.Get("name").String()), j.quote(fault))
+			return ruleToolSchema.Finding(nil, message, hint), true
+		}
+	}
+	return diag.Finding{}, false
 }
 
 func (j *judgement) judgePages(first []gjson.Result) {

@@ -22,25 +22,30 @@ type launch struct {
 	env     platform.Env
 	hosts   host.Set
 	secrets redact.Known
+	token   string // the access token that Cline saved in the entry
 
-	framed   bool          // messages go with a Content-Length header, as in the CLI's second attempt
-	lenient  bool          // the aim is to reach the server, not to be a host
-	reveal   bool          // leave credentials in the server's data
-	lent     []string      // variables of this shell that an editor would not pass on
-	fromHere bool          // start in the working folder, as an editor would not
-	patience time.Duration // if set, the longest wait for one answer
+	framed         bool          // messages go with a Content-Length header, as in the CLI's second attempt
+	lenient        bool          // the aim is to reach the server, not to be a host
+	reveal         bool          // leave credentials in the server's data
+	anyCertificate bool          // the variable that lifts the TLS check is heeded
+	proxied        bool          // this is the server behind a wrapped entry
+	lent           []string      // variables of this shell that an editor would not pass on
+	fromHere       bool          // start in the working folder, as an editor would not
+	patience       time.Duration // if set, the longest wait for one answer
 }
 
 func newLaunch(env platform.Env, target Target, h host.Host) launch {
 	target.Server = target.ReadBy(h)
 	l := launch{Target: target, env: env, hosts: host.Set{h}}
-	if !host.KeepsLoginInEntry.Has(h) {
-		l.token = "" // it keeps logins of its own, outside the file
+	if host.KeepsLoginInEntry.Has(h) {
+		l.token = target.login.AccessToken()
 	}
 	expanded := l.expanded()
-	l.secrets = slices.Concat(l.Credentials(), expanded.Credentials(), wrap.Inner(l.Server).Credentials(), shellSecrets(env), redact.Known{target.token})
+	l.secrets = slices.Concat(
+		l.Credentials(), expanded.Credentials(), wrap.Inner(l.Server).Credentials(), shellSecrets(env), redact.Known{l.token},
+	)
 	// The proxy expands for the CLI what an editor has expanded already, so one run serves both.
-	if host.ExpandsEnv.Has(h) || wrap.IsWrapped(l.Server) {
+	if host.ExpandsEnv.Without(env.Cline.Lacking(host.ExpandsEnvReferences)).Has(h) || wrap.IsWrapped(l.Server) {
 		l.Server = expanded
 	}
 	return l
@@ -49,7 +54,7 @@ func newLaunch(env platform.Env, target Target, h host.Host) launch {
 // lenientLaunch gives a server all that any host would: the CLI's environment, and the editors' expansion.
 func lenientLaunch(env platform.Env, target Target) launch {
 	l := newLaunch(env, target, host.MostLenient)
-	l.Server, l.hosts, l.lenient, l.fromHere = l.expanded(), host.All, true, true
+	l.Server, l.hosts, l.lenient, l.fromHere, l.anyCertificate = l.expanded(), host.All, true, true, true
 	return l
 }
 
@@ -116,6 +121,22 @@ func (l launch) protocol() string {
 	return host.Protocol
 }
 
+// startLimit is host.StartLimit for the version that is installed.
+func (l launch) startLimit(h host.Host, timeout float64) time.Duration {
+	if l.Type == config.Stdio {
+		return l.env.Cline.StdioStartLimit(h, timeout)
+	}
+	return host.StartLimit(h, timeout)
+}
+
+// listLimit is host.ListLimit for the version that is installed.
+func (l launch) listLimit(h host.Host, timeout float64) time.Duration {
+	if l.Type == config.Stdio {
+		return l.env.Cline.StdioListLimit(h, timeout)
+	}
+	return host.ListLimit(h, timeout)
+}
+
 // wait returns how long to wait for an answer: as long as the most patient host, but never past the entry's timeout.
 func (l launch) wait(limit func(host.Host, float64) time.Duration) time.Duration {
 	var longest time.Duration
@@ -136,6 +157,9 @@ func (l launch) set(flags string) string {
 func (l launch) typedName() string {
 	return diag.Shell(cmp.Or(l.Name, "NAME"))
 }
+
+// quoteURL masks the known secrets first. One that breaks the URL's form would be cut in two by the search for its password.
+func (l launch) quoteURL(address string) string { return l.quote(redact.URL(l.secrets.Text(address))) }
 
 const longestQuote = 240
 

@@ -13,6 +13,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 	"clinectl/platform"
 )
 
@@ -159,21 +160,20 @@ func TestLimits(t *testing.T) {
 			greeting:  gjson.Parse(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"x","version":"1"}}`),
 			firstPage: gjson.Parse(`{"tools":[{"name":"a","inputSchema":{"type":"object"}}]}`), startTook: c.start, listTook: c.list,
 		}
-		seen.tools = itemsOf(seen.firstPage.Get("tools"))
+		seen.tools = mcp.Items(seen.firstPage.Get("tools"))
 		result := newResult("")
 		seen.judge(&result)
 		expect(t, result, c.want, c.rules)
 	}
 }
 
-func TestWindowsShell(t *testing.T) {
-	spaced := config.Server{Command: "node", Args: []string{`C:\My Notes\server.js`}}
-	if word, split := splitByShell(platform.Env{OS: "windows"}, spaced); !split || word != spaced.Args[0] {
-		t.Errorf("got %q, %v", word, split)
+func TestALineThatCmdAltersHasTheProxyAsItsCure(t *testing.T) {
+	server := config.Server{Name: "s", Type: config.Stdio, Command: "node", Args: []string{`C:\my dir\a.js`}}
+	if finding, altered := ShellFinding(platform.Env{OS: "windows"}, server); !altered || finding.Cure != diag.CureWrap {
+		t.Errorf("got %+v", finding)
 	}
-	_, onLinux := splitByShell(platform.Env{OS: "linux"}, spaced)
-	if _, plain := splitByShell(platform.Env{OS: "windows"}, config.Server{Command: "node", Args: []string{`C:\notes.js`}}); plain || onLinux {
-		t.Errorf("split: a plain path %v, on Linux %v", plain, onLinux)
+	if _, altered := ShellFinding(platform.Env{OS: "linux"}, server); altered {
+		t.Error("Linux has no such shell")
 	}
 }
 

@@ -23,11 +23,16 @@ type observation struct {
 	tools               []gjson.Result // of every page
 	laterErr            error          // why the later pages are incomplete
 
-	stray    string // the first line on stdout that was not JSON
-	glued    string // text that came in front of an answer
-	stderr   string // its end, when a request last failed
-	envelope string // how an answer broke JSON-RPC
-	textID   bool   // an answer gave the request's number as a string
+	stray     string // the first line on stdout that was not JSON
+	announced string // a line on stdout that names a port
+	glued     string // text that came in front of an answer
+	stderr    string // its end, when a request last failed
+	envelope  string // how an answer broke JSON-RPC
+	textID    bool   // an answer gave the request's number as a string
+
+	needsClient bool // its authorization server registers no clients
+
+	contrasted bool // it is the CLI's run, after an editor's has failed
 
 	newOnly bool          // it refused initialize, and says that it speaks only newer versions of MCP
 	cause   *diag.Finding // what further runs found to be behind err
@@ -63,7 +68,7 @@ func (s *Session) listTools(ctx context.Context) {
 		defer cancel()
 		defer func(stray string) { seen.stray = stray }(seen.stray)
 	}
-	seen.tools, seen.laterErr = s.follow(ctx, methodListTools, "tools", seen.firstPage)
+	seen.tools, seen.laterErr = s.follow(ctx, methodListTools, seen.firstPage)
 }
 
 func (o *observation) greeted() bool { return o.startTook > 0 }

@@ -29,6 +29,7 @@ func Open(ctx context.Context, env platform.Env, target Target, reveal bool) (*S
 	}
 	session.Close()
 	seen.checkLogin(ctx)
+	seen.lookBehindProxy(ctx)
 	return nil, seen.asError(ctx)
 }
 
@@ -53,8 +54,8 @@ func (s *Session) ask(ctx context.Context, method, params string) (gjson.Result,
 	defer cancel()
 	var result gjson.Result
 	s.seen.step = method
-	if result, s.seen.err = s.request(ctx, method, params); errors.Is(s.seen.err, errTimeout) {
-		s.cancel(ctx, "timed out")
+	if result, s.seen.err = s.request(ctx, method, params); s.seen.err != nil && ctx.Err() != nil {
+		s.cancel(ctx, context.Cause(ctx).Error())
 	}
 	return result, s.seen.err == nil
 }

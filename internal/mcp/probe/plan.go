@@ -16,7 +16,7 @@ import (
 type Target struct {
 	config.Server
 	saved bool
-	token string // the access token of a login that Cline saved in the entry
+	login config.Login
 }
 
 // plan holds the runs that one server needs, and what is known without any.
@@ -41,7 +41,7 @@ func unsaved(env platform.Env, server config.Server, opts Options) plan {
 		return p
 	}
 	for _, h := range hosts {
-		p.add(h, Target{Server: server, token: opts.Logins[server.Name].AccessToken()})
+		p.add(h, Target{Server: server, login: opts.Logins[server.Name]})
 	}
 	return p
 }

@@ -2,8 +2,8 @@ package probe
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -16,8 +16,6 @@ import (
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
-
-var errLogin = errors.New("the server asks for an OAuth login")
 
 // wrongTransport is the transport that a server speaks, when the entry names the other.
 type wrongTransport config.Transport
@@ -42,28 +40,58 @@ func DetectTransport(ctx context.Context, env platform.Env, server config.Server
 	return server.Type, ctx.Err()
 }
 
-func investigateRemote(ctx context.Context, l launch) observation {
-	seen := observeEitherTransport(ctx, l, observe)
-	seen.checkLogin(ctx)
+// investigateRemote dials a server, or has the proxy do so. Only the CLI is sure to see this shell's
+// settings for the network, so it gets a run of its own where they may make a difference.
+func investigateRemote(ctx context.Context, l launch) []observation {
+	first := observeRemote(ctx, l)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](first.err)
+	cli := l.on(host.RunsInShell)
+	cli.anyCertificate = untrusted && l.env.Get(mcp.NoTLSCheck) == "0"
+	proxyAloneFailed := first.Type == config.Stdio && !l.cliAlone() && !first.greeted() && !errors.Is(first.err, errTimeout)
+	if len(cli.hosts) == 0 || !cli.anyCertificate && !proxyAloneFailed {
+		return []observation{first}
+	}
+	own := observeRemote(ctx, cli)
+	if first.launch = first.on(host.RunsInEditor); proxyAloneFailed && own.err == nil && len(first.networkVariables()) > 0 {
+		first.cause = first.needsVariables(first.networkVariables(), "needs")
+	}
+	return []observation{own, first}
+}
+
+// networkVariables returns the withheld variables that the proxy may need to reach a server.
+func (l launch) networkVariables() []string {
+	return slices.DeleteFunc(l.withheld(), func(name string) bool {
+		return !slices.Contains([]string{"HTTPS_PROXY", "HTTP_PROXY", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"}, strings.ToUpper(name))
+	})
+}
+
+func observeRemote(ctx context.Context, l launch) observation {
+	if l.Type != config.Stdio {
+		seen := observeEitherTransport(ctx, l, observe)
+		seen.checkLogin(ctx)
+		return seen
+	}
+	seen := observe(ctx, l, nil)
+	seen.lookBehindProxy(ctx)
 	return seen
 }
 
-// investigateProxied runs a wrapped remote server. If the proxy fails at once, dialling the server says more than the proxy can.
-func investigateProxied(ctx context.Context, l launch) []observation {
-	seen := observe(ctx, l, nil)
-	spec, _, err := wrap.Read(l.Server)
-	if err != nil || seen.greeted() || errors.Is(seen.err, errTimeout) {
-		return []observation{seen}
+// lookBehindProxy dials the server itself after the proxy has failed, which says more than the proxy can.
+func (o *observation) lookBehindProxy(ctx context.Context) {
+	spec, wrapped, err := wrap.Read(o.Server)
+	if !wrapped || err != nil || spec.Server.Type == config.Stdio || o.err == nil || errors.Is(o.err, errTimeout) {
+		return
 	}
-	resolved, err := wrap.Resolve(ctx, l.env, spec)
+	resolved, err := wrap.Resolve(ctx, o.env, spec)
 	if err != nil {
-		return []observation{seen}
+		return
 	}
-	l.Server, l.secrets = resolved.Server, slices.Concat(l.secrets, resolved.Secrets, resolved.Server.Credentials())
-	if direct := observeEitherTransport(ctx, l, shakeHands); direct.err != nil {
-		return []observation{direct}
+	behind := o.launch
+	behind.Server, behind.secrets = resolved.Server, slices.Concat(o.secrets, resolved.Secrets, resolved.Server.Credentials())
+	behind.proxied = true
+	if direct := observeRemote(ctx, behind); direct.err != nil && !o.greeted() || errors.Is(direct.err, errLogin) {
+		*o = direct
 	}
-	return []observation{seen}
 }
 
 func shakeHands(ctx context.Context, l launch, _ func()) observation {
@@ -88,10 +116,10 @@ func observeEitherTransport(ctx context.Context, l launch, run func(context.Cont
 	waiting, failed := context.WithCancel(otherCtx)
 	otherWorks := make(chan bool)
 	go func() {
-		pause(waiting, stall)
+		mcp.Pause(waiting, stall)
 		works := otherCtx.Err() == nil && shakeHands(otherCtx, other, nil).err == nil
 		// A slow server may speak both, so the first gets a little longer.
-		if works && pause(waiting, 2*stall) {
+		if works && mcp.Pause(waiting, 2*stall) {
 			giveUp(errTimeout)
 		}
 		otherWorks <- works
@@ -116,60 +144,11 @@ func couldBeTransport(err error) bool {
 	return !unreached && !errors.Is(err, errTooLarge)
 }
 
-// dialEnvironment returns the variables that govern TLS. Only the CLI is sure to see this shell's, so an editor's check stays on.
+// dialEnvironment returns the variables that govern TLS.
 func (l launch) dialEnvironment() platform.Env {
 	env := l.env
-	if !l.lenient && !l.cliAlone() {
+	if !l.anyCertificate {
 		env.Vars = append(slices.Clip(env.Vars), mcp.NoTLSCheck+"=")
 	}
 	return env
-}
-
-func (l launch) hasAuthorization() bool {
-	for name := range l.Headers {
-		if strings.EqualFold(name, "Authorization") {
-			return true
-		}
-	}
-	return false
-}
-
-// checkLogin tells a 401 that a login cures from one that wants a key. Cline attempts no login for
-// an entry with an Authorization header, and can complete none without OAuth metadata.
-func (o *observation) checkLogin(ctx context.Context) {
-	refusal, ok := errors.AsType[*httpError](o.err)
-	if !ok || refusal.status != http.StatusUnauthorized || o.hasAuthorization() {
-		return
-	}
-	challenge := strings.ToLower(strings.Join(refusal.header.Values("WWW-Authenticate"), ","))
-	if o.token != "" || strings.Contains(challenge, "resource_metadata") || strings.Contains(challenge, "oauth") || publishesOAuth(ctx, o.dialEnvironment(), o.URL) {
-		o.err = errLogin
-	}
-}
-
-func publishesOAuth(ctx context.Context, env platform.Env, endpoint string) bool {
-	const patience = 3 * time.Second
-	parsed, err := url.Parse(endpoint)
-	if err != nil {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	client := mcp.Remote{URL: endpoint}.Client(env)
-	defer client.CloseIdleConnections()
-	for _, path := range []string{"oauth-protected-resource" + parsed.EscapedPath(), "oauth-protected-resource", "oauth-authorization-server", "openid-configuration"} {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s://%s/.well-known/%s", parsed.Scheme, parsed.Host, path), nil)
-		if err != nil {
-			return false
-		}
-		response, err := client.Do(request)
-		if err != nil {
-			return false
-		}
-		_ = response.Body.Close()
-		if response.StatusCode == http.StatusOK && strings.Contains(response.Header.Get("Content-Type"), "json") {
-			return true
-		}
-	}
-	return false
 }

@@ -153,10 +153,10 @@ func TestTLS(t *testing.T) {
 }
 
 func TestSDKServerOfOnlyTheNewProtocol(t *testing.T) {
-	modern := mcp.NewServer(&mcp.Implementation{Name: "modern", Version: "1"}, &mcp.ServerOptions{SupportedProtocolVersions: []string{newProtocol}})
+	modern := mcp.NewServer(&mcp.Implementation{Name: "modern", Version: "1"}, &mcp.ServerOptions{SupportedProtocolVersions: []string{"2026-07-28"}})
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return modern }, &mcp.StreamableHTTPOptions{Stateless: true})
 	result := Verify(t.Context(), machine(t), serve(t, handler), Options{})
-	if verdicts(result) != "nnn" || result.Findings[0].Rule != ruleProtocol.ID || !strings.Contains(result.Findings[0].Message, newProtocol) {
+	if verdicts(result) != "nnn" || result.Findings[0].Rule != ruleProtocol.ID || !strings.Contains(result.Findings[0].Message, "2026-07-28") {
 		t.Errorf("got %s: %+v", verdicts(result), result.Findings)
 	}
 }

@@ -3,11 +3,11 @@ package probe
 import (
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
@@ -27,18 +27,18 @@ func (s *Session) Resources(ctx context.Context) (resources, templates []Resourc
 	if !s.seen.greeting.Get("capabilities.resources").Exists() {
 		return []Resource{}, []Resource{}, nil
 	}
-	if resources, err = s.listResources(ctx, "resources/list", "resources"); err == nil {
-		templates, err = s.listResources(ctx, "resources/templates/list", "resourceTemplates")
+	if resources, err = s.listResources(ctx, "resources/list"); err == nil {
+		templates, err = s.listResources(ctx, "resources/templates/list")
 	}
 	return resources, templates, err
 }
 
-func (s *Session) listResources(ctx context.Context, method, key string) ([]Resource, error) {
+func (s *Session) listResources(ctx context.Context, method string) ([]Resource, error) {
 	var items []gjson.Result
 	if page, ok := s.ask(ctx, method, ""); ok {
 		later, cancel := context.WithTimeoutCause(ctx, host.Timeout(s.seen.Timeout), errTimeout)
 		defer cancel()
-		items, s.seen.err = s.follow(later, method, key, page)
+		items, s.seen.err = s.follow(later, method, page)
 	}
 	switch err := s.seen.err; {
 	case errors.Is(err, mcp.ErrEndless):
@@ -67,12 +67,12 @@ type Content struct {
 
 // Read returns the contents of a resource.
 func (s *Session) Read(ctx context.Context, uri string) ([]Content, error) {
-	result, ok := s.ask(ctx, methodRead, `{"uri":`+jsonText(uri)+`}`)
+	result, ok := s.ask(ctx, methodRead, `{"uri":`+config.Raw(uri)+`}`)
 	if !ok {
 		return nil, s.seen.asError(ctx)
 	}
 	contents := []Content{}
-	for _, item := range itemsOf(s.seen.maskJSON(result).Get("contents")) {
+	for _, item := range mcp.Items(s.seen.maskJSON(result).Get("contents")) {
 		blob, err := base64.StdEncoding.DecodeString(item.Get("blob").Str)
 		if err != nil {
 			return nil, diag.Refuse("the server's blob is not base64: %w", err)
@@ -84,9 +84,4 @@ func (s *Session) Read(ctx context.Context, uri string) ([]Content, error) {
 		contents = append(contents, content)
 	}
 	return contents, nil
-}
-
-func jsonText(text string) string {
-	encoded, _ := json.Marshal(text) // a string always encodes
-	return string(encoded)
 }

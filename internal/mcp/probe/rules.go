@@ -56,13 +56,13 @@ var (
 	}
 	ruleRelativePath = diag.Rule{
 		ID: "server-relative-path", Severity: diag.SeverityError, Summary: "The server starts only from one folder",
-		Explanation: "Without cwd a server starts wherever Cline's own process did, which for an editor is not the project. Set cwd, or " +
-			"write paths in full.",
+		Explanation: "Without cwd a server starts wherever Cline's own process did, which for an editor is not the project, and for the " +
+			"CLI may be where its hub was started. Set cwd, or write paths in full.",
 	}
 	ruleWindowsShell = diag.Rule{
-		ID: "server-windows-shell", Severity: diag.SeverityWarning, Summary: "On Windows the CLI splits the command or an argument",
+		ID: "server-windows-shell", Severity: diag.SeverityError, Summary: "On Windows the CLI splits the command or an argument",
 		Explanation: "There the CLI joins the command and its arguments with spaces and hands the line to cmd.exe, so a space or a " +
-			"character such as & changes what runs. The extensions quote each argument.",
+			"character such as & changes what runs. The extensions quote each argument, and so does the proxy.",
 	}
 	ruleUnexpanded = diag.Rule{
 		ID: "server-unexpanded", Severity: diag.SeverityWarning, Summary: "The server gets ${env:NAME} as written",
@@ -108,7 +108,8 @@ var (
 		ID: "server-tool-schema", Severity: diag.SeverityError, Summary: "A tool's definition makes Cline lose tools",
 		Explanation: "One tool without an inputSchema of type object, or with a field of the wrong type, makes the extensions refuse the " +
 			"whole list, and the CLI too for a remote server. Over stdio the CLI drops only a tool that has no inputSchema, " +
-			"which is a warning.",
+			"which is a warning. An outputSchema that does not compile, as with a $ref to nothing, costs the CLI every tool of a " +
+			"remote server. The proxy leaves a faulty outputSchema out.",
 	}
 	rulePaged = diag.Rule{
 		ID: "server-paged-tools", Severity: diag.SeverityWarning, Summary: "Some tools are beyond the first page",
@@ -136,14 +137,14 @@ var (
 			"nothing.",
 	}
 	ruleTransport = diag.Rule{
-		ID: "server-wrong-transport", Severity: diag.SeverityError, Summary: "The server speaks the other HTTP transport",
+		ID: "server-wrong-transport", Severity: diag.SeverityError, Summary: "The server speaks another transport",
 		Explanation: "Cline does not fall back from one transport to the other, and takes a url without a type for SSE. Write the type " +
-			"that the finding names.",
+			"that the finding names. A command that listens on a port needs its stdio mode, or an entry with its URL.",
 	}
 	ruleLogin = diag.Rule{
 		ID: "server-login", Severity: diag.SeverityNote, Summary: "The server asks for an OAuth login",
-		Explanation: "Cline does the login itself, so there is no verdict until then. Afterwards clinectl uses the token that the CLI or " +
-			"the extension saved in the entry, for as long as it is valid.",
+		Explanation: "There is no verdict until you log in, with clinectl mcp login or in Cline. Where the authorization server registers " +
+			"no clients, the entry needs the oauthClient.clientId of an app that you register, and the finding is a warning.",
 	}
 	ruleUnauthorized = diag.Rule{
 		ID: "server-unauthorized", Severity: diag.SeverityError, Summary: "The server answers 401 or 403",

@@ -18,7 +18,7 @@ func Saved(files live.Files, name string) (Target, error) {
 }
 
 func savedTarget(entry config.Entry, server config.Server) Target {
-	return Target{Server: server, saved: true, token: entry.Login().AccessToken()}
+	return Target{Server: server, saved: true, login: entry.Login()}
 }
 
 // settings is the live files, judged once for all of their servers.

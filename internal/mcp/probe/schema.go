@@ -1,8 +1,11 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+
+	"clinectl/internal/mcp"
 
 	"github.com/tidwall/gjson"
 )
@@ -68,41 +71,31 @@ func pageFault(page gjson.Result) string {
 func toolFault(tool gjson.Result) string {
 	fault := firstFault(tool,
 		field{"name", aString, true}, field{"title", aString, false}, field{"description", aString, false},
-		field{"inputSchema", anObject, true}, field{"outputSchema", anObject, false}, field{"annotations", anObject, false},
+		field{"inputSchema", anObject, true}, field{"annotations", anObject, false},
 		field{"annotations.title", aString, false}, field{"annotations.readOnlyHint", aBoolean, false},
 		field{"annotations.destructiveHint", aBoolean, false}, field{"annotations.idempotentHint", aBoolean, false},
 		field{"annotations.openWorldHint", aBoolean, false}, field{"icons", aList, false},
 		field{"execution", anObject, false}, field{"_meta", anObject, false})
-	for _, key := range []string{"inputSchema", "outputSchema"} {
-		if schema := tool.Get(key); fault == "" && schema.Exists() {
-			if fault = schemaFault(schema); fault != "" {
-				fault = fmt.Sprintf("in %q, %s", key, fault)
-			}
-		}
-	}
-	return fault
+	return cmp.Or(fault, inField("inputSchema", mcp.SchemaFault(tool.Get("inputSchema"))))
 }
 
-func schemaFault(schema gjson.Result) string {
-	if schema.Get("type").Str != "object" {
-		return `"type" is not "object"`
+// outputFault is toolFault for the one field that the proxy can leave out.
+func outputFault(tool gjson.Result) string {
+	if schema := tool.Get("outputSchema"); schema.Exists() {
+		return inField("outputSchema", mcp.SchemaFault(schema))
 	}
-	fault := firstFault(schema, field{"properties", anObject, false}, field{"required", aList, false})
-	if fault != "" {
-		return fault
+	return ""
+}
+
+func compileFault(tool gjson.Result) string {
+	return inField("outputSchema", mcp.CompileFault(tool.Get("outputSchema")))
+}
+
+func inField(name, fault string) string {
+	if fault == "" {
+		return ""
 	}
-	schema.Get("properties").ForEach(func(name, property gjson.Result) bool {
-		if property.Type != gjson.JSON {
-			fault = fmt.Sprintf("the property %q is %s, not an object", name.Str, kindOf(property))
-		}
-		return fault == ""
-	})
-	for _, name := range itemsOf(schema.Get("required")) {
-		if name.Type != gjson.String {
-			return `"required" holds ` + kindOf(name)
-		}
-	}
-	return fault
+	return fmt.Sprintf("in %q, %s", name, fault)
 }
 
 // cliKeeps reports whether the CLI's own stdio client keeps a tool. It drops the others one by one.

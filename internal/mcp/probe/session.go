@@ -29,10 +29,7 @@ var (
 	errTooLarge = mcp.ErrTooLarge
 )
 
-const (
-	newProtocol = mcp.StatelessProtocol
-	clientInfo  = `{"name":"clinectl","version":"1"}`
-)
+const clientInfo = `{"name":"clinectl","version":"1"}`
 
 // The codes of error answers.
 const (
@@ -115,7 +112,7 @@ func (s *Session) speaksOnlyNewProtocol(ctx context.Context) bool {
 	defer cancel()
 	const meta = `{"_meta":{"%[1]sprotocolVersion":%[2]q,"%[1]sclientInfo":%[3]s,"%[1]sclientCapabilities":{}}}`
 	result, _ := s.exchange(ctx, methodDiscover, fmt.Sprintf(meta, "io.modelcontextprotocol/", mcp.StatelessProtocol, clientInfo))
-	versions := itemsOf(result.Get("supportedVersions"))
+	versions := mcp.Items(result.Get("supportedVersions"))
 	isAccepted := func(version gjson.Result) bool { return slices.Contains(host.AcceptedProtocols, version.Str) }
 	return len(versions) > 0 && !slices.ContainsFunc(versions, isAccepted)
 }
@@ -203,7 +200,7 @@ func (s *Session) answer(ctx context.Context, request gjson.Result) error {
 }
 
 // follow returns the items on page and on all pages after it, as far as it gets.
-func (s *Session) follow(ctx context.Context, method, _ string, page gjson.Result) ([]gjson.Result, error) {
+func (s *Session) follow(ctx context.Context, method string, page gjson.Result) ([]gjson.Result, error) {
 	pages := mcp.Pages{Method: method}
 	for {
 		cursor, err := pages.Add(page)
@@ -215,5 +212,3 @@ func (s *Session) follow(ctx context.Context, method, _ string, page gjson.Resul
 		}
 	}
 }
-
-func itemsOf(list gjson.Result) []gjson.Result { return mcp.Items(list) }

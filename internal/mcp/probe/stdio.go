@@ -93,7 +93,7 @@ func (l *stdioLink) send(ctx context.Context, message []byte) error {
 
 // receive returns the next line of JSON, and notes the first that is not.
 func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
-	const mostStrays = 1 << 20
+	const mostStrays, mostRead = 1 << 20, 100
 	var swallowed <-chan time.Time
 	for strays, size := 0, 0; ; strays++ {
 		select {
@@ -123,7 +123,11 @@ func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
 			if l.seen.stray == "" {
 				l.seen.stray = text
 			}
-			if l.seen.cliAlone() && !glued && swallowed == nil {
+			if strays < mostRead && l.seen.announced == "" && announcedListener(text) != "" {
+				l.seen.announced = text
+			}
+			// Whether a server that announces a port speaks on stdio too is worth the wait.
+			if l.seen.cliAlone() && !glued && swallowed == nil && l.seen.announced == "" {
 				return nil, l.whyStray(ctx)
 			}
 		}

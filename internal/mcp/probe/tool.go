@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp"
 )
 
 // Tool is one of a server's tools.
@@ -56,13 +57,13 @@ type Parameter struct {
 // Parameters returns the tool's parameters, in the server's order.
 func (t Tool) Parameters() []Parameter {
 	schema, parameters := gjson.ParseBytes(t.InputSchema), []Parameter{}
-	required := itemsOf(schema.Get("required"))
+	required := mcp.Items(schema.Get("required"))
 	schema.Get("properties").ForEach(func(name, property gjson.Result) bool {
 		parameter := Parameter{Name: name.Str, Types: []string{}, Description: property.Get("description").Str}
 		parameter.Required = slices.ContainsFunc(required, func(r gjson.Result) bool { return r.Str == name.Str })
 		for _, variant := range variants(schema, property) {
 			parameter.Types = appendTypes(parameter.Types, variant)
-			for _, choice := range itemsOf(variant.Get("enum")) {
+			for _, choice := range mcp.Items(variant.Get("enum")) {
 				parameter.Choices = append(parameter.Choices, choice.String())
 				if choice.Type == gjson.String && !slices.Contains(parameter.Types, "string") {
 					parameter.Types = append(parameter.Types, "string")
@@ -91,7 +92,7 @@ func variants(root, schema gjson.Result) []gjson.Result {
 			found = append(found, target)
 		}
 		for _, key := range []string{"anyOf", "oneOf", "allOf"} {
-			found = append(found, itemsOf(found[i].Get(key))...)
+			found = append(found, mcp.Items(found[i].Get(key))...)
 		}
 	}
 	return found

@@ -175,3 +175,20 @@ func TestAnOrdinaryRefusalOfInitializeReachesCline(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestMendsWhatClineWouldMisreadInTheStatelessProtocol(t *testing.T) {
+	cline, server := between(t, wrap.Options{})
+	cline.ask(0, methodInitialize, "{}")
+	server.say(`{"jsonrpc":"2.0","id":` + server.hear().Get("id").Raw + `,"error":{"code":-32022,"message":"no"}}`)
+	server.reply(server.hear(), `{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`)
+	cline.expect("id", "0")
+
+	cline.ask(1, methodListTools, "{}")
+	server.reply(server.hear(), `{"tools":[{"name":"a","outputSchema":{"type":"array"}}],"nextCursor":""}`)
+	server.reply(server.expect("params.cursor", ""), `{"tools":[{"name":"b"}]}`)
+	cline.expect("result.tools", `[{"name":"a"},{"name":"b"}]`, "result.nextCursor", "")
+
+	cline.callTool(2, "a")
+	server.reply(server.hear(), `{"content":[],"structuredContent":[1,2]}`)
+	cline.expect("result.content.0.text", "[1,2]", "result.structuredContent", "")
+}

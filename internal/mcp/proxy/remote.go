@@ -14,6 +14,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
+	"clinectl/internal/redact"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -63,6 +64,10 @@ type web struct {
 func dialServer(env platform.Env, launch wrap.Launch, masks masks, stderr io.Writer, deliver func(message)) (link, error) {
 	server := launch.Server
 	server.Name = "server"
+	if config.ValidateURL(server.URL) != nil { // its message would show a part of a secret that breaks the URL's form
+		return nil, diag.Refuse("%q is not a valid http or https URL", redact.URL(masks.stored(server.URL))).
+			WithHint("check the URL, and the secrets and variables in it")
+	}
 	if err := server.Validate(); err != nil {
 		return nil, diag.Refuse("%s", masks.text(err.Error())).WithHint("see what is wrong with: clinectl mcp verify")
 	}

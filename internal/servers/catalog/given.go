@@ -16,8 +16,8 @@ import (
 func Customize(d draft.Draft, given config.Server) draft.Draft {
 	values, added := map[string]string{}, map[string]string{}
 	for name, value := range given.Env {
-		if d.Has(name) {
-			values[name] = value
+		if id := strings.TrimLeft(name, "-"); d.Has(id) {
+			values[id] = value
 		} else {
 			added[name] = value
 		}
@@ -59,6 +59,9 @@ func Customize(d draft.Draft, given config.Server) draft.Draft {
 func Flag(d draft.Draft, in draft.Input) string {
 	if d.Server.Headers[in.ID] == in.Marker() {
 		return "--header " + diag.Shell(in.ID+": VALUE")
+	}
+	if in.Switch != "" {
+		return "-e " + diag.Shell(in.ID+"=true")
 	}
 	return "-e " + diag.Shell(in.ID+"=VALUE")
 }

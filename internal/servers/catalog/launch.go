@@ -6,10 +6,13 @@ import (
 	"maps"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"clinectl/config"
+	"clinectl/internal/launcher"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/draft"
 )
@@ -33,6 +36,8 @@ type registryInput struct {
 	IsRequired, IsSecret                bool
 	Choices                             []string
 	Variables                           map[string]registryInput
+
+	isHeader bool
 }
 
 // runner starts the packages of one registry type.
@@ -66,7 +71,9 @@ func (p registryPackage) draft(serverVersion string) (draft.Draft, error) {
 	d := draft.Draft{Server: config.Server{Type: config.Stdio, Command: run.command, Env: map[string]string{}}}
 	args := slices.Clone(run.args)
 	if p.RuntimeHint == "" || p.RuntimeHint == run.command {
-		args = append(args, slices.DeleteFunc(arguments(&d, p.RuntimeArguments), func(arg string) bool { return slices.Contains(run.args, arg) })...)
+		p = p.withOwnArgumentsLast(&d, run)
+		listed := arguments(&d, p.RuntimeArguments)
+		args = append(args, slices.DeleteFunc(listed, func(arg string) bool { return slices.Contains(run.args, arg) })...)
 	} else if len(p.RuntimeArguments) > 0 {
 		d.Findings = append(d.Findings, listingFinding(fmt.Sprintf("the listing's arguments for %s are left out, as %s starts the package", p.RuntimeHint, run.command), ""))
 	}
@@ -79,13 +86,54 @@ func (p registryPackage) draft(serverVersion string) (draft.Draft, error) {
 		dropTogether(&d, d.Server.Env[variable.Name], passOn)
 		args = append(args, passOn...)
 	}
+	if run.command == docker { // an image's tags need not follow the listing's versions
+		serverVersion = ""
+	}
 	args = p.appendPackage(&d, run, args, cmp.Or(p.Version, serverVersion))
 	own := arguments(&d, p.PackageArguments)
 	if run.command == "dnx" && len(own) > 0 {
 		args = append(args, "--")
 	}
 	d.Server.Args = slices.Concat(args, own)
+	line := d.Server.Launch()
+	if !line.IsCertain() || launcher.Parse(line.Registry, p.Identifier).Name != "" && !slices.ContainsFunc(line.Packages(), p.isListed) {
+		return d, fmt.Errorf("its arguments would make %s run something other than %s", run.command, p.Identifier)
+	}
 	return d, nil
+}
+
+func (p registryPackage) isListed(found launcher.Package) bool {
+	return strings.HasSuffix(found.Name, launcher.Parse(found.Registry, p.Identifier).Name)
+}
+
+// withOwnArgumentsLast moves the runtime arguments that are not the runner's behind the package. Before it, the runner
+// would take their value for the package to run.
+func (p registryPackage) withOwnArgumentsLast(d *draft.Draft, run runner) registryPackage {
+	var kept, moved []registryInput
+	var names []string
+	passedPackage, awaitsValue := false, false
+	for _, arg := range p.RuntimeArguments {
+		word := arg.Value
+		if arg.Type == "named" {
+			word = arg.Name
+		}
+		isPackage := word == p.Identifier || strings.HasPrefix(word, p.Identifier+"@") || arg.Value == p.Identifier
+		line := launcher.Read(run.command, append(slices.Clone(run.args), word, "value", "package"))
+		isOption := strings.HasPrefix(word, "-") && !slices.ContainsFunc(line.Options, func(o launcher.Option) bool { return o.Role == launcher.Unknown })
+		if passedPackage || isPackage || isOption || awaitsValue || slices.Contains(run.args, word) {
+			kept = append(kept, arg)
+		} else {
+			moved, names = append(moved, arg), append(names, cmp.Or(word, arg.ValueHint, "a value"))
+		}
+		passedPackage = passedPackage || isPackage
+		awaitsValue = !awaitsValue && isOption && arg.Type != "named" && line.Package.Text != "value"
+	}
+	if moved != nil {
+		const message = "the listing gives %s to %s, which does not take that, so it goes to the server instead"
+		d.Findings = append(d.Findings, listingFinding(fmt.Sprintf(message, strings.Join(names, ", "), run.command), ""))
+	}
+	p.RuntimeArguments, p.PackageArguments = kept, slices.Concat(moved, p.PackageArguments)
+	return p
 }
 
 // appendPackage adds the package, pinned, and the place that it comes from.
@@ -103,7 +151,8 @@ func (p registryPackage) appendPackage(d *draft.Draft, run runner, args []string
 	case source != nil:
 		args = append(args, run.sourceFlag, source.String())
 	}
-	if pinned = strings.TrimRight(pinned, "@:"); pinned == name && version == "" || strings.HasSuffix(pinned, "latest") {
+	if pinned = strings.TrimRight(pinned, "@:"); pinned == name && version == "" && !strings.ContainsAny(path.Base(name), ":@") ||
+		strings.HasSuffix(pinned, "latest") {
 		d.Findings = append(d.Findings, listingFinding("the listing names no exact version of "+p.Identifier+", so each start may run newer code", ""))
 	}
 	// With "--from PACKAGE COMMAND" the listing has named the package itself.
@@ -129,6 +178,7 @@ func (r registryRemote) draft(transport config.Transport) draft.Draft {
 	d := draft.Draft{Server: config.Server{Type: transport, Headers: map[string]string{}}}
 	d.Server.URL = registryInput{Value: r.URL, Variables: r.Variables, IsRequired: true}.text(&d, "")
 	for _, header := range r.Headers {
+		header.isHeader = true
 		d.Server.Headers[header.Name] = header.text(&d, header.Name)
 	}
 	return d
@@ -143,6 +193,9 @@ func arguments(d *draft.Draft, listed []registryInput) []string {
 			if arg.Value == "" && arg.isSwitch() {
 				if cmp.Or(arg.Default, fmt.Sprint(arg.IsRequired)) == "true" {
 					args = append(args, arg.Name)
+				} else if arg.Format == "boolean" {
+					id := strings.TrimLeft(arg.Name, "-")
+					args = append(args, d.Need(draft.Input{ID: id, Description: arg.Description, Choices: []string{"true", "false"}, Switch: arg.Name}))
 				}
 				continue
 			}
@@ -170,6 +223,7 @@ func (in registryInput) text(d *draft.Draft, id string) string {
 		})
 	}
 	var replacements []string
+	in.Variables = in.withUndeclared(id)
 	for _, name := range slices.Sorted(maps.Keys(in.Variables)) {
 		if part := "{" + name + "}"; strings.Contains(in.Value, part) {
 			variable := in.Variables[name]
@@ -178,6 +232,20 @@ func (in registryInput) text(d *draft.Draft, id string) string {
 		}
 	}
 	return strings.NewReplacer(replacements...).Replace(in.Value)
+}
+
+var blank = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^$])\{([A-Za-z][\w-]*)\}`) })
+
+// withUndeclared returns the input's variables, and the blanks such as {api_key} that its publisher forgot to declare.
+func (in registryInput) withUndeclared(id string) map[string]registryInput {
+	all := map[string]registryInput{}
+	for _, found := range blank().FindAllStringSubmatch(in.Value, -1) {
+		if in.IsSecret || in.isHeader || redact.IsSecretName(id) || redact.IsSecretName(found[1]) {
+			all[found[1]] = registryInput{Description: in.Description, IsRequired: true, IsSecret: redact.IsSecretName(id)}
+		}
+	}
+	maps.Copy(all, in.Variables)
+	return all
 }
 
 // dropTogether makes args go when an input in value is left out.

@@ -71,7 +71,23 @@ var registryTests = map[string]launchTest{
 			{"type": "named", "name": "--debug", "format": "boolean"}, {"type": "positional", "valueHint": "dir", "isRequired": true}, {"value": "{kept}"}]}]`,
 		given: env("dir=/a b"), want: "npx -y @acme/notes@1.2.3 --host h --stdio /a b {kept}",
 	},
-	"an image":            {listing: oci + `"acme/notes"` + variables, given: env("KEY=k", "MORE=m"), want: "docker run -e MORE -i --rm -e KEY -e UNIT acme/notes:9 [KEY:k MORE:m UNIT:c]"},
+	"an image": {listing: oci + `"acme/notes"` + variables, given: env("KEY=k", "MORE=m"), want: "docker run -e MORE -i --rm -e KEY -e UNIT acme/notes [KEY:k MORE:m UNIT:c]", warns: true},
+	"the server's arguments among the runner's": {
+		listing: npm + `, "runtimeArguments": [{"type": "named", "name": "--project-ref", "isRequired": true}]}]`,
+		given:   env("project-ref=abc"), want: "npx -y @acme/notes@1.2.3 --project-ref abc", warns: true,
+	},
+	"a value among the runner's arguments": {
+		listing: npm + `, "runtimeArguments": [{"type": "positional", "valueHint": "dir", "isRequired": true}]}]`,
+		given:   env("dir=abc"), want: "npx -y @acme/notes@1.2.3 abc", warns: true,
+	},
+	"an optional switch": {
+		listing: npm + `, "packageArguments": [{"type": "named", "name": "--readOnly", "format": "boolean"}]}]`,
+		given:   env("readOnly=true"), want: "npx -y @acme/notes@1.2.3 --readOnly",
+	},
+	"a blank that is not declared": {
+		listing: `"remotes": [{"type": "sse", "url": "https://example.com/sse", "headers": [{"name": "Authorization", "value": "Bearer {api_key}"}]}]`,
+		want:    "https://example.com/sse [Authorization:Bearer ${input:api_key}] | -e api_key=VALUE",
+	},
 	"an image with a tag": {listing: oci + `"example.com:5000/notes:1.0"}]`, want: "docker run -i --rm example.com:5000/notes:1.0"},
 	"an image elsewhere":  {listing: oci + `"acme/notes", "version": "1", "registryBaseUrl": "https://example.com"}]`, want: "docker run -i --rm example.com/acme/notes:1"},
 	"a remote": {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -45,7 +46,11 @@ func (c Catalog) searchRegistry(ctx context.Context, words []string) ([]Listing,
 	query := url.Values{"version": {"latest"}, "limit": {"100"}}
 	if len(words) > 0 {
 		// The registry looks for one substring of the name. The longest word narrows it most.
-		query.Set("search", slices.MaxFunc(words, func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
+		longest := slices.MaxFunc(words, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+		if utf8.RuneCountInString(longest) < minSearch {
+			return c.searchShort(ctx, longest)
+		}
+		query.Set("search", longest)
 	}
 	var listings []Listing
 	byName, cursors := map[string]int{}, map[string]bool{}
@@ -77,6 +82,28 @@ func (c Catalog) searchRegistry(ctx context.Context, words []string) ([]Listing,
 		query.Set("cursor", cursor)
 	}
 	return listings, c.failure(Registry, fmt.Errorf("it has more than %d pages", diag.MaxPages))
+}
+
+// minSearch is the shortest text that the registry searches for.
+const minSearch = 3
+
+// searchShort finds a word that is too short for the registry where it starts or ends a part of a name.
+func (c Catalog) searchShort(ctx context.Context, word string) (listings []Listing, err error) {
+	if utf8.RuneCountInString(word) < minSearch-1 {
+		return nil, diag.Refuse("the MCP Registry searches only for %d characters or more", minSearch).WithHint("give a longer word")
+	}
+	for _, padded := range []string{"/" + word, "-" + word, word + "-"} {
+		found, err := c.searchRegistry(ctx, []string{padded})
+		if err != nil {
+			return listings, err
+		}
+		for _, listing := range found {
+			if !slices.ContainsFunc(listings, func(known Listing) bool { return known.ID == listing.ID }) {
+				listings = append(listings, listing)
+			}
+		}
+	}
+	return listings, nil
 }
 
 func (c Catalog) findInRegistry(ctx context.Context, id string) (Listing, error) {

@@ -35,6 +35,8 @@ type Input struct {
 	Original string
 	// Args is the run of arguments that goes when the input is left out, such as a flag with its value.
 	Args []string
+	// Switch is the option that stands in the input's place if its value is "true".
+	Switch string
 }
 
 // Marker returns what stands for the input in a draft's values. The spelling is VS Code's.
@@ -118,6 +120,9 @@ func (d Draft) With(values map[string]string) Draft {
 		if !given {
 			open = append(open, in)
 			continue
+		}
+		if in.Switch != "" {
+			value = map[string]string{"true": in.Switch}[value]
 		}
 		if value == "" {
 			leaveOut(&server, in)

@@ -63,6 +63,9 @@ func Names() []string {
 
 // Lookup returns the client of this name, in any letter case. The error suggests what was meant.
 func Lookup(name string) (Client, error) {
+	if fold(name) == "devin" { // its present name
+		return windsurf, nil
+	}
 	if i := slices.IndexFunc(others, func(c Client) bool { return fold(c.Name) == fold(name) }); i >= 0 {
 		return others[i], nil
 	}

@@ -73,14 +73,21 @@ func (c Client) files(env platform.Env) []string {
 	switch c {
 	case claudeDesktop:
 		user = []string{env.Join(env.ConfigDir(), "Claude/claude_desktop_config.json")}
+		if env.OS == "windows" { // the Store's build writes to a folder of its own, and reads that first
+			packaged := "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json"
+			user = slices.Insert(user, 0, env.Join(cmp.Or(env.Get("LOCALAPPDATA"), env.Join(home, "AppData/Local")), packaged))
+		}
 	case claudeCode:
 		project, user = []string{".mcp.json"}, []string{env.Join(cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), home), ".claude.json")}
 	case cursor:
 		project, user = []string{".cursor/mcp.json"}, []string{env.Join(home, ".cursor/mcp.json")}
 	case vsCode:
-		project, user = []string{".vscode/mcp.json"}, vsCodeFiles(env)
+		project = []string{".vscode/mcp.json", ".mcp.json"}
+		user = append(vsCodeFiles(env), env.Join(cmp.Or(env.Get("COPILOT_HOME"), env.Join(home, ".copilot")), "mcp-config.json"))
 	case windsurf:
-		user = []string{env.Join(home, ".codeium/windsurf/mcp_config.json"), env.Join(home, ".codeium/mcp_config.json")}
+		devin := env.Join(cmp.Or(map[string]string{"windows": env.ConfigDir()}[env.OS], dotConfig), "devin/mcp_config.json")
+		project = []string{".devin/mcp_config.json"}
+		user = []string{devin, env.Join(home, ".codeium/windsurf/mcp_config.json"), env.Join(home, ".codeium/mcp_config.json")}
 	case rooCode:
 		project = []string{".roo/mcp.json"}
 		for _, folder := range editorFolders(env, "") {
@@ -95,7 +102,9 @@ func (c Client) files(env platform.Env) []string {
 		project, user = []string{".zed/settings.json"}, []string{env.Join(cmp.Or(folder, env.Join(dotConfig, "zed")), "settings.json")}
 	case openCode:
 		project = []string{".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc", "opencode.json"}
-		user = []string{env.Join(dotConfig, "opencode/opencode.jsonc"), env.Join(dotConfig, "opencode/opencode.json")}
+		for _, name := range []string{"opencode.jsonc", "opencode.json", "config.json"} {
+			user = append(user, env.Join(dotConfig, "opencode", name))
+		}
 	}
 	root, inProject := env.ProjectRoot()
 	if !inProject {

@@ -70,7 +70,8 @@ func TestDiscover(t *testing.T) {
 		}
 	}
 	slices.Sort(got)
-	want := []string{"claude-code|a|user||", "claude-code|b|node|" + project + "|off", "claude-code|c|local|" + "|", "gemini-cli|G|x||off"}
+	want := []string{"claude-code|a|user||", "claude-code|b|node|" + project + "|off", "claude-code|c|local|" + "|", "gemini-cli|G|x||off",
+		"vscode|b|node|" + project + "|", "vscode|c|project||"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // urlKeys are in the order of precedence.
-var urlKeys = []string{"httpUrl", "serverUrl", "url"}
+var urlKeys = []string{"httpUrl", "serverUrl", "url", "baseUrl"}
 
 // entry translates one server. It takes each field that it understands out of fields, and reports the rest.
 type entry struct {
@@ -51,6 +51,7 @@ func (e *entry) translate() (draft.Draft, bool) {
 	e.draft.FindPlaceholders()
 	e.readTimeout()
 	e.readApproval()
+	e.readLoginClient()
 	server.Disabled = e.take("disabled").Bool()
 	if enabled := e.take("enabled"); enabled.Exists() && !enabled.Bool() {
 		server.Disabled = true

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -40,7 +41,7 @@ func (c Client) Export(servers []config.Server, reveal bool) (Exported, error) {
 	entries := map[string]exportedEntry{}
 	for _, outer := range servers {
 		if server, ok := x.admit(outer); ok {
-			entries[server.Name] = x.entry(x.hideCredentials(server))
+			entries[x.name(server.Name, entries)] = x.entry(x.hideCredentials(server))
 			result.Servers = append(result.Servers, server.Name)
 		}
 	}
@@ -58,6 +59,27 @@ func (c Client) Export(servers []config.Server, reveal bool) (Exported, error) {
 	result.Content, result.Findings = content.String(), diag.List(x.findings)
 	return result, err
 }
+
+// name returns the name under which the client takes a server. Codex refuses all but letters, digits, _ and -.
+func (x *exporter) name(name string, entries map[string]exportedEntry) string {
+	base := cmp.Or(strings.Trim(notCodexName().ReplaceAllString(name, "-"), "-"), "server")
+	if x.Client != codex {
+		return name
+	}
+	free := base
+	if !notCodexName().MatchString(name) {
+		free = name
+	}
+	for n := 2; entries[free].Command != nil || entries[free].URL != ""; n++ {
+		free = fmt.Sprintf("%s-%d", base, n)
+	}
+	if free != name {
+		x.report(ruleExport, name, fmt.Sprintf("it is named %s, as Codex takes only letters, digits, _ and - in a name", free), "")
+	}
+	return free
+}
+
+var notCodexName = lazyPattern(`[^A-Za-z0-9_-]+`)
 
 // file has values of several types, as each client has other keys beside its servers.
 func (x *exporter) file(entries map[string]exportedEntry) map[string]any {
@@ -108,7 +130,7 @@ func (x *exporter) lacks(server, what string) {
 }
 
 func (x *exporter) reportApproval(server config.Server) {
-	if len(server.AutoApprove) > 0 && x.Client != rooCode {
+	if len(server.AutoApprove) > 0 && x.Client != rooCode && x.Client != cline {
 		x.report(ruleExport, server.Name, "the approval of "+strings.Join(server.AutoApprove, ", ")+" is left out", "approve them again in "+x.Title)
 	}
 }

@@ -27,6 +27,7 @@ type exportedEntry struct {
 	Disabled    bool              `json:"disabled,omitempty" toml:"-"`
 	Enabled     *bool             `json:"enabled,omitempty" toml:"enabled,omitempty"`
 	AlwaysAllow []string          `json:"alwaysAllow,omitempty" toml:"-"`
+	AutoApprove []string          `json:"autoApprove,omitempty" toml:"-"`
 
 	EnvVars    []string          `json:"-" toml:"env_vars,omitempty"`
 	EnvHeaders map[string]string `json:"-" toml:"env_http_headers,omitempty"`
@@ -43,8 +44,8 @@ const (
 
 func (c Client) can(what ability) bool {
 	return slices.Contains(map[ability][]Client{
-		disable:   {windsurf, rooCode, geminiCLI, codex, zed, openCode},
-		setFolder: {vsCode, rooCode, geminiCLI, codex},
+		disable:   {windsurf, rooCode, geminiCLI, codex, zed, openCode, cline},
+		setFolder: {vsCode, rooCode, geminiCLI, codex, openCode, cline},
 	}[what], c)
 }
 
@@ -91,6 +92,8 @@ func (x *exporter) spell(entry *exportedEntry, server config.Server) {
 		entry.Type = transport("http")
 	case rooCode:
 		entry.Type, entry.Disabled, entry.AlwaysAllow = transport("streamable-http"), server.Disabled, server.AutoApprove
+	case cline:
+		entry.Type, entry.Disabled, entry.AutoApprove = string(server.Type), server.Disabled, server.AutoApprove
 	case windsurf:
 		entry.ServerURL, entry.URL, entry.Disabled = entry.URL, "", server.Disabled
 	case geminiCLI:

@@ -56,6 +56,8 @@ func TestAnExportImportsAsItWasOrSaysWhatIsMissing(t *testing.T) {
 				server.Cwd = ""
 			} else if strings.Contains(finding.Message, "timeout") {
 				server.Timeout = 0
+			} else if strings.Contains(finding.Message, "it is named") {
+				server.Name = found.Servers[0].Server.Name
 			}
 		}
 		if got := found.Servers[0].Fill(nil); got.Name != server.Name || config.Encode(got) != config.Encode(server) {

@@ -9,6 +9,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/redact"
+	"clinectl/internal/secrets"
 	"clinectl/internal/servers/draft"
 )
 
@@ -34,7 +35,7 @@ func (x *exporter) hideCredentials(server config.Server) config.Server {
 	var names []string
 	hide := func(name, text string) string {
 		return hiddenValue().ReplaceAllStringFunc(text, func(hidden string) string {
-			if hidden == redact.Mask && x.reveal {
+			if hidden == redact.Mask && x.reveal || hidden != redact.Mask && x.Client == cline {
 				return hidden
 			}
 			names = append(names, x.freeName(server.Name, name))
@@ -86,6 +87,9 @@ func (x *exporter) freeName(server, wanted string) string {
 }
 
 func (x *exporter) standIn(server, name string) string {
+	if x.Client == cline { // an import asks for it
+		return secrets.Reference(name)
+	}
 	if x.Client != vsCode {
 		return envVariable(name)
 	}
@@ -96,6 +100,9 @@ func (x *exporter) standIn(server, name string) string {
 // translateVariables respells ${env:NAME} for the client.
 func (x *exporter) translateVariables(server config.Server) config.Server {
 	spelling := map[syntax]string{noSyntax: "<$1>", editorSyntax: "$0", shellSyntax: "$${$1}", geminiSyntax: "$${$1}", openCodeSyntax: "{env:$1}"}[x.variables]
+	if x.Client == cline {
+		return server
+	}
 	pattern := x.variables.pattern("")
 	var unfilled []string
 	misread := false

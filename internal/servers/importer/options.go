@@ -51,8 +51,8 @@ func (e *entry) takeSeconds(key string, perSecond float64) float64 {
 	case !(number > 0) || math.IsInf(number, 0) || value.IsBool():
 		e.report(ruleDropped, value, key+" is left out: it is not a positive number", e.setHint("--timeout SECONDS"))
 		return 0
-	case perSecond == 0 && number >= milliseconds:
-		e.report(ruleChanged, value, fmt.Sprintf("its timeout of %v is taken for milliseconds", number), "if it counts seconds, import with --client cline")
+	case perSecond == 0 && number >= milliseconds, key == "timeout" && perSecond == seconds && number > host.MaxTimeout:
+		e.report(ruleChanged, value, fmt.Sprintf("its timeout of %v is taken for milliseconds", number), e.setHint("--timeout SECONDS"))
 		return number / milliseconds
 	}
 	return number / max(perSecond, seconds)
@@ -72,6 +72,26 @@ func (e *entry) readApproval() {
 				server.AutoApprove = append(server.AutoApprove, tool.Str)
 			}
 		}
+	}
+}
+
+// readLoginClient carries over an OAuth client that was registered beforehand. Tokens stay behind.
+func (e *entry) readLoginClient() {
+	for _, key := range []string{"oauthClient", "oauth", "auth"} {
+		settings := field(e.value, key)
+		id, secret := field(settings, "clientId").Str, field(settings, "clientSecret").Str
+		if id == "" || e.draft.Server.Type == config.Stdio {
+			continue
+		}
+		client := map[string]string{"clientId": id}
+		if secret != "" && !strings.Contains(secret, "${") && !strings.Contains(secret, "{env:") {
+			client["clientSecret"] = secret
+		} else if secret != "" {
+			e.report(ruleDropped, settings, "the OAuth client's secret is left out: Cline's CLI would not expand it", "")
+		}
+		e.take(key)
+		e.draft.Login.Client = config.Raw(client)
+		return
 	}
 }
 
@@ -102,7 +122,7 @@ func (e *entry) reportRest() {
 		case key == "envfile":
 			why, hint = "Cline reads no file of variables", e.setHint("-e NAME=value")
 		case strings.HasPrefix(key, "oauth"), key == "auth", key == "scopes":
-			why, hint = "a login is not carried over", "log in again from Cline"
+			why, hint = "a login is not carried over", "log in with: "+diag.Shell("clinectl", "mcp", "login", e.name)
 		case slices.Contains([]string{"command", "args", "env", "cwd", "url", "serverurl", "headers"}, key):
 			why = fmt.Sprintf("the server is reached over %s, which does not use it", e.draft.Server.Type)
 		case slices.Contains([]string{"type", "transport", "transporttype"}, key):

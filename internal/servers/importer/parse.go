@@ -68,13 +68,18 @@ func (r *reader) read(data []byte) error {
 	if r.path != "" {
 		r.result.Files = append(r.result.Files, r.path)
 	}
+	if line, sole := SoleLine(string(data)); sole {
+		if words, err := SplitLine(line, r.env.OS == "windows"); err == nil && IsInstallLine(words) {
+			return r.readInstallLine(words)
+		}
+	}
 	var faults []*syntaxError
 	found := false
 	const mostSplits = 100 // each parses the rest of the text again
 	for queue, splits := snippets(r.path, data), 0; len(queue) > 0; {
 		s := queue[0]
 		queue = queue[1:]
-		if err := r.checkDepth(s); err != nil {
+		if err := r.checkLimits(s); err != nil {
 			return err
 		}
 		doc, fault := s.parse()
@@ -171,7 +176,7 @@ func (r *reader) locate(finding diag.Finding, offset int) diag.Finding {
 func (r *reader) project() (root string, ok bool) {
 	root = filepath.Dir(r.path)
 	switch {
-	case slices.Contains([]string{".vscode", ".cursor", ".roo", ".gemini", ".codex", ".zed", ".opencode"}, filepath.Base(root)):
+	case slices.Contains([]string{".vscode", ".cursor", ".roo", ".gemini", ".codex", ".zed", ".opencode", ".devin"}, filepath.Base(root)):
 		root = filepath.Dir(root)
 	case filepath.Base(root) == "opencode" || !slices.Contains([]string{".mcp.json", "opencode.json", "opencode.jsonc"}, filepath.Base(r.path)):
 		return "", false

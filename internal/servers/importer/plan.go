@@ -96,7 +96,7 @@ func sameOptions(a, b config.Server) bool {
 // Complete fills the server's inputs with the answers, and reports those that stay open.
 func (it Item) Complete(answers map[string]string) Item {
 	d := it.Draft.With(answers)
-	it.Draft = draft.Draft{Server: d.Fill(nil), Findings: slices.Clone(d.Findings)}
+	it.Draft = draft.Draft{Server: d.Fill(nil), Login: d.Login, Findings: slices.Clone(d.Findings)}
 	hint, filled := "correct it, and import again", map[string]string{}
 	for _, in := range d.Missing() {
 		filled[in.ID] = "value"

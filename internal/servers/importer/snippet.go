@@ -30,6 +30,7 @@ var (
 	jsonStart = lazyPattern(`\A(?:\s|//.*|/\*(?s:.*?)\*/)*["{]`)
 	jsonAmid  = lazyPattern(`(?m)\{\s*(?:"|//|/\*|\.\.\.|\x{a0})|^[ \t]*"[^"\n]+"[ \t]*:|"[^"\n]+"[ \t]*:[ \t]*\{`)
 	tomlStart = lazyPattern(`(?m)^[ \t]*\[?[ \t]*"?mcp_servers"?[ \t]*[.\]=]`)
+	dottedKey = lazyPattern(`(?:^|[\[{,])(?:[ \t]*(?:[\w-]*|"[^"]*"|'[^']*')[ \t]*\.){200}`)
 	// What a web page or a README adds to JSON: no-break spaces as indentation, and a line of dots for "the rest".
 	filler = lazyPattern(`(?m)^[ \t\x{a0}]*(?:(?:\.\.\.|…),?[ \t]*\r?$|\x{a0})`)
 )
@@ -224,10 +225,32 @@ func offsetOf(source string, line, column int) int {
 	return min(max(offset+column-1, 0), len(source))
 }
 
-// checkDepth refuses text that would take the parsers, which recurse, past the nesting limit.
-func (r *reader) checkDepth(s snippet) error {
+// checkLimits refuses text that would take the parsers, which recurse, past the limits of nesting and size.
+func (r *reader) checkLimits(s snippet) error {
 	if offset, tooDeep := config.TooDeep(s.text); tooDeep {
-		return diag.Fail("%s: %w", r.place(s.offset+offset), config.ErrTooDeep).WithHint("copy the servers into a file of their own, and import that")
+		return r.overLimit(s.offset+offset, config.ErrTooDeep)
+	}
+	if s.isTOML {
+		if offset, found := dottedTooDeep(s.text); found {
+			return r.overLimit(s.offset+offset, config.ErrTooDeep)
+		}
+	} else if offset, tooWide := config.TooWide(s.text); tooWide {
+		return r.overLimit(s.offset+offset, config.ErrTooWide)
 	}
 	return nil
+}
+
+// dottedTooDeep finds a TOML key with more parts than the limit of nesting.
+func dottedTooDeep(text []byte) (offset int, found bool) {
+	for line := range bytes.Lines(text) {
+		if bytes.Count(line, []byte(".")) > diag.MaxNesting && dottedKey().Match(line) {
+			return offset, true
+		}
+		offset += len(line)
+	}
+	return 0, false
+}
+
+func (r *reader) overLimit(offset int, cause error) error {
+	return diag.Fail("%s: %w", r.place(offset), cause).WithHint("copy the servers into a file of their own, and import that")
 }

@@ -40,6 +40,9 @@ func Read(env platform.Env, selected []platform.SettingsFile, opts Options) (Lis
 	loading := make([]host.Set, len(files))
 	for i, file := range files {
 		loading[i] = file.Loading(blocked)
+		for _, entry := range file.Doc.Entries {
+			list.Findings = append(list.Findings, live.SavedVariables(file.Path, entry.Server())...)
+		}
 	}
 	for _, name := range files.Names() {
 		list.Servers = append(list.Servers, liveServer(files, loading, records, name, opts.Reveal))
@@ -67,6 +70,9 @@ func liveServer(files live.Files, loading []host.Set, records project.Records, n
 			}
 		}
 		server.Files, loads = append(server.Files, file.Path), loads.Union(loading[i])
+	}
+	if name == host.DroppedName {
+		loads = nil
 	}
 	server.Loads, server.Differences = diag.NewVerdicts(host.All.Names(), loads.Names()), diag.List(files.Differences(name))
 	return server

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"clinectl/config"
 	"clinectl/internal/cline/detect"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 
@@ -29,10 +31,27 @@ var (
 			"and the extension takes only the folder from the first. Unset the variable, or repeat the command with --target. " +
 			"The same goes for a legacy extension that has not yet created its own file.",
 	}
+	ruleSavedVariable = diag.Rule{
+		ID: "machine-saved-variable", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "A variable's value was saved into a wrapped entry",
+		Explanation: "Whenever a server is toggled, the legacy extension writes the value of each `${env:NAME}` into its file. " +
+			"The fix puts the reference back. If the value was a credential and others have read the file, replace it.",
+	}
 )
 
 // Rules returns the rules of this package.
-func Rules() []diag.Rule { return []diag.Rule{ruleBlocked, ruleUnseen} }
+func Rules() []diag.Rule { return []diag.Rule{ruleBlocked, ruleUnseen, ruleSavedVariable} }
+
+// SavedVariables reports a wrapped entry that holds the values of the variables it should only refer to.
+func SavedVariables(path string, outer config.Server) (findings []diag.Finding) {
+	if names := wrap.SavedVariables(outer); len(names) > 0 && wrap.IsWrapped(outer) {
+		message := fmt.Sprintf("server %q: the value of %s was saved into this file in the clear", outer.Name, strings.Join(names, ", "))
+		finding := ruleSavedVariable.Finding(host.SavesExpandedEnv.Names(), message, "put the reference back with: clinectl doctor --fix")
+		finding.Path, finding.Server = path, outer.Name
+		findings = append(findings, finding)
+	}
+	return findings
+}
 
 // Blocked names each entry that makes a host refuse a whole file.
 func (files Files) Blocked(lookup config.Lookup) []diag.Finding {

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/platform"
@@ -54,6 +57,9 @@ func (p *Project) Portable(server config.Server) (config.Server, error) {
 		platform.SameFile(found, server.Command) && p.fromRoot(server.Command) == server.Command {
 		server.Command = filepath.Base(server.Command)
 	}
+	if p.env.OS == "windows" {
+		server = p.withoutWindowsForms(server)
+	}
 	local := ""
 	server = server.MapText(func(text string) string {
 		text = p.fromRoot(text)
@@ -68,6 +74,20 @@ func (p *Project) Portable(server config.Server) (config.Server, error) {
 		server.Cwd = "" // the root is the default
 	}
 	return server, nil
+}
+
+// withoutWindowsForms writes node for node.exe, and tools/a.js for tools\a.js, which every system reads.
+func (p *Project) withoutWindowsForms(server config.Server) config.Server {
+	if server = server.WithoutCmd(); !strings.ContainsAny(server.Command, `/\`) && launcher.IsRunner(server.Command) {
+		server.Command = launcher.ProgramName(server.Command)
+	}
+	folder := p.Folder(server)
+	return server.MapText(func(text string) string {
+		if path := text[strings.IndexByte(text, '=')+1:]; filepath.IsLocal(path) && platform.Exists(filepath.Join(folder, path)) {
+			return strings.ReplaceAll(text, `\`, "/")
+		}
+		return text
+	})
 }
 
 // plainCredential returns a secret's name for a credential that the server holds. A commit cannot
@@ -93,10 +113,15 @@ const pathBounds = " \t=:;,\"'"
 func (p *Project) fromRoot(text string) string {
 	typedRoot := filepath.Dir(filepath.Dir(p.Path))
 	for _, root := range []string{typedRoot, p.Root} {
+		if p.env.OS == "windows" { // there a path has many spellings
+			spellings := regexp.MustCompile("(?i)" + strings.ReplaceAll(regexp.QuoteMeta(root), `\\`, `[\\/]+`))
+			text = spellings.ReplaceAllLiteralString(text, root)
+		}
 		parts := strings.Split(text, root)
 		text = parts[0]
 		for _, after := range parts[1:] {
-			starts := text == "" || strings.ContainsAny(text[len(text)-1:], pathBounds) || strings.HasSuffix(text, "file://")
+			starts := text == "" || strings.ContainsAny(text[len(text)-1:], pathBounds) || strings.HasSuffix(text, "file://") ||
+				p.env.OS == "windows" && strings.HasSuffix(text, "file:///")
 			if ends := after == "" || strings.ContainsAny(after[:1], pathBounds+`/\`); starts && ends {
 				text += workspaceFolder + filepath.ToSlash(after)
 			} else {
@@ -110,8 +135,15 @@ func (p *Project) fromRoot(text string) string {
 // Paths that every Unix machine has, or that a container has inside.
 var commonPaths = []string{"/tmp", "/dev/null", "/dev/stderr", "/bin/sh", "/bin/bash", "/usr/bin/env", "/var/run/docker.sock", "/bin", "/usr/bin", "/usr/local/bin"}
 
+var drivePath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[ =;,"']|:///?)([A-Za-z]:(?:\\|/[^/])[^;,"']*)`)
+})
+
 // machinePath returns the first absolute path in text that leads into this machine's folders.
 func (p *Project) machinePath(text string) string {
+	if found := drivePath().FindStringSubmatch(text); found != nil {
+		return found[1]
+	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(pathBounds, r) })
 	for _, path := range append(words, text) { // the whole text too: a Windows path holds a colon
 		switch {

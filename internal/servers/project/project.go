@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -39,6 +38,9 @@ var ErrNone = errors.New("the home folder is not a project")
 func Open(env platform.Env) (*Project, error) {
 	p, err := OpenEmpty(env)
 	if err != nil {
+		return nil, err
+	}
+	if err := store.CheckInside(filepath.Dir(filepath.Dir(p.Path)), p.Path); err != nil {
 		return nil, err
 	}
 	data, err := platform.ReadFile(p.Path)
@@ -85,19 +87,6 @@ func (p *Project) Files() live.Files {
 	return live.Files{{SettingsFile: platform.SettingsFile{Path: p.Path, Exists: p.Exists()}, Data: p.data, Doc: p.Doc}}
 }
 
-// checkInside refuses a committed link that would turn an edit of the project into one of the person's other files.
-func (p *Project) checkInside() error {
-	root, err := os.OpenRoot(p.Root)
-	if err != nil {
-		return store.ReadError(p.Root, err)
-	}
-	defer root.Close()
-	if _, err := root.Stat(FileName); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return diag.Refuse("%s is a link that leads outside the project; nothing was changed", p.Path).WithHint("replace the link with a file")
-	}
-	return nil
-}
-
 // IsFile reports whether path is some project's file. Nothing may be started from one: consent is sync's to get.
 func IsFile(path string) bool {
 	return strings.HasSuffix(strings.ToLower(filepath.ToSlash(path)), "/"+FileName)
@@ -105,9 +94,6 @@ func IsFile(path string) bool {
 
 // Edit plans an edit of the project's file. From then on p stands for the edited file.
 func (p *Project) Edit(edit func(data []byte) ([]byte, error)) (store.Change, error) {
-	if err := p.checkInside(); err != nil {
-		return store.Change{}, err
-	}
 	before := p.data
 	after, err := edit(before)
 	if err != nil {

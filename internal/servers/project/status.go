@@ -51,7 +51,7 @@ func ForConsent(server config.Server) config.Server {
 
 // Entry returns the live entry for the item: wrapped if it refers to a secret or a variable, which the CLI would leave as text.
 func (p *Project) Entry(it Item) (config.Server, error) {
-	if !needsProxy(it.Server) {
+	if !needsProxy(it.Server) && !wrap.Needed(p.env, it.Server) {
 		return it.Server, nil
 	}
 	return wrap.Outer(p.env, wrap.Spec{Server: it.Server})

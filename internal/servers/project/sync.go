@@ -160,7 +160,7 @@ func (p *Project) update(data []byte, entry config.Entry, wrote synced, wanted c
 		}
 	}
 	// A wrapper stays when the person put it there, and goes with the references that it was there for.
-	if needsProxy(merged) || wrapped && (!needsProxy(spec.Server) || !spec.Options.IsZero()) {
+	if needsProxy(merged) || wrap.Needed(p.env, merged) || wrapped && (!needsProxy(spec.Server) || !spec.Options.IsZero()) {
 		spec.Server = merged
 		if merged, err = wrap.Outer(p.env, spec); err != nil {
 			return nil, wrote, err

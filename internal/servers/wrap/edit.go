@@ -131,7 +131,7 @@ func Update(env platform.Env, data []byte, name string, change func(*config.Serv
 		server.Timeout, server.Disabled, server.AutoApprove = spec.Server.Timeout, spec.Server.Disabled, spec.Server.AutoApprove
 		return nil
 	})
-	if err != nil || sameLaunch || !needsProxy(spec.Server) {
+	if err != nil || sameLaunch || !Needed(env, spec.Server) {
 		return data, err
 	}
 	return Wrap(env, data, name, nil)

@@ -3,10 +3,12 @@ package wrap
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/secrets"
 	"clinectl/platform"
 )
 
@@ -62,4 +64,16 @@ func Moved(env platform.Env, outer config.Server) bool {
 	}
 	_, found := env.LookPath(outer.Command, env.Get("PATH"), outer.Cwd)
 	return !found
+}
+
+// SavedVariables returns the variables whose value stands in a wrapped entry in place of the reference that forwards it.
+// The legacy extension writes them there whenever a server is toggled. Wrap repairs it.
+func SavedVariables(outer config.Server) (names []string) {
+	for key, value := range outer.Env {
+		if name, forwards := strings.CutPrefix(key, forwardPrefix); forwards && value != envReference(name) && name != secrets.BusVariable {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }

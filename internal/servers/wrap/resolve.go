@@ -3,8 +3,11 @@ package wrap
 import (
 	"context"
 	"maps"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/secrets"
@@ -34,24 +37,40 @@ func Resolve(ctx context.Context, env platform.Env, spec Spec) (Launch, error) {
 	if err != nil {
 		return Launch{}, err
 	}
-	launch.Server = server.MapText(func(text string) string {
-		return replaceReferences(text, func(kind, name string) (string, bool) {
-			if kind == secretKind {
-				return values[name], true
-			}
-			value, ok := lookup(env, name)
-			if !ok && !slices.Contains(launch.Unset, name) {
-				launch.Unset = append(launch.Unset, name)
-			}
-			return value, ok
-		})
-	})
 	launch.Secrets = slices.Collect(maps.Values(values))
+	value := func(kind, name string) (string, bool) {
+		if kind == secretKind {
+			return values[name], true
+		}
+		value, ok := lookup(env, name)
+		if !ok && !slices.Contains(launch.Unset, name) {
+			launch.Unset = append(launch.Unset, name)
+		}
+		return value, ok
+	}
+	launch.Server = server.MapText(func(text string) string { return replaceReferences(text, value) })
+	if credentials := urlCredentials().FindString(server.URL); credentials != "" {
+		launch.Server.URL = replaceReferences(credentials, func(kind, name string) (string, bool) {
+			text, ok := value(kind, name)
+			return escapeForURL(text), ok
+		}) + replaceReferences(server.URL[len(credentials):], value)
+	}
 	launch.Environ = inherited
 	for _, name := range slices.Sorted(maps.Keys(launch.Server.Env)) {
 		launch.Environ = append(launch.Environ, name+"="+launch.Server.Env[name])
 	}
 	return launch, nil
+}
+
+// urlCredentials matches the start of a URL, as far as the end of its user name and password.
+var urlCredentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+://[^/?#]*@`) })
+
+// escapeForURL keeps a password's @ or / from naming another host. A password that is escaped already stays as it is.
+func escapeForURL(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		text = plain
+	}
+	return strings.NewReplacer("+", "%20", "%3A", ":").Replace(url.QueryEscape(text))
 }
 
 // withReferringVariables adds the inherited variables that hold a reference: those of an entry

@@ -197,15 +197,16 @@ func (spec Spec) currentEntry() (string, error) {
 	return string(data[len(prefix) : len(data)-len(suffix)]), nil
 }
 
-// needsProxy is true of a server that refers to a secret, or whose URL is none until its references
-// are resolved: the CLI would refuse the whole file.
-func needsProxy(server config.Server) bool {
-	return len(SecretNames(server)) > 0 || strings.Contains(server.URL, "${env:") && !config.IsURL(server.URL)
+// Needed is true of a server that cannot do without the proxy: it refers to a secret, the CLI's shell would alter its
+// command line, or its URL is none until its references are resolved, so that the CLI would refuse the whole file.
+func Needed(env platform.Env, server config.Server) bool {
+	_, altered := server.AlteredByCmd(env.OS)
+	return altered || len(SecretNames(server)) > 0 || strings.Contains(server.URL, "${env:") && !config.IsURL(server.URL)
 }
 
 // Auto returns the entry for a new server: wrapped if it cannot do without the proxy, else the server itself.
 func Auto(env platform.Env, server config.Server) (config.Server, error) {
-	if IsWrapped(server) || !needsProxy(server) {
+	if IsWrapped(server) || !Needed(env, server) {
 		return server, nil
 	}
 	return Outer(env, Spec{Server: server})

@@ -1,0 +1,131 @@
+package lint
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/skillsrc"
+	"clinectl/internal/store"
+	"clinectl/internal/watch"
+	"clinectl/platform"
+)
+
+// Job is one run of the lint command.
+type Job struct {
+	Linter
+	Paths         []string // none means the project's
+	Fix           bool
+	KeepPinned    bool // do not fix a pinned skill even if it is named
+	WriteBaseline bool
+	NoBaseline    bool // show what the baseline hides
+
+	// Write makes the changes, or previews them.
+	Write func(ctx context.Context, changes ...store.Change) ([]store.Result, error)
+	// MayWiden is asked before the fixes that let tools run unasked. After a no, the others still go ahead.
+	MayWiden func(ctx context.Context, findings []diag.Finding) (bool, error)
+}
+
+// Outcome is what is left to report after a Job's changes.
+type Outcome struct {
+	diag.Report
+	Hidden  int            `json:"hidden,omitempty"` // findings that the baseline has
+	Changes []store.Result `json:"changes,omitzero"`
+}
+
+// Do runs the job.
+func (j Job) Do(ctx context.Context) (outcome Outcome, err error) {
+	paths := j.Paths
+	if len(paths) == 0 {
+		if paths, err = j.defaultPaths(ctx); err != nil {
+			return outcome, err
+		}
+	}
+	var known baseline
+	if !j.NoBaseline {
+		// Writing it anew is the way out of a baseline that a merge has damaged.
+		if known, err = j.readBaseline(); err != nil && (!j.WriteBaseline || errors.Is(err, errLaterBaseline)) {
+			return outcome, err
+		}
+	}
+	outcome.Report, err = j.Run(ctx, paths)
+	switch {
+	case err != nil:
+	case j.Fix:
+		outcome, err = j.fix(ctx, paths, outcome.Report)
+	case j.WriteBaseline:
+		known = j.renewBaseline(known, paths, outcome.Findings)
+		outcome.Changes, err = j.writeBaseline(ctx, known)
+	}
+	outcome.Findings, outcome.Hidden = j.hideKnown(known, outcome.Findings)
+	return outcome, err
+}
+
+func (j Job) fix(ctx context.Context, paths []string, report diag.Report) (outcome Outcome, err error) {
+	widen := false
+	widening := slices.DeleteFunc(slices.Clone(report.Findings), func(f diag.Finding) bool { return !f.Fixable || !config.NeedsConsent(f) })
+	if len(widening) > 0 {
+		if widen, err = j.MayWiden(ctx, widening); err != nil {
+			return outcome, err
+		}
+	}
+	changes := j.Fixes(report, func(f diag.Finding) bool {
+		obstacle := j.Obstacle(f)
+		return obstacle == NoObstacle || obstacle == WidensApproval && widen
+	})
+	outcome.Report = report
+	if outcome.Changes, err = j.Write(ctx, changes...); err == nil && len(outcome.Changes) > 0 {
+		outcome.Report, err = j.after(outcome.Changes).Run(ctx, paths)
+	}
+	return outcome, err
+}
+
+// Obstacle is what keeps a plain --fix from repairing a finding.
+type Obstacle int
+
+// The obstacles.
+const (
+	NoObstacle     Obstacle = iota
+	NoFix                   // there is none
+	WidensApproval          // it lets tools run unasked, which needs a yes
+	InPinnedSkill           // it would count as a local edit, so the skill has to be named
+)
+
+// Obstacle says why this job would not fix a finding.
+func (j Job) Obstacle(f diag.Finding) Obstacle {
+	switch {
+	case !f.Fixable:
+		return NoFix
+	case config.NeedsConsent(f):
+		return WidensApproval
+	}
+	path := j.Env.Abs(f.Path)
+	folder := filepath.Dir(path)
+	isNamed := func(named string) bool {
+		return platform.SameFile(j.Env.Abs(named), path) || platform.SameFile(j.Env.Abs(named), folder)
+	}
+	if skillsrc.Pinned(folder) && (j.KeepPinned || !slices.ContainsFunc(j.Paths, isNamed)) {
+		return InPinnedSkill
+	}
+	return NoObstacle
+}
+
+// Watched returns what can change the job's outcome.
+func (j Job) Watched(ctx context.Context) watch.Targets {
+	targets := watch.Targets{Skip: j.Config.Ignores}
+	for _, path := range j.Paths {
+		targets.Trees = append(targets.Trees, j.Env.Abs(path))
+	}
+	if len(j.Paths) == 0 {
+		own, _ := j.projectPaths() // the run reports this error
+		nested, _ := j.NestedPaths(ctx, 0)
+		targets.Trees = slices.Concat(own, nested)
+	}
+	if j.Config.path != "" {
+		targets.Files = []string{j.Config.path, j.baselinePath()}
+	}
+	return targets
+}

@@ -1,0 +1,92 @@
+package lint
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/store"
+	"clinectl/skills"
+)
+
+// fileKind is one kind of file: where it is found, and what judges it. The driver does the rest: it reads the file,
+// filters the findings, and applies their fixes.
+type fileKind struct {
+	kind      diag.Kind
+	matches   func(path string) bool // by its absolute path alone
+	inProject []string               // files or folders, from a project's root, that are checked when no path is given
+	ofSkills  bool                   // skill lint covers it too
+	check     func(l Linter, file Input) (diag.File, []diag.Finding)
+	edit      func(path string, edit func(old []byte) ([]byte, error)) store.Change // how a fix is written
+}
+
+const projectServers = ".cline/mcp.json"
+
+// fileKinds are all that lint and doctor check. The first that matches a file wins.
+var fileKinds = []fileKind{
+	{
+		kind: diag.KindSkill, matches: named(host.SkillFileName), inProject: skillFolders(), ofSkills: true,
+		check: checkSkill, edit: store.EditFile,
+	},
+	{
+		kind: diag.KindProject, matches: named(projectServers), inProject: []string{projectServers},
+		check: checkProjectServers, edit: store.EditSettings,
+	},
+	{
+		kind: diag.KindSettings, matches: named(host.SettingsFileName),
+		inProject: []string{host.SettingsFileName, ".cline/" + host.SettingsFileName},
+		check:     checkSettings, edit: store.EditSettings,
+	},
+}
+
+func checkSkill(l Linter, file Input) (diag.File, []diag.Finding) {
+	return skills.Lint(file.Path, file.Data, skills.LintOptions{Hosts: l.Config.Hosts, Installed: l.Env.Cline})
+}
+
+func checkProjectServers(l Linter, file Input) (diag.File, []diag.Finding) {
+	return config.Lint(file.shownPath(), file.Data, config.LintOptions{Hosts: l.Config.CountedHosts(), Project: true})
+}
+
+// checkSettings holds a live file to the hosts that read it.
+func checkSettings(l Linter, file Input) (diag.File, []diag.Finding) {
+	readers := file.Readers
+	if readers == nil {
+		selected, _ := live.Select(l.Env, file.Path, "") // only a target can be unknown
+		readers = selected[0].Hosts
+	}
+	options := config.LintOptions{Hosts: readers.Intersect(l.Config.CountedHosts())}
+	if l.UsesVariables {
+		options.Lookup = l.Env.Lookup
+	}
+	return config.Lint(file.shownPath(), file.Data, options)
+}
+
+// named matches the paths that end in these slash-separated elements.
+func named(ending string) func(path string) bool {
+	ending = string(filepath.Separator) + filepath.FromSlash(ending)
+	return func(path string) bool { return strings.HasSuffix(path, ending) }
+}
+
+func skillFolders() []string {
+	var paths []string
+	for _, folder := range host.ProjectSkillFolders {
+		paths = append(paths, folder.Path)
+	}
+	return paths
+}
+
+// kindOf returns the kind of a file that a walk picks up, and "" for any other.
+func kindOf(path string) diag.Kind {
+	if i := slices.IndexFunc(fileKinds, func(k fileKind) bool { return k.matches(path) }); i >= 0 {
+		return fileKinds[i].kind
+	}
+	return ""
+}
+
+func tableRow(kind diag.Kind) fileKind {
+	return fileKinds[slices.IndexFunc(fileKinds, func(k fileKind) bool { return k.kind == kind })]
+}

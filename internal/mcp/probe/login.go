@@ -1,0 +1,55 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/mcp/login"
+)
+
+var errLogin = errors.New("the server asks for an OAuth login")
+
+// checkLogin tells a 401 that a login cures from one that wants a key. Cline attempts no login for
+// an entry with an Authorization header, and can complete none without OAuth metadata.
+func (o *observation) checkLogin(ctx context.Context) {
+	const patience = 3 * time.Second
+	refusal, ok := errors.AsType[*httpError](o.err)
+	if !ok || refusal.status != http.StatusUnauthorized || login.IsOverridden(o.Headers) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	challenge := refusal.header.Values("WWW-Authenticate")
+	found, _ := login.Discover(ctx, o.dialEnvironment(), o.URL, challenge) // the login itself reports faulty metadata
+	said := strings.ToLower(strings.Join(challenge, ","))
+	if o.token != "" || found.Published || strings.Contains(said, "resource_metadata") || strings.Contains(said, "oauth") {
+		o.err, o.needsClient = errLogin, found.NeedsClient() && o.login.Client == ""
+	}
+}
+
+func (o *observation) loginFinding() diag.Finding {
+	message, command := "the server asks for an OAuth login (HTTP 401), so its tools could not be listed", "clinectl mcp login "+o.typedName()
+	if !o.saved {
+		command = "once it is saved, " + command
+	}
+	switch {
+	case !o.proxied && !o.hosts.Overlaps(host.KeepsLoginInEntry):
+		return ruleLogin.Finding(nil, "the server asks for an OAuth login (HTTP 401), and this host keeps logins of its own",
+			"log in from its MCP panel, or share one login among all hosts: clinectl mcp wrap "+o.typedName())
+	case o.token != "":
+		return ruleLogin.Finding(nil, "the server refuses the token of the saved login (HTTP 401), which may have expired",
+			"Cline refreshes it at its next start, if it can; or log in again: "+command)
+	case o.needsClient:
+		finding := ruleLogin.Finding(nil,
+			"the server asks for an OAuth login, but registers no clients, so no login can start until the entry has an oauthClient.clientId",
+			"register an OAuth app with its provider, with the redirect address "+login.UsualRedirect+"; then: "+command+" --client-id ID")
+		finding.Severity = diag.SeverityWarning
+		return finding
+	}
+	return ruleLogin.Finding(nil, message, command)
+}
