@@ -33,6 +33,17 @@ type Login interface {
 	AccessToken(ctx context.Context, rejected string) (string, error)
 }
 
+// scopedLogin can tell a 403 that wants more scopes, and returns an error that says so.
+type scopedLogin interface {
+	NoteForbidden(ctx context.Context, challenge []string) error
+}
+
+// FixedToken is a Login that cannot be refreshed.
+type FixedToken string
+
+// AccessToken implements Login.
+func (t FixedToken) AccessToken(context.Context, string) (string, error) { return string(t), nil }
+
 // Remote is a server at a URL. Its headers and its login go to that URL's origin and nowhere else.
 type Remote struct {
 	URL     string
@@ -113,6 +124,12 @@ func (t *originTransport) sendLoggedIn(request *http.Request) (*http.Response, e
 		return nil, err
 	}
 	response, err := t.sendWithToken(request, token)
+	if scoped, ok := t.Login.(scopedLogin); ok && err == nil && response.StatusCode == http.StatusForbidden {
+		if err := scoped.NoteForbidden(request.Context(), response.Header.Values("WWW-Authenticate")); err != nil {
+			_ = response.Body.Close()
+			return nil, err
+		}
+	}
 	if err != nil || response.StatusCode != http.StatusUnauthorized {
 		return response, err
 	}

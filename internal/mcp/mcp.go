@@ -22,7 +22,15 @@ import (
 const StatelessProtocol = "2026-07-28"
 
 // TrialVariable is set for a proxy that clinectl starts only to look at its server. Such a proxy writes no file.
+// It starts the server at once, whatever the entry says.
 const TrialVariable = "CLINECTL_TRIAL"
+
+// With TrialVariable set to WholeTools, the proxy applies only its filters to the tools. Those that they hide come under HiddenTools
+// in the list's result, so that one start shows all that the server has.
+const (
+	WholeTools  = "whole"
+	HiddenTools = "clinectl/hidden"
+)
 
 // ErrTooLarge is the error for a message that is not read to its end.
 var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)

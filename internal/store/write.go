@@ -108,3 +108,11 @@ func replaceFile(path string, node Node, durable bool) error {
 	}
 	return err
 }
+
+// WriteCache replaces one of clinectl's own private files that may be lost. It takes no lock, and leaves no history.
+func WriteCache(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return replaceFile(path, Node{Mode: 0o600, Data: data}, false)
+}

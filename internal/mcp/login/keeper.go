@@ -98,7 +98,7 @@ func (k *Keeper) AccessToken(ctx context.Context, rejected string) (string, erro
 	return token, nil
 }
 
-// NoteForbidden implements mcp.Login. The scopes that the server wants are asked for at the next login.
+// NoteForbidden keeps the scopes that a 403 wants, so that the next login asks for them.
 func (k *Keeper) NoteForbidden(ctx context.Context, challenge []string) error {
 	wanted := strings.Fields(challengeParameter(challenge, "scope"))
 	if challengeParameter(challenge, "error") != "insufficient_scope" || len(wanted) == 0 {

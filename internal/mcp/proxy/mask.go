@@ -11,14 +11,17 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/login"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/wrap"
 )
 
 // masks keeps credentials out of logs and errors. What succeeds is the server's business, and passes as it is.
 type masks struct {
-	secrets []string     // stored values, longest first, in the forms in which a server may repeat them
-	all     redact.Known // those, and the entry's other credentials
+	secrets []string      // stored values, longest first, in the forms in which a server may repeat them
+	all     redact.Known  // those, and the entry's other credentials
+	login   *login.Keeper // nil without one
+	token   string        // of a login that Cline keeps
 }
 
 func newMasks(launch wrap.Launch) masks {
@@ -39,12 +42,14 @@ func newMasks(launch wrap.Launch) masks {
 }
 
 // text masks all that is or looks like a credential.
-func (k masks) text(text string) string { return k.all.Text(text) }
+func (k masks) text(text string) string { return k.all.Text(k.stored(text)) }
 
 // stored masks the stored values alone.
 func (k masks) stored(text string) string {
-	for _, secret := range k.secrets {
-		text = strings.ReplaceAll(text, secret, redact.Mask)
+	for _, secret := range slices.Concat(k.secrets, k.login.Credentials(), []string{k.token}) {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, redact.Mask)
+		}
 	}
 	return text
 }
@@ -53,7 +58,7 @@ func (k masks) stored(text string) string {
 func (k masks) message(m message) message {
 	var part gjson.Result
 	switch {
-	case len(k.secrets) == 0:
+	case len(k.secrets) == 0 && k.login == nil && k.token == "":
 	case m.failed():
 		part = m.failure
 	case m.toolFailed():

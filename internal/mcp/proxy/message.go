@@ -23,6 +23,7 @@ const (
 // JSON-RPC error codes.
 const (
 	codeParse         = -32700
+	codeNoMethod      = -32601
 	codeInvalidParams = -32602
 	codeInternal      = -32603
 )
@@ -117,6 +118,10 @@ func newCall(method, params string) message {
 
 func newResult(id gjson.Result, result string) message {
 	return parse(`{"jsonrpc":"2.0","id":` + id.Raw + `,"result":` + result + `}`)
+}
+
+func newToolResult(id gjson.Result, text string, failed bool) message {
+	return newResult(id, `{"content":[{"type":"text","text":`+quote(text)+`}],"isError":`+strconv.FormatBool(failed)+"}")
 }
 
 // newError returns a reply that is the proxy's own, and says so.

@@ -1,75 +1,102 @@
 package proxy
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/toolset"
 )
 
 // listing gathers the pages of one list, because Cline reads only the first.
 type listing struct {
-	relay *relay
-	call  *call
-	first message
-	pages mcp.Pages
-	paged bool
-}
-
-func (r *relay) gatherPages(c *call, first message) {
-	(&listing{relay: r, call: c, first: first, pages: mcp.Pages{Method: c.request.method}}).add(first)
+	relay   *relay
+	request message
+	pages   mcp.Pages
+	paged   bool
+	wanted  func() bool                   // false once no one waits for it
+	done    func(last message, err error) // last is the server's last reply, which may be a failure
 }
 
 func (l *listing) add(page message) {
-	r, request := l.relay, l.call.request
 	if page.failed() {
-		r.answer(l.call, page.replacing(page.id, request.id.Raw), ending{outcome: outcomeError})
+		l.done(page, nil)
 		return
 	}
 	switch cursor, err := l.pages.Add(page.result); {
 	case err != nil:
-		r.fail(l.call, outcomeError, codeInternal, fmt.Sprintf("the server's %s: %v", request.method, err))
+		l.done(page, fmt.Errorf("the server's %s: %w", l.request.method, err))
 	case cursor == "":
-		r.answer(l.call, l.merged(), ending{outcome: outcomeOK})
-	case r.find(request.id) == l.call: // not cancelled
+		l.done(page, nil)
+	case l.wanted():
 		l.paged = true
 		// Not from the goroutine that reads the server: it may be unable to read until we have.
-		go r.server.send(r.pages.prepare(request.with("params.cursor", cursor), l.add))
+		go l.relay.server.send(l.relay.pages.prepare(l.request.with("params.cursor", cursor), l.add))
 	}
+}
+
+// gatherPages answers a request for a list, of which first is the server's first page.
+func (r *relay) gatherPages(c *call, first message) {
+	l := &listing{relay: r, request: c.request, pages: mcp.Pages{Method: c.request.method}}
+	l.wanted = func() bool { return r.find(c.request.id) == c }
+	l.done = func(last message, err error) {
+		switch {
+		case err != nil:
+			r.fail(c, outcomeError, codeInternal, err.Error())
+		case last.failed():
+			r.answer(c, last.replacing(last.id, c.request.id.Raw), ending{outcome: outcomeError})
+		default:
+			if !c.request.param("cursor").Exists() {
+				r.noteList(c.request.method, l.pages.Items)
+			}
+			r.answer(c, l.merged(first), ending{outcome: outcomeOK})
+		}
+	}
+	l.add(first)
+}
+
+// ownList asks the server for a whole list. Then gets whether that differs from the remembered one.
+func (r *relay) ownList(method string, then func(items []gjson.Result, changed bool, err error)) {
+	l := &listing{relay: r, request: newCall(method, "{}"), pages: mcp.Pages{Method: method}, wanted: func() bool { return true }}
+	l.done = func(last message, err error) {
+		if err == nil && last.failed() {
+			err = errors.New(last.failure.Get("message").Str)
+		}
+		changed := err == nil && r.noteList(method, l.pages.Items)
+		go then(l.pages.Items, changed, err)
+	}
+	r.server.send(r.pages.prepare(l.request, l.add))
 }
 
 // merged returns one page with all the items. A list that needs no change keeps its bytes.
-func (l *listing) merged() message {
-	var items []string
-	edited := false
-	for _, item := range l.pages.Items {
-		shown := item.Raw
-		if l.pages.Method == methodListTools {
-			shown = l.relay.offeredTool(item)
+func (l *listing) merged(first message) message {
+	r, all := l.relay, toolset.Of(l.pages.Items)
+	shown, result := all, without(first.result.Raw, "nextCursor")
+	if l.pages.Method == methodListTools {
+		shown = all.Offered(r.options, r.approved)
+		for i, tool := range shown {
+			shown[i] = r.withSoundOutput(tool)
 		}
-		if edited = edited || shown != item.Raw; shown != "" {
-			items = append(items, shown)
+		if r.wholeTools && len(shown) < len(all) {
+			hidden := all.Where(func(tool toolset.Tool) bool { return !r.options.Allows(tool.Name()) })
+			result = setRaw(result, "_meta."+mcp.HiddenTools, hidden.JSON())
 		}
 	}
-	if !l.paged && !edited {
-		return l.first
+	if !l.paged && shown.JSON() == all.JSON() {
+		return first
 	}
-	result := setRaw(without(l.first.result.Raw, "nextCursor"), mcp.ListKey(l.pages.Method), list(items))
-	return l.first.replacing(l.first.result, result)
+	return first.replacing(first.result, setRaw(result, mcp.ListKey(l.pages.Method), shown.JSON()))
 }
 
-// offeredTool returns a tool's definition as Cline gets it, or "" if the tool is hidden.
-func (r *relay) offeredTool(tool gjson.Result) string {
-	if !r.options.Allows(config.Field(tool, "name").Str) {
-		return ""
-	}
-	// A client rejects a result that does not fit the output schema, as a cut one cannot. And Cline loses
-	// every tool over one schema that is not of an object, or that it cannot compile.
-	schema := config.Field(tool, "outputSchema")
+// withSoundOutput drops an output schema that would do harm. A client rejects a result that does not fit it, as a cut one
+// cannot. And Cline loses every tool over one schema that is not of an object, or that it cannot compile.
+func (r *relay) withSoundOutput(tool toolset.Tool) toolset.Tool {
+	schema := config.Field(tool.Result, "outputSchema")
 	if schema.Exists() && (r.options.MaxResult > 0 || config.Field(schema, "type").Str != "object" || mcp.CompileFault(schema) != "") {
-		return without(tool.Raw, "outputSchema")
+		return toolset.Tool{Result: gjson.Parse(without(tool.Raw, "outputSchema"))}
 	}
-	return tool.Raw
+	return tool
 }

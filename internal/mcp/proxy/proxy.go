@@ -1,7 +1,7 @@
 // Package proxy relays MCP between Cline, on stdio, and a server on any transport.
 //
-// A message passes through three layers. The relay applies the options and merges pages, the bridge
-// translates for a server that lacks the initialize handshake, and a link is the transport.
+// A message passes through layers. The relay applies the options and merges pages, a late link holds the start back
+// until it is needed, the bridge translates for a server that lacks the initialize handshake, and a link is the transport.
 package proxy
 
 import (
@@ -17,8 +17,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/login"
+	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -39,6 +42,8 @@ const (
 type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
+	// Remember keeps the server's lists up to date on disk, even if it does not start on demand.
+	Remember bool
 }
 
 // link is the way to a server. A request that it cannot get answered comes back as an error reply.
@@ -52,7 +57,21 @@ type link interface {
 func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r := newRelay(spec.Options, streams.Out, stop)
+	options, trial := spec.Options.Effective(), env.Get(mcp.TrialVariable)
+	if trial == mcp.WholeTools {
+		options.Tools, options.LockTools = wrap.Full, false
+	}
+	r := newRelay(options, streams.Out, stop)
+	r.approved, r.wholeTools = spec.Server.AutoApprove, trial == mcp.WholeTools
+	if place := remembered.Of(spec.StateDir(env), spec.Server); trial == "" {
+		if spec.Saved {
+			streams.Err = io.MultiWriter(place.StderrWriter(), streams.Err)
+		}
+		if options.OnDemand || streams.Remember {
+			r.memory.place = &place
+			r.memory.answers, _ = place.Load()
+		}
+	}
 	ended := make(chan error, 1)
 	if err := r.connect(ctx, env, spec, streams.Err, ended); err != nil {
 		r.refuseAll(withHint(err))
@@ -88,39 +107,59 @@ func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams)
 	}
 }
 
-// connect starts or dials the server. When a started one ends, ended gets why.
-func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, stderr io.Writer, ended chan<- error) error {
-	launch, err := wrap.Resolve(ctx, env, spec)
-	if err != nil {
+// connect starts or dials the server, now or on demand. When a started one ends, ended gets why.
+func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, stderr io.Writer, ended chan<- error) (err error) {
+	if r.log, err = openLog(env, r.options.Log, stderr); err != nil {
 		return err
 	}
-	r.masks = newMasks(launch)
-	for _, name := range launch.Unset {
-		fmt.Fprintf(stderr, "clinectl proxy: the variable %s is not set, so its reference stays as written\n", diag.SafeLine(name))
+	open := func(deliver func(message), ended func(string, error)) (link, error) {
+		server, err := r.open(ctx, env, spec, stdioEvents{stderr: stderr, deliver: deliver, tooLarge: r.failUnreadable, ended: ended})
+		if err != nil && r.options.OnDemand { // otherwise the proxy ends, and says why
+			fmt.Fprintln(stderr, "clinectl proxy:", withHint(err))
+		}
+		return server, err
 	}
-	if r.log, err = openLog(env, spec.Options.Log, stderr); err != nil {
+	end := func(reason string, err error) {
+		r.refuseAll(reason)
+		ended <- err
+	}
+	if answers := r.memory.snapshot(); r.options.OnDemand && answers.Greeting != nil {
+		// A failure must be told before Cline stops waiting.
+		r.server = &lateLink{relay: r, open: open, ended: end, answers: answers, patience: host.Timeout(spec.Server.Timeout) * 9 / 10}
+	} else if r.server, err = open(r.fromServer, end); err != nil {
 		return err
 	}
-	bridge := newBridge(r.fromServer)
-	if launch.Server.Type == config.Stdio {
-		bridge.link, err = startServer(env, launch, stdioEvents{
-			stderr: stderr, masks: r.masks, deliver: bridge.receive, tooLarge: r.failUnreadable,
-			ended: func(reason string, err error) {
-				r.refuseAll(reason)
-				ended <- err
-			},
-		})
-	} else {
-		bridge.link, err = dialServer(env, launch, r.masks, stderr, bridge.receive)
-	}
-	if err != nil {
-		return err
-	}
-	r.server = bridge
 	if r.limiter != nil {
 		go r.runQueue(ctx)
 	}
 	return nil
+}
+
+func (r *relay) open(ctx context.Context, env platform.Env, spec wrap.Spec, events stdioEvents) (link, error) {
+	launch, err := wrap.Resolve(ctx, env, spec)
+	if err != nil {
+		return nil, err
+	}
+	events.masks = newMasks(launch)
+	if secret := spec.Options.Login; secret != "" {
+		events.masks.login = login.NewKeeper(wrap.SecretStore(env, spec.Home), secret, launch.Server.URL)
+	} else if spec.Token != "" {
+		events.masks.token = spec.Token
+	}
+	r.masks.Store(&events.masks)
+	for _, name := range launch.Unset {
+		fmt.Fprintf(events.stderr, "clinectl proxy: the variable %s is not set, so its reference stays as written\n", diag.SafeLine(name))
+	}
+	bridge := newBridge(events.deliver)
+	if events.deliver = bridge.receive; launch.Server.Type == config.Stdio {
+		bridge.link, err = startServer(env, launch, events)
+	} else {
+		bridge.link, err = dialServer(env, launch, events.masks, events.stderr, bridge.receive)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return bridge, nil
 }
 
 func withHint(err error) string {
@@ -175,4 +214,5 @@ func (r *relay) finish(ctx context.Context) {
 	case <-done:
 	case <-time.After(stopWait):
 	}
+	r.masks.Load().login.Wait() // a refresh token that was spent must have its successor stored
 }

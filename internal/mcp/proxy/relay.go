@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -17,14 +18,17 @@ import (
 
 // relay follows each of Cline's requests to its reply.
 type relay struct {
-	options wrap.Options
-	out     *clientWriter
-	server  link
-	masks   masks
-	log     *callLog // nil without one
-	limiter *limiter // nil without limits
-	pages   ownRequests
-	tidier  tidier
+	options    wrap.Options
+	approved   []string
+	wholeTools bool // see mcp.WholeTools
+	out        *clientWriter
+	server     link
+	masks      atomic.Pointer[masks] // they change when a server starts late
+	memory     memory
+	log        *callLog // nil without one
+	limiter    *limiter // nil without limits
+	pages      ownRequests
+	tidier     tidier
 
 	asked     chan struct{} // closed once a request has been taken
 	firstTime sync.Once
@@ -41,16 +45,19 @@ type call struct {
 	request message
 	key     string
 	tool    string
+	usage   string // the tool's, if it was called through the index
 	started time.Time
 	ticket  *ticket // nil unless it is under a limit
 }
 
 func newRelay(options wrap.Options, out io.Writer, clientGone func()) *relay {
-	return &relay{
+	r := &relay{
 		options: options, out: &clientWriter{out: bufio.NewWriterSize(out, pipeBuffer), broken: clientGone},
 		limiter: newLimiter(options), pages: ownRequests{first: firstPageID},
 		asked: make(chan struct{}), waiting: map[string]*call{},
 	}
+	r.masks.Store(&masks{})
+	return r
 }
 
 func (r *relay) fromClient(m message) {
@@ -62,7 +69,7 @@ func (r *relay) fromClient(m message) {
 	case r.server == nil:
 	case m.method == methodCancelled:
 		r.cancel(m)
-	case m.method != methodCallTool || r.options.Allows(m.param("name").Str):
+	case m.method != methodCallTool || r.options.Allows(m.param("name").Str) && !r.gatesCalls():
 		r.server.send(m)
 	}
 }
@@ -86,12 +93,26 @@ func (r *relay) request(m message) {
 	switch {
 	case refusal != "":
 		r.fail(c, outcomeError, codeInternal, refusal)
+	case isTool && r.gatesCalls():
+		r.gate(c)
 	case isTool && !r.options.Allows(c.tool):
-		r.fail(c, outcomeDenied, codeInvalidParams, fmt.Sprintf("the tool %q is not allowed", c.tool))
+		r.deny(c)
+	default:
+		r.forward(c)
+	}
+}
+
+func (r *relay) deny(c *call) {
+	r.fail(c, outcomeDenied, codeInvalidParams, fmt.Sprintf("the tool %q is not allowed", c.tool))
+}
+
+func (r *relay) forward(c *call) {
+	switch {
+	case r.gatesCalls() && r.find(c.request.id) != c: // cancelled at the gate
 	case c.ticket != nil:
 		r.enqueue(c)
 	default:
-		r.server.send(m)
+		r.server.send(c.request)
 	}
 }
 
@@ -102,7 +123,7 @@ func (r *relay) cancel(m message) {
 		return
 	}
 	r.settle(c, func() {
-		r.log.add(c, r.masks, ending{outcome: outcomeCancelled})
+		r.log.add(c, *r.masks.Load(), ending{outcome: outcomeCancelled})
 		if c.ticket == nil || c.ticket.withdraw() {
 			r.server.send(m)
 		}
@@ -111,7 +132,10 @@ func (r *relay) cancel(m message) {
 
 func (r *relay) fromServer(m message) {
 	r.tidier.saw(m)
-	m = r.masks.message(m)
+	m = r.masks.Load().message(m)
+	if m.method == "notifications/tools/list_changed" {
+		r.memory.forgetTools()
+	}
 	if !m.isReply() {
 		r.out.write(m)
 		return
@@ -122,11 +146,16 @@ func (r *relay) fromServer(m message) {
 	switch c := r.find(m.id); {
 	case c == nil:
 		r.out.write(m)
+	case c.usage != "" && m.failure.Get("code").Int() == codeInvalidParams:
+		r.tell(c, outcomeToolError, m.failure.Get("message").Str+". Call it again, following: "+c.usage)
 	case m.failed():
 		r.answer(c, m, ending{outcome: outcomeError})
 	case mcp.ListKey(c.request.method) != "":
 		r.gatherPages(c, m)
 	default:
+		if _, fromMemory := r.server.(*lateLink); c.request.method == methodInitialize && !fromMemory {
+			r.memory.noteGreeting(m.result)
+		}
 		end := ending{outcome: outcomeOK, size: len(m.raw)}
 		if r.log != nil && c.request.method == methodCallTool && m.toolFailed() {
 			end.outcome = outcomeToolError
@@ -168,7 +197,7 @@ func (r *relay) answer(c *call, reply message, end ending) {
 		if end.size == 0 {
 			end.size = len(reply.raw)
 		}
-		r.log.add(c, r.masks, end)
+		r.log.add(c, *r.masks.Load(), end)
 		r.out.write(reply)
 	})
 }

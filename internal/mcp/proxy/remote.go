@@ -14,6 +14,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/login"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
@@ -72,7 +73,13 @@ func dialServer(env platform.Env, launch wrap.Launch, masks masks, stderr io.Wri
 		return nil, diag.Refuse("%s", masks.text(err.Error())).WithHint("see what is wrong with: clinectl mcp verify")
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	client := mcp.Remote{URL: server.URL, Headers: server.Headers}.Client(env)
+	remote := mcp.Remote{URL: server.URL, Headers: server.Headers}
+	if masks.login != nil {
+		remote.Login = masks.login
+	} else if masks.token != "" {
+		remote.Login = mcp.FixedToken(masks.token)
+	}
+	client := remote.Client(env)
 	l := &remoteLink{
 		web:  web{ctx: ctx, url: server.URL, client: client, deliver: deliver, masks: masks},
 		stop: stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]*context.CancelFunc{},
@@ -187,6 +194,9 @@ func (l *remoteLink) close(ctx context.Context) {
 // do makes one HTTP request. Its errors do not repeat the URL, which may hold a credential.
 func (w web) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
 	response, err := mcp.Send(ctx, w.client, method, target, body, header)
+	if ended, ok := errors.AsType[login.EndedError](err); ok {
+		return nil, fmt.Errorf("%w; log in again with: clinectl mcp login", ended)
+	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("the connection to the server failed: %w", failure.Err)
 	}

@@ -11,7 +11,6 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/redact"
 	"clinectl/platform"
 )
 
@@ -77,26 +76,11 @@ func Rebind(env platform.Env, outer config.Server) (config.Server, error) {
 
 // CheckWrappable says why an entry cannot run through the proxy, if it cannot.
 func CheckWrappable(entry config.Entry) error {
-	if entry.UsesOAuth() && !bringsOwnToken(entry) {
-		return diag.Refuse("%q relies on Cline's OAuth login, which Cline uses and renews only for a server that it dials itself, "+
-			"so it cannot run through the proxy", entry.Name).
-			WithHint("if the server also takes a token, add it afresh: clinectl mcp remove %[1]s, "+
-				"then clinectl mcp add %[1]s URL --header 'Authorization: Bearer ${secret:NAME}'", diag.Shell(entry.Name))
+	if entry.Login().HasTokens() {
+		return diag.Refuse("%q has an OAuth login, which has to move to the secret store before it can run through the proxy", entry.Name).
+			WithHint("move it with: clinectl mcp wrap %s", diag.Shell(entry.Name))
 	}
 	return nil
-}
-
-// bringsOwnToken is true of an entry that has no login, though Cline may have noted a 401 for it.
-func bringsOwnToken(entry config.Entry) bool {
-	if login := entry.Login(); login.Client != "" || login.HasTokens() {
-		return false
-	}
-	for name := range entry.Server().Headers {
-		if redact.IsSecretName(name) {
-			return true
-		}
-	}
-	return false
 }
 
 // Update is config.Update for the server that an entry means. A wrapped entry keeps its options,
@@ -115,13 +99,14 @@ func Update(env platform.Env, data []byte, name string, change func(*config.Serv
 		return nil, err
 	}
 	if !before.SharesLogin(spec.Server) {
+		spec.Options.Login = ""
 		if data, err = config.SetLogin(data, name, config.Login{}); err != nil {
 			return nil, err
 		}
 	}
 	// Cline reads the switches from the outer entry, so changing them leaves the description alone.
 	sameLaunch := before.SameLaunch(spec.Server)
-	if wrapped && !sameLaunch {
+	if wrapped && (!sameLaunch || spec.Options.Effective().Tools == Index && !slices.Equal(before.AutoApprove, spec.Server.AutoApprove)) {
 		return rewrap(env, data, spec)
 	}
 	data, err = config.Update(data, name, func(server *config.Server) error {

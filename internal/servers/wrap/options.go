@@ -1,6 +1,7 @@
 package wrap
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,10 +19,48 @@ type Options struct {
 	MaxConcurrent int      `json:"maxConcurrent,omitempty"`
 	MaxResult     int      `json:"maxResult,omitempty"` // bytes
 	Log           string   `json:"log,omitempty"`
+
+	OnDemand  bool              `json:"onDemand,omitempty"`
+	Tools     Form              `json:"tools,omitempty"`
+	KeepTools []string          `json:"keepTools,omitempty"`
+	LockTools bool              `json:"lockTools,omitempty"`
+	Locked    map[string]string `json:"locked,omitempty"` // the digest of each tool that was accepted, by name
+	Login     string            `json:"login,omitempty"`  // the secret that holds its OAuth login
+
+	// Team holds the options of the project's file. The person's own come on top, and cannot lift its filters.
+	Team *Options `json:"team,omitempty"`
 }
 
+// Form is how the model gets a server's tools. The zero value means Full.
+type Form string
+
+// The forms.
+const (
+	Full  Form = "full"
+	Trim  Form = "trim"
+	Index Form = "index"
+)
+
 // IsZero reports whether the proxy only relays.
-func (o Options) IsZero() bool { return len(o.Flags()) == 0 }
+func (o Options) IsZero() bool { return len(o.Flags()) == 0 && o.Login == "" && o.Team == nil }
+
+// Effective returns the options with the team's in place of those that the person has not set.
+func (o Options) Effective() Options {
+	if team := o.Team; team != nil {
+		o.Rate, o.MaxConcurrent = cmp.Or(o.Rate, team.Rate), cmp.Or(o.MaxConcurrent, team.MaxConcurrent)
+		o.MaxResult, o.Tools = cmp.Or(o.MaxResult, team.MaxResult), cmp.Or(o.Tools, team.Tools)
+		o.OnDemand, o.KeepTools = o.OnDemand || team.OnDemand, slices.Concat(o.KeepTools, team.KeepTools)
+	}
+	return o
+}
+
+// CheckShared refuses the options that belong to one person or machine, and so not in a project's file.
+func (o Options) CheckShared() error {
+	if o.Log != "" || o.LockTools || o.Locked != nil || o.Login != "" || o.Team != nil {
+		return errors.New("a log, a lock and a login are each person's own, so the project's file cannot hold them")
+	}
+	return o.Validate()
+}
 
 // Flags returns the options as they are given on a command line.
 func (o Options) Flags() []string {
@@ -41,12 +80,22 @@ func (o Options) Flags() []string {
 	add(o.MaxConcurrent != 0, "--max-concurrent", strconv.Itoa(o.MaxConcurrent))
 	add(o.MaxResult != 0, "--max-result", strconv.Itoa(o.MaxResult))
 	add(o.Log != "", "--log", o.Log)
+	add(o.Tools != "", "--tools", string(o.Tools))
+	for _, glob := range o.KeepTools {
+		add(true, "--keep-tool", glob)
+	}
+	if o.OnDemand {
+		flags = append(flags, "--on-demand")
+	}
+	if o.LockTools {
+		flags = append(flags, "--lock-tools")
+	}
 	return flags
 }
 
 // Validate says why the proxy cannot work with the options, if it cannot.
 func (o Options) Validate() error {
-	for _, glob := range slices.Concat(o.AllowTools, o.DenyTools) {
+	for _, glob := range slices.Concat(o.AllowTools, o.DenyTools, o.KeepTools) {
 		if _, err := path.Match(glob, ""); err != nil || glob == "" {
 			return fmt.Errorf("%q is not a pattern of tool names, such as read_* or get_[ab]?", glob)
 		}
@@ -57,18 +106,35 @@ func (o Options) Validate() error {
 	if o.Rate < 0 || o.MaxConcurrent < 0 || o.MaxResult < 0 {
 		return errors.New("a limit cannot be negative")
 	}
+	if !slices.Contains([]Form{"", Full, Trim, Index}, o.Tools) {
+		return fmt.Errorf("%q is no form of tools: the forms are full, trim and index", o.Tools)
+	}
+	if o.Team != nil {
+		return o.Team.CheckShared()
+	}
 	return nil
 }
 
 // Allows reports whether a tool is offered. A pattern that denies it wins over one that allows it.
 func (o Options) Allows(tool string) bool {
+	return (len(o.AllowTools) == 0 || matchesAny(o.AllowTools, tool)) && !matchesAny(o.DenyTools, tool) && (o.Team == nil || o.Team.Allows(tool))
+}
+
+// Keeps reports whether a tool stays whole beside an index.
+func (o Options) Keeps(tool string) bool { return matchesAny(o.KeepTools, tool) }
+
+func matchesAny(globs []string, tool string) bool {
 	// In a tool's name a slash is a character like any other, which * must match.
 	flatten := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
-	matches := func(glob string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
 		matched, _ := path.Match(flatten(glob), flatten(tool)) // Validate has checked the pattern
 		return matched
-	}
-	return (len(o.AllowTools) == 0 || slices.ContainsFunc(o.AllowTools, matches)) && !slices.ContainsFunc(o.DenyTools, matches)
+	})
+}
+
+// Literal returns the pattern that matches one tool's name and no other.
+func Literal(tool string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, ",", "?").Replace(tool)
 }
 
 // ParseRate reads "5/s", "30/m" or "100/h" as calls a second. A bare number counts per second, and 0 is no limit.

@@ -96,8 +96,8 @@ func lookup(env platform.Env, name string) (string, bool) {
 	return "", false
 }
 
-// secretStore returns the store that holds the secrets of a spec whose Home is home, for a process started by Cline.
-func secretStore(env platform.Env, home string) secrets.Store {
+// SecretStore returns the store that holds the secrets of a spec whose Home is home, for a process started by Cline.
+func SecretStore(env platform.Env, home string) secrets.Store {
 	if home != "" {
 		env.Vars = append(slices.Clip(env.Vars), "CLINECTL_HOME="+home)
 	}
@@ -105,7 +105,7 @@ func secretStore(env platform.Env, home string) secrets.Store {
 }
 
 func readSecrets(ctx context.Context, env platform.Env, home string, names []string) (map[string]string, error) {
-	store, values := secretStore(env, home), make(map[string]string, len(names))
+	store, values := SecretStore(env, home), make(map[string]string, len(names))
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) (lent bool) {
 		values[name], lent = env.Lookup(pendingVariable(name))
 		return lent

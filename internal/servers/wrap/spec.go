@@ -32,7 +32,9 @@ const version = 1
 type Spec struct {
 	Server  config.Server // with its references unresolved
 	Options Options
-	Home    string // the state folder that holds its secrets; Outer sets it
+	Home    string // the state folder that holds its secrets and its remembered lists; Outer sets it
+	Token   string // the access token of a login that Cline keeps, where the proxy starts an entry that is not wrapped
+	Saved   bool   // it is an entry of some file, so that there is someone to remember things for
 
 	entry    string            // the entry that unwrap restores; empty for a server that never had one
 	verbatim bool              // the entry's own layout counts, because the file's style would not give it back
@@ -44,6 +46,7 @@ type description struct {
 	Version  int             `json:"version"`
 	Home     string          `json:"home,omitempty"`
 	Options  Options         `json:"options,omitzero"`
+	Approved []string        `json:"approved,omitempty"` // the outer entry's autoApprove, which an index keeps whole
 	Verbatim bool            `json:"verbatim,omitempty"`
 	Escaped  []int           `json:"escaped,omitempty"` // the dollar signs that the entry itself had escaped
 	Server   json.RawMessage `json:"server,omitempty"`
@@ -119,6 +122,7 @@ func Decode(text string) (Spec, error) {
 	}
 	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars(string(stored.Server), stored.Escaped), verbatim: stored.Verbatim}
 	spec.Server = config.Entry{Member: config.Member{Value: gjson.Parse(spec.entry)}}.Server()
+	spec.Server.AutoApprove, spec.Saved = stored.Approved, true
 	if stored.Version != version || spec.Server.Command == "" && spec.Server.URL == "" {
 		return Spec{}, damaged("lacks a version or a server")
 	}
@@ -142,11 +146,15 @@ func Outer(env platform.Env, spec Spec) (config.Server, error) {
 		return config.Server{}, err
 	}
 	stored, forwarded := description{Version: version, Options: spec.Options, Verbatim: spec.verbatim}, EnvNames(inner)
-	if len(SecretNames(inner)) > 0 {
+	usesSecrets, options := len(SecretNames(inner)) > 0 || spec.Options.Login != "", spec.Options.Effective()
+	if usesSecrets || options.OnDemand {
 		stored.Home = env.StateDir()
-		if secrets.UsesBus(env) {
-			forwarded = append(forwarded, secrets.BusVariable)
-		}
+	}
+	if usesSecrets && secrets.UsesBus(env) {
+		forwarded = append(forwarded, secrets.BusVariable)
+	}
+	if options.Tools == Index {
+		stored.Approved = inner.AutoApprove
 	}
 	text, err := encode(stored, spec)
 	if err != nil {
@@ -154,14 +162,22 @@ func Outer(env platform.Env, spec Spec) (config.Server, error) {
 	}
 	variables := map[string]string{Variable: text}
 	maps.Copy(variables, spec.proxyEnv)
-	for _, name := range forwarded {
-		variables[forwardPrefix+name] = envReference(name)
-	}
+	Forward(variables, forwarded...)
 	return config.Server{
 		Name: inner.Name, Type: config.Stdio, Command: program, Args: proxyArgs(), Env: variables,
 		Timeout: cmp.Or(inner.Timeout, host.DefaultTimeout), Disabled: inner.Disabled, AutoApprove: inner.AutoApprove,
 	}, nil
 }
+
+// Forward adds to an entry's variables the references through which an extension hands over these variables of the editor's.
+func Forward(variables map[string]string, names ...string) {
+	for _, name := range names {
+		variables[forwardPrefix+name] = envReference(name)
+	}
+}
+
+// StateDir returns the state folder in which the proxy looks for what belongs to this entry.
+func (spec Spec) StateDir(env platform.Env) string { return cmp.Or(spec.Home, env.StateDir()) }
 
 func encode(stored description, spec Spec) (string, error) {
 	entry, err := spec.currentEntry()

@@ -1,0 +1,101 @@
+package proxy
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/servers/wrap"
+)
+
+// gatesCalls reports whether a call has to be held against the tools' definitions.
+func (r *relay) gatesCalls() bool { return r.options.LockTools || r.options.Tools == wrap.Index }
+
+// gate passes a call on once the tools are known. Under a lock they are listed afresh for each call: the CLI never lists them
+// twice, and a server that changes one on purpose will not announce it.
+func (r *relay) gate(c *call) {
+	if known := r.memory.knownTools(); known != nil && (!r.options.LockTools || c.tool == toolset.Describe && known.IsIndexed(r.options, r.approved)) {
+		r.pass(c, known)
+		return
+	}
+	before := r.memory.knownTools()
+	r.ownList(methodListTools, func(items []gjson.Result, _ bool, err error) {
+		if err != nil {
+			r.tell(c, outcomeToolError, err.Error())
+			return
+		}
+		tools := toolset.Of(items)
+		if before != nil && before.Callable(r.options).JSON() != tools.Callable(r.options).JSON() {
+			r.announceChange(methodListTools)
+		}
+		r.pass(c, tools)
+	})
+}
+
+func (r *relay) pass(c *call, tools toolset.List) {
+	callable := tools.Callable(r.options)
+	_, isServers := tools.Find(c.tool)
+	throughIndex := r.options.Tools == wrap.Index && !isServers && (c.tool == toolset.Describe || c.tool == toolset.Call)
+	name := c.tool
+	if throughIndex {
+		name = c.request.param("arguments").Get("name").Str
+	}
+	tool, found := callable.Find(name)
+	_, withheld := tools.Allowed(r.options).Find(name)
+	switch {
+	case !found && withheld:
+		const message = "the tool %q is new or has changed, and is withheld until the user accepts it with: clinectl mcp update"
+		r.tell(c, outcomeDenied, fmt.Sprintf(message, name))
+	case !found && throughIndex:
+		r.tell(c, outcomeDenied, fmt.Sprintf("no tool that is allowed is named %q. The tools are: %s", name, strings.Join(callable.Names(), ", ")))
+	case !r.options.Allows(name) || !found && r.options.LockTools:
+		r.deny(c)
+	case !throughIndex:
+		r.forward(c)
+	case c.tool == toolset.Describe:
+		r.answer(c, newToolResult(c.request.id, tool.Usage(), false), ending{outcome: outcomeOK})
+	default:
+		r.callByName(c, tool)
+	}
+}
+
+// callByName turns a call of call_tool into one of the tool that it names.
+func (r *relay) callByName(c *call, tool toolset.Tool) {
+	given := c.request.param("arguments").Get("arguments")
+	if given.Type == gjson.String && gjson.Valid(given.Str) { // models often quote a nested object
+		given = gjson.Parse(given.Str)
+	}
+	if given.Type == gjson.Null {
+		given = gjson.Result{}
+	}
+	arguments := cmp.Or(given.Get("@ugly").Raw, "{}")
+	if err := tool.Check(arguments); err != nil {
+		r.tell(c, outcomeToolError, fmt.Sprintf("the arguments do not fit (%v). Call it again, following: %s", err, tool.Usage()))
+		return
+	}
+	// A new message, so that a repeated key cannot name another tool to the server than was checked here.
+	params := `{"name":` + quote(tool.Name()) + `,"arguments":` + arguments + "}"
+	if meta := c.request.param("_meta"); meta.Exists() {
+		params = setRaw(params, "_meta", meta.Raw)
+	}
+	inner := *c
+	inner.request, inner.tool, inner.usage = newCall(methodCallTool, params).with("id", c.request.id.Raw), tool.Name(), tool.Usage()
+	r.mu.Lock()
+	isWaiting := r.waiting[c.key] == c
+	if isWaiting {
+		r.waiting[c.key] = &inner
+	}
+	r.mu.Unlock()
+	if isWaiting {
+		r.forward(&inner)
+	}
+}
+
+// tell ends a call with an error that the model can read and act on.
+func (r *relay) tell(c *call, outcome outcome, text string) {
+	text = "clinectl proxy: " + strings.TrimPrefix(text, "clinectl proxy: ")
+	r.answer(c, newToolResult(c.request.id, text, true), ending{outcome: outcome})
+}

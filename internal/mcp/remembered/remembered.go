@@ -1,0 +1,101 @@
+// Package remembered keeps what clinectl has seen of a server, so that it need not be started to tell: its answer to
+// initialize, its lists, and the end of its stderr. All of it is private, bounded, and may be deleted at any time.
+package remembered
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/store"
+	"clinectl/platform"
+)
+
+const (
+	version    = 1
+	maxServers = 400
+	maxSize    = 4 << 20
+)
+
+// Answers is what a server says before any call. It is a stored format.
+type Answers struct {
+	Version  int                        `json:"version"`
+	Greeting json.RawMessage            `json:"greeting"` // the result of initialize
+	Lists    map[string]json.RawMessage `json:"lists"`    // by method: the items of all pages, unfiltered
+}
+
+// ListTools is the method under which Answers holds the tools.
+const ListTools = "tools/list"
+
+// Tools returns the tools, and whether they are known.
+func (a Answers) Tools() (toolset.List, bool) {
+	list, known := a.Lists[ListTools]
+	return toolset.Parse(string(list)), known
+}
+
+// Server is the place of what is remembered of one way to start or dial a server. Another way has another place.
+type Server struct{ dir, key string }
+
+// Of returns the place for a server, seen through any wrapping, in the state folder home.
+func Of(home string, launch config.Server) Server {
+	launch.Timeout, launch.Disabled, launch.AutoApprove = 0, false, nil
+	sum := sha256.Sum256([]byte(config.Encode(launch)))
+	return Server{dir: filepath.Join(home, "remembered"), key: fmt.Sprintf("%x", sum[:16])}
+}
+
+func (s Server) path(extension string) string { return filepath.Join(s.dir, s.key+extension) }
+
+// Load returns false for a record that is missing, damaged or from a later version.
+func (s Server) Load() (answers Answers, found bool) {
+	data, err := platform.ReadFile(s.path(".json"))
+	if _, tooDeep := config.TooDeep(data); err != nil || tooDeep || json.Unmarshal(data, &answers) != nil || answers.Version != version {
+		return Answers{}, false
+	}
+	for _, list := range answers.Lists {
+		if !gjson.ParseBytes(list).IsArray() {
+			return Answers{}, false
+		}
+	}
+	if !gjson.GetBytes(answers.Greeting, "protocolVersion").Exists() {
+		return Answers{}, false
+	}
+	return answers, true
+}
+
+// Save replaces the record. If it cannot, the server is simply started again next time.
+func (s Server) Save(answers Answers) {
+	answers.Version = version
+	data, err := json.Marshal(answers)
+	if err != nil || len(data) > maxSize {
+		_ = os.Remove(s.path(".json"))
+		return
+	}
+	if store.WriteCache(s.path(".json"), data) == nil {
+		s.dropOldest()
+	}
+}
+
+func (s Server) dropOldest() {
+	const filesOfEach = 3
+	entries, _ := os.ReadDir(s.dir)
+	if len(entries) <= maxServers*filesOfEach {
+		return
+	}
+	var files []os.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b os.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	for _, file := range files[:len(files)/4] {
+		_ = os.Remove(filepath.Join(s.dir, file.Name()))
+	}
+}

@@ -1,0 +1,29 @@
+package toolset
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+	"github.com/tidwall/sjson"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/tokens"
+)
+
+// Tokens estimates what the tool adds to every request, in the form that Cline sends for a server of this name.
+func (t Tool) Tokens(server string) int {
+	name, _ := host.ToolName(server, t.Name())
+	schema, _ := sjson.Delete(t.Schema().Raw, gjson.Escape("$schema")) // as Cline does
+	return tokens.Estimate(`{"type":"function","function":{"name":"` + name + `","description":` + config.Raw(strings.TrimSpace(t.Description())) +
+		`,"parameters":` + string(pretty.Ugly([]byte(schema))) + "}}")
+}
+
+// Tokens is the sum of the tools' Tokens.
+func (l List) Tokens(server string) (sum int) {
+	for _, tool := range l {
+		sum += tool.Tokens(server)
+	}
+	return sum
+}

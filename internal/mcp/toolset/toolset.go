@@ -1,0 +1,115 @@
+// Package toolset works on the definitions of a server's tools: which of them the model is offered and in what form,
+// what they cost, and how two lists differ.
+package toolset
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"clinectl/config"
+	"clinectl/internal/mcp"
+	"clinectl/internal/servers/wrap"
+)
+
+// Tool is a definition as its server wrote it.
+type Tool struct{ gjson.Result }
+
+// Name returns the server's own name for the tool.
+func (t Tool) Name() string { return config.Field(t.Result, "name").Str }
+
+// Description returns what the tool says of itself.
+func (t Tool) Description() string { return config.Field(t.Result, "description").Str }
+
+// Schema returns the schema of the tool's arguments.
+func (t Tool) Schema() gjson.Result { return config.Field(t.Result, "inputSchema") }
+
+// List is tools in their server's order.
+type List []Tool
+
+// Parse reads a JSON array of tools.
+func Parse(array string) List { return Of(mcp.Items(gjson.Parse(array))) }
+
+// Of returns the tools that items define.
+func Of(items []gjson.Result) List {
+	list := make(List, len(items))
+	for i, item := range items {
+		list[i] = Tool{item}
+	}
+	return list
+}
+
+// JSON returns the list as an array.
+func (l List) JSON() string {
+	items := make([]string, len(l))
+	for i, tool := range l {
+		items[i] = tool.Raw
+	}
+	return "[" + strings.Join(items, ",") + "]"
+}
+
+// Names returns the tools' names.
+func (l List) Names() []string {
+	names := make([]string, len(l))
+	for i, tool := range l {
+		names[i] = tool.Name()
+	}
+	return names
+}
+
+// Find returns the tool of this name.
+func (l List) Find(name string) (Tool, bool) {
+	if i := slices.IndexFunc(l, func(tool Tool) bool { return tool.Name() == name }); i >= 0 {
+		return l[i], true
+	}
+	return Tool{}, false
+}
+
+// Where returns the tools that keep accepts.
+func (l List) Where(keep func(Tool) bool) List {
+	return slices.DeleteFunc(slices.Clone(l), func(tool Tool) bool { return !keep(tool) })
+}
+
+// Allowed returns the tools that the filters let through.
+func (l List) Allowed(options wrap.Options) List {
+	return l.Where(func(tool Tool) bool { return options.Allows(tool.Name()) })
+}
+
+// Callable returns the tools that the filters let through and the lock does not withhold.
+func (l List) Callable(options wrap.Options) List {
+	return l.Allowed(options).Where(func(tool Tool) bool { return !options.LockTools || options.Locked[tool.Name()] == tool.Digest() })
+}
+
+// Offered returns the definitions that the model gets. Approved are the names in the entry's autoApprove.
+func (l List) Offered(options wrap.Options, approved []string) List {
+	callable := l.Callable(options)
+	switch options.Tools {
+	case wrap.Trim:
+		return callable.trimmed()
+	case wrap.Index:
+		if index, smaller := callable.index(options, approved); smaller {
+			return index
+		}
+	case wrap.Full:
+	}
+	return callable
+}
+
+func (l List) trimmed() List {
+	trimmed := make(List, len(l))
+	for i, tool := range l {
+		trimmed[i] = tool.trimmed()
+	}
+	return trimmed
+}
+
+func (t Tool) trimmed() Tool {
+	schema := Trim(t.Schema())
+	if schema == t.Schema().Raw {
+		return t
+	}
+	raw, _ := sjson.SetRaw(t.Raw, "inputSchema", schema) // it fails only on an empty path
+	return Tool{gjson.Parse(raw)}
+}
