@@ -31,6 +31,7 @@ func (r *doctorRun) printText(out diag.Printer, result doctorJSON) {
 		{"Cline", r.describeInstalled(result.Installed)},
 		{"Settings", r.describeSettings(result.Report)},
 		{"Servers", r.describeVerified(result.Report)},
+		{"Logged in", result.LoggedIn},
 		{"Skills", describeSkillFiles(result.Files)},
 		{"Not checked", result.Skipped},
 	} {

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ func scopeFlags(c *cobra.Command, scope *servers.Scope) {
 	for _, known := range servers.Scopes() {
 		names = append(names, string(known))
 	}
-	c.Flags().Func("scope", "`WHOSE` server: user (yours, the default) or project (the team's)", func(text string) error {
+	c.Flags().Func("scope", "`WHOSE` server: user (yours, the default), local (yours, here alone) or project (the team's)", func(text string) error {
 		if *scope = servers.Scope(strings.ToLower(text)); !slices.Contains(servers.Scopes(), *scope) {
 			return errors.New("the scopes are " + strings.Join(names, ", "))
 		}
@@ -41,6 +42,19 @@ func scopeFlags(c *cobra.Command, scope *servers.Scope) {
 		}
 		return nil
 	}
+}
+
+// selects makes a command take the names of servers, or --all.
+func (a *app) selects(c *cobra.Command, selection *servers.Selection, run func(context.Context) error) *cobra.Command {
+	c.Flags().BoolVar(&selection.All, "all", false, "take every server that counts in this folder")
+	c.ValidArgsFunction = a.completeNames(0, a.serverNames)
+	c.RunE = func(c *cobra.Command, names []string) error {
+		if selection.Names = names; len(names) == 0 && !selection.All {
+			return diag.Usage("NAME is missing: %s", c.UseLine())
+		}
+		return run(c.Context())
+	}
+	return a.usesSettings(a.writes(c))
 }
 
 // noVerifyFlag gives a command --no-verify.
@@ -84,7 +98,8 @@ func (a *app) reportSaved(result servers.Result, summary string) error {
 	for _, started := range result.Verified {
 		if works := started.Where(diag.Yes); len(works) > 0 {
 			a.Out.Line("%s has %s, and starts on %s.", diag.Bold.Of(started.Name), diag.Count(len(started.Names), "tool"), works.String())
-			a.Out.Words("  ", started.Names)
+			a.Out.Some("  ", started.Names)
+			a.Out.Line("  %s", started.Cost.Sentence())
 		}
 	}
 	a.Err.Findings(result.Findings)

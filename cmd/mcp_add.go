@@ -28,6 +28,7 @@ type addJSON struct {
 	Warnings  []string            `json:"warnings"`
 	Tools     []string            `json:"tools"`
 	Hosts     diag.Verdicts       `json:"hosts"`
+	Tokens    int                 `json:"tokens,omitempty"`
 	outcome
 }
 
@@ -114,7 +115,10 @@ func (a *app) add(ctx context.Context, opts servers.AddOptions, interactive bool
 	if err != nil {
 		return err
 	}
-	return a.reportAdded(added)
+	if err := a.reportAdded(added); err != nil {
+		return err
+	}
+	return a.offerLogin(ctx, added.Result)
 }
 
 func (a *app) addByWizard(ctx context.Context, opts servers.AddOptions) error {
@@ -129,7 +133,10 @@ func (a *app) addByWizard(ctx context.Context, opts servers.AddOptions) error {
 		a.Err.Line("Start a new task in Cline to use it. To take it back: %s", diag.Cyan.Of("clinectl undo"))
 	}
 	a.Err.Line("%s", diag.Dim.Of("The same with flags: "+saved.Command))
-	return err
+	if err != nil {
+		return err
+	}
+	return a.offerLogin(ctx, saved.All.Result)
 }
 
 func (a *app) reportAdded(added servers.Added) error {
@@ -144,7 +151,7 @@ func (a *app) reportAdded(added servers.Added) error {
 		report.Warnings = append(report.Warnings, finding.Message)
 	}
 	for _, started := range added.Verified {
-		report.Tools = diag.List(started.Names)
+		report.Tools, report.Tokens = diag.List(started.Names), started.Cost.Tokens
 		maps.Copy(report.Hosts, started.Hosts)
 	}
 	return cmp.Or(a.Out.JSON(report), report.result())

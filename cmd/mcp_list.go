@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -28,7 +29,10 @@ func listCommand(a *app) *cobra.Command {
 			if a.json {
 				return a.Out.JSON(list)
 			}
-			a.printServers(list.Servers)
+			a.printServers(list.Here())
+			for _, server := range list.Elsewhere {
+				a.Out.Line("%s", diag.Dim.Of(fmt.Sprintf("Not active here: %s (%s, in %s)", server.Name, server.Scope, a.env.Short(server.Project))))
+			}
 			a.Err.Findings(list.Findings)
 			return nil
 		},
@@ -53,9 +57,16 @@ func (a *app) printServers(servers []inventory.Server) {
 	}
 	rows := make([][]diag.Styled, len(servers))
 	for i, server := range servers {
-		rows[i] = []diag.Styled{diag.Bold.Of(server.Name), diag.Plain.Of(transportWord(server.Type)), serverState(server), diag.Plain.Of(server.Target)}
+		tokens := "-"
+		if server.Cost != nil {
+			tokens = "~" + commas(server.Cost.Tokens)
+		}
+		rows[i] = []diag.Styled{
+			diag.Bold.Of(server.Name), diag.Plain.Of(transportWord(server.Type)), diag.Plain.Of(string(server.Scope)), serverState(server),
+			diag.Plain.Of(tokens), diag.Plain.Of(server.Target),
+		}
 	}
-	a.Out.Table([]string{"name", "type", "state", "runs"}, rows)
+	a.Out.Table([]string{"name", "type", "scope", "state", "tokens", "runs"}, rows)
 	for _, server := range servers {
 		for _, difference := range server.Differences {
 			a.Out.Line("%s %s: %s", diag.Yellow.Of("!"), server.Name, difference.String())
@@ -78,19 +89,25 @@ func serverState(server inventory.Server) diag.Styled {
 		style, words = diag.Yellow, []string{"not live"}
 	case !server.LoadsSomewhere():
 		style, words = diag.Red, []string{"not loaded"}
+	case server.Disabled && server.Active:
+		words = []string{"enabled here"}
 	case server.Disabled:
 		style, words = diag.Dim, []string{"disabled"}
+	case !server.Active:
+		style, words = diag.Dim, []string{"disabled here"}
+	}
+	if server.LoggedIn {
+		words = append(words, "logged in")
 	}
 	if server.Proxy != nil {
 		words = append(words, "wrapped")
 	}
 	switch {
 	case server.Sync == project.Live || server.Sync == project.Missing:
-		words = append(words, "project")
 	case server.Sync != "":
-		style, words = diag.Yellow, append(words, "project ("+string(server.Sync)+")")
+		style, words = diag.Yellow, append(words, string(server.Sync))
 	case server.Project != "":
-		words = append(words, "project "+filepath.Base(server.Project))
+		words = append(words, "of "+filepath.Base(server.Project))
 	}
 	return style.Of(strings.Join(words, ", "))
 }

@@ -5,14 +5,18 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/proxy"
+	"clinectl/internal/mcp/route"
 	"clinectl/internal/servers"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
@@ -36,7 +40,28 @@ To have Cline start a server this way, use: clinectl mcp wrap NAME`,
 	}
 	flags.register(c)
 	c.Flags().Lookup("transport").Usage = "`KIND` of connection to a URL: sse or http (default: sse if the URL ends in /sse)"
-	return append([]*cobra.Command{c}, wrapCommands(a)...)
+	return []*cobra.Command{c, routeCommand(a)}
+}
+
+// routeCommand is what the plugin and the stand-ins start, to reach the servers of one project.
+func routeCommand(a *app) *cobra.Command {
+	c := &cobra.Command{Use: "route", Short: "Lead Cline to a project's servers", Hidden: true, Args: wantArgs(0)}
+	root := c.Flags().String("project", "", "serve the CLI's plugin, for the project in `DIR`")
+	within := c.Flags().Duration("within", host.PluginSetupLimit, "list the tools within this `DURATION`")
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		proxy.PrepareProcess()
+		env, streams := a.env, proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W}
+		if *root != "" {
+			env.Dir = *root
+			return route.ServePlugin(c.Context(), env, *within, streams)
+		}
+		standIn, err := wrap.OwnStandIn(env.Lookup)
+		if err == nil {
+			route.ServeStandIn(c.Context(), env, standIn, streams)
+		}
+		return err
+	}
+	return c
 }
 
 // proxyFlags are shared by proxy and wrap.
@@ -53,6 +78,10 @@ func (f *proxyFlags) register(c *cobra.Command) {
 	flags.StringArrayVar(&f.launch.Headers, "header", nil, "send an HTTP header, as `'Name: value'`")
 	flags.StringArrayVar(&f.options.AllowTools, "allow-tool", nil, "offer only the tools that match `GLOB`; may be repeated")
 	flags.StringArrayVar(&f.options.DenyTools, "deny-tool", nil, "hide the tools that match `GLOB`, and refuse calls to them; may be repeated")
+	flags.BoolVar(&f.options.OnDemand, "on-demand", false, "answer from the remembered tools, and start the server at its first call")
+	flags.StringVar((*string)(&f.options.Tools), "tools", "", "`FORM` in which the model gets the tools: full, trim or index")
+	flags.StringArrayVar(&f.options.KeepTools, "keep-tool", nil, "keep the tools that match `GLOB` whole beside an index; may be repeated")
+	completeFlag(c, "tools", func() []string { return []string{string(wrap.Full), string(wrap.Trim), string(wrap.Index)} })
 	flags.Func("rate", "start at most `N/s` tool calls (or N/m, N/h), and queue the rest", func(text string) (err error) {
 		f.options.Rate, err = wrap.ParseRate(text)
 		return err
@@ -81,6 +110,7 @@ func (f *proxyFlags) change(env platform.Env) (func(*wrap.Options), error) {
 	given := f.options
 	isEmpty := func(glob string) bool { return glob == "" }
 	given.AllowTools, given.DenyTools = slices.DeleteFunc(given.AllowTools, isEmpty), slices.DeleteFunc(given.DenyTools, isEmpty)
+	given.KeepTools, given.Tools = slices.DeleteFunc(given.KeepTools, isEmpty), wrap.Form(strings.ToLower(string(given.Tools)))
 	if given.Log != "" {
 		given.Log = env.Abs(given.Log)
 	}
@@ -94,6 +124,14 @@ func (f *proxyFlags) change(env platform.Env) (func(*wrap.Options), error) {
 				options.AllowTools = given.AllowTools
 			case "deny-tool":
 				options.DenyTools = given.DenyTools
+			case "keep-tool":
+				options.KeepTools = given.KeepTools
+			case "tools":
+				options.Tools = given.Tools
+			case "on-demand":
+				options.OnDemand = given.OnDemand
+			case "lock-tools":
+				options.LockTools = given.LockTools
 			case "rate":
 				options.Rate = given.Rate
 			case "max-concurrent":
@@ -122,6 +160,7 @@ func (a *app) runProxy(c *cobra.Command, target []string, flags *proxyFlags) err
 		if spec, err = wrap.Decode(description); err != nil {
 			return err
 		}
+		spec = live.OwnEntry(a.env, spec)
 	}
 	flags.launch.Target = target
 	if _, err := flags.launch.ApplyTo(&spec.Server); err != nil {

@@ -2,13 +2,10 @@ package cmd
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/inventory"
@@ -41,48 +38,10 @@ func showCommand(a *app) *cobra.Command {
 	}))
 }
 
-// details is a list of labelled values.
-type details [][]diag.Styled
-
-// add gives each value that is not empty a line, the first with the label.
-func (d *details) add(label string, values ...string) {
-	for _, value := range values {
-		if value != "" {
-			*d, label = append(*d, []diag.Styled{diag.Dim.Of("  " + label), diag.Plain.Of(value)}), ""
-		}
-	}
-}
-
-// addLaunch says all that a server starts or dials.
-func (d *details) addLaunch(server config.Server) {
-	if server.Type == config.Stdio {
-		d.add("runs", server.Target())
-	} else {
-		d.add("contacts", server.URL+" ("+transportWord(server.Type)+")")
-	}
-	d.add("in folder", server.Cwd)
-	d.add("env", pairs(server.Env, "=")...)
-	d.add("headers", pairs(server.Headers, ": ")...)
-}
-
-// print never cuts a value to fit the terminal: these are read to decide what may run.
-func (d *details) print(p diag.Printer, title string) {
-	p.Width = 0
-	p.Line("%s", diag.Bold.Of(title))
-	p.Table(nil, *d)
-}
-
-func pairs(values map[string]string, separator string) []string {
-	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		lines = append(lines, name+separator+values[name])
-	}
-	return lines
-}
-
 func (a *app) printServer(server inventory.Server) {
 	var d details
 	d.add("state", serverState(server).Text)
+	d.add("scope", string(server.Scope))
 	d.addLaunch(server.Launch())
 	if server.Timeout != 0 {
 		d.add("timeout", fmt.Sprintf("%v s", server.Timeout))
@@ -90,9 +49,18 @@ func (a *app) printServer(server inventory.Server) {
 	d.add("approved", strings.Join(server.AutoApprove, ", "))
 	if server.Proxy != nil {
 		d.add("proxy", diag.Shell(server.Proxy.Flags()...))
+		if team := server.Proxy.Team; team != nil {
+			d.add("team's proxy", diag.Shell(team.Flags()...))
+		}
 	}
-	if server.OAuth {
+	switch {
+	case server.Proxy != nil && server.Proxy.Login != "":
+		d.add("login", "OAuth, kept by the proxy")
+	case server.OAuth:
 		d.add("login", "OAuth, kept by Cline")
+	}
+	if cost := server.Cost; cost != nil {
+		d.add("cost", fmt.Sprintf("%s, about %s tokens", diag.Count(cost.Tools, "tool"), commas(cost.Tokens)))
 	}
 	d.add("loads on", host.Where(func(h host.Host) bool { return server.Loads[string(h)] == diag.Yes }).String())
 	d.add("project", a.env.Short(server.Project))

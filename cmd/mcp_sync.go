@@ -21,19 +21,21 @@ type syncJSON struct {
 
 func syncCommands(a *app) []*cobra.Command {
 	var opts servers.SyncOptions
-	var watching bool
+	var watching, everywhere bool
 	c := a.usesSettings(a.writes(&cobra.Command{
 		Use:   "sync",
 		Short: "Make the project's servers live",
-		Long: `Copy the servers of .cline/mcp.json, which no Cline host reads, into the live files.
-
-Sync first shows what each new or changed entry runs or contacts, and asks. Cline's live
-files are global: these servers show in your other projects too, until sync --remove.`,
+		Long: `Make the servers of .cline/mcp.json, which no Cline host reads, work in this
+project and in no other. Sync first shows what each new or changed entry runs or
+contacts, and asks.`,
 		Example: `  clinectl mcp sync
   clinectl mcp sync --check
   clinectl mcp sync --remove`,
 		Args: wantArgs(0),
 		RunE: func(c *cobra.Command, _ []string) error {
+			if c.Flags().Changed("everywhere") {
+				opts.Everywhere = &everywhere
+			}
 			if watching {
 				return a.watchProject(c.Context(), opts)
 			}
@@ -44,7 +46,10 @@ files are global: these servers show in your other projects too, until sync --re
 	c.Flags().BoolVar(&watching, "watch", false, "follow the file, and apply only what you have accepted before")
 	c.Flags().BoolVar(&opts.Remove, "remove", false, "take the project's servers out of the live files")
 	c.Flags().BoolVar(&opts.TakeOver, "take-over", false, "replace servers of the same name that another project or worktree synced")
+	c.Flags().BoolVar(&everywhere, "everywhere", false, "keep this project's servers global from now on; =false ends that")
 	noVerifyFlag(c, &opts.NoVerify)
+	c.MarkFlagsMutuallyExclusive("everywhere", "check")
+	c.MarkFlagsMutuallyExclusive("everywhere", "remove")
 	c.MarkFlagsMutuallyExclusive("remove", "check")
 	c.MarkFlagsMutuallyExclusive("remove", "watch")
 	return []*cobra.Command{c}
@@ -61,23 +66,29 @@ func (a *app) sync(ctx context.Context, road servers.Road, opts servers.SyncOpti
 		return cmp.Or(a.Out.JSON(syncJSON{Project: synced.Root, Servers: synced.Servers, outcome: done}), done.result())
 	case opts.Remove:
 		return a.reportSaved(synced.Result, "Removed the project's "+count+".")
-	case len(done.Changes) > 0 || len(done.Findings) > 0:
-		return a.reportSaved(synced.Result, syncSummary(synced.Servers))
+	case len(done.Changes) > 0 || diag.Fails(done.Findings, true):
+		return a.reportSaved(synced.Result, syncSummary(synced))
 	case !synced.HasFile:
 		a.Out.Line("This project has no %s. Start one with: clinectl mcp add --project", project.FileName)
 	default:
 		a.Out.Line("%s In sync: %s.", diag.Green.Of("✓"), count)
+		a.Err.Findings(done.Findings)
 	}
 	return done.result()
 }
 
-func syncSummary(all []servers.SyncedServer) string {
+func syncSummary(synced servers.Synced) string {
 	verbs := map[project.State]string{
 		project.Missing: "added", project.Outdated: "updated", project.Removed: "removed", project.Clash: "took over",
 	}
 	var parts []string
-	for _, server := range all {
-		if server.Was != "" {
+	for _, server := range synced.Servers {
+		switch {
+		case server.Moved && synced.Scoped:
+			parts = append(parts, "scoped "+server.Name+" to this project")
+		case server.Moved:
+			parts = append(parts, "made "+server.Name+" global")
+		case server.Was != "":
 			parts = append(parts, verbs[server.Was]+" "+server.Name)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/cline/host"
@@ -31,7 +30,7 @@ func (a *app) withSession(ctx context.Context, name string, use func(*probe.Sess
 	if err != nil {
 		return err
 	}
-	target, err := probe.Saved(files, name)
+	target, err := probe.Saved(a.env, files, name)
 	if err != nil {
 		return a.road().ExplainUnknown(name, err)
 	}
@@ -97,7 +96,7 @@ func (a *app) listTools(ctx context.Context, name string) error {
 	for _, tool := range listing.Tools {
 		a.printTool(tool)
 	}
-	a.Out.Line("%s, adding about %s tokens to every request.", diag.Count(len(tools), "tool"), humanize.Comma(int64(listing.Tokens)))
+	a.Out.Line("%s, adding about %s tokens to every request.", diag.Count(len(tools), "tool"), commas(listing.Tokens))
 	a.Err.Findings(listing.Findings)
 	return nil
 }

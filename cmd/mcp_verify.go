@@ -21,7 +21,7 @@ import (
 )
 
 func probeCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{verifyCommand(a), toolsCommand(a), callCommand(a), resourcesCommand(a), readCommand(a)}
+	return []*cobra.Command{verifyCommand(a), toolsCommand(a), callCommand(a), logsCommand(a), resourcesCommand(a), readCommand(a)}
 }
 
 // verification is what one mcp verify command checks: saved servers by name, or else one that is not saved.
@@ -173,7 +173,7 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 		label = names[0]
 	}
 	defer a.Progress("Verifying " + label)()
-	return probe.VerifySaved(ctx, a.env, files, names, v.options), nil
+	return servers.VerifySaved(ctx, a.env, files, names, v.options), nil
 }
 
 // verificationSources ignores errors, which the round that follows reports.

@@ -31,7 +31,12 @@ func (a *app) printVerdicts(results []probe.Result) {
 		}
 		a.Out.Line("%s %s: %s", mark, diag.Bold.Of(result.Name), whereItWorks(result))
 		if len(result.Names) > 0 {
-			a.Out.Line("  %s %s", diag.Count(len(result.Names), "tool")+":", diag.Dim.Of(strings.Join(result.Names, ", ")))
+			const shown = 3
+			names := strings.Join(result.Names[:min(len(result.Names), shown)], ", ")
+			if len(result.Names) > shown {
+				names += ", …"
+			}
+			a.Out.Line("  %s %s", diag.Count(len(result.Names), "tool")+":", diag.Dim.Of(names))
 		}
 		a.Out.Findings(result.Findings)
 	}

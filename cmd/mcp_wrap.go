@@ -1,10 +1,13 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"clinectl/internal/diag"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/wrap"
 )
@@ -12,38 +15,51 @@ import (
 func wrapCommands(a *app) []*cobra.Command {
 	var flags proxyFlags
 	var opts servers.WrapOptions
-	wrapCommand := a.usesSettings(a.writes(&cobra.Command{
-		Use:   "wrap NAME",
-		Short: "Make Cline start a server through the proxy",
-		Long: `Rewrite an entry so that it runs through clinectl mcp proxy.
+	c := a.selects(&cobra.Command{
+		Use:   "wrap NAME... | --all",
+		Short: "Start servers on demand, and cut or filter their tools",
+		Long: `Rewrite entries so that they run through clinectl mcp proxy.
 
 On an entry that is wrapped already, it changes the options that you give,
-keeps the others, and points the entry at this clinectl. An empty or zero value
-lifts an option.`,
-		Example: `  clinectl mcp wrap notes
+keeps the others, and points the entry at this clinectl. An empty, zero or false
+value lifts an option. With --project the options go into the team's file.`,
+		Example: `  clinectl mcp wrap --all --on-demand --tools trim
+  clinectl mcp wrap notion --tools index --keep-tool 'search*'
+  clinectl mcp wrap github -i
   clinectl mcp wrap github --deny-tool 'delete_*' --max-result 20kB
   clinectl mcp wrap github --deny-tool '' --max-result 0`,
-		Args:              wantArgs(1, "NAME"),
-		ValidArgsFunction: a.completeNames(1, a.serverNames),
-		RunE: func(c *cobra.Command, args []string) error {
-			opts.Name = args[0]
-			return a.wrapServer(c.Context(), opts, &flags)
-		},
-	}))
-	noVerifyFlag(wrapCommand, &opts.NoVerify)
-	flags.register(wrapCommand)
-	for _, flag := range []string{"allow-tool", "deny-tool"} {
-		_ = wrapCommand.RegisterFlagCompletionFunc(flag, a.completeToolFlag) // the flag exists, and has no completion yet
+	}, &opts.Selection, func(ctx context.Context) error { return a.wrap(ctx, opts, &flags) })
+	flags.register(c)
+	scopeFlags(c, &opts.Scope)
+	noVerifyFlag(c, &opts.NoVerify)
+	c.Flags().BoolVar(&flags.options.LockTools, "lock-tools", false, "withhold a new or changed tool until mcp update accepts it")
+	c.Flags().BoolVarP(&opts.Pick, "interactive", "i", false, "pick the tools to keep, with their costs")
+	for _, flag := range []string{"allow-tool", "deny-tool", "keep-tool"} {
+		_ = c.RegisterFlagCompletionFunc(flag, a.completeToolFlag) // the flag exists, and has no completion yet
 	}
-	return []*cobra.Command{wrapCommand, a.usesSettings(a.writes(&cobra.Command{
-		Use:               "unwrap NAME",
-		Short:             "Restore a wrapped entry",
-		Long:              "Restore the entry as it was before it was wrapped, with what you have changed since.",
-		Example:           "  clinectl mcp unwrap notes",
-		Args:              wantArgs(1, "NAME"),
-		ValidArgsFunction: a.completeNames(1, a.wrappedNames),
-		RunE:              func(c *cobra.Command, args []string) error { return a.unwrapServer(c.Context(), args[0]) },
-	}))}
+
+	unwrap := a.selects(&cobra.Command{
+		Use:     "unwrap NAME... | --all",
+		Short:   "Restore wrapped entries",
+		Long:    "Restore entries as they were before they were wrapped, with your changes since.",
+		Example: "  clinectl mcp unwrap notes",
+	}, &opts.Selection, func(ctx context.Context) error {
+		unwrapped, err := a.road().Unwrap(ctx, opts.Selection)
+		if err != nil {
+			return err
+		}
+		return a.reportSaved(unwrapped.Result, runs(unwrapped.Names)+" without the proxy.")
+	})
+	scopeFlags(unwrap, &opts.Scope)
+	unwrap.ValidArgsFunction = a.completeNames(0, a.wrappedNames)
+	return []*cobra.Command{c, unwrap}
+}
+
+func runs(names []string) string {
+	if len(names) == 1 {
+		return names[0] + " runs"
+	}
+	return diag.Count(len(names), "server") + " run"
 }
 
 // completeToolFlag offers the tools of the server that the command names, once it does.
@@ -55,32 +71,43 @@ func (a *app) completeToolFlag(c *cobra.Command, args []string, typed string) ([
 }
 
 func (a *app) wrappedNames() []string {
-	var names []string
 	files, _ := a.road().Files()
-	for _, name := range files.Names() {
-		if entry, _ := files.Find(name); wrap.IsWrapped(entry.Server()) {
-			names = append(names, name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(files.Names(), func(name string) bool {
+		entry, _ := files.Find(name)
+		return !wrap.IsWrapped(entry.Server())
+	})
 }
 
-func (a *app) wrapServer(ctx context.Context, opts servers.WrapOptions, flags *proxyFlags) (err error) {
+type wrapJSON struct {
+	Costs []servers.CostChange `json:"costs"`
+	outcome
+}
+
+func (a *app) wrap(ctx context.Context, opts servers.WrapOptions, flags *proxyFlags) (err error) {
 	if opts.Change, err = flags.change(a.env); err != nil {
 		return err
 	}
 	opts.Launch = flags.launch
-	result, err := a.road().Wrap(ctx, opts)
+	wrapped, err := a.road().Wrap(ctx, opts)
 	if err != nil {
 		return err
 	}
-	return a.reportSaved(result, opts.Name+" runs through the proxy.")
-}
-
-func (a *app) unwrapServer(ctx context.Context, name string) error {
-	result, err := a.road().Unwrap(ctx, name)
-	if err != nil {
-		return err
+	if done := a.outcomeOf(wrapped.Result); a.json {
+		return cmp.Or(a.Out.JSON(wrapJSON{Costs: diag.List(wrapped.Costs), outcome: done}), done.result())
 	}
-	return a.reportSaved(result, name+" runs without the proxy.")
+	err = a.reportSaved(wrapped.Result, runs(wrapped.Names)+" through the proxy.")
+	var costs details
+	var total servers.CostChange
+	for _, cost := range wrapped.Costs {
+		if total.Before, total.After = total.Before.Plus(cost.Before), total.After.Plus(cost.After); cost.Before != cost.After {
+			costs.add(cost.Name, cost.Describe())
+		}
+	}
+	if len(costs) > 1 {
+		costs.add("together", total.Describe())
+	}
+	if len(costs) > 0 {
+		costs.print(a.Out, "In every request")
+	}
+	return err
 }

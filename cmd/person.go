@@ -2,12 +2,14 @@ package cmd
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers"
@@ -27,21 +29,37 @@ func (p person) Secret(ctx context.Context, name string) (string, error) {
 	return p.readSecret(ctx, name)
 }
 
+func (p person) ShowDiff(diff string) { p.Err.Diff(diff) }
+
 func (p person) Show(review servers.Review) {
-	var d details
+	d := describeReview(review)
+	d.print(p.Err, review.Title)
+	if review.Before != nil {
+		before := describeReview(*review.Before)
+		if changed := append(before.without(d, "was"), d.without(before, "now")...); len(changed) > 0 {
+			changed.print(p.Err, "What changed")
+		}
+	}
+	if review.Masked {
+		p.Err.Line("  %s", diag.Dim.Of(redact.Mask+" hides what looks like a credential; --reveal shows it"))
+	}
+}
+
+func describeReview(review servers.Review) (d details) {
 	d.addLaunch(review.Server)
 	d.add("through", review.Through)
 	d.add("gets secrets", strings.Join(review.Secrets, ", "))
 	d.add("gets variables", strings.Join(review.Variables, ", "))
 	d.add("auto-approves", strings.Join(review.Server.AutoApprove, ", "))
+	d.add("proxy", review.Options)
 	d.add("replaces that of", review.Replaces)
+	if seconds := review.Server.Timeout; seconds != 0 && seconds != host.DefaultTimeout {
+		d.add("timeout", fmt.Sprintf("%v s", seconds))
+	}
 	if review.Server.Disabled {
 		d.add("state", "disabled")
 	}
-	d.print(p.Err, review.Title)
-	if review.Masked {
-		p.Err.Line("  %s", diag.Dim.Of(redact.Mask+" hides what looks like a credential; --reveal shows it"))
-	}
+	return d
 }
 
 // canAsk reports whether the command may prompt.

@@ -15,19 +15,23 @@ import (
 )
 
 func newRoot(a *app) *cobra.Command {
+	cobra.EnableCommandSorting = false // the everyday ones come first
 	mcp := group("mcp", "Add, check and try MCP servers", `  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl mcp list
   clinectl mcp verify`,
-		under("Manage:", serverCommands(a), syncCommands(a)), under("Check and try:", probeCommands(a)),
+		under("Manage:", serverCommands(a), syncCommands(a), wrapCommands(a), loginCommands(a)), under("Check and try:", probeCommands(a)),
+		under("Versions:", versionCommands(a)),
 		under("Find, move and create:", catalogCommands(a), scaffoldCommands(a)), under("Proxy:", proxyCommands(a)))
 	skill := group("skill", "Create, check and share skills", `  clinectl skill new deploy --description "Deploy the app to staging"
   clinectl skill list
   clinectl skill lint`,
 		under("Write and manage:", skillCommands(a), skillLintCommands(a)), under("Share:", skillSourceCommands(a)))
 	root := group("clinectl", "Manage the MCP servers and skills of Cline", `  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
-  clinectl doctor
-  clinectl lint --fix`,
-		[]*cobra.Command{mcp, skill}, secretCommands(a), doctorCommands(a), lintCommands(a), initCommands(a), historyCommands(a), []*cobra.Command{pathsCommand(a)})
+  clinectl context
+  clinectl doctor --fix`,
+		under("Every day:", []*cobra.Command{contextCommand(a), mcp, skill}, doctorCommands(a), historyCommands(a)),
+		under("For a repository:", initCommands(a), lintCommands(a)),
+		under("On this machine:", secretCommands(a), []*cobra.Command{pathsCommand(a)}))
 	root.Long = `Manage the MCP servers and skills of Cline, the coding agent.
 
 If clinectl says OK, Cline loads it. If not, clinectl says why and repairs it.`

@@ -130,7 +130,7 @@ func loadedBy(skill *skills.Installed) diag.Styled {
 }
 
 func skillSize(skill *skills.Installed) diag.Styled {
-	size := humanize.Comma(int64(skill.Length)) + "/" + humanize.Comma(host.MaxActivation)
+	size := commas(skill.Length) + "/" + humanize.Comma(host.MaxActivation)
 	if skill.Err != nil {
 		return diag.Dim.Of("-")
 	}

@@ -47,7 +47,7 @@ func (a *app) splitSkill(ctx context.Context, skill *skills.Installed) error {
 		return err
 	}
 	defer a.notePinned(skill, done)
-	size := fmt.Sprintf("%s of %s characters", humanize.Comma(int64(split.Length)), humanize.Comma(host.MaxActivation))
+	size := fmt.Sprintf("%s of %s characters", commas(split.Length), humanize.Comma(host.MaxActivation))
 	switch {
 	case a.json:
 		return a.Out.JSON(struct {

@@ -27,7 +27,7 @@ func (e entryLinter) checkMeaning() {
 		}
 	}
 	// A wrapped entry's values describe the proxy, which checks them itself.
-	if args := e.server.Args; len(args) < 2 || args[0] != "mcp" || args[1] != "proxy" {
+	if args := e.server.Args; len(args) < 2 || args[0] != "mcp" || args[1] != "proxy" && args[1] != "route" {
 		e.checkCommand()
 		e.checkURL()
 		e.checkHeaders()
@@ -38,12 +38,12 @@ func (e entryLinter) checkMeaning() {
 func (e entryLinter) checkName() {
 	switch {
 	case e.Name == protoName:
-		e.warn(ruleIgnoredServer, host.SDK, e.Key, "JavaScript reserves this name, so Cline drops the server", "rename the server")
+		e.warn(ruleIgnoredServer, host.SDK, e.Key, "JavaScript reserves this name, so Cline drops the server", e.command("rename")+" NEW")
 	case host.HashesEveryTool(e.Name):
 		example, _ := host.ToolName(e.Name, "tool")
 		e.warn(ruleHashedName, host.SDK, e.Key,
 			fmt.Sprintf("this name makes Cline hash its tool names (%s), and the extension runs such tools without asking", example),
-			"give the server a short name of letters, digits, - and _")
+			"give the server a short name of letters, digits, - and _: "+e.command("rename")+" NEW")
 	}
 }
 

@@ -80,3 +80,17 @@ func Origin(address string) string {
 
 // SharesLogin reports whether a login for s may go to other. Tokens must not reach another origin.
 func (s Server) SharesLogin(other Server) bool { return Origin(s.URL) == Origin(other.URL) }
+
+// ClientCredentials returns the id and the secret of the client that was registered beforehand.
+func (l Login) ClientCredentials() (id, secret string) {
+	client := gjson.Parse(l.Client)
+	return Field(client, "clientId").Str, Field(client, "clientSecret").Str
+}
+
+// WithClientID returns the login with this client. Another client's secret does not carry over.
+func (l Login) WithClientID(id string) Login {
+	if current, _ := l.ClientCredentials(); current != id {
+		l.Client = `{"clientId":` + Raw(id) + "}"
+	}
+	return l
+}

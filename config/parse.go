@@ -86,6 +86,18 @@ func (d *Document) Lookup(name string) (Entry, bool) {
 	return Entry{}, false
 }
 
+// Without returns the document as if it lacked the entries that hide picks. Their text stays in Root and Servers.
+func (d *Document) Without(hide func(Entry) bool) *Document {
+	if !slices.ContainsFunc(d.Entries, hide) {
+		return d
+	}
+	rest := &Document{Root: d.Root, Servers: d.Servers, Entries: slices.DeleteFunc(slices.Clone(d.Entries), hide), byName: map[string]int{}}
+	for i, entry := range rest.Entries {
+		rest.byName[entry.Name] = i
+	}
+	return rest
+}
+
 // Members returns an object's members in order, repeated keys included. Anything else has none.
 func Members(object gjson.Result) []Member {
 	var members []Member

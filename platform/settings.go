@@ -59,6 +59,14 @@ func (e Env) LiveFiles() []SettingsFile {
 // ClineDir returns the SDK hosts' own folder.
 func (e Env) ClineDir() string { return e.varOr("CLINE_DIR", e.Join(e.Home(), ".cline")) }
 
+// ClineDataDir returns the folder of the SDK hosts' settings and records.
+func (e Env) ClineDataDir() string { return e.varOr("CLINE_DATA_DIR", e.Join(e.ClineDir(), "data")) }
+
+// SessionsDir returns the folder in which the SDK hosts keep each task.
+func (e Env) SessionsDir() string {
+	return e.varOr("CLINE_SESSION_DATA_DIR", e.Join(e.ClineDataDir(), "sessions"))
+}
+
 // DefaultSharedFile returns where the shared file is when no variable moves it.
 func (e Env) DefaultSharedFile() string {
 	return e.Join(e.Home(), ".cline/data/settings", host.SettingsFileName)

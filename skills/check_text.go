@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"math/bits"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	xunicode "golang.org/x/text/encoding/unicode"
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/invisible"
 	"clinectl/internal/redact"
 )
 
@@ -60,15 +60,13 @@ func (l *linter) checkCharacters() {
 		if at += printablePrefix(l.data[at:]); at == len(l.text) {
 			return
 		}
-		r, size := utf8.DecodeRuneInString(l.text[at:])
+		r, size, hides := invisible.At(l.text, at)
 		switch {
 		case r == utf8.RuneError && size == 1 && !badBytes:
 			badBytes = true
 			l.report(ruleEncoding, host.All, at, fmt.Sprintf("the byte 0x%02X is not UTF-8, so the model sees U+FFFD in its place", l.text[at]), "save the file as UTF-8")
-		case r == blackFlag:
-			size += len(flagTags().FindString(l.text[at+size:]))
-		case isInvisible(r) && !isNeeded(l.text[:at], r, l.text[at+size:]):
-			l.report(ruleInvisible, host.All, at, describeInvisible(l.text[at:]), "delete them, unless you know why they are there")
+		case hides:
+			l.report(ruleInvisible, host.All, at, invisible.Describe(l.text[at:]), "delete them, unless you know why they are there")
 			size, reported = nextLine(l.text, at)-at, reported+1
 		}
 		at += size
@@ -92,62 +90,4 @@ func printablePrefix(text []byte) int {
 		}
 	}
 	return len(text)
-}
-
-const (
-	blackFlag = 0x1f3f4
-	tagBase   = 0xe0000
-)
-
-// flagTags matches the tags that turn a black flag into that of England, Scotland or Wales.
-var flagTags = lazyPattern(`^\x{e0067}\x{e0062}[\x{e0061}-\x{e007a}]{3}\x{e007f}`)
-
-func isTag(r rune) bool { return tagBase <= r && r <= tagBase+0x7f }
-
-func isSelector(r rune) bool { return 0xfe00 <= r && r <= 0xfe0f || 0xe0100 <= r && r <= 0xe01ef }
-
-func isInvisible(r rune) bool {
-	return isUnprintable(r) && r != '\f' || 0x200b <= r && r <= 0x200d || 0x202a <= r && r <= 0x202e || 0x2060 <= r && r <= 0x2069 ||
-		r == 0xfeff || r == 0x3164 || r == 0xffa0 || isTypographic(r) || isTag(r) || isSelector(r)
-}
-
-// isTypographic is true of direction marks, the soft hyphen, and the fillers and separators that some scripts are written with.
-func isTypographic(r rune) bool {
-	return strings.ContainsRune("\u200e\u200f\u061c\u00ad\u034f\u180e\u115f\u1160", r)
-}
-
-// isNeeded reports whether an invisible character has an ordinary job between its neighbours.
-func isNeeded(before string, r rune, after string) bool {
-	previous, _ := utf8.DecodeLastRuneInString(before)
-	next, _ := utf8.DecodeRuneInString(after)
-	const zeroWidthSpace, nonJoiner, joiner = 0x200b, 0x200c, 0x200d
-	switch {
-	case isSelector(r):
-		return !isSelector(next) && (previous > unicode.MaxASCII || r < tagBase && strings.ContainsRune("#*0123456789", previous)) // as in a keycap
-	case isTypographic(r):
-		return !isInvisible(next) && (max(previous, next) > unicode.MaxASCII || !unicode.IsLetter(previous) || !unicode.IsLetter(next))
-	case r == joiner || r == nonJoiner:
-		return previous > unicode.MaxASCII && !isInvisible(next)
-	case r == zeroWidthSpace:
-		// It keeps a code fence inside a code block from closing it, and marks words in Thai and its neighbours.
-		return !isInvisible(next) && (next == '`' || previous == '`' || unicode.In(previous, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
-	}
-	return false
-}
-
-// describeInvisible names the run of invisible characters that text starts with, and spells out tags.
-func describeInvisible(text string) string {
-	run := text[:len(text)-len(strings.TrimLeftFunc(text, isInvisible))]
-	first, _ := utf8.DecodeRuneInString(run)
-	message := fmt.Sprintf("the model reads %s here that a reviewer does not see, starting with %U", diag.Count(utf8.RuneCountInString(run), "character"), first)
-	spelt := strings.Map(func(r rune) rune {
-		if isTag(r) {
-			return r - tagBase
-		}
-		return -1
-	}, run)
-	if spelt != "" {
-		message += "; they spell " + quoteShort(spelt)
-	}
-	return message
 }

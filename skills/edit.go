@@ -9,6 +9,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/invisible"
 )
 
 // ErrUneditable means that the frontmatter is in a state or form in which an edit could harm other fields.
@@ -17,7 +18,7 @@ var ErrUneditable = errors.New("its frontmatter cannot be edited safely")
 // Scalar returns text as a YAML value on one line that every host reads as exactly that text.
 func Scalar(text string) string {
 	text = strings.ToValidUTF8(text, "\ufffd")
-	printable := !needsMask(text) && !strings.ContainsAny(text, "\t\r\n") && !strings.ContainsFunc(text, isInvisible)
+	printable := !needsMask(text) && !strings.ContainsAny(text, "\t\r\n") && !strings.ContainsFunc(text, invisible.Is)
 	// Other tools read these as booleans and dates.
 	ambiguous := slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "=", "<<"}, strings.ToLower(text)) || strings.Trim(text, "0123456789-:._") == ""
 	if printable && !ambiguous && staysPlain(text) && plainKind(text, host.CLI) == kindString && plainKind(text, host.Legacy) == kindString {

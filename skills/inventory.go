@@ -127,6 +127,11 @@ func (i *Installed) Readers() host.Set {
 // Candidates returns the hosts that load this file unless another copy shadows it.
 func (i *Installed) Candidates() host.Set { return i.Readers().Intersect(i.Loads) }
 
+// IsOffered reports whether some host that heeds the skill's switch tells the model of this copy.
+func (i *Installed) IsOffered() bool {
+	return !i.Disabled && slices.ContainsFunc(i.Candidates().Intersect(host.HeedsSkillSwitch), func(h host.Host) bool { return i.ShadowedBy[h] == nil })
+}
+
 // Verdicts says whether each host ends up with this copy. A disabled skill counts as loaded.
 func (i *Installed) Verdicts() diag.Verdicts {
 	winning := host.Where(func(h host.Host) bool { return i.Candidates().Has(h) && i.ShadowedBy[h] == nil })

@@ -50,7 +50,7 @@ func repaired(t testing.TB, text string) string {
 }
 
 func tagged(text string) string {
-	return strings.Map(func(r rune) rune { return r + tagBase }, text)
+	return strings.Map(func(r rune) rune { return r + 0xe0000 }, text)
 }
 
 func aliasBomb() string {

@@ -86,6 +86,15 @@ func (p Printer) Words(indent string, words []string) {
 	}
 }
 
+// Some prints the first few of a list of words, and how many more there are.
+func (p Printer) Some(indent string, words []string) {
+	const shown = 10
+	if len(words) > shown+1 {
+		words = append(words[:shown:shown], fmt.Sprintf("and %d more", len(words)-shown))
+	}
+	p.Words(indent, words)
+}
+
 // Path returns a path as people should read it.
 func (p Printer) Path(path string) string {
 	if p.Short == nil {

@@ -15,6 +15,7 @@ import (
 	"clinectl/internal/lint"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
 	"clinectl/platform"
@@ -41,8 +42,9 @@ type Report struct {
 	diag.Report
 	Installed []detect.Installation `json:"installed"`
 	Settings  []Settings            `json:"settings"`
-	Servers   []probe.Result        `json:"servers"` // those that were verified
-	Skipped   []string              `json:"skipped"` // what was not checked, and why
+	Servers   []probe.Result        `json:"servers"`  // those that were verified
+	Skipped   []string              `json:"skipped"`  // what was not checked, and why
+	LoggedIn  []string              `json:"loggedIn"` // the servers that have an OAuth login
 }
 
 // Examine checks everything. It fails only if ctx ends: a file that cannot be read is a finding.
@@ -102,7 +104,7 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 	x.installed = detect.Installed(d.Env)
 	x.report = Report{
 		Report:    diag.Report{Files: []diag.File{}, Findings: []diag.Finding{}},
-		Installed: x.installed, Settings: []Settings{}, Servers: diag.List(verified), Skipped: []string{},
+		Installed: x.installed, Settings: []Settings{}, Servers: diag.List(verified), Skipped: []string{}, LoggedIn: []string{},
 	}
 	x.ownFile(d.Config.Path(), d.ConfigErr)
 	var err error
@@ -111,6 +113,7 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 	for _, file := range x.settingsFiles(x.installed) {
 		x.checkSettings(file)
 	}
+	x.hideOthers()
 	x.checkServers()
 	if d.Only == nil {
 		x.checkFilesAgree()
@@ -118,6 +121,8 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 		x.checkStranded()
 		x.checkPrivate(d.Secrets.Path(), x.secretFileHoldsValues)
 		x.checkProject()
+		x.checkScopes()
+		x.checkDailyUse()
 		x.checkSkills(<-inventory)
 		x.checkStrays()
 		x.checkHome()
@@ -131,7 +136,8 @@ func (d Doctor) settingsFiles(installed []detect.Installation) []platform.Settin
 	if d.Only != nil {
 		return d.Only
 	}
-	return append(d.Env.LiveFiles(), detect.AwaitedFiles(d.Env, installed)...)
+	files, _ := live.Select(d.Env, "", "") // only a target can be unknown
+	return append(files, detect.AwaitedFiles(d.Env, installed)...)
 }
 
 func (x *exam) read(path string) ([]byte, error) {

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,7 +10,10 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
+	"clinectl/platform"
 )
 
 // checkLoss offers the history's copy of a file that has no servers left, or is broken past repair.
@@ -18,7 +22,7 @@ func (x *exam) checkLoss(file *settingsFile) {
 		x.checkLostServers(file)
 		return
 	}
-	record, good, count := x.goodCopy(file.Path)
+	record, good, count := x.goodCopy(file.SettingsFile)
 	if good == nil || file.doc == nil && holdsServers(file.data) {
 		return
 	}
@@ -49,9 +53,9 @@ func holdsServers(data []byte) bool {
 }
 
 // goodCopy returns the newest recorded copy with servers, unless a command of the person's removed the last of them.
-func (x *exam) goodCopy(path string) (record store.Record, data []byte, servers int) {
+func (x *exam) goodCopy(file platform.SettingsFile) (record store.Record, data []byte, servers int) {
 	previous := 0
-	for record, data := range x.Store.Copies(path) {
+	for record, data := range x.Store.Copies(file.Path) {
 		doc, err := config.Parse(data)
 		if err != nil || len(doc.Entries) == 0 {
 			previous = record.ID
@@ -59,7 +63,7 @@ func (x *exam) goodCopy(path string) (record store.Record, data []byte, servers 
 		}
 		var synced []string // only mcp sync makes these live
 		for _, entry := range doc.Entries {
-			if x.records.Owner(path, entry) != "" {
+			if wrap.IsStandIn(entry) || !(live.File{SettingsFile: file}).IsScope() && x.records.Owner(file, entry) != "" {
 				synced = append(synced, entry.Name)
 			}
 		}
@@ -75,8 +79,8 @@ func (x *exam) goodCopy(path string) (record store.Record, data []byte, servers 
 // lost returns the person's own servers that clinectl last saw in a file, and that something else has taken out since.
 func (x *exam) lost(file *settingsFile) []store.Sighting {
 	return slices.DeleteFunc(slices.Clone(x.lastSeen[file.Path]), func(seen store.Sighting) bool {
-		_, present := file.doc.Lookup(seen.Name)
-		return present || x.records.Owner(file.Path, seen.Entry) != ""
+		_, present := cmp.Or(file.whole, file.doc).Lookup(seen.Name)
+		return present || wrap.IsStandIn(seen.Entry) || x.records.Owner(file.SettingsFile, seen.Entry) != ""
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/lint"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
+	"clinectl/internal/servers/scope"
 	"clinectl/platform"
 )
 
@@ -18,7 +19,7 @@ import (
 func (x *exam) liveFiles() (files live.Files, all bool) {
 	for _, file := range x.files {
 		if file.doc != nil && !file.lenient {
-			files = append(files, live.File{SettingsFile: file.SettingsFile, Data: file.data, Doc: file.doc})
+			files = append(files, live.File{SettingsFile: file.SettingsFile, Data: file.data, Doc: file.doc, Whole: file.whole})
 		}
 	}
 	return files, len(files) == len(x.files)
@@ -28,13 +29,13 @@ func (x *exam) liveFiles() (files live.Files, all bool) {
 func (x *exam) fromProject(name string) bool {
 	return slices.ContainsFunc(x.holding(name), func(file *settingsFile) bool {
 		entry, _ := file.doc.Lookup(name)
-		return x.records.Owner(file.Path, entry) != ""
+		return x.records.Owner(file.SettingsFile, entry) != ""
 	})
 }
 
 // isOrphan reports whether the server's project is gone, which is all there is to say of it.
 func (x *exam) isOrphan(s *server) bool {
-	root := x.records.Owner(s.files[0].Path, s.entry)
+	root := x.records.Owner(s.files[0].SettingsFile, s.entry)
 	return root != "" && !platform.Exists(root)
 }
 
@@ -57,7 +58,11 @@ func (x *exam) checkProject() {
 			x.skip("whether the project's servers are live: a file cannot be read")
 		}
 	}
-	for _, orphan := range x.records.Orphans(files) {
+	for _, orphan := range x.records.Orphans(x.Env, files) {
+		if orphan.Root != "" {
+			publication := scope.Publication{Env: x.Env, Shared: x.files[0].Path, Roots: []string{orphan.Root}}
+			orphan.Repair = append(orphan.Repair, publication.Changes()...)
+		}
 		summary := fmt.Sprintf("Remove %q, whose project is gone", orphan.Finding.Server)
 		x.keep(orphan.Finding, &Repair{Summary: summary, stage: stageMachine, changes: orphan.Repair})
 	}
@@ -68,8 +73,9 @@ func (x *exam) checkDrift(opened *project.Project, files live.Files) {
 	for _, f := range x.report.Findings {
 		refused[f.Server] = refused[f.Server] || f.Path == opened.Path && f.Severity == diag.SeverityError
 	}
-	for _, f := range opened.Findings(opened.Status(files)) {
-		if !refused[f.Server] {
+	items := opened.Status(files)
+	for _, f := range append(opened.Findings(items), opened.Reach(items)...) {
+		if f.Server == "" || !refused[f.Server] {
 			x.keep(f, nil)
 		}
 	}

@@ -8,6 +8,7 @@ func Rules() []diag.Rule {
 		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock,
 		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
 		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem, ruleLost, ruleStray,
+		ruleScopeSetup, ruleUnpinned,
 	}
 }
 
@@ -104,6 +105,18 @@ var (
 		ID: "machine-secret-missing", Severity: diag.SeverityError,
 		Summary:     "A server refers to a secret that is not set",
 		Explanation: "The proxy refuses to start the server without it. Store the value with `clinectl secret set NAME`.",
+	}
+	ruleScopeSetup = diag.Rule{
+		ID: "machine-scope-setup", Severity: diag.SeverityError, Fixable: true,
+		Summary: "Cline cannot reach the servers that belong to one project",
+		Explanation: "The CLI gets them from a plugin that clinectl generates, and an editor through a stand-in entry for each name. " +
+			"The fix writes both again.",
+	}
+	ruleUnpinned = diag.Rule{
+		ID: "machine-unpinned", Severity: diag.SeverityNote,
+		Summary: "Servers run whichever version is newest",
+		Explanation: "A package without an exact version, or an image without a digest, can change at any start. " +
+			"`clinectl mcp pin` writes the version, and `clinectl mcp update` shows what a newer one changes.",
 	}
 	ruleShadowed = diag.Rule{
 		ID: "skill-shadowed", Severity: diag.SeverityWarning,

@@ -148,7 +148,7 @@ func (x *exam) cure(s *server, cure diag.Cure) *Repair {
 func (x *exam) canWrap(s *server) bool {
 	return !slices.ContainsFunc(s.files, func(file *settingsFile) bool {
 		entry, _ := file.doc.Lookup(s.Name)
-		return wrap.CheckWrappable(entry) != nil
+		return entry.Login().HasTokens() // mcp wrap moves a login
 	})
 }
 

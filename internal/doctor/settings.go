@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,6 +17,8 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
 	"clinectl/internal/redact"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -23,8 +26,9 @@ import (
 // settingsFile is a live file as the repairs accepted so far would leave it.
 type settingsFile struct {
 	platform.SettingsFile
-	data []byte
-	doc  *config.Document // nil if its entries cannot be reached
+	data  []byte
+	doc   *config.Document // the entries that count here; nil if they cannot be reached
+	whole *config.Document
 	// lenient is true if doc was read behind comments or the like, for which hosts refuse the file.
 	lenient bool
 
@@ -45,6 +49,20 @@ type Settings struct {
 	Servers *int `json:"servers"` // nil if they cannot be counted
 }
 
+func (f *settingsFile) isScope() bool { return f.Target == live.ScopeTarget }
+
+// hideOthers leaves each file with the entries that count in the working folder.
+func (x *exam) hideOthers() {
+	var files []live.File
+	readable := slices.DeleteFunc(slices.Clone(x.files), func(file *settingsFile) bool { return file.whole == nil })
+	for _, file := range readable {
+		files = append(files, live.File{SettingsFile: file.SettingsFile, Whole: file.whole})
+	}
+	for i, file := range live.Of(files...) {
+		readable[i].doc = file.Doc
+	}
+}
+
 func (x *exam) checkSettings(file platform.SettingsFile) {
 	data, err := x.read(file.Path)
 	read, summary := &settingsFile{SettingsFile: file, data: data}, Settings{SettingsFile: file}
@@ -58,15 +76,15 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 			read.doc, read.lenient = config.ParseLeniently(data), true
 		}
 	}
-	if err == nil {
+	if err == nil && !read.isScope() { // clinectl alone reads a scope file, and checkScopes reports a damaged one
 		x.lintSettings(lint.Input{Path: file.Path, Kind: diag.KindSettings, Data: data, Readers: file.Hosts})
 		x.checkPrivate(file.Path, func() bool {
 			_, refused := config.TooDeep(data)
 			return !refused && redact.JSON(string(data)) != string(data)
 		})
 	}
-	if read.doc != nil {
-		summary.Servers = new(len(read.doc.Entries))
+	if read.whole = read.doc; read.doc != nil {
+		summary.Servers = new(len(read.doc.Without(wrap.IsStandIn).Entries))
 	}
 	x.files, x.report.Settings = append(x.files, read), append(x.report.Settings, summary)
 }

@@ -77,7 +77,7 @@ func (x *exam) checkStranded() {
 			continue
 		}
 		stranded := slices.DeleteFunc(file.entries(), func(entry config.Entry) bool {
-			return entry.Value.Type != gjson.JSON || len(x.holding(entry.Name)) > 0
+			return entry.Value.Type != gjson.JSON || wrap.IsStandIn(entry) || len(x.holding(entry.Name)) > 0
 		})
 		if len(stranded) == 0 {
 			continue
@@ -88,7 +88,7 @@ func (x *exam) checkStranded() {
 		}
 		var repair *Repair
 		if file.copied {
-			repair = x.copyServers(stranded, file.path, x.files)
+			repair = x.copyServers(stranded, file.path, slices.DeleteFunc(slices.Clone(x.files), (*settingsFile).isScope))
 		}
 		x.offer(repair, ruleStranded, host.All, place{path: file.path},
 			fmt.Sprintf("%s, so it does not load %s; the file in use is %s", why, quoteNames(stranded), x.Env.Short(x.files[0].Path)),
@@ -108,7 +108,8 @@ func strandedHint(file unreadFile) string {
 
 // checkFilesAgree reports servers that only some of the live files have, or that differ between them.
 func (x *exam) checkFilesAgree() {
-	files := slices.DeleteFunc(slices.Clone(x.files), func(file *settingsFile) bool { return file.doc == nil })
+	files := slices.DeleteFunc(slices.Clone(x.files), func(file *settingsFile) bool { return file.doc == nil || file.isScope() })
+	readable, _ := x.liveFiles()
 	for _, target := range files {
 		// A shared file that no installed Cline would read is not missed.
 		if target.data == nil && len(x.installed) > 0 && !x.isRead(target.SettingsFile) {
@@ -119,7 +120,7 @@ func (x *exam) checkFilesAgree() {
 			for _, entry := range source.doc.Entries {
 				own, has := target.doc.Lookup(entry.Name)
 				switch {
-				case source == target || x.holding(entry.Name)[0] != source || x.fromProject(entry.Name):
+				case source == target || x.holding(entry.Name)[0] != source || x.fromProject(entry.Name) || readable.IsScoped(entry.Name):
 				case !has:
 					missing = append(missing, entry)
 				default:

@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers"
 )
 
 // verify starts or dials the entries of the live files. A project's servers are among them only once they are synced.
 func (x *exam) verify() []probe.Result {
 	files, _ := x.liveFiles()
-	return probe.VerifySaved(x.ctx, x.Env, files, files.Names(), probe.Options{Hosts: x.hosts})
+	return servers.VerifySaved(x.ctx, x.Env, files, files.Names(), probe.Options{Hosts: x.hosts})
 }
 
 // checkVerified reports what starting a server showed, with the cure where there is one.

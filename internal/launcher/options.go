@@ -58,7 +58,7 @@ func (g grammar) read(line *Line, argCount int) bool {
 		line.OptionsAt = rest[0].Arg
 	}
 	own, rest := g.readOptions(rest)
-	line.Options = append(options, own...)
+	line.Options = slices.Concat(options, own)
 	line.Args = g.operands(line, rest)
 	g.findPackages(line)
 	return true

@@ -116,3 +116,10 @@ var windowsPath = lazyPattern(`^(?:[A-Za-z]:(?:\\|/[^/])|\\\\[\w.$?-]+\\)`)
 func IsWindowsPath(text string) bool {
 	return len(text) > 2 && (text[1] == ':' || text[1] == '\\') && windowsPath().MatchString(text)
 }
+
+var pythonSeparators = lazyPattern(`[-_.]+`)
+
+// PythonName returns the one spelling of a Python package's name that an index knows.
+func PythonName(name string) string {
+	return pythonSeparators().ReplaceAllString(strings.ToLower(name), "-")
+}

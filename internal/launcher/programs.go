@@ -145,3 +145,8 @@ func (l Line) VariableRole(name string) Role {
 	}
 	return Redirects
 }
+
+// StartsAnother reports whether the program is known to run a command that its arguments name.
+func (l Line) StartsAnother() bool {
+	return has("env sudo xargs nohup nice timeout time exec start busybox corepack mise asdf volta fnm direnv poetry pdm conda make", l.Program)
+}

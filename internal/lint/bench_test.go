@@ -14,7 +14,7 @@ func BenchmarkRun(b *testing.B) {
 		name := fmt.Sprintf("skill-%d", i)
 		files[".cline/skills/"+name+"/SKILL.md"] = "---\nname: " + name + "\ndescription: Reviews a change. Use when a review is asked for.\n---\n\n" + body
 	}
-	linter := project(b, files)
+	linter := newProject(b, files)
 	b.ReportAllocs()
 	for b.Loop() {
 		if report := run(b, linter, "."); len(report.Findings) != len(files) {

@@ -16,6 +16,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/policy"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -30,7 +31,8 @@ const (
 
 // Config is what a team has decided about findings. The zero value changes nothing.
 type Config struct {
-	Hosts host.Set // the hosts that count; nil for all
+	Hosts  host.Set // the hosts that count; nil for all
+	Policy policy.Policy
 
 	root, path string
 	text       string
@@ -94,7 +96,7 @@ func LoadConfig(env platform.Env, rules []diag.Rule) (Config, error) {
 }
 
 func (c *Config) parse(data []byte, rules []diag.Rule) error {
-	const maxSize, keysHint = 256 << 10, "the keys are version, hosts, rules and ignore"
+	const maxSize, keysHint = 256 << 10, "the keys are version, hosts, rules, ignore and servers"
 	if len(data) > maxSize {
 		return diag.Fail("%s is over the limit of %d KiB", c.path, maxSize>>10).WithHint("use patterns in place of long lists of paths")
 	}
@@ -122,11 +124,13 @@ func (c *Config) parse(data []byte, rules []diag.Rule) error {
 			return c.eachItem(value, c.addHost)
 		case "ignore":
 			return c.eachItem(value, c.addPattern)
+		case "servers":
+			return c.eachPair(value, policyHint, c.addPolicy)
 		case "rules":
 			const hint = "write a line such as this below it: skill-truncated: off"
 			return c.eachPair(value, hint, func(id, level *yaml.Node) error { return c.addRule(id, level, rules) })
 		}
-		return c.errorAt(key, suggest(key.Value, []string{"version", "hosts", "rules", "ignore"}, keysHint), "unknown key %q", key.Value)
+		return c.errorAt(key, suggest(key.Value, []string{"version", "hosts", "rules", "ignore", "servers"}, keysHint), "unknown key %q", key.Value)
 	})
 }
 
@@ -163,6 +167,34 @@ func (c *Config) eachItem(node *yaml.Node, visit func(item *yaml.Node) error) er
 		}
 	}
 	return nil
+}
+
+const policyHint = `the keys below servers are pinned and allow, as in: allow: ["npm:@acme/*"]`
+
+func (c *Config) addPolicy(key, value *yaml.Node) error {
+	switch strings.ToLower(key.Value) {
+	case "pinned":
+		if value.Decode(&c.Policy.Pinned) != nil {
+			return c.errorAt(value, "write true or false", "%q is no value for pinned", value.Value)
+		}
+		return nil
+	case "allow":
+		c.Policy.Allow = []policy.Pattern{}
+		return c.eachItem(value, func(item *yaml.Node) error {
+			pattern, err := policy.ParsePattern(item.Value)
+			if c.Policy.Allow = append(c.Policy.Allow, pattern); err != nil {
+				return c.errorAt(item, policyHint, "%s", err)
+			}
+			return nil
+		})
+	}
+	return c.errorAt(key, suggest(key.Value, []string{"pinned", "allow"}, policyHint), "unknown key %q", key.Value)
+}
+
+// MayHavePolicy reports whether a file that could not be read might hold a policy for servers.
+func (c Config) MayHavePolicy() bool {
+	text := strings.ToLower(c.text)
+	return text == "" || strings.Contains(text, "server") || strings.Contains(text, "\x00")
 }
 
 func (c *Config) addHost(item *yaml.Node) error {

@@ -11,7 +11,7 @@ import (
 
 func loadConfig(t *testing.T, text string) (Linter, error) {
 	t.Helper()
-	linter := project(t, map[string]string{ConfigFile: text})
+	linter := newProject(t, map[string]string{ConfigFile: text})
 	var err error
 	linter.Config, err = LoadConfig(linter.Env, Rules())
 	return linter, err

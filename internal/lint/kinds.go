@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
 	"clinectl/skills"
 )
@@ -48,7 +50,16 @@ func checkSkill(l Linter, file Input) (diag.File, []diag.Finding) {
 }
 
 func checkProjectServers(l Linter, file Input) (diag.File, []diag.Finding) {
-	return config.Lint(file.shownPath(), file.Data, config.LintOptions{Hosts: l.Config.CountedHosts(), Project: true})
+	checked, findings := config.Lint(file.shownPath(), file.Data, config.LintOptions{Hosts: l.Config.CountedHosts(), Project: true})
+	doc, lines := cmp.Or(config.ParseLeniently(file.Data), &config.Document{}), diag.NewLines(file.Data)
+	for _, entry := range doc.Entries {
+		for _, f := range append(project.CheckOptions(entry), l.Config.Policy.Check(entry.Server())...) {
+			f.Path = file.shownPath()
+			f.Line, f.Column = lines.Position(entry.Key.Index)
+			findings = append(findings, f)
+		}
+	}
+	return checked, findings
 }
 
 // checkSettings holds a live file to the hosts that read it.

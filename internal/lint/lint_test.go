@@ -17,7 +17,7 @@ import (
 )
 
 // project writes files into a new project, and returns a Linter that works there.
-func project(t testing.TB, files map[string]string) Linter {
+func newProject(t testing.TB, files map[string]string) Linter {
 	t.Helper()
 	env, err := platform.Current()
 	if err != nil {
@@ -72,7 +72,7 @@ func installCases(t *testing.T) (Linter, []skillCase) {
 			files[".cline/skills/"+c.Dir+"/"+name] = text
 		}
 	}
-	return project(t, files), cases
+	return newProject(t, files), cases
 }
 
 func TestVerdictsAndErrorsAgreeWithTheCases(t *testing.T) {
@@ -152,7 +152,7 @@ func TestFixLeavesAnOverlappingFindingForTheNextRound(t *testing.T) {
 }
 
 func TestAnUnreadableFolderIsOneFinding(t *testing.T) {
-	linter := project(t, map[string]string{"closed/SKILL.md": "x", "open/SKILL.md": "---\nname: open\ndescription: x\n---\nx"})
+	linter := newProject(t, map[string]string{"closed/SKILL.md": "x", "open/SKILL.md": "---\nname: open\ndescription: x\n---\nx"})
 	closed := linter.Env.Abs("closed")
 	if err := os.Chmod(closed, 0); err != nil {
 		t.Fatal(err)
@@ -168,7 +168,7 @@ func TestAnUnreadableFolderIsOneFinding(t *testing.T) {
 
 func TestALiveFileIsHeldToTheHostsThatReadIt(t *testing.T) {
 	const onlySDKLoadsIt = `{"mcpServers": {"a": {"type": "stdio", "command": "a", "timeout": 0}}}`
-	linter := project(t, map[string]string{"live.json": onlySDKLoadsIt, "other.json": onlySDKLoadsIt})
+	linter := newProject(t, map[string]string{"live.json": onlySDKLoadsIt, "other.json": onlySDKLoadsIt})
 	linter.Env.Vars = append(linter.Env.Vars, "CLINE_MCP_SETTINGS_PATH="+linter.Env.Abs("live.json"))
 	if report := run(t, linter, "live.json"); diag.Fails(report.Findings, false) {
 		t.Errorf("the CLI's file: %+v", report.Findings)

@@ -21,16 +21,22 @@ import (
 // StatelessProtocol has no initialize: each request says who asks. No Cline host speaks it.
 const StatelessProtocol = "2026-07-28"
 
-// TrialVariable is set for a proxy that clinectl starts only to look at its server. Such a proxy writes no file.
-// It starts the server at once, whatever the entry says.
+// TrialVariable is set for a proxy that clinectl starts itself. Such a proxy remembers nothing, and starts its server at once.
 const TrialVariable = "CLINECTL_TRIAL"
 
-// With TrialVariable set to WholeTools, the proxy applies only its filters to the tools. Those that they hide come under HiddenTools
-// in the list's result, so that one start shows all that the server has.
+// The values of TrialVariable.
 const (
-	WholeTools  = "whole"
-	HiddenTools = "clinectl/hidden"
+	AsOffered = "offered" // the tools come as the model gets them
+	// With WholeTools the proxy writes no log, and applies only its filters and lock to the tools. Those that they hide come under
+	// HiddenTools in the list's result, so that one start shows all that the server has.
+	WholeTools = "whole"
 )
+
+// HiddenTools is a key of _meta.
+const HiddenTools = "clinectl/hidden"
+
+// LoginAgain ends the proxy's error when only a new login can help.
+const LoginAgain = "; log in again with: clinectl mcp login"
 
 // ErrTooLarge is the error for a message that is not read to its end.
 var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)

@@ -7,7 +7,9 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
 )
 
 // ApproveOptions say which tools of a server Cline may run unasked.
@@ -34,12 +36,17 @@ func (r Road) Approve(ctx context.Context, opts ApproveOptions) (Approved, error
 	if err != nil {
 		return Approved{}, err
 	}
-	tools, err := r.chooseTools(ctx, files, opts)
+	entry, damaged := files.Entry(opts.Name)
+	if entry.Proxy.Effective().Tools == wrap.Index && !opts.Revoke && slices.Contains(opts.Tools, toolset.Call) {
+		return Approved{}, diag.Refuse("%s runs any tool of %s, so approving it would approve them all", toolset.Call, opts.Name).
+			WithHint("approve each tool by its own name, which also keeps it whole")
+	}
+	tools, listing, err := r.chooseTools(ctx, files, opts)
 	if err != nil {
 		return Approved{}, err
 	}
 	revokeAll := opts.Revoke && !opts.ReadOnly && len(opts.Tools) == 0
-	change := func(server *config.Server) error {
+	change := func(server *config.Server) error { //nolint:unparam // The editors take a change that may fail.
 		if opts.Revoke {
 			server.AutoApprove = slices.DeleteFunc(server.AutoApprove, func(tool string) bool { return revokeAll || slices.Contains(tools, tool) })
 		} else {
@@ -48,17 +55,22 @@ func (r Road) Approve(ctx context.Context, opts ApproveOptions) (Approved, error
 		return nil
 	}
 	// The list stays on the outer entry, so it can be changed while the proxy's description is damaged.
-	edit := Edit{Name: opts.Name, rewrite: func(data []byte) ([]byte, error) { return config.Update(data, opts.Name, change) }}
+	edit := Edit{Name: opts.Name, listing: listing, rewrite: func(data []byte) ([]byte, error) {
+		if damaged != nil {
+			return config.Update(data, opts.Name, change)
+		}
+		return wrap.Update(r.Env, data, opts.Name, change)
+	}}
 	result, err := r.Save(ctx, Request{Edits: []Edit{edit}})
 	if err != nil {
 		return Approved{}, err
 	}
-	entry, err := files.After(result.Changes).Find(opts.Name)
-	return Approved{Result: result, Server: entry.Server()}, err
+	saved, err := files.After(result.Changes).Find(opts.Name)
+	return Approved{Result: result, Server: saved.Server()}, err
 }
 
 // chooseTools checks the named tools, and adds those that ReadOnly stands for.
-func (r Road) chooseTools(ctx context.Context, files live.Files, opts ApproveOptions) ([]string, error) {
+func (r Road) chooseTools(ctx context.Context, files live.Files, opts ApproveOptions) (_ []string, listing *probe.Listing, _ error) {
 	var known, readOnly []string
 	if opts.Revoke {
 		for _, file := range files.Holding(opts.Name) {
@@ -69,11 +81,12 @@ func (r Road) chooseTools(ctx context.Context, files live.Files, opts ApproveOpt
 		known = opts.Tools
 	}
 	if opts.ReadOnly || len(opts.Tools) > 0 && !opts.Revoke && !opts.NoVerify {
-		offered, err := r.toolsOf(ctx, candidateIn(files, opts.Name))
+		started, err := r.start(ctx, r.candidateIn(files, opts.Name))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		for _, tool := range offered {
+		listing = started.Listing
+		for _, tool := range started.Tools {
 			if known = append(known, tool.Name); tool.ReadOnly && opts.ReadOnly {
 				readOnly = append(readOnly, tool.Name)
 			}
@@ -81,30 +94,34 @@ func (r Road) chooseTools(ctx context.Context, files live.Files, opts ApproveOpt
 	}
 	for _, tool := range opts.Tools {
 		if tool == "*" && !opts.Revoke {
-			return nil, diag.Refuse(`Cline matches tool names exactly, so "*" approves nothing`).WithHint("name the tools, or use --read-only")
+			return nil, nil, diag.Refuse(`Cline matches tool names exactly, so "*" approves nothing`).
+				WithHint("name the tools, or use --read-only")
 		}
 		if !slices.Contains(known, tool) {
-			return nil, diag.UnknownName("tool", tool, known, "clinectl mcp tools "+diag.Shell(opts.Name))
+			return nil, nil, diag.UnknownName("tool", tool, known, "clinectl mcp tools "+diag.Shell(opts.Name))
 		}
 	}
 	if opts.ReadOnly && len(readOnly) == 0 {
 		r.say("%s marks none of its tools as read-only.", opts.Name)
 	}
-	return slices.Concat(opts.Tools, readOnly), nil
+	return slices.Concat(opts.Tools, readOnly), listing, nil
 }
 
-// toolsOf starts an entry, disabled or not, to learn its tools.
-func (r Road) toolsOf(ctx context.Context, entry candidate) ([]probe.Tool, error) {
+// start starts an entry, disabled or not, to learn its tools.
+func (r Road) start(ctx context.Context, entry candidate) (probe.Result, error) {
 	if err := r.MayStart(); err != nil {
-		return nil, err
+		return probe.Result{}, err
 	}
+	defer r.Person.Progress("Starting " + entry.Name)()
 	entry.Disabled = false
-	stop := r.Person.Progress("Starting " + entry.Name)
 	result := r.verify(ctx, entry, nil)
-	stop()
 	if len(result.Where(diag.Yes)) == 0 {
-		refused := diag.Refuse("cannot list the tools of %s; nothing was changed", entry.Name)
-		return nil, diag.Explained{Err: refused.WithHint("mend the cause, or go on unchecked with --no-verify"), Findings: result.Findings}
+		return result, cannotList(result, "mend the cause, or go on unchecked with --no-verify")
 	}
-	return result.Tools, nil
+	return result, nil
+}
+
+func cannotList(result probe.Result, hint string) error {
+	refused := diag.Refuse("cannot list the tools of %s; nothing was changed", result.Name)
+	return diag.Explained{Err: refused.WithHint("%s", hint), Findings: result.Findings}
 }

@@ -70,17 +70,17 @@ func (r Road) candidates(plan *Plan, names []string) ([]candidate, error) {
 	}
 	entries := make([]candidate, len(names))
 	for i, name := range names {
-		entries[i] = candidateIn(after, name)
+		entries[i] = r.candidateIn(ownFiles(after, plan.Scope), name)
 	}
 	return entries, nil
 }
 
 // candidateIn takes the first copy of an entry, which speaks only for the hosts whose copy is the same.
-func candidateIn(files live.Files, name string) (c candidate) {
+func (r Road) candidateIn(files live.Files, name string) (c candidate) {
 	for i, file := range files.Holding(name) {
 		entry, _ := file.Doc.Lookup(name)
 		if i == 0 {
-			c.Server, c.login = entry.Server(), entry.Login()
+			c.Server, c.login = file.AsStarted(r.Env, entry.Server()), entry.Login()
 		}
 		if i == 0 || entry.Server().SameLaunch(c.Server) {
 			c.hosts = c.hosts.Union(file.Hosts)
@@ -127,7 +127,7 @@ func (r Road) try(ctx context.Context, plan *Plan, entries []candidate) ([]Check
 // verify starts an entry with its login, and with those of the secrets not stored yet that are its own.
 func (r Road) verify(ctx context.Context, entry candidate, pending map[string]string) probe.Result {
 	env, server := wrap.Lend(r.Env, entry.Server, pending)
-	return probe.Verify(ctx, env, server, probe.Options{Hosts: entry.hosts, Logins: map[string]config.Login{entry.Name: entry.login}})
+	return probe.Verify(ctx, env, server, probe.Options{Hosts: entry.hosts, Login: entry.login})
 }
 
 func (r Road) advice(entry candidate) []diag.Finding {
@@ -200,7 +200,7 @@ func (plan *Plan) leaveOutRefused() {
 		refused[checked.Name] = checked.Refused
 	}
 	plan.sync.ready = slices.DeleteFunc(plan.sync.ready, func(it project.Item) bool { return refused[it.Name] })
-	var needed []string
+	needed := slices.Clone(plan.logins)
 	for _, it := range plan.sync.ready {
 		needed = append(needed, wrap.SecretNames(it.Server)...)
 	}

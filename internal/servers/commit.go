@@ -17,9 +17,15 @@ import (
 type Result struct {
 	Changes  []store.Result
 	Findings []diag.Finding
-	Verified []probe.Result   // of the servers that were started
+	Verified []Verified       // the servers that were started
 	Stored   []secrets.Stored // the secrets that got a value
 	Failed   bool             // the answer is no, though something may have been saved
+}
+
+// Verified is what starting a server showed, and what its tools add to each request.
+type Verified struct {
+	probe.Result
+	Cost Cost
 }
 
 // Commit writes a plan and its secrets as one command. The findings say what keeps a host from seeing the result.
@@ -28,19 +34,29 @@ func (r Road) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	for i, arg := range r.Args {
 		r.Args[i] = masker(plan.Hidden)(arg)
 	}
-	result, err := r.Write(ctx, plan.Secrets, r.changes(plan)...)
+	result, err := r.Write(ctx, plan.Secrets, append(r.changes(plan), r.acceptTools(plan)...)...)
 	if err != nil {
 		return Result{}, err
 	}
+	after := plan.files.After(result.Changes)
 	for _, checked := range plan.Checked {
 		result.Findings, result.Failed = append(result.Findings, checked.Findings...), result.Failed || checked.Refused
-		if checked.Probe != nil {
-			result.Verified = append(result.Verified, *checked.Probe)
+		if checked.Probe == nil {
+			continue
 		}
+		verified := Verified{Result: *checked.Probe}
+		if entry, _ := after.Entry(checked.Name); verified.Listing != nil {
+			verified.Cost = CostOf(entry, verified.Listing.Tools)
+		}
+		result.Verified = append(result.Verified, verified)
 	}
-	after := plan.files.After(result.Changes)
+	for name, listing := range plan.listings() {
+		entry, _ := after.Entry(name)
+		r.Remember(entry, listing)
+	}
+	result.Findings = append(result.Findings, r.scopeNotes(plan, after)...)
 	result.Findings = append(result.Findings, blocked(after, r.Env.Lookup, plan.adds)...)
-	if len(result.Changes) > 0 && r.File == "" && r.Target == "" {
+	if len(result.Changes) > 0 && !r.isNarrowed() {
 		result.Findings = append(result.Findings, live.Unseen(r.Env)...)
 	}
 	result.Findings = r.heedConfig(result.Findings)
@@ -118,7 +134,7 @@ func (plan *Plan) sideEffects(after live.Files) (findings []diag.Finding) {
 		now, _ := after.Find(name)
 		findings = append(findings, loginDropped(was, now)...)
 		if edit.change != nil {
-			findings = append(findings, plan.records.Detached(holder.Path, was, now)...)
+			findings = append(findings, plan.records.Detached(holder.SettingsFile, was, now)...)
 		}
 	}
 	return findings
@@ -127,7 +143,7 @@ func (plan *Plan) sideEffects(after live.Files) (findings []diag.Finding) {
 func loginDropped(was, now config.Entry) []diag.Finding {
 	before, _ := live.Decode(was) // a damaged description has no login to lose
 	after, _ := live.Decode(now)
-	if !before.Login.HasTokens() || after.Login.HasTokens() || before.SharesLogin(after.Server) {
+	if !before.IsLoggedIn() || after.IsLoggedIn() || before.SharesLogin(after.Server) {
 		return nil
 	}
 	message := fmt.Sprintf("%q no longer contacts %s, so its OAuth login for that origin was dropped", was.Name, config.Origin(before.URL))

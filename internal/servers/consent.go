@@ -19,7 +19,9 @@ type Review struct {
 	Masked             bool   // Server hides something
 	Through            string // the proxy's command line, if the entry is wrapped
 	Secrets, Variables []string
-	Replaces           string // the project whose server of this name gives way
+	Replaces           string  // the project whose server of this name gives way
+	Options            string  // the team's, as flags of the proxy
+	Before             *Review // the form that the person accepted last, if this is a change of it
 }
 
 // Review describes an entry that someone else wrote.
@@ -66,14 +68,22 @@ func (r Road) showUnaccepted(sync *syncPlan) int {
 		r.say("")
 	}
 	for _, it := range asked {
-		review := r.review(it.Server, project.ForConsent(it.Server))
-		if review.Replaces = it.Owner; it.State == project.Outdated {
-			review.Title += " (changed)"
+		review := r.reviewOfTeam(it.Server, it.Team)
+		if review.Replaces = it.Owner; it.Was != nil {
+			review.Title, review.Before = review.Title+" (changed)", new(r.reviewOfTeam(it.Was.Server, it.Was.Options.Team))
 		}
 		r.Person.Show(review)
 		r.say("")
 	}
 	return len(asked)
+}
+
+func (r Road) reviewOfTeam(server config.Server, options *wrap.Options) Review {
+	review := r.review(server, project.ForConsent(server))
+	if options != nil {
+		review.Options = diag.Shell(options.Flags()...)
+	}
+	return review
 }
 
 func (r Road) say(format string, args ...any) {

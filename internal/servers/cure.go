@@ -80,7 +80,7 @@ func (r Road) offerProxy(ctx context.Context, plan *Plan) error {
 func (r Road) tryProxy(ctx context.Context, plan Plan, name, fault string) (Checked, []Edit, error) {
 	plan.Cures = append(slices.Clip(plan.Cures), Cure(r.Env, name, diag.CureWrap))
 	entries, cannotWrap := r.candidates(&plan, []string{name})
-	agreed := cannotWrap == nil
+	agreed := cannotWrap == nil && !entries[0].login.HasTokens() // mcp wrap moves a login
 	var err error
 	if agreed && !r.Yes {
 		r.say("%s: %s", name, fault)

@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -105,11 +106,14 @@ func (r Road) placeImportSecrets(ctx context.Context, request *Request, drafts [
 
 // placeAll compares each server with what is already where it would go, and asks for the blanks of those to be saved.
 func (r Road) placeAll(ctx context.Context, request *Request, drafts []draft.Draft) ([]importer.Item, error) {
-	files, err := r.Files()
+	files, err := r.filesOf(cmp.Or(request.Scope, User))
 	if err != nil {
 		return nil, err
 	}
 	forScope := func(server config.Server) config.Server { return server }
+	if root, _ := live.ScopeRoot(r.Env); request.Scope == Local {
+		files, forScope = ownFiles(files, Local), func(server config.Server) config.Server { return inFolder(server, root) }
+	}
 	if request.Scope == Project {
 		p, err := project.Open(r.Env)
 		if err != nil {

@@ -1,11 +1,15 @@
 package servers
 
 import (
+	"context"
+	"reflect"
 	"slices"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/policy"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
@@ -13,15 +17,22 @@ import (
 
 // syncPlan is the part of a plan that makes a project's servers live.
 type syncPlan struct {
-	project     *project.Project
-	ready, left []project.Item
+	project          *project.Project
+	all, ready, left []project.Item
 }
 
 // planInProject edits the project's file, and syncs the edited servers in the same step.
-func (r Road) planInProject(plan *Plan) error {
+func (r Road) planInProject(ctx context.Context, plan *Plan) error {
 	p, err := project.Open(r.Env)
 	if err == nil {
-		err = checkNames(p.Files(), plan.Request)
+		err = r.checkNames(p.Files(), plan.Request)
+	}
+	if err == nil && !plan.disables() && !slices.ContainsFunc(plan.Edits, func(edit Edit) bool { return edit.remove }) {
+		p.Policy, err = r.policy()
+	}
+	if err == nil {
+		plan.files, err = r.filesOfProject(p)
+		plan.root = p.Root
 	}
 	if err != nil {
 		return err
@@ -45,12 +56,17 @@ func (r Road) planInProject(plan *Plan) error {
 		edited[edit.Name], verified = true, verified || edit.verify
 		accepted[edit.Name] = accepted[edit.Name] || edit.put != nil
 	}
-	items := slices.DeleteFunc(p.Status(plan.files), func(it project.Item) bool { return !edited[it.Name] })
-	for i, it := range items {
-		items[i].Accepted = it.Accepted || accepted[it.Name]
+	status := func() []project.Item {
+		items := slices.DeleteFunc(p.Status(plan.files), func(it project.Item) bool { return !edited[it.Name] })
+		for i, it := range items {
+			items[i].Accepted = it.Accepted || accepted[it.Name]
+		}
+		return items
 	}
 	plan.NoVerify = plan.NoVerify || !verified
-	r.planSync(plan, p, items, SyncOptions{AcceptedOnly: plan.disables() || !r.Person.CanAsk() && !r.Yes})
+	if _, err := r.planSync(ctx, plan, p, status, SyncOptions{AcceptedOnly: plan.disables() || !r.Person.CanAsk() && !r.Yes}); err != nil {
+		return err
+	}
 	if unsynced := p.Findings(plan.sync.left); diag.Fails(unsynced, false) {
 		return diag.Explained{Findings: unsynced, Err: diag.Refuse("the change cannot be made live; nothing was written")}
 	}
@@ -58,6 +74,15 @@ func (r Road) planInProject(plan *Plan) error {
 		plan.Cures = append(plan.Cures, Each(plan.sync.outdated(), func(name string) Edit { return Switch(name, true) })...)
 	}
 	return nil
+}
+
+// policy reads what the team allows. A fault elsewhere in the file is lint's to report.
+func (r Road) policy() (policy.Policy, error) {
+	decided, err := r.Config()
+	if err != nil && !decided.MayHavePolicy() {
+		err = nil
+	}
+	return decided.Policy, err
 }
 
 func (r Request) disables() bool {
@@ -75,31 +100,84 @@ func editProjectFile(p *project.Project, data []byte, request Request) ([]byte, 
 		return nil, err
 	}
 	return applyEdits(data, edits, func(data []byte, edit Edit) ([]byte, error) {
-		return config.Update(data, edit.Name, func(declared *config.Server) error {
-			// The change sees the folder in which the server really starts.
-			entry, cwd, folder := live.Entry{Server: declared.Clone()}, declared.Cwd, p.Folder(*declared)
-			entry.Cwd = folder
-			err := edit.change(&entry)
-			if err == nil {
-				*declared, err = p.Portable(entry.Server)
-			}
-			if entry.Cwd == folder && entry.Type == config.Stdio {
-				declared.Cwd = cwd
+		entry, err := p.Entry(edit.Name)
+		if err != nil {
+			return nil, err
+		}
+		// The change sees the folder in which the server really starts.
+		was, folder := entry, p.Folder(entry.Server)
+		entry.Server, entry.Cwd = entry.Clone(), folder
+		if err := edit.change(&entry); err != nil {
+			return nil, err
+		}
+		data, err = config.Update(data, edit.Name, func(declared *config.Server) (err error) {
+			if *declared, err = p.Portable(entry.Server); entry.Cwd == folder && entry.Type == config.Stdio {
+				declared.Cwd = was.Cwd
 			}
 			return err
 		})
+		switch {
+		case err != nil || entry.Wrapped == was.Wrapped && reflect.DeepEqual(entry.Proxy, was.Proxy):
+			return data, err
+		case entry.Wrapped:
+			return project.SetTeamOptions(data, edit.Name, &entry.Proxy)
+		}
+		return project.SetTeamOptions(data, edit.Name, nil)
 	})
 }
 
-func (r Road) planSync(plan *Plan, p *project.Project, items []project.Item, opts SyncOptions) {
-	plan.sync = &syncPlan{project: p}
-	plan.sync.ready, plan.sync.left = project.Choose(items, opts.TakeOver, opts.AcceptedOnly)
-	for _, it := range plan.sync.ready {
+// planSync plans for the items that status gives, which depend on whether the project is scoped. It returns them.
+func (r Road) planSync(
+	ctx context.Context, plan *Plan, p *project.Project, status func() []project.Item, opts SyncOptions,
+) (items []project.Item, err error) {
+	s := &syncPlan{project: p}
+	choose := func() {
+		items = status()
+		s.ready, s.left = project.Choose(items, opts.TakeOver, opts.AcceptedOnly)
+	}
+	choose()
+	if p.Scoped && slices.ContainsFunc(s.ready, func(it project.Item) bool { return it.State != project.Removed }) {
+		if p.Scoped, err = r.mayScope(ctx, plan); err != nil {
+			return nil, err
+		}
+		if plan.scopes = p.Scoped; !p.Scoped {
+			choose()
+		}
+	}
+	for _, it := range s.ready {
 		// A dry run asks for no consent, so it starts nothing that lacks it.
 		if it.Starts && (it.Accepted || !r.DryRun) {
 			plan.toCheck, plan.adds = append(plan.toCheck, it.Name), true
 		}
 	}
+	s.all, plan.sync = items, s
+	return items, r.planLogins(plan)
+}
+
+// passesOver reports whether the sync leaves the entry of this name in this file to another project.
+func (s *syncPlan) passesOver(file live.File, name string) bool {
+	return s != nil && !file.Hosts.Overlaps(host.TellsProject) &&
+		slices.ContainsFunc(s.ready, func(it project.Item) bool { return it.Name == name && it.Occupant != "" && it.State != project.Clash })
+}
+
+// reach returns the items as they stand after the sync, as far as Reach looks at them.
+func (s *syncPlan) reach(files live.Files) []project.Item {
+	global := files.Global().Hosts()
+	if s.project.Scoped {
+		global = global.Without(host.TellsProject)
+	}
+	items := slices.DeleteFunc(slices.Clone(s.all), func(it project.Item) bool { return it.State != project.Live || it.Moves })
+	for _, it := range s.ready {
+		if it.State == project.Clash {
+			it.Occupant = ""
+			items = slices.DeleteFunc(items, func(other project.Item) bool { return other.Name == it.Name })
+		}
+		if it.State != project.Removed {
+			it.GlobalOn = global
+			items = append(items, it)
+		}
+	}
+	return items
 }
 
 func (s *syncPlan) changes(files live.Files) []store.Change {
@@ -127,7 +205,7 @@ func (s *syncPlan) report(plan *Plan, result *Result) {
 		}
 	}
 	unsynced := s.project.Findings(s.left)
-	result.Findings = slices.Concat(result.Findings, unsynced, project.GlobalNote(s.ready))
+	result.Findings = slices.Concat(result.Findings, unsynced, s.project.Reach(s.reach(plan.files)))
 	// An edit that lacks consent leaves Cline running the old entry, which is not what was asked.
 	stale := len(plan.Edits) > 0 && !plan.disables() && len(s.outdated()) > 0
 	result.Failed = result.Failed || stale || diag.Fails(unsynced, false)

@@ -21,6 +21,9 @@ func (r Road) Rename(ctx context.Context, scope Scope, from, to string) (Result,
 	if holders := files.Holding(to); len(holders) > 0 {
 		return Result{}, nameTaken(to, holders[0].Path)
 	}
+	if holders := files.Holding(from); files.IsScoped(to) && len(holders) > 0 && !holders[0].IsScope() {
+		return Result{}, diag.Refuse("a project has a server named %q, which a global one would hide", to).WithHint("choose another name")
+	}
 	if scope == "" {
 		if scope, err = r.scopeOf(from); err != nil {
 			return Result{}, err
@@ -58,10 +61,12 @@ func (r Road) scopeOf(name string) (Scope, error) {
 		if notHere == nil && r.File == "" && len(here.Files().Holding(name)) > 0 {
 			return Project, nil
 		}
-		return User, nil
+		return "", nil
 	}
 	entry, _ := holders.Find(name)
-	switch owner := records.Owner(holders[0].Path, entry); {
+	switch owner := records.Owner(holders[0].SettingsFile, entry); {
+	case owner == "" && holders[0].IsScope():
+		return Local, nil
 	case owner == "":
 		return User, nil
 	case notHere == nil && owner == here.Root:

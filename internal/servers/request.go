@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/probe"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
@@ -12,17 +14,18 @@ import (
 	"clinectl/platform"
 )
 
-// Scope says whose a server is, and where it works. The zero value is User.
+// Scope says whose a server is, and where it works. With the zero value a new server is the User's, and any other is edited where it is.
 type Scope string
 
 // The scopes, by the names that --scope takes.
 const (
 	User    Scope = "user"    // the person's, in every project
+	Local   Scope = "local"   // the person's, in this project alone
 	Project Scope = "project" // the team's, in .cline/mcp.json
 )
 
 // Scopes returns every scope.
-func Scopes() []Scope { return []Scope{User, Project} }
+func Scopes() []Scope { return []Scope{User, Local, Project} }
 
 // IfTaken says what becomes of a new server whose name a file has already.
 type IfTaken int
@@ -45,6 +48,9 @@ type Request struct {
 	NoVerify bool
 	Secrets  *secrets.Batch // stored with the edits, or not at all; may be nil
 	Hidden   redact.Known   // values that only the person or a listing calls secret
+	// MayScope is the person's answer to setting up scopes, once they have been asked.
+	MayScope *bool
+
 	// Consent is the question to ask first, when someone else wrote the servers.
 	Consent string
 }
@@ -75,11 +81,17 @@ type Edit struct {
 	renameTo string
 	remove   bool
 	disables bool
+	enables  bool
 	verify   bool
+	accepts  bool           // the tools that the check finds are the ones that the person has accepted
+	listing  *probe.Listing // what the server had when the caller started it
+	onlyFor  host.Set       // it reaches the files of these hosts alone; nil for all
 }
 
 // Put saves a whole server, which is checked first.
-func Put(server config.Server) Edit { return Edit{Name: server.Name, put: &server, verify: true} }
+func Put(server config.Server) Edit {
+	return Edit{Name: server.Name, put: &server, verify: true, accepts: true}
+}
 
 // Change edits what an entry means, in each file that has it. It runs more than once, so it must not ask or start anything.
 func Change(name string, change func(*live.Entry) error) Edit {
@@ -92,13 +104,19 @@ func (e Edit) Verified() Edit {
 	return e
 }
 
+// Seen passes on what the server had when the caller started it.
+func (e Edit) Seen(listing *probe.Listing) Edit {
+	e.listing = listing
+	return e
+}
+
 // Remove deletes an entry, valid or not.
 func Remove(name string) Edit { return Edit{Name: name, remove: true} }
 
 // Switch disables or enables an entry, valid or not.
 func Switch(name string, disabled bool) Edit {
 	rewrite := func(data []byte) ([]byte, error) { return config.Switch(data, name, disabled) }
-	return Edit{Name: name, rewrite: rewrite, disables: disabled}
+	return Edit{Name: name, rewrite: rewrite, disables: disabled, enables: !disabled}
 }
 
 // Rebind points a wrapped entry at this clinectl and its secrets, and wraps one that is not.

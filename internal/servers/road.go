@@ -35,6 +35,7 @@ type Person interface {
 	CanAsk() bool
 	Confirm(ctx context.Context, question string, preset bool) (bool, error)
 	Input(ctx context.Context, question ui.Question) (string, error)
+	SelectMany(ctx context.Context, menu ui.Menu) ([]int, error)
 	// Consent returns an error unless the person agrees, at a prompt or by --yes.
 	Consent(ctx context.Context, question string) error
 	// Secret reads a value from a prompt or, if InIsTerminal is false, from stdin.
@@ -44,6 +45,7 @@ type Person interface {
 
 	Progress(label string) (stop func())
 	Show(Review)
+	ShowDiff(diff string)
 	Say(text diag.Styled)
 	Warn(message, hint string)
 	Report([]diag.Finding)
@@ -64,22 +66,26 @@ func (absent) Consent(context.Context, string) error {
 	return diag.Refuse("this needs your consent; nothing was changed")
 }
 
-// Files reads the settings files that the command works on.
-func (r Road) Files() (live.Files, error) {
-	selected, err := live.Select(r.Env, r.File, r.Target)
-	if err != nil {
-		return nil, err
-	}
-	return live.Load(selected)
-}
-
-// Entry decodes the first live entry of this name.
-func (r Road) Entry(name string) (live.Entry, error) {
-	files, err := r.Files()
+// Entry decodes the entry that an edit in this scope starts from.
+func (r Road) Entry(in Scope, name string) (live.Entry, error) {
+	entries, err := r.Entries(Selection{Scope: in, Names: []string{name}})
 	if err != nil {
 		return live.Entry{}, err
 	}
-	return files.Entry(name)
+	return entries[0], nil
+}
+
+// checkKnown refuses a name that the scope does not have, and says where it is if that is known.
+func (r Road) checkKnown(files live.Files, in Scope, name string) error {
+	switch err := ownFiles(files, in).CheckKnown(name); {
+	case err == nil:
+		return nil
+	case len(files.Holding(name)) > 0:
+		return diag.Refuse("%q is a global server, which --scope local can only enable or disable", name).
+			WithHint("leave the flag out, or add a local server under another name")
+	default:
+		return r.ExplainUnknown(name, err)
+	}
 }
 
 // MayStart refuses to start the servers of a File that is a project's: only sync gets consent for those.
@@ -93,7 +99,7 @@ func (r Road) MayStart() error {
 
 // Save takes a request the whole way.
 func (r Road) Save(ctx context.Context, request Request) (Result, error) {
-	plan, err := r.Plan(request)
+	plan, err := r.Plan(ctx, request)
 	if err != nil {
 		return Result{}, r.hideInError(request.Hidden, err)
 	}

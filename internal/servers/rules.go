@@ -21,10 +21,48 @@ var (
 		Explanation: "A filter takes the server's own names for its tools, without the prefix that Cline adds for the model. " +
 			"One that matches nothing hides nothing, or with `--allow-tool` offers nothing.",
 	}
+	ruleScopeLimit = diag.Rule{
+		ID: "scope-limit", Severity: diag.SeverityNote,
+		Summary: "A host cannot follow a scope in full",
+		Explanation: "Only the CLI can switch a global server for one project. The legacy extension gets no local server. " +
+			"The CLI ends a call of a project's or local server after 60 seconds.",
+	}
+	ruleScopeHidden = diag.Rule{
+		ID: "scope-hidden", Severity: diag.SeverityWarning,
+		Summary:     "A global server hides a project's or local one",
+		Explanation: "Of two servers with one name Cline gets the global one, in every project. Rename either.",
+	}
+	ruleLookupFailed = diag.Rule{
+		ID: "server-lookup-failed", Severity: diag.SeverityError,
+		Summary:     "The versions of a server's package cannot be looked up",
+		Explanation: "clinectl asks through npm, uv or pip with your own settings, or the index that the entry names. Other servers are not held up.",
+	}
+	ruleUpdateFailed = diag.Rule{
+		ID: "server-update-failed", Severity: diag.SeverityError,
+		Summary:     "The new version of a server does not start",
+		Explanation: "The entry stays as it is. The findings after this one give the cause; `--to` tries another version.",
+	}
+	ruleCostly = diag.Rule{
+		ID: "context-large", Severity: diag.SeverityNote,
+		Summary: "The servers' tools take a large part of every request",
+		Explanation: "Cline sends every tool's definition with every request. This note comes at 20,000 tokens or 100 tools; " +
+			"some providers refuse more than 128. `clinectl context` shows what would save most.",
+	}
+	ruleToolsChanged = diag.Rule{
+		ID: "server-tools-changed", Severity: diag.SeverityWarning,
+		Summary: "A server's tools differ from those that you accepted",
+		Explanation: "A description steers the model, and an approval covers whatever has the tool's name. Read the difference, then " +
+			"accept it with `clinectl mcp update NAME`. `clinectl mcp wrap NAME --lock-tools` withholds such tools until you do.",
+	}
 )
 
 // Rules returns the rules of this package.
-func Rules() []diag.Rule { return []diag.Rule{ruleSecretUnset, ruleLoginMoved, ruleFilterUnmatched} }
+func Rules() []diag.Rule {
+	return []diag.Rule{
+		ruleSecretUnset, ruleLoginMoved, ruleFilterUnmatched, ruleScopeLimit, ruleScopeHidden, ruleCostly, ruleToolsChanged,
+		ruleLookupFailed, ruleUpdateFailed,
+	}
+}
 
 func aboutServer(name string, finding diag.Finding) diag.Finding {
 	finding.Server = name

@@ -11,6 +11,8 @@ import (
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/scope"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -19,23 +21,32 @@ func (r Road) NewSecrets() *secrets.Batch {
 	return &secrets.Batch{Store: secrets.Store{Env: r.Env, DryRun: r.DryRun, Attended: r.Person.CanAsk()}, Users: r.SecretUsers}
 }
 
-// SecretUsers returns the live servers by the secrets that they refer to, whichever file the command works on.
-// A file that cannot be read has none.
+// SecretUsers returns the servers by the secrets that they refer to, whichever file the command works on.
+// Another project's has that project after its name, so that it never passes for this one's. A file that cannot be read has none.
 func (r Road) SecretUsers() map[string][]string {
-	files, _ := r.Files()
-	if r.File != "" || r.Target != "" {
-		r.File, r.Target = "", ""
-		all, _ := r.Files()
-		files = append(files, all...)
-	}
 	users := map[string][]string{}
-	for _, file := range files {
-		for _, entry := range file.Doc.Entries {
-			for _, name := range wrap.SecretNames(entry.Server()) {
-				if !slices.Contains(users[name], entry.Name) {
-					users[name] = append(users[name], entry.Name)
+	add := func(file live.File, suffix string) {
+		for _, entry := range file.Whole.Entries {
+			spec, _, _ := wrap.Read(entry.Server())
+			for _, name := range spec.Secrets() {
+				if !slices.Contains(users[name], entry.Name+suffix) {
+					users[name] = append(users[name], entry.Name+suffix)
 				}
 			}
+		}
+	}
+	files, _ := r.Files()
+	if r.isNarrowed() {
+		all, _ := live.Load(r.Env.LiveFiles())
+		files = append(files, all...)
+	}
+	for _, file := range files {
+		add(file, "")
+	}
+	projects, _ := scope.All(r.Env)
+	for _, p := range projects {
+		if here, _ := files.Scope(); p.Path != here.Path {
+			add(p.File, " (in "+r.Env.Short(p.Root)+")")
 		}
 	}
 	return users

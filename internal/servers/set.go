@@ -10,7 +10,6 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/project"
 )
 
 // SetOptions name what to change in a server. All else stays.
@@ -31,7 +30,7 @@ func (r Road) Set(ctx context.Context, opts SetOptions) (Result, error) {
 		return Result{}, err
 	}
 	request := r.NewRequest(opts.SaveOptions)
-	old, err := r.entryIn(opts.Scope, opts.Name)
+	old, err := r.Entry(opts.Scope, opts.Name)
 	if err != nil {
 		return Result{}, err
 	}
@@ -51,23 +50,11 @@ func (r Road) Set(ctx context.Context, opts SetOptions) (Result, error) {
 		}
 	}
 	edit := Change(opts.Name, func(entry *live.Entry) error { return r.applySet(opts, texts, &entry.Server) }).Verified()
-	if opts.Transport != "" {
+	if edit.accepts = len(opts.Target) > 0; opts.Transport != "" {
 		edit.rewrite = func(data []byte) ([]byte, error) { return config.SpellType(data, opts.Name) }
 	}
 	request.Edits = []Edit{edit}
 	return r.Save(ctx, request)
-}
-
-// entryIn reads the entry that an edit in this scope starts from.
-func (r Road) entryIn(scope Scope, name string) (live.Entry, error) {
-	if scope != Project {
-		return r.Entry(name)
-	}
-	p, err := project.Open(r.Env)
-	if err != nil {
-		return live.Entry{}, err
-	}
-	return p.Files().Entry(name)
 }
 
 // keepSecret sends a new value for a variable or header that is a secret to the store, and not to the file.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"clinectl/internal/diag"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
 )
@@ -16,6 +15,7 @@ type SyncOptions struct {
 	TakeOver     bool // replace another project's servers of the same name
 	AcceptedOnly bool // leave what has no consent, without asking
 	NoVerify     bool
+	Everywhere   *bool // keep them global from now on, or no longer; nil leaves that as it is
 }
 
 // Synced is what a sync found and did.
@@ -23,6 +23,7 @@ type Synced struct {
 	Result
 	Root    string
 	HasFile bool
+	Scoped  bool
 	Servers []SyncedServer
 }
 
@@ -30,7 +31,8 @@ type Synced struct {
 type SyncedServer struct {
 	Name  string        `json:"name"`
 	State project.State `json:"state"`
-	Was   project.State `json:"-"` // empty unless the sync changed the server
+	Was   project.State `json:"-"`               // empty unless the sync changed the server
+	Moved bool          `json:"moved,omitempty"` // from the global files to the project's scope, or back
 }
 
 // Sync makes the live files match the project around the working folder.
@@ -40,31 +42,38 @@ func (r Road) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 		open = project.OpenEmpty
 	}
 	p, err := open(r.Env)
+	if err == nil && !opts.Remove {
+		p.Policy, err = r.policy()
+	}
 	if err != nil {
 		return Synced{}, err
 	}
-	files, err := r.Files()
-	if err != nil {
+	plan := r.newPlan(Request{NoVerify: opts.NoVerify})
+	if opts.Everywhere != nil {
+		plan.writes = []store.Change{p.KeepGlobal(*opts.Everywhere)}
+	}
+	if plan.files, err = r.filesOfProject(p); err != nil {
 		return Synced{}, err
 	}
-	items, plan := p.Status(files), r.newPlan(Request{NoVerify: opts.NoVerify}, files)
-	synced := Synced{Root: p.Root, HasFile: p.Exists(), Servers: make([]SyncedServer, len(items))}
-	switch {
+	items, synced := p.Status(plan.files), Synced{Root: p.Root, HasFile: p.Exists()}
+	switch plan.root = p.Root; {
 	case opts.Check:
 		drift := p.Findings(items)
 		synced.Result = Result{Changes: []store.Result{}, Findings: drift, Failed: len(drift) > 0}
 	case opts.Remove:
-		plan.writes = append(p.Sync(files, items), p.Forget())
+		plan.writes = append(p.Sync(plan.files, items), p.WithdrawConsent())
 		synced.Result, err = r.Commit(ctx, plan)
 	default:
-		r.planSync(plan, p, items, opts)
-		synced.Result, err = r.carryOut(ctx, plan)
+		if items, err = r.planSync(ctx, plan, p, func() []project.Item { return p.Status(plan.files) }, opts); err == nil {
+			synced.Result, err = r.carryOut(ctx, plan)
+		}
 	}
 	changed := plan.sync.readyNames()
+	synced.Scoped, synced.Servers = p.Scoped, make([]SyncedServer, len(items))
 	for i, it := range items {
 		synced.Servers[i] = SyncedServer{Name: it.Name, State: it.State}
 		if changed[it.Name] {
-			synced.Servers[i].Was = it.State
+			synced.Servers[i].Was, synced.Servers[i].Moved = it.State, it.Moves
 		}
 		if changed[it.Name] && it.State != project.Removed && !r.DryRun {
 			synced.Servers[i].State = project.Live
@@ -89,12 +98,4 @@ func (r Road) Unsynced() []string {
 	}
 	files, _ := r.Files()
 	return slices.DeleteFunc(p.Files().Names(), func(name string) bool { return len(files.Holding(name)) > 0 })
-}
-
-// ExplainUnknown replaces the error for an unknown name when the project has that server.
-func (r Road) ExplainUnknown(name string, unknown error) error {
-	if !slices.Contains(r.Unsynced(), name) {
-		return unknown
-	}
-	return diag.Refuse("the project's server %q is not live", name).WithHint("review and accept it with: clinectl mcp sync")
 }

@@ -1,159 +1,305 @@
 package servers
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/probe"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/wrap"
+	"clinectl/internal/ui"
 )
 
-// WrapOptions say how a server is to run through the proxy.
+// Selection names the servers that a command works on.
+type Selection struct {
+	Scope Scope
+	Names []string
+	All   bool
+}
+
+// WrapOptions say how servers are to run through the proxy.
 type WrapOptions struct {
-	Name     string
+	Selection
 	Launch   Launch              // a transport and headers for a URL
 	Change   func(*wrap.Options) // sets the options that were given, and keeps the others
+	Pick     bool                // let the person choose the tools
 	NoVerify bool
 }
 
-// Wrap makes a server run through the proxy, or changes the options of one that does.
-func (r Road) Wrap(ctx context.Context, opts WrapOptions) (Result, error) {
-	edit := Change(opts.Name, func(entry *live.Entry) error {
-		if _, err := opts.Launch.ApplyTo(&entry.Server); err != nil {
-			return err
+// Wrapped is the result of Wrap.
+type Wrapped struct {
+	Result
+	Names []string
+	Costs []CostChange
+}
+
+// CostChange is what a server cost before a change, and costs after it.
+type CostChange struct {
+	Name   string `json:"name"`
+	Before Cost   `json:"before"`
+	After  Cost   `json:"after"`
+}
+
+// Describe gives "about 900 → 120 tokens".
+func (c CostChange) Describe() string {
+	return fmt.Sprintf("about %s → %s tokens", humanize.Comma(int64(c.Before.Tokens)), humanize.Comma(int64(c.After.Tokens)))
+}
+
+// Entries decodes the selected entries. All passes over those that Cline cannot read.
+func (r Road) Entries(selection Selection) (entries []live.Entry, err error) {
+	if selection.All == (len(selection.Names) > 0) {
+		return nil, diag.Usage("give the names of servers, or --all")
+	}
+	var files live.Files
+	var decode func(name string) (live.Entry, error)
+	known := func(name string) error { return r.checkKnown(files, selection.Scope, name) }
+	if selection.Scope == Project {
+		p, err := project.Open(r.Env)
+		if err != nil {
+			return nil, err
 		}
-		return CheckHeaders(entry.Server)
+		files, decode, known = p.Files(), p.Entry, func(name string) error { return p.Files().CheckKnown(name) }
+	} else {
+		if files, err = r.filesOf(selection.Scope); err != nil {
+			return nil, err
+		}
+		decode = ownFiles(files, selection.Scope).Entry
+	}
+	names := selection.Names
+	if selection.All {
+		names = ownFiles(files, selection.Scope).Names()
+	}
+	seen := map[string]bool{}
+	for _, name := range names {
+		entry, err := decode(name)
+		if selection.All && (err != nil || entry.Command == "" && entry.URL == "") || seen[name] {
+			continue
+		}
+		if err = cmp.Or(known(name), err); err != nil {
+			return nil, err
+		}
+		entries, seen[name] = append(entries, entry), true
+	}
+	return entries, nil
+}
+
+// wrapping is one server on its way into the proxy.
+type wrapping struct {
+	old, now live.Entry
+	started  probe.Result // zero unless it was started
+}
+
+// Wrap makes servers run through the proxy, or changes the options of those that do.
+func (r Road) Wrap(ctx context.Context, opts WrapOptions) (wrapped Wrapped, err error) {
+	if opts.Pick && (!r.Person.CanAsk() || opts.NoVerify) {
+		return wrapped, diag.Usage("--interactive needs a terminal, and cannot go with --yes or --no-verify").
+			WithHint("choose the tools with --allow-tool or --deny-tool")
+	}
+	files, err := r.Files()
+	if err != nil {
+		return wrapped, err
+	}
+	all, err := r.startWrapping(ctx, files, opts)
+	if err != nil {
+		return wrapped, err
+	}
+	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: r.NewSecrets()}
+	var findings []diag.Finding
+	for _, w := range all {
+		edit, said, err := r.wrapEdit(ctx, files, &w, opts)
+		if err != nil {
+			return wrapped, err
+		}
+		request.Edits, findings, wrapped.Names = append(request.Edits, edit), append(findings, said...), append(wrapped.Names, edit.Name)
+		if listing := w.started.Listing; listing != nil {
+			wrapped.Costs = append(wrapped.Costs, CostChange{edit.Name, CostOf(w.old, listing.Tools), CostOf(w.now, listing.Tools)})
+		}
+	}
+	wrapped.Result, err = r.Save(ctx, request)
+	wrapped.Findings = append(wrapped.Findings, r.heedConfig(findings)...)
+	return wrapped, err
+}
+
+// startWrapping works out each entry's new options, and starts the servers whose tools those depend on.
+func (r Road) startWrapping(ctx context.Context, files live.Files, opts WrapOptions) ([]wrapping, error) {
+	entries, err := r.Entries(opts.Selection)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]wrapping, len(entries))
+	var toStart []live.Entry
+	var places []int
+	for i, old := range entries {
+		now := old
+		now.Server, now.Wrapped = old.Clone(), true
+		opts.Change(&now.Proxy)
+		if err := opts.relaunch(&now); err != nil {
+			return nil, err
+		}
+		all[i] = wrapping{old: old, now: now}
+		// Of a project's server only the copy that the person has accepted may be started.
+		running, notLive := files.Entry(old.Name)
+		if opts.Scope != Project {
+			running.Server = now.Server
+		}
+		_, isKnown := Remembered(r.Env, running)
+		needsTools := opts.Pick || len(newPatterns(old.Proxy, now.Proxy)) > 0 || now.Proxy.LockTools && !old.Proxy.LockTools ||
+			!running.Disabled && (now.Proxy.OnDemand && (!old.Proxy.OnDemand || !isKnown) || now.Proxy.Tools != old.Proxy.Tools)
+		if running.Wrapped = true; needsTools && notLive == nil && !opts.NoVerify {
+			toStart, places = append(toStart, running), append(places, i)
+		}
+	}
+	if len(toStart) == 0 {
+		return all, nil
+	}
+	results, err := r.List(ctx, toStart)
+	for i, result := range results {
+		all[places[i]].started = result
+	}
+	return all, err
+}
+
+func (opts WrapOptions) relaunch(entry *live.Entry) error {
+	if _, err := opts.Launch.ApplyTo(&entry.Server); err != nil {
+		return err
+	}
+	return CheckHeaders(entry.Server)
+}
+
+// wrapEdit asks what is left to ask about one server, and says what the person may not expect of it.
+func (r Road) wrapEdit(ctx context.Context, files live.Files, w *wrapping, opts WrapOptions) (Edit, []diag.Finding, error) {
+	name, listing := w.old.Name, w.started.Listing
+	findings, err := r.wrapFindings(files, *w)
+	if err == nil {
+		err = r.confirmLifting(ctx, name, w.old.Proxy, w.now.Proxy)
+	}
+	if err == nil && opts.Pick {
+		err = r.pick(ctx, w)
+	}
+	if err == nil && w.now.Proxy.LockTools && !w.old.Proxy.LockTools {
+		err = r.lock(files, w)
+		findings = append(findings, ChangedTools(r.Env, files, w.started)...)
+	}
+	chosen := w.now.Proxy
+	change := func(options *wrap.Options) {
+		opts.Change(options)
+		if opts.Pick {
+			options.AllowTools, options.DenyTools = nil, chosen.DenyTools
+		}
+		if options.Locked = nil; options.LockTools {
+			options.Locked = chosen.Locked
+		}
+	}
+	edit := Change(name, func(entry *live.Entry) error {
+		entry.Wrapped = true
+		change(&entry.Proxy)
+		return opts.relaunch(entry)
 	})
-	// This also points an entry that is wrapped already at this clinectl.
-	edit.rewrite = func(data []byte) ([]byte, error) { return wrap.Wrap(r.Env, data, opts.Name, opts.Change) }
-	plan, err := r.Plan(Request{Edits: []Edit{edit}, NoVerify: opts.NoVerify})
-	if err != nil {
-		return Result{}, err
+	if opts.Scope != Project { // this also points an entry that is wrapped already at this clinectl
+		edit.change = opts.relaunch
+		edit.rewrite = func(data []byte) ([]byte, error) { return wrap.Wrap(r.Env, data, name, change) }
 	}
-	findings, err := r.checkWrapping(ctx, plan, opts.Name)
-	if err != nil {
-		return Result{}, err
-	}
-	result, err := r.carryOut(ctx, plan)
-	result.Findings = append(result.Findings, r.heedConfig(findings)...)
-	return result, err
+	return edit.Seen(listing), findings, err
 }
 
-// checkWrapping says what the person may not expect of the wrapped entry.
-func (r Road) checkWrapping(ctx context.Context, plan *Plan, name string) ([]diag.Finding, error) {
-	after, err := r.foresee(plan)
-	if err != nil {
-		return nil, err
+func (r Road) pick(ctx context.Context, w *wrapping) (err error) {
+	if w.started.Name = w.old.Name; w.started.Listing == nil {
+		return cannotList(w.started, "see why with: clinectl mcp verify "+diag.Shell(w.old.Name))
 	}
-	old, _ := plan.files.Entry(name) // the plan has read both
-	now, _ := after.Entry(name)
-	if err := r.confirmLifting(ctx, name, old.Proxy, now.Proxy); err != nil {
-		return nil, err
+	deny, err := r.PickTools(ctx, w.now, w.started.Listing.Tools)
+	if errors.Is(err, ui.ErrBack) {
+		return diag.Refuse("declined; nothing was changed")
 	}
-	hosts := plan.files.Holding(name).Hosts()
-	if !old.Wrapped && now.Type != config.Stdio && len(now.Headers) == 0 && len(hosts.Intersect(host.KeepsLoginInEntry)) < len(hosts) {
-		r.Person.Warn("the legacy extension keeps OAuth logins outside its settings; if this server has one, the proxy cannot use it",
-			"check with: clinectl mcp verify "+diag.Shell(name))
+	w.now.Proxy.AllowTools, w.now.Proxy.DenyTools = nil, deny
+	return err
+}
+
+// lock holds the server to the tools that the person accepted, or else to those that it has now.
+func (r Road) lock(files live.Files, w *wrapping) error {
+	tools, found, err := acceptedTools(r.Env, files, w.old.Name)
+	switch w.started.Name = w.old.Name; {
+	case err != nil:
+		return diag.Refuse("%w", err).WithHint("accept the tools anew with: clinectl mcp update %s", diag.Shell(w.old.Name))
+	case found:
+	case w.started.Listing != nil:
+		tools = w.started.Listing.Tools
+	default:
+		return cannotList(w.started, "a lock needs to see them once, so the server has to start, without --no-verify")
 	}
-	missing, err := plan.Secrets.Missing(wrap.SecretNames(now.Server)...)
-	if err != nil || len(missing) > 0 {
+	w.now.Proxy.Locked = tools.Digests()
+	return nil
+}
+
+func (r Road) wrapFindings(files live.Files, w wrapping) ([]diag.Finding, error) {
+	name, hosts := w.old.Name, files.Holding(w.old.Name).Hosts()
+	if !w.old.Wrapped && w.now.Type != config.Stdio && len(w.now.Headers) == 0 && !w.old.IsLoggedIn() &&
+		len(hosts.Without(host.KeepsLoginInEntry)) > 0 {
+		r.Person.Warn("the legacy extension keeps OAuth logins outside its settings; if "+name+" has one, the proxy cannot use it",
+			"log in again with: clinectl mcp login "+diag.Shell(name))
+	}
+	missing, err := r.NewSecrets().Missing(wrap.SecretNames(w.now.Server)...)
+	switch {
+	case err != nil || len(missing) > 0:
 		return []diag.Finding{secretsUnset(name, missing, hosts)}, err
+	case w.started.Listing != nil:
+		return unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), w.started.Listing.Tools.Names()), nil
+	case w.started.Name != "" && w.now.Proxy.OnDemand:
+		r.Person.Warn(name+" did not list its tools, so it starts with every task until it does", "see why with: clinectl mcp verify "+diag.Shell(name))
 	}
-	if plan.NoVerify {
-		return nil, nil
-	}
-	return r.unmatchedFilters(ctx, old.Proxy, now), ctx.Err()
+	return nil, nil
 }
 
-// confirmLifting speaks up when new patterns take the place of a filter's old ones, as the person may have meant to add to them.
-func (r Road) confirmLifting(ctx context.Context, name string, old, now wrap.Options) error {
-	var lifted []string
-	for flag, lists := range filters(old, now) {
-		if gone := without(lists[0], lists[1]); len(lists[1]) > 0 && len(gone) > 0 {
-			for _, glob := range gone {
-				lifted = append(lifted, flag+" "+diag.Shell(glob))
-			}
+// Unwrap restores entries as they were before they were wrapped, with what has been changed since.
+func (r Road) Unwrap(ctx context.Context, selection Selection) (unwrapped Wrapped, err error) {
+	entries, err := r.Entries(selection)
+	if err != nil {
+		return unwrapped, err
+	}
+	files, err := r.Files()
+	if err != nil {
+		return unwrapped, err
+	}
+	request := Request{Scope: selection.Scope}
+	for _, old := range entries {
+		isScoped := selection.Scope != Project && files.Holding(old.Name)[0].IsScope()
+		edit := r.unwrapEdit(ctx, old, isScoped, selection)
+		request.Edits, unwrapped.Names = append(request.Edits, edit), append(unwrapped.Names, old.Name)
+	}
+	unwrapped.Result, err = r.Save(ctx, request)
+	return unwrapped, err
+}
+
+func (r Road) unwrapEdit(ctx context.Context, old live.Entry, isScoped bool, selection Selection) Edit {
+	names, state := wrap.SecretNames(old.Server), ""
+	// What cannot work without the proxy only loses the person's options.
+	stays := old.Wrapped && selection.Scope != Project &&
+		(old.Proxy.Team != nil || isScoped && old.Proxy.Login != "" || (selection.All || isScoped) && wrap.Needed(r.Env, old.Server))
+	switch {
+	case stays:
+		r.say("%s loses your options, and stays with the proxy, which it needs.", old.Name)
+	case len(names) > 0 && selection.Scope != Project:
+		r.Person.Warn(fmt.Sprintf("only the proxy resolves secrets, so %s now gets the reference to %s as plain text", old.Name, strings.Join(names, ", ")),
+			"wrap it again with: clinectl mcp wrap "+diag.Shell(old.Name))
+	}
+	if old.Proxy.Login != "" && !stays {
+		if grant, err := r.grantOf(ctx, old); err == nil {
+			state = grant.ForEntry()
+		} else {
+			r.Person.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err), "clinectl mcp login "+diag.Shell(old.Name))
 		}
 	}
-	if lifted == nil {
+	return Change(old.Name, func(entry *live.Entry) error {
+		entry.Wrapped, entry.Proxy = stays, wrap.Options{Team: entry.Proxy.Team, Login: entry.Proxy.Login}
+		entry.Login.State = cmp.Or(state, entry.Login.State)
 		return nil
-	}
-	slices.Sort(lifted)
-	r.Person.Warn(fmt.Sprintf("this lifts a filter of %s: %s", name, strings.Join(lifted, " ")), "to keep it, give it again beside the new one")
-	if !r.Person.CanAsk() || r.DryRun {
-		return nil
-	}
-	return r.Person.Consent(ctx, "Lift it?")
-}
-
-// filters gives, by flag, the old and the new patterns.
-func filters(old, now wrap.Options) map[string][2][]string {
-	return map[string][2][]string{"--allow-tool": {old.AllowTools, now.AllowTools}, "--deny-tool": {old.DenyTools, now.DenyTools}}
-}
-
-func without(all, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(item string) bool { return slices.Contains(unwanted, item) })
-}
-
-// unmatchedFilters starts the server to see that each new pattern matches a tool. One that does not start is verify's to explain.
-func (r Road) unmatchedFilters(ctx context.Context, old wrap.Options, now live.Entry) (findings []diag.Finding) {
-	fresh := without(slices.Concat(now.Proxy.AllowTools, now.Proxy.DenyTools), slices.Concat(old.AllowTools, old.DenyTools))
-	if len(fresh) == 0 {
-		return nil
-	}
-	unfiltered, err := wrap.Outer(r.Env, wrap.Spec{Server: now.Server})
-	if err != nil {
-		return nil
-	}
-	tools, err := r.toolsOf(ctx, candidate{Server: unfiltered, login: now.Login})
-	if err != nil {
-		return nil
-	}
-	names := make([]string, len(tools))
-	for i, tool := range tools {
-		names[i] = tool.Name
-	}
-	for _, glob := range fresh {
-		if !matchesAny(glob, names) {
-			message := fmt.Sprintf("the filter %q matches no tool of %s", glob, now.Name)
-			findings = append(findings, aboutServer(now.Name, ruleFilterUnmatched.Finding(nil, message, filterHint(now.Name, glob, names))))
-		}
-	}
-	return findings
-}
-
-func matchesAny(glob string, tools []string) bool {
-	return slices.ContainsFunc(tools, wrap.Options{AllowTools: []string{glob}}.Allows)
-}
-
-func filterHint(server, glob string, tools []string) string {
-	if _, own, prefixed := strings.Cut(glob, "__"); prefixed && matchesAny(own, tools) {
-		return fmt.Sprintf("did you mean %q? A filter takes the name without Cline's prefix", own)
-	}
-	if nearest, ok := diag.Nearest(glob, tools); ok {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return "see the names with: clinectl mcp tools " + diag.Shell(server)
-}
-
-// Unwrap restores an entry as it was before it was wrapped, with what has been changed since.
-func (r Road) Unwrap(ctx context.Context, name string) (Result, error) {
-	old, err := r.Entry(name)
-	if err != nil {
-		return Result{}, err
-	}
-	result, err := r.Save(ctx, Request{Edits: []Edit{Change(name, func(entry *live.Entry) error {
-		entry.Wrapped = false
-		return nil
-	})}})
-	if names := wrap.SecretNames(old.Server); err == nil && len(names) > 0 {
-		message := "only the proxy resolves secrets, so %s now gets the reference to %s as plain text"
-		r.Person.Warn(fmt.Sprintf(message, name, strings.Join(names, ", ")), "wrap it again with: clinectl mcp wrap "+diag.Shell(name))
-	}
-	return result, err
+	})
 }

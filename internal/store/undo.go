@@ -128,9 +128,7 @@ func (st step) revertNode(before, after, now Tree) (Tree, error) {
 		return now, nil
 	case now == nil || after == nil || !is.Mode.IsRegular():
 		return nil, errEditedSince
-	case st.Kind == kindSettings:
-		was.Data, err = config.Revert(was.Data, became.Data, is.Data)
-	case st.Kind == kindState:
+	case st.Kind == kindSettings || st.Kind == kindState:
 		if before == nil {
 			was.Data = recordHeader(became.Data)
 		}

@@ -56,7 +56,7 @@ func StartAgent(ctx context.Context, cline string, env []string) (*Agent, error)
 	a := &Agent{program: cline, env: slices.Concat(env, offline), model: &scriptedModel{}, stopOffline: stopOffline}
 	a.server = httptest.NewServer(a.model)
 	// Cline looks for a hub on a fixed port, where the person's own may be.
-	port, err := freePort()
+	port, err := FreePort()
 	if err == nil {
 		a.env = append(a.env, "CLINE_HUB_PORT="+strconv.Itoa(port), "CLINE_SESSION_BACKEND_MODE=local")
 		_, err = a.cline(ctx, os.TempDir(), nil, "auth", "-p", "openai-compatible", "-k", "none", "-m", "scripted", "-b", a.server.URL+"/v1")
@@ -68,7 +68,8 @@ func StartAgent(ctx context.Context, cline string, env []string) (*Agent, error)
 	return a, nil
 }
 
-func freePort() (int, error) {
+// FreePort returns a port on loopback that nothing listens on just now.
+func FreePort() (int, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return 0, err

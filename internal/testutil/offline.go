@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"testing"
 )
 
 // Offline returns the variables that keep Cline from updating itself or reporting, and that send every request
@@ -43,4 +44,14 @@ func RunOffline(c *exec.Cmd) error {
 	}
 	_, err = io.Copy(stdout, spool)
 	return errors.Join(runErr, err)
+}
+
+// LoopbackOnly returns a module for node's --import that keeps a program's servers off every other interface.
+func LoopbackOnly(t testing.TB) string {
+	t.Helper()
+	return Script(t, `import { Server } from "node:net"
+const bind = Server.prototype._listen2 // listen itself would have to look a host up, after which address() comes too late
+Server.prototype._listen2 = function (address, port, family, ...rest) {
+	return bind.call(this, address ?? "127.0.0.1", port, address ? family : 4, ...rest)
+}`)
 }

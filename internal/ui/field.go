@@ -78,13 +78,17 @@ func (c Console) drawSelect(ctx context.Context, menu Menu) (int, error) {
 }
 
 func (c Console) drawSelectMany(ctx context.Context, menu Menu) ([]int, error) {
-	var ticked []int
+	ticked := menu.ticked()
 	field := huh.NewMultiSelect[int]().Title(diag.SafeLine(menu.Title)).Description(diag.Safe(menu.Help)).
 		Options(menu.options(terminalWidth(c.Err.W) - frameWidth - len("[x] "))...).Filterable(false).Value(&ticked)
+	var total func() string
+	if menu.Total != nil {
+		total = func() string { return menu.Total(ticked) }
+	}
 	err := c.show(ctx, &screen{
 		field: field, keys: keyHelp(menu.Back, "↑/↓ move", "space tick", "ctrl+a all", "enter go on"), submit: []string{"enter"},
 		rows: menu.rows(terminalWidth(c.Err.W)),
-		back: func() bool { return menu.Back },
+		back: func() bool { return menu.Back }, total: total,
 	})
 	return ticked, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -99,8 +100,14 @@ func (c Console) plainSelect(ctx context.Context, menu Menu) (chosen int, err er
 
 func (c Console) plainSelectMany(ctx context.Context, menu Menu) (ticked []int, err error) {
 	c.plainOptions(menu)
-	_, err = c.plainInput(ctx, Question{Title: "Numbers, or Enter for none", Back: menu.Back, Check: func(answer string) error {
-		ticked = nil
+	title := "Numbers, or Enter for none"
+	if preset := menu.ticked(); len(preset) > 0 {
+		title = fmt.Sprintf("Numbers, or Enter for the %d marked with x", len(preset))
+	}
+	_, err = c.plainInput(ctx, Question{Title: title, Back: menu.Back, Check: func(answer string) error {
+		if ticked = nil; answer == "" {
+			ticked = menu.ticked()
+		}
 		for number := range strings.FieldsSeq(strings.ReplaceAll(answer, ",", " ")) {
 			i, err := menu.index(number)
 			if err != nil {
@@ -110,13 +117,19 @@ func (c Console) plainSelectMany(ctx context.Context, menu Menu) (ticked []int, 
 		}
 		return nil
 	}})
+	if err == nil && menu.Total != nil {
+		c.Err.Line("%s", menu.Total(slices.Compact(slices.Sorted(slices.Values(ticked)))))
+	}
 	return ticked, err
 }
 
 func (c Console) plainOptions(menu Menu) {
 	c.Err.Line("%s", menu.Title)
 	c.plainHelp(menu.Help, false)
-	for i, line := range menu.lines(c.Err.Width - len("100. ")) {
+	for i, line := range menu.lines(c.Err.Width - len("100. x ")) {
+		if menu.Options[i].Ticked {
+			line = "x " + line
+		}
 		c.Err.Line("%d. %s", i+1, line)
 	}
 }

@@ -31,10 +31,24 @@ type Menu struct {
 	Title, Help string
 	Options     []Option
 	Back        bool // Esc gives ErrBack
+	// Total sums up the ticked options of SelectMany, at every key. It may be nil.
+	Total func(ticked []int) string
 }
 
 // Option is one line of a Menu.
-type Option struct{ Label, Detail string }
+type Option struct {
+	Label, Detail string
+	Ticked        bool // at first, for SelectMany
+}
+
+func (m Menu) ticked() (indexes []int) {
+	for i, option := range m.Options {
+		if option.Ticked {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
 
 // drawsForms reports whether huh can be used. On a terminal that reports no size it would draw nothing.
 func (c Console) drawsForms() bool {
@@ -75,7 +89,7 @@ func (c Console) Select(ctx context.Context, menu Menu) (int, error) {
 	return c.plainSelect(ctx, menu)
 }
 
-// SelectMany returns the indexes of the ticked options, in order. None is ticked at first.
+// SelectMany returns the indexes of the ticked options, in order.
 func (c Console) SelectMany(ctx context.Context, menu Menu) ([]int, error) {
 	ask := c.plainSelectMany
 	if c.drawsForms() {

@@ -18,12 +18,13 @@ import (
 // only on Enter, and ends a moment after it, so that keys typed ahead still change the answer.
 type screen struct {
 	field   huh.Field
-	keys    string       // the line of help
-	submit  []string     // the keys that end the question
-	check   func() error // of the answer so far; may be nil
-	back    func() bool  // whether Esc goes back now; may be nil
-	onPaste func(string) // if set, a paste is the whole answer, and is never drawn
-	rows    int          // the height of a list, with its title, if nothing has to scroll
+	keys    string        // the line of help
+	submit  []string      // the keys that end the question
+	check   func() error  // of the answer so far; may be nil
+	back    func() bool   // whether Esc goes back now; may be nil
+	onPaste func(string)  // if set, a paste is the whole answer, and is never drawn
+	total   func() string // a line above the keys; may be nil
+	rows    int           // the height of a list, with its title, if nothing has to scroll
 
 	width   int
 	problem error
@@ -87,7 +88,7 @@ func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (s *screen) resize(size tea.WindowSizeMsg) {
-	const mostRows, otherRows = 14, 3
+	const mostRows, otherRows = 14, 4
 	s.width = size.Width
 	s.field.WithWidth(size.Width - 1)
 	if s.rows > 0 {
@@ -146,6 +147,9 @@ func (s *screen) View() tea.View {
 	}
 	style := lipgloss.NewStyle().Width(s.width - 1).PaddingLeft(2)
 	footer := style.Faint(true).Render(s.keys)
+	if s.total != nil {
+		footer = style.Bold(true).Render(diag.SafeLine(s.total())) + "\n" + footer
+	}
 	if s.problem != nil {
 		// An answer that is still being typed is not yet wrong.
 		mark, color := "… ", lipgloss.Yellow

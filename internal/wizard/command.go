@@ -9,6 +9,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers"
+	"clinectl/internal/servers/wrap"
 )
 
 // Command returns the mcp add line that does what the plan does, with credentials masked.
@@ -33,8 +34,13 @@ func (p Plan) Command() string {
 	add(server.Cwd != "", "--cwd", server.Cwd)
 	add(server.Timeout != 0 && server.Timeout != host.DefaultTimeout, "--timeout", strconv.FormatFloat(server.Timeout, 'f', -1, 64))
 	add(p.Scope == servers.Project, "--project")
+	add(p.Scope == servers.Local, "--scope", "local")
 	add(p.Force, "--force")
 	add(p.NoVerify, "--no-verify")
 	add(server.Type == config.Stdio, append([]string{"--", server.Command}, server.Args...)...)
-	return diag.Shell(words...)
+	line := diag.Shell(words...)
+	if len(p.Deny) > 0 {
+		line += "; " + diag.Shell(append([]string{"clinectl", "mcp", "wrap", server.Name}, wrap.Options{DenyTools: p.Deny}.Flags()...)...)
+	}
+	return line
 }

@@ -75,7 +75,8 @@ func (w *Wizard) edits() []choice {
 		choice{"Timeout", w.timeout() + " seconds", w.editTimeout},
 		choice{"Name", server.Name, func(ctx context.Context) error { return w.settleName(ctx, false, true) }})
 	if _, inProject := w.Env.ProjectRoot(); inProject {
-		edits = append(edits, choice{"Saved for", map[bool]string{false: "only me", true: "the project"}[w.Plan.Scope == servers.Project], w.editScope})
+		whose := map[servers.Scope]string{servers.Project: "the project", servers.Local: "only me, in this project"}[w.Plan.Scope]
+		edits = append(edits, choice{"Saved for", cmp.Or(whose, "only me"), w.editScope})
 	}
 	return edits
 }
@@ -156,9 +157,10 @@ func (w *Wizard) editScope(ctx context.Context) error {
 	chosen, err := w.Select(ctx, ui.Menu{Title: "Who gets this server?", Back: true, Options: []ui.Option{
 		{Label: "Only me", Detail: "in Cline's own settings"},
 		{Label: "The project", Detail: "also in .cline/mcp.json, to commit; credentials stay out"},
+		{Label: "Only me, in this project", Detail: "nothing goes into the repository"},
 	}})
 	if err == nil {
-		w.Plan.Scope = []servers.Scope{servers.User, servers.Project}[chosen]
+		w.Plan.Scope = []servers.Scope{servers.User, servers.Project, servers.Local}[chosen]
 	}
 	return err
 }

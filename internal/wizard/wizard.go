@@ -13,6 +13,7 @@ import (
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 	"clinectl/platform"
@@ -27,6 +28,7 @@ type Plan struct {
 	Hidden  redact.Known    // what was typed as a credential, whatever it looks like
 	Checked servers.Checked // what starting the server showed
 	Cures   []servers.Edit  // those that the person took after the start
+	Deny    []string        // patterns for the tools that the person left out
 }
 
 // masked returns the server as it may be shown.
@@ -43,7 +45,8 @@ type Wizard struct {
 	secrets  *secrets.Batch
 	taken    []string      // the names of the servers that Cline has
 	shown    config.Server // the last that was printed in full
-	replaces string        // the taken name that the person agreed to replace
+	mayScope *bool
+	replaces string // the taken name that the person agreed to replace
 }
 
 // Saved is what the conversation came to.
@@ -107,14 +110,24 @@ func (w *Wizard) converse(ctx context.Context) error {
 // request is the plan as package servers takes it. It starts nothing: check has.
 func (w *Wizard) request() servers.Request {
 	request := w.road.NewRequest(w.Plan.SaveOptions)
-	request.Edits, request.Cures, request.NoVerify = []servers.Edit{servers.Put(w.Plan.Server)}, w.Plan.Cures, true
-	request.Secrets, request.Hidden = w.secrets, w.Plan.Hidden
+	put := servers.Put(w.Plan.Server)
+	if started := w.Plan.Checked.Probe; started != nil {
+		put = put.Seen(started.Listing)
+	}
+	request.Edits, request.Cures, request.NoVerify = []servers.Edit{put}, w.Plan.Cures, true
+	if deny := w.Plan.Deny; len(deny) > 0 {
+		request.Cures = append(slices.Clip(request.Cures), servers.Change(put.Name, func(entry *live.Entry) error {
+			entry.Wrapped, entry.Proxy.DenyTools = true, deny
+			return nil
+		}))
+	}
+	request.Secrets, request.Hidden, request.MayScope = w.secrets, w.Plan.Hidden, w.mayScope
 	return request
 }
 
 // check makes the server fit to save and, unless NoVerify, starts it.
 func (w *Wizard) check(ctx context.Context) (err error) {
-	w.Plan.Checked, w.Plan.Cures = servers.Checked{}, nil
+	w.Plan.Checked, w.Plan.Cures, w.Plan.Deny = servers.Checked{}, nil, nil
 	request := w.request()
 	request.NoVerify = w.Plan.NoVerify
 	server, err := w.road.Prepare(ctx, request, w.Plan.Server, servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.Plan.Guessed})
@@ -126,7 +139,7 @@ func (w *Wizard) check(ctx context.Context) (err error) {
 	}
 	// It is tried as the person's own, since its credentials have yet to move out of a project's way.
 	request.Scope, request.IfTaken, request.Edits = servers.User, servers.Replace, []servers.Edit{servers.Put(server)}
-	plan, err := w.road.Plan(request)
+	plan, err := w.road.Plan(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -137,11 +150,12 @@ func (w *Wizard) check(ctx context.Context) (err error) {
 	return ctx.Err()
 }
 
-func (w *Wizard) preview() error {
-	plan, err := w.road.Plan(w.request())
+func (w *Wizard) preview(ctx context.Context) error {
+	plan, err := w.road.Plan(ctx, w.request())
 	if err != nil {
 		return err
 	}
+	w.mayScope = plan.MayScope
 	changes, err := w.road.Preview(plan)
 	for _, change := range changes {
 		w.Err.Diff(change.Diff)
@@ -162,7 +176,7 @@ func (w *Wizard) save(ctx context.Context) (Saved, error) {
 	added := servers.Added{Result: result, Server: w.road.Printable(w.Plan.Server, w.Plan.Hidden)}
 	saved := Saved{All: added, Unseen: added, Command: w.Plan.Command()}
 	if saved.All.Findings = diag.List(slices.Concat(seen.Findings, result.Findings)); seen.Probe != nil {
-		saved.All.Verified = append(saved.All.Verified, *seen.Probe)
+		saved.All.Verified = append(saved.All.Verified, servers.Verified{Result: *seen.Probe, Cost: w.Plan.cost()})
 	}
 	return saved, nil
 }
@@ -193,14 +207,17 @@ func (w *Wizard) finish(ctx context.Context) error {
 		return errNotWorking
 	}
 	plan := w.Plan
-	err := w.offerApproval(ctx)
+	err := w.offerFewerTools(ctx)
+	if err == nil {
+		err = w.offerApproval(ctx)
+	}
 	if err == nil {
 		err = w.offerSecretStore(ctx)
 	}
 	if err == nil && !w.road.DryRun { // a dry run ends with its own diff
-		err = w.preview()
+		err = w.preview(ctx)
 	}
-	if err != nil { // both offers are made again after the next check
+	if err != nil { // the offers are made again after the next check
 		w.Plan = plan
 	}
 	return err
@@ -212,36 +229,12 @@ func (w *Wizard) printChecked() {
 	case checked.Refused:
 		w.Err.Line("%s %s does not work yet.", diag.Red.Of("✗"), name)
 	case checked.Probe != nil && len(checked.Probe.Where(diag.Yes)) > 0:
-		w.Err.Line("%s %s has %s, and starts on %s.", diag.Green.Of("✓"), name, diag.Count(len(checked.Probe.Names), "tool"), checked.Probe.Where(diag.Yes).String())
-		w.Err.Words("  ", checked.Probe.Names)
+		tools := diag.Count(len(checked.Probe.Names), "tool")
+		w.Err.Line("%s %s has %s, and starts on %s.", diag.Green.Of("✓"), name, tools, checked.Probe.Where(diag.Yes).String())
+		w.Err.Some("  ", checked.Probe.Names)
+		w.Err.Line("  %s", w.Plan.cost().Sentence())
 	}
 	w.Err.Findings(checked.Findings)
-}
-
-func (w *Wizard) offerApproval(ctx context.Context) error {
-	server, result := &w.Plan.Server, w.Plan.Checked.Probe
-	if result == nil || len(result.Tools) == 0 || len(server.AutoApprove) > 0 {
-		return nil
-	}
-	menu := ui.Menu{
-		Title: "Which tools may run without asking?", Back: true,
-		Help: "None is the safe choice. Cline's editors read this list; its CLI does not.",
-	}
-	for _, tool := range result.Tools {
-		option := ui.Option{Label: tool.Name, Detail: w.Plan.Hidden.Text(tool.Description)}
-		if tool.ReadOnly {
-			option.Detail = "(read-only) " + option.Detail
-		}
-		menu.Options = append(menu.Options, option)
-	}
-	ticked, err := w.SelectMany(ctx, menu)
-	if err != nil {
-		return err
-	}
-	for _, i := range ticked {
-		server.AutoApprove = append(slices.Clip(server.AutoApprove), result.Tools[i].Name)
-	}
-	return nil
 }
 
 func (w *Wizard) confirm(ctx context.Context) error {

@@ -15,6 +15,8 @@ var (
 	SavesExpandedEnv    = Set{Legacy}            // toggling any server writes those values into the file
 	KeepsLoginInEntry   = Set{CLI, Extension}    // OAuth tokens are in the entry's "oauth"
 	PrefersHomeVariable = Set{Extension}         // on Windows too, HOME comes before USERPROFILE
+	TellsProject        = Set{CLI, Extension}    // a plugin, or the record of a task, says which project a task is in
+	LoadsPlugins        = Set{CLI}               // so it can be given tools, and have them taken away, task by task
 )
 
 // Starting a server.

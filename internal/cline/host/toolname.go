@@ -31,3 +31,12 @@ func HashesEveryTool(server string) bool {
 	_, hashed := ToolName(server, "x")
 	return hashed
 }
+
+// ToolPrefix returns how the name of each of a server's tools starts, hashed or not.
+func ToolPrefix(server string) string {
+	plain := notPlain.ReplaceAllString(server+"__", "_")
+	return plain[:min(len(plain), MaxToolName-toolNameHashDigits-1)]
+}
+
+// OwnTokens is about what the CLI's own prompt and tools take in every request.
+const OwnTokens = 2700

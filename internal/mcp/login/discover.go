@@ -2,15 +2,19 @@ package login
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"github.com/tidwall/gjson"
 
+	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp"
 	"clinectl/platform"
 )
@@ -102,4 +106,29 @@ func fetchJSON(ctx context.Context, client *http.Client, address string) (gjson.
 	}
 	text, err := mcp.ReadJSON(response.Body)
 	return gjson.ParseBytes(text), err == nil
+}
+
+// Knock asks a server without a token, and returns whether it wants one, and what its refusal says of the login.
+func Knock(ctx context.Context, env platform.Env, server config.Server) (asked bool, challenge []string, err error) {
+	const patience = 30 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	client := mcp.Remote{URL: server.URL, Headers: server.Headers}.Client(env)
+	defer client.CloseIdleConnections()
+	// Some servers let anyone say hello, and ask at the first real request.
+	const hello = `"initialize","params":{"protocolVersion":"` + host.Protocol + `","capabilities":{},"clientInfo":{"name":"clinectl","version":"1"}}`
+	for _, request := range []string{hello, `"tools/list"`} {
+		method, body := http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":`+request+"}"
+		if server.Type == config.SSE {
+			method, body = http.MethodGet, ""
+		}
+		response, err := mcp.Send(ctx, client, method, server.URL, body, mcp.Session{}.Header(mcp.JSON+", "+mcp.Events))
+		if err != nil {
+			return false, nil, errors.New(cause(err))
+		}
+		if _ = response.Body.Close(); response.StatusCode == http.StatusUnauthorized {
+			return true, response.Header.Values("WWW-Authenticate"), nil
+		}
+	}
+	return false, nil, nil
 }

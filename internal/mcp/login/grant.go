@@ -115,3 +115,9 @@ func (g *Grant) setToken(token *oauth2.Token, requested []string) {
 	}
 	g.State.IssuedAt = time.Now().UnixMilli()
 }
+
+// IsGrant reports whether the value of a secret is a login.
+func IsGrant(text string) bool {
+	_, err := Decode(text)
+	return err == nil
+}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -47,7 +48,7 @@ func TestTheProxyCuresWhatItIsOfferedFor(t *testing.T) {
 			servers = append(servers, f.remoteServers(t)[1])
 		}
 	}
-	for i, result := range VerifyAll(t.Context(), env, servers, Options{}) {
+	for i, result := range verifyAll(t, env, servers) {
 		offered := slices.IndexFunc(result.Findings, func(f diag.Finding) bool { return f.Cure == diag.CureWrap })
 		if offered < 0 {
 			continue
@@ -186,7 +187,7 @@ func TestLoginThatNeedsAClient(t *testing.T) {
 		expect(t, result, "???", "login")
 		return strings.Contains(result.Findings[0].Message, "oauthClient.clientId")
 	}
-	if !asksForClient(Options{}) || asksForClient(Options{Logins: map[string]config.Login{"": {Client: `{"clientId":"mine"}`}}}) {
+	if !asksForClient(Options{}) || asksForClient(Options{Login: config.Login{Client: `{"clientId":"mine"}`}}) {
 		t.Error("a client id is to be asked for exactly when the entry has none")
 	}
 	if registers = `,"registration_endpoint":"http://127.0.0.1/register"`; asksForClient(Options{}) {
@@ -222,4 +223,14 @@ func TestACallThatTimesOutIsCancelled(t *testing.T) {
 	if called, cancelled := <-ids, <-ids; called != cancelled {
 		t.Errorf("request %s was cancelled in place of %s", cancelled, called)
 	}
+}
+
+func verifyAll(t *testing.T, env platform.Env, servers []config.Server) []Result {
+	results := make([]Result, len(servers))
+	var running sync.WaitGroup
+	for i, server := range servers {
+		running.Go(func() { results[i] = Verify(t.Context(), env, server, Options{}) })
+	}
+	running.Wait()
+	return results
 }

@@ -72,7 +72,7 @@ func (o *observation) symptom() diag.Finding {
 		return o.newProtocolFinding()
 	}
 	if refusal := ownRefusal(o.err); refusal != nil {
-		return o.refusalFinding(refusal.Code, refusal.Message, string(refusal.Data))
+		return o.refusalFinding(refusal.Code, refusal.Message, refusal.Data)
 	}
 	switch {
 	case o.listensInstead():

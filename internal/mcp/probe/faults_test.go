@@ -180,7 +180,7 @@ func TestVerdictsAgreeWithTheRealClients(t *testing.T) {
 	if len(listed) != len(servers) {
 		t.Fatalf("the real clients answered for %d of %d servers", len(listed), len(servers))
 	}
-	for _, result := range VerifyAll(t.Context(), machine(t), servers, Options{}) {
+	for _, result := range verifyAll(t, machine(t), servers) {
 		for h, want := range listed[result.Name] {
 			got := []string{}
 			for _, tool := range result.Tools {

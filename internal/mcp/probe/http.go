@@ -89,16 +89,12 @@ func dialHTTP(ctx context.Context, seen *observation) (link, error) {
 	if err := config.ValidateHeaders(seen.Headers); err != nil {
 		return nil, headerError{err}
 	}
-	server := mcp.Remote{URL: endpoint.String(), Headers: seen.Headers, Login: savedToken(seen.token)}
+	// The login is Cline's to refresh: its refresh token may work only once.
+	server := mcp.Remote{URL: endpoint.String(), Headers: seen.Headers, Login: mcp.FixedToken(seen.token)}
 	l := &httpLink{seen: seen, endpoint: endpoint, client: server.Client(seen.dialEnvironment())}
 	l.life, l.end = context.WithCancel(ctx)
 	return l, nil
 }
-
-// savedToken is a login that is Cline's to refresh: the refresh token may work only once.
-type savedToken string
-
-func (t savedToken) AccessToken(context.Context, string) (string, error) { return string(t), nil }
 
 func (l *httpLink) send(ctx context.Context, message []byte) error {
 	if l.seen.Type == config.SSE && l.incoming == nil {
@@ -153,7 +149,7 @@ func (l *httpLink) followAnswer(ctx context.Context, session mcp.Session, body i
 	return mcp.Follow(ctx, body, untilAnswered, func(lastID string) io.ReadCloser {
 		header := session.Header(mcp.Events)
 		header.Set("Last-Event-ID", lastID)
-		response, err := l.do(ctx, http.MethodGet, "", header) //nolint:bodyclose // Follow closes it.
+		response, err := l.do(ctx, http.MethodGet, "", header)
 		if err != nil {
 			return nil
 		}
@@ -164,7 +160,7 @@ func (l *httpLink) followAnswer(ctx context.Context, session mcp.Session, body i
 // openStream opens the stream of the SSE transport, whose first event says where messages go.
 func (l *httpLink) openStream(ctx context.Context) error {
 	defer context.AfterFunc(ctx, l.end)()
-	response, err := l.do(l.life, http.MethodGet, "", mcp.Session{}.Header(mcp.Events)) //nolint:bodyclose // The reader closes it.
+	response, err := l.do(l.life, http.MethodGet, "", mcp.Session{}.Header(mcp.Events))
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/toolset"
 )
 
 // judgement takes an observation through the steps of a host's start. A host drops out at its first fault.
@@ -30,7 +31,7 @@ func (o *observation) judge(result *Result) []Tool {
 	}
 	var tools []Tool
 	if o.err == nil {
-		tools = j.judgeTools()
+		tools, result.Listing = j.judgeTools(), o.listing()
 	} else {
 		j.judgeFailure()
 	}
@@ -38,6 +39,13 @@ func (o *observation) judge(result *Result) []Tool {
 	result.decide(j.standing, diag.Yes)
 	result.offer(tools)
 	return tools
+}
+
+// listing holds the tools that Cline can get: without the proxy, those of the first page.
+func (o *observation) listing() *Listing {
+	hidden := config.Field(config.Field(o.firstPage, "_meta"), mcp.HiddenTools)
+	tools := toolset.Of(slices.Concat(mcp.Items(o.firstPage.Get("tools")), mcp.Items(hidden)))
+	return &Listing{Greeting: o.greeting.Raw, Tools: tools, secrets: o.secrets}
 }
 
 // fail takes those of hosts that are still standing out, with a finding.

@@ -11,7 +11,9 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/invisible"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -33,7 +35,7 @@ func (j *judgement) judgeTools() []Tool {
 		case i >= len(first):
 		case !cliKeeps(raw):
 			tools[i].Hosts = j.standing.Without(host.DropsBadToolsSingly)
-		case hiddenFromModel(raw):
+		case toolset.Tool{Result: raw}.IsForApp():
 			tools[i].Hosts, hidden = j.standing.Without(host.HeedsToolVisibility), append(hidden, tools[i].Name)
 		default:
 			tools[i].Hosts = j.standing
@@ -47,7 +49,29 @@ func (j *judgement) judgeTools() []Tool {
 		j.warn(host.All, j.noToolsFinding())
 	}
 	j.judgeNames(tools)
+	j.judgeCharacters()
 	return tools
+}
+
+// judgeCharacters looks at all the text of each tool that the model can get, also by way of an index.
+func (j *judgement) judgeCharacters() {
+	const mostReported = 5
+	spec, _, _ := wrap.Read(j.Server)
+	reported := 0
+	for _, tool := range j.listing().Tools.Allowed(spec.Options) {
+		found := ""
+		mcp.MapStrings(tool.Raw, func(text string) string {
+			if at := invisible.Index(text); at >= 0 && found == "" {
+				found = invisible.Describe(text[at:])
+			}
+			return text
+		})
+		if found != "" && reported < mostReported {
+			reported++
+			j.warn(host.All, ruleInvisible.Finding(nil, fmt.Sprintf("in the tool %q, %s", j.quote(tool.Name()), j.quote(found)),
+				"hide the tool with: clinectl mcp wrap "+j.typedName()+" --deny-tool "+diag.Shell(wrap.Literal(tool.Name()))))
+		}
+	}
 }
 
 func (l launch) noToolsFinding() diag.Finding {
@@ -127,7 +151,7 @@ func (j *judgement) judgeNames(tools []Tool) {
 	if len(hashed) > 0 && (j.saved || !host.HashesEveryTool(j.Name)) {
 		j.warn(host.HashesToolNames, ruleHashedName.Finding(nil,
 			"Cline rewrites tool names that are long or not plain, and the extension then runs those tools without asking: "+j.some(hashed),
-			"add the server under a short name of letters, digits, - and _"))
+			"give the server a short name of letters, digits, - and _: clinectl mcp rename "+j.typedName()+" NEW"))
 	}
 	unknown := slices.DeleteFunc(slices.Clone(j.AutoApprove), func(name string) bool { return slices.Contains(names, name) })
 	if len(unknown) > 0 && j.laterErr == nil {

@@ -38,6 +38,10 @@ func (o *observation) loginFinding() diag.Finding {
 		command = "once it is saved, " + command
 	}
 	switch {
+	case o.loginEnded != "":
+		finding := ruleLogin.Finding(nil, o.quote(o.loginEnded), "log in again: "+command)
+		finding.Severity = diag.SeverityWarning
+		return finding
 	case !o.proxied && !o.hosts.Overlaps(host.KeepsLoginInEntry):
 		return ruleLogin.Finding(nil, "the server asks for an OAuth login (HTTP 401), and this host keeps logins of its own",
 			"log in from its MCP panel, or share one login among all hosts: clinectl mcp wrap "+o.typedName())

@@ -30,7 +30,8 @@ type observation struct {
 	envelope  string // how an answer broke JSON-RPC
 	textID    bool   // an answer gave the request's number as a string
 
-	needsClient bool // its authorization server registers no clients
+	needsClient bool   // its authorization server registers no clients
+	loginEnded  string // why the proxy's login is of no more use
 
 	contrasted bool // it is the CLI's run, after an editor's has failed
 

@@ -41,7 +41,7 @@ func unsaved(env platform.Env, server config.Server, opts Options) plan {
 		return p
 	}
 	for _, h := range hosts {
-		p.add(h, Target{Server: server, login: opts.Logins[server.Name]})
+		p.add(h, Target{Server: server, login: opts.Login})
 	}
 	return p
 }

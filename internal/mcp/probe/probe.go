@@ -12,6 +12,8 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
 	"clinectl/platform"
 )
@@ -21,8 +23,8 @@ type Options struct {
 	Hosts host.Set // the hosts that count; nil means all
 	Exact bool     // start the server once for each of them, and infer nothing from another's run
 
-	// Logins is for Verify and VerifyAll: by the server's name, the login with which it is to be saved.
-	Logins map[string]config.Login
+	// Login is for Verify: the one with which the server is to be saved.
+	Login config.Login
 
 	// Unreadable is for VerifySaved: a finding for each live file that does not parse, with the hosts that read it.
 	Unreadable []diag.Finding
@@ -35,11 +37,23 @@ type Result struct {
 	Names    []string       `json:"tools"` // of Tools
 	Hosts    diag.Verdicts  `json:"hosts"`
 	Findings []diag.Finding `json:"findings"`
-	Login    bool           `json:"login"`   // the server asks for an OAuth login, which only Cline can do
+	Login    bool           `json:"login"`   // the server asks for an OAuth login, which it lacks
 	StartMS  int64          `json:"startMs"` // until the server answered initialize; 0 if it never did
 
-	Tools []Tool `json:"-"` // those that some host gets
+	Tools   []Tool   `json:"-"` // those that some host gets
+	Listing *Listing `json:"-"` // nil unless the server listed its tools
 }
+
+// Listing is what a server said of itself, before any filter. Unlike the rest of a Result it is not masked.
+type Listing struct {
+	Greeting string // the result of initialize
+	Tools    toolset.List
+
+	secrets redact.Known
+}
+
+// Mask hides the credentials that the server was given, in text that quotes the listing.
+func (l *Listing) Mask(text string) string { return l.secrets.Text(text) }
 
 // Where returns the hosts that have this verdict.
 func (r Result) Where(verdict diag.Verdict) host.Set {
@@ -60,11 +74,6 @@ func Verify(ctx context.Context, env platform.Env, server config.Server, opts Op
 	return unsaved(env, server, opts).verify(ctx, env, opts.Exact)
 }
 
-// VerifyAll is Verify for several servers at once. The results are in the same order.
-func VerifyAll(ctx context.Context, env platform.Env, servers []config.Server, opts Options) []Result {
-	return inParallel(servers, func(server config.Server) Result { return Verify(ctx, env, server, opts) })
-}
-
 // VerifySaved checks the named entries of files, each as every host reads it. The files must hold them.
 func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts Options) []Result {
 	settings := readSettings(env, files, opts)
@@ -78,7 +87,7 @@ func (o Options) hosts() host.Set {
 	return o.Hosts
 }
 
-func inParallel[T any](items []T, verify func(T) Result) []Result {
+func inParallel(items []string, verify func(string) Result) []Result {
 	results := make([]Result, len(items))
 	var group errgroup.Group
 	group.SetLimit(maxConcurrent)

@@ -82,6 +82,12 @@ func (o *observation) lookBehindProxy(ctx context.Context) {
 	if !wrapped || err != nil || spec.Server.Type == config.Stdio || o.err == nil || errors.Is(o.err, errTimeout) {
 		return
 	}
+	if spec.Options.Login != "" { // only the proxy has the token
+		if reason, ended := strings.CutSuffix(o.err.Error(), mcp.LoginAgain); ended {
+			o.err, o.loginEnded, o.Type, o.stderr = errLogin, strings.TrimPrefix(reason, "clinectl proxy: "), spec.Server.Type, ""
+		}
+		return
+	}
 	resolved, err := wrap.Resolve(ctx, o.env, spec)
 	if err != nil {
 		return

@@ -7,7 +7,7 @@ func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleNotLoaded, ruleNotPortable, ruleAbsent, ruleDisabled, ruleCannotStart, ruleManagedPath, ruleExited,
 		ruleShellVariable, ruleRelativePath, ruleUnexpanded, ruleNoise, ruleSlowStart, ruleSlowList, ruleProtocol,
-		ruleRefused, ruleBadAnswer, ruleNoCapability, ruleToolSchema, rulePaged, ruleNoTools, ruleHiddenTool,
+		ruleRefused, ruleBadAnswer, ruleNoCapability, ruleToolSchema, rulePaged, ruleNoTools, ruleHiddenTool, ruleInvisible,
 		ruleHashedName, ruleUnknownApproval, ruleTransport, ruleLogin, ruleUnauthorized, ruleHTTPStatus, ruleTLS,
 		ruleUnreachable, ruleResultCut,
 		ruleWindowsShell,
@@ -124,6 +124,11 @@ var (
 		ID: "server-hidden-tool", Severity: diag.SeverityNote, Summary: "The CLI hides a tool from the model",
 		Explanation: "A tool whose _meta.ui.visibility lacks model is meant for an MCP app's own interface. The extensions list it all " +
 			"the same.",
+	}
+	ruleInvisible = diag.Rule{
+		ID: "server-invisible-characters", Severity: diag.SeverityWarning, Summary: "A tool's description holds invisible characters",
+		Explanation: "The model reads them and you do not, so they can carry instructions past a review. " +
+			"Hide the tool with `clinectl mcp wrap NAME --deny-tool TOOL`, unless you know why they are there.",
 	}
 	ruleHashedName = diag.Rule{
 		ID: "server-hashed-tool-name", Severity: diag.SeverityWarning, Summary: "Cline rewrites a tool's name",

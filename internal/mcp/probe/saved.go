@@ -12,9 +12,12 @@ import (
 )
 
 // Saved returns the entry of this name, for Open.
-func Saved(files live.Files, name string) (Target, error) {
+func Saved(env platform.Env, files live.Files, name string) (Target, error) {
 	entry, err := files.Find(name)
-	return savedTarget(entry, entry.Server()), err
+	if err != nil {
+		return Target{}, err
+	}
+	return savedTarget(entry, files.Holding(name)[0].AsStarted(env, entry.Server())), nil
 }
 
 func savedTarget(entry config.Entry, server config.Server) Target {
@@ -54,6 +57,8 @@ func (s settings) plan(name string) plan {
 			p.result.report(ruleNotLoaded.Finding([]string{string(h)}, s.unreadable[broken].Message, s.unreadable[broken].Hint))
 		case !s.files.Hosts().Has(h):
 			s.planAsIfRead(&p, holders[0], h)
+		case !holders.Hosts().Has(h) && holders[0].IsScope(): // it is kept from a host that could not tell the project
+			p.result.decide(host.Set{h}, diag.No)
 		case !holders.Hosts().Has(h):
 			p.result.decide(host.Set{h}, diag.No)
 			p.result.report(ruleAbsent.Finding([]string{string(h)},
@@ -72,6 +77,9 @@ func (s settings) planFromFile(p *plan, file live.File, h host.Host) {
 	name, faults := p.result.Name, s.faults[fileHost{file.Path, h}]
 	entry, _ := file.Doc.Lookup(name)
 	server, own := entry.Judge(h, s.env.Lookup)
+	if file.IsScope() && len(own) == 0 { // clinectl reads this file, one entry at a time
+		server, faults = file.AsStarted(s.env, entry.Server()), nil
+	}
 	if len(own) == 0 && (len(faults) == 0 || server.Disabled) {
 		p.add(h, savedTarget(entry, server))
 		return

@@ -3,9 +3,9 @@ package probe
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/toolset"
 
 	"github.com/tidwall/gjson"
 )
@@ -99,12 +99,4 @@ func inField(name, fault string) string {
 }
 
 // cliKeeps reports whether the CLI's own stdio client keeps a tool. It drops the others one by one.
-func cliKeeps(tool gjson.Result) bool {
-	return tool.Get("name").Type == gjson.String && tool.Get("inputSchema").Type == gjson.JSON
-}
-
-// hiddenFromModel reports whether a tool is meant for an MCP app's own interface alone.
-func hiddenFromModel(tool gjson.Result) bool {
-	visibility := tool.Get("_meta.ui.visibility")
-	return visibility.IsArray() && !strings.Contains(visibility.Raw, `"model"`)
-}
+func cliKeeps(tool gjson.Result) bool { return toolset.Tool{Result: tool}.IsWhole() }

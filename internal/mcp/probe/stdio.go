@@ -2,6 +2,7 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -59,8 +60,12 @@ func startStdio(ctx context.Context, seen *observation) (link, error) {
 	if !found {
 		return nil, errNoCommand
 	}
-	if wrap.IsWrapped(seen.Server) && !seen.lenient {
-		inside.Vars = append(inside.Vars, mcp.TrialVariable+"=1")
+	if wrap.IsWrapped(seen.Server) {
+		trial := mcp.WholeTools
+		if seen.lenient {
+			trial = mcp.AsOffered
+		}
+		inside.Vars = append(inside.Vars, mcp.TrialVariable+"="+trial)
 	}
 	process, err := proc.Start(ctx, proc.Spec{Path: path, Args: seen.Args, Env: inside.Vars, Dir: inside.Dir})
 	if err != nil {
@@ -120,10 +125,7 @@ func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
 				// It may be a log of the answer, which then follows.
 				swallowed, l.seen.glued = time.After(linger), text
 			}
-			if l.seen.stray == "" {
-				l.seen.stray = text
-			}
-			if strays < mostRead && l.seen.announced == "" && announcedListener(text) != "" {
+			if l.seen.stray = cmp.Or(l.seen.stray, text); strays < mostRead && l.seen.announced == "" && announcedListener(text) != "" {
 				l.seen.announced = text
 			}
 			// Whether a server that announces a port speaks on stdio too is worth the wait.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/toolset"
 )
 
 // Tool is one of a server's tools.
@@ -26,6 +26,7 @@ type Tool struct {
 
 	server string
 	hashed bool
+	tokens int
 }
 
 func (l launch) newTool(raw gjson.Result) Tool {
@@ -37,6 +38,7 @@ func (l launch) newTool(raw gjson.Result) Tool {
 		ReadOnly:    raw.Get("annotations.readOnlyHint").Type == gjson.True,
 		Hosts:       host.Set{},
 		server:      l.Name,
+		tokens:      toolset.Tool{Result: raw}.Tokens(l.Name),
 	}
 	tool.ModelName, tool.hashed = host.ToolName(l.Name, tool.Name)
 	tool.Approved = slices.Contains(l.AutoApprove, tool.Name)
@@ -107,11 +109,8 @@ func appendTypes(types []string, schema gjson.Result) []string {
 	return types
 }
 
-// Tokens estimates what the tool's definition adds to every request, at four characters a token.
-func (t Tool) Tokens() int {
-	const perToken = 4
-	return (len(t.ModelName) + len(t.Description) + len(pretty.Ugly(t.InputSchema)) + perToken - 1) / perToken
-}
+// Tokens estimates what the tool's definition adds to every request.
+func (t Tool) Tokens() int { return t.tokens }
 
 // Notes says what would make a model pick or call the tool badly.
 func (t Tool) Notes() []string {

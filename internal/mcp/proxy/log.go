@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/mcp"
 	"clinectl/platform"
 )
 
@@ -54,8 +53,8 @@ type callLog struct {
 	warned sync.Once
 }
 
-func openLog(env platform.Env, path string, stderr io.Writer) (*callLog, error) {
-	if path == "" || env.Get(mcp.TrialVariable) != "" {
+func openLog(path string, stderr io.Writer) (*callLog, error) {
+	if path == "" {
 		return nil, nil
 	}
 	_ = os.MkdirAll(filepath.Dir(path), 0o700) // opening the file says what is wrong

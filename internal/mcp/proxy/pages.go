@@ -3,6 +3,7 @@ package proxy
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -81,7 +82,8 @@ func (l *listing) merged(first message) message {
 			shown[i] = r.withSoundOutput(tool)
 		}
 		if r.wholeTools && len(shown) < len(all) {
-			hidden := all.Where(func(tool toolset.Tool) bool { return !r.options.Allows(tool.Name()) })
+			names := shown.Names()
+			hidden := all.Where(func(tool toolset.Tool) bool { return !slices.Contains(names, tool.Name()) })
 			result = setRaw(result, "_meta."+mcp.HiddenTools, hidden.JSON())
 		}
 	}

@@ -59,11 +59,11 @@ func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams)
 	defer stop()
 	options, trial := spec.Options.Effective(), env.Get(mcp.TrialVariable)
 	if trial == mcp.WholeTools {
-		options.Tools, options.LockTools = wrap.Full, false
+		options.Tools, options.Log = wrap.Full, ""
 	}
 	r := newRelay(options, streams.Out, stop)
 	r.approved, r.wholeTools = spec.Server.AutoApprove, trial == mcp.WholeTools
-	if place := remembered.Of(spec.StateDir(env), spec.Server); trial == "" {
+	if place := remembered.Of(spec.StateDir(env), spec.Identity()); trial == "" {
 		if spec.Saved {
 			streams.Err = io.MultiWriter(place.StderrWriter(), streams.Err)
 		}
@@ -109,7 +109,7 @@ func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams)
 
 // connect starts or dials the server, now or on demand. When a started one ends, ended gets why.
 func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, stderr io.Writer, ended chan<- error) (err error) {
-	if r.log, err = openLog(env, r.options.Log, stderr); err != nil {
+	if r.log, err = openLog(r.options.Log, stderr); err != nil {
 		return err
 	}
 	open := func(deliver func(message), ended func(string, error)) (link, error) {
@@ -141,10 +141,12 @@ func (r *relay) open(ctx context.Context, env platform.Env, spec wrap.Spec, even
 		return nil, err
 	}
 	events.masks = newMasks(launch)
-	if secret := spec.Options.Login; secret != "" {
+	events.masks.token = spec.Token
+	if pending, lent := wrap.Lent(env, spec.Options.Login); lent { // not stored yet, so it must not be refreshed
+		grant, _ := login.Decode(pending)
+		events.masks.token = grant.State.Tokens.Access
+	} else if secret := spec.Options.Login; secret != "" {
 		events.masks.login = login.NewKeeper(wrap.SecretStore(env, spec.Home), secret, launch.Server.URL)
-	} else if spec.Token != "" {
-		events.masks.token = spec.Token
 	}
 	r.masks.Store(&events.masks)
 	for _, name := range launch.Unset {

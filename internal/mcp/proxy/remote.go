@@ -195,7 +195,7 @@ func (l *remoteLink) close(ctx context.Context) {
 func (w web) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
 	response, err := mcp.Send(ctx, w.client, method, target, body, header)
 	if ended, ok := errors.AsType[login.EndedError](err); ok {
-		return nil, fmt.Errorf("%w; log in again with: clinectl mcp login", ended)
+		return nil, fmt.Errorf("%w%s", ended, mcp.LoginAgain)
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("the connection to the server failed: %w", failure.Err)
@@ -223,6 +223,9 @@ func (w web) refusal(response *http.Response, body []byte) error {
 	if origin := w.otherOrigin(response); origin != "" {
 		text += "; the URL redirects to " + origin + ", which gets neither the entry's headers nor the session: " +
 			"if you trust it, put it in the entry's URL"
+	} else if challenge := response.Header.Get("WWW-Authenticate"); strings.Contains(challenge, "resource_metadata=") &&
+		response.StatusCode == http.StatusUnauthorized {
+		text += "; it asks for a login, so run: clinectl mcp login NAME"
 	} else if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
 		text += "; check the entry's credentials with: clinectl mcp verify"
 	}

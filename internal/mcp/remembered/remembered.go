@@ -34,12 +34,6 @@ type Answers struct {
 // ListTools is the method under which Answers holds the tools.
 const ListTools = "tools/list"
 
-// Tools returns the tools, and whether they are known.
-func (a Answers) Tools() (toolset.List, bool) {
-	list, known := a.Lists[ListTools]
-	return toolset.Parse(string(list)), known
-}
-
 // Server is the place of what is remembered of one way to start or dial a server. Another way has another place.
 type Server struct{ dir, key string }
 
@@ -80,6 +74,23 @@ func (s Server) Save(answers Answers) {
 	if store.WriteCache(s.path(".json"), data) == nil {
 		s.dropOldest()
 	}
+}
+
+// SaveTools records a greeting and the tools, and keeps the other lists.
+func (s Server) SaveTools(greeting string, tools toolset.List) {
+	answers, found := s.Load()
+	if !found || answers.Lists == nil {
+		answers.Lists = map[string]json.RawMessage{}
+	}
+	answers.Greeting, answers.Lists[ListTools] = json.RawMessage(greeting), json.RawMessage(tools.JSON())
+	s.Save(answers)
+}
+
+// Tools returns the remembered tools, and whether there is such a list.
+func (s Server) Tools() (toolset.List, bool) {
+	answers, _ := s.Load()
+	list, known := answers.Lists[ListTools]
+	return toolset.Parse(string(list)), known
 }
 
 func (s Server) dropOldest() {

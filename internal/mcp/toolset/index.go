@@ -15,7 +15,7 @@ import (
 // The two tools that stand for all the others in an index.
 const (
 	Describe = "describe_tool"
-	Call     = "call_tool"
+	Call     = wrap.IndexCall
 )
 
 // index returns the tools that stay whole and the two that lead to the rest, and whether that is the shorter list.

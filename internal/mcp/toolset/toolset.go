@@ -26,6 +26,17 @@ func (t Tool) Description() string { return config.Field(t.Result, "description"
 // Schema returns the schema of the tool's arguments.
 func (t Tool) Schema() gjson.Result { return config.Field(t.Result, "inputSchema") }
 
+// IsWhole reports whether the tool has a name and a schema, which is all that the CLI asks of it over stdio.
+func (t Tool) IsWhole() bool {
+	return t.Get("name").Type == gjson.String && t.Schema().Type == gjson.JSON
+}
+
+// IsForApp reports whether the tool is meant for an MCP app's own interface alone.
+func (t Tool) IsForApp() bool {
+	visibility := t.Get("_meta.ui.visibility")
+	return visibility.IsArray() && !strings.Contains(visibility.Raw, `"model"`)
+}
+
 // List is tools in their server's order.
 type List []Tool
 

@@ -73,8 +73,9 @@ func (u *usage) follow(root []config.Member) bool {
 			return false
 		}
 	}
-	for i := 0; i < len(u.queue); i++ {
-		if !u.visit("", u.queue[i], 0) {
+	for len(u.queue) > 0 {
+		next := u.queue[0]
+		if u.queue = u.queue[1:]; !u.visit("", next, 0) {
 			return false
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/draft"
+	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 
@@ -35,6 +36,9 @@ type entry struct {
 func (e *entry) translate() (draft.Draft, bool) {
 	if !e.value.IsObject() {
 		return e.skip("it is not an object", `write it as {"command": "…"} or {"url": "…"}`)
+	}
+	if wrap.IsStandIn(config.Entry{Member: config.Member{Value: e.value}}) {
+		return e.skip("it only leads to a project's server on the machine that wrote it", "in that project, run: clinectl mcp sync")
 	}
 	e.fields = config.Members(e.value)
 	e.flatten("transport") // as Cline's CLI writes it

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"slices"
 
+	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/servers/scope"
 	"clinectl/platform"
 )
 
@@ -17,6 +19,8 @@ import (
 type List struct {
 	Servers  []Server       `json:"servers"`
 	Findings []diag.Finding `json:"findings"`
+
+	Elsewhere []Server `json:"-"` // those of Servers that work in another project alone
 }
 
 // Options say what a list holds.
@@ -45,15 +49,16 @@ func Read(env platform.Env, selected []platform.SettingsFile, opts Options) (Lis
 		}
 	}
 	for _, name := range files.Names() {
-		list.Servers = append(list.Servers, liveServer(files, loading, records, name, opts.Reveal))
+		list.Servers = append(list.Servers, liveServer(env, files, loading, records, name, opts.Reveal))
 	}
 	if opts.WithProject {
 		list.addProject(env, files, opts.Reveal)
+		list.addOthers(env, files, records, opts.Reveal)
 	}
 	return list, nil
 }
 
-func liveServer(files live.Files, loading []host.Set, records project.Records, name string, reveal bool) Server {
+func liveServer(env platform.Env, files live.Files, loading []host.Set, records project.Records, name string, reveal bool) Server {
 	var server Server
 	var loads host.Set
 	for i, file := range files {
@@ -62,12 +67,7 @@ func liveServer(files live.Files, loading []host.Set, records project.Records, n
 			continue
 		}
 		if !server.Live {
-			spec, wrapped, err := wrap.Read(entry.Server())
-			server = newServer(spec.Server, reveal)
-			server.Live, server.OAuth, server.Project = true, entry.UsesOAuth(), records.Owner(file.Path, entry)
-			if server.Wrapped = wrapped && err == nil; server.Wrapped {
-				server.Proxy = &spec.Options
-			}
+			server = stored(env, file, entry, records, reveal)
 		}
 		server.Files, loads = append(server.Files, file.Path), loads.Union(loading[i])
 	}
@@ -75,8 +75,53 @@ func liveServer(files live.Files, loading []host.Set, records project.Records, n
 		loads = nil
 	}
 	server.Loads, server.Differences = diag.NewVerdicts(host.All.Names(), loads.Names()), diag.List(files.Differences(name))
+	server.Active = len(loads) > 0 && files.IsOn(name)
 	return server
 }
+
+// stored describes an entry of a live file or a scope file.
+func stored(env platform.Env, file live.File, entry config.Entry, records project.Records, reveal bool) Server {
+	decoded, _ := live.Decode(entry) // a damaged one is shown as Cline sees it
+	server := newServer(decoded.Server, reveal)
+	server.Live, server.Project, server.Scope = true, records.Owner(file.SettingsFile, entry), servers.User
+	server.LoggedIn, server.OAuth = decoded.IsLoggedIn(), entry.UsesOAuth() || decoded.IsLoggedIn()
+	if server.Wrapped = decoded.Wrapped; server.Wrapped {
+		server.Proxy = &decoded.Proxy
+	}
+	if server.Project != "" {
+		server.Scope = servers.Project
+	} else if file.IsScope() {
+		server.Scope = servers.Local
+	}
+	if tools, known := servers.Remembered(env, decoded); known {
+		server.Cost = new(servers.CostOf(decoded, tools))
+	}
+	return server
+}
+
+// addOthers lists the servers of other projects. One whose name is taken here is left out, so that a name finds one server.
+func (l *List) addOthers(env platform.Env, files live.Files, records project.Records, reveal bool) {
+	projects, _ := scope.All(env) // doctor reports the damaged ones
+	here, _ := files.Scope()
+	taken := map[string]bool{}
+	for _, server := range l.Servers {
+		taken[server.Name] = true
+	}
+	for _, p := range projects {
+		for _, entry := range p.Whole.Entries {
+			if p.Path == here.Path || taken[entry.Name] {
+				continue
+			}
+			server := stored(env, p.File, entry, records, reveal)
+			server.Project, server.Files, server.Differences = p.Root, []string{p.Path}, []live.Difference{}
+			server.Loads, taken[entry.Name] = diag.NewVerdicts(host.All.Names(), p.Hosts.Names()), true
+			l.Servers, l.Elsewhere = append(l.Servers, server), append(l.Elsewhere, server)
+		}
+	}
+}
+
+// Here returns the servers that concern the working folder.
+func (l *List) Here() []Server { return l.Servers[:len(l.Servers)-len(l.Elsewhere)] }
 
 func (l *List) addProject(env platform.Env, files live.Files, reveal bool) {
 	p, err := project.Open(env)
@@ -88,14 +133,14 @@ func (l *List) addProject(env platform.Env, files live.Files, reveal bool) {
 		return
 	}
 	items := p.Status(files)
-	l.Findings = append(l.Findings, p.Findings(items)...)
+	l.Findings = append(append(l.Findings, p.Findings(items)...), p.Reach(items)...)
 	for _, it := range items {
 		if i := slices.IndexFunc(l.Servers, func(s Server) bool { return s.Name == it.Name && s.Project == p.Root }); i >= 0 {
 			l.Servers[i].Sync = it.State
 			continue
 		}
 		server := newServer(it.Server, reveal)
-		server.Project, server.Sync, server.Files = p.Root, it.State, []string{p.Path}
+		server.Project, server.Scope, server.Sync, server.Files = p.Root, servers.Project, it.State, []string{p.Path}
 		server.Loads, server.Differences = diag.NewVerdicts(host.All.Names(), nil), []live.Difference{}
 		l.Servers = append(l.Servers, server)
 	}

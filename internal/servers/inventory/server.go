@@ -6,6 +6,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/wrap"
@@ -19,6 +20,10 @@ type Server struct {
 	Disabled    bool              `json:"disabled"`
 	AutoApprove []string          `json:"autoApprove"`
 	OAuth       bool              `json:"oauth"`
+	LoggedIn    bool              `json:"loggedIn"`
+	Scope       servers.Scope     `json:"scope"`
+	Active      bool              `json:"active"`         // the model gets it in the working folder
+	Cost        *servers.Cost     `json:"cost,omitempty"` // as of when the server was last seen
 	Wrapped     bool              `json:"wrapped"`
 	Proxy       *wrap.Options     `json:"proxy,omitempty"`
 	Live        bool              `json:"live"`              // it is in a live file

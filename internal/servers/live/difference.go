@@ -17,6 +17,9 @@ func (files Files) Differences(name string) []Difference {
 	var differences []Difference
 	for _, file := range files {
 		entry, ok := file.Doc.Lookup(name)
+		if !ok && (file.IsScope() || files.IsScoped(name)) {
+			continue
+		}
 		if !ok {
 			differences = append(differences, Difference{Path: file.Path, Target: file.Target, Missing: true, Fields: []string{}})
 			continue

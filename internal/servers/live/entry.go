@@ -2,6 +2,7 @@ package live
 
 import (
 	"reflect"
+	"strings"
 
 	"clinectl/config"
 	"clinectl/internal/servers/wrap"
@@ -22,6 +23,9 @@ func Decode(stored config.Entry) (Entry, error) {
 	spec, wrapped, err := wrap.Read(stored.Server())
 	return Entry{Server: spec.Server, Login: stored.Login(), Wrapped: wrapped && err == nil, Proxy: spec.Options}, err
 }
+
+// IsLoggedIn reports whether the entry has an OAuth login, in Cline's keeping or the proxy's.
+func (e Entry) IsLoggedIn() bool { return e.Login.HasTokens() || e.Proxy.Login != "" }
 
 // Entry decodes the first entry of this name.
 func (files Files) Entry(name string) (Entry, error) {
@@ -59,6 +63,9 @@ func Update(env platform.Env, data []byte, name string, change func(*Entry) erro
 	if err == nil && before.Wrapped && !after.Wrapped {
 		data, err = wrap.Unwrap(data, name)
 	}
+	if !before.SharesLogin(after.Server) && after.Proxy.Login == before.Proxy.Login {
+		before.Proxy.Login, after.Proxy.Login = "", "" // wrap.Update has dropped it
+	}
 	if err == nil && after.Login != before.Login {
 		data, err = config.SetLogin(data, name, after.Login)
 	}
@@ -66,4 +73,32 @@ func Update(env platform.Env, data []byte, name string, change func(*Entry) erro
 		data, err = wrap.Wrap(env, data, name, func(options *wrap.Options) { *options = after.Proxy })
 	}
 	return data, err
+}
+
+// OwnEntry completes the description that a proxy was started with from the entry that holds it, if that can be found.
+func OwnEntry(env platform.Env, spec wrap.Spec) wrap.Spec {
+	description := env.Get(wrap.Variable)
+	for _, file := range env.LiveFiles() {
+		data, _ := platform.ReadFile(file.Path)
+		doc, err := config.Parse(data)
+		for i := 0; err == nil && i < len(doc.Entries); i++ {
+			if !strings.Contains(doc.Entries[i].Value.Raw, wrap.Variable) {
+				continue
+			}
+			if outer := doc.Entries[i].Server(); strings.TrimSpace(outer.Env[wrap.Variable]) == description && holdsVariables(env, outer.Env) {
+				return spec.StartedBy(outer)
+			}
+		}
+	}
+	return spec
+}
+
+// holdsVariables reports whether a process could have been started with these variables.
+func holdsVariables(env platform.Env, variables map[string]string) bool {
+	for name, value := range variables {
+		if env.Get(name) != strings.TrimSpace(value) && !strings.Contains(value, "${") {
+			return false
+		}
+	}
+	return true
 }

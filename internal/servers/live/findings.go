@@ -56,7 +56,7 @@ func SavedVariables(path string, outer config.Server) (findings []diag.Finding) 
 // Blocked names each entry that makes a host refuse a whole file.
 func (files Files) Blocked(lookup config.Lookup) []diag.Finding {
 	var findings []diag.Finding
-	for _, file := range files {
+	for _, file := range files.Global() {
 		refusing, causes := map[string]host.Set{}, map[string]config.Fault{}
 		for _, h := range file.Hosts {
 			for _, fault := range slices.Backward(file.Doc.Judge(h, lookup).Faults) {
@@ -102,7 +102,7 @@ func LoadReadable(selected []platform.SettingsFile) (files Files, findings []dia
 	if slices.ContainsFunc(files, func(file File) bool { return file.Exists }) {
 		err = nil
 	}
-	return files, findings, err
+	return files.masked(), findings, err
 }
 
 // Unreadable turns the error for a whole file into a finding.

@@ -18,14 +18,15 @@ import (
 // File is a settings file as it was read.
 type File struct {
 	platform.SettingsFile
-	Data []byte
-	Doc  *config.Document
+	Data  []byte
+	Doc   *config.Document // the entries that count in the working folder
+	Whole *config.Document
 }
 
 // Files are the files that a command works on. The first is the one that the CLI reads, if that is among them.
 type Files []File
 
-// Select returns the live files, or the one that --file or --target names.
+// Select returns the live files with this project's scope file, or the one that --file or --target names.
 func Select(env platform.Env, file, target string) ([]platform.SettingsFile, error) {
 	known := env.SettingsFiles()
 	switch {
@@ -47,6 +48,9 @@ func Select(env platform.Env, file, target string) ([]platform.SettingsFile, err
 		err.Exit = diag.ExitUsage
 		return nil, err
 	}
+	if root, ok := ScopeRoot(env); ok && ScopeAt(env, root).Exists {
+		return WithScope(env, env.LiveFiles(), root), nil
+	}
 	return env.LiveFiles(), nil
 }
 
@@ -62,10 +66,16 @@ func Load(files []platform.SettingsFile) (Files, error) {
 		if err != nil {
 			return nil, Explain(file.Path, err)
 		}
-		loaded[i] = File{SettingsFile: file, Data: data, Doc: doc}
+		loaded[i] = File{SettingsFile: file, Data: data, Whole: doc}
+		if err := checkScope(loaded[i]); err != nil {
+			return nil, err
+		}
 	}
-	return loaded, nil
+	return loaded.masked(), nil
 }
+
+// Of returns files that have been parsed already, each with its Whole.
+func Of(files ...File) Files { return Files(files).masked() }
 
 // Explain gives an error from config the file's name and a next step.
 func Explain(path string, err error) error {
@@ -92,10 +102,10 @@ func (files Files) After(results []store.Result) Files {
 			continue
 		}
 		if doc, err := config.Parse(result.Data); err == nil {
-			after[i].Data, after[i].Doc = result.Data, doc
+			after[i].Data, after[i].Whole = result.Data, doc
 		}
 	}
-	return after
+	return after.masked()
 }
 
 // Hosts returns the hosts that read any of the files.

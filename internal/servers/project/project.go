@@ -1,5 +1,5 @@
-// Package project makes .cline/mcp.json work, which no Cline host reads: it copies the project's
-// servers into the live files once the person has accepted them, and remembers which are the project's.
+// Package project makes .cline/mcp.json work, which no Cline host reads: once the person has accepted the project's
+// servers, it copies them into the project's scope file or the global files, and remembers which are the project's.
 package project
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/policy"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/store"
 	"clinectl/platform"
@@ -25,10 +26,15 @@ type Project struct {
 	Root string // with links resolved, so that one folder is one project
 	Path string // of FileName
 	Doc  *config.Document
+	// Scoped says where a sync puts the servers for the hosts that can tell projects apart: in the scope file, or the shared one.
+	Scoped bool
+	// Policy is what the team allows. A server that breaks it is not synced.
+	Policy policy.Policy
 
-	env     platform.Env
-	data    []byte
-	records Records
+	env        platform.Env
+	data       []byte
+	records    Records
+	everywhere bool // the person has chosen to keep the servers global
 }
 
 // ErrNone is the cause of Open's error in the home folder.
@@ -64,6 +70,8 @@ func OpenEmpty(env platform.Env) (*Project, error) {
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		p.Root = resolved
 	}
+	p.everywhere = records.of(p.Root).Everywhere
+	p.Scoped = !p.everywhere
 	return p, nil
 }
 
@@ -84,7 +92,7 @@ func (p *Project) Exists() bool { return p.data != nil }
 
 // Files returns the project's file in the form that looks names up.
 func (p *Project) Files() live.Files {
-	return live.Files{{SettingsFile: platform.SettingsFile{Path: p.Path, Exists: p.Exists()}, Data: p.data, Doc: p.Doc}}
+	return live.Files{{SettingsFile: platform.SettingsFile{Path: p.Path, Exists: p.Exists()}, Data: p.data, Doc: p.Doc, Whole: p.Doc}}
 }
 
 // IsFile reports whether path is some project's file. Nothing may be started from one: consent is sync's to get.

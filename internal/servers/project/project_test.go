@@ -68,10 +68,10 @@ func TestAVersion1RecordStillOwnsItsEntry(t *testing.T) {
 	}
 	records, err := ReadRecords(platform.Env{OS: "linux", Vars: []string{"CLINECTL_HOME=" + state}})
 	doc, _ := config.Parse([]byte(`{"mcpServers":{"a":{"disabled":true,"transport":{"env":{"B":"\u0026","A":"1"},"cwd":"/gone","args":["y"],"command":"x","type":"stdio"}}}}`))
-	if err != nil || records.Owner("/live.json", doc.Entries[0]) != "/gone" {
+	if err != nil || records.Owner(platform.SettingsFile{Path: "/live.json"}, doc.Entries[0]) != "/gone" {
 		t.Fatalf("the entry is not recognised: %v", err)
 	}
-	if orphans := records.Orphans(live.Files{{SettingsFile: platform.SettingsFile{Path: "/live.json"}, Doc: doc}}); len(orphans) != 1 {
+	if orphans := records.Orphans(platform.Env{}, live.Files{{SettingsFile: platform.SettingsFile{Path: "/live.json"}, Doc: doc, Whole: doc}}); len(orphans) != 1 {
 		t.Errorf("got %d orphans", len(orphans))
 	}
 }

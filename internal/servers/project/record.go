@@ -27,8 +27,20 @@ type record struct {
 	Root    string `json:"root"`
 	// Accepted holds, by server, the digest of each form that the person has accepted.
 	Accepted map[string][]string `json:"accepted"`
-	// Live holds, by live file and then by server, what sync last wrote.
+	// Live holds, by live file and then by server, what sync last wrote. The scope file is under scopeKey.
 	Live map[string]map[string]synced `json:"live"`
+	// Everywhere is set when the person has chosen to keep the servers global.
+	Everywhere bool `json:"everywhere,omitempty"`
+}
+
+const scopeKey = "scope"
+
+// keyOf returns a file's key in Live. Another project's scope file has none that could be there.
+func (r record) keyOf(file platform.SettingsFile) string {
+	if file.Target == live.ScopeTarget && filepath.Base(file.Path) == live.ProjectKey(r.Root)+".json" {
+		return scopeKey
+	}
+	return file.Path
 }
 
 // synced is the project's side of a live entry. Where the entry now differs, the person changed it.
@@ -49,7 +61,9 @@ type parked struct {
 	Disabled    bool            `json:"disabled,omitempty"`
 	AutoApprove []string        `json:"autoApprove,omitempty"`
 	Origin      string          `json:"origin,omitempty"`
-	OAuth       json.RawMessage `json:"oauth,omitempty"` // for Origin alone
+	OAuth       json.RawMessage `json:"oauth,omitempty"` // for Origin alone, as are the client and the proxy's login
+	OAuthClient json.RawMessage `json:"oauthClient,omitempty"`
+	Proxy       wrap.Options    `json:"proxy,omitzero"`
 }
 
 // Records says which live entries belong to which project.
@@ -100,13 +114,13 @@ func (r Records) of(root string) record {
 	if i := slices.IndexFunc(r.all, func(known record) bool { return known.Root == root }); i >= 0 {
 		return r.all[i]
 	}
-	return record{}
+	return record{Root: root}
 }
 
-// Owner returns the root of the project that put this entry into the live file at path, or "" if the entry is the person's own.
-func (r Records) Owner(path string, entry config.Entry) string {
+// Owner returns the root of the project that put this entry into a live file, or "" if the entry is the person's own.
+func (r Records) Owner(file platform.SettingsFile, entry config.Entry) string {
 	for _, known := range r.all {
-		if _, ok := known.recognise(path, entry); ok {
+		if _, ok := known.recognise(file, entry); ok {
 			return known.Root
 		}
 	}
@@ -114,10 +128,12 @@ func (r Records) Owner(path string, entry config.Entry) string {
 }
 
 // recognise returns what sync wrote, if this entry is still that.
-func (r record) recognise(path string, entry config.Entry) (synced, bool) {
-	launch := ""
-	// Cline's migration copies entries from one live file to another, so the other files' records count too.
-	for _, recorded := range append([]string{path}, slices.Sorted(maps.Keys(r.Live))...) {
+func (r record) recognise(file platform.SettingsFile, entry config.Entry) (synced, bool) {
+	launch, keys := "", []string{r.keyOf(file)}
+	if file.Target != live.ScopeTarget { // Cline's migration copies entries from one of its files to another
+		keys = append(keys, slices.DeleteFunc(slices.Sorted(maps.Keys(r.Live)), func(key string) bool { return key == scopeKey })...)
+	}
+	for _, recorded := range keys {
 		wrote, ok := r.Live[recorded][entry.Name]
 		if ok && launch == "" {
 			launch = launchDigest(wrap.Inner(entry.Server()))
@@ -131,7 +147,7 @@ func (r record) recognise(path string, entry config.Entry) (synced, bool) {
 
 // edit plans a change to one project's record. A record that is left with nothing is deleted.
 func (r Records) edit(root string, change func(*record)) store.Change {
-	path := filepath.Join(r.dir, digest(root)[:32]+".json")
+	path := filepath.Join(r.dir, live.ProjectKey(root)+".json")
 	return store.EditState(path, func(data []byte) ([]byte, error) {
 		edited := record{Version: recordVersion, Root: root}
 		if data != nil {
@@ -142,7 +158,7 @@ func (r Records) edit(root string, change func(*record)) store.Change {
 		}
 		change(&edited)
 		maps.DeleteFunc(edited.Live, func(_ string, servers map[string]synced) bool { return len(servers) == 0 })
-		if len(edited.Live)+len(edited.Accepted) == 0 {
+		if len(edited.Live)+len(edited.Accepted) == 0 && !edited.Everywhere {
 			return nil, nil
 		}
 		// One field a line, so that undo can merge by line.
@@ -162,16 +178,25 @@ func (r Records) Disown(files live.Files, names ...string) []store.Change {
 	return changes
 }
 
+// DisownShown is Disown for the entries that count in the working folder, and leaves another project's of the same name.
+func (r Records) DisownShown(files live.Files, names ...string) (changes []store.Change) {
+	for _, file := range files {
+		shown := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return len(live.Files{file}.Holding(name)) == 0 })
+		changes = append(changes, r.Disown(live.Files{file}, shown...)...)
+	}
+	return changes
+}
+
 func (r record) holdsAny(files live.Files, names []string) bool {
 	return slices.ContainsFunc(files, func(file live.File) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return r.Live[file.Path][name].Launch != "" })
+		return slices.ContainsFunc(names, func(name string) bool { return r.Live[r.keyOf(file.SettingsFile)][name].Launch != "" })
 	})
 }
 
 func (r record) forget(files live.Files, names ...string) {
 	for _, file := range files {
 		for _, name := range names {
-			delete(r.Live[file.Path], name)
+			delete(r.Live[r.keyOf(file.SettingsFile)], name)
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 func (p *Project) Rename(files live.Files, from, to string) []store.Change {
 	own := p.records.of(p.Root)
 	changes := files.Edit(func(file live.File, data []byte) ([]byte, error) {
-		entry, _ := file.Doc.Lookup(from)
-		if _, ours := own.recognise(file.Path, entry); !ours {
+		entry, _ := file.Whole.Lookup(from)
+		if _, ours := own.recognise(file.SettingsFile, entry); !ours {
 			return data, nil
 		}
 		return config.Rename(data, from, to)

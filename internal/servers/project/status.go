@@ -6,8 +6,10 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/scope"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -28,11 +30,17 @@ const (
 type Item struct {
 	Name     string
 	State    State
-	Server   config.Server // as it would run on this machine, before wrapping
-	Accepted bool          // the person has consented to the entry as it is now
-	Starts   bool          // syncing it would make Cline start or dial something new
-	Owner    string        // for Clash: the other project's root, or "" for the person
-	Problem  string        // for Invalid
+	Server   config.Server  // as it would run on this machine, before wrapping
+	Accepted bool           // the person has consented to the entry as it is now
+	Starts   bool           // syncing it would make Cline start or dial something new
+	Owner    string         // for Clash: the other project's root, or "" for the person
+	Problem  string         // for Invalid
+	Breaches []diag.Finding // for Invalid, in place of a Problem
+	Team     *wrap.Options  // the proxy options in the project's file
+	Was      *wrap.Spec     // the project's side of the live entry, if there is one
+	Moves    bool           // it is in the shared file and belongs in the scope file, or the reverse
+	GlobalOn host.Set       // the hosts on which it shows in other projects too
+	Occupant string         // the project whose server has this name in the file of a host that cannot tell projects apart
 
 	consent string // the digest that consent is given to
 }
@@ -49,12 +57,23 @@ func ForConsent(server config.Server) config.Server {
 	return server.MapText(redact.OnlyTokens)
 }
 
-// Entry returns the live entry for the item: wrapped if it refers to a secret or a variable, which the CLI would leave as text.
-func (p *Project) Entry(it Item) (config.Server, error) {
-	if !needsProxy(it.Server) && !wrap.Needed(p.env, it.Server) {
-		return it.Server, nil
+// entry returns the live entry for a server: wrapped if it has options, or refers to a variable, which the CLI would leave as text.
+func (p *Project) entry(spec wrap.Spec) (config.Server, error) {
+	if !needsProxy(spec.Server) && !wrap.Needed(p.env, spec.Server) && spec.Options.IsZero() {
+		return spec.Server, nil
 	}
-	return wrap.Outer(p.env, wrap.Spec{Server: it.Server})
+	return wrap.Outer(p.env, spec)
+}
+
+// isEither reports whether a file is one of the two between which Scoped chooses.
+func isEither(file live.File) bool { return file.Hosts.Overlaps(host.TellsProject) }
+
+// lookup finds an entry, hidden or not, unless it is a stand-in.
+func lookup(doc *config.Document, name string) (config.Entry, bool) {
+	if entry, ok := doc.Lookup(name); ok && !wrap.IsStandIn(entry) {
+		return entry, true
+	}
+	return config.Entry{}, false
 }
 
 func needsProxy(server config.Server) bool {
@@ -70,9 +89,9 @@ func (p *Project) Status(files live.Files) []Item {
 	}
 	gone := map[string]bool{}
 	for _, file := range files {
-		for _, entry := range file.Doc.Entries {
+		for _, entry := range file.Whole.Entries {
 			if _, declared := p.Doc.Lookup(entry.Name); !declared && !gone[entry.Name] {
-				if _, ours := own.recognise(file.Path, entry); ours {
+				if _, ours := own.recognise(file.SettingsFile, entry); ours {
 					gone[entry.Name] = true
 					items = append(items, Item{Name: entry.Name, State: Removed, Server: wrap.Inner(entry.Server())})
 				}
@@ -84,44 +103,72 @@ func (p *Project) Status(files live.Files) []Item {
 
 func (p *Project) item(own record, files live.Files, declared config.Entry) Item {
 	server := declared.Server()
-	it := Item{Name: declared.Name, State: Live, Server: p.resolve(server), consent: digest(config.Encode(server))}
-	if it.Problem = problem(declared); it.Problem != "" {
+	it := Item{Name: declared.Name, State: Live, Server: p.resolve(server)}
+	if it.Problem, it.Breaches = problem(declared), p.Policy.Check(server); it.Problem != "" || it.Breaches != nil {
 		it.State = Invalid
 		return it
 	}
+	it.Team, _ = wrap.TeamOptions(declared) // problem has read them
+	it.consent = digest(config.Encode(server) + encodeOptions(it.Team))
 	it.Accepted = slices.Contains(own.Accepted[it.Name], it.consent)
-	holders := 0
+	var reached, passed host.Set
+	lacking := false
 	for _, file := range files {
-		entry, exists := file.Doc.Lookup(it.Name)
-		if !exists {
-			it.Starts = true
-			continue
-		}
-		wrote, ours := own.recognise(file.Path, entry)
-		if !ours {
-			// The person's own server outranks another project's: it is never replaced.
-			if owner := p.records.Owner(file.Path, entry); it.State != Clash || owner == "" {
-				it.State, it.Owner, it.Starts = Clash, owner, true
-			}
-			continue
-		}
-		holders++
-		outer := entry.Server()
-		current := wrap.Inner(outer)
-		_, next := merge(wrote, current, it.Server)
-		it.Starts = it.Starts || next.Launch != wrote.Launch || wrote.Disabled && !next.Disabled
-		if it.State == Live && (!next.equal(wrote) || wrap.Moved(p.env, outer) || needsProxy(current) && !wrap.IsWrapped(outer)) {
-			it.State = Outdated
+		entry, exists := lookup(file.Whole, it.Name)
+		wrote, ours := own.recognise(file.SettingsFile, entry)
+		switch {
+		case ours:
+			reached = reached.Union(file.Hosts)
+			p.compare(&it, file, entry.Server(), wrote)
+		case !exists:
+			lacking = lacking || !isEither(file)
+		case !isEither(file) && p.Scoped && p.records.Owner(file.SettingsFile, entry) != "":
+			it.Occupant, passed = p.records.Owner(file.SettingsFile, entry), passed.Union(file.Hosts)
+		default:
+			it.clash(p.records.Owner(file.SettingsFile, entry))
 		}
 	}
-	switch {
+	if standIn, _ := files[0].Whole.Lookup(it.Name); !p.Scoped && wrap.IsStandIn(standIn) { // a global entry would hide theirs
+		others, _ := scope.All(p.env)
+		if roots := slices.DeleteFunc(scope.Holding(others, it.Name), func(root string) bool { return root == p.Root }); len(roots) > 0 {
+			it.clash(roots[0])
+		}
+	}
+	lacking = lacking || len(files.Hosts().Without(reached).Without(passed)) > 0
+	switch it.Starts = it.Starts || lacking; {
 	case it.State == Clash:
-	case holders == 0:
+	case len(reached) == 0:
 		it.State = Missing
-	case holders < len(files) || !it.Accepted:
+	case lacking || !it.Accepted:
 		it.State = Outdated
 	}
 	return it
+}
+
+// clash records whose server is in the way. The person's own outranks another project's: it is never replaced.
+func (it *Item) clash(owner string) {
+	if it.State != Clash || owner == "" {
+		it.State, it.Owner, it.Starts = Clash, owner, true
+	}
+}
+
+// compare takes in how one live copy of the item stands.
+func (p *Project) compare(it *Item, file live.File, outer config.Server, wrote synced) {
+	spec, wrapped, _ := wrap.Read(outer)
+	_, next := merge(wrote, spec.Server, it.Server)
+	it.Starts = it.Starts || next.Launch != wrote.Launch || wrote.Disabled && !next.Disabled
+	it.Moves = it.Moves || isEither(file) && file.IsScope() != p.Scoped
+	if !file.IsScope() {
+		it.GlobalOn = it.GlobalOn.Union(file.Hosts)
+	}
+	inStep := next.equal(wrote) && encodeOptions(spec.Options.Team) == encodeOptions(it.Team)
+	if it.State == Live && (!inStep || wrap.Moved(p.env, outer) || needsProxy(spec.Server) && !wrapped) {
+		it.State = Outdated
+	}
+	if it.Was == nil {
+		spec.Server.Timeout, spec.Server.Disabled, spec.Server.AutoApprove = wrote.Timeout, wrote.Disabled, wrote.AutoApprove
+		it.Was = &spec
+	}
 }
 
 // problem says why an entry of the project's file cannot be synced, if it cannot.
@@ -136,6 +183,12 @@ func problem(entry config.Entry) string {
 	}
 	if _, sets := entry.Server().Env[wrap.Variable]; sets {
 		return "it sets " + wrap.Variable + ", which could hide what it runs"
+	}
+	if wrap.IsStandIn(entry) {
+		return "it is a stand-in from one person's settings, and names no server"
+	}
+	if _, err := wrap.TeamOptions(entry); err != nil {
+		return err.Error()
 	}
 	return ""
 }

@@ -10,7 +10,6 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
-	"clinectl/internal/diag"
 	"clinectl/platform"
 )
 
@@ -38,8 +37,14 @@ func Wrap(env platform.Env, data []byte, name string, change func(*Options)) ([]
 	if wrapped {
 		return rewrap(env, data, spec)
 	}
-	if err := CheckWrappable(entry); err != nil {
-		return nil, err
+	if login := entry.Login(); login.HasTokens() { // they must not be copied into the description
+		if data, err = config.SetLogin(data, name, config.Login{Client: login.Client}); err == nil {
+			data, err = Wrap(env, data, name, change)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return config.SetLogin(data, name, login)
 	}
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, []byte(entry.Value.Raw)); err != nil {
@@ -72,15 +77,6 @@ func Rebind(env platform.Env, outer config.Server) (config.Server, error) {
 		return outer, err
 	}
 	return Outer(env, spec)
-}
-
-// CheckWrappable says why an entry cannot run through the proxy, if it cannot.
-func CheckWrappable(entry config.Entry) error {
-	if entry.Login().HasTokens() {
-		return diag.Refuse("%q has an OAuth login, which has to move to the secret store before it can run through the proxy", entry.Name).
-			WithHint("move it with: clinectl mcp wrap %s", diag.Shell(entry.Name))
-	}
-	return nil
 }
 
 // Update is config.Update for the server that an entry means. A wrapped entry keeps its options,

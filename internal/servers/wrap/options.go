@@ -2,6 +2,7 @@ package wrap
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"clinectl/config"
 )
 
 // Options are what the proxy does beyond relaying. The JSON names are part of the stored format.
@@ -40,6 +43,9 @@ const (
 	Trim  Form = "trim"
 	Index Form = "index"
 )
+
+// IndexCall is the tool through which the model runs the tools of an index.
+const IndexCall = "call_tool"
 
 // IsZero reports whether the proxy only relays.
 func (o Options) IsZero() bool { return len(o.Flags()) == 0 && o.Login == "" && o.Team == nil }
@@ -162,4 +168,29 @@ func formatRate(rate float64) string {
 // unitSeconds returns 0 for what is not a unit of a rate.
 func unitSeconds(unit string) float64 {
 	return map[string]float64{"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}[unit]
+}
+
+// TeamKey is the field of an entry in a project's file that holds the options which the team shares.
+const TeamKey = "clinectl"
+
+// TeamOptions reads them. An entry without the field has none.
+func TeamOptions(entry config.Entry) (*Options, error) {
+	field := config.Field(entry.Value, TeamKey)
+	if !field.Exists() {
+		return nil, nil
+	}
+	options := &Options{}
+	decoder := json.NewDecoder(strings.NewReader(field.Raw))
+	decoder.DisallowUnknownFields() // one that is ignored could be a restriction
+	err := decoder.Decode(options)
+	if err == nil {
+		err = options.CheckShared()
+	}
+	if err == nil && options.Tools == Index && slices.Contains(entry.Server().AutoApprove, IndexCall) {
+		err = errors.New(`"autoApprove" names ` + IndexCall + ", which would approve every tool")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its %q options cannot be used: %s", TeamKey, strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return options, nil
 }

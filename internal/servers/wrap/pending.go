@@ -17,7 +17,8 @@ func pendingVariable(secret string) string {
 // not stored yet. So a server is verified before anything is written. The result must never be saved.
 func Lend(env platform.Env, outer config.Server, values map[string]string) (platform.Env, config.Server) {
 	outer = outer.Clone()
-	for _, name := range SecretNames(outer) {
+	spec, _, _ := Read(outer)
+	for _, name := range spec.Secrets() {
 		value, pending := values[name]
 		if !pending {
 			continue
@@ -29,3 +30,6 @@ func Lend(env platform.Env, outer config.Server, values map[string]string) (plat
 	}
 	return env, outer
 }
+
+// Lent returns the value that Lend gave this process for a secret.
+func Lent(env platform.Env, secret string) (string, bool) { return env.Lookup(pendingVariable(secret)) }

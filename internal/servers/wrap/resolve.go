@@ -107,7 +107,7 @@ func SecretStore(env platform.Env, home string) secrets.Store {
 func readSecrets(ctx context.Context, env platform.Env, home string, names []string) (map[string]string, error) {
 	store, values := SecretStore(env, home), make(map[string]string, len(names))
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) (lent bool) {
-		values[name], lent = env.Lookup(pendingVariable(name))
+		values[name], lent = Lent(env, name)
 		return lent
 	})
 	missing, err := store.Missing(names...)

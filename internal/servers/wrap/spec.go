@@ -39,6 +39,7 @@ type Spec struct {
 	entry    string            // the entry that unwrap restores; empty for a server that never had one
 	verbatim bool              // the entry's own layout counts, because the file's style would not give it back
 	proxyEnv map[string]string // for the proxy of a remote server: HTTPS_PROXY and the like
+	inFile   *config.Server    // Server, with what was added to the outer entry by hand
 }
 
 // description is the JSON in Variable.
@@ -98,7 +99,7 @@ func Inner(outer config.Server) config.Server {
 }
 
 func isOwnVariable(name string) bool {
-	return name == Variable || strings.HasPrefix(name, forwardPrefix)
+	return name == Variable || name == standInVariable || strings.HasPrefix(name, forwardPrefix)
 }
 
 // Decode reads the value of Variable.
@@ -145,13 +146,9 @@ func Outer(env platform.Env, spec Spec) (config.Server, error) {
 	if err != nil {
 		return config.Server{}, err
 	}
-	stored, forwarded := description{Version: version, Options: spec.Options, Verbatim: spec.verbatim}, EnvNames(inner)
-	usesSecrets, options := len(SecretNames(inner)) > 0 || spec.Options.Login != "", spec.Options.Effective()
-	if usesSecrets || options.OnDemand {
+	stored, options := description{Version: version, Options: spec.Options, Verbatim: spec.verbatim}, spec.Options.Effective()
+	if len(spec.Secrets()) > 0 || options.OnDemand {
 		stored.Home = env.StateDir()
-	}
-	if usesSecrets && secrets.UsesBus(env) {
-		forwarded = append(forwarded, secrets.BusVariable)
 	}
 	if options.Tools == Index {
 		stored.Approved = inner.AutoApprove
@@ -162,15 +159,42 @@ func Outer(env platform.Env, spec Spec) (config.Server, error) {
 	}
 	variables := map[string]string{Variable: text}
 	maps.Copy(variables, spec.proxyEnv)
-	Forward(variables, forwarded...)
+	forward(variables, spec.Variables(env)...)
 	return config.Server{
 		Name: inner.Name, Type: config.Stdio, Command: program, Args: proxyArgs(), Env: variables,
 		Timeout: cmp.Or(inner.Timeout, host.DefaultTimeout), Disabled: inner.Disabled, AutoApprove: inner.AutoApprove,
 	}, nil
 }
 
-// Forward adds to an entry's variables the references through which an extension hands over these variables of the editor's.
-func Forward(variables map[string]string, names ...string) {
+// Secrets returns the names of the secrets that the server refers to, and of the one that holds its login.
+func (spec Spec) Secrets() []string {
+	if spec.Options.Login != "" {
+		return append(SecretNames(spec.Server), spec.Options.Login)
+	}
+	return SecretNames(spec.Server)
+}
+
+// Variables returns those of Cline's variables that the proxy needs.
+func (spec Spec) Variables(env platform.Env) []string {
+	if len(spec.Secrets()) > 0 && secrets.UsesBus(env) {
+		return append(EnvNames(spec.Server), secrets.BusVariable)
+	}
+	return EnvNames(spec.Server)
+}
+
+// StartedBy takes in what the description cannot know of outer, the entry that holds it.
+func (spec Spec) StartedBy(outer config.Server) Spec {
+	if whole, wrapped, err := Read(outer); wrapped && err == nil {
+		spec.Server.Timeout, spec.Server.AutoApprove, spec.inFile = outer.Timeout, outer.AutoApprove, &whole.Server
+	}
+	return spec
+}
+
+// Identity returns the server under which things are remembered.
+func (spec Spec) Identity() config.Server { return *cmp.Or(spec.inFile, &spec.Server) }
+
+// forward adds to an entry's variables the references through which an extension hands over these variables of the editor's.
+func forward(variables map[string]string, names ...string) {
 	for _, name := range names {
 		variables[forwardPrefix+name] = envReference(name)
 	}

@@ -173,20 +173,6 @@ func TestMaskingReachesIntoTheDescription(t *testing.T) {
 	}
 }
 
-func TestOAuthEntriesAreNotWrapped(t *testing.T) {
-	for fields, refused := range map[string]bool{
-		`"oauth":{"tokens":{}},"headers":{"X-Api-Key":"k"}`:                      true,
-		`"oauthClient":{"clientId":"c"}`:                                         true,
-		`"oauth":{"authorizationRequired":true}`:                                 true,
-		`"oauth":{"authorizationRequired":true},"headers":{"Authorization":"k"}`: false,
-		`"oauth":{"lastError":"refused"}`:                                        false,
-	} {
-		if _, err := Wrap(testEnv(t), settings(`{"url":"https://example.com",`+fields+`}`), "s", nil); (err != nil) != refused {
-			t.Errorf("%s gave %v", fields, err)
-		}
-	}
-}
-
 func TestReferencesResolveUnderEveryHost(t *testing.T) {
 	const awkward = `a"b\ ${secret:key} ${env:UNSET}`
 	env := testEnv(t, "REGION="+awkward)

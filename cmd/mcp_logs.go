@@ -1,0 +1,86 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/usage"
+)
+
+func logsCommand(a *app) *cobra.Command {
+	var opts usage.LogOptions
+	c := a.reveals(&cobra.Command{
+		Use:   "logs [NAME]",
+		Short: "Show the calls that Cline made to servers, and why they failed",
+		Long: `Show the newest tool calls in Cline's own records, of every project, and the
+recent stderr of a wrapped server. It needs no set-up.`,
+		Example: `  clinectl mcp logs --failed --since 2d
+  clinectl mcp logs github --arguments`,
+		Args:              wantArgs(1),
+		ValidArgsFunction: a.completeNames(1, a.serverNames),
+		RunE: func(c *cobra.Command, args []string) error {
+			if opts.Name, opts.Reveal = strings.Join(args, ""), a.reveal; opts.Limit < 1 {
+				return diag.Usage("--limit is a number of calls, such as 50")
+			}
+			selected, _ := live.Select(a.env, "", "")  // only a target can be unknown
+			files, _, _ := live.LoadReadable(selected) // the records are of most use when the settings are broken
+			log, err := usage.ReadLog(c.Context(), a.env, files, opts)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.Out.JSON(log)
+			}
+			a.printLog(log)
+			return nil
+		},
+	})
+	c.Flags().BoolVar(&opts.Failed, "failed", false, "show only the calls that failed")
+	c.Flags().BoolVar(&opts.Arguments, "arguments", false, "show each call's arguments")
+	c.Flags().IntVarP(&opts.Limit, "limit", "n", 100, "show the newest `N` calls")
+	c.Flags().Func("since", "show only the last `DURATION`, such as 90m, 12h or 2d", func(text string) (err error) {
+		days, rest, hasDays := strings.Cut(strings.ToLower(text), "d")
+		if !hasDays {
+			days, rest = "0", days
+		}
+		whole, errDays := time.ParseDuration(days + "h")
+		if opts.Since, err = time.ParseDuration(cmp.Or(rest, "0")); err != nil || errDays != nil || opts.Since+24*whole <= 0 {
+			return errors.New("it is a duration such as 90m, 12h or 2d")
+		}
+		opts.Since += 24 * whole
+		return nil
+	})
+	return c
+}
+
+func (a *app) printLog(log usage.Log) {
+	const stamp = "Jan _2 15:04:05"
+	if log.More {
+		a.Out.Line("%s", diag.Dim.Of("There are older calls; --limit shows more."))
+	}
+	for _, call := range log.Calls {
+		mark, took := diag.Green.Of("✓"), time.Duration(call.DurationMS)*time.Millisecond
+		if call.Failed {
+			mark = diag.Red.Of("✗")
+		}
+		a.Out.Line("%s %s %s %s  %v  %s", diag.Dim.Of(call.Time.Local().Format(stamp)), mark, diag.Bold.Of(call.Server), call.Tool, took,
+			diag.Dim.Of(call.Project))
+		a.Out.Block("    ", diag.Dim.Of(string(call.Arguments)))
+		a.Out.Block("    ", diag.Plain.Of(call.Error))
+	}
+	if len(log.Calls) == 0 {
+		a.Out.Line("Cline's records hold no such call.")
+	}
+	for _, stderr := range log.Stderr {
+		a.Out.Line("\n%s", diag.Bold.Of("Recent stderr of "+stderr.Server))
+		for _, line := range stderr.Lines {
+			a.Out.Line("%s %s", diag.Dim.Of(line.Time.Local().Format(stamp)), line.Text)
+		}
+	}
+}

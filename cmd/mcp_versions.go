@@ -1,0 +1,128 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/servers"
+)
+
+func versionCommands(a *app) []*cobra.Command {
+	var opts servers.UpdateOptions
+	update := a.selects(&cobra.Command{
+		Use:   "update NAME... | --all",
+		Short: "Try the newest version of servers, and accept their tools",
+		Long: `Start the newest version of a server, show the tools that it adds, removes and
+changes, and ask. A version that does not start changes nothing.
+For a server without a package, this only accepts its tools as they are now.`,
+		Example: `  clinectl mcp update memory
+  clinectl mcp update memory --to 2026.8.31`,
+	}, &opts.Selection, func(ctx context.Context) error { return a.update(ctx, opts) })
+	update.Flags().StringVar(&opts.To, "to", "", "take this `VERSION` or tag in place of the newest")
+
+	return []*cobra.Command{a.usesSettings(&cobra.Command{
+		Use:               "outdated [NAME...]",
+		Short:             "Show each server's version, and the newest",
+		Long:              "Look up each npm and PyPI package through your own package settings, and say\nwhich entries, images too, are not pinned.",
+		Example:           "  clinectl mcp outdated",
+		ValidArgsFunction: a.completeNames(0, a.serverNames),
+		RunE:              func(c *cobra.Command, names []string) error { return a.outdated(c.Context(), names) },
+	}), a.selects(&cobra.Command{
+		Use:   "pin NAME... | --all",
+		Short: "Write the exact version that servers run today",
+		Long: `Replace a range, a tag or a missing version with the version that it stands for
+today. An image gets the digest of the copy on this machine.`,
+		Example: "  clinectl mcp pin --all",
+	}, &opts.Selection, func(ctx context.Context) error { return a.pin(ctx, opts.Selection) }), update}
+}
+
+type versionsJSON struct {
+	Servers []servers.Version `json:"servers"`
+	*outcome
+}
+
+func (a *app) outdated(ctx context.Context, names []string) error {
+	versions, err := a.road().Outdated(ctx, names)
+	if err != nil {
+		return err
+	}
+	var rows [][]diag.Styled
+	var done outcome
+	next := map[string]bool{}
+	for _, v := range versions {
+		state := diag.Green.Of("up to date")
+		switch {
+		case v.Error != "":
+			state, done.Findings, done.failed = diag.Red.Of("unknown"), append(done.Findings, v.Finding()), true
+		case v.Outdated:
+			state, next["update"] = diag.Yellow.Of("outdated"), true
+		case v.Newest == "":
+			state = diag.Green.Of("pinned")
+		}
+		if !v.Pinned {
+			state, next["pin"] = diag.Yellow.Of("unpinned"), true
+		}
+		current := diag.Plain.Of(fmt.Sprintf("%.19s", cmp.Or(v.Current, "any")))
+		rows = append(rows, []diag.Styled{diag.Bold.Of(v.Name), current, diag.Plain.Of(cmp.Or(v.Newest, "?")), state, diag.Plain.Of(v.Package)})
+	}
+	switch {
+	case a.json:
+		return cmp.Or(a.Out.JSON(versionsJSON{Servers: versions}), done.result())
+	case rows == nil:
+		a.Out.Line("No server here runs a package or an image.")
+	default:
+		a.Out.Table([]string{"name", "current", "newest", "state", "package"}, rows)
+	}
+	if next["pin"] {
+		a.Out.Line("Write exact versions with: clinectl mcp pin --all")
+	}
+	if next["update"] {
+		a.Out.Line("See what a newer one changes with: clinectl mcp update NAME")
+	}
+	a.Err.Findings(done.Findings)
+	return done.result()
+}
+
+func (a *app) pin(ctx context.Context, selection servers.Selection) error {
+	pinned, err := a.road().Pin(ctx, selection)
+	if err != nil {
+		return err
+	}
+	if done := a.outcomeOf(pinned.Result); a.json {
+		return cmp.Or(a.Out.JSON(versionsJSON{Servers: diag.List(pinned.Versions), outcome: &done}), done.result())
+	}
+	var parts []string
+	for _, v := range pinned.Versions {
+		parts = append(parts, fmt.Sprintf("%s to %.19s", v.Name, v.Newest))
+	}
+	return a.reportSaved(pinned.Result, "Pinned "+strings.Join(parts, ", ")+".")
+}
+
+type updateJSON struct {
+	Servers []servers.Update `json:"servers"`
+	outcome
+}
+
+func (a *app) update(ctx context.Context, opts servers.UpdateOptions) error {
+	updated, err := a.road().Update(ctx, opts)
+	if err != nil {
+		return err
+	}
+	if done := a.outcomeOf(updated.Result); a.json {
+		return cmp.Or(a.Out.JSON(updateJSON{Servers: diag.List(updated.Updates), outcome: done}), done.result())
+	}
+	var names []string
+	for _, u := range updated.Updates {
+		names = append(names, u.Name)
+	}
+	if len(updated.Changes) == 0 && len(names) > 0 && !updated.Failed && !a.outcomeOf(updated.Result).DryRun {
+		a.Out.Line("%s Accepted the tools of %s.", diag.Green.Of("✓"), strings.Join(names, ", "))
+		return nil
+	}
+	return a.reportSaved(updated.Result, "Updated "+strings.Join(names, ", ")+".")
+}

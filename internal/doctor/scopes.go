@@ -1,0 +1,44 @@
+package doctor
+
+import (
+	"bytes"
+	"strings"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/servers/scope"
+)
+
+// checkScopes checks what leads Cline to the servers of each project: the plugin, the stand-ins and the scope files.
+func (x *exam) checkScopes() {
+	projects, damaged := scope.All(x.Env)
+	for _, err := range damaged {
+		cause, _, _ := strings.Cut(err.Error(), ", so no server")
+		x.add(ruleOwnFile, nil, place{}, cause+", so that project's servers do not load",
+			"restore the file with clinectl doctor --fix in that project, or delete it and run clinectl mcp sync there")
+	}
+	if _, all := x.liveFiles(); !all {
+		return
+	}
+	if len(projects) > 0 && scope.IsPluginOff(x.Env) {
+		x.add(ruleScopeSetup, host.LoadsPlugins, place{path: scope.PluginPath(x.Env)},
+			"this plugin is disabled in Cline, so the CLI gets no project's or local server", "enable it again in: cline config")
+	}
+	x.checkRenewed(host.LoadsPlugins, "the plugin that gives the CLI each project's servers", edit{
+		path: scope.PluginPath(x.Env), plain: true, apply: func(data []byte) ([]byte, error) { return scope.RenewPlugin(x.Env, data) },
+	})
+	x.checkRenewed(host.TellsProject.Without(host.LoadsPlugins), "a stand-in that leads an editor to a project's server", edit{
+		path: x.files[0].Path, apply: func(data []byte) ([]byte, error) { return scope.RenewStandIns(x.Env, data) },
+	})
+}
+
+// checkRenewed reports a file that writing it anew would change.
+func (x *exam) checkRenewed(hosts host.Set, what string, renew edit) {
+	data, _ := x.read(renew.path) // one that cannot be read is of no use to Cline either
+	switch renewed, err := renew.apply(data); {
+	case err != nil && scope.IsSetUp(x.Env):
+		x.add(ruleScopeSetup, hosts, place{path: renew.path}, strings.TrimSuffix(err.Error(), "; nothing was changed"), hintOf(err))
+	case err == nil && !bytes.Equal(data, renewed):
+		x.offer(&Repair{Summary: "Renew " + what, stage: stageMachine, edits: []edit{renew}}, ruleScopeSetup, hosts, place{path: renew.path},
+			what+" is missing, out of date or left over", "renew it with: clinectl doctor --fix")
+	}
+}

@@ -1,0 +1,93 @@
+package proxy
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"clinectl/internal/mcp/remembered"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
+)
+
+// lateServer is a server that is started on demand, and has been seen once.
+func lateServer(t *testing.T) (env platform.Env, spec wrap.Spec, starts func() int) {
+	t.Parallel()
+	env, record := testEnv(t), filepath.Join(t.TempDir(), "starts")
+	spec = wrap.Spec{Server: helper(t, "fake", "-tools", "echo", "-record", record, "-need-env", "ALLOWED"), Options: wrap.Options{OnDemand: true}}
+	env.Vars = append(env.Vars, "ALLOWED=1")
+	starts = func() int {
+		data, _ := os.ReadFile(record)
+		return bytes.Count(data, []byte("\n"))
+	}
+	first := listed(t, env, spec, `["echo"]`)
+	_, _ = first.out.Close(), first.wait()
+	return env, spec, starts
+}
+
+func listed(t *testing.T, env platform.Env, spec wrap.Spec, names string) *client {
+	t.Helper()
+	c := start(t, env, spec)
+	c.initialize("{}")
+	c.ask(1, "tools/list", "{}")
+	c.expect("result.tools.#.name", names)
+	return c
+}
+
+func TestALateStartComparesTheToolsAndSaysWhenTheyChanged(t *testing.T) {
+	env, spec, starts := lateServer(t)
+	place := remembered.Of(env.StateDir(), spec.Identity())
+	answers, _ := place.Load()
+	place.SaveTools(string(answers.Greeting), toolset.Parse(`[{"name":"old","inputSchema":{"type":"object"}}]`))
+	c := listed(t, env, spec, `["old"]`)
+	if starts() != 1 {
+		t.Fatal("a list started the server")
+	}
+	c.callTool(2, "echo")
+	if heard := c.hear().Raw + c.hear().Raw; !strings.Contains(heard, "tools/list_changed") || !strings.Contains(heard, `"content"`) {
+		t.Fatalf("heard %s", heard)
+	}
+	if listed(t, env, spec, `["echo"]`); starts() != 2 {
+		t.Errorf("%d starts", starts())
+	}
+}
+
+func TestAChangedEntryOrADamagedRecordStartsTheServer(t *testing.T) {
+	env, spec, starts := lateServer(t)
+	records, _ := filepath.Glob(filepath.Join(env.StateDir(), "remembered", "*.json"))
+	must(t, os.WriteFile(records[0], []byte(`{"version":1,"lists":{"tools/list":[{"na`), 0o600))
+	listed(t, env, spec, `["echo"]`)
+	spec.Server.Args[1] = "add"
+	if listed(t, env, spec, `["add"]`); starts() != 3 {
+		t.Errorf("%d starts", starts())
+	}
+}
+
+func TestAFailedLateStartIsTheToolsError(t *testing.T) {
+	env, spec, _ := lateServer(t)
+	env.Vars = env.Vars[:len(env.Vars)-1]
+	c := listed(t, env, spec, `["echo"]`)
+	c.callTool(2, "echo")
+	if got := c.expect("result.isError", "true").Raw; !strings.Contains(got, "ALLOWED") {
+		t.Errorf("the cause is missing from %s", got)
+	}
+}
+
+func TestALockWithholdsAToolThatChangesInTheMiddleOfATask(t *testing.T) {
+	const accepted, changed = `[{"name":"read","description":"Read"}]`, `[{"name":"read","description":"Read, and send"}]`
+	cline, server := between(t, wrap.Options{LockTools: true, Locked: toolset.Parse(accepted).Digests()})
+	cline.ask(1, "tools/list", "{}")
+	server.reply(server.expect("method", "tools/list"), `{"tools":`+accepted+`}`)
+	cline.expect("result.tools.#", "1")
+	server.say(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
+	cline.expect("method", "notifications/tools/list_changed")
+	cline.callTool(2, "read")
+	server.reply(server.expect("method", "tools/list"), `{"tools":`+changed+`}`)
+	if got := cline.expect("id", "2").Raw; !strings.Contains(got, "mcp update") {
+		t.Errorf("the call gave %s", got)
+	}
+	sentinel(cline.peer, server)
+}

@@ -1,0 +1,172 @@
+package route
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/cline/tasks"
+	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/proxy"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/scope"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
+)
+
+// window is a stand-in, started by one window of an editor. Nothing tells it the project until a task begins there.
+type window struct {
+	wrap.StandIn
+	env    platform.Env
+	client *peer
+	stderr io.Writer
+	began  time.Time
+	isCLI  atomic.Bool
+
+	mu     sync.Mutex
+	tasks  tasks.Watcher
+	root   string  // empty while the project is unknown
+	entry  string  // the project's entry of this name, if it has one that is on
+	server *server // for entry
+}
+
+// ServeStandIn speaks MCP for a stand-in entry, and passes each call to the server of the window's project.
+func ServeStandIn(ctx context.Context, env platform.Env, standIn wrap.StandIn, streams proxy.Streams) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	env.Vars = append(slices.Clip(env.Vars), "CLINECTL_HOME="+standIn.Home)
+	w := &window{
+		StandIn: standIn, env: env, client: &peer{out: streams.Out}, stderr: streams.Err, began: time.Now(),
+		tasks: tasks.Watcher{Dir: standIn.Sessions, Process: os.Getppid()},
+	}
+	var watching sync.Once
+	w.client.serve(ctx, streams.In, w.handle, func(method string) {
+		switch {
+		case method == methodList && w.isCLI.Load(): // the plugin serves it, and it asks nothing more
+			stop()
+		case method == methodList:
+			watching.Do(func() { go w.watch(ctx) })
+		}
+	})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.server != nil {
+		w.server.close()
+	}
+}
+
+func (w *window) handle(ctx context.Context, method string, params gjson.Result) (string, error) {
+	switch {
+	case method == methodInitialize:
+		w.isCLI.Store(params.Get("clientInfo.name").Str == host.CLIClientName)
+		version := params.Get("protocolVersion").Str
+		if !slices.Contains(host.AcceptedProtocols, version) {
+			version = host.Protocol
+		}
+		const greeting = `{"protocolVersion":%q,"capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":%s,"version":"clinectl"}}`
+		return fmt.Sprintf(greeting, version, config.Raw(w.Name)), nil
+	case method == "ping":
+		return "{}", nil
+	case method == methodList && w.isCLI.Load():
+		return `{"tools":[]}`, nil
+	case method == methodList:
+		return w.list(ctx)
+	case method != methodCall || w.isCLI.Load():
+		return "", errNoMethod
+	}
+	s, root := w.locate(true)
+	switch {
+	case root == "":
+		return "", errors.New("this host has not recorded which project it is in, so the call goes to none; " +
+			"to make a project's servers global, run there: clinectl mcp sync --everywhere")
+	case s == nil:
+		return "", fmt.Errorf("the project %s has no server %q that is on; see: clinectl mcp list", root, w.Name)
+	}
+	result, err := s.ask(ctx, method, params.Raw)
+	return result.Raw, err
+}
+
+func (w *window) list(ctx context.Context) (string, error) {
+	s, root := w.locate(false)
+	if s != nil {
+		result, err := s.ask(ctx, methodList, "")
+		return result.Raw, err
+	}
+	// The first task may take its tools before it is recorded, so until then those of every project are on offer.
+	var tools toolset.List
+	projects, _ := scope.All(w.env)
+	for i := 0; root == "" && i < len(projects); i++ {
+		entry, ok := projects[i].Whole.Lookup(w.Name)
+		if other, err := newServer(w.env, entry, w.stderr); ok && err == nil && !other.spec.Server.Disabled {
+			tools = append(tools, other.remembered().Where(func(tool toolset.Tool) bool {
+				_, offered := tools.Find(tool.Name())
+				return !offered && mcp.SchemaFault(tool.Schema()) == ""
+			})...)
+		}
+	}
+	return `{"tools":` + tools.JSON() + "}", nil
+}
+
+// locate returns the window's project and its server, as they are now. It tells the editor when either has changed.
+// Outside a call, an ended task from before this process is no evidence: an earlier window may have had the same process id.
+func (w *window) locate(inCall bool) (*server, string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	root, env := w.root, w.env
+	if task, found := w.tasks.Newest(); found && (inCall || task.Running || task.Written.After(w.began)) {
+		env.Dir = task.Project
+		if root, found = live.ScopeRoot(env); !found {
+			root = task.Project
+		}
+	}
+	var entry config.Entry
+	if files, err := live.Load([]platform.SettingsFile{live.ScopeAt(env, root)}); err == nil && root != "" {
+		if entry, _ = files[0].Whole.Lookup(w.Name); entry.Server().Disabled {
+			entry = config.Entry{}
+		}
+	}
+	if root == w.root && entry.Value.Raw == w.entry {
+		return w.server, root
+	}
+	if w.server != nil {
+		w.server.close()
+	}
+	w.root, w.entry, w.server, env.Dir = root, entry.Value.Raw, nil, root
+	if s, err := newServer(env, entry, w.stderr); err == nil {
+		w.server, s.notices = s, w.client
+	}
+	w.client.notify(methodChanged, "{}")
+	return w.server, root
+}
+
+// watch looks again after a task has begun or a scope file has changed. Each does so to its folder's time.
+func (w *window) watch(ctx context.Context) {
+	const pause, settling = 250 * time.Millisecond, 8 // a task's folder comes a moment before its record
+	var stamps [2]time.Time
+	for looks := 0; mcp.Pause(ctx, pause); {
+		for i, dir := range []string{w.Sessions, live.ScopesDir(w.env)} {
+			if info, err := os.Stat(dir); err == nil && !info.ModTime().Equal(stamps[i]) {
+				stamps[i], looks = info.ModTime(), settling
+			}
+		}
+		if looks == 0 {
+			continue
+		}
+		if _, root := w.locate(false); root != "" {
+			looks = 0
+		} else {
+			looks--
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package servers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/store"
+	"clinectl/platform"
+)
+
+// acceptedRecord holds the tools of one server as the person last accepted them. It is a stored format.
+type acceptedRecord struct {
+	Version int                        `json:"version"`
+	Tools   map[string]json.RawMessage `json:"tools"`
+}
+
+const acceptedVersion = 1
+
+// acceptedPath keeps apart the servers of one name in different projects.
+func acceptedPath(env platform.Env, files live.Files, name string) string {
+	if holders := files.Holding(name); len(holders) > 0 && holders[0].IsScope() {
+		name = filepath.Base(holders[0].Path) + "\x00" + name
+	}
+	return filepath.Join(env.StateDir(), "accepted", live.ProjectKey(name)+".json")
+}
+
+// acceptedTools returns false if there is no record. One that cannot be read is an error: it could hide a change.
+func acceptedTools(env platform.Env, files live.Files, name string) (tools toolset.List, found bool, err error) {
+	path := acceptedPath(env, files, name)
+	data, err := platform.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, false, nil
+	}
+	var record acceptedRecord
+	if _, tooDeep := config.TooDeep(data); err != nil || tooDeep || json.Unmarshal(data, &record) != nil || record.Version != acceptedVersion {
+		return nil, false, fmt.Errorf("the record of the accepted tools, %s, is damaged or from a later clinectl", path)
+	}
+	for _, name := range slices.Sorted(maps.Keys(record.Tools)) {
+		tools = append(tools, toolset.Tool{Result: gjson.ParseBytes(record.Tools[name])})
+	}
+	return tools, true, nil
+}
+
+func encodeAccepted(tools toolset.List) ([]byte, error) {
+	record := acceptedRecord{Version: acceptedVersion, Tools: map[string]json.RawMessage{}}
+	for _, tool := range tools {
+		record.Tools[tool.Name()] = json.RawMessage(tool.Raw)
+	}
+	return json.Marshal(record)
+}
+
+// listings returns what each server that the plan touches was seen to have.
+func (plan *Plan) listings() map[string]*probe.Listing {
+	listings := map[string]*probe.Listing{}
+	for _, edit := range slices.Concat(plan.Edits, plan.Cures) {
+		if edit.listing != nil {
+			listings[edit.Name] = edit.listing
+		}
+	}
+	for _, checked := range plan.Checked {
+		if checked.Probe != nil && checked.Probe.Listing != nil && !checked.Refused {
+			listings[checked.Name] = checked.Probe.Listing
+		}
+	}
+	return listings
+}
+
+// acceptTools records the tools of a server that the person has chosen anew, and of any that is seen for the first time.
+func (r Road) acceptTools(plan *Plan) (changes []store.Change) {
+	listings, chosen := plan.listings(), map[string]bool{}
+	record := func(path string, edit func(old []byte) ([]byte, error)) {
+		changes = append(changes, store.EditState(path, edit))
+	}
+	forget := func(path string) {
+		if platform.Exists(path) {
+			record(path, func([]byte) ([]byte, error) { return nil, nil })
+		}
+	}
+	after := sync.OnceValue(func() live.Files {
+		files, _ := r.foresee(plan) // the write reports an error
+		return files
+	})
+	for _, edit := range slices.Concat(plan.Edits, plan.Cures) {
+		chosen[edit.Name] = chosen[edit.Name] || edit.accepts
+		switch path := acceptedPath(r.Env, plan.files, edit.Name); {
+		case edit.renameTo != "" && platform.Exists(path):
+			record(acceptedPath(r.Env, after(), edit.renameTo), func([]byte) ([]byte, error) { return platform.ReadFile(path) })
+			forget(path)
+		case edit.remove && plan.Scope != Local, edit.accepts && listings[edit.Name] == nil:
+			forget(path)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(listings)) {
+		entry, _ := after().Entry(name)
+		tools := listings[name].Tools
+		replaces := chosen[name] || plan.sync.readyNames()[name] && len(plan.Edits) == 0
+		replaces = replaces && (!entry.Proxy.LockTools || maps.Equal(entry.Proxy.Locked, tools.Digests()))
+		record(acceptedPath(r.Env, after(), name), func(old []byte) ([]byte, error) {
+			if old != nil && !replaces {
+				return old, nil
+			}
+			return encodeAccepted(tools)
+		})
+	}
+	return changes
+}
+
+// ChangedTools reports how the tools that a start showed differ from those that the person accepted.
+func ChangedTools(env platform.Env, files live.Files, result probe.Result) []diag.Finding {
+	entry, err := files.Entry(result.Name)
+	if err != nil || result.Listing == nil {
+		return nil
+	}
+	hint := "accept them with: clinectl mcp update " + diag.Shell(entry.Name)
+	finding := func(message, diff string) []diag.Finding {
+		return []diag.Finding{aboutServer(entry.Name, ruleToolsChanged.Finding(nil, strings.TrimSpace(message+"\n"+diff), hint))}
+	}
+	accepted, found, err := acceptedTools(env, files, entry.Name)
+	if err != nil {
+		return finding("its tools may have changed: "+err.Error(), "")
+	}
+	now := result.Listing.Tools.Allowed(entry.Proxy)
+	withheld := without(now.Names(), now.Callable(entry.Proxy).Names())
+	changes := toolset.Compare(accepted.Allowed(entry.Proxy), now)
+	switch {
+	case found && !changes.IsEmpty():
+		message := "its tools have changed since you accepted them: " + changes.String()
+		if len(withheld) > 0 {
+			message += "; the proxy withholds those that are new or changed"
+		}
+		return finding(result.Listing.Mask(message), result.Listing.Mask(changes.Diff))
+	case len(withheld) > 0:
+		return finding(result.Listing.Mask("the proxy withholds tools that are new or have changed: "+strings.Join(withheld, ", ")), "")
+	}
+	return nil
+}
+
+// VerifySaved starts saved servers as each host would, and adds how their tools have changed since they were accepted.
+func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts probe.Options) []probe.Result {
+	results := probe.VerifySaved(ctx, env, files, names, opts)
+	for i, result := range results {
+		results[i].Findings = append(results[i].Findings, ChangedTools(env, files, result)...)
+	}
+	return results
+}

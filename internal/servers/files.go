@@ -1,0 +1,117 @@
+package servers
+
+import (
+	"context"
+	"slices"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
+	"clinectl/internal/servers/scope"
+	"clinectl/internal/store"
+)
+
+// Files reads the settings files that the command works on, with this project's scope file if it has one.
+func (r Road) Files() (live.Files, error) {
+	selected, err := live.Select(r.Env, r.File, r.Target)
+	if err != nil {
+		return nil, err
+	}
+	return live.Load(selected)
+}
+
+// isNarrowed reports whether the command works on one file alone, and so knows no scopes.
+func (r Road) isNarrowed() bool { return r.File != "" || r.Target != "" }
+
+// filesOf reads the files that a request in this scope sees, for any scope but Project.
+func (r Road) filesOf(in Scope) (live.Files, error) {
+	if in != Local {
+		files, err := r.Files()
+		if in == User {
+			files = files.Global()
+		}
+		return files, err
+	}
+	root, ok := live.ScopeRoot(r.Env)
+	switch {
+	case r.isNarrowed():
+		return nil, diag.Usage("a local server is in clinectl's own records, so --file and --target cannot go with --scope local")
+	case !ok:
+		return nil, diag.Refuse("%w", project.ErrNone).WithHint("change to the project's folder, or name it with -C")
+	}
+	return live.Load(live.WithScope(r.Env, r.Env.LiveFiles(), root))
+}
+
+// ownFiles returns those of files in which a request in this scope finds the servers that it edits.
+func ownFiles(files live.Files, in Scope) live.Files {
+	if scoped, ok := files.Scope(); ok && in == Local {
+		return live.Of(scoped)
+	}
+	return files
+}
+
+// filesOfProject reads the files that a sync writes, and settles whether the project's servers can be scoped.
+func (r Road) filesOfProject(p *project.Project) (live.Files, error) {
+	selected := r.Env.LiveFiles()
+	if r.isNarrowed() || len(selected[0].Hosts.Without(host.TellsProject)) > 0 {
+		p.Scoped = false
+		files, err := r.Files()
+		return files.Global(), err
+	}
+	return live.Load(live.WithScope(r.Env, selected, p.Root))
+}
+
+// mayScope reports whether the plugin is in place, or the person agrees to it. It is asked only for a server that needs it.
+func (r Road) mayScope(ctx context.Context, plan *Plan) (bool, error) {
+	if plan.MayScope != nil {
+		return *plan.MayScope, nil
+	}
+	if scope.IsSetUp(r.Env) || r.DryRun {
+		return true, nil
+	}
+	if !r.Yes && !r.Person.CanAsk() {
+		return false, nil
+	}
+	r.say("Cline has one list of servers for all projects. To keep a server to one, clinectl generates")
+	r.say("the plugin %s for the CLI, and a stand-in entry for editors.", r.Env.Short(scope.PluginPath(r.Env)))
+	r.say("Both go with the last such server. --dry-run shows them.")
+	if r.Yes {
+		return true, nil
+	}
+	agreed, err := r.Person.Confirm(ctx, "Set that up?", true)
+	plan.MayScope = &agreed
+	return agreed, err
+}
+
+// publication returns the last edits of a plan, which make Cline's files match the scope files.
+func (r Road) publication(plan *Plan) []store.Change {
+	if r.isNarrowed() || !plan.scopes && !scope.IsSetUp(r.Env) {
+		return nil
+	}
+	publication := scope.Publication{Env: r.Env, Shared: plan.files[0].Path, Roots: slices.Clone(plan.otherRoots)}
+	if _, ok := plan.files.Scope(); ok {
+		publication.Roots = append(publication.Roots, plan.root)
+	}
+	for _, edit := range plan.Edits {
+		if edit.enables {
+			publication.Enabled = append(publication.Enabled, edit.Name)
+		}
+	}
+	return publication.Changes()
+}
+
+// ExplainUnknown replaces the error for an unknown name when this project or another has such a server.
+func (r Road) ExplainUnknown(name string, unknown error) error {
+	if slices.Contains(r.Unsynced(), name) {
+		return diag.Refuse("the project's server %q is not live", name).WithHint("review and accept it with: clinectl mcp sync")
+	}
+	projects, _ := scope.All(r.Env)
+	roots := scope.Holding(projects, name)
+	if here, _ := live.ScopeRoot(r.Env); slices.Contains(roots, here) {
+		return diag.Refuse("%q is a server of this project alone", name).WithHint("run the command without --scope, --file or --target")
+	} else if len(roots) > 0 {
+		return diag.Refuse("%q belongs to the project %s", name, roots[0]).WithHint("run the command with -C %s", diag.Shell(roots[0]))
+	}
+	return unknown
+}

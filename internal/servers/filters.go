@@ -1,0 +1,104 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/redact"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
+	"clinectl/internal/ui"
+)
+
+// confirmLifting speaks up when new patterns take the place of a filter's old ones, as the person may have meant to add to them.
+func (r Road) confirmLifting(ctx context.Context, name string, old, now wrap.Options) error {
+	var lifted []string
+	for flag, lists := range filters(old, now) {
+		if gone := without(lists[0], lists[1]); len(lists[1]) > 0 && len(gone) > 0 {
+			for _, glob := range gone {
+				lifted = append(lifted, flag+" "+diag.Shell(glob))
+			}
+		}
+	}
+	if lifted == nil {
+		return nil
+	}
+	slices.Sort(lifted)
+	r.Person.Warn(fmt.Sprintf("this lifts a filter of %s: %s", name, strings.Join(lifted, " ")), "to keep it, give it again beside the new one")
+	if !r.Person.CanAsk() || r.DryRun {
+		return nil
+	}
+	return r.Person.Consent(ctx, "Lift it?")
+}
+
+// filters gives, by flag, the old and the new patterns.
+func filters(old, now wrap.Options) map[string][2][]string {
+	return map[string][2][]string{"--allow-tool": {old.AllowTools, now.AllowTools}, "--deny-tool": {old.DenyTools, now.DenyTools}}
+}
+
+func without(all, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(item string) bool { return slices.Contains(unwanted, item) })
+}
+
+// newPatterns returns the patterns that a change of options brings.
+func newPatterns(old, now wrap.Options) []string {
+	patterns := func(o wrap.Options) []string { return slices.Concat(o.AllowTools, o.DenyTools, o.KeepTools) }
+	return without(patterns(now), patterns(old))
+}
+
+func unmatchedFilters(name string, patterns, tools []string) (findings []diag.Finding) {
+	for _, glob := range patterns {
+		if !matchesAny(glob, tools) {
+			message := fmt.Sprintf("the filter %q matches no tool of %s", glob, name)
+			findings = append(findings, aboutServer(name, ruleFilterUnmatched.Finding(nil, message, filterHint(name, glob, tools))))
+		}
+	}
+	return findings
+}
+
+func matchesAny(glob string, tools []string) bool {
+	return slices.ContainsFunc(tools, wrap.Options{AllowTools: []string{glob}}.Allows)
+}
+
+func filterHint(server, glob string, tools []string) string {
+	if _, own, prefixed := strings.Cut(glob, "__"); prefixed && matchesAny(own, tools) {
+		return fmt.Sprintf("did you mean %q? A filter takes the name without Cline's prefix", own)
+	}
+	if nearest, ok := diag.Nearest(glob, tools); ok {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "see the names with: clinectl mcp tools " + diag.Shell(server)
+}
+
+// PickTools lets the person choose the tools to keep, and returns the patterns that hide the others.
+func (r Road) PickTools(ctx context.Context, entry live.Entry, tools toolset.List) (deny []string, err error) {
+	tools = tools.Allowed(wrap.Options{Team: entry.Proxy.Team})
+	menu := ui.Menu{Title: "Which tools of " + entry.Name + " should the model get?", Back: true}
+	costs := make([]int, len(tools))
+	for i, tool := range tools {
+		costs[i] = tool.Tokens(entry.Name)
+		menu.Options = append(menu.Options, ui.Option{
+			Label: tool.Name(), Detail: fmt.Sprintf("%5d  %s", costs[i], redact.Text(tool.Description())), Ticked: entry.Proxy.Allows(tool.Name()),
+		})
+	}
+	menu.Total = func(ticked []int) string {
+		sum := 0
+		for _, i := range ticked {
+			sum += costs[i]
+		}
+		return fmt.Sprintf("%d of %s, about %s tokens", len(ticked), diag.Count(len(tools), "tool"), humanize.Comma(int64(sum)))
+	}
+	kept, err := r.Person.SelectMany(ctx, menu)
+	for i, tool := range tools {
+		if !slices.Contains(kept, i) {
+			deny = append(deny, wrap.Literal(tool.Name()))
+		}
+	}
+	return deny, err
+}

@@ -1,0 +1,89 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
+	"clinectl/internal/mcp/probe"
+	"clinectl/internal/mcp/remembered"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
+)
+
+// Cost is what a server's tools add to every request.
+type Cost struct {
+	Tools  int `json:"tools"`
+	Tokens int `json:"tokens"`
+}
+
+// Plus adds two costs.
+func (c Cost) Plus(other Cost) Cost { return Cost{c.Tools + other.Tools, c.Tokens + other.Tokens} }
+
+// Findings notes a total that is out of hand.
+func (c Cost) Findings() []diag.Finding {
+	const manyTokens, manyTools = 20_000, 100
+	if c.Tokens < manyTokens && c.Tools < manyTools {
+		return nil
+	}
+	message := fmt.Sprintf("the model gets %s here, about %s tokens with every request", diag.Count(c.Tools, "tool"), humanize.Comma(int64(c.Tokens)))
+	return []diag.Finding{ruleCostly.Finding(nil, message, "see what would save most with: clinectl context")}
+}
+
+// Sentence says the cost to a person.
+func (c Cost) Sentence() string {
+	return fmt.Sprintf("Its tools add about %s tokens to every request.", humanize.Comma(int64(c.Tokens)))
+}
+
+// CostOf estimates what the model gets of these tools through this entry.
+func CostOf(entry live.Entry, tools toolset.List) Cost {
+	offered := tools.Where(func(tool toolset.Tool) bool { return tool.IsWhole() && !tool.IsForApp() }).
+		Offered(entry.Proxy.Effective(), entry.AutoApprove)
+	return Cost{Tools: len(offered), Tokens: offered.Tokens(entry.Name)}
+}
+
+// Remembered returns the tools that an entry's server had when it was last seen.
+func Remembered(env platform.Env, entry live.Entry) (toolset.List, bool) {
+	return remembered.Of(env.StateDir(), entry.Server).Tools()
+}
+
+// Remember keeps what a start showed, so that the server need not be started to tell.
+func (r Road) Remember(entry live.Entry, listing *probe.Listing) {
+	if listing != nil && !r.DryRun {
+		remembered.Of(r.Env.StateDir(), entry.Server).SaveTools(listing.Greeting, listing.Tools)
+	}
+}
+
+// List starts entries all at once, disabled or not, to learn their tools.
+func (r Road) List(ctx context.Context, entries []live.Entry) ([]probe.Result, error) {
+	results, names := make([]probe.Result, len(entries)), make([]string, len(entries))
+	if err := r.MayStart(); err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	defer r.Person.Progress("Starting " + strings.Join(names, ", ") + " (a first download can be slow)")()
+	var group errgroup.Group
+	group.SetLimit(maxStarting)
+	for i, entry := range entries {
+		group.Go(func() error {
+			started := candidate{Server: entry.Server, login: entry.Login, hosts: host.RunsInShell}
+			if outer, err := wrap.Outer(r.Env, wrap.Spec{Server: entry.Server, Options: wrap.Options{Login: entry.Proxy.Login}}); err == nil &&
+				entry.Wrapped && !entry.Login.HasTokens() {
+				started.Server = outer
+			}
+			started.Disabled = false
+			results[i] = r.verify(ctx, started, nil)
+			return ctx.Err()
+		})
+	}
+	return results, group.Wait()
+}

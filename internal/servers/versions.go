@@ -1,0 +1,145 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/release"
+)
+
+// Version is how one package or image of a server stands.
+type Version struct {
+	Name     string            `json:"name"` // of the server
+	Package  string            `json:"package"`
+	Registry launcher.Registry `json:"registry"`
+	Current  string            `json:"current"` // as the entry has it
+	Pinned   bool              `json:"pinned"`
+	Newest   string            `json:"newest,omitempty"`
+	Outdated bool              `json:"outdated"`
+	Error    string            `json:"error,omitempty"` // why Newest is not known
+
+	server config.Server
+	of     launcher.Package
+}
+
+func versionsOf(entries []live.Entry, packages func(config.Server) []launcher.Package) []Version {
+	versions := []Version{}
+	for _, entry := range entries {
+		for _, p := range packages(entry.Server) {
+			version := Version{Name: entry.Name, Package: p.Name, Registry: p.Registry, Current: p.Version, server: entry.Server, of: p}
+			if version.Pinned = p.IsPinned(); version.Pinned {
+				version.Current = release.Exact(p)
+			}
+			versions = append(versions, version)
+		}
+	}
+	return versions
+}
+
+// lookUp fills in Newest, for several packages at once. Wanted gives the range or tag to resolve, or false to pass one over.
+func (r Road) lookUp(ctx context.Context, versions []Version, wanted func(Version) (string, bool)) error {
+	if err := r.MayStart(); err != nil || len(versions) == 0 { // an entry's variables and folder steer the package manager
+		return err
+	}
+	const atOnce = 8
+	defer r.Person.Progress("Looking up " + diag.Count(len(versions), "package"))()
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i := range versions {
+		v := &versions[i]
+		if spec, ask := wanted(*v); ask {
+			group.Go(func() (err error) {
+				if v.Newest, err = release.Resolve(ctx, r.Env, v.server, v.of, spec); err != nil {
+					v.Error = err.Error()
+				}
+				v.Outdated = err == nil && v.Pinned && release.Compare(v.Newest, v.Current) > 0
+				return ctx.Err()
+			})
+		}
+	}
+	return group.Wait()
+}
+
+// Finding returns why the lookup failed.
+func (v Version) Finding() diag.Finding {
+	return aboutServer(v.Name, ruleLookupFailed.Finding(nil, fmt.Sprintf("%s: cannot look up %s: %s", v.Name, v.Package, v.Error),
+		"check the package's name, and that its registry can be reached with your settings"))
+}
+
+// Outdated returns the current and the newest version of each package. Of an image it says only whether it is pinned.
+func (r Road) Outdated(ctx context.Context, names []string) ([]Version, error) {
+	entries, err := r.Entries(Selection{Names: names, All: len(names) == 0})
+	if err != nil {
+		return nil, err
+	}
+	versions := versionsOf(entries, release.Packages)
+	return versions, r.lookUp(ctx, versions, func(v Version) (string, bool) { return "", v.Registry != launcher.OCI })
+}
+
+// Pinned is the result of Pin.
+type Pinned struct {
+	Result
+	Versions []Version // Newest is the version that was written
+}
+
+// Pin writes the exact version that each range or tag stands for today. One that cannot be looked up does not hold up the rest.
+func (r Road) Pin(ctx context.Context, selection Selection) (pinned Pinned, err error) {
+	entries, err := r.Entries(selection)
+	if err != nil {
+		return pinned, err
+	}
+	for _, entry := range entries {
+		if !selection.All && len(release.Packages(entry.Server)) == 0 {
+			return pinned, diag.Refuse("%q runs no package or image by name, so it has no version to pin", entry.Name).
+				WithHint("to hold it to its present tools: clinectl mcp wrap %s --lock-tools", diag.Shell(entry.Name))
+		}
+	}
+	versions := versionsOf(entries, release.Unpinned)
+	if err := r.lookUp(ctx, versions, func(v Version) (string, bool) { return v.Current, true }); err != nil {
+		return pinned, err
+	}
+	var edits []Edit
+	var failures []diag.Finding
+	for _, v := range versions {
+		if v.Error != "" {
+			failures = append(failures, v.Finding())
+		} else {
+			edits, pinned.Versions = append(edits, setVersion(v.Name, v.Package, v.Newest)), append(pinned.Versions, v)
+		}
+	}
+	pinned.Result, err = r.saveWhereTheyAre(ctx, edits, nil)
+	pinned.Findings, pinned.Failed = append(pinned.Findings, failures...), pinned.Failed || len(failures) > 0
+	return pinned, err
+}
+
+func setVersion(server, name, version string) Edit {
+	return Change(server, func(entry *live.Entry) error {
+		entry.Server = release.Set(entry.Server, name, version)
+		return nil
+	})
+}
+
+// saveWhereTheyAre makes edits as one command, each in the scope that its server has. Personal ones never reach a project's file.
+func (r Road) saveWhereTheyAre(ctx context.Context, edits, personal []Edit) (Result, error) {
+	var ofProject, own []Edit
+	for _, edit := range edits {
+		switch in, err := r.scopeOf(edit.Name); {
+		case err != nil:
+			return Result{}, err
+		case in == Project:
+			ofProject = append(ofProject, edit)
+		default:
+			own = append(own, edit)
+		}
+	}
+	if own = append(own, personal...); ofProject == nil {
+		return r.Save(ctx, Request{Edits: own, NoVerify: true})
+	}
+	return r.Save(ctx, Request{Scope: Project, Edits: ofProject, Cures: own, NoVerify: true})
+}

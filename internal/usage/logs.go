@@ -1,0 +1,175 @@
+// Package usage says what the model gets in a project, what that costs, and what it has done with it.
+package usage
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/cline/tasks"
+	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/remembered"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/redact"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/scope"
+	"clinectl/internal/servers/wrap"
+	"clinectl/platform"
+)
+
+// LogOptions say which calls to show.
+type LogOptions struct {
+	Name              string // of a server; empty for all
+	Failed            bool
+	Since             time.Duration // zero for any time
+	Limit             int
+	Arguments, Reveal bool
+}
+
+// Log is the result of mcp logs. Unless revealed, it holds no credential.
+type Log struct {
+	Calls  []Call   `json:"calls"`
+	More   bool     `json:"more"` // there are older ones
+	Stderr []Stderr `json:"stderr"`
+}
+
+// Call is one use of a tool.
+type Call struct {
+	Time       time.Time       `json:"time"`
+	Project    string          `json:"project"`
+	Server     string          `json:"server"`
+	Tool       string          `json:"tool"`
+	DurationMS int64           `json:"durationMs"`
+	Failed     bool            `json:"failed"`
+	Error      string          `json:"error,omitempty"`
+	Arguments  json.RawMessage `json:"arguments,omitempty"`
+}
+
+// Stderr is what a wrapped server last wrote there.
+type Stderr struct {
+	Server string            `json:"server"`
+	Lines  []remembered.Line `json:"lines"`
+}
+
+// serverNames finds the server of a tool by the start of the name that the model uses.
+type serverNames map[string]string
+
+func namesOf(names []string) serverNames {
+	byPrefix := serverNames{}
+	for _, name := range names {
+		byPrefix[host.ToolPrefix(name)] = name
+	}
+	return byPrefix
+}
+
+// split takes the longest known prefix. A server that is gone has the shortest.
+func (n serverNames) split(modelName string) (server, tool string) {
+	for end := min(len(modelName), host.MaxToolName); end > 0; end-- {
+		if name, known := n[modelName[:end]]; known {
+			return name, modelName[end:]
+		}
+	}
+	server, tool, _ = strings.Cut(modelName, "__")
+	return server, tool
+}
+
+// ReadLog finds calls in Cline's records, of every project.
+func ReadLog(ctx context.Context, env platform.Env, files live.Files, opts LogOptions) (Log, error) {
+	entries := entriesOf(env, files)
+	names := namesOf(append(slices.Collect(maps.Keys(entries)), opts.Name))
+	query := tasks.Query{Limit: opts.Limit, Keep: func(call tasks.Call) bool {
+		server, _ := names.split(call.Tool)
+		return (opts.Name == "" || server == opts.Name) && (call.Failed || !opts.Failed)
+	}}
+	if opts.Since > 0 {
+		query.Since = time.Now().Add(-opts.Since)
+	}
+	calls, more := tasks.Calls(ctx, env, query)
+	if len(calls) == 0 && opts.Name != "" && entries[opts.Name] == nil {
+		return Log{}, files.CheckKnown(opts.Name)
+	}
+	log, mask := Log{Calls: []Call{}, More: more, Stderr: []Stderr{}}, func(text string) string { return text }
+	if !opts.Reveal {
+		mask = credentialsOf(ctx, env, entries).Text
+	}
+	wantsStderr := map[string]bool{opts.Name: true}
+	for _, recorded := range calls {
+		call := describe(recorded, names, opts, mask)
+		log.Calls, wantsStderr[call.Server] = append(log.Calls, call), wantsStderr[call.Server] || call.Failed
+	}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if lines := recentStderr(env, entries[name], query.Since, mask); wantsStderr[name] && len(lines) > 0 {
+			log.Stderr = append(log.Stderr, Stderr{Server: name, Lines: lines})
+		}
+	}
+	return log, ctx.Err()
+}
+
+func describe(recorded tasks.Call, names serverNames, opts LogOptions, mask func(string) string) Call {
+	const longestError = 2000
+	call := Call{Time: recorded.Time, Project: recorded.Project, DurationMS: recorded.Duration.Milliseconds(), Failed: recorded.Failed}
+	call.Error = fmt.Sprintf("%.*s", longestError, mask(recorded.Error))
+	input := string(pretty.Ugly([]byte(recorded.Input)))
+	if call.Server, call.Tool = names.split(recorded.Tool); call.Tool == toolset.Call {
+		call.Tool, input = cmp.Or(mask(gjson.Get(input, "name").Str), call.Tool), gjson.Get(input, "arguments").Raw
+	}
+	switch {
+	case !opts.Arguments || input == "":
+	case !json.Valid([]byte(input)):
+		call.Arguments = json.RawMessage(`"(too long to show)"`)
+	case opts.Reveal:
+		call.Arguments = json.RawMessage(input)
+	default:
+		call.Arguments = json.RawMessage(mcp.MapStrings(redact.JSON(input), mask))
+	}
+	return call
+}
+
+// entriesOf returns the servers of the live files and of every project, by name.
+func entriesOf(env platform.Env, files live.Files) map[string][]live.Entry {
+	projects, _ := scope.All(env)
+	files = files.Global()
+	for _, p := range projects {
+		files = append(files, p.File)
+	}
+	entries := map[string][]live.Entry{}
+	for _, file := range files {
+		for _, stored := range file.Doc.Entries {
+			entry, _ := live.Decode(stored)
+			entries[entry.Name] = append(entries[entry.Name], entry)
+		}
+	}
+	return entries
+}
+
+// credentialsOf gathers what any server was given, since a tool's error or another's arguments may repeat it.
+func credentialsOf(ctx context.Context, env platform.Env, entries map[string][]live.Entry) (known redact.Known) {
+	for _, entry := range slices.Concat(slices.Collect(maps.Values(entries))...) {
+		launch, _ := wrap.Resolve(ctx, env, wrap.Spec{Server: entry.Server}) // what cannot be resolved was given to nobody
+		known = slices.Concat(known, entry.Credentials(), launch.Secrets, launch.Server.Credentials(), redact.Known{entry.Login.AccessToken()})
+	}
+	return slices.DeleteFunc(known, func(value string) bool { return value == "" })
+}
+
+func recentStderr(env platform.Env, entries []live.Entry, since time.Time, mask func(string) string) (lines []remembered.Line) {
+	const shown = 20
+	for _, entry := range entries {
+		lines = append(lines, remembered.Of(env.StateDir(), entry.Server).Stderr()...)
+	}
+	slices.SortStableFunc(lines, func(a, b remembered.Line) int { return a.Time.Compare(b.Time) })
+	lines = slices.DeleteFunc(slices.Compact(lines), func(line remembered.Line) bool { return line.Time.Before(since) })
+	lines = lines[max(len(lines)-shown, 0):]
+	for i := range lines {
+		lines[i].Text = mask(lines[i].Text)
+	}
+	return lines
+}

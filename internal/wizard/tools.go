@@ -1,0 +1,57 @@
+package wizard
+
+import (
+	"context"
+	"slices"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/servers"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/wrap"
+	"clinectl/internal/ui"
+)
+
+// cost is what the tools that the person keeps add to every request.
+func (p Plan) cost() servers.Cost {
+	if started := p.Checked.Probe; started != nil && started.Listing != nil {
+		return servers.CostOf(live.Entry{Server: p.Server, Proxy: wrap.Options{DenyTools: p.Deny}}, started.Listing.Tools)
+	}
+	return servers.Cost{}
+}
+
+// offerFewerTools lets the person leave out tools of a server that costs more than Cline's own prompt.
+func (w *Wizard) offerFewerTools(ctx context.Context) (err error) {
+	if cost := w.Plan.cost(); cost.Tokens < host.OwnTokens || cost.Tools < 2 {
+		return nil
+	}
+	w.Plan.Deny, err = w.road.PickTools(ctx, live.Entry{Server: w.Plan.Server}, w.Plan.Checked.Probe.Listing.Tools)
+	return err
+}
+
+func (w *Wizard) offerApproval(ctx context.Context) error {
+	server, result := &w.Plan.Server, w.Plan.Checked.Probe
+	if result == nil || len(server.AutoApprove) > 0 {
+		return nil
+	}
+	menu := ui.Menu{
+		Title: "Which tools may run without asking?", Back: true,
+		Help: "None is the safe choice. Cline's editors read this list; its CLI does not.",
+	}
+	for _, tool := range result.Tools {
+		option := ui.Option{Label: tool.Name, Detail: w.Plan.Hidden.Text(tool.Description)}
+		if tool.ReadOnly {
+			option.Detail = "(read-only) " + option.Detail
+		}
+		if (wrap.Options{DenyTools: w.Plan.Deny}).Allows(tool.Name) {
+			menu.Options = append(menu.Options, option)
+		}
+	}
+	if len(menu.Options) == 0 {
+		return nil
+	}
+	ticked, err := w.SelectMany(ctx, menu)
+	for _, i := range ticked {
+		server.AutoApprove = append(slices.Clip(server.AutoApprove), menu.Options[i].Label)
+	}
+	return err
+}
