@@ -52,11 +52,12 @@ func TestAnExportImportsAsItWasOrSaysWhatIsMissing(t *testing.T) {
 			t.Fatalf("%s\ngot %+v, %v", exported.Content, found, err)
 		}
 		for _, finding := range exported.Findings {
-			if strings.Contains(finding.Message, "working folder") {
+			switch {
+			case strings.Contains(finding.Message, "working folder"):
 				server.Cwd = ""
-			} else if strings.Contains(finding.Message, "timeout") {
+			case strings.Contains(finding.Message, "timeout"):
 				server.Timeout = 0
-			} else if strings.Contains(finding.Message, "it is named") {
+			case strings.Contains(finding.Message, "it is named"):
 				server.Name = found.Servers[0].Server.Name
 			}
 		}
