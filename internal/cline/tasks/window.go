@@ -2,6 +2,7 @@
 package tasks
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,8 @@ type Task struct {
 	Project string
 	Running bool
 	Written time.Time
+
+	inEditor bool
 }
 
 // Watcher finds the tasks of one process. It reads each record again only when that has changed.
@@ -25,32 +28,44 @@ type Watcher struct {
 	Dir     string
 	Process int
 
-	known map[string]Task
+	known   map[string]Task
+	waiting map[string]unanswered
 }
 
 // Newest returns the task of the process whose record was written last.
 func (w *Watcher) Newest() (newest Task, found bool) {
-	if w.known == nil {
-		w.known = map[string]Task{}
-	}
-	entries, _ := os.ReadDir(w.Dir)
-	for _, entry := range entries {
-		path := recordPath(w.Dir, entry.Name(), ".json")
-		info, err := os.Stat(path)
-		if err != nil {
-			continue
-		}
-		task := w.known[path]
-		if !task.Written.Equal(info.ModTime()) || task.Project == "" { // it may have been half written
-			task = readTask(path)
-			task.Written = info.ModTime()
-			w.known[path] = task
-		}
-		if task.Process == w.Process && task.Project != "" && task.Written.After(newest.Written) {
+	for _, task := range w.all() {
+		if task.Process == w.Process && task.Written.After(newest.Written) {
 			newest, found = task, true
 		}
 	}
 	return newest, found
+}
+
+// all yields the tasks of every process that name a project, with their ids.
+func (w *Watcher) all() iter.Seq2[string, Task] {
+	if w.known == nil {
+		w.known = map[string]Task{}
+	}
+	return func(yield func(string, Task) bool) {
+		entries, _ := os.ReadDir(w.Dir)
+		for _, entry := range entries {
+			path := recordPath(w.Dir, entry.Name(), ".json")
+			info, err := os.Stat(path)
+			if err != nil {
+				continue
+			}
+			task := w.known[path]
+			if !task.Written.Equal(info.ModTime()) || task.Project == "" { // it may have been half written
+				task = readTask(path)
+				task.Written = info.ModTime()
+				w.known[path] = task
+			}
+			if task.Project != "" && !yield(entry.Name(), task) {
+				return
+			}
+		}
+	}
 }
 
 func recordPath(dir, id, extension string) string { return filepath.Join(dir, id, id+extension) }
@@ -60,6 +75,9 @@ func readTask(path string) Task {
 	if !gjson.ValidBytes(data) {
 		return Task{}
 	}
-	fields := gjson.GetManyBytes(data, "pid", "workspace_root", "status")
-	return Task{Process: int(fields[0].Int()), Project: strings.Clone(fields[1].Str), Running: fields[2].Str == "running"}
+	fields := gjson.GetManyBytes(data, "pid", "workspace_root", "status", "source")
+	return Task{
+		Process: int(fields[0].Int()), Project: strings.Clone(fields[1].Str),
+		Running: fields[2].Str == "running", inEditor: fields[3].Str == "vscode",
+	}
 }

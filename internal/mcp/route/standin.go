@@ -85,11 +85,10 @@ func (w *window) handle(ctx context.Context, method string, params gjson.Result)
 	case method != methodCall || w.isCLI.Load():
 		return "", errNoMethod
 	}
-	s, root := w.locate(true)
+	s, root, err := w.locateCall(params)
 	switch {
-	case root == "":
-		return "", errors.New("this host has not recorded which project it is in, so the call goes to none; " +
-			"to make a project's servers global, run there: clinectl mcp sync --everywhere")
+	case err != nil:
+		return "", err
 	case s == nil:
 		return "", fmt.Errorf("the project %s has no server %q that is on; see: clinectl mcp list", root, w.Name)
 	}
@@ -98,7 +97,7 @@ func (w *window) handle(ctx context.Context, method string, params gjson.Result)
 }
 
 func (w *window) list(ctx context.Context) (string, error) {
-	s, root := w.locate(false)
+	s, root := w.locate()
 	if s != nil {
 		result, err := s.ask(ctx, methodList, "")
 		return result.Raw, err
@@ -118,18 +117,59 @@ func (w *window) list(ctx context.Context) (string, error) {
 	return `{"tools":` + tools.JSON() + "}", nil
 }
 
-// locate returns the window's project and its server, as they are now. It tells the editor when either has changed.
-// Outside a call, an ended task from before this process is no evidence: an earlier window may have had the same process id.
-func (w *window) locate(inCall bool) (*server, string) {
+// locate returns the window's project and its server, as they are now.
+// An ended task from before this process is no evidence: an earlier window may have had the same process id.
+func (w *window) locate() (*server, string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	root, env := w.root, w.env
-	if task, found := w.tasks.Newest(); found && (inCall || task.Running || task.Written.After(w.began)) {
-		env.Dir = task.Project
-		if root, found = live.ScopeRoot(env); !found {
-			root = task.Project
+	root := w.root
+	if task, found := w.tasks.Newest(); found && (task.Running || task.Written.After(w.began)) {
+		root = w.rootOf(task.Project)
+	}
+	return w.enter(root), root
+}
+
+// locateCall does the same for a call, which may come from a task that was begun in another window and resumed here.
+func (w *window) locateCall(params gjson.Result) (*server, string, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	tool, _ := host.ToolName(w.Name, params.Get("name").Str)
+	var callers []string
+	for _, project := range w.tasks.Callers(tool, params.Get("arguments"), w.began) {
+		if root := w.rootOf(project); !slices.Contains(callers, root) {
+			callers = append(callers, root)
 		}
 	}
+	var root string
+	switch task, found := w.tasks.Newest(); {
+	case found:
+		if root = w.rootOf(task.Project); len(callers) > 0 && !slices.Contains(callers, root) {
+			return nil, "", fmt.Errorf("this task is of the project %s and this window of %s, so the call goes to neither; "+
+				"resume the task in a window on its own project", callers[0], root)
+		}
+	case len(callers) == 1:
+		root = callers[0]
+	case len(callers) > 1:
+		return nil, "", errors.New("tasks of several projects wait for this same call, so it goes to none; call again, or start a new task")
+	default:
+		return nil, "", errors.New("this host has not recorded which project it is in, so the call goes to none; " +
+			"to make a project's servers global, run there: clinectl mcp sync --everywhere")
+	}
+	return w.enter(root), root, nil
+}
+
+func (w *window) rootOf(folder string) string {
+	env := w.env
+	env.Dir = folder
+	if root, found := live.ScopeRoot(env); found {
+		return root
+	}
+	return folder
+}
+
+// enter returns the server of the project at root. It tells the editor when either has changed. The caller holds mu.
+func (w *window) enter(root string) *server {
+	env := w.env
 	var entry config.Entry
 	if files, err := live.Load([]platform.SettingsFile{live.ScopeAt(env, root)}); err == nil && root != "" {
 		if entry, _ = files[0].Whole.Lookup(w.Name); entry.Server().Disabled {
@@ -137,7 +177,7 @@ func (w *window) locate(inCall bool) (*server, string) {
 		}
 	}
 	if root == w.root && entry.Value.Raw == w.entry {
-		return w.server, root
+		return w.server
 	}
 	if w.server != nil {
 		w.server.close()
@@ -147,7 +187,7 @@ func (w *window) locate(inCall bool) (*server, string) {
 		w.server, s.notices = s, w.client
 	}
 	w.client.notify(methodChanged, "{}")
-	return w.server, root
+	return w.server
 }
 
 // watch looks again after a task has begun or a scope file has changed. Each does so to its folder's time.
@@ -163,7 +203,7 @@ func (w *window) watch(ctx context.Context) {
 		if looks == 0 {
 			continue
 		}
-		if _, root := w.locate(false); root != "" {
+		if _, root := w.locate(); root != "" {
 			looks = 0
 		} else {
 			looks--
