@@ -82,7 +82,7 @@ func editableTarget(plan Plan) (string, *strings.Replacer) {
 	if server.Command == "" {
 		return shown.URL, strings.NewReplacer(replacements...)
 	}
-	return shown.Target(), strings.NewReplacer(replacements...)
+	return importer.JoinLine(append([]string{shown.Command}, shown.Args...)), strings.NewReplacer(replacements...)
 }
 
 // setCommand reads a command line as a shell would: with quotes, ~, and variables before the program.

@@ -9,7 +9,6 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/config"
-	"clinectl/internal/diag"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/importer"
 	"clinectl/internal/testutil/seeded"
@@ -17,12 +16,12 @@ import (
 )
 
 // typeCommand reads a line as the question does, on a machine where any program counts as installed.
-func typeCommand(line string, restore *strings.Replacer) (server config.Server, err error) {
+func typeCommand(goos, line string, restore *strings.Replacer) (server config.Server, err error) {
 	env, err := platform.Current()
 	if err != nil {
 		return server, err
 	}
-	env.OS = "linux"
+	env.OS = goos
 	w := Wizard{Env: env}
 	w.given.NoVerify = true
 	err = w.setCommand(&server, line, restore)
@@ -41,7 +40,7 @@ func TestCommandLineIsReadAsAShellWould(t *testing.T) {
 		`/opt/a=b/notes`:                                  {Command: "/opt/a=b/notes"},
 	} {
 		want.Type = config.Stdio
-		if got, err := typeCommand(line, strings.NewReplacer()); err != nil || !got.SameLaunch(want) {
+		if got, err := typeCommand("linux", line, strings.NewReplacer()); err != nil || !got.SameLaunch(want) {
 			t.Errorf("%s: got %+v, %v", line, got, err)
 		}
 	}
@@ -49,7 +48,7 @@ func TestCommandLineIsReadAsAShellWould(t *testing.T) {
 		"": "give the program", "A=1": "give the program", `notes "a`: "quote", "cd x && notes": "sh -c", "notes &": "sh -c",
 		"claude mcp add n --unknown x": "installs a server into claude", "codex mcp add n": "own command", "claude mcp add -e A=1 B=2 n -- notes": "own command",
 	} {
-		if _, err := typeCommand(line, strings.NewReplacer()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := typeCommand("linux", line, strings.NewReplacer()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
 		}
 	}
@@ -57,7 +56,7 @@ func TestCommandLineIsReadAsAShellWould(t *testing.T) {
 
 func TestPastedInstallLine(t *testing.T) {
 	line, ok := importer.SoleLine("```sh\n# add it\nclaude mcp add -t http docs https://example.com/mcp \\\n  --header 'X-Team: blue'\n```\n")
-	got, err := typeCommand(line, strings.NewReplacer())
+	got, err := typeCommand("linux", line, strings.NewReplacer())
 	want := config.Server{Type: config.StreamableHTTP, URL: "https://example.com/mcp", Headers: map[string]string{"X-Team": "blue"}}
 	if !ok || err != nil || !got.SameLaunch(want) {
 		t.Errorf("got %+v, %v", got, err)
@@ -82,11 +81,12 @@ func TestEditingChangesNothingByItself(t *testing.T) {
 		rapid.SampledFrom([]string{"--token", "--password=hunter2x", "typed-unseen", "https://me:hunter2x@example.com/?key=hunter2x"}))
 	seeded.Check(t, func(t *rapid.T) {
 		server := config.Server{Type: config.Stdio, Command: "notes", Args: rapid.SliceOfN(word, 0, 6).Draw(t, "args")}
+		goos := rapid.SampledFrom([]string{"linux", "windows"}).Draw(t, "system")
 		line, restore := editableTarget(Plan{Server: server, Hidden: []string{"typed-unseen"}})
 		if strings.Contains(line, "hunter2x") || strings.Contains(line, "typed-unseen") {
 			t.Fatalf("a credential shows in %s", line)
 		}
-		if got, err := typeCommand(line, restore); err != nil || !got.SameLaunch(server) {
+		if got, err := typeCommand(goos, line, restore); err != nil || !got.SameLaunch(server) {
 			t.Fatalf("%s gave %q, %v", line, got.Args, err)
 		}
 	})
@@ -99,13 +99,14 @@ func FuzzSplitLine(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := importer.SplitLine(diag.Shell(words...), false); err != nil || !slices.Equal(again, words) {
+		if again, err := importer.SplitLine(importer.JoinLine(words), false); err != nil || !slices.Equal(again, words) {
 			t.Errorf("%q, quoted again, gave %q, %v", words, again, err)
 		}
 	})
 }
 
 func TestCommandHasAFlagForEachAnswer(t *testing.T) {
+	t.Setenv("MSYSTEM", "MINGW64") // POSIX quoting on Windows too, as in Git Bash
 	for want, plan := range map[string]Plan{
 		"clinectl mcp add a -e 'CARD=********' --approve read --cwd /srv --timeout 90 --project --force -- notes -v": {
 			SaveOptions: servers.SaveOptions{Force: true, Scope: servers.Project}, Hidden: []string{"4711"},

@@ -95,6 +95,11 @@ var shellOperators = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"| \\ |\\.|[|;]| (?:&&?|2?>>?|<)(?: |$)| 2>`)
 })
 
+// JoinLine writes words so that SplitLine gives them back. It escapes nothing with a backslash, which is plain text on Windows.
+func JoinLine(words []string) string {
+	return strings.ReplaceAll(diag.POSIX.Join(words...), `'\''`, `'"'"'`)
+}
+
 // SplitLine reads a command line as a shell would. On Windows a backslash is part of a path.
 func SplitLine(line string, windows bool) ([]string, error) {
 	const backslash = "\ue000" // for private use, so no path has it
