@@ -136,7 +136,7 @@ func (p *Project) fromRoot(text string) string {
 var commonPaths = []string{"/tmp", "/dev/null", "/dev/stderr", "/bin/sh", "/bin/bash", "/usr/bin/env", "/var/run/docker.sock", "/bin", "/usr/bin", "/usr/local/bin"}
 
 var drivePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[ =;,"']|:///?)([A-Za-z]:(?:\\|/[^/])[^;,"']*)`)
+	return regexp.MustCompile(`(?:^|^-[A-Za-z]|[ =;,"']|:///?)([A-Za-z]:(?:\\|/[^/])[^;,"']*)`)
 })
 
 // machinePath returns the first absolute path in text that leads into this machine's folders.

@@ -1,5 +1,3 @@
-//go:build unix
-
 package project
 
 import (
@@ -49,7 +47,7 @@ func TestPortable(t *testing.T) {
 		root: workspaceFolder, "--dir=" + root + "/a": "--dir=" + workspaceFolder + "/a", root + "/d:/data": workspaceFolder + "/d:/data",
 		"src/a.js": "src/a.js", "/tmp": "/tmp", "https://example.com/usr/bin/x": "https://example.com/usr/bin/x",
 		"file://" + outside: "refused", "-v" + outside: "refused", outside + "/a/b/c": "refused", "/no-such-top/x": "/no-such-top/x",
-		root + "-other": "refused", outside + "/new.db": "refused", "--token=abc123": "refused",
+		root + "-other": "refused", outside + "/new.db": "refused", "--token=abc123": "refused", `-vC:\data:/data`: "refused",
 	} {
 		server, err := p.Portable(config.Server{Name: "s", Type: config.Stdio, Command: "x", Args: []string{arg}, Cwd: root})
 		if (err != nil) != (want == "refused") || err == nil && (server.Args[0] != want || server.Cwd != "") {
