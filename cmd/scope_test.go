@@ -1,5 +1,3 @@
-//go:build unix
-
 package cmd
 
 import (
@@ -8,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -42,11 +41,18 @@ func (h testHome) write(name, text string) {
 	}
 }
 
+func (h testHome) command(args ...string) *exec.Cmd {
+	h.t.Helper()
+	c := exec.CommandContext(h.t.Context(), testutil.Clinectl(h.t), args...)
+	c.Dir, c.Env = h.dir, append(testutil.HomeEnv(h.dir), h.env...)
+	return c
+}
+
 func (h testHome) run(args ...string) string {
 	h.t.Helper()
 	var stderr strings.Builder
-	c := exec.CommandContext(h.t.Context(), testutil.Clinectl(h.t), args...)
-	c.Dir, c.Env, c.Stderr = h.dir, append(testutil.HomeEnv(h.dir), h.env...), &stderr
+	c := h.command(args...)
+	c.Stderr = &stderr
 	output, err := c.Output()
 	if err != nil {
 		h.t.Fatalf("%s: %v\n%s%s", c, err, output, &stderr)
@@ -64,6 +70,9 @@ func (h testHome) withProjects(names ...string) {
 }
 
 func TestTasksOnOneHubReachTheirOwnProjects(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("under Wine, cline hub start never returns")
+	}
 	t.Parallel()
 	home, projects := newTestHome(t), []string{"a", "b"}
 	agent := testutil.NewAgent(t, home.dir)

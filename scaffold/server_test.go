@@ -40,6 +40,7 @@ func TestServerProjectsArePortableAndFormatted(t *testing.T) {
 }
 
 func TestServerCommandsOnWindows(t *testing.T) {
+	t.Setenv("MSYSTEM", "MINGW64") // POSIX quoting on Windows too, as in Git Bash
 	for lang, want := range map[string]string{"python": "-- .venv/Scripts/python.exe main.py", "go": "-- ./server.exe"} {
 		commands := Server{Name: "notes", Lang: lang, Dir: `C:\src\notes`, Windows: true}.Commands()
 		if got := commands[len(commands)-1]; got != `clinectl mcp add notes --cwd 'C:\src\notes' `+want {

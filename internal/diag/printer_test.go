@@ -45,6 +45,7 @@ func TestNearest(t *testing.T) {
 }
 
 func TestShellQuotesWhatAShellWouldRead(t *testing.T) {
+	t.Setenv("MSYSTEM", "MINGW64") // POSIX quoting on Windows too, as in Git Bash
 	if got, want := Shell("a", "b c", "$(x)", "it's", "#", ""), `a 'b c' '$(x)' 'it'\''s' '#' ''`; got != want {
 		t.Errorf("got %s", got)
 	}

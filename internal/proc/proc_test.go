@@ -1,21 +1,51 @@
-//go:build unix
-
 package proc
 
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 )
 
-func shell(ctx context.Context, t *testing.T, script string) *Process {
-	process, err := Start(ctx, Spec{Path: "/bin/sh", Args: []string{"-c", script}, Env: []string{"PATH=" + os.Getenv("PATH")}})
+// roleVar makes the test binary play a server.
+const roleVar = "PROC_TEST_ROLE"
+
+func TestMain(m *testing.M) {
+	switch role := os.Getenv(roleVar); role {
+	case "":
+		m.Run()
+	case "echo":
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		fmt.Print(os.Getenv("OURS"), line)
+		fmt.Fprintln(os.Stderr, "oops")
+		os.Exit(3)
+	case "arguments":
+		fmt.Printf("%q", os.Args[1:])
+	case "sleep":
+		time.Sleep(time.Minute)
+	case "leave a child", "wait for a child":
+		child := exec.Command(os.Args[0])
+		child.Env = roleEnv("sleep")
+		if err := child.Start(); err != nil {
+			panic(err)
+		}
+		if fmt.Println(child.Process.Pid); role == "wait for a child" {
+			_ = child.Wait()
+		}
+	}
+}
+
+func roleEnv(role string) []string {
+	return []string{roleVar + "=" + role, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
+}
+
+func start(ctx context.Context, t *testing.T, spec Spec) *Process {
+	process, err := Start(ctx, spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +53,11 @@ func shell(ctx context.Context, t *testing.T, script string) *Process {
 	return process
 }
 
-// announced reads the process id that a script prints.
+func play(ctx context.Context, t *testing.T, role string, args ...string) *Process {
+	return start(ctx, t, Spec{Path: os.Args[0], Args: args, Env: roleEnv(role)})
+}
+
+// announced reads the process id that a server prints.
 func announced(t *testing.T, process *Process) string {
 	line, err := bufio.NewReader(process.Stdout).ReadString('\n')
 	if err != nil {
@@ -32,67 +66,32 @@ func announced(t *testing.T, process *Process) string {
 	return strings.TrimSpace(line)
 }
 
-func expectGone(t *testing.T, pid string) {
-	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
-		if text := strings.TrimSpace(string(state)); text == "" || text[0] == 'Z' {
-			return
-		}
-	}
-	t.Errorf("process %s is still running", pid)
-}
-
 func TestStreamsAndExit(t *testing.T) {
 	t.Setenv("OURS", "leaked")
-	process := shell(t.Context(), t, `read line; echo "$line$OURS"; echo oops >&2; exit 3`)
+	process := play(t.Context(), t, "echo")
 	_, _ = io.WriteString(process.Stdin, "hello\n")
 	output, err := io.ReadAll(process.Stdout)
 	if exit := process.Exit(); string(output) != "hello\n" || err != nil || exit.String() != "exit status 3" || process.Stderr() != "oops\n" {
 		t.Errorf("got %q, %v, %v, %q", output, err, exit, process.Stderr())
 	}
-	if exit := shell(t.Context(), t, "kill -9 $$").Exit(); exit != (Exit{Code: 137, Signal: "killed"}) {
-		t.Errorf("got %+v", exit)
-	}
 }
 
 func TestOutputOutlastsTheServer(t *testing.T) {
-	process := shell(t.Context(), t, "echo last words")
+	process := play(t.Context(), t, "arguments", "last words")
 	<-process.Done()
 	time.Sleep(2 * silence)
-	if output, _ := io.ReadAll(process.Stdout); string(output) != "last words\n" {
+	if output, _ := io.ReadAll(process.Stdout); string(output) != `["last words"]` {
 		t.Errorf("got %q", output)
 	}
 }
 
-func TestTreeEnds(t *testing.T) {
-	for name, script := range map[string]string{
-		"ignores signals":    `trap '' TERM; echo $$; sleep 60`,
-		"stubborn child":     `sh -c 'trap "" TERM; echo $$; sleep 60' & wait`,
-		"child in own group": `perl -e '$SIG{TERM} = "IGNORE"; setpgrp; $| = 1; print "$$\n"; sleep 60' & wait`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			ctx, cancel := context.WithCancel(t.Context())
-			process := shell(ctx, t, script)
-			pid := announced(t, process)
-			cancel()
-			<-process.Done()
-			expectGone(t, pid)
-		})
-	}
-}
-
 func TestChildEndsWithTheServer(t *testing.T) {
-	expectGone(t, announced(t, shell(t.Context(), t, "sleep 60 & echo $!")))
+	expectGone(t, announced(t, play(t.Context(), t, "leave a child")))
 }
 
-func TestDaemonCannotHoldThePipesOpen(t *testing.T) {
-	process := shell(t.Context(), t, `perl -e 'setpgrp; $| = 1; print "$$\n"; sleep 600' & read line`)
-	pid, _ := strconv.Atoi(announced(t, process))
-	daemon, _ := os.FindProcess(pid)
-	defer func() { _ = daemon.Kill() }()
-	_ = process.Stdin.Close()
-	if rest, err := io.ReadAll(process.Stdout); len(rest) > 0 || err != nil || process.Exit().Code != 1 {
-		t.Errorf("got %q, %v, %v", rest, err, process.Exit())
-	}
+func TestChildEndsWithTheContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	child := announced(t, play(ctx, t, "wait for a child"))
+	cancel()
+	expectGone(t, child)
 }

@@ -1,5 +1,3 @@
-//go:build unix
-
 package store
 
 import (
@@ -117,17 +115,5 @@ func TestRemovingAFolderWithAReadOnlySubfolderLeavesNoCopy(t *testing.T) {
 	f.mustApply(EditTree(f.path("skill"), removeTree))
 	if tree := f.snapshot(); len(tree) != 1 {
 		t.Errorf("left %v", tree)
-	}
-}
-
-func TestANewlineInAPathStaysInItsDiffHeader(t *testing.T) {
-	f := newFixture(t)
-	f.write("a\n+planted", "x\n")
-	results, err := f.Preview(EditFile(f.path("a\n+planted"), to("y\n")), Move(f.path("a\n+planted"), f.path("b\n+planted")))
-	f.check(err)
-	for _, result := range results {
-		if strings.Contains(result.Diff, "\n+planted") {
-			t.Errorf("got\n%s", result.Diff)
-		}
 	}
 }

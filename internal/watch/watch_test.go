@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"clinectl/internal/testutil"
 )
 
 // follow watches targets with a job that reads one file. Its result waits until the job has read a given text.
@@ -77,9 +79,8 @@ func TestAWatchOutlivesAtomicSavesAndMissingFolders(t *testing.T) {
 func TestALinkedFolderIsWatched(t *testing.T) {
 	t.Parallel()
 	root, file := t.TempDir(), filepath.Join(t.TempDir(), "SKILL.md")
-	if err := errors.Join(os.Symlink(filepath.Dir(file), filepath.Join(root, "linked")), os.Symlink(root, filepath.Join(root, "loop"))); err != nil {
-		t.Skip("no symbolic links here:", err)
-	}
+	testutil.Symlink(t, filepath.Dir(file), filepath.Join(root, "linked"))
+	testutil.Symlink(t, root, filepath.Join(root, "loop"))
 	await := follow(t, Targets{Trees: []string{root}}, file)
 	await("")
 	save(t, file, "one")

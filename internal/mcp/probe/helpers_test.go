@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,9 +16,18 @@ import (
 	"clinectl/platform"
 )
 
+// hexMark starts an encoded argument. On Windows, one with a space or a quote would put the fake server behind the proxy.
+const hexMark = "hex:"
+
 // TestMain lets the test binary be the fake server, which is told by its first argument.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
+		for i, arg := range os.Args {
+			if encoded, ok := strings.CutPrefix(arg, hexMark); ok {
+				decoded, _ := hex.DecodeString(encoded)
+				os.Args[i] = string(decoded)
+			}
+		}
 		fakemcp.Main()
 	}
 	m.Run()
@@ -35,7 +45,14 @@ func fake(t testing.TB, flags ...string) config.Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return config.Server{Name: "fake", Type: config.Stdio, Command: program, Args: append([]string{"-ping=false"}, flags...), Timeout: 60}
+	args := []string{"-ping=false"}
+	for _, flag := range flags {
+		if _, altered := host.AlteredByCmd(runtime.GOOS, "fake", []string{flag}); altered {
+			flag = hexMark + hex.EncodeToString([]byte(flag))
+		}
+		args = append(args, flag)
+	}
+	return config.Server{Name: "fake", Type: config.Stdio, Command: program, Args: args, Timeout: 60}
 }
 
 // fakeRemote starts a server that speaks "sse" or "http", and returns an entry that dials it by transport.

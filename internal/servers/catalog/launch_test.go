@@ -107,6 +107,7 @@ var registryTests = map[string]launchTest{
 }
 
 func TestRegistryListings(t *testing.T) {
+	t.Setenv("MSYSTEM", "MINGW64") // POSIX quoting on Windows too, as in Git Bash
 	for name, test := range registryTests {
 		t.Run(name, func(t *testing.T) {
 			var item registryItem
