@@ -29,7 +29,7 @@ jobs:
           init-shell: none
       - name: Lint, test and package
         if: runner.os == 'Linux'
-        run: bash .ci/run
+        run: bash .ci/run setup lint tests race packages source # Wine needs Debian, and Windows has its own job
       - name: Test
         if: runner.os != 'Linux'
         run: go test ./...
