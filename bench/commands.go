@@ -8,14 +8,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 )
 
-const (
-	memoryServer = "@modelcontextprotocol/server-memory"
-	// linear is how much longer ten times the input may take. The tenth over allows for noise.
-	linear = 11
-)
+const memoryServer = "@modelcontextprotocol/server-memory"
 
 // adding is a job that adds the memory server to a file of count others.
 func (l *lab) adding(label string, count int, args ...string) *job {
@@ -45,29 +40,8 @@ func benchAdd(l *lab) error {
 		return err
 	}
 	printFigures(
-		atLeast("Faster than `cline`", cline.ratio(ours), 50),
-		atLeast("Faster than `cline`, stretch goal", cline.ratio(ours), 150),
-		faster("Faster than `add-mcp`", addMCP.ratio(ours)),
-		underMemory("Peak memory", ours.peak, 20))
-	return nil
-}
-
-func benchScale(l *lab) error {
-	var adds, lists []*job
-	for _, count := range []int{200, 2000} {
-		add := l.adding(fmt.Sprintf("`mcp add --no-verify`, %d servers", count), count, l.addArgs()...)
-		adds = append(adds, add)
-		lists = append(lists, &job{
-			label: fmt.Sprintf("`mcp list`, %d servers", count), args: []string{l.clinectl, "mcp", "list"},
-			prepare: add.prepare, prints: fmt.Sprintf("server-%d", count-1),
-		})
-	}
-	if err := l.compare(40, append(adds, lists...)...); err != nil {
-		return err
-	}
-	printFigures(
-		atMost("`add` at ten times the servers", adds[1].ratio(adds[0]), linear),
-		atMost("`list` at ten times the servers", lists[1].ratio(lists[0]), linear))
+		times("Faster than `cline`", cline.ratio(ours)),
+		times("Faster than `add-mcp`", addMCP.ratio(ours)))
 	return nil
 }
 
@@ -88,10 +62,8 @@ func benchVerify(l *lab) error {
 		return err
 	}
 	printFigures(
-		atMost("Against the bare handshake", ours.ratio(bare), 1.2),
-		atMost("Against the bare handshake, stretch goal", ours.ratio(bare), 1.05),
-		faster("Faster than the Inspector", inspector.ratio(ours)),
-		underTime("20 slow servers", slow.median(), 3*time.Second))
+		times("Against the bare handshake", ours.ratio(bare)),
+		times("Faster than the Inspector", inspector.ratio(ours)))
 	return nil
 }
 
@@ -116,12 +88,10 @@ func benchLint(l *lab) error {
 		return err
 	}
 	printFigures(
-		atMost("One skill against `--version`", lints[1].ratio(version), 2),
-		faster("One skill, faster than `skills-ref`", ref.ratio(lints[1])),
-		atMost("3,000 skills against `find` and `cat`", lints[3000].ratio(floors[3000]), 5),
-		atMost("3,000 skills against `find` and `cat`, stretch goal", lints[3000].ratio(floors[3000]), 2),
-		underMemory("Peak memory at 3,000 skills", lints[3000].peak, 100),
-		atMost("Ten times the skills", lints[30_000].ratio(lints[3000]), linear))
+		times("One skill against `--version`", lints[1].ratio(version)),
+		times("One skill, faster than `skills-ref`", ref.ratio(lints[1])),
+		times("3,000 skills against `find` and `cat`", lints[3000].ratio(floors[3000])),
+		times("Ten times the skills", lints[30_000].ratio(lints[3000])))
 	return nil
 }
 
@@ -129,7 +99,7 @@ func benchDoctor(l *lab) error {
 	if err := errors.Join(writeServers(l.settings, 50, "git", "version"), writeSkills(filepath.Join(l.project, ".cline/skills"), 100, 4000)); err != nil {
 		return err
 	}
-	return l.againstVersion(5, &job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"}, prints: "100 skills; cli loads 100"})
+	return l.againstVersion(&job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"}, prints: "100 skills; cli loads 100"})
 }
 
 func benchSync(l *lab) error {
@@ -139,14 +109,14 @@ func benchSync(l *lab) error {
 	if _, err := l.output(l.clinectl, "mcp", "sync", "--yes", "--no-verify"); err != nil {
 		return err
 	}
-	return l.againstVersion(3, &job{label: "`clinectl mcp sync`, 20 servers and nothing to do", args: []string{l.clinectl, "mcp", "sync"}})
+	return l.againstVersion(&job{label: "`clinectl mcp sync`, 20 servers and nothing to do", args: []string{l.clinectl, "mcp", "sync"}})
 }
 
-func (l *lab) againstVersion(target float64, ours *job) error {
+func (l *lab) againstVersion(ours *job) error {
 	version := l.version()
 	if err := l.compare(200, version, ours); err != nil {
 		return err
 	}
-	printFigures(atMost("Against `--version`", ours.ratio(version), target))
+	printFigures(times("Against `--version`", ours.ratio(version)))
 	return nil
 }

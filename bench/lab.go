@@ -19,12 +19,12 @@ import (
 type lab struct {
 	programs
 	home, project, settings string
-	env                     []string
+	env, offline            []string
 }
 
 func newLab(tools programs, home string, env []string) (*lab, error) {
 	l := &lab{
-		programs: tools, home: home, env: append(testutil.HomeEnv(home), env...),
+		programs: tools, home: home, offline: env, env: append(testutil.HomeEnv(home), env...),
 		project:  filepath.Join(home, "project"),
 		settings: filepath.Join(home, ".cline/data/settings/cline_mcp_settings.json"),
 	}

@@ -1,6 +1,6 @@
 //go:build tools && linux
 
-// Command bench measures clinectl against its speed targets, beside its peers, and prints Markdown:
+// Command bench measures clinectl beside its peers, and prints Markdown:
 //
 //	go run -tags tools ./bench [SECTION...]
 //
@@ -31,13 +31,16 @@ type section struct {
 }
 
 var sections = []section{
+	{"cost", "Ten popular servers, through Cline", benchCost},
+	{"scope", "Twenty projects, through Cline", benchScope},
 	{"add", "Adding a server", benchAdd},
-	{"scale", "Large settings files", benchScale},
 	{"verify", "Verifying", benchVerify},
 	{"lint", "Linting skills", benchLint},
 	{"doctor", "Doctor", benchDoctor},
 	{"sync", "Syncing a project", benchSync},
 	{"proxy", "The proxy", benchProxy},
+	{"logs", "Reading Cline's log", benchLogs},
+	{"scale", "Ten times the input", benchScale},
 }
 
 func main() {

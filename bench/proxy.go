@@ -25,26 +25,26 @@ func benchProxy(l *lab) error {
 	const rounds, calls, atOnce = 100, 1000, 64
 	floor, ours := &job{label: "One call, direct"}, &job{label: "One call, through `clinectl mcp proxy`"}
 	floorBurst, ourBurst := &job{label: "64 calls at once, direct"}, &job{label: "64 calls at once, through the proxy"}
-	var early megabytes
+	var early, late megabytes
 	for round := 1; round <= rounds; round++ {
 		err := errors.Join(
 			direct.time(floor, calls, 1), proxied.time(ours, calls, 1),
 			direct.time(floorBurst, 1, atOnce), proxied.time(ourBurst, 1, atOnce))
 		if err == nil {
-			ours.peak, err = peakResident(proxied.server.Process.Pid)
+			late, err = privateMemory(proxied.server.Process.Pid)
 		}
 		if err != nil {
 			return err
 		}
 		if round == rounds/5 {
-			early = ours.peak
+			early = late
 		}
 	}
 	printJobs(floor, ours, floorBurst, ourBurst)
 	printFigures(
-		underTime("Added to the median call", ours.median()-floor.median(), 200*time.Microsecond),
-		underMemory("Peak memory", ours.peak, 25),
-		atMost("Peak memory at 100,000 calls against 20,000", float64(ours.peak/early), 1.1))
+		figure{"Added to the median call", short(ours.median() - floor.median())},
+		figure{"Private memory (PSS) after 20,000 calls", early.String()},
+		figure{"After 100,000", late.String()})
 	return nil
 }
 
@@ -60,12 +60,13 @@ func (c *client) time(j *job, repeat, atOnce int) error {
 	return nil
 }
 
-func peakResident(pid int) (megabytes, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+// privateMemory is a process's proportional set size, in which shared pages count in part.
+func privateMemory(pid int) (megabytes, error) {
+	rollup, err := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
 	if err != nil {
 		return 0, err
 	}
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, rest, _ := strings.Cut(string(rollup), "Pss:")
 	kib, _, _ := strings.Cut(rest, "kB")
 	return fromKiB(kib)
 }

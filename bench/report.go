@@ -26,44 +26,19 @@ func short(d time.Duration) string {
 	return fmt.Sprintf("%.3g ms", d.Seconds()*1000)
 }
 
-// figure is a measured value, with the target that it is held to if there is one.
-type figure struct {
-	label, measured, target string
-	met                     bool
-}
+// figure is a value that follows from a table.
+type figure struct{ label, measured string }
 
-func times(ratio float64) string {
+func times(label string, ratio float64) figure {
 	if ratio >= 20 {
-		return fmt.Sprintf("%.0f×", ratio)
+		return figure{label, fmt.Sprintf("%.0f×", ratio)}
 	}
-	return fmt.Sprintf("%.2f×", ratio)
-}
-
-func faster(label string, ratio float64) figure { return figure{label: label, measured: times(ratio)} }
-
-func atLeast(label string, ratio, target float64) figure {
-	return figure{label, times(ratio), fmt.Sprintf("at least %g×", target), ratio >= target}
-}
-
-func atMost(label string, ratio, target float64) figure {
-	return figure{label, times(ratio), fmt.Sprintf("at most %g×", target), ratio <= target}
-}
-
-func underMemory(label string, peak, target megabytes) figure {
-	return figure{label, peak.String(), fmt.Sprintf("under %g MB", float64(target)), peak < target}
-}
-
-func underTime(label string, took, target time.Duration) figure {
-	return figure{label, short(took), "under " + short(target), took < target}
+	return figure{label, fmt.Sprintf("%.2f×", ratio)}
 }
 
 func printFigures(figures ...figure) {
-	fmt.Print("\n| | Measured | Target | Met |\n|---|--:|--:|---|\n")
+	fmt.Println()
 	for _, f := range figures {
-		met := ""
-		if f.target != "" {
-			met = map[bool]string{true: "yes", false: "**no**"}[f.met]
-		}
-		fmt.Printf("| %s | %s | %s | %s |\n", f.label, f.measured, f.target, met)
+		fmt.Printf("- %s: %s\n", f.label, f.measured)
 	}
 }

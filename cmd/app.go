@@ -9,6 +9,7 @@ import (
 	"clinectl/internal/lint"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
+	"clinectl/internal/skillindex"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
 	"clinectl/platform"
@@ -64,7 +65,7 @@ func (done outcome) result() error {
 
 // apply makes the changes as one undoable command, or under --dry-run previews them.
 func (a *app) apply(ctx context.Context, changes ...store.Change) (outcome, error) {
-	results, err := a.command().Apply(ctx, changes...)
+	results, err := a.command().Apply(ctx, skillindex.Follow(a.env, changes)...)
 	return outcome{Changes: results, Findings: []diag.Finding{}, DryRun: a.dryRun}, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/doctor"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/skillindex"
 	"clinectl/internal/store"
 	"clinectl/internal/watch"
 )
@@ -128,7 +129,7 @@ func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJ
 	}
 	pending := r.road().NewSecrets()
 	pending.Values = plan.Secrets
-	written, err := r.road().Write(ctx, pending, plan.Changes...)
+	written, err := r.road().Write(ctx, pending, skillindex.Follow(r.env, plan.Changes)...)
 	result.Repairs, result.Changes = plan.Repairs, written.Changes
 	if err == nil && len(plan.Repairs) > 0 && !r.dryRun {
 		result.Report, err = r.examine(ctx, d)
@@ -144,7 +145,7 @@ func (r *doctorRun) accept(ctx context.Context, repair doctor.Repair) (bool, err
 	}
 	out.Line("%s", diag.Bold.Of(repair.Summary))
 	out.Diff(repair.Diff)
-	out.Block("", diag.Yellow.Of(repair.Note))
+	out.Prose("", diag.Yellow.Of(repair.Note))
 	defer out.Line("")
 	switch {
 	case r.canAsk() && !r.dryRun:

@@ -3,18 +3,23 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/repoinit"
+	"clinectl/internal/servers"
+	"clinectl/internal/skillindex"
+	"clinectl/internal/skillsrc"
 	"clinectl/scaffold"
 	"clinectl/skills"
 )
 
 type initFlags struct {
 	repoinit.Options
-	fix, noHook, noCI bool
+	fix, noHook, noCI, adopt bool
 }
 
 func initCommands(a *app) []*cobra.Command {
@@ -25,10 +30,13 @@ func initCommands(a *app) []*cobra.Command {
 		Long: `Set a repository up for a team: .cline/mcp.json, a first skill if you want one,
 a pre-commit hook and a GitHub Actions workflow that run clinectl lint.
 
-With --repo-url the hook and the workflow install clinectl from there; without
-it they use the one on PATH. What is already set up stays as it is.`,
+They get clinectl from --repo-url, from the project's npm dependencies if it is
+among them, or else from PATH. What is already set up stays as it is.
+
+It notices .mcp.json, .claude/skills and skills-lock.json, and offers to take
+them over.`,
 		Example: `  clinectl init
-  clinectl init --yes --skill deploy --description "Deploy the app. Use when asked to release."
+  clinectl init --yes --skill deploy --description "Deploy the app"
   clinectl init --repo-url https://git.example.com/tools/clinectl.git --fix
   clinectl init --no-ci --dry-run`,
 		Args:              wantArgs(0),
@@ -43,6 +51,9 @@ it they use the one on PATH. What is already set up stays as it is.`,
 	flags.BoolVar(&f.fix, "fix", false, "make the hook repair what it can, as well as report")
 	flags.BoolVar(&f.noHook, "no-hook", false, "add no pre-commit hook")
 	flags.BoolVar(&f.noCI, "no-ci", false, "add no workflow")
+	flags.BoolVar(&f.NPM, "npm", false, "make the hook and CI use clinectl as an npm dev dependency")
+	flags.BoolVar(&f.adopt, "adopt", false, "take over the servers and skills that other tools keep here")
+	c.MarkFlagsMutuallyExclusive("npm", "repo-url")
 	c.MarkFlagsMutuallyExclusive("fix", "no-hook")
 	return []*cobra.Command{c}
 }
@@ -51,6 +62,9 @@ func (a *app) initProject(ctx context.Context, f initFlags) error {
 	root, ok := a.env.ProjectRoot()
 	if !ok {
 		return diag.Refuse("the home folder is not a project; nothing was changed").WithHint("run this in a repository, or name one with -C DIR")
+	}
+	if a.json && f.adopt {
+		return diag.Usage("--adopt runs several commands, so it cannot go with --json")
 	}
 	if err := repoinit.CheckOrigin(f.Origin); err != nil {
 		return err
@@ -73,15 +87,73 @@ func (a *app) initProject(ctx context.Context, f initFlags) error {
 	if err != nil {
 		return err
 	}
+	adoptions := a.adoptions(ctx, repository)
+	for i := 0; !f.adopt && !a.canAsk() && i < len(adoptions); i++ {
+		plan.Next = append(plan.Next, adoptions[i].offer+": clinectl init --adopt")
+	}
+	index := skillindex.At(root)
 	if a.json {
+		done.Findings = append(done.Findings, index.Missing()...)
 		return a.Out.JSON(struct {
 			outcome
 			Next []string `json:"next"`
 		}{done, diag.List(plan.Next)})
 	}
 	a.printOutcome(done, "Set the repository up.")
+	if err = a.adopt(ctx, adoptions, f.adopt); err == nil {
+		err = a.offerIndex(ctx, index)
+	}
+	if err != nil {
+		return err
+	}
 	for _, step := range plan.Next {
 		a.Err.Line("%s %s", diag.Cyan.Of("next:"), step)
+	}
+	return nil
+}
+
+// adoption takes over what another tool keeps in the repository. That tool's files go on working.
+type adoption struct {
+	offer string
+	run   func() error
+}
+
+func (a *app) adoptions(ctx context.Context, repository repoinit.Repository) (all []adoption) {
+	if names := repository.UnsharedServers(); len(names) > 0 {
+		opts := servers.ImportOptions{Source: filepath.Join(repository.Root, repoinit.OthersServers)}
+		opts.Scope, opts.NoVerify = servers.Project, true
+		offer := fmt.Sprintf("Share the %s of %s with Cline", diag.Count(len(names), "server"), repoinit.OthersServers)
+		all = append(all, adoption{offer, func() error { return a.importServers(ctx, opts) }})
+	}
+	if links := repository.LinkSkills(); len(links) > 0 {
+		all = append(all, adoption{"Give the extension the " + diag.Count(len(links), "skill") + " of .claude/skills", func() error {
+			done, err := a.apply(ctx, links...)
+			if err != nil {
+				return err
+			}
+			return a.report(done, "Linked them into .agents/skills.")
+		}})
+	}
+	shelf, _ := skillsrc.ProjectShelf(a.env)
+	if foreign, _ := a.heedConfig(shelf.Unadopted()); len(foreign) > 0 {
+		all = append(all, adoption{"Pin the skills of " + skillsrc.ForeignLock, func() error { return a.adoptSkills(ctx, shelf, foreign[0].Path, false) }})
+	}
+	return all
+}
+
+// adopt runs all that was asked for by flag, or else asks about each where it can. --yes alone fetches and accepts nothing.
+func (a *app) adopt(ctx context.Context, adoptions []adoption, all bool) (err error) {
+	for _, adoption := range adoptions {
+		agreed := all
+		if !all && a.canAsk() {
+			agreed, err = a.Confirm(ctx, adoption.offer+"?", true)
+		}
+		if agreed {
+			err = adoption.run()
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -43,8 +43,8 @@ A folder is searched for SKILL.md files. With no path, the project's skill folde
 // lintRun is one use of lint or skill lint.
 type lintRun struct {
 	*reporter
-	job      lint.Job
-	watching bool
+	job                 lint.Job
+	watching, forCommit bool
 }
 
 type lintJSON struct {
@@ -61,6 +61,7 @@ func newLint(a *app, skillsOnly bool, c *cobra.Command) *cobra.Command {
 	flags.BoolVar(&job.KeepPinned, "keep-pinned", false, "do not fix a pinned skill even if it is named, as a git hook names every file")
 	flags.BoolVar(&job.WriteBaseline, "write-baseline", false, "record today's findings, so that later runs fail only on new ones")
 	flags.BoolVar(&job.NoBaseline, "no-baseline", false, "show the findings that the baseline hides too")
+	flags.BoolVar(&run.forCommit, "for-commit", false, "also fail on a credential, a path of one machine and an edited pin")
 	flags.BoolVar(&run.watching, "watch", false, "check again whenever a file changes")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		job.Env, job.Paths = a.env, args
@@ -83,6 +84,9 @@ func newLint(a *app, skillsOnly bool, c *cobra.Command) *cobra.Command {
 func (r *lintRun) once(ctx context.Context) (err error) {
 	if r.job.Config, err = r.config(); err != nil {
 		return err
+	}
+	if r.forCommit {
+		r.job.Config, r.job.OwnOnly = r.job.Config.ForCommit(), true
 	}
 	result := lintJSON{DryRun: r.dryRun}
 	if result.Outcome, err = r.job.Do(ctx); err != nil {

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ What cannot be carried over is reported. A second run changes nothing.
 
 Clients: ` + strings.Join(importer.Names(), ", ") + ".",
 		Example: `  clinectl mcp import claude-desktop
-  clinectl mcp import .vscode/mcp.json --only github --input token='${secret:github}'
+  clinectl mcp import .vscode/mcp.json --input token='${secret:github}'
   pbpaste | clinectl mcp import - --yes`,
 		Args: wantArgs(1),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -45,11 +46,7 @@ Clients: ` + strings.Join(importer.Names(), ", ") + ".",
 		},
 		RunE: func(c *cobra.Command, args []string) error {
 			opts.Source = strings.Join(args, "")
-			imported, err := a.road().Import(c.Context(), opts)
-			if err != nil {
-				return err
-			}
-			return a.reportImported(imported)
+			return a.importServers(c.Context(), opts)
 		},
 	}))
 	saveFlags(c, &opts.SaveOptions)
@@ -59,6 +56,14 @@ Clients: ` + strings.Join(importer.Names(), ", ") + ".",
 	c.Flags().StringArrayVar(&opts.Inputs, "input", nil, "fill a placeholder or a VS Code input, as `ID=VALUE`")
 	completeFlag(c, "client", func() []string { return append(importer.Names(), "cline") })
 	return c
+}
+
+func (a *app) importServers(ctx context.Context, opts servers.ImportOptions) error {
+	imported, err := a.road().Import(ctx, opts)
+	if err != nil {
+		return err
+	}
+	return a.reportImported(imported)
 }
 
 func (a *app) reportImported(imported servers.Imported) error {

@@ -72,7 +72,7 @@ func (a *app) printLog(log usage.Log) {
 		a.Out.Line("%s %s %s %s  %v  %s", diag.Dim.Of(call.Time.Local().Format(stamp)), mark, diag.Bold.Of(call.Server), call.Tool, took,
 			diag.Dim.Of(call.Project))
 		a.Out.Block("    ", diag.Dim.Of(string(call.Arguments)))
-		a.Out.Block("    ", diag.Plain.Of(call.Error))
+		a.Out.Prose("    ", diag.Plain.Of(call.Error))
 	}
 	if len(log.Calls) == 0 {
 		a.Out.Line("Cline's records hold no such call.")

@@ -34,8 +34,8 @@ only the 2026-07-28 protocol. All else passes through untouched.
 
 To have Cline start a server this way, use: clinectl mcp wrap NAME`,
 		Example: `  clinectl mcp proxy -- npx -y @modelcontextprotocol/server-memory
-  clinectl mcp proxy --deny-tool 'delete_*' --rate 5/s --log calls.jsonl -- node server.js
-  clinectl mcp proxy --header 'Authorization: Bearer ${secret:docs}' https://example.com/mcp`,
+  clinectl mcp proxy --deny-tool 'delete_*' --rate 5/s -- node server.js
+  clinectl mcp proxy --header 'X-Key: ${secret:docs}' https://example.com/mcp`,
 		RunE: func(c *cobra.Command, args []string) error { return a.runProxy(c, args, &flags) },
 	}
 	flags.register(c)

@@ -114,7 +114,7 @@ func (a *app) printTool(tool toolJSON) {
 	}
 	a.Out.Line("%s  %s", diag.Bold.Of(tool.Name), diag.Dim.Of(fmt.Sprintf("%s · about %d tokens", strings.Join(facts, " · "), tool.Tokens)))
 	a.Out.Block("  ", diag.Dim.Of(describeApproval(tool)))
-	a.Out.Block("  ", diag.Plain.Of(strings.TrimSpace(tool.Description)))
+	a.Out.Prose("  ", diag.Plain.Of(strings.TrimSpace(tool.Description)))
 	rows := make([][]diag.Styled, len(tool.Parameters))
 	for i, parameter := range tool.Parameters {
 		kind := parameter.Type()

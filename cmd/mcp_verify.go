@@ -42,7 +42,7 @@ Without arguments it checks every saved server, all at once. A URL, or a command
 after --, is checked as mcp add would save it. Nothing is written.`,
 		Example: `  clinectl mcp verify
   clinectl mcp verify memory --host extension
-  clinectl mcp verify https://example.com/mcp --header 'Authorization: Bearer TOKEN'
+  clinectl mcp verify https://example.com/mcp --header 'X-Team: blue'
   clinectl mcp verify --watch -- node server.js`,
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 	})

@@ -10,6 +10,7 @@ import (
 
 	"clinectl/internal/cline/detect"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )
@@ -38,6 +39,7 @@ If clinectl says OK, Cline loads it. If not, clinectl says why and repairs it.`
 	root.Version = version()
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
+	fitHelp(root)
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print one JSON object on stdout")
 	flags.BoolVarP(&a.yes, "yes", "y", false, "never prompt, and take yes for an answer")
@@ -59,13 +61,18 @@ If clinectl says OK, Cline loads it. If not, clinectl says why and repairs it.`
 		}
 		a.recoverKilled(c)
 		a.findCline(c)
-		return nil
+		return wrap.KeepProgram(a.env, buildVersion(), mayNameProgram(c) && !a.dryRun)
 	}
 	return root
 }
 
 // startedByCline is true of the commands that start with every task, and so do no more than they must.
 func startedByCline(c *cobra.Command) bool { return c.Name() == "proxy" || c.Name() == "route" }
+
+// mayNameProgram is true of the commands that can write clinectl's path into one of Cline's files.
+func mayNameProgram(c *cobra.Command) bool {
+	return c.Flags().Lookup("dry-run") != nil && c.Name() != "lint"
+}
 
 // findCline makes verdicts follow the installed versions, and lets those hosts lead where a command starts a server.
 func (a *app) findCline(c *cobra.Command) {

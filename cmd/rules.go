@@ -16,6 +16,7 @@ import (
 	"clinectl/internal/servers/importer"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
+	"clinectl/internal/skillindex"
 	"clinectl/internal/skillsrc"
 	"clinectl/skills"
 )
@@ -25,6 +26,7 @@ func allRules() []diag.Rule {
 	return slices.Concat(
 		skills.Rules(),
 		skillsrc.Rules(),
+		skillindex.Rules(),
 		config.Rules(),
 		probe.Rules(),
 		lint.Rules(),
@@ -82,7 +84,7 @@ func (a *app) explainRule(id string) error {
 		return a.Out.JSON(rule)
 	}
 	a.Out.Line("%s (%s): %s\n", diag.Bold.Of(rule.ID), rule.Severity.Style().Of(string(rule.Severity)), rule.Summary)
-	a.Out.Block("", diag.Plain.Of(rule.Explanation))
+	a.Out.Prose("", diag.Plain.Of(rule.Explanation))
 	a.Out.Line("\n%s", diag.Dim.Of("Switch it off in "+lint.ConfigFile+" with: rules: {"+rule.ID+": off}"))
 	return nil
 }

@@ -22,7 +22,7 @@ A server refers to it as ${secret:NAME} in a variable, a header or an argument.
 The value is never taken from the command line, which other programs can see.`,
 		Example: `  clinectl secret set github
   gh auth token | clinectl secret set github
-  clinectl mcp add github -e 'GITHUB_TOKEN=${secret:github}' -- github-mcp-server stdio`,
+  clinectl mcp add github -e 'TOKEN=${secret:github}' -- github-mcp-server`,
 		Args:              cobra.MatchAll(refuseValueArgument, wantArgs(1, "NAME")),
 		ValidArgsFunction: a.completeNames(1, a.settableSecrets),
 		RunE:              a.setSecret,

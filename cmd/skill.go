@@ -19,8 +19,8 @@ import (
 
 func skillCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
-		skillNewCommand(a), skillListCommand(a), skillShowCommand(a), skillSetCommand(a), skillEditCommand(a), skillRenameCommand(a),
-		skillSplitCommand(a), skillEnableCommand(a), skillDisableCommand(a), skillRemoveCommand(a),
+		skillNewCommand(a), skillListCommand(a), skillShowCommand(a), skillIndexCommand(a), skillSetCommand(a), skillEditCommand(a),
+		skillRenameCommand(a), skillSplitCommand(a), skillEnableCommand(a), skillDisableCommand(a), skillRemoveCommand(a),
 	}
 }
 
@@ -123,14 +123,19 @@ func (a *app) shelf(global bool) (skillsrc.Shelf, error) {
 }
 
 // lintSkill checks a SKILL.md under the project's lint settings. If it is not on disk yet, tree holds its folder, which is checked too.
-func (a *app) lintSkill(path string, data []byte, tree store.Tree) ([]diag.Finding, error) {
+// Beside are the skills that come with it.
+func (a *app) lintSkill(path string, data []byte, tree store.Tree, beside ...skillsrc.Install) ([]diag.Finding, error) {
 	config, err := lint.LoadConfig(a.env, allRules())
 	if err != nil {
 		return nil, err
 	}
 	options := skills.LintOptions{Hosts: config.Hosts}
 	if tree != nil {
-		options.Exists = tree.Has
+		options.Exists = func(name string) bool {
+			outside := filepath.Join(filepath.Dir(path), name)
+			return tree.Has(name) || !filepath.IsLocal(name) && platform.Exists(outside) ||
+				slices.ContainsFunc(beside, func(other skillsrc.Install) bool { return other.Has(outside) })
+		}
 	}
 	_, findings := skills.Lint(path, data, options)
 	for _, name := range slices.Sorted(maps.Keys(tree)) {

@@ -21,7 +21,7 @@ func skillSetCommand(a *app) *cobra.Command {
 	c := a.writes(&cobra.Command{
 		Use:   "set NAME",
 		Short: "Change a field of a skill, and keep all other bytes",
-		Example: `  clinectl skill set deploy --description "Deploy to staging. Use when: asked to ship"
+		Example: `  clinectl skill set deploy -d "Deploy to staging. Use when: asked to ship"
   clinectl skill set deploy --license MIT --unset compatibility`,
 		Args: wantArgs(1, "NAME"),
 	})

@@ -59,7 +59,7 @@ On a name clash a global skill beats the project's.`,
 	})
 	finder := a.findsSkills(c, 0)
 	c.ValidArgsFunction = cobra.NoFileCompletions
-	c.RunE = func(*cobra.Command, []string) error { return a.listSkills(finder.narrow(a.scanSkills())) }
+	c.RunE = func(*cobra.Command, []string) error { return a.listSkills(finder.narrow(a.scanSkills()).Distinct()) }
 	return c
 }
 

@@ -34,8 +34,8 @@ The templates are basic, workflow, review, and toolkit, which has docs/ and scri
 --template also takes a folder, or the name of one in ` + scaffold.TeamTemplates + `. In its files
 {{name}}, {{title}}, {{description}} and {{dir}} are filled in.`,
 		Example: `  clinectl skill new
-  clinectl skill new deploy --description "Deploy to staging. Use when: asked to ship"
-  clinectl skill new pdf-forms -d "Fill in PDF forms" --template toolkit --global`,
+  clinectl skill new deploy -d "Deploy to staging. Use when: asked to ship"
+  clinectl skill new pdf-forms -d "Fill in PDF forms" -t toolkit --global`,
 		Args: wantArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -93,6 +93,9 @@ func (a *app) newSkill(ctx context.Context, options skillNewOptions) error {
 		}{done, options.name, path})
 	} else if a.printOutcome(done, "Created the skill "+options.name+"."); !a.dryRun {
 		a.Err.Line("Write its instructions with: %s", shelf.Command("edit", options.name))
+		if index := a.indexOf(shelf); index.Read() == nil {
+			a.note("the name matters: the model chooses a skill by its name alone, until you run: %s", index.Command())
+		}
 	}
 	a.noteShadows(skill.Folder)
 	return err

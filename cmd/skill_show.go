@@ -7,8 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/redact"
 	"clinectl/internal/skillsrc"
 	"clinectl/internal/store"
+	"clinectl/internal/usage"
 	"clinectl/platform"
 	"clinectl/skills"
 )
@@ -24,17 +26,22 @@ type skillDetailJSON struct {
 func skillShowCommand(a *app) *cobra.Command {
 	c := a.reveals(&cobra.Command{
 		Use:   "show NAME",
-		Short: "Show one skill: who loads it, its files, its source and its findings",
+		Short: "Show one skill: who loads it, and what the model gets",
 		Example: `  clinectl skill show deploy
+  clinectl skill show deploy --as-model
   clinectl skill show deploy --project --json`,
 		Args: wantArgs(1, "NAME"),
 	})
 	finder := a.findsSkills(c, 1)
+	asModel := c.Flags().Bool("as-model", false, "print what the model gets before and after it picks the skill")
 	c.RunE = func(_ *cobra.Command, args []string) error {
 		inventory := a.scanSkills()
 		found, err := finder.copies(inventory, args[0])
 		if err != nil {
 			return err
+		}
+		if *asModel {
+			return a.showAsModel(inventory, found[0])
 		}
 		detail, err := a.skillDetail(inventory, found[0])
 		if err != nil {
@@ -47,6 +54,31 @@ func skillShowCommand(a *app) *cobra.Command {
 		return nil
 	}
 	return c
+}
+
+func (a *app) showAsModel(inventory skills.Inventory, skill *skills.Installed) error {
+	view, err := usage.ViewSkill(a.env, inventory, skill)
+	if !a.reveal {
+		view.After = redact.MaskTokens(view.After)
+	}
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return a.Out.JSON(view)
+	}
+	a.Out.Line("%s", diag.Bold.Of("Before it picks the skill, in the skills tool:"))
+	a.Out.Block("", diag.Plain.Of(view.Before))
+	if view.Index != "" {
+		a.Out.Line("\n%s", diag.Bold.Of("And in the skill index:"))
+		a.Out.Block("", diag.Plain.Of(view.Index))
+	}
+	a.Out.Line("\n%s", diag.Bold.Of("After it picks the skill:"))
+	a.Out.Block("", diag.Plain.Of(view.After))
+	if view.Index == "" {
+		a.note("the name is all that the model chooses by. Give it the description and folder with: clinectl skill index")
+	}
+	return nil
 }
 
 func (a *app) skillDetail(inventory skills.Inventory, skill *skills.Installed) (skillDetailJSON, error) {
@@ -87,7 +119,7 @@ func (a *app) printSkill(skill *skills.Installed, detail skillDetailJSON) {
 	out := a.Out
 	out.Width = 0 // a cut path is of no use
 	out.Line("%s", diag.Bold.Of(skill.Name))
-	out.Block("", diag.Plain.Of(detail.Description))
+	out.Prose("  ", diag.Plain.Of(detail.Description))
 	out.Line("")
 	out.Table(nil, rows)
 	if len(detail.Findings) > 0 {

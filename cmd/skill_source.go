@@ -13,10 +13,11 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/skillsrc"
 	"clinectl/internal/ui"
+	"clinectl/platform"
 )
 
 func skillSourceCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{skillAddCommand(a), skillSyncCommand(a), skillUpdateCommand(a)}
+	return []*cobra.Command{skillAddCommand(a), skillSyncCommand(a), skillOutdatedCommand(a), skillUpdateCommand(a)}
 }
 
 type skillAddOptions struct {
@@ -35,12 +36,14 @@ It uses your own git and its credentials. Each skill is linted first, its script
 and nothing from the source is run.
 
 The source, commit and content hash go into .cline/skills.lock.json. Commit that file, and
-"clinectl skill sync" gives a teammate the same skills.`,
+"clinectl skill sync" gives a teammate the same skills.
+Given the skills-lock.json of "npx skills", it takes over the skills named there.`,
 		Example: `  clinectl skill add anthropics/skills --list
   clinectl skill add anthropics/skills --skill pdf
-  clinectl skill add https://github.com/anthropics/skills/tree/main/skills/pdf --global
+  clinectl skill add https://github.com/anthropics/skills/tree/main/skills/pdf
   clinectl skill add git@example.com:team/skills.git --all --ref v2
-  clinectl skill add ../shared/deploy`,
+  clinectl skill add ../shared/deploy
+  clinectl skill add skills-lock.json`,
 		Args: wantArgs(1, "SOURCE"),
 		RunE: func(c *cobra.Command, args []string) error { return a.addSkills(c.Context(), args[0], options) },
 	})
@@ -70,6 +73,9 @@ func (a *app) addSkills(ctx context.Context, text string, options skillAddOption
 	if err != nil {
 		return err
 	}
+	if filepath.Base(text) == skillsrc.ForeignLock && !options.list {
+		return a.adoptSkills(ctx, shelf, a.env.Abs(text), options.force)
+	}
 	source, err := skillsrc.ParseSource(a.env, text, options.ref)
 	if err != nil {
 		return err
@@ -93,12 +99,27 @@ func (a *app) addSkills(ctx context.Context, text string, options skillAddOption
 	if err != nil {
 		return err
 	}
-	findings, err := a.inspectInstalls(plan.Skills, plan.Clashes, options.force)
+	return a.install(ctx, shelf, plan, options.force)
+}
+
+// adoptSkills pins what the lock file of npx skills names.
+func (a *app) adoptSkills(ctx context.Context, shelf skillsrc.Shelf, lock string, force bool) error {
+	fetcher := a.skillFetcher()
+	defer fetcher.Close()
+	plan, err := shelf.Adopt(ctx, fetcher, lock, force)
+	if err != nil {
+		return err
+	}
+	return a.install(ctx, shelf, plan, force)
+}
+
+func (a *app) install(ctx context.Context, shelf skillsrc.Shelf, plan skillsrc.Plan, force bool) error {
+	findings, err := a.inspectInstalls(plan.Skills, plan.Clashes, force)
 	if err != nil {
 		return err
 	}
 	hasScripts := slices.ContainsFunc(plan.Skills, func(install skillsrc.Install) bool { return len(install.Scripts) > 0 })
-	if question := "Install " + someOf(offers.Names()) + "?"; len(plan.Clashes) > 0 {
+	if question := "Install " + someOf(plan.Names()) + "?"; len(plan.Clashes) > 0 {
 		err = a.review(ctx, question, plan.Changes)
 	} else if hasScripts && a.canAsk() && !a.dryRun {
 		err = a.consent(ctx, question)
@@ -106,10 +127,15 @@ func (a *app) addSkills(ctx context.Context, text string, options skillAddOption
 	if err != nil {
 		return err
 	}
-	if !options.global && slices.ContainsFunc(plan.Skills, func(install skillsrc.Install) bool { return filepath.IsAbs(install.Source) }) {
-		defer a.warn("the lock file names a folder of this machine, which teammates cannot sync or update from", "add it from a git URL, or by a relative path that they have too")
+	if err := a.applyInstalls(ctx, plan, findings, "Installed"); err != nil {
+		return err
 	}
-	return a.applyInstalls(ctx, plan, findings, "Installed")
+	isOfThisMachine := func(install skillsrc.Install) bool { return filepath.IsAbs(install.Source) }
+	if shelf.Scope == platform.ScopeProject && slices.ContainsFunc(plan.Skills, isOfThisMachine) {
+		a.warn("the lock file names a folder of this machine, which teammates cannot sync or update from",
+			"add it from a git URL, or by a relative path that they have too")
+	}
+	return a.offerIndex(ctx, a.indexOf(shelf))
 }
 
 func printOffers(out diag.Printer, offers skillsrc.Offers) {
@@ -158,7 +184,8 @@ func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers, options 
 func (a *app) inspectInstalls(installs []skillsrc.Install, clashes []skillsrc.Clash, force bool) ([]diag.Finding, error) {
 	findings := []diag.Finding{}
 	for _, install := range installs {
-		found, err := a.lintSkill(filepath.Join(install.Folder, host.SkillFileName), install.Tree()[host.SkillFileName].Data, install.Tree())
+		path, tree := filepath.Join(install.Folder, host.SkillFileName), install.Tree()
+		found, err := a.lintSkill(path, tree[host.SkillFileName].Data, tree, installs...)
 		if err != nil {
 			return nil, err
 		}

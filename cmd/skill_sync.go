@@ -63,7 +63,8 @@ func (a *app) syncSkills(ctx context.Context, options skillSyncOptions) error {
 		}
 		left = slices.DeleteFunc(slices.Clone(statuses), func(status skillsrc.Status) bool { return status.Syncs(options.force) })
 	}
-	done.Findings = shelf.Findings(left)
+	foreign, _ := a.heedConfig(shelf.Unadopted()) // lint reports a fault in that file
+	done.Findings = append(shelf.Findings(left), foreign...)
 	if err := a.printSkillSync(shelf, statuses, done); err != nil || len(done.Findings) == 0 {
 		return err
 	}
@@ -77,10 +78,13 @@ func (a *app) printSkillSync(shelf skillsrc.Shelf, statuses []skillsrc.Status, d
 			outcome
 			Skills []skillsrc.Status `json:"skills"`
 		}{done, statuses})
-	case len(statuses) == 0:
+	case len(statuses)+len(done.Findings) == 0:
 		a.Out.Line("No skills are pinned in %s. Add one with: %s", a.env.Short(shelf.LockPath()), shelf.Command("add", "SOURCE"))
 	case len(done.Changes) > 0:
-		a.printOutcome(done, "Synced "+diag.Count(len(done.Changes), "skill")+".")
+		synced := slices.DeleteFunc(statuses, func(status skillsrc.Status) bool {
+			return !slices.ContainsFunc(done.Changes, func(change store.Result) bool { return change.Path == status.Folder })
+		})
+		a.printOutcome(done, "Synced "+diag.Count(len(synced), "skill")+".")
 	case len(done.Findings) > 0:
 		a.Err.Findings(done.Findings)
 	default:
@@ -104,17 +108,21 @@ With no NAME it takes them all. On a terminal you are asked first.`,
 		Example: `  clinectl skill update --dry-run
   clinectl skill update pdf
   clinectl skill update pdf --ref v2`,
-		ValidArgsFunction: a.completeNames(0, func() []string {
-			shelf, _ := a.shelf(options.global) // completion has no way to show an error
-			pins, _ := shelf.Pins()
-			return slices.Sorted(maps.Keys(pins))
-		}),
-		RunE: func(c *cobra.Command, names []string) error { return a.updateSkills(c.Context(), names, options) },
+		ValidArgsFunction: a.completePins(&options.global),
+		RunE:              func(c *cobra.Command, names []string) error { return a.updateSkills(c.Context(), names, options) },
 	})
 	c.Flags().StringVar(&options.ref, "ref", "", "follow this branch, tag or commit `REF` from now on")
 	c.Flags().BoolVarP(&options.global, "global", "g", false, "update your global skills instead of the project's")
 	c.Flags().BoolVar(&options.force, "force", false, "overwrite local edits to skills that are named or have new content, and update despite lint errors")
 	return c
+}
+
+func (a *app) completePins(global *bool) cobra.CompletionFunc {
+	return a.completeNames(0, func() []string {
+		shelf, _ := a.shelf(*global) // completion has no way to show an error
+		pins, _ := shelf.Pins()
+		return slices.Sorted(maps.Keys(pins))
+	})
 }
 
 func (a *app) updateSkills(ctx context.Context, names []string, options skillUpdateOptions) error {
@@ -135,5 +143,14 @@ func (a *app) updateSkills(ctx context.Context, names []string, options skillUpd
 	if err := a.review(ctx, "Update "+someOf(plan.Names())+"?", plan.Changes); err != nil {
 		return err
 	}
-	return a.applyInstalls(ctx, plan, findings, "Updated")
+	if err := a.applyInstalls(ctx, plan, findings, "Updated"); err != nil || options.ref != "" {
+		return err
+	}
+	all, err := shelf.Outdated(ctx, fetcher, names)
+	for _, news := range all {
+		if tag := news.NewestTag; tag != "" {
+			a.note("%s follows the tag %s, and %s exists. Take it with: %s", news.Name, news.Ref, tag, shelf.Command("update", news.Name, "--ref", tag))
+		}
+	}
+	return err
 }

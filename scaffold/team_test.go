@@ -31,7 +31,7 @@ func TestLocalHooksMatchThePublishedOnes(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(HookRepo(id, Origin{})), &local); err != nil {
 			t.Fatal(err)
 		}
-		if local.Hooks[0] != published[i] {
+		if local.Hooks[0].ID != published[i].ID || local.Hooks[0].Entry != published[i].Entry+" --for-commit ." {
 			t.Errorf("init writes %+v, but the published hook is %+v", local.Hooks[0], published[i])
 		}
 	}

@@ -1,7 +1,9 @@
 package skills
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -31,7 +33,16 @@ func (l *linter) checkCut() {
 	l.report(ruleTruncated, host.SDK, start,
 		fmt.Sprintf("the skill comes to %d characters, %d over the limit of %d, so %s out its middle: the model never sees %s",
 			l.Length, l.Length-host.MaxActivation, host.MaxActivation, l.subject(host.SDK, "cut"), lost),
-		"shorten it, or move sections into docs/ with: clinectl skill split "+diag.Shell(l.Folder))
+		"let the model read it whole with clinectl skill index, or shorten it with: clinectl skill split "+diag.Shell(l.handle()))
+}
+
+// handle is what names the skill on a command line: its folder's name where hosts look, and its path elsewhere.
+func (l *linter) handle() string {
+	folder := filepath.Dir(cmp.Or(l.Shown, l.path))
+	if above := filepath.Dir(filepath.Dir(filepath.Dir(folder))); IsScanned(filepath.Dir(folder)) && (above == "." || filepath.IsAbs(above)) {
+		return l.Folder
+	}
+	return folder
 }
 
 // lostBytes returns the part of the file that the cut removes.

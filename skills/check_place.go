@@ -56,7 +56,7 @@ func (l *linter) checkPlace() place {
 	case depth == 0:
 		l.report(ruleNoFolder, legacyOnly, noPlace, "the file lies directly in the skills folder, so legacy ignores it", "move it into a folder named after the skill")
 		return place{hosts: host.SDK}
-	case depth > 1 && l.exists(strings.Repeat("../", depth-1)+host.SkillFileName):
+	case depth > 1 && l.exists(strings.Repeat("../", depth-1)+host.SkillFileName), depth < 0 && l.InSkill:
 		l.report(ruleInsideSkill, host.All, noPlace, "the file lies inside another skill, so Cline does not load it as a skill", "if it is meant as one, move its folder directly into the skills folder")
 		return place{supporting: true}
 	case depth > 1:

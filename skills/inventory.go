@@ -11,6 +11,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/store"
 	"clinectl/platform"
 )
 
@@ -35,19 +36,28 @@ type Inventory struct {
 }
 
 // Scan reads the skills in dirs, which are in the order of platform.Env.SkillDirs.
-func Scan(dirs []platform.SkillDir) Inventory {
+func Scan(dirs []platform.SkillDir) Inventory { return ScanIn(store.View{}, dirs) }
+
+// Disk is what ScanIn reads from.
+type Disk interface {
+	Names(dir string) ([]string, error)
+	ReadFile(path string) ([]byte, error)
+}
+
+// ScanIn is Scan for a disk on which changes are only planned.
+func ScanIn(disk Disk, dirs []platform.SkillDir) Inventory {
 	var inventory Inventory
 	for _, dir := range dirs {
-		entries, err := os.ReadDir(dir.Path)
+		names, err := disk.Names(dir.Path)
 		if err != nil && !isAbsent(err) {
 			inventory.Unreadable = append(inventory.Unreadable, &fs.PathError{Op: "read", Path: dir.Path, Err: platform.Cause(err)})
 		}
-		for _, entry := range entries {
-			path := filepath.Join(dir.Path, entry.Name())
-			if entry.Name() != host.SkillFileName || entry.IsDir() {
-				path = filepath.Join(path, host.SkillFileName)
+		for _, name := range names {
+			path := filepath.Join(dir.Path, name, host.SkillFileName)
+			if name == host.SkillFileName && !platform.Exists(path) {
+				path = filepath.Dir(path)
 			}
-			if data, err := platform.ReadFile(path); !isAbsent(err) {
+			if data, err := disk.ReadFile(path); !isAbsent(err) {
 				skill := Parse(filepath.Base(filepath.Dir(path)), data)
 				skill.Loads = skill.loadsOn(dir.Installed)
 				inventory.Skills = append(inventory.Skills, &Installed{Skill: skill, Path: path, Dir: dir, Err: err})
@@ -58,6 +68,37 @@ func Scan(dirs []platform.SkillDir) Inventory {
 		inventory.findShadows(h)
 	}
 	return inventory
+}
+
+// Open reads the skill whose folder or SKILL.md has this absolute path, wherever that lies. It returns nil if there is none.
+func Open(path string) *Installed {
+	if filepath.Base(path) != host.SkillFileName {
+		path = filepath.Join(path, host.SkillFileName)
+	}
+	data, err := platform.ReadFile(path)
+	if isAbsent(err) {
+		return nil
+	}
+	folder := filepath.Dir(path)
+	dir := platform.SkillDir{Path: filepath.Dir(folder), Scope: platform.ScopeProject, Hosts: host.All, Exists: true}
+	return &Installed{Skill: Parse(filepath.Base(folder), data), Path: path, Dir: dir, Err: err}
+}
+
+// Distinct counts a skill once that links put in several folders. It stands where it ranks highest, for the hosts of them all.
+func (v Inventory) Distinct() Inventory {
+	var kept []*Installed
+	byName := map[string][]*Installed{}
+	for _, skill := range slices.Backward(v.Skills) {
+		same := byName[skill.Folder]
+		if i := slices.IndexFunc(same, func(other *Installed) bool { return platform.SameFile(other.Path, skill.Path) }); i >= 0 {
+			same[i].Dir.Hosts = same[i].Dir.Hosts.Union(skill.Dir.Hosts)
+			continue
+		}
+		kept, byName[skill.Folder] = append(kept, skill), append(same, skill)
+	}
+	slices.Reverse(kept)
+	v.Skills = kept
+	return v
 }
 
 func isAbsent(err error) bool {

@@ -20,6 +20,10 @@ type LintOptions struct {
 	Exists func(relative string) bool
 	// Installed has the versions that the verdict follows. Without any, it follows those that clinectl was checked against.
 	Installed host.Versions
+	// Shown is the path by which the person knows the file, for hints. It may be empty.
+	Shown string
+	// InSkill says that a folder above the skill holds another.
+	InSkill bool
 }
 
 // linter collects the findings on one file.

@@ -1,8 +1,13 @@
 package skills
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -57,20 +62,93 @@ func (s *Skill) outline() outline {
 	return found
 }
 
-// chapters returns the main sections. A first heading that stands alone or has the top rank is the
-// title: it stays with its introduction, and the sections inside it count instead.
-func (o outline) chapters() []*section {
-	chapters := o.children(nil)
-	for len(chapters) == 1 || len(chapters) > 1 && chapters[0].level == 1 {
-		inner := o.children(chapters[0])
-		if len(inner) == 0 && (len(chapters) > 1 || chapters[0].level > 1) {
-			break
-		}
-		chapters = append(inner, chapters[1:]...)
-	}
-	return chapters
+func (s *section) overlaps(other *section) bool { return s.start < other.end && other.start < s.end }
+
+// titled returns the sections that have one of these headings, in the order of the file.
+func (o outline) titled(headings []string) []*section {
+	return slices.DeleteFunc(slices.Clone(o.sections), func(s *section) bool {
+		return !slices.ContainsFunc(headings, func(heading string) bool { return sameHeading(heading, s.title) })
+	})
 }
 
-func (o outline) children(parent *section) []*section {
-	return slices.DeleteFunc(slices.Clone(o.sections), func(s *section) bool { return s.parent != parent })
+// sameHeading compares headings as a person types them: without their marks, and in any letter case.
+func sameHeading(a, b string) bool {
+	plain := func(heading string) string {
+		return strings.Trim(strings.NewReplacer("*", "", "`", "").Replace(heading), "#: ")
+	}
+	return strings.EqualFold(plain(a), plain(b))
+}
+
+// Heading is a section that a split can move.
+type Heading struct {
+	Title  string
+	Level  int
+	Length int
+}
+
+// Headings returns the skill's sections, in order.
+func (s *Skill) Headings() (headings []Heading) {
+	for _, found := range s.outline().sections {
+		headings = append(headings, Heading{found.title, found.level, host.Length(s.text[found.start:found.end])})
+	}
+	return headings
+}
+
+// role is what a section is for, as far as its heading tells.
+type role struct {
+	rank  int    // asides leave in this order; 0 for the procedure
+	words string // a pattern for the heading
+	when  string // starts the pointer to it
+}
+
+var (
+	procedure = role{when: "When you reach this section"}
+	asides    = []role{
+		{1, `examples?|samples?|demos?|case stud(y|ies)|real-world|sample output`, "When you need an example"},
+		{1, `troubleshoot\w*|faq|known (issues|limitations)|common (errors|issues|problems)|when stuck|error (messages|codes)`,
+			"If something goes wrong"},
+		{1, `see also|related|further reading|resources|links|background|history|changelog|credits|license|why\b.*|advantages|benefits`,
+			"If you need this background"},
+		{2, `references?|appendix|appendices|glossary|cheat ?sheet|advanced|templates?|schemas?|catalog(ue)?`, "When you need these details"},
+		{3, `mistakes|pitfalls|gotchas|anti-?patterns?|rationali[sz]ations?|red flags|tips`, "Before you depart from the steps, and before you finish"},
+	}
+	asidePatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+		for _, aside := range asides {
+			patterns = append(patterns, regexp.MustCompile(`(?i)\b(`+aside.words+`)\b`))
+		}
+		return patterns
+	})
+	stepHeading = lazyPattern(`(?i)^\W*((step|phase|stage|part|task)\b|\d+[.):]?\s)|` +
+		`\b(workflow|process|procedure|steps|instructions|checklist)$|^\w+ing the\b`)
+)
+
+// roleOf takes the title, a step, and whatever it does not know for the procedure.
+func (o outline) roleOf(s *section) role {
+	isTitle := s == o.sections[0] && (s.level == 1 || s.end == o.sections[len(o.sections)-1].end)
+	for i, pattern := range asidePatterns() {
+		if at := pattern.FindStringIndex(s.title); at != nil && !isTitle && (at[0] == 0 && i == 0 || !stepHeading().MatchString(s.title)) {
+			return asides[i]
+		}
+	}
+	return procedure
+}
+
+// CheckChoice refuses a heading that none of the skills has, or that is both to move and to stay.
+func CheckChoice(all []*Installed, choice Choice) error {
+	var titles []string
+	for i := 0; len(choice.Move)+len(choice.Keep) > 0 && i < len(all); i++ {
+		for _, heading := range all[i].Headings() {
+			titles = append(titles, heading.Title)
+		}
+	}
+	for i, heading := range slices.Concat(choice.Move, choice.Keep) {
+		isSame := func(title string) bool { return sameHeading(title, heading) }
+		if !slices.ContainsFunc(titles, isSame) {
+			return diag.UnknownName("section", heading, titles, "clinectl skill show NAME --as-model")
+		}
+		if i < len(choice.Move) && slices.ContainsFunc(choice.Keep, isSame) {
+			return diag.Usage("%q is given to both --move and --keep", heading)
+		}
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package skills
 
 import (
 	"bytes"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -86,7 +85,7 @@ func moveFolders(folders []*Installed, name string) []store.Change {
 				target = filepath.Join(filepath.Dir(old), name)
 			}
 			changes = append(changes, store.EditTree(folder.Root(), func(store.Tree) (store.Tree, error) {
-				return store.Tree{".": {Mode: fs.ModeSymlink, Data: []byte(target)}}, nil
+				return store.Link(target), nil
 			}))
 		}
 		if folder.Folder != name {

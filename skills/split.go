@@ -3,14 +3,18 @@ package skills
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/store"
+	"clinectl/platform"
 )
 
 const (
@@ -18,7 +22,7 @@ const (
 	// argumentRoom is left free where possible: the arguments that the model passes count against the limit too.
 	argumentRoom = 200
 	// leastSaving keeps a section in place that is hardly longer than a pointer to it.
-	leastSaving = 40
+	leastSaving = 150
 )
 
 // Part is text that a split moves out of SKILL.md.
@@ -40,12 +44,18 @@ type Split struct {
 	data []byte
 }
 
+// Choice overrides what a split would choose. It holds headings, in any letter case.
+type Choice struct{ Move, Keep []string }
+
 // Split plans to make the skill fit, by moving sections to files in docs/. A skill that fits gets no changes.
-func (i *Installed) Split() (Split, []store.Change, error) {
+func (i *Installed) Split() (Split, []store.Change, error) { return i.SplitAs(Choice{}) }
+
+// SplitAs is Split with the person's choice. A heading that the skill lacks changes nothing.
+func (i *Installed) SplitAs(choice Choice) (Split, []store.Change, error) {
 	switch {
 	case i.Err != nil:
 		return Split{}, nil, store.ReadError(i.Path, i.Err)
-	case i.Length <= host.MaxActivation:
+	case i.Length <= host.MaxActivation && len(choice.Move) == 0:
 		return Split{Parts: []Part{}, Length: i.Length}, nil, nil
 	case i.Loose():
 		return Split{}, nil, diag.Refuse("%s has no folder of its own to hold %s/", i.Path, docsFolder).
@@ -55,10 +65,18 @@ func (i *Installed) Split() (Split, []store.Change, error) {
 		return Split{}, nil, diag.Refuse("%s is a link, so the sections would be written somewhere else; nothing was changed", docs).
 			WithHint("replace the link with a folder")
 	}
-	split, ok := i.split(Address(i.Root(), i.Dir.Scope), func(name string) bool {
+	address := ""
+	if i.Dir.Scope == platform.ScopeGlobal || IsScanned(i.Dir.Path) {
+		address = Address(i.Root(), i.Dir.Scope)
+	}
+	split, ok := i.split(address, choice, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(i.Root(), name))
 		return err == nil
 	})
+	if !ok && len(choice.Keep) > 0 {
+		return Split{}, nil, diag.Refuse("%s cannot be made to fit with the sections that are to stay; nothing was changed", i.Path).
+			WithHint("keep fewer, or let the model read it whole: clinectl skill index")
+	}
 	if !ok {
 		return Split{}, nil, diag.Refuse("%s cannot be made to fit: its description alone is too long", i.Path).
 			WithHint("shorten it with: clinectl skill set %s --description TEXT", diag.Shell(i.Name))
@@ -74,20 +92,29 @@ func (i *Installed) Split() (Split, []store.Change, error) {
 // splitter plans the parts of one skill.
 type splitter struct {
 	*Skill
-	address string
+	address string // of the skill's folder; empty where no host looks, so that it is not known yet
 	exists  func(path string) bool
 	taken   map[string]int // how far each file name has been counted up
-	links   references
+	outline
+	kept []*section
 }
 
-func (s *Skill) split(address string, exists func(path string) bool) (Split, bool) {
-	outline := s.outline()
-	for _, plan := range []func(splitter, int) []Part{outline.moveSections, outline.moveEnd} {
-		for _, room := range []int{argumentRoom, 0} {
-			parts := plan(splitter{s, address, exists, map[string]int{}, outline.links}, s.Length+room-host.MaxActivation)
-			if split := s.without(parts); split.Length <= host.MaxActivation {
-				return split, true
-			}
+// split moves the asides first. If that is not enough, the skill keeps its beginning and continues in a file.
+func (s *Skill) split(address string, choice Choice, exists func(path string) bool) (Split, bool) {
+	newSplitter := func(s *Skill, taken map[string]int) splitter {
+		outline := s.outline()
+		return splitter{s, address, exists, taken, outline, outline.titled(choice.Keep)}
+	}
+	first := newSplitter(s, map[string]int{})
+	split := s.without(first.moveAsides(first.titled(choice.Move), s.Length+argumentRoom-host.MaxActivation))
+	if split.Length <= host.MaxActivation {
+		return split, true
+	}
+	shorter := Parse(s.Folder, split.data)
+	for _, room := range []int{argumentRoom, 0} {
+		if rest := newSplitter(shorter, first.taken).moveEnd(host.MaxActivation - room); rest.Length <= host.MaxActivation {
+			rest.Parts = slices.Concat(split.Parts, rest.Parts)
+			return rest, true
 		}
 	}
 	return Split{}, false
@@ -101,81 +128,73 @@ func (s *Skill) without(parts []Part) Split {
 		data, kept = append(data, s.text[kept:part.start]+part.pointer...), part.end
 	}
 	data = append(data, s.text[kept:]...)
-	return Split{Parts: parts, Length: Parse(s.Folder, data).Length, data: data}
+	return Split{Parts: diag.List(parts), Length: Parse(s.Folder, data).Length, data: data}
 }
 
-// moveSections saves excess units with few files and little text: the longest chapters go, until
-// one section is enough, and then the shortest such section.
-func (o outline) moveSections(s splitter, excess int) []Part {
-	remaining, saving := o.chapters(), map[*section]int{}
-	for _, candidate := range o.sections {
-		longestName := fileStem(candidate.title) + "-99"
-		saving[candidate] = s.sectionPart(candidate, docPath(longestName)).saving
-	}
-	slices.SortStableFunc(remaining, func(a, b *section) int { return saving[b] - saving[a] })
-	var parts []Part
-	for ; excess > 0; remaining = remaining[1:] {
-		// Each chapter keeps a heading and a pointer, so only so many can ever fit.
-		if len(remaining) == 0 || saving[remaining[0]] < leastSaving || len(parts) > host.MaxActivation/leastSaving {
-			return nil
+// moveAsides moves the chosen sections, and then asides until excess is saved: the least needed kind first, and of a kind the longest.
+func (s splitter) moveAsides(chosen []*section, excess int) (parts []Part) {
+	const mostFiles = 40
+	asides := slices.DeleteFunc(slices.Clone(s.sections), func(candidate *section) bool { return s.roleOf(candidate).rank == 0 })
+	slices.SortStableFunc(asides, func(a, b *section) int {
+		return cmp.Or(s.roleOf(a).rank-s.roleOf(b).rank, (b.end-b.start)-(a.end-a.start))
+	})
+	untouchable := slices.Clone(s.kept)
+	for i, candidate := range slices.Concat(chosen, asides) {
+		isChosen := i < len(chosen)
+		if !isChosen && (excess <= 0 || len(parts) >= mostFiles) {
+			break
 		}
-		chosen := remaining[0]
-		if saving[chosen] >= excess {
-			chosen = o.shortestSaving(excess, saving, remaining)
+		if slices.ContainsFunc(untouchable, candidate.overlaps) ||
+			!isChosen && s.sectionPart(candidate, docPath(fileStem(candidate.title))).saving < leastSaving {
+			continue
 		}
-		parts, excess = append(parts, s.sectionPart(chosen, s.newPath(fileStem(chosen.title)))), excess-saving[chosen]
+		part := s.sectionPart(candidate, s.newPath(fileStem(candidate.title)))
+		parts, untouchable, excess = append(parts, part), append(untouchable, candidate), excess-part.saving
 	}
 	return parts
 }
 
-// shortestSaving returns the shortest section, inside the chapters, that saves enough. The first chapter does.
-func (o outline) shortestSaving(enough int, saving map[*section]int, chapters []*section) *section {
-	shortest, isChapter := chapters[0], map[*section]bool{}
-	for _, chapter := range chapters {
-		isChapter[chapter] = true
+// moveEnd keeps as much of the start as fits in limit, up to the highest heading that is near, and moves the rest in order.
+func (s splitter) moveEnd(limit int) Split {
+	cuts := slices.DeleteFunc(slices.Clone(s.blocks), func(at int) bool {
+		return at <= s.BodyStart || slices.ContainsFunc(s.kept, func(kept *section) bool { return kept.start < at && at < kept.end })
+	})
+	cuts = slices.Insert(cuts, 0, s.BodyStart)
+	from := func(cut int) Split {
+		trial := s
+		trial.taken = maps.Clone(s.taken)
+		return s.without(trial.continuation(cut))
 	}
-	for _, candidate := range o.sections {
-		chapter := candidate
-		for chapter != nil && !isChapter[chapter] {
-			chapter = chapter.parent
-		}
-		if chapter != nil && max(enough, leastSaving) <= saving[candidate] && saving[candidate] <= saving[shortest] {
-			shortest = candidate
+	fitting := sort.Search(len(cuts), func(i int) bool { return from(cuts[i]).Length > limit })
+	latest := cuts[max(fitting-1, 0)]
+	cut, level := latest, math.MaxInt
+	for _, candidate := range s.sections {
+		isNear := candidate.start <= latest && (candidate.start-s.BodyStart)*3 > (latest-s.BodyStart)*2
+		if isNear && candidate.level <= level && slices.Contains(cuts, candidate.start) {
+			cut, level = candidate.start, candidate.level
 		}
 	}
-	return shortest
+	return from(cut)
 }
 
-// moveEnd is for a skill whose sections cannot do it. It keeps as much of the start as fits, up to
-// a heading if one is near, and moves all the rest to one file.
-func (o outline) moveEnd(s splitter, excess int) []Part {
-	path := s.newPath("continued")
-	pointer := s.lines("", "These instructions continue in "+s.reference(path)+". Read that file now.")
-	room := host.Length(s.text[s.BodyStart:]) - excess - host.Length(pointer) - host.Length(s.text[len(strings.TrimRight(s.text, " \t\r\n")):])
-	cut := o.cutWithin(s.Skill, room)
-	cut = o.cutWithin(s.Skill, room-host.Length(s.definitions(s.links.neededOutside(s.text[cut:]))))
-	pointer += s.definitions(s.links.neededOutside(s.text[cut:]))
-	if cut > 0 && strings.HasSuffix(strings.TrimRight(s.text[:cut-1], " \t\r"), "\n") {
-		pointer = strings.TrimLeft(pointer, "\r\n") // a blank line is there already
-	}
-	return []Part{{Path: path, data: s.document(cut, len(s.text)), start: cut, end: len(s.text), pointer: pointer}}
-}
-
-// cutWithin returns where to end the body so that it takes no more than room.
-func (o outline) cutWithin(s *Skill, room int) int {
-	cut := s.BodyStart
-	for _, block := range o.blocks {
-		if room -= host.Length(s.text[cut:block]); room < 0 {
-			break
+// continuation moves all from cut on, in one file for each stretch between the sections that stay.
+func (s splitter) continuation(cut int) (parts []Part) {
+	for _, next := range append(slices.Clone(s.kept), &section{start: len(s.text), end: len(s.text)}) {
+		if next.start > cut && strings.TrimSpace(s.text[cut:next.start]) != "" {
+			path := s.newPath("continued")
+			pointer := s.lines("", "These instructions continue in "+s.reference(path)+". Read that file now, before you begin.") +
+				s.definitions(s.links.neededOutside(s.text[cut:next.start]))
+			if cut > 0 && strings.HasSuffix(strings.TrimRight(s.text[:cut-1], " \t\r"), "\n") {
+				pointer = strings.TrimLeft(pointer, "\r\n") // a blank line is there already
+			}
+			if next.start < len(s.text) {
+				pointer += newline(s.text)
+			}
+			parts = append(parts, Part{Path: path, data: s.document(cut, next.start), start: cut, end: next.start, pointer: pointer})
 		}
-		cut = block
+		cut = max(cut, next.end)
 	}
-	for _, candidate := range slices.Backward(o.sections) {
-		if candidate.start <= cut && candidate.start-s.BodyStart > (cut-s.BodyStart)/2 {
-			return candidate.start
-		}
-	}
-	return cut
+	return parts
 }
 
 // definitions returns link definitions as a paragraph to follow another, if there are any.
@@ -188,7 +207,8 @@ func (s splitter) definitions(lines []string) string {
 
 // sectionPart leaves the heading in place, so that the outline and links to it survive, and repeats it in the new file.
 func (s splitter) sectionPart(moved *section, path string) Part {
-	pointer := s.lines("", "For this section, read "+s.reference(path)+".") + s.definitions(s.links.neededOutside(s.text[moved.content:moved.end]))
+	pointer := s.lines("", s.roleOf(moved).when+", read "+s.reference(path)+".") +
+		s.definitions(s.links.neededOutside(s.text[moved.content:moved.end]))
 	if moved.end < len(s.text) {
 		pointer += newline(s.text)
 	}
@@ -199,6 +219,9 @@ func (s splitter) sectionPart(moved *section, path string) Part {
 }
 
 func (s splitter) reference(path string) string {
+	if s.address == "" {
+		return "`" + path + "` in this skill's folder"
+	}
 	if filepath.IsAbs(s.address) {
 		return "`" + s.address + "/" + path + "`"
 	}
@@ -207,7 +230,8 @@ func (s splitter) reference(path string) string {
 
 // document is a moved text, byte for byte. Its links are not rewritten, so a first line says where they start.
 func (s splitter) document(start, end int) []byte {
-	note := fmt.Sprintf("<!-- Part of the skill in %s. Paths relative to the skill start at that folder. -->", s.address)
+	note := fmt.Sprintf("<!-- Part of the skill in %s. Paths relative to the skill start at that folder. -->",
+		cmp.Or(s.address, "the folder above"))
 	return []byte(s.lines(note) + s.definitions(s.links.neededInside(s.text[start:end])) + newline(s.text) + s.text[start:end])
 }
 

@@ -40,8 +40,10 @@ func (s Style) Of(text string) Styled { return Styled{s, text} }
 type Printer struct {
 	W     io.Writer
 	Color bool
-	Width int                      // of the terminal; 0 when output is piped, and nothing is cut
-	Short func(path string) string // shortens a path for reading; may be nil
+	Width int // of the terminal; 0 when output is piped, and nothing is cut
+	// Columns is where lines are wrapped. It stays when Width is cleared to keep text from being cut.
+	Columns int
+	Short   func(path string) string // shortens a path for reading; may be nil
 	// Absent are the hosts that are not installed. The findings that concern only them share one line.
 	Absent []string
 }
@@ -58,7 +60,7 @@ func (p Printer) Line(format string, args ...any) {
 			args[i] = SafeLine(arg.Error())
 		}
 	}
-	p.write(fmt.Sprintf(format, args...) + "\n")
+	p.write(wrapLines(fmt.Sprintf(format, args...), p.Columns, "  ") + "\n")
 }
 
 // Block prints text of several lines, each after indent.
@@ -130,6 +132,9 @@ func (p Printer) Table(header []string, rows [][]Styled) {
 			} else if p.Width > 0 {
 				text = displaywidth.TruncateString(text, max(p.Width-used, minLastColumn), "…")
 			}
+			if room := p.Columns - used; i == len(row)-1 && p.Width == 0 && room >= minLastColumn {
+				text = strings.ReplaceAll(Wrap(text, room, ""), "\n", "\n"+strings.Repeat(" ", used))
+			}
 			line += p.paint(cell.Style, text) + strings.Repeat(" ", padding)
 			used += widths[i] + gap
 		}
@@ -153,7 +158,7 @@ func (p Printer) Diff(diff string) {
 func (p Printer) Error(message, hint string) {
 	first, rest, _ := strings.Cut(message, "\n")
 	p.Line("%s %s", Red.Of("error:"), first)
-	p.Block("  ", Plain.Of(rest))
+	p.Prose("  ", Plain.Of(rest))
 	p.hint(hint)
 }
 

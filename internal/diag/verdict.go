@@ -54,6 +54,8 @@ const (
 	KindSkill    Kind = "skill"
 	KindSettings Kind = "settings"
 	KindProject  Kind = "project"
+	KindIndex    Kind = "index"
+	KindLock     Kind = "lock"
 )
 
 // File is a checked file and whether each host loads it.

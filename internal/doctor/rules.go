@@ -8,7 +8,7 @@ func Rules() []diag.Rule {
 		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock,
 		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
 		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem, ruleLost, ruleStray,
-		ruleScopeSetup, ruleUnpinned,
+		ruleScopeSetup, ruleUnpinned, ruleIndexAtRoot, ruleNotAtRoot,
 	}
 }
 
@@ -117,6 +117,16 @@ var (
 		Summary: "Servers run whichever version is newest",
 		Explanation: "A package without an exact version, or an image without a digest, can change at any start. " +
 			"`clinectl mcp pin` writes the version, and `clinectl mcp update` shows what a newer one changes.",
+	}
+	ruleIndexAtRoot = diag.Rule{
+		ID: "skill-index-root-only", Severity: diag.SeverityNote,
+		Summary:     "The CLI gets the skill index only in the project's root",
+		Explanation: "In a subfolder the CLI loads the project's skills, but not its rules. clinectl's plugin gives it the index there.",
+	}
+	ruleNotAtRoot = diag.Rule{
+		ID: "project-not-at-root", Severity: diag.SeverityNote,
+		Summary:     "Skills or servers lie in a package of the repository",
+		Explanation: "The CLI takes the top of the repository for the project, wherever it is started. An editor takes the folder that it opens.",
 	}
 	ruleShadowed = diag.Rule{
 		ID: "skill-shadowed", Severity: diag.SeverityWarning,

@@ -11,7 +11,10 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
+	"clinectl/internal/servers/scope"
+	"clinectl/internal/skillindex"
 	"clinectl/internal/skillsrc"
+	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"
 )
@@ -22,6 +25,9 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 	seen := map[string]bool{}
 	for _, skill := range inventory.Skills {
 		seen[skill.Root()], seen[skill.Path] = true, true
+	}
+	inventory = inventory.Distinct()
+	for _, skill := range inventory.Skills {
 		if skill.Err != nil {
 			x.unreadable(skill.Path, diag.KindSkill, skill.Err)
 			continue
@@ -50,6 +56,38 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 	}
 	x.checkUnreadFolders(inventory)
 	x.checkPins()
+	x.checkIndexes()
+	x.checkPackages()
+}
+
+func (x *exam) checkIndexes() {
+	for _, index := range skillindex.Here(x.Env) {
+		data := index.Read()
+		renew := &Repair{Summary: "Renew the skill index", stage: stageMachine, changes: []store.Change{index.Write(store.View{})}}
+		for _, f := range index.Check(store.View{}, data) {
+			x.keep(f, renew)
+		}
+		for _, f := range index.Missing() {
+			x.keep(f, nil)
+		}
+		if _, served := scope.HasPlugin(x.Env); data != nil && index.Root != "" && !served {
+			x.add(ruleIndexAtRoot, host.LoadsPlugins, place{path: index.Path}, "started in a subfolder, the CLI skips this index",
+				"mend that with clinectl's plugin: clinectl skill index --yes")
+		}
+	}
+}
+
+// checkPackages notes the skills and servers that lie below the root of a repository.
+func (x *exam) checkPackages() {
+	const mostFolders = 2000
+	paths, complete := x.linter().NestedPaths(x.ctx, mostFolders)
+	for _, path := range paths {
+		x.add(ruleNotAtRoot, host.All, place{path: path}, "Cline's CLI reads only the repository's root, and an editor only the folder that it opens",
+			"move it to the root, unless you open this package on its own; clinectl lint checks it either way")
+	}
+	if !complete {
+		x.skip("skills and servers deep in this large repository: clinectl lint finds them")
+	}
 }
 
 func isMisnamed(path string) bool {
@@ -148,6 +186,9 @@ func (x *exam) checkUnreadFolders(inventory skills.Inventory) {
 
 func (x *exam) checkPins() {
 	shelf, ok := skillsrc.ProjectShelf(x.Env)
+	for _, f := range shelf.Unadopted() {
+		x.keep(f, nil)
+	}
 	if !ok || !platform.Exists(shelf.LockPath()) {
 		return
 	}

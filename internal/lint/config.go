@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -38,6 +39,17 @@ type Config struct {
 	text       string
 	severities map[string]diag.Severity // by rule
 	ignore     []string                 // patterns, from root
+}
+
+// ForCommit makes an error of what must not be committed, unless the project has given that rule a level.
+func (c Config) ForCommit() Config {
+	levels := map[string]diag.Severity{}
+	for rule := range strings.FieldsSeq("settings-credential skill-credential project-personal-path skill-drift") {
+		levels[rule] = diag.SeverityError
+	}
+	maps.Copy(levels, c.severities)
+	c.severities = levels
+	return c
 }
 
 // Path returns where the project's file is or would be, and "" outside a project.

@@ -11,6 +11,8 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
+	"clinectl/internal/skillindex"
+	"clinectl/internal/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/skills"
 )
@@ -43,17 +45,41 @@ var fileKinds = []fileKind{
 		inProject: []string{host.SettingsFileName, ".cline/" + host.SettingsFileName},
 		check:     checkSettings, edit: store.EditSettings,
 	},
+	{
+		kind: diag.KindIndex, matches: named(skillindex.ProjectFile), inProject: []string{skillindex.ProjectFile}, ofSkills: true,
+		check: checkIndex, edit: store.EditFile,
+	},
+	{kind: diag.KindLock, matches: named(skillsrc.LockFile), inProject: []string{skillsrc.LockFile}, ofSkills: true, check: checkPins},
+}
+
+// disk is the disk with the linter's unsaved files.
+type disk struct {
+	store.View
+	linter Linter
+}
+
+func (d disk) ReadFile(path string) ([]byte, error) { return d.linter.Read(path) }
+
+func checkIndex(l Linter, file Input) (diag.File, []diag.Finding) {
+	index := skillindex.At(filepath.Join(file.Path, "..", "..", ".."))
+	return diag.File{Kind: file.Kind, Loads: diag.NewVerdicts(host.All.Names(), host.SDK.Names())}, index.Check(disk{linter: l}, file.Data)
+}
+
+// checkPins counts for no file, since no host loads a lock.
+func checkPins(l Linter, file Input) (diag.File, []diag.Finding) {
+	return diag.File{}, skillsrc.EditedPins(l.Env, filepath.Join(file.Path, "..", ".."))
 }
 
 func checkSkill(l Linter, file Input) (diag.File, []diag.Finding) {
-	return skills.Lint(file.Path, file.Data, skills.LintOptions{Hosts: l.Config.Hosts, Installed: l.Env.Cline})
+	options := skills.LintOptions{Hosts: l.Config.Hosts, Installed: l.Env.Cline, Shown: file.shownPath(), InSkill: file.inSkill}
+	return skills.Lint(file.Path, file.Data, options)
 }
 
 func checkProjectServers(l Linter, file Input) (diag.File, []diag.Finding) {
 	checked, findings := config.Lint(file.shownPath(), file.Data, config.LintOptions{Hosts: l.Config.CountedHosts(), Project: true})
 	doc, lines := cmp.Or(config.ParseLeniently(file.Data), &config.Document{}), diag.NewLines(file.Data)
 	for _, entry := range doc.Entries {
-		for _, f := range append(project.CheckOptions(entry), l.Config.Policy.Check(entry.Server())...) {
+		for _, f := range append(project.CheckEntry(entry), l.Config.Policy.Check(entry.Server())...) {
 			f.Path = file.shownPath()
 			f.Line, f.Column = lines.Position(entry.Key.Index)
 			findings = append(findings, f)

@@ -20,6 +20,7 @@ type Linter struct {
 	Env           platform.Env
 	Config        Config
 	SkillsOnly    bool // pass over the kinds of file that are not about skills
+	OwnOnly       bool // pass over vendored code, builds and test data
 	UsesVariables bool // judge references by this shell's variables, which differ from one machine to the next
 
 	unsaved map[string][]byte // bytes to check in place of a file's own, by its real path

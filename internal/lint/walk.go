@@ -122,9 +122,12 @@ func (w *walker) folder(dir Input) {
 	for _, entry := range entries {
 		name := entry.Name()
 		child := Input{Path: filepath.Join(dir.Path, name), shown: filepath.Join(dir.shown, name), inSkill: isSkill || dir.inSkill}
-		child.Kind = kindOf(child.Path)
+		if child.Kind = kindOf(child.Path); child.Kind == diag.KindSkill {
+			child.inSkill = dir.inSkill
+		}
 		switch {
 		case name == ".git" || name == "node_modules" || w.Config.Ignores(child.Path):
+		case w.OwnOnly && !child.inSkill && !skills.IsScanned(dir.Path) && slices.Contains(foreignFolders, name):
 		case child.Kind != "" && !w.covers(child.Kind):
 		case child.Kind != "":
 			w.add(w.readAndCheck(child))
@@ -173,7 +176,7 @@ func (w *walker) link(link Input) {
 }
 
 // follow enters a linked folder, unless that would loop or repeat. A link gives a skill its name and its place,
-// so one that hosts look at is followed even to a folder that is known.
+// so one that hosts look at is followed even to a folder that is known, unless hosts find that under the same name.
 func (w *walker) follow(link Input, roots []string, followed map[string]bool) {
 	destination := realPath(link.Path)
 	for dir := filepath.Dir(link.Path); ; dir = filepath.Dir(dir) {
@@ -188,7 +191,8 @@ func (w *walker) follow(link Input, roots []string, followed map[string]bool) {
 	}
 	known := followed[destination] || slices.ContainsFunc(roots, func(root string) bool { return isWithin(destination, root) })
 	itself := filepath.Join(realPath(filepath.Dir(link.Path)), filepath.Base(link.Path))
-	if !known || isSkillPlace(link.Path) && !followed[itself] {
+	isAlias := skills.IsScanned(filepath.Dir(destination)) && filepath.Base(destination) == filepath.Base(link.Path)
+	if !known || isSkillPlace(link.Path) && !followed[itself] && !isAlias {
 		followed[destination], followed[itself] = true, true
 		w.start(func() { w.folder(link) })
 	}

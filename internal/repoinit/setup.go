@@ -2,6 +2,7 @@
 package repoinit
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/project"
@@ -29,12 +32,15 @@ const (
 type Repository struct {
 	Root                      string
 	HasSkills, HasHook, HasCI bool
+	HasPackage                bool // clinectl is among its npm dependencies
 }
 
 // Inspect looks at the project in root. A file that cannot be read counts as lacking its part; Plan says why.
 func Inspect(root string) Repository {
 	r := Repository{Root: root}
 	r.HasSkills = platform.Exists(r.path(skillsDir))
+	manifest, _ := platform.ReadFile(r.path("package.json"))
+	r.HasPackage = gjson.GetBytes(bytes.TrimPrefix(manifest, []byte(bom)), "*ependencies.clinectl").Exists()
 	if data, err := platform.ReadFile(r.path(hookFile)); err == nil {
 		config, err := parseHookConfig(data)
 		r.HasHook = err == nil && config.hasHook()
@@ -64,6 +70,7 @@ type Options struct {
 	Skill, Description string // no skill if Skill is empty
 	Hook               string // a hook's id, or empty for none
 	CI                 bool
+	NPM                bool            // the hook and CI use the project's npm dependency
 	Origin             scaffold.Origin // an empty Rev is looked up
 }
 
@@ -94,14 +101,21 @@ func (r Repository) Plan(ctx context.Context, o Options) Plan {
 	if o.Origin.URL != "" && (o.Hook != "" && r.HasHook || o.CI && r.HasCI) {
 		p.Next = append(p.Next, "Check where the hook and CI get clinectl from: --repo-url does not change those that exist.")
 	}
+	hook, workflow := scaffold.HookRepo(o.Hook, o.Origin), scaffold.Workflow(o.Origin)
+	switch {
+	case o.Origin.URL != "":
+	case o.NPM || r.HasPackage:
+		if hook, workflow = scaffold.NPMHookRepo(o.Hook), scaffold.NPMWorkflow(); !r.HasPackage && (addHook || addCI) {
+			p.Next = append(p.Next, "Add clinectl's npm tarballs to the project's dev dependencies")
+		}
+	case addCI:
+		p.Next = append(p.Next, "Put clinectl on the CI runner's PATH: see "+workflowFile)
+	}
 	if addHook {
-		p.add(r.addHook(scaffold.HookRepo(o.Hook, o.Origin)), "Turn the hook on, in each clone: pre-commit install")
+		p.add(r.addHook(hook), "Turn the hook on, in each clone: pre-commit install")
 	}
 	if addCI {
-		p.Changes = append(p.Changes, r.addWorkflow(o.Origin))
-		if o.Origin.URL == "" {
-			p.Next = append(p.Next, "Put clinectl on the CI runner's PATH: see "+workflowFile)
-		}
+		p.Changes = append(p.Changes, r.addWorkflow(workflow))
 	}
 	return p
 }
@@ -154,7 +168,7 @@ func (r Repository) addHook(item string) store.Change {
 	})
 }
 
-func (r Repository) addWorkflow(from scaffold.Origin) store.Change {
+func (r Repository) addWorkflow(workflow string) store.Change {
 	path := r.path(workflowFile)
 	return store.EditFile(path, func(old []byte) ([]byte, error) {
 		switch {
@@ -164,6 +178,6 @@ func (r Repository) addWorkflow(from scaffold.Origin) store.Change {
 			return nil, diag.Refuse("%s exists and does not run clinectl lint; nothing was changed", path).
 				WithHint(`add the step "run: clinectl lint --format github" to it, or leave it alone with: clinectl init --no-ci`)
 		}
-		return []byte(scaffold.Workflow(from)), nil
+		return []byte(workflow), nil
 	})
 }

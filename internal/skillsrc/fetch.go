@@ -22,6 +22,7 @@ type Fetcher struct {
 
 	tempDirs  []string
 	snapshots map[Source]snapshot
+	knownTags map[string][]string // by URL
 }
 
 // Close deletes what was fetched.
@@ -97,7 +98,7 @@ func (f *Fetcher) gitSnapshot(ctx context.Context, source Source) (snapshot, err
 		return snapshot{}, err
 	}
 	if source.linkTail != "" {
-		refs, err := repo.refs(ctx, url)
+		refs, err := repo.refs(ctx, url, "--heads", "--tags")
 		if err != nil {
 			return snapshot{}, fetchError(source, err)
 		}

@@ -98,9 +98,9 @@ func (r repository) git(ctx context.Context, stdin string, args ...string) ([]by
 	return runGit(ctx, r.vars, stdin, slices.Concat(r.includes, own, args)...)
 }
 
-// refs returns the names of the branches and tags at url.
-func (r repository) refs(ctx context.Context, url string) ([]string, error) {
-	out, err := r.git(ctx, "", "ls-remote", "--heads", "--tags", "--refs", "--", url)
+// refs returns the names at url of these kinds: --heads, --tags.
+func (r repository) refs(ctx context.Context, url string, kinds ...string) ([]string, error) {
+	out, err := r.git(ctx, "", slices.Concat([]string{"ls-remote", "--refs"}, kinds, []string{"--", url})...)
 	var names []string
 	for line := range strings.Lines(string(out)) {
 		if parts := strings.SplitN(strings.TrimSpace(line), "/", 3); len(parts) == 3 {

@@ -32,6 +32,12 @@ type Install struct {
 // Tree returns the skill's files.
 func (i Install) Tree() store.Tree { return i.tree }
 
+// Has reports whether the skill brings the file or folder with this absolute path.
+func (i Install) Has(path string) bool {
+	inner, err := filepath.Rel(i.Folder, path)
+	return err == nil && i.tree.Has(filepath.ToSlash(inner))
+}
+
 // SameContent reports whether the pin that it replaces has the same content.
 func (i Install) SameContent() bool { return i.previous.Fingerprint == i.Fingerprint }
 
@@ -83,21 +89,13 @@ func (s Shelf) Add(ctx context.Context, fetcher *Fetcher, offers Offers, force b
 // empty replaces the one that they follow. Force spares the edits of a skill that has no new
 // content, unless it is named.
 func (s Shelf) Update(ctx context.Context, fetcher *Fetcher, names []string, ref string, force bool) (Plan, error) {
-	pins, err := s.Pins()
+	named := len(names) > 0
+	pins, names, err := s.named(names)
 	if err = cmp.Or(checkRef(ref), err); err != nil {
 		return Plan{}, err
 	}
-	known, named := slices.Sorted(maps.Keys(pins)), len(names) > 0
-	if !named {
-		names = known
-	}
-	for _, name := range names {
-		if _, pinned := pins[name]; !pinned {
-			return Plan{}, diag.UnknownName("skill pinned in "+s.LockPath(), name, known, s.Command("sync", "--check"))
-		}
-	}
 	var installs []Install
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range names {
 		opened, err := fetcher.open(ctx, s.source(pins[name], cmp.Or(ref, pins[name].Ref)))
 		if err != nil {
 			return Plan{}, err
@@ -113,6 +111,21 @@ func (s Shelf) Update(ctx context.Context, fetcher *Fetcher, names []string, ref
 		}
 	}
 	return s.pinAll(installs)
+}
+
+// named returns the pins, and the names in order, each once. No names mean all.
+func (s Shelf) named(names []string) (map[string]Pin, []string, error) {
+	pins, err := s.Pins()
+	known := slices.Sorted(maps.Keys(pins))
+	if err != nil || len(names) == 0 {
+		return pins, known, err
+	}
+	for _, name := range names {
+		if _, pinned := pins[name]; !pinned {
+			return nil, nil, diag.UnknownName("skill pinned in "+s.LockPath(), name, known, s.Command("sync", "--check"))
+		}
+	}
+	return pins, slices.Compact(slices.Sorted(slices.Values(names))), nil
 }
 
 // resolve is load for a new pin. Files read from a local folder get the commit that holds the same, if HEAD does.

@@ -45,7 +45,20 @@ var ruleDrift = diag.Rule{
 }
 
 // Rules returns this package's rules.
-func Rules() []diag.Rule { return []diag.Rule{ruleDrift} }
+func Rules() []diag.Rule { return []diag.Rule{ruleDrift, ruleForeignLock} }
+
+// LockFile is a project's lock file, from its root.
+const LockFile = ".cline/" + lockName
+
+// EditedPins reports the pinned skills of the project at root that have local edits. It starts nothing.
+func EditedPins(env platform.Env, root string) []diag.Finding {
+	s := Shelf{Dir: filepath.Join(root, ".cline", "skills"), Scope: platform.ScopeProject, env: env, root: root}
+	statuses, _, err := s.checkPins()
+	if err != nil {
+		return []diag.Finding{ruleDrift.Finding(nil, err.Error(), "see how to mend it with: "+s.Command("sync", "--check"))}
+	}
+	return s.Findings(slices.DeleteFunc(statuses, func(status Status) bool { return status.State != Edited }))
+}
 
 // Findings returns a finding for each skill that is not as pinned.
 func (s Shelf) Findings(statuses []Status) []diag.Finding {
@@ -74,29 +87,35 @@ func (s Shelf) Findings(statuses []Status) []diag.Finding {
 
 // Check compares the shelf with its lock file. It uses no network.
 func (s Shelf) Check(ctx context.Context) ([]Status, error) {
-	pins, err := readLock(s.LockPath())
-	if err != nil {
-		return nil, err
-	}
-	receipts, err := s.readReceipts()
-	if err != nil {
-		return nil, err
-	}
-	statuses := []Status{}
-	for _, name := range pins.names() {
-		status := Status{Name: name, Folder: s.Folder(name), Pin: new(pins.Skills[name]), receipt: receipts[s.Folder(name)]}
-		if status.State, err = status.compare(); err != nil {
-			return nil, err
-		}
-		statuses = append(statuses, status)
-		delete(receipts, status.Folder)
-	}
+	statuses, receipts, err := s.checkPins()
 	for _, folder := range slices.Sorted(maps.Keys(receipts)) {
 		if filepath.Dir(folder) == s.Dir && s.isLeftOver(ctx, folder, receipts[folder]) {
 			statuses = append(statuses, Status{Name: filepath.Base(folder), Folder: folder, State: Unpinned, receipt: receipts[folder]})
 		}
 	}
-	return statuses, nil
+	return statuses, err
+}
+
+// checkPins also returns the receipts that belong to no pin.
+func (s Shelf) checkPins() ([]Status, map[string]Fingerprint, error) {
+	pins, err := readLock(s.LockPath())
+	if err != nil {
+		return nil, nil, err
+	}
+	receipts, err := s.readReceipts()
+	if err != nil {
+		return nil, nil, err
+	}
+	statuses := []Status{}
+	for _, name := range pins.names() {
+		status := Status{Name: name, Folder: s.Folder(name), Pin: new(pins.Skills[name]), receipt: receipts[s.Folder(name)]}
+		if status.State, err = status.compare(); err != nil {
+			return nil, nil, err
+		}
+		statuses = append(statuses, status)
+		delete(receipts, status.Folder)
+	}
+	return statuses, receipts, nil
 }
 
 func (s Status) compare() (State, error) {

@@ -14,6 +14,9 @@ type Node struct {
 // A nil Tree is a folder that does not exist. Folders that files imply need not be listed.
 type Tree map[string]Node
 
+// Link returns the Tree of a symbolic link.
+func Link(target string) Tree { return Tree{".": {Mode: fs.ModeSymlink, Data: []byte(target)}} }
+
 // Change is a planned write. Its edit function runs more than once, last on fresh bytes under the
 // lock, so it must not prompt, start anything, or change its argument.
 type Change struct {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"clinectl/platform"
@@ -115,4 +116,15 @@ func WriteCache(path string, data []byte) error {
 		return err
 	}
 	return replaceFile(path, Node{Mode: 0o600, Data: data}, false)
+}
+
+// WriteProgram is WriteCache for a program, which may be running.
+func WriteProgram(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if runtime.GOOS == "windows" { // it lets a running program be moved, but not replaced
+		_ = os.Rename(path, path+".old")
+	}
+	return replaceFile(path, Node{Mode: 0o700, Data: data}, true)
 }

@@ -27,7 +27,8 @@ func NewConsole(env platform.Env, in *os.File, out, err io.Writer) Console {
 	dumb := env.Get("TERM") == "dumb"
 	printer := func(w io.Writer) diag.Printer {
 		width := terminalWidth(w)
-		return diag.Printer{W: w, Width: width, Short: env.Short, Color: width > 0 && !dumb && env.Get("NO_COLOR") == "" && enableColor(w)}
+		color := width > 0 && !dumb && env.Get("NO_COLOR") == "" && enableColor(w)
+		return diag.Printer{W: w, Width: width, Columns: width, Short: env.Short, Color: color}
 	}
 	console := Console{In: in, Out: printer(out), Err: printer(err), Accessible: dumb || env.Get("ACCESSIBLE") != ""}
 	console.Interactive = console.Err.Width > 0 && console.InIsTerminal()

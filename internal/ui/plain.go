@@ -52,7 +52,7 @@ func (c Console) plainInput(ctx context.Context, q Question) (string, error) {
 }
 
 func (c Console) plainHelp(help string, back bool) {
-	c.Err.Block("", diag.Plain.Of(help))
+	c.Err.Prose("", diag.Plain.Of(help))
 	if back {
 		c.Err.Line("Answer %s to go back.", backWord)
 	}

@@ -11,9 +11,7 @@ import (
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/tokens"
 	"clinectl/platform"
-	"clinectl/skills"
 )
 
 // Context is what the model gets with every request in one project. Its tokens are estimates.
@@ -98,16 +96,6 @@ func (c *Context) addServers(ctx context.Context, road servers.Road, files live.
 	}
 	slices.SortStableFunc(c.Servers, func(a, b Server) int { return b.Tokens - a.Tokens })
 	return err
-}
-
-// addSkills counts what the CLI and the extension send of each skill, which is its name.
-func (c *Context) addSkills(env platform.Env) {
-	inventory := skills.Scan(env.SkillDirs())
-	for _, name := range inventory.Names() {
-		if skill := inventory.Named(name)[0]; skill.Name == name && skill.IsOffered() {
-			c.Skills = append(c.Skills, Skill{Name: name, Tokens: tokens.Estimate(", " + name)})
-		}
-	}
 }
 
 // addLastUse returns how far back the records that it read go.

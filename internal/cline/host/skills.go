@@ -3,6 +3,7 @@ package host
 import (
 	"strconv"
 	"strings"
+	"unicode/utf16"
 )
 
 // SkillFileName is the one name under which hosts look for a skill in its folder.
@@ -22,12 +23,27 @@ func Activation(name, description string) (before, after string) {
 	return "<command-name>" + name + "</command-name>\n<command-instructions>\n" + description, "\n</command-instructions>"
 }
 
+// CutActivation returns an activation as the model gets it.
+func CutActivation(text string) string {
+	units := utf16.Encode([]rune(text))
+	if len(units) <= MaxActivation {
+		return text
+	}
+	kept, lost := ActivationKept(len(units)), len(units)-2*keptBeside(len(units)-MaxActivation)
+	return string(utf16.Decode(units[:kept])) + cutMarker(lost) + string(utf16.Decode(units[len(units)-kept:]))
+}
+
+// SkillList returns all that the SDK hosts say of skills before the model calls for one. It ends the description of their skills tool.
+func SkillList(names []string) string { return "Available skills: " + strings.Join(names, ", ") + "." }
+
+func cutMarker(lost int) string { return "\n\n...[truncated " + strconv.Itoa(lost) + " chars]...\n\n" }
+
+func keptBeside(lost int) int { return (MaxActivation - len(cutMarker(lost))) / 2 }
+
 // ActivationKept returns how many units the model gets from each end of an activation that is cut.
 func ActivationKept(length int) int {
-	marker := func(lost int) int { return len("\n\n...[truncated  chars]...\n\n") + len(strconv.Itoa(lost)) }
-	kept := func(lost int) int { return (MaxActivation - marker(lost)) / 2 }
 	// The marker states the loss, which depends on the marker's own length.
-	return kept(length - 2*kept(length-MaxActivation))
+	return keptBeside(length - 2*keptBeside(length-MaxActivation))
 }
 
 // Length is JavaScript's String.length: it counts UTF-16 code units.

@@ -40,6 +40,11 @@ var (
 		Explanation: "The legacy extension never says which project it is in, so there a synced server is live wherever you open Cline. " +
 			"On the other hosts that is so after `sync --everywhere`, and until a `clinectl mcp sync` has set up scopes.",
 	}
+	rulePersonalPath = diag.Rule{
+		ID: "project-personal-path", Severity: diag.SeverityWarning,
+		Summary:     "A project's server names a path in one person's home folder",
+		Explanation: "It works on one machine at most. A relative path starts at the project's root, as does `${workspaceFolder}`.",
+	}
 	ruleGone = diag.Rule{
 		ID: "project-gone", Severity: diag.SeverityWarning, Fixable: true,
 		Summary:     "A live server belongs to a project whose folder is gone",
@@ -49,7 +54,7 @@ var (
 
 // Rules returns the rules of this package.
 func Rules() []diag.Rule {
-	return []diag.Rule{ruleDrift, ruleClash, ruleInvalid, ruleGlobal, ruleGone, policy.Rule}
+	return []diag.Rule{ruleDrift, ruleClash, ruleInvalid, ruleGlobal, rulePersonalPath, ruleGone, policy.Rule}
 }
 
 // Findings says what keeps each item from being live as the project has it.

@@ -1,8 +1,12 @@
 package project
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"strings"
+	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -44,12 +48,27 @@ func (p *Project) Entry(name string) (live.Entry, error) {
 	return entry, live.Explain(p.Path, err)
 }
 
-// CheckOptions reports an entry whose team options sync would refuse.
-func CheckOptions(entry config.Entry) []diag.Finding {
-	if _, err := wrap.TeamOptions(entry); err != nil {
-		finding := ruleInvalid.Finding(nil, fmt.Sprintf("server %q: %v", entry.Name, err), "remove the field, and set them with: clinectl mcp wrap NAME --project")
+// CheckEntry reports what keeps an entry of the project's file from working for the whole team.
+func CheckEntry(entry config.Entry) (findings []diag.Finding) {
+	report := func(rule diag.Rule, message, hint string) {
+		finding := rule.Finding(nil, fmt.Sprintf("server %q: %s", entry.Name, message), hint)
 		finding.Server = entry.Name
-		return []diag.Finding{finding}
+		findings = append(findings, finding)
 	}
-	return nil
+	if _, err := wrap.TeamOptions(entry); err != nil {
+		report(ruleInvalid, err.Error(), "remove the field, and set the options with: clinectl mcp wrap NAME --project")
+	}
+	inHome := ""
+	entry.Server().Masked().MapText(func(text string) string {
+		inHome = cmp.Or(inHome, homePath().FindString(text))
+		return text
+	})
+	if inHome = strings.TrimLeft(inHome, "= "); inHome != "" && !entry.Server().Launch().Engine {
+		report(rulePersonalPath, inHome+" is in one person's home folder", "write it from the project's root, or as ${env:HOME}/…")
+	}
+	return findings
 }
+
+var homePath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[= ])(?:/Users/|/home/|(?i:[a-z]:[\\/]Users[\\/]))[^\\/$\s]+`)
+})

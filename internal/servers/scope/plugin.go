@@ -13,6 +13,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/wrap"
+	"clinectl/internal/store"
 	"clinectl/platform"
 )
 
@@ -40,7 +41,45 @@ func IsPluginOff(env platform.Env) bool {
 	})
 }
 
-func editPlugin(env platform.Env, old []byte, needed bool) ([]byte, error) {
+// pluginSettings stand in the plugin's text. It is there while a scope or an index needs it.
+type pluginSettings struct {
+	Program string   `json:"program"`
+	Home    string   `json:"home"`
+	SetupMS int64    `json:"setupMs"`
+	Scopes  bool     `json:"scopes"`
+	Indexes []string `json:"indexes,omitempty"` // the projects for whose skill indexes the person asked for it
+}
+
+func settingsOf(plugin []byte) (settings pluginSettings) {
+	_, rest, _ := bytes.Cut(plugin, []byte("const clinectl = "))
+	_ = json.NewDecoder(bytes.NewReader(rest)).Decode(&settings) // a damaged plugin is written anew
+	return settings
+}
+
+// HasPlugin reports whether the person has agreed to the plugin before, and whether it serves skill indexes.
+func HasPlugin(env platform.Env) (exists, servesIndexes bool) {
+	data, _ := platform.ReadFile(PluginPath(env))
+	settings := settingsOf(data)
+	return settings.Program != "", len(settings.Indexes) > 0
+}
+
+// ServeIndex plans to have the plugin bring a project's skill index to its subfolders, or no longer.
+func ServeIndex(env platform.Env, root string, serve bool) store.Change {
+	return store.EditFile(PluginPath(env), func(old []byte) ([]byte, error) {
+		roots := slices.DeleteFunc(settingsOf(old).Indexes, func(known string) bool { return known == root || !platform.Exists(known) })
+		if serve {
+			roots = slices.Sorted(slices.Values(append(roots, root)))
+		}
+		return writePlugin(env, old, IsSetUp(env), roots)
+	})
+}
+
+func editPlugin(env platform.Env, old []byte, scopes bool) ([]byte, error) {
+	return writePlugin(env, old, scopes, settingsOf(old).Indexes)
+}
+
+func writePlugin(env platform.Env, old []byte, scopes bool, indexes []string) ([]byte, error) {
+	needed := scopes || len(indexes) > 0
 	switch foreign := old != nil && !bytes.Contains(old[:min(len(old), 80)], []byte(generatedMark)); {
 	case foreign && needed:
 		return nil, diag.Refuse("%s is not the plugin that clinectl generates, so it is not replaced; nothing was changed", PluginPath(env)).
@@ -55,16 +94,10 @@ func editPlugin(env platform.Env, old []byte, needed bool) ([]byte, error) {
 		return nil, err
 	}
 	// Which of two installed copies it starts is no reason to change it.
-	if _, settings, found := bytes.Cut(old, []byte("const clinectl = ")); found {
-		if current := gjson.GetBytes(settings, "program").Str; platform.Exists(current) {
-			program = current
-		}
+	if current := settingsOf(old).Program; platform.Exists(current) {
+		program = current
 	}
 	const margin = 700 * time.Millisecond
-	settings, err := json.Marshal(struct {
-		Program string `json:"program"`
-		Home    string `json:"home"`
-		SetupMS int64  `json:"setupMs"`
-	}{program, env.StateDir(), (host.PluginSetupLimit - margin).Milliseconds()})
+	settings, err := json.Marshal(pluginSettings{program, env.StateDir(), (host.PluginSetupLimit - margin).Milliseconds(), scopes, indexes})
 	return bytes.Replace(pluginSource, []byte("SETTINGS"), settings, 1), err
 }

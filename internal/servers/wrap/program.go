@@ -18,6 +18,9 @@ func Program(env platform.Env) (string, error) {
 	if err != nil {
 		return "", diag.Fail("cannot tell where clinectl is installed: %w", err).WithHint("run it by its full path")
 	}
+	if isOfNPM(running) {
+		return withoutSpaces(keptPath(env)), nil
+	}
 	return withoutSpaces(lastingPath(env, running, os.Args[0])), nil
 }
 

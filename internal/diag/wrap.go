@@ -1,0 +1,51 @@
+package diag
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Wrap breaks a line between words so that it fits in width, and starts each later line with indent.
+// A word that is too long stays whole, and so does a command at the end, to be copied. Zero breaks nothing.
+func Wrap(line string, width int, indent string) string {
+	if width <= 0 || len(line) <= width {
+		return line
+	}
+	words := strings.Split(line, " ")
+	for i := 1; i < len(words); i++ {
+		if strings.HasSuffix(ansi.Strip(words[i-1]), ":") && ansi.Strip(words[i]) == "clinectl" {
+			words = append(words[:i], strings.Join(words[i:], " "))
+		}
+	}
+	var wrapped strings.Builder
+	column, hasText := 0, false
+	for i, word := range words {
+		size := ansi.StringWidth(word)
+		switch {
+		case hasText && size > 0 && column+1+size > width:
+			wrapped.WriteString("\n" + indent)
+			column = len(indent)
+		case i > 0:
+			wrapped.WriteByte(' ')
+			column++
+		}
+		wrapped.WriteString(word)
+		column, hasText = column+size, hasText || size > 0
+	}
+	return wrapped.String()
+}
+
+// wrapLines wraps each line of a text, and indents the rest of one by hang more than its start.
+func wrapLines(text string, width int, hang string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Wrap(line, width, line[:len(line)-len(strings.TrimLeft(line, " "))]+hang)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Prose is Block for text that may be wrapped.
+func (p Printer) Prose(indent string, text Styled) {
+	p.Block(indent, text.Style.Of(wrapLines(text.Text, p.Columns-len(indent), "")))
+}
