@@ -132,7 +132,7 @@ func benchScope(l *lab) error {
 			path := filepath.Join(root, ".cline/mcp.json")
 			err := writeServers(path, each, server...)
 			data, _ := os.ReadFile(path)
-			if err = cmp.Or(err, writeFile(path, bytes.ReplaceAll(data, []byte("server-"), fmt.Appendf(nil, "server-%d-", i)))); err != nil {
+			if err = cmp.Or(err, writeFile(path, bytes.ReplaceAll(data, []byte(`"server-`), fmt.Appendf(nil, `"server-%d-`, i)))); err != nil {
 				return err
 			}
 			sync := []string{l.clinectl, "-C", root, "mcp", "sync", "--yes", "--no-verify=" + strconv.FormatBool(i > 0)}

@@ -16,7 +16,7 @@ import (
 func benchScale(l *lab) error {
 	commands := []string{
 		"mcp add new --no-verify -- git", "mcp list", "mcp show server-1", "mcp set server-1 --timeout 5 --no-verify", "mcp disable server-1",
-		"mcp rename server-1 new", "mcp remove server-1", "mcp wrap --all --no-verify", "mcp export", "mcp import ../more.json --yes --no-verify",
+		"mcp rename server-1 new", "mcp remove server-1", "mcp wrap --all --no-verify", "mcp export cursor", "mcp import ../more.json --yes --no-verify",
 		"mcp sync --yes --no-verify", "mcp pin --all", "doctor", "lint", "skill list", "skill index", "skill disable skill-1", "skill split --all",
 	}
 	fmt.Print("\n| | 200 | 2,000 | Growth |\n|---|--:|--:|--:|\n")

@@ -15,6 +15,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/route"
+	"clinectl/internal/mcp/route/early"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
@@ -57,6 +58,7 @@ func routeCommand(a *app) *cobra.Command {
 		}
 		standIn, err := wrap.OwnStandIn(env.Lookup)
 		if err == nil {
+			streams.In = early.Stdin
 			route.ServeStandIn(c.Context(), env, standIn, streams)
 		}
 		return err
