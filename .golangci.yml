@@ -15,6 +15,7 @@ linters:
     - gocritic
     - gosec
     - intrange
+    - lll
     - misspell
     - modernize
     - nolintlint
@@ -42,6 +43,9 @@ linters:
         - G301
         - G302
         - G306
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-specific: true
     revive:

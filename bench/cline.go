@@ -73,7 +73,8 @@ func (s *setup) takeMemory() {
 		pid, _ := strconv.Atoi(entry.Name())
 		variables, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
 		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-		isCline := bytes.Contains(line, []byte("/cline\x00")) || bytes.Contains(line, []byte("/.cline\x00")) || bytes.Contains(line, []byte("/@cline/"))
+		isCline := bytes.Contains(line, []byte("/cline\x00")) || bytes.Contains(line, []byte("/.cline\x00")) ||
+			bytes.Contains(line, []byte("/@cline/"))
 		if memory, err := privateMemory(pid); err == nil && !isCline && bytes.Contains(variables, []byte("HOME="+s.home+"\x00")) {
 			s.memory += memory
 		}
@@ -132,7 +133,8 @@ func benchScope(l *lab) error {
 			path := filepath.Join(root, ".cline/mcp.json")
 			err := writeServers(path, each, server...)
 			data, _ := os.ReadFile(path)
-			if err = cmp.Or(err, writeFile(path, bytes.ReplaceAll(data, []byte(`"server-`), fmt.Appendf(nil, `"server-%d-`, i)))); err != nil {
+			if err = cmp.Or(err,
+				writeFile(path, bytes.ReplaceAll(data, []byte(`"server-`), fmt.Appendf(nil, `"server-%d-`, i)))); err != nil {
 				return err
 			}
 			sync := []string{l.clinectl, "-C", root, "mcp", "sync", "--yes", "--no-verify=" + strconv.FormatBool(i > 0)}
@@ -157,7 +159,8 @@ func benchScope(l *lab) error {
 }
 
 func benchLogs(l *lab) error {
-	line := `{"ts":"2026-01-02T10:00:00Z","hookName":"tool_result","tool_result":{"id":"1","name":"db__query","error":"refused","output":"` +
+	line := `{"ts":"2026-01-02T10:00:00Z","hookName":"tool_result","tool_result":{"id":"1","name":"db__query","error":"refused",` +
+		`"output":"` +
 		strings.Repeat("x", 870) + "\"}}\n"
 	path := filepath.Join(l.home, ".cline/data/logs/hooks.jsonl")
 	var jobs []*job

@@ -34,8 +34,10 @@ func (l *lab) addArgs() []string {
 func benchAdd(l *lab) error {
 	const others = 5
 	ours := l.adding("`clinectl mcp add --no-verify`", others, l.addArgs()...)
-	cline := l.adding("`cline mcp install --yes`", others, l.pinned+"cline", "mcp", "install", "memory", "--yes", "--", "npx", "-y", memoryServer)
-	addMCP := l.adding("`add-mcp --yes`", others, l.peers+"add-mcp", memoryServer, "--name", "memory", "--agent", "cline-cli", "--global", "--yes")
+	cline := l.adding("`cline mcp install --yes`", others, l.pinned+"cline", "mcp", "install", "memory", "--yes",
+		"--", "npx", "-y", memoryServer)
+	addMCP := l.adding("`add-mcp --yes`", others, l.peers+"add-mcp", memoryServer, "--name", "memory", "--agent", "cline-cli", "--global",
+		"--yes")
 	if err := l.compare(200, l.version(), ours, cline, addMCP); err != nil {
 		return err
 	}
@@ -51,13 +53,16 @@ func benchVerify(l *lab) error {
 	if err := errors.Join(writeServers(l.settings, 1, server...), writeServers(slowFile, 20, l.self, "-serve=1s")); err != nil {
 		return err
 	}
-	bare := &job{label: "Bare handshake: start the memory server, list its tools, stop it", run: func() error { return handshake(l.command(server...)) }}
+	bare := &job{label: "Bare handshake: start the memory server, list its tools, stop it", run: func() error {
+		return handshake(l.command(server...))
+	}}
 	ours := &job{label: "`clinectl mcp verify`", args: []string{l.clinectl, "mcp", "verify", "server-0"}, prints: "9 tools"}
 	inspector := &job{
 		label: "`mcp-inspector --cli --method tools/list`", prints: "read_graph",
 		args: []string{l.peers + "mcp-inspector", "--cli", server[0], server[1], "--method", "tools/list"},
 	}
-	slow := &job{label: "`clinectl mcp verify`, 20 servers that each wait a second", args: []string{l.clinectl, "mcp", "verify", "--file", slowFile}, prints: "server-19"}
+	slow := &job{label: "`clinectl mcp verify`, 20 servers that each wait a second",
+		args: []string{l.clinectl, "mcp", "verify", "--file", slowFile}, prints: "server-19"}
 	if err := l.compare(40, bare, ours, inspector, slow); err != nil {
 		return err
 	}
@@ -76,8 +81,10 @@ func benchLint(l *lab) error {
 		if err := writeSkills(filepath.Join(l.project, dir), count, size); err != nil {
 			return err
 		}
-		lints[count] = &job{label: fmt.Sprintf("`clinectl lint`, %d × 10 KB", count), args: []string{l.clinectl, "lint", dir}, prints: fmt.Sprintf("skill-%d", count-1)}
-		floors[count] = &job{label: fmt.Sprintf("`find` and `cat`, %d × 10 KB", count), args: []string{"find", dir, "-name", "SKILL.md", "-exec", "cat", "{}", "+"}}
+		lints[count] = &job{label: fmt.Sprintf("`clinectl lint`, %d × 10 KB", count), args: []string{l.clinectl, "lint", dir},
+			prints: fmt.Sprintf("skill-%d", count-1)}
+		floors[count] = &job{label: fmt.Sprintf("`find` and `cat`, %d × 10 KB", count),
+			args: []string{"find", dir, "-name", "SKILL.md", "-exec", "cat", "{}", "+"}}
 	}
 	version := l.version()
 	ref := &job{label: "`skills-ref validate`, 1 × 10 KB", args: []string{l.peers + "skills-ref", "validate", "skills-1/skill-0"}}
@@ -96,10 +103,12 @@ func benchLint(l *lab) error {
 }
 
 func benchDoctor(l *lab) error {
-	if err := errors.Join(writeServers(l.settings, 50, "git", "version"), writeSkills(filepath.Join(l.project, ".cline/skills"), 100, 4000)); err != nil {
+	if err := errors.Join(writeServers(l.settings, 50, "git", "version"),
+		writeSkills(filepath.Join(l.project, ".cline/skills"), 100, 4000)); err != nil {
 		return err
 	}
-	return l.againstVersion(&job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"}, prints: "100 skills; cli loads 100"})
+	return l.againstVersion(&job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"},
+		prints: "100 skills; cli loads 100"})
 }
 
 func benchSync(l *lab) error {

@@ -81,7 +81,8 @@ func writeServers(path string, count int, command ...string) error {
 
 // writeSkills writes skills of about size bytes into dir, named skill-0 and onwards: prose, lists, code, and a link to the web.
 func writeSkills(dir string, count, size int) error {
-	words := strings.Fields("the a build release test branch check each file before after run deploy token service config and then with from `make` **never** review")
+	words := strings.Fields("the a build release test branch check each file before after run deploy token service config and then with " +
+		"from `make` **never** review")
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // the same inputs in every run
 	sentence := func() string {
 		picked := make([]string, 14)
@@ -92,9 +93,12 @@ func writeSkills(dir string, count, size int) error {
 	}
 	for i := range count {
 		name := fmt.Sprintf("skill-%d", i)
-		text := fmt.Appendf(nil, "---\nname: %s\ndescription: Release service %d to staging. Use when the user asks to deploy or roll back.\n---\n\n# Release\n\nSee [the runbook](https://example.com/runbook).\n", name, i)
+		text := fmt.Appendf(nil, "---\nname: %s\ndescription: Release service %d to staging. "+
+			"Use when the user asks to deploy or roll back.\n---\n\n# Release\n\nSee [the runbook](https://example.com/runbook).\n", name,
+			i)
 		for step := 1; len(text) < size; step++ {
-			text = fmt.Appendf(text, "\n## Step %d\n\nFirst %s Then %s\n\n- %s\n- %s\n\n```sh\nmake release STEP=%[1]d\n```\n", step, sentence(), sentence(), sentence(), sentence())
+			text = fmt.Appendf(text, "\n## Step %d\n\nFirst %s Then %s\n\n- %s\n- %s\n\n```sh\nmake release STEP=%[1]d\n```\n", step,
+				sentence(), sentence(), sentence(), sentence())
 		}
 		if err := writeFile(filepath.Join(dir, name, "SKILL.md"), text); err != nil {
 			return err

@@ -117,7 +117,8 @@ func findPrograms(binary, scratch string) (programs, error) {
 	self, errSelf := os.Executable()
 	pinned, errPinned := testutil.InstallNPM(testutil.Pinned...)
 	peers, errPeers := testutil.InstallNPM(peerPackages...)
-	return programs{binary, self, pinned + "/node_modules/.bin/", peers + "/node_modules/.bin/"}, errors.Join(errBinary, errSelf, errPinned, errPeers)
+	return programs{binary, self, pinned + "/node_modules/.bin/", peers + "/node_modules/.bin/"}, errors.Join(errBinary, errSelf, errPinned,
+		errPeers)
 }
 
 func printMachine() error {

@@ -30,9 +30,11 @@ func serve(delay time.Duration) error {
 		answer := `"error":{"code":-32601,"message":"Method not found"}`
 		switch request.Get("method").Str {
 		case "initialize":
-			answer = `"result":{"protocolVersion":` + request.Get("params.protocolVersion").Raw + `,"capabilities":{"tools":{}},"serverInfo":{"name":"echo","version":"1"}}`
+			answer = `"result":{"protocolVersion":` + request.Get("params.protocolVersion").Raw +
+				`,"capabilities":{"tools":{}},"serverInfo":{"name":"echo","version":"1"}}`
 		case "tools/list":
-			answer = `"result":{"tools":[{"name":"echo","description":"Return the text that it is given.","inputSchema":{"type":"object"}}]}`
+			answer = `"result":{"tools":[{"name":"echo","description":"Return the text that it is ` +
+				`given.","inputSchema":{"type":"object"}}]}`
 		case "tools/call":
 			answer = `"result":{"content":[{"type":"text","text":` + request.Get("params.arguments.text").Raw + `}]}`
 		}

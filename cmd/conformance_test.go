@@ -56,14 +56,16 @@ for (let logins = 0; ; logins++) {
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	unsupported := map[string]string{
-		"auth/2025-03-26-oauth-metadata-backcompat": "its metadata names another issuer than its address, which RFC 8414 and the Go SDK refuse",
+		"auth/2025-03-26-oauth-metadata-backcompat": "its metadata names another issuer than its address, " +
+			"which RFC 8414 and the Go SDK refuse",
 		"auth/basic-cimd":                     "clinectl has no web address at which to publish a client's metadata",
 		"auth/client-credentials-jwt":         "an extension for clients without a person, which Cline lacks too",
 		"auth/client-credentials-basic":       "an extension for clients without a person, which Cline lacks too",
 		"auth/cross-app-access-complete-flow": "an extension for identity providers, which Cline lacks too",
 	}
 	node := filepath.Join(testutil.Conda(t, "nodejs=22.22.3"), "node")
-	suite := filepath.Join(testutil.NPM(t, "@modelcontextprotocol/conformance@0.1.16"), "node_modules/@modelcontextprotocol/conformance/dist/index.js")
+	suite := filepath.Join(testutil.NPM(t, "@modelcontextprotocol/conformance@0.1.16"),
+		"node_modules/@modelcontextprotocol/conformance/dist/index.js")
 	client, loopback := testutil.Script(t, conformanceClient), testutil.LoopbackOnly(t)
 	browser := node + " " + testutil.Script(t, "await fetch(process.argv[2])")
 	run := func(t *testing.T, args ...string) (string, error) {

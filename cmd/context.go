@@ -78,7 +78,8 @@ func (a *app) printContext(measured usage.Context) {
 		return
 	}
 	a.Out.Table([]string{"", "tokens", "", "", "last used"}, rows)
-	a.Out.Line("\nAn estimated %s tokens in every request, beside Cline's own %s.", diag.Bold.Of(commas(measured.Tokens)), commas(host.OwnTokens))
+	a.Out.Line("\nAn estimated %s tokens in every request, beside Cline's own %s.", diag.Bold.Of(commas(measured.Tokens)),
+		commas(host.OwnTokens))
 	for _, advice := range measured.Advice {
 		a.Out.Line("\nSave about %s: %s\n  %s", commas(advice.Saves), advice.Effect, diag.Cyan.Of(advice.Command))
 	}

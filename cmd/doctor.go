@@ -58,7 +58,8 @@ The output of --json is safe to paste into a bug report.`,
 		case a.dryRun && !run.fix:
 			return diag.Usage("--dry-run previews --fix, which is not given").WithHint("run: clinectl doctor --fix --dry-run")
 		case run.watching && run.fix:
-			return diag.Usage("--watch would make repairs that nobody has seen").WithHint("run clinectl doctor --fix first, then clinectl doctor --watch")
+			return diag.Usage("--watch would make repairs that nobody has seen").
+				WithHint("run clinectl doctor --fix first, then clinectl doctor --watch")
 		case run.watching:
 			return a.watch(c.Context(), run.targets, func() error { return run.once(c.Context()) })
 		}
@@ -151,7 +152,8 @@ func (r *doctorRun) accept(ctx context.Context, repair doctor.Repair) (bool, err
 	case r.canAsk() && !r.dryRun:
 		return r.Confirm(ctx, "Make this repair?", false)
 	case repair.AskOnly:
-		out.Line("%s", diag.Yellow.Of("Left out: it may drop a later edit. To decide, run clinectl doctor --fix in a terminal, without --yes."))
+		out.Line("%s", diag.Yellow.Of("Left out: it may drop a later edit. To decide, run clinectl doctor --fix in a terminal, "+
+			"without --yes."))
 		return false, nil
 	}
 	return true, nil

@@ -61,7 +61,8 @@ them over.`,
 func (a *app) initProject(ctx context.Context, f initFlags) error {
 	root, ok := a.env.ProjectRoot()
 	if !ok {
-		return diag.Refuse("the home folder is not a project; nothing was changed").WithHint("run this in a repository, or name one with -C DIR")
+		return diag.Refuse("the home folder is not a project; nothing was changed").
+			WithHint("run this in a repository, or name one with -C DIR")
 	}
 	if a.json && f.adopt {
 		return diag.Usage("--adopt runs several commands, so it cannot go with --json")
@@ -136,7 +137,9 @@ func (a *app) adoptions(ctx context.Context, repository repoinit.Repository) (al
 	}
 	shelf, _ := skillsrc.ProjectShelf(a.env)
 	if foreign, _ := a.heedConfig(shelf.Unadopted()); len(foreign) > 0 {
-		all = append(all, adoption{"Pin the skills of " + skillsrc.ForeignLock, func() error { return a.adoptSkills(ctx, shelf, foreign[0].Path, false) }})
+		all = append(all, adoption{"Pin the skills of " + skillsrc.ForeignLock, func() error {
+			return a.adoptSkills(ctx, shelf, foreign[0].Path, false)
+		}})
 	}
 	return all
 }

@@ -67,7 +67,8 @@ func newLint(a *app, skillsOnly bool, c *cobra.Command) *cobra.Command {
 		job.Env, job.Paths = a.env, args
 		switch {
 		case job.WriteBaseline && (job.Fix || job.NoBaseline || run.watching):
-			return diag.Usage("--write-baseline does not go with --fix, --no-baseline or --watch").WithHint("run it by itself, after any fixes")
+			return diag.Usage("--write-baseline does not go with --fix, --no-baseline or --watch").
+				WithHint("run it by itself, after any fixes")
 		case a.dryRun && !job.Fix && !job.WriteBaseline:
 			return diag.Usage("--dry-run previews --fix, which is not given").WithHint("run: %s --fix --dry-run", c.CommandPath())
 		case run.watching:

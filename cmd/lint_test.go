@@ -86,7 +86,8 @@ func TestLintWatchFollowsNewSkillsAndTheConfiguration(t *testing.T) {
 		{".cline/clinectl.yaml", "hosts: [cli]", "1 file checked, no findings"},
 	} {
 		file, draft := filepath.Join(project, step.file), filepath.Join(project, "draft")
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(draft, []byte(step.text), 0o644), os.Rename(draft, file)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(draft, []byte(step.text), 0o644),
+			os.Rename(draft, file)); err != nil {
 			t.Fatal(err)
 		}
 		for !strings.Contains(lines.Text(), step.want) {

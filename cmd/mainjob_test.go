@@ -15,7 +15,8 @@ func TestMainJob(t *testing.T) {
 	home := testutil.DirWithModules(t)
 	binary := testutil.Clinectl(t)
 
-	add := exec.CommandContext(t.Context(), binary, "mcp", "add", "memory", "--", "npx", "-y", "@modelcontextprotocol/server-memory@2026.8.31")
+	add := exec.CommandContext(t.Context(), binary, "mcp", "add", "memory", "--", "npx", "-y",
+		"@modelcontextprotocol/server-memory@2026.8.31")
 	add.Dir, add.Env = home, append(testutil.HomeEnv(home), "npm_config_offline=true")
 	if out, err := add.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", add, err, out)

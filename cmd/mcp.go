@@ -25,12 +25,13 @@ func scopeFlags(c *cobra.Command, scope *servers.Scope) {
 	for _, known := range servers.Scopes() {
 		names = append(names, string(known))
 	}
-	c.Flags().Func("scope", "`WHOSE` server: user (yours, the default), local (yours, here alone) or project (the team's)", func(text string) error {
-		if *scope = servers.Scope(strings.ToLower(text)); !slices.Contains(servers.Scopes(), *scope) {
-			return errors.New("the scopes are " + strings.Join(names, ", "))
-		}
-		return nil
-	})
+	c.Flags().Func("scope", "`WHOSE` server: user (yours, the default), local (yours, here alone) or project (the team's)",
+		func(text string) error {
+			if *scope = servers.Scope(strings.ToLower(text)); !slices.Contains(servers.Scopes(), *scope) {
+				return errors.New("the scopes are " + strings.Join(names, ", "))
+			}
+			return nil
+		})
 	completeFlag(c, "scope", func() []string { return names })
 	inProject := c.Flags().Bool("project", false, "edit the project's .cline/mcp.json, then sync that change")
 	c.PreRunE = func(*cobra.Command, []string) error {

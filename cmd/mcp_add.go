@@ -53,7 +53,8 @@ snippet, a catalogue search, or the servers of your other clients.`,
 		RunE: func(c *cobra.Command, args []string) error {
 			opts.Name, opts.Target = splitName(args, c.ArgsLenAtDash())
 			if c.ArgsLenAtDash() < 0 && hasShortFlagInside(a.args, opts.Target) {
-				return diag.Usage("an option stands inside the server's command, where clinectl would take it for its own").WithHint(dashHint)
+				return diag.Usage("an option stands inside the server's command, where clinectl would take it for its own").
+					WithHint(dashHint)
 			}
 			return a.add(c.Context(), opts, interactive)
 		},

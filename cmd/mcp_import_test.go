@@ -35,7 +35,8 @@ func TestClineLoadsEveryImportCase(t *testing.T) {
 	}
 	loaded := gjson.ParseBytes(testutil.Node(t, `
 		import { resolveMcpServerRegistrations as load } from "@cline/core";
-		console.log(JSON.stringify(process.argv.slice(2).map((filePath) => Object.fromEntries(load({ filePath }).map((s) => [s.name, s])))));`, files...)).Array()
+		console.log(JSON.stringify(process.argv.slice(2).map((filePath) =>
+			Object.fromEntries(load({ filePath }).map((s) => [s.name, s])))));`, files...)).Array()
 	for i, c := range expected {
 		servers := loaded[i].Map()
 		for name, want := range c.Get("expect").Map() {

@@ -31,7 +31,8 @@ func listCommand(a *app) *cobra.Command {
 			}
 			a.printServers(list.Here())
 			for _, server := range list.Elsewhere {
-				a.Out.Line("%s", diag.Dim.Of(fmt.Sprintf("Not active here: %s (%s, in %s)", server.Name, server.Scope, a.env.Short(server.Project))))
+				a.Out.Line("%s",
+					diag.Dim.Of(fmt.Sprintf("Not active here: %s (%s, in %s)", server.Name, server.Scope, a.env.Short(server.Project))))
 			}
 			a.Err.Findings(list.Findings)
 			return nil

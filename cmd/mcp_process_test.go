@@ -80,7 +80,8 @@ func TestSyncWatchAppliesOnlyWhatHasConsent(t *testing.T) {
 		// As git does it: the whole folder goes and comes back.
 		folder := filepath.Join(root, ".cline")
 		staged := t.TempDir()
-		if err := errors.Join(os.WriteFile(filepath.Join(staged, "mcp.json"), []byte(`{"mcpServers":{`+servers+`}}`), 0o644), os.RemoveAll(folder), os.Rename(staged, folder)); err != nil {
+		if err := errors.Join(os.WriteFile(filepath.Join(staged, "mcp.json"), []byte(`{"mcpServers":{`+servers+`}}`), 0o644),
+			os.RemoveAll(folder), os.Rename(staged, folder)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -79,7 +79,8 @@ func (f *proxyFlags) register(c *cobra.Command) {
 	flags.StringVar(&f.launch.Transport, "transport", "", "`KIND` of connection to a URL: sse or http")
 	flags.StringArrayVar(&f.launch.Headers, "header", nil, "send an HTTP header, as `'Name: value'`")
 	flags.StringArrayVar(&f.options.AllowTools, "allow-tool", nil, "offer only the tools that match `GLOB`; may be repeated")
-	flags.StringArrayVar(&f.options.DenyTools, "deny-tool", nil, "hide the tools that match `GLOB`, and refuse calls to them; may be repeated")
+	flags.StringArrayVar(&f.options.DenyTools, "deny-tool", nil,
+		"hide the tools that match `GLOB`, and refuse calls to them; may be repeated")
 	flags.BoolVar(&f.options.OnDemand, "on-demand", false, "answer from the remembered tools, and start the server at its first call")
 	flags.StringVar((*string)(&f.options.Tools), "tools", "", "`FORM` in which the model gets the tools: full, trim or index")
 	flags.StringArrayVar(&f.options.KeepTools, "keep-tool", nil, "keep the tools that match `GLOB` whole beside an index; may be repeated")

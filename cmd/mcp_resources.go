@@ -51,7 +51,8 @@ func (a *app) listResources(ctx context.Context, name string) error {
 	var rows [][]diag.Styled
 	for _, r := range slices.Concat(resources, templates) {
 		rows = append(rows, []diag.Styled{
-			diag.Bold.Of(r.URI + r.URITemplate), diag.Plain.Of(r.Name), diag.Dim.Of(r.MIMEType), diag.Plain.Of(strings.Join(strings.Fields(r.Description), " ")),
+			diag.Bold.Of(r.URI + r.URITemplate), diag.Plain.Of(r.Name), diag.Dim.Of(r.MIMEType),
+			diag.Plain.Of(strings.Join(strings.Fields(r.Description), " ")),
 		})
 	}
 	a.Out.Table([]string{"uri", "name", "type", "description"}, rows)
@@ -75,7 +76,8 @@ func (a *app) readResource(ctx context.Context, name, uri string) error {
 		case content.Text != nil:
 			a.Out.Block("", diag.Plain.Of(*content.Text))
 		case isTerminal:
-			a.Out.Line("%s", diag.Dim.Of("["+diag.Count(len(content.Blob), "byte")+" of binary data: send the output to a file to keep it]"))
+			a.Out.Line("%s", diag.Dim.Of("["+diag.Count(len(content.Blob), "byte")+
+				" of binary data: send the output to a file to keep it]"))
 		default:
 			if _, err := a.Out.W.Write(content.Blob); err != nil {
 				return err

@@ -44,7 +44,8 @@ CLINE_MARKETPLACE_CATALOG_URL and CLINECTL_REGISTRY_URL name mirrors, for this c
 				limit = terminalResults
 			}
 			catalogs := catalog.New(a.env)
-			catalogs.MarketplaceURL, catalogs.RegistryURL = cmp.Or(marketplace, catalogs.MarketplaceURL), cmp.Or(registry, catalogs.RegistryURL)
+			catalogs.MarketplaceURL, catalogs.RegistryURL = cmp.Or(marketplace, catalogs.MarketplaceURL), cmp.Or(registry,
+				catalogs.RegistryURL)
 			catalogs.Timeout = time.Duration(timeout * float64(time.Second))
 			return a.search(c.Context(), catalogs, query, limit)
 		},
@@ -92,7 +93,8 @@ func (a *app) printListings(listings []catalog.Listing, total int) {
 		if len(listing.Transports) == 0 {
 			description = "(manual install) " + description
 		}
-		rows[i] = []diag.Styled{diag.Bold.Of(listing.ID), diag.Dim.Of(string(listing.Source)), diag.Plain.Of(listing.Version), diag.Plain.Of(description)}
+		rows[i] = []diag.Styled{diag.Bold.Of(listing.ID), diag.Dim.Of(string(listing.Source)), diag.Plain.Of(listing.Version),
+			diag.Plain.Of(description)}
 	}
 	a.Out.Table([]string{"id", "source", "version", "description"}, rows)
 	if more := total - len(listings); more > 0 {

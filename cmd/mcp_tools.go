@@ -85,7 +85,8 @@ func (a *app) listTools(ctx context.Context, name string) error {
 		return err
 	}
 	for _, tool := range tools {
-		described := toolJSON{Tool: tool, Parameters: tool.Parameters(), Unasked: tool.Unasked(), Tokens: tool.Tokens(), Notes: tool.Notes()}
+		described := toolJSON{Tool: tool, Parameters: tool.Parameters(), Unasked: tool.Unasked(),
+			Tokens: tool.Tokens(), Notes: tool.Notes()}
 		if listing.Tools = append(listing.Tools, described); len(tool.Hosts) > 0 {
 			listing.Tokens += described.Tokens
 		}
@@ -124,7 +125,8 @@ func (a *app) printTool(tool toolJSON) {
 		if parameter.Required {
 			kind += ", required"
 		}
-		rows[i] = []diag.Styled{diag.Cyan.Of("    " + parameter.Name), diag.Dim.Of(kind), diag.Plain.Of(strings.Join(strings.Fields(parameter.Description), " "))}
+		rows[i] = []diag.Styled{diag.Cyan.Of("    " + parameter.Name), diag.Dim.Of(kind),
+			diag.Plain.Of(strings.Join(strings.Fields(parameter.Description), " "))}
 	}
 	a.Out.Table(nil, rows)
 	for _, note := range tool.Notes {

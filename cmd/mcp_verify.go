@@ -83,8 +83,9 @@ func (a *app) newVerification(args []string, dash int, launch servers.Launch) (v
 		return verification{}, diag.Usage("the command after -- is missing")
 	case dash < 0 && !isURL:
 		if launch.HasOptions() {
-			return verification{}, diag.Usage("--transport, --env, --header, --cwd and --timeout go with a URL, or with a command after --").
-				WithHint("a saved server is checked as it is; change it with: clinectl mcp set NAME")
+			return verification{},
+				diag.Usage("--transport, --env, --header, --cwd and --timeout go with a URL, or with a command after --").
+					WithHint("a saved server is checked as it is; change it with: clinectl mcp set NAME")
 		}
 		return verification{names: args}, nil
 	}
@@ -153,7 +154,8 @@ func (a *app) verifySaved(ctx context.Context, v verification) ([]probe.Result, 
 	for _, name := range v.names {
 		if _, err := files.Find(name); err != nil {
 			if address, _, _ := strings.Cut(name, "/"); strings.Contains(address, ":") {
-				err = diag.Refuse("%q is neither a server's name nor an http or https URL", redact.URL(name)).WithHint("start a URL with http:// or https://")
+				err = diag.Refuse("%q is neither a server's name nor an http or https URL", redact.URL(name)).
+					WithHint("start a URL with http:// or https://")
 			}
 			return nil, a.road().ExplainUnknown(name, err)
 		}

@@ -26,9 +26,10 @@ For a server without a package, this only accepts its tools as they are now.`,
 	update.Flags().StringVar(&opts.To, "to", "", "take this `VERSION` or tag in place of the newest")
 
 	return []*cobra.Command{a.usesSettings(&cobra.Command{
-		Use:               "outdated [NAME...]",
-		Short:             "Show each server's version, and the newest",
-		Long:              "Look up each npm and PyPI package through your own package settings, and say\nwhich entries, images too, are not pinned.",
+		Use:   "outdated [NAME...]",
+		Short: "Show each server's version, and the newest",
+		Long: "Look up each npm and PyPI package through your own package settings, and say\nwhich entries, images too, " +
+			"are not pinned.",
 		Example:           "  clinectl mcp outdated",
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 		RunE:              func(c *cobra.Command, names []string) error { return a.outdated(c.Context(), names) },
@@ -68,7 +69,8 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 			state, next["pin"] = diag.Yellow.Of("unpinned"), true
 		}
 		current := diag.Plain.Of(fmt.Sprintf("%.19s", cmp.Or(v.Current, "any")))
-		rows = append(rows, []diag.Styled{diag.Bold.Of(v.Name), current, diag.Plain.Of(cmp.Or(v.Newest, "?")), state, diag.Plain.Of(v.Package)})
+		rows = append(rows, []diag.Styled{diag.Bold.Of(v.Name), current, diag.Plain.Of(cmp.Or(v.Newest, "?")),
+			state, diag.Plain.Of(v.Package)})
 	}
 	switch {
 	case a.json:

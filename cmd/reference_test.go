@@ -31,7 +31,8 @@ func commandReference() string {
 	page.WriteString("| Command | What it does |\n|---|---|\n")
 	for _, c := range commands {
 		name := strings.TrimPrefix(c.CommandPath(), "clinectl ")
-		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", name, strings.ReplaceAll(c.CommandPath(), " ", "-"), strings.ReplaceAll(c.Short, "|", `\|`))
+		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", name, strings.ReplaceAll(c.CommandPath(), " ", "-"),
+			strings.ReplaceAll(c.Short, "|", `\|`))
 	}
 	fmt.Fprintf(&page, "\nEvery command takes these flags:\n\n```text\n%s```\n", root.PersistentFlags().FlagUsages())
 	for _, c := range commands {

@@ -102,7 +102,9 @@ func TestReleasedGoAPI(t *testing.T) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
 		exportFiles[path] = file
 	}
-	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exportFiles[path]) })
+	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(exportFiles[path])
+	})
 
 	var lines []string
 	for _, path := range public {

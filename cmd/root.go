@@ -27,7 +27,8 @@ func newRoot(a *app) *cobra.Command {
   clinectl skill list
   clinectl skill lint`,
 		under("Write and manage:", skillCommands(a), skillLintCommands(a)), under("Share:", skillSourceCommands(a)))
-	root := group("clinectl", "Manage the MCP servers and skills of Cline", `  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
+	root := group("clinectl", "Manage the MCP servers and skills of Cline",
+		`  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl context
   clinectl doctor --fix`,
 		under("Every day:", []*cobra.Command{contextCommand(a), mcp, skill}, doctorCommands(a), historyCommands(a)),

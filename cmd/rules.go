@@ -67,7 +67,8 @@ func (a *app) listRules() error {
 		if rule.Fixable {
 			fix = "yes"
 		}
-		rows[i] = []diag.Styled{diag.Bold.Of(rule.ID), rule.Severity.Style().Of(string(rule.Severity)), diag.Plain.Of(fix), diag.Plain.Of(rule.Summary)}
+		rows[i] = []diag.Styled{diag.Bold.Of(rule.ID), rule.Severity.Style().Of(string(rule.Severity)), diag.Plain.Of(fix),
+			diag.Plain.Of(rule.Summary)}
 	}
 	a.Out.Table([]string{"rule", "severity", "fix", "summary"}, rows)
 	return nil

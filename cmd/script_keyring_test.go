@@ -16,7 +16,8 @@ func init() { scriptCommands["keyring"] = startKeyring }
 // keyringSession prints the bus's address once the keyring is on it, and lasts until stdin ends.
 const keyringSession = `
 printf password | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null &
-until dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.NameHasOwner string:org.freedesktop.secrets | grep -q true
+until dbus-send --session --print-reply --dest=org.freedesktop.DBus / \
+	org.freedesktop.DBus.NameHasOwner string:org.freedesktop.secrets | grep -q true
 do kill -0 $! || exit 1; sleep 0.05; done
 echo "$DBUS_SESSION_BUS_ADDRESS"
 cat >/dev/null

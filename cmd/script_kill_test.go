@@ -63,7 +63,8 @@ func killedEverywhere(ts *testscript.TestScript, _ bool, args []string) {
 			run.must(run.args...)
 			run.demand(checkpoint, "a second run", after)
 		default:
-			ts.Fatalf("killed at %d: %v differ from before, and %v from after", checkpoint, found.differences(before), found.differences(after))
+			ts.Fatalf("killed at %d: %v differ from before, and %v from after", checkpoint, found.differences(before),
+				found.differences(after))
 		}
 	}
 }
@@ -149,7 +150,8 @@ func (s diskState) differences(other diskState) (names []string) {
 	maps.Copy(both, other.files)
 	for name, node := range both {
 		counts := !node.Mode.IsDir() && !isLeftByAKill(name) && path.Base(name) != "lock" && !strings.Contains(name, "/history/")
-		if mine, theirs := s.files[name], other.files[name]; counts && (mine.Mode != theirs.Mode || string(mine.Data) != string(theirs.Data)) {
+		if mine, theirs := s.files[name], other.files[name]; counts &&
+			(mine.Mode != theirs.Mode || string(mine.Data) != string(theirs.Data)) {
 			names = append(names, name)
 		}
 	}

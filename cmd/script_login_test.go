@@ -32,7 +32,8 @@ func serveOAuthExample(ts *testscript.TestScript, _ bool, _ []string) {
 	port, errPort := testutil.FreePort()
 	authPort, errAuthPort := testutil.FreePort()
 	ts.Check(errors.Join(errPort, errAuthPort))
-	c := exec.CommandContext(t.Context(), testutil.Require(t, "node"), "--import", testutil.LoopbackOnly(t), example, "--oauth", "--oauth-strict")
+	c := exec.CommandContext(t.Context(), testutil.Require(t, "node"), "--import", testutil.LoopbackOnly(t),
+		example, "--oauth", "--oauth-strict")
 	c.Env = append(testutil.HomeEnv(ts.Getenv("HOME")), fmt.Sprint("MCP_PORT=", port), fmt.Sprint("MCP_AUTH_PORT=", authPort))
 	output, err := c.StdoutPipe()
 	ts.Check(err)

@@ -23,7 +23,8 @@ func serveRegistry(ts *testscript.TestScript, _ bool, _ []string) {
 	mux.HandleFunc("/demo-server", func(w http.ResponseWriter, r *http.Request) {
 		var versions []string
 		for version := range flags {
-			const manifest = `%[1]q:{"name":"demo-server","version":%[1]q,"bin":{"demo-server":"run"},"dist":{"tarball":"http://%[2]s/tar/%[1]s"}}`
+			const manifest = `%[1]q:{"name":"demo-server","version":%[1]q,"bin":{"demo-server":"run"},` +
+				`"dist":{"tarball":"http://%[2]s/tar/%[1]s"}}`
 			versions = append(versions, fmt.Sprintf(manifest, version, r.Host))
 		}
 		fmt.Fprintf(w, `{"name":"demo-server","dist-tags":{"latest":"2.0.0"},"versions":{%s}}`, strings.Join(versions, ","))

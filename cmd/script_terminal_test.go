@@ -176,7 +176,8 @@ func (t *terminal) ends(args []string) {
 	if code := strconv.Itoa(t.program.ProcessState.ExitCode()); code != args[0] {
 		t.ts.Fatalf("exit code %s, want %s", code, args[0])
 	}
-	if !t.hasFirstModes() || t.isSet(ansi.HideCursor, ansi.ShowCursor) || t.isSet(ansi.SetModeBracketedPaste, ansi.ResetModeBracketedPaste) {
+	if !t.hasFirstModes() || t.isSet(ansi.HideCursor, ansi.ShowCursor) ||
+		t.isSet(ansi.SetModeBracketedPaste, ansi.ResetModeBracketedPaste) {
 		t.ts.Fatalf("the terminal was not restored")
 	}
 }

@@ -153,7 +153,8 @@ func (a *app) listSecrets() error {
 	list, rows := make([]secretJSON, len(stored)), make([][]diag.Styled, len(stored))
 	for i, info := range stored {
 		list[i] = secretJSON{info, append([]string{}, users[info.Name]...)}
-		rows[i] = []diag.Styled{diag.Bold.Of(info.Name), diag.Plain.Of(string(info.Backend)), diag.Plain.Of(strings.Join(users[info.Name], ", "))}
+		rows[i] = []diag.Styled{diag.Bold.Of(info.Name), diag.Plain.Of(string(info.Backend)),
+			diag.Plain.Of(strings.Join(users[info.Name], ", "))}
 	}
 	unset := []secretJSON{}
 	for _, name := range missing {

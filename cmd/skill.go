@@ -80,7 +80,8 @@ func (f *skillFinder) find(inventory skills.Inventory, name string) (*skills.Ins
 		return nil, err
 	}
 	if len(found) > 1 {
-		f.note("%s is also the name of %s. This is the copy that Cline prefers; to choose another, give its path.", name, f.roots(found[1:]))
+		f.note("%s is also the name of %s. This is the copy that Cline prefers; to choose another, give its path.", name,
+			f.roots(found[1:]))
 	}
 	return found[0], nil
 }

@@ -89,7 +89,8 @@ func (a *app) writeIndex(ctx context.Context, index skillindex.Index) error {
 	if !serves && index.Root != "" {
 		defer a.note("started in a subfolder, the CLI skips this index. To mend that with a plugin: clinectl skill index --yes")
 	}
-	return a.report(done, fmt.Sprintf("Wrote the skill index, of about %s tokens.", commas(tokens.Estimate(string(index.Render(store.View{}, nil))))))
+	return a.report(done, fmt.Sprintf("Wrote the skill index, of about %s tokens.",
+		commas(tokens.Estimate(string(index.Render(store.View{}, nil))))))
 }
 
 // mayServeIndex asks for the plugin, unless the person has it already.

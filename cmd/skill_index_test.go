@@ -50,7 +50,8 @@ func TestTheModelUsesASkillByThePathsOfTheIndex(t *testing.T) {
 		if results[2] != view.Get("after").Str || strings.Contains(results[2], "THE MIDDLE") {
 			t.Errorf("--as-model differs from the real result:\n%s", udiff.Unified("shown", "real", view.Get("after").Str, results[2]))
 		}
-		if !strings.HasSuffix(gjson.GetBytes(first.Body, `tools.#(function.name=="skills").function.description`).Str, view.Get("before").Str) {
+		if !strings.HasSuffix(gjson.GetBytes(first.Body, `tools.#(function.name=="skills").function.description`).Str,
+			view.Get("before").Str) {
 			t.Errorf("the skills tool does not end in %q", view.Get("before").Str)
 		}
 	}

@@ -78,7 +78,8 @@ func (a *app) newSkill(ctx context.Context, options skillNewOptions) error {
 		return err
 	}
 	if diag.Fails(findings, true) {
-		return diag.Explained{Err: diag.Refuse("the new skill would not pass lint --strict; nothing was changed").WithHint("change the description or the template"), Findings: findings}
+		return diag.Explained{Err: diag.Refuse("the new skill would not pass lint --strict; nothing was changed").
+			WithHint("change the description or the template"), Findings: findings}
 	}
 	done, err := a.apply(ctx, skill.Change())
 	if err != nil {
@@ -128,12 +129,13 @@ func (a *app) askSkillOptions(ctx context.Context, options *skillNewOptions, she
 		answer   *string
 		question ui.Question
 	}{
-		{&options.name, ui.Question{Title: "Name", Help: "Newer hosts choose a skill by its name alone, so make it telling.", Check: func(name string) error {
-			if _, err := os.Lstat(shelf.Folder(name)); err == nil && name != "" {
-				return fmt.Errorf("%s already exists", a.env.Short(shelf.Folder(name)))
-			}
-			return skills.CheckName(name)
-		}}},
+		{&options.name, ui.Question{Title: "Name", Help: "Newer hosts choose a skill by its name alone, so make it telling.",
+			Check: func(name string) error {
+				if _, err := os.Lstat(shelf.Folder(name)); err == nil && name != "" {
+					return fmt.Errorf("%s already exists", a.env.Short(shelf.Folder(name)))
+				}
+				return skills.CheckName(name)
+			}}},
 		{&options.description, ui.Question{Title: "Description", Help: "What it does, and when to use it.", Check: func(text string) error {
 			return skills.CheckField("description", text)
 		}}},

@@ -160,7 +160,8 @@ func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers, options 
 		return offers.Pick(names)
 	case !a.canAsk():
 		printOffers(a.Err, offers)
-		return nil, diag.Usage("the source offers %d skills: %s", len(names), someOf(names)).WithHint("choose with --skill NAME, or take them all with --all")
+		return nil, diag.Usage("the source offers %d skills: %s", len(names), someOf(names)).
+			WithHint("choose with --skill NAME, or take them all with --all")
 	}
 	menu := ui.Menu{Title: "Which skills?"}
 	for _, offer := range offers {
@@ -218,7 +219,8 @@ func refuseInstall(lintFails bool, clashes []skillsrc.Clash) *diag.Error {
 func (a *app) noteScripts(installs []skillsrc.Install) {
 	for _, install := range installs {
 		if len(install.Scripts) > 0 {
-			a.note("%s has %s that Cline may be told to run: %s", install.Name, diag.Count(len(install.Scripts), "script"), someOf(install.Scripts))
+			a.note("%s has %s that Cline may be told to run: %s", install.Name, diag.Count(len(install.Scripts), "script"),
+				someOf(install.Scripts))
 		}
 	}
 }

@@ -113,7 +113,8 @@ With no NAME it takes them all. On a terminal you are asked first.`,
 	})
 	c.Flags().StringVar(&options.ref, "ref", "", "follow this branch, tag or commit `REF` from now on")
 	c.Flags().BoolVarP(&options.global, "global", "g", false, "update your global skills instead of the project's")
-	c.Flags().BoolVar(&options.force, "force", false, "overwrite local edits to skills that are named or have new content, and update despite lint errors")
+	c.Flags().BoolVar(&options.force, "force", false,
+		"overwrite local edits to skills that are named or have new content, and update despite lint errors")
 	return c
 }
 
@@ -136,7 +137,8 @@ func (a *app) updateSkills(ctx context.Context, names []string, options skillUpd
 	if err != nil {
 		return err
 	}
-	findings, err := a.inspectInstalls(slices.DeleteFunc(slices.Clone(plan.Skills), skillsrc.Install.SameContent), plan.Clashes, options.force)
+	findings, err := a.inspectInstalls(slices.DeleteFunc(slices.Clone(plan.Skills), skillsrc.Install.SameContent), plan.Clashes,
+		options.force)
 	if err != nil {
 		return err
 	}
@@ -149,7 +151,8 @@ func (a *app) updateSkills(ctx context.Context, names []string, options skillUpd
 	all, err := shelf.Outdated(ctx, fetcher, names)
 	for _, news := range all {
 		if tag := news.NewestTag; tag != "" {
-			a.note("%s follows the tag %s, and %s exists. Take it with: %s", news.Name, news.Ref, tag, shelf.Command("update", news.Name, "--ref", tag))
+			a.note("%s follows the tag %s, and %s exists. Take it with: %s", news.Name, news.Ref, tag,
+				shelf.Command("update", news.Name, "--ref", tag))
 		}
 	}
 	return err

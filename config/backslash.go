@@ -64,7 +64,8 @@ func endsFolder(text string, start, backslash int, afterSingle bool) bool {
 	}
 	written := text[start+1 : backslash]
 	isDrive := len(written) == len("C:") && written[1] == ':'
-	return !strings.Contains(written, `"`) && (isDrive && !strings.HasPrefix(rest, `"}`) || afterSingle && windowsPath().MatchString(written))
+	return !strings.Contains(written, `"`) &&
+		(isDrive && !strings.HasPrefix(rest, `"}`) || afterSingle && windowsPath().MatchString(written))
 }
 
 // hasLineBreaks tells a script that names a path from a path: no folder is called "n".
@@ -124,8 +125,9 @@ func (l *linter) blankBackslashes(text []byte) {
 				continue
 			}
 			l.refuse(problem{
-				rule: ruleSyntax, hosts: host.All, offset: offset, message: "a string holds a single backslash, which JSON takes for an escape",
-				hint: backslashHint, fix: doubleBackslashes(offsets),
+				rule: ruleSyntax, hosts: host.All, offset: offset,
+				message: "a string holds a single backslash, which JSON takes for an escape",
+				hint:    backslashHint, fix: doubleBackslashes(offsets),
 			})
 			for _, offset := range offsets {
 				text[offset] = '/'

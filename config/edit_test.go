@@ -16,16 +16,19 @@ import (
 var notes = Server{Name: "notes", Type: Stdio, Command: "node", Args: []string{"a&b"}, Timeout: 60}
 
 func TestPutMatchesTheFilesStyle(t *testing.T) {
-	const pretty = "{\n  \"mcpServers\": {\n    \"notes\": {\n      \"type\": \"stdio\",\n      \"command\": \"node\",\n      \"args\": [\n        \"a&b\"\n      ],\n      \"timeout\": 60\n    }\n  }\n}\n"
+	const pretty = "{\n  \"mcpServers\": {\n    \"notes\": {\n      \"type\": \"stdio\",\n      \"command\": \"node\",\n      \"args\": " +
+		"[\n        \"a&b\"\n      ],\n      \"timeout\": 60\n    }\n  }\n}\n"
 	for _, test := range []struct{ name, before, want string }{
 		{"missing file", "", pretty},
 		{"no servers key", "{}\n", pretty},
 		{"empty servers", "{\n  \"mcpServers\": {}\n}\n", pretty},
 		{"tabs and CRLF", "{\r\n\t\"mcpServers\": {}\r\n}\r\n", strings.NewReplacer("  ", "\t", "\n", "\r\n").Replace(pretty)},
-		{"compact", `{"mcpServers":{"a":{"timeout":6e1}}}`, `{"mcpServers":{"a":{"timeout":6e1},"notes":{"type":"stdio","command":"node","args":["a&b"],"timeout":60}}}`},
+		{"compact", `{"mcpServers":{"a":{"timeout":6e1}}}`,
+			`{"mcpServers":{"a":{"timeout":6e1},"notes":{"type":"stdio","command":"node","args":["a&b"],"timeout":60}}}`},
 		{
 			"an entry a line", "{\n \"mcpServers\": {\n  \"a\": {\"command\": \"x\"}\n }\n}",
-			"{\n \"mcpServers\": {\n  \"a\": {\"command\": \"x\"},\n  \"notes\": {\"type\": \"stdio\", \"command\": \"node\", \"args\": [\"a&b\"], \"timeout\": 60}\n }\n}",
+			"{\n \"mcpServers\": {\n  \"a\": {\"command\": \"x\"},\n  \"notes\": {\"type\": \"stdio\", \"command\": \"node\", " +
+				"\"args\": [\"a&b\"], \"timeout\": 60}\n }\n}",
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -56,9 +59,13 @@ func TestUpdateChangesOnlyItsFields(t *testing.T) {
 			`{"transport":{"type":"stdio","command":"x","env":{"B":"\u0031","A":"2"}},"oauth":{},"timeout":5}`,
 			func(s *Server) { s.SetEnv("A", "2"); s.Timeout = 5 },
 		},
-		{"to a URL", `{"command":"x","args":["y"],"x":1.0}`, `{"x":1.0,"type":"sse","url":"http://h/sse"}`, func(s *Server) { s.SetURL("http://h/sse") }},
+		{"to a URL", `{"command":"x","args":["y"],"x":1.0}`, `{"x":1.0,"type":"sse","url":"http://h/sse"}`, func(s *Server) {
+			s.SetURL("http://h/sse")
+		}},
 		{"enable what was appended", `{"command":"x","disabled":true}`, `{"command":"x"}`, func(s *Server) { s.Disabled = false }},
-		{"enable what Cline wrote", `{"disabled":true,"command":"x"}`, `{"disabled":false,"command":"x"}`, func(s *Server) { s.Disabled = false }},
+		{"enable what Cline wrote", `{"disabled":true,"command":"x"}`, `{"disabled":false,"command":"x"}`, func(s *Server) {
+			s.Disabled = false
+		}},
 		{"the last of two keys", `{"command":"x","command":"y"}`, `{"command":"x","command":"z"}`, func(s *Server) { s.Command = "z" }},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -98,7 +105,8 @@ func TestParseNamesThePlaceAndTheCause(t *testing.T) {
 	}
 }
 
-var anyName = rapid.OneOf(rapid.SampledFrom([]string{"github.com/o/r", "007", "a*b", "a b", "日本", `q"\`, "#", "@this", "-1", "a|b"}), rapid.String())
+var anyName = rapid.OneOf(rapid.SampledFrom([]string{"github.com/o/r", "007", "a*b", "a b", "日本", `q"\`, "#", "@this", "-1", "a|b"}),
+	rapid.String())
 
 // anySettings draws a valid file with any spacing between its tokens.
 var anySettings = rapid.Custom(func(t *rapid.T) []byte {
@@ -125,7 +133,8 @@ func TestAddingThenRemovingRestoresTheBytes(t *testing.T) {
 		var decoded struct {
 			McpServers map[string]struct{ Args []string }
 		}
-		if err := json.Unmarshal(added, &decoded); err != nil || fmt.Sprint(decoded.McpServers[server.Name].Args) != fmt.Sprint(server.Args) {
+		if err := json.Unmarshal(added, &decoded); err != nil ||
+			fmt.Sprint(decoded.McpServers[server.Name].Args) != fmt.Sprint(server.Args) {
 			t.Fatalf("the server is not in %s: %v", added, err)
 		}
 		if removed, err := Remove(added, server.Name); err != nil || !bytes.Equal(removed, before) {
@@ -187,10 +196,13 @@ func TestRevert(t *testing.T) {
 	const a, aWithEnv = `"a":{"command":"x"}`, `"a":{"command":"x","env":{"K":"1"}}`
 	for _, test := range []struct{ name, before, after, current, want string }{
 		{"keeps a later server", ``, a, a + `,"b":{}`, `"b":{}`},
-		{"sees through Cline's notes", ``, a, `"a":{"disabled":false,"timeout":60,"type":"stdio","command":"x","autoApprove":[],"oauth":{}}`, ``},
-		{"keeps a later field", a, aWithEnv, `"a":{"command":"x","env":{"K":"1","L":"2"},"disabled":true}`, `"a":{"command":"x","env":{"L":"2"},"disabled":true}`},
+		{"sees through Cline's notes", ``, a,
+			`"a":{"disabled":false,"timeout":60,"type":"stdio","command":"x","autoApprove":[],"oauth":{}}`, ``},
+		{"keeps a later field", a, aWithEnv, `"a":{"command":"x","env":{"K":"1","L":"2"},"disabled":true}`,
+			`"a":{"command":"x","env":{"L":"2"},"disabled":true}`},
 		{"restores a removed server", a, ``, `"b":{}`, `"b":{},` + a},
-		{"keeps a later approval", a, `"a":{"command":"x","autoApprove":["p"]}`, `"a":{"command":"x","autoApprove":["p","q"]}`, `"a":{"command":"x","autoApprove":["q"]}`},
+		{"keeps a later approval", a, `"a":{"command":"x","autoApprove":["p"]}`, `"a":{"command":"x","autoApprove":["p","q"]}`,
+			`"a":{"command":"x","autoApprove":["q"]}`},
 		{"the field moved", a, aWithEnv, `"a":{"transport":{"type":"stdio","command":"x","env":{"K":"1"}}}`, "conflict"},
 		{"already undone", ``, a, `"b":{}`, `"b":{}`},
 		{"the added server was edited", ``, a, aWithEnv, "conflict"},

@@ -16,7 +16,8 @@ var (
 // checkBridge reports what goes wrong with mcp-remote.
 func (e entryLinter) checkBridge() {
 	if dialed := e.server.ReadBy(host.CLI); dialed.Type != Stdio && GuessTransport(dialed.URL) == SSE && !e.Proxied {
-		e.warn(ruleMCPRemote, host.Set{host.CLI}, e.args[len(e.args)-1], "the CLI skips mcp-remote and dials this SSE address as streamable HTTP",
+		e.warn(ruleMCPRemote, host.Set{host.CLI}, e.args[len(e.args)-1],
+			"the CLI skips mcp-remote and dials this SSE address as streamable HTTP",
 			`replace "command" and "args" with "type": "sse" and the "url"`)
 	}
 	bridge, _ := e.line.Bridge()
@@ -31,7 +32,8 @@ func (e entryLinter) checkBridgeHeader(header launcher.Word) {
 		name, expandedByCmd := parts[2]+parts[3], e.line.ViaCmd && parts[3] != ""
 		if _, inEntry := e.server.Env[name]; !expandedByCmd && (inEntry || name == strings.ToUpper(name)) {
 			meant := "${" + name + "}"
-			e.warn(ruleUnexpanded, host.All, at, fmt.Sprintf("mcp-remote fills only %s in a header, so it sends %s as it is", meant, strings.Trim(parts[0], " :=")),
+			e.warn(ruleUnexpanded, host.All, at,
+				fmt.Sprintf("mcp-remote fills only %s in a header, so it sends %s as it is", meant, strings.Trim(parts[0], " :=")),
 				"write "+meant, e.replaceWord(header, strings.Replace(header.Text, parts[0], parts[1]+meant+parts[4], 1))...)
 		}
 	}

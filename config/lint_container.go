@@ -85,8 +85,10 @@ func (e entryLinter) checkPassing() (meant []string) {
 		at := e.args[option.Value.Arg]
 		if name, wrong := e.meantToPass(option); wrong {
 			meant = append(meant, name)
-			e.warn(ruleContainer, host.All, at, fmt.Sprintf("-e %s does not pass %s in: no shell stands between Cline and %s, and -e takes a name",
-				option.Value.Text, name, e.line.Program), fmt.Sprintf(`write -e %s, and keep its value in "env"`, name), e.replaceWord(option.Value, name)...)
+			e.warn(ruleContainer, host.All, at,
+				fmt.Sprintf("-e %s does not pass %s in: no shell stands between Cline and %s, and -e takes a name",
+					option.Value.Text, name, e.line.Program), fmt.Sprintf(`write -e %s, and keep its value in "env"`, name),
+				e.replaceWord(option.Value, name)...)
 		} else if value, joined := strings.CutPrefix(at.Str, "-e "); joined && option.Name == "--env" {
 			name, _, _ := strings.Cut(value, "=")
 			meant = append(meant, name)
@@ -106,13 +108,15 @@ func (e entryLinter) checkUnpassed(meant []string) {
 		refers := func(arg gjson.Result) bool {
 			return strings.ContainsAny(arg.Str, "$%") && strings.Contains(arg.Str, name)
 		}
-		if !e.line.PassesIn(name) && !launcher.IsEngineVariable(name) && !slices.Contains(meant, name) && !slices.ContainsFunc(e.args, refers) {
+		if !e.line.PassesIn(name) && !launcher.IsEngineVariable(name) && !slices.Contains(meant, name) &&
+			!slices.ContainsFunc(e.args, refers) {
 			names, options = append(names, name), append(options, "-e", name)
 		}
 	}
 	if names != nil {
 		e.warn(ruleContainer, host.All, memberOf(e.launch, lastValue(e.launch, "env")).Key,
-			fmt.Sprintf(`%s in "env" reaches only %s itself: no -e passes it into the container`, strings.Join(names, ", "), e.line.Program),
+			fmt.Sprintf(`%s in "env" reaches only %s itself: no -e passes it into the container`, strings.Join(names, ", "),
+				e.line.Program),
 			"add "+strings.Join(options, " ")+" before the image", e.addOptions(options...)...)
 	}
 }

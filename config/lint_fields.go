@@ -23,7 +23,8 @@ func (e entryLinter) checkMeaning() {
 	e.checkTimeout()
 	for _, tool := range Items(lastValue(e.fields, "autoApprove")) {
 		if strings.Contains(tool.Str, "*") {
-			e.warn(ruleApproveWildcard, host.Editors, tool, `"autoApprove" has no wildcards, so this approves nothing`, "name the tools with: "+e.command("approve")+" TOOL...")
+			e.warn(ruleApproveWildcard, host.Editors, tool, `"autoApprove" has no wildcards, so this approves nothing`,
+				"name the tools with: "+e.command("approve")+" TOOL...")
 		}
 	}
 	// A wrapped entry's values describe the proxy, which checks them itself.
@@ -60,7 +61,8 @@ func (e entryLinter) checkKeys() {
 	}
 	for _, member := range e.launch {
 		if key := member.Key.Str; key == "timeout" || key == "disabled" || key == "autoApprove" {
-			e.warn(ruleIgnoredField, host.SDK, member.Key, fmt.Sprintf(`%q has no effect inside "transport"`, key), `move it beside "transport"`)
+			e.warn(ruleIgnoredField, host.SDK, member.Key, fmt.Sprintf(`%q has no effect inside "transport"`, key),
+				`move it beside "transport"`)
 		}
 	}
 }
@@ -93,7 +95,8 @@ func (e entryLinter) checkKey(member Member) {
 	case key == "includeTools" || key == "excludeTools" || key == "disabledTools":
 		ignored(", so the model gets every tool", "hide tools with: "+e.command("wrap")+" --deny-tool GLOB")
 	case meant == "" && key != "transport" && key != "metadata" && isServer(value):
-		e.warn(ruleIgnoredServer, host.All, member.Key, fmt.Sprintf("%q stands inside this entry, so Cline passes over it", key), "close this entry's brace before it")
+		e.warn(ruleIgnoredServer, host.All, member.Key, fmt.Sprintf("%q stands inside this entry, so Cline passes over it", key),
+			"close this entry's brace before it")
 	}
 }
 
@@ -116,7 +119,8 @@ func meantKey(key string) string {
 
 func (e entryLinter) renameKey(member Member, meant string) []diag.Edit {
 	rivals := slices.ContainsFunc(e.fields, func(m Member) bool { return m.Key.Index != member.Key.Index && meantKey(m.Key.Str) == meant })
-	kind := map[string]string{"args": "a list", "env": "an object", "headers": "an object", "timeout": "a number", "disabled": "a boolean"}[meant]
+	kind := map[string]string{"args": "a list", "env": "an object", "headers": "an object", "timeout": "a number",
+		"disabled": "a boolean"}[meant]
 	if kind == "" {
 		kind = "a string"
 	}
@@ -191,7 +195,8 @@ func (e entryLinter) checkTransport() {
 	} else if GuessTransport(url.Str) == SSE {
 		fix = e.addType(SSE)
 	}
-	e.warn(ruleBareURL, host.All, memberOf(e.fields, url).Key, `a "url" with no "type" is taken for SSE, which fails on a streamable HTTP server`,
+	e.warn(ruleBareURL, host.All, memberOf(e.fields, url).Key,
+		`a "url" with no "type" is taken for SSE, which fails on a streamable HTTP server`,
 		`add "type": "streamableHttp" or "sse"; to find out which, run: `+e.command("verify"), fix...)
 }
 
@@ -200,9 +205,11 @@ func (e entryLinter) checkTimeout() {
 	switch timeout := lastValue(e.fields, "timeout"); {
 	case timeout.Type == gjson.Null:
 	case timeout.Type != gjson.Number:
-		e.warn(ruleTimeout, host.SDK, timeout, fmt.Sprintf(`"timeout" is %s, so it is ignored`, describe(timeout)), secondsHint(), unquoteSeconds(timeout)...)
+		e.warn(ruleTimeout, host.SDK, timeout, fmt.Sprintf(`"timeout" is %s, so it is ignored`, describe(timeout)), secondsHint(),
+			unquoteSeconds(timeout)...)
 	case timeout.Num < host.MinTimeout:
-		e.warn(ruleTimeout, host.SDK, timeout, fmt.Sprintf(`"timeout" is raised to %d second, too short for most servers to start`, host.MinTimeout), secondsHint())
+		e.warn(ruleTimeout, host.SDK, timeout,
+			fmt.Sprintf(`"timeout" is raised to %d second, too short for most servers to start`, host.MinTimeout), secondsHint())
 	case timeout.Num > host.MaxTimeout:
 		e.warn(ruleTimeout, host.All, timeout, `"timeout" counts seconds, not milliseconds, so Cline waits an hour or more`,
 			fmt.Sprintf("if milliseconds were meant, write %v", min(math.Ceil(timeout.Num/millisecondsPerSecond), host.MaxTimeout)))

@@ -30,7 +30,9 @@ func (s Server) WithoutCmd() Server {
 
 // runsShell reports whether the entry hands its arguments to a shell that expands $NAME, as cmd does not.
 func (e entryLinter) runsShell() bool {
-	return launcher.IsShell(e.line.Program) || slices.ContainsFunc(e.line.Args, func(arg launcher.Word) bool { return launcher.IsShell(arg.Text) })
+	return launcher.IsShell(e.line.Program) || slices.ContainsFunc(e.line.Args, func(arg launcher.Word) bool {
+		return launcher.IsShell(arg.Text)
+	})
 }
 
 // HoldsCommandLine reports whether Command is a program with its arguments, and not a path with spaces.
@@ -104,9 +106,11 @@ func (e entryLinter) checkURL() {
 	switch {
 	case err != nil || target.Scheme() == "https":
 	case target.Scheme() != "http":
-		e.warn(ruleURLScheme, host.All, at, `"url" is not an http or https address, so Cline cannot connect to it`, "start it with https:// or http://")
+		e.warn(ruleURLScheme, host.All, at, `"url" is not an http or https address, so Cline cannot connect to it`,
+			"start it with https:// or http://")
 	case !isThisMachine(target.Hostname()) && e.sendsCredential():
-		e.warn(rulePlainHTTP, host.All, at, "a credential travels unencrypted, over plain HTTP, to another machine", "use the server's https address")
+		e.warn(rulePlainHTTP, host.All, at, "a credential travels unencrypted, over plain HTTP, to another machine",
+			"use the server's https address")
 	}
 }
 

@@ -20,13 +20,15 @@ import (
 
 // fieldValues holds values for each field: first one that fits, then others near the schema's edges.
 var fieldValues = map[string][]string{
-	"type":             {`"stdio"`, `"sse"`, `"streamableHttp"`, `"http"`, `"local"`, `""`},
-	"transportType":    {`"stdio"`, `"sse"`, `"http"`, `"streamableHttp"`, `"streamable-http"`, `""`},
-	"command":          {`"npx"`, `""`, `" "`, `"C:\\x\\NPX.cmd"`, `"npx -y a"`, `"npm"`, `["a","b"]`},
-	"args":             {`["a"]`, `[1,true]`, `[null,null,"a"]`, `["run","${A}"]`, `["-y","mcp-remote@1","https://x/sse"]`, `["mcp-remote","ws://x"]`, `["mcp-remote@","http://x"]`},
-	"cwd":              {`"/a"`, `""`, `"~"`},
-	"env":              {`{"A":"b"}`, `{"A":1,"B":null}`, `{"A":null,"B":null}`, `{"A":1,"A":"b"}`, `{"A":"b","A":null}`},
-	"url":              {`"https://x/sse"`, `"x:80/a"`, `"x/a"`, `" http://x "`, `"http://x:99999"`, `"http://{a}.b/"`, `"http://<a>/"`, `"http://[::1]/"`, `"http://"`, `"http://1.2.3.4.5/"`, `"http://ж.b/%"`, `"${env:U}"`},
+	"type":          {`"stdio"`, `"sse"`, `"streamableHttp"`, `"http"`, `"local"`, `""`},
+	"transportType": {`"stdio"`, `"sse"`, `"http"`, `"streamableHttp"`, `"streamable-http"`, `""`},
+	"command":       {`"npx"`, `""`, `" "`, `"C:\\x\\NPX.cmd"`, `"npx -y a"`, `"npm"`, `["a","b"]`},
+	"args": {`["a"]`, `[1,true]`, `[null,null,"a"]`, `["run","${A}"]`, `["-y","mcp-remote@1","https://x/sse"]`,
+		`["mcp-remote","ws://x"]`, `["mcp-remote@","http://x"]`},
+	"cwd": {`"/a"`, `""`, `"~"`},
+	"env": {`{"A":"b"}`, `{"A":1,"B":null}`, `{"A":null,"B":null}`, `{"A":1,"A":"b"}`, `{"A":"b","A":null}`},
+	"url": {`"https://x/sse"`, `"x:80/a"`, `"x/a"`, `" http://x "`, `"http://x:99999"`, `"http://{a}.b/"`, `"http://<a>/"`,
+		`"http://[::1]/"`, `"http://"`, `"http://1.2.3.4.5/"`, `"http://ж.b/%"`, `"${env:U}"`},
 	"headers":          {`{"A":"b"}`, `{"A":1}`},
 	"timeout":          {`60`, `0`, `0.5`, `-1`, `30000`, `"30"`, `1e999`},
 	"disabled":         {`false`, `"true"`},
@@ -39,18 +41,21 @@ var fieldValues = map[string][]string{
 	"metadata":         {`{"a":1}`},
 	"oauthClient":      {`{"clientId":"a"}`, `{"clientId":""}`, `{"clientId":"a","clientSecret":""}`, `{"clientId":null}`},
 	"oauth": {
-		`{"tokens":{}}`, `{"tokens":[]}`, `{"lastAuthenticatedAt":1}`, `{"lastAuthenticatedAt":1.5}`, `{"lastAuthenticatedAt":0}`, `{"lastAuthenticatedAt":1e20}`,
+		`{"tokens":{}}`, `{"tokens":[]}`, `{"lastAuthenticatedAt":1}`, `{"lastAuthenticatedAt":1.5}`, `{"lastAuthenticatedAt":0}`,
+		`{"lastAuthenticatedAt":1e20}`,
 		`{"redirectUrl":"x"}`, `{"lastError":null}`, `{"authorizationRequired":1}`, `{"other":null}`,
 	},
 }
 
 func drawObject(t *rapid.T, mayNest bool) string {
 	members := slices.Clone(rapid.SampledFrom([][]string{
-		{`"command":"npx"`}, {`"url":"https://x/"`}, {`"type":"stdio"`, `"command":"a"`}, {`"type":"streamableHttp"`, `"url":"https://x/"`}, nil,
+		{`"command":"npx"`}, {`"url":"https://x/"`}, {`"type":"stdio"`, `"command":"a"`}, {`"type":"streamableHttp"`,
+			`"url":"https://x/"`}, nil,
 	}).Draw(t, "base"))
 	for _, key := range rapid.SliceOfN(rapid.SampledFrom(slices.Sorted(maps.Keys(fieldValues))), 0, 4).Draw(t, "keys") {
 		own := rapid.SampledFrom(fieldValues[key])
-		members = append(members, `"`+key+`":`+rapid.OneOf(own, own, rapid.SampledFrom([]string{"null", "true", "false", "1", `"a"`, "[]", "{}"})).Draw(t, key))
+		members = append(members,
+			`"`+key+`":`+rapid.OneOf(own, own, rapid.SampledFrom([]string{"null", "true", "false", "1", `"a"`, "[]", "{}"})).Draw(t, key))
 	}
 	if mayNest && rapid.IntRange(0, 3).Draw(t, "nest") == 3 {
 		members = append(members, `"transport":`+drawObject(t, false))
@@ -133,7 +138,9 @@ func checkRepair(t rapid.TB, file string) {
 	}
 	for _, entry := range before.Entries {
 		kept, ok := after.Lookup(entry.Name)
-		if !ok || slices.ContainsFunc(kept.Server().AutoApprove, func(tool string) bool { return !slices.Contains(entry.Server().AutoApprove, tool) }) {
+		if !ok || slices.ContainsFunc(kept.Server().AutoApprove, func(tool string) bool {
+			return !slices.Contains(entry.Server().AutoApprove, tool)
+		}) {
 			t.Fatalf("%q loses %q or widens its approval: %q", file, entry.Name, fixed)
 		}
 	}

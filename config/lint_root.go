@@ -22,7 +22,8 @@ func (l *linter) checkRoot(doc *Document) {
 	if names > len(doc.Entries) {
 		l.checkDuplicates(Members(doc.Servers), "", "the server")
 	}
-	p := problem{rule: ruleNoServers, offset: doc.Root.Index, message: fmt.Sprintf("the file has no %q object", ServersKey), hint: `put the servers inside {"mcpServers": {…}}`}
+	p := problem{rule: ruleNoServers, offset: doc.Root.Index, message: fmt.Sprintf("the file has no %q object", ServersKey),
+		hint: `put the servers inside {"mcpServers": {…}}`}
 	for _, member := range members {
 		key := member.Key.Str
 		// "servers" is right for VS Code, so it is renamed only in a file that is Cline's by its name.
@@ -37,7 +38,8 @@ func (l *linter) checkRoot(doc *Document) {
 		case (doc.Servers.Exists() || l.Project) && (isServer(member.Value) || (misspelled || foreign) && Members(member.Value) != nil):
 			l.report(problem{
 				rule: ruleIgnoredServer, hosts: host.All, offset: member.Key.Index,
-				message: fmt.Sprintf("%q stands outside %q, so Cline passes over it", key, ServersKey), hint: fmt.Sprintf("move it into %q", ServersKey),
+				message: fmt.Sprintf("%q stands outside %q, so Cline passes over it", key, ServersKey), hint: fmt.Sprintf("move it into %q",
+					ServersKey),
 			})
 		}
 	}
@@ -52,7 +54,8 @@ func (l *linter) checkRoot(doc *Document) {
 }
 
 func isServer(value gjson.Result) bool {
-	return Field(value, "command").Type == gjson.String || IsHTTP(Field(value, "url").Str) || Field(Field(value, "transport"), "type").Exists()
+	return Field(value, "command").Type == gjson.String || IsHTTP(Field(value, "url").Str) ||
+		Field(Field(value, "transport"), "type").Exists()
 }
 
 // checkDuplicates reports each member that a later one overrides. Noun says what the keys are.
@@ -65,7 +68,8 @@ func (l *linter) checkDuplicates(members []Member, server, noun string) {
 		}
 		l.report(problem{
 			rule: ruleDuplicate, hosts: host.All, offset: member.Key.Index, server: server,
-			message: fmt.Sprintf("%s %q appears again further on, so Cline ignores this one", noun, member.Key.Str), hint: "rename or remove one of them",
+			message: fmt.Sprintf("%s %q appears again further on, so Cline ignores this one", noun,
+				member.Key.Str), hint: "rename or remove one of them",
 		})
 	}
 }

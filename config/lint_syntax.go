@@ -88,7 +88,8 @@ func (l *linter) blankFence(text []byte) {
 	start, end := len(text)-len(bytes.TrimLeft(text, jsonSpace)), len(bytes.TrimRight(text, jsonSpace))
 	opening, _, _ := bytes.Cut(text[start:], []byte("\n"))
 	inside, closing := start+len(opening)+1, end-len(fence)
-	if !bytes.HasPrefix(opening, []byte(fence)) || bytes.ContainsRune(opening, '{') || !bytes.HasSuffix(text[:end], []byte(fence)) || closing < inside {
+	if !bytes.HasPrefix(opening, []byte(fence)) || bytes.ContainsRune(opening, '{') || !bytes.HasSuffix(text[:end], []byte(fence)) ||
+		closing < inside {
 		return
 	}
 	l.refuse(problem{
@@ -122,8 +123,9 @@ func (l *linter) blankExtras(text []byte) {
 		}
 		if comma >= 0 && (c == '}' || c == ']') {
 			l.refuse(problem{
-				rule: ruleTrailingComma, hosts: host.All, offset: comma, message: "JSON allows no comma after the last item", hint: "remove the comma",
-				fix: []diag.Edit{{Start: comma, End: comma + 1}},
+				rule: ruleTrailingComma, hosts: host.All, offset: comma, message: "JSON allows no comma after the last item",
+				hint: "remove the comma",
+				fix:  []diag.Edit{{Start: comma, End: comma + 1}},
 			})
 			text[comma] = ' '
 		}

@@ -78,8 +78,10 @@ var fileCases = []lintCase{
 	{`{"mcpServers":{"example.com/a":{"command":"a"}}}`, "hashed-name", ""},
 	{`{"mcpServers":{"example-com_a":{"command":"a"}}}`, "", ""},
 	{
-		"{\n\t\"mcpServers\": {\n\t\t\"a\": {\n\t\t\t\"transport\": {\n\t\t\t\t\"type\": \"stdio\",\n\t\t\t\t\"command\": \"a\",\n\t\t\t\t\"args\": [\n\t\t\t\t\t\"b\"\n\t\t\t\t]\n\t\t\t}\n\t\t}\n\t}\n}", "nested",
-		"{\n\t\"mcpServers\": {\n\t\t\"a\": {\n\t\t\t\"type\": \"stdio\",\n\t\t\t\"command\": \"a\",\n\t\t\t\"args\": [\n\t\t\t\t\"b\"\n\t\t\t]\n\t\t}\n\t}\n}",
+		"{\n\t\"mcpServers\": {\n\t\t\"a\": {\n\t\t\t\"transport\": {\n\t\t\t\t\"type\": \"stdio\",\n\t\t\t\t\"command\": " +
+			"\"a\",\n\t\t\t\t\"args\": [\n\t\t\t\t\t\"b\"\n\t\t\t\t]\n\t\t\t}\n\t\t}\n\t}\n}", "nested",
+		"{\n\t\"mcpServers\": {\n\t\t\"a\": {\n\t\t\t\"type\": \"stdio\",\n\t\t\t\"command\": \"a\",\n\t\t\t\"args\": " +
+			"[\n\t\t\t\t\"b\"\n\t\t\t]\n\t\t}\n\t}\n}",
 	},
 }
 
@@ -93,13 +95,16 @@ var entryCases = []lintCase{
 	{`{"type":"http","command":"a"}`, "invalid-transport", ""},
 	{`{"type":null,"command":"a"}`, "invalid-transport", `{"command":"a"}`},
 	{`{"transportType":"http","url":"https://x/"}`, "transport-type", `{"type":"streamableHttp","url":"https://x/"}`},
-	{`{"transportType":"streamable_http","url":"https://x/"}`, "transport-type invalid-transport", `{"type":"streamableHttp","url":"https://x/"}`},
+	{`{"transportType":"streamable_http","url":"https://x/"}`, "transport-type invalid-transport",
+		`{"type":"streamableHttp","url":"https://x/"}`},
 	{`{"transportType":"sse","url":"https://x/","command":"a"}`, "transport-type ignored-field", ""},
 	{`{"type":"sse","transportType":"x","url":"https://x/"}`, "transport-type invalid-transport", `{"type":"sse","url":"https://x/"}`},
-	{`{"transport":{"type":"http","url":"https://x/"},"timeout":5}`, "nested invalid-transport", `{"type":"streamableHttp","url":"https://x/","timeout":5}`},
+	{`{"transport":{"type":"http","url":"https://x/"},"timeout":5}`, "nested invalid-transport",
+		`{"type":"streamableHttp","url":"https://x/","timeout":5}`},
 	{`{"transport":{"type":"sse","url":"https://x/"},"type":"http"}`, "nested", `{"type":"sse","url":"https://x/"}`},
 	{`{"transport":{"type":"stdio","command":"a"},"env":{"A":"b"}}`, "nested ignored-field", ""},
-	{`{"command":"a","args":[8080,true,1.50],"env":{"A":1e3,"B":false}}`, "invalid-field", `{"command":"a","args":["8080","true","1.50"],"env":{"A":"1e3","B":"false"}}`},
+	{`{"command":"a","args":[8080,true,1.50],"env":{"A":1e3,"B":false}}`, "invalid-field",
+		`{"command":"a","args":["8080","true","1.50"],"env":{"A":"1e3","B":"false"}}`},
 	{`{"args":null,"env":null,"cwd":null,"command":"a","disabled":null,"timeout":null}`, "invalid-field", `{"command":"a"}`},
 	{`{"command":"a","args":[null,"b",null],"env":{"A":null,"B":null}}`, "invalid-field", `{"command":"a","args":["b"],"env":{}}`},
 	{`{"command":"a","args":["--port",null,"b"]}`, "invalid-field", ""},
@@ -134,7 +139,8 @@ var entryCases = []lintCase{
 	{`{"command":"C:\\Program Files\\nodejs\\node.exe"}`, "", ""},
 	{`{"command":"/Applications/My App - Beta.app/a"}`, "", ""},
 	{`{"command":"a","args":["~/b"]}`, "unexpanded", ""},
-	{`{"command":"a","env":{"A":"${env:REGION}","B":"${REGION}"}}`, "unexpanded", `{"command":"a","env":{"A":"${env:REGION}","B":"${env:REGION}"}}`},
+	{`{"command":"a","env":{"A":"${env:REGION}","B":"${REGION}"}}`, "unexpanded",
+		`{"command":"a","env":{"A":"${env:REGION}","B":"${env:REGION}"}}`},
 	{`{"command":"a","env":{"PATH":"/b:$PATH"}}`, "unexpanded", ""},
 	{`{"command":"a","args":["${workspaceFolder}","${input:x}","${secret:X}"]}`, "unexpanded", ""},
 	{`{"command":"a","args":["HEAD~1"],"env":{"PASSWORD":"pa$SWORD1"}}`, "", ""},
@@ -196,7 +202,8 @@ var entryCases = []lintCase{
 	{`{"command":"a","cwd":"d:\tools\new"}`, "backslash", `{"command":"a","cwd":"d:\\tools\\new"}`},
 	{`{"command":"node","args":["dist\bin.js"]}`, "backslash", `{"command":"node","args":["dist\\bin.js"]}`},
 	{`{"command":"C:\srv\new\a.exe","args":[1]}`, "syntax invalid-field", `{"command":"C:\\srv\\new\\a.exe","args":["1"]}`},
-	{`{"command":"a","args":["C:\\Users\me","\\nas\share","C:\data\"]}`, "syntax", `{"command":"a","args":["C:\\Users\\me","\\\\nas\\share","C:\\data\\"]}`},
+	{`{"command":"a","args":["C:\\Users\me","\\nas\share","C:\data\"]}`, "syntax",
+		`{"command":"a","args":["C:\\Users\\me","\\\\nas\\share","C:\\data\\"]}`},
 	{`{"transport":{"type":"stdio","command":"C:\users\a"}}`, "nested syntax", `{"type":"stdio","command":"C:\\users\\a"}`},
 	{`{"command":"a","args":["C:\\tools\\new","a\tb","{\"dir\":\"C:\\\\a\",\"b\":1}"],"env":{"PEM":"-- KEY --\nab\ncd"}}`, "", ""},
 }
@@ -208,7 +215,8 @@ func bridge(rest string) string {
 }
 
 func TestMendMakesTheFixesOfAFileInAServer(t *testing.T) {
-	server := config.Server{Name: "a", Type: config.Stdio, Command: "docker", Args: []string{"run", "-t", "img"}, Env: map[string]string{"A": "b"}}
+	server := config.Server{Name: "a", Type: config.Stdio, Command: "docker", Args: []string{"run", "-t", "img"},
+		Env: map[string]string{"A": "b"}}
 	for _, f := range config.Warnings(server, config.LintOptions{}) {
 		if f.Cure != diag.CureMend || f.Fixable {
 			t.Errorf("%q has the cure %v, and Fixable %v", f.Message, f.Cure, f.Fixable)
@@ -258,12 +266,14 @@ func TestRulesAndRepairs(t *testing.T) {
 }
 
 func TestFindingsPointAtThePlaceAndKeepSecrets(t *testing.T) {
-	file := "{\r\n \"mcpServers\": {\"é\": {\"command\": \"a\",\r\n  \"env\": {\"É\": 1, \"PASSWORD\": 98765432, \"B\": \"${TOKEN:-hunter2}\"}}}}"
+	file := "{\r\n \"mcpServers\": {\"é\": {\"command\": \"a\",\r\n  \"env\": {\"É\": 1, \"PASSWORD\": 98765432, " +
+		"\"B\": \"${TOKEN:-hunter2}\"}}}}"
 	findings := findingsIn(file, config.LintOptions{Hosts: host.Set{host.Legacy}})
 	if got := rulesOf(findings); got != "invalid-field unexpanded" {
 		t.Fatalf("rules %q", got)
 	}
-	if f := findings[0]; f.Line != 3 || f.Column != 16 || f.Server != "é" || !strings.HasPrefix(f.Source, `  "env": {"É": 1, "PASSWORD": *`) || !slices.Equal(f.Hosts, []string{"legacy"}) {
+	if f := findings[0]; f.Line != 3 || f.Column != 16 || f.Server != "é" ||
+		!strings.HasPrefix(f.Source, `  "env": {"É": 1, "PASSWORD": *`) || !slices.Equal(f.Hosts, []string{"legacy"}) {
 		t.Errorf("got %+v", f)
 	}
 	for _, f := range findings {
@@ -301,14 +311,16 @@ func TestVariablesOfThisMachine(t *testing.T) {
 		t.Errorf("got %v", file.Loads)
 	}
 	opts.Proxied = true
-	warnings := config.Warnings(config.Server{Name: "a", Type: config.Stdio, Command: "a", Args: []string{"${env:SET}", "${secret:S}", "${env:UNSET}"}}, opts)
+	warnings := config.Warnings(config.Server{Name: "a", Type: config.Stdio, Command: "a",
+		Args: []string{"${env:SET}", "${secret:S}", "${env:UNSET}"}}, opts)
 	if len(warnings) != 1 || !strings.Contains(warnings[0].Message, "argument 3 refers to ${env:UNSET}, which is not set") {
 		t.Errorf("got %+v", warnings)
 	}
 }
 
 func TestAHugeEntryStillGetsItsVerdict(t *testing.T) {
-	file, findings := config.Lint("f", []byte(fileOf(`{"command":"a","args":[`+strings.Repeat(`"a",`, 5000)+strings.Repeat("1,", 5000)+`1]}`)), config.LintOptions{})
+	file, findings := config.Lint("f",
+		[]byte(fileOf(`{"command":"a","args":[`+strings.Repeat(`"a",`, 5000)+strings.Repeat("1,", 5000)+`1]}`)), config.LintOptions{})
 	if file.Loads["cli"] != diag.No || len(findings) != 100 || !strings.Contains(findings[0].Message, "item 5001 of") {
 		t.Errorf("got %v and %d findings", file.Loads, len(findings))
 	}

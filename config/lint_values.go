@@ -56,11 +56,13 @@ func (e entryLinter) checkValues() {
 	for _, value := range e.values() {
 		e.checkBackslashes(value)
 		if isPlaceholder(value) {
-			e.warn(rulePlaceholder, host.All, value.Result, fmt.Sprintf("%s looks like a placeholder, and Cline passes it on as it is", value), "put the real value in its place")
+			e.warn(rulePlaceholder, host.All, value.Result,
+				fmt.Sprintf("%s looks like a placeholder, and Cline passes it on as it is", value), "put the real value in its place")
 			continue
 		}
 		if e.Project && redact.IsCredential(value.name, value.Str) {
-			e.warn(ruleCredential, host.All, value.Result, fmt.Sprintf("%s holds a credential, in a file that is meant to be committed", value),
+			e.warn(ruleCredential, host.All, value.Result,
+				fmt.Sprintf("%s holds a credential, in a file that is meant to be committed", value),
 				"write ${secret:NAME} in its place, and store the value with: clinectl secret set NAME")
 		}
 		expanded := inShell && value.field == "args"
@@ -69,13 +71,15 @@ func (e entryLinter) checkValues() {
 		}
 		if text := value.Str; !expanded && value.field != "headers" && value.field != "url" &&
 			(text == "~" || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, `~\`) || strings.Contains(text, "=~/")) {
-			problem := e.problem(ruleUnexpanded, host.All, value.Result, fmt.Sprintf("%s has a ~, which no host expands", value), e.pathHint())
+			problem := e.problem(ruleUnexpanded, host.All, value.Result, fmt.Sprintf("%s has a ~, which no host expands", value),
+				e.pathHint())
 			problem.cure = diag.CureHome
 			e.report(problem)
 		}
 	}
 	if login := lastValue(e.fields, "oauth"); e.Project && Field(login, "tokens").Exists() {
-		e.warn(ruleCredential, host.All, login, `"oauth" holds a login, in a file that is meant to be committed`, "remove it: each person logs in from Cline")
+		e.warn(ruleCredential, host.All, login, `"oauth" holds a login, in a file that is meant to be committed`,
+			"remove it: each person logs in from Cline")
 	}
 	if secret := Field(lastValue(e.fields, "oauthClient"), "clientSecret"); e.Project && redact.IsCredential("clientSecret", secret.Str) {
 		e.warn(ruleCredential, host.All, secret, `"clientSecret" holds a credential, in a file that is meant to be committed`, "remove it")
@@ -95,7 +99,9 @@ func isPlaceholder(value launchValue) bool {
 		return true
 	}
 	if value.field == "url" || IsHTTP(text) {
-		return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("/?&=:@.", r) }), redact.IsPlaceholder)
+		return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool {
+			return strings.ContainsRune("/?&=:@.", r)
+		}), redact.IsPlaceholder)
 	}
 	if _, assigned, found := strings.Cut(text, "="); found && value.field == "args" {
 		text = assigned
@@ -123,7 +129,8 @@ func (e entryLinter) checkReferences(value launchValue, inShell bool) {
 		byShell := inShell || e.line.ViaCmd && value.field == "args" && reference[0] == '%'
 		byServer := ownVariable && value.field == "args" && !literal
 		handled := kind == "" && name != "workspaceFolder" && (byShell || byServer || judged)
-		if !handled && !slices.Contains(reported, kind) && len(reported) < 3 && e.checkReference(value, reference, kind, strings.TrimSpace(name)) {
+		if !handled && !slices.Contains(reported, kind) && len(reported) < 3 &&
+			e.checkReference(value, reference, kind, strings.TrimSpace(name)) {
 			reported = append(reported, kind)
 		}
 	}
@@ -168,13 +175,15 @@ func (e entryLinter) checkReference(value launchValue, reference, kind, name str
 		if !resolved {
 			why += "; only the extensions expand it, and only if the editor has it"
 		}
-		return warn(host.All, why, fmt.Sprintf("set %s where Cline starts, or use a stored secret: %s", name, diag.Shell("clinectl", "secret", "set", name)))
+		return warn(host.All, why,
+			fmt.Sprintf("set %s where Cline starts, or use a stored secret: %s", name, diag.Shell("clinectl", "secret", "set", name)))
 	case kind == "env":
 		return !resolved && offerWrap(host.All.Without(host.ExpandsEnv), "which the extensions expand but the CLI passes on as written")
 	case kind == "secret":
 		return !resolved && offerWrap(host.All, "which only clinectl's proxy resolves")
 	case reference == "${workspaceFolder}":
-		return !e.Project && warn(host.All, "which no host expands", "write the absolute path, or move the server to .cline/mcp.json and run: clinectl mcp sync")
+		return !e.Project && warn(host.All, "which no host expands",
+			"write the absolute path, or move the server to .cline/mcp.json and run: clinectl mcp sync")
 	case kind != "" || name != strings.ToUpper(name):
 		return warn(host.All, "which no host expands", "write the value, ${env:NAME} or ${secret:NAME}")
 	}
@@ -183,7 +192,8 @@ func (e entryLinter) checkReference(value launchValue, reference, kind, name str
 		at += value.Index + len("${")
 		fix = []diag.Edit{{Start: at - 1, End: at, New: "{env:"}}
 	}
-	return warn(host.All, "which no host expands", fmt.Sprintf("write ${env:%s}, which the extensions and clinectl's proxy expand", name), fix...)
+	return warn(host.All, "which no host expands", fmt.Sprintf("write ${env:%s}, which the extensions and clinectl's proxy expand", name),
+		fix...)
 }
 
 func (l *linter) isUnset(variable string) bool {

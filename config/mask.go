@@ -38,7 +38,9 @@ func (s Server) ForReview() Server {
 }
 
 func hidesCode(value, masked string) bool {
-	return slices.ContainsFunc(redact.Hidden(value, masked), func(hidden string) bool { return strings.ContainsAny(hidden, " \t\n$`;|&<>()") })
+	return slices.ContainsFunc(redact.Hidden(value, masked), func(hidden string) bool {
+		return strings.ContainsAny(hidden, " \t\n$`;|&<>()")
+	})
 }
 
 // HasScript reports whether the command line holds a program, which could run any other value of the entry.

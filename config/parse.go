@@ -158,7 +158,8 @@ func checkSyntax(data []byte) (offset int, cause error) {
 	switch {
 	case bytes.HasPrefix(data, []byte("\ufeff")):
 		return 0, errors.New("the file starts with a byte order mark (BOM)")
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")), bytes.IndexByte(data[:min(2, len(data))], 0) >= 0:
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")),
+		bytes.IndexByte(data[:min(2, len(data))], 0) >= 0:
 		return 0, errors.New("the file is saved as UTF-16, not UTF-8")
 	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")):
 		return offset, errors.New("JSON allows no comments")

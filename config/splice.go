@@ -79,7 +79,8 @@ func writeKeys(text string, path []string, settings []Setting) string {
 			continue
 		}
 		valueLayout := layout.like(object).like(old.Value)
-		edits = append(edits, udiff.Edit{Start: old.Value.Index, End: end(old.Value), New: valueLayout.render(parseValue(setting.Raw), lineIndent(text, old.Key.Index))})
+		edits = append(edits, udiff.Edit{Start: old.Value.Index, End: end(old.Value),
+			New: valueLayout.render(parseValue(setting.Raw), lineIndent(text, old.Key.Index))})
 	}
 	if added != nil {
 		edits = append(edits, appendMembers(text, object, members, layout, added))

@@ -58,7 +58,8 @@ func TestSkillDirsFollowClineDirForTheSDKHostsAlone(t *testing.T) {
 	for _, dir := range (Env{OS: "linux", Dir: "/h", Vars: []string{"HOME=/h", "CLINE_DIR=/d"}}).SkillDirs() {
 		got = append(got, dir.Path+" "+dir.Hosts.String())
 	}
-	if want := []string{"/d/skills cli and extension", "/h/.cline/skills legacy", "/h/.agents/skills cli, extension and legacy"}; !slices.Equal(got, want) {
+	if want := []string{"/d/skills cli and extension", "/h/.cline/skills legacy",
+		"/h/.agents/skills cli, extension and legacy"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -92,7 +93,8 @@ func TestFindManaged(t *testing.T) {
 		touch(t, path)
 	}
 	env := Env{OS: "linux", Dir: home, Vars: []string{"PATH=" + nvm + ":" + system}}
-	if got, ok := env.FindManaged("npx"); !ok || got.Manager != "nvm" || got.Path != nvm+"/npx" || !strings.HasPrefix(got.PathVar, nvm+":") {
+	if got, ok := env.FindManaged("npx"); !ok || got.Manager != "nvm" || got.Path != nvm+"/npx" ||
+		!strings.HasPrefix(got.PathVar, nvm+":") {
 		t.Errorf("got %+v, %v", got, ok)
 	}
 	for _, command := range []string{"both", "plain", "missing", nvm + "/npx"} {

@@ -109,7 +109,8 @@ func (s Server) commandsInside(dir string) []string {
 func (s Server) Change() store.Change {
 	return store.EditTree(s.Dir, func(old store.Tree) (store.Tree, error) {
 		if len(old) > 1 || old != nil && !old["."].Mode.IsDir() {
-			return nil, diag.Refuse("%s already exists; nothing was changed", s.Dir).WithHint("choose another name, or move that out of the way")
+			return nil, diag.Refuse("%s already exists; nothing was changed", s.Dir).
+				WithHint("choose another name, or move that out of the way")
 		}
 		return s.render()
 	})

@@ -63,7 +63,8 @@ func newProject(t *testing.T, lang string, flags ...string) project {
 	p := project{home: t.TempDir()}
 	offline, stop := testutil.Offline()
 	t.Cleanup(stop)
-	p.env = slices.Concat(testutil.HomeEnv(p.home), offline, []string{"PATH=" + filepath.Dir(testutil.Clinectl(t)) + ":" + os.Getenv("PATH")})
+	p.env = slices.Concat(testutil.HomeEnv(p.home), offline,
+		[]string{"PATH=" + filepath.Dir(testutil.Clinectl(t)) + ":" + os.Getenv("PATH")})
 	must(t, os.WriteFile(filepath.Join(p.home, ".npmrc"), []byte("update-notifier=false\n"), 0o600))
 	var made struct{ Next []string }
 	must(t, json.Unmarshal(shell(t, p.home, p.env, "clinectl mcp new notes --json --lang "+lang+" "+strings.Join(flags, " ")), &made))
@@ -147,7 +148,8 @@ func checkGuard(t *testing.T, address, token string) {
 		{token: token, origin: "https://page.example", want: http.StatusForbidden},
 		{token: token, host: "page.example", want: http.StatusForbidden},
 	} {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, address+"/mcp", strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`))
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, address+"/mcp",
+			strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`))
 		must(t, err)
 		request.Host = try.host
 		request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}

@@ -56,7 +56,8 @@ func SkillTemplates(env platform.Env) []SkillTemplate {
 	for _, entry := range slices.Backward(entries) {
 		if entry.IsDir() {
 			templates = slices.DeleteFunc(templates, func(t SkillTemplate) bool { return t.Name == entry.Name() })
-			templates = slices.Insert(templates, 0, SkillTemplate{entry.Name(), "from " + TeamTemplates, filepath.Join(root, TeamTemplates, entry.Name())})
+			templates = slices.Insert(templates, 0,
+				SkillTemplate{entry.Name(), "from " + TeamTemplates, filepath.Join(root, TeamTemplates, entry.Name())})
 		}
 	}
 	return templates
@@ -73,7 +74,8 @@ func FindSkillTemplate(env platform.Env, name string) (SkillTemplate, error) {
 	if info, err := os.Stat(env.Abs(name)); err == nil && info.IsDir() {
 		return SkillTemplate{Name: name, folder: env.Abs(name)}, nil
 	}
-	return SkillTemplate{}, diag.Usage("%q is neither a template nor a folder", name).WithHint("the templates are: %s", strings.Join(names, ", "))
+	return SkillTemplate{}, diag.Usage("%q is neither a template nor a folder", name).
+		WithHint("the templates are: %s", strings.Join(names, ", "))
 }
 
 // Skill is a new skill.
@@ -116,7 +118,8 @@ func (s Skill) Tree() (store.Tree, error) {
 		tree[name] = node
 	}
 	if _, ok := tree[host.SkillFileName]; !ok {
-		return nil, diag.Refuse("the template %s has no %s", s.Template.Name, host.SkillFileName).WithHint("give the folder that holds that file")
+		return nil, diag.Refuse("the template %s has no %s", s.Template.Name, host.SkillFileName).
+			WithHint("give the folder that holds that file")
 	}
 	return tree, nil
 }
@@ -126,7 +129,8 @@ func (s Skill) Tree() (store.Tree, error) {
 func (s Skill) fill(data []byte) []byte {
 	name := filepath.Base(s.Folder)
 	title := strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "-", " ")
-	blanks := strings.NewReplacer("{{name}}", name, "{{title}}", title, "{{dir}}", skills.Address(s.Folder, s.Scope), descriptionBlank, s.Description)
+	blanks := strings.NewReplacer("{{name}}", name, "{{title}}", title, "{{dir}}", skills.Address(s.Folder, s.Scope),
+		descriptionBlank, s.Description)
 	return []byte(blanks.Replace(string(data)))
 }
 
@@ -135,7 +139,8 @@ func (s Skill) fillSkillFile(data []byte) ([]byte, error) {
 	const standIn = "DESCRIPTION-TO-COME"
 	data = bytes.TrimLeft(data, "\ufeff\r\n")
 	bodyStart := skills.Parse("", data).BodyStart
-	head, err := skills.SetField(s.fill(bytes.ReplaceAll(data[:bodyStart], []byte(descriptionBlank), []byte(standIn))), "name", filepath.Base(s.Folder))
+	head, err := skills.SetField(s.fill(bytes.ReplaceAll(data[:bodyStart], []byte(descriptionBlank), []byte(standIn))),
+		"name", filepath.Base(s.Folder))
 	if err == nil {
 		head, err = skills.SetField(head, "description", s.Description)
 	}

@@ -21,7 +21,8 @@ func TestLocalHooksMatchThePublishedOnes(t *testing.T) {
 	if err := yaml.Unmarshal(data, &published); err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range map[string]bool{"SKILL.md": true, ".cline/skills/m/SKILLS.md": true, ".cline/mcp.json": true, "docs/skill.md": false, "mcp.json": false} {
+	for path, want := range map[string]bool{"SKILL.md": true, ".cline/skills/m/SKILLS.md": true, ".cline/mcp.json": true,
+		"docs/skill.md": false, "mcp.json": false} {
 		if regexp.MustCompile(published[0].Files).MatchString(path) != want {
 			t.Errorf("the hook takes %s: want %v", path, want)
 		}

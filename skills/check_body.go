@@ -13,7 +13,8 @@ import (
 
 func (l *linter) checkBody() {
 	if l.body() == "" {
-		l.drop(ruleBodyEmpty, host.SDK, max(l.BodyStart-1, 0), "the file has no instructions", "write what the model should do below the frontmatter")
+		l.drop(ruleBodyEmpty, host.SDK, max(l.BodyStart-1, 0), "the file has no instructions",
+			"write what the model should do below the frontmatter")
 	}
 	if l.Truncated() {
 		l.checkCut()
@@ -39,7 +40,8 @@ func (l *linter) checkCut() {
 // handle is what names the skill on a command line: its folder's name where hosts look, and its path elsewhere.
 func (l *linter) handle() string {
 	folder := filepath.Dir(cmp.Or(l.Shown, l.path))
-	if above := filepath.Dir(filepath.Dir(filepath.Dir(folder))); IsScanned(filepath.Dir(folder)) && (above == "." || filepath.IsAbs(above)) {
+	if above := filepath.Dir(filepath.Dir(filepath.Dir(folder))); IsScanned(filepath.Dir(folder)) &&
+		(above == "." || filepath.IsAbs(above)) {
 		return l.Folder
 	}
 	return folder

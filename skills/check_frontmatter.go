@@ -102,11 +102,13 @@ func (l *linter) checkFences() {
 	case strings.HasPrefix(line, fence+"\r"):
 		l.noFrontmatter(open, "the lines end in a bare carriage return", "save the file with LF or CRLF line ends")
 	case strings.TrimRight(line, " \t\u00a0") == fence:
-		l.noFrontmatter(open+len(fence), "white space follows the opening fence", `make the line exactly "---"`, l.ifHarmless(diag.Edit{Start: open + len(fence), End: end})...)
+		l.noFrontmatter(open+len(fence), "white space follows the opening fence", `make the line exactly "---"`,
+			l.ifHarmless(diag.Edit{Start: open + len(fence), End: end})...)
 	case strings.HasPrefix(line, "--"):
 		l.noFrontmatter(open, `the opening fence is not exactly "---"`, "put three dashes alone on the first line")
 	case l.hasFrontmatterLater(end):
-		l.noFrontmatter(open, "text comes before the frontmatter", `delete it or move it below the frontmatter, so that "---" is the first line`)
+		l.noFrontmatter(open, "text comes before the frontmatter",
+			`delete it or move it below the frontmatter, so that "---" is the first line`)
 	default:
 		l.noFrontmatter(open, "the file has no frontmatter", wanted)
 	}
@@ -129,7 +131,8 @@ func (l *linter) noFrontmatter(offset int, cause, hint string, fix ...diag.Edit)
 
 func (l *linter) checkLeadingBlank() {
 	start := bomLength(l.text)
-	l.report(ruleLeadingBlank, host.SDK, l.block.open, "white space comes before the opening fence, so "+l.subject(host.SDK, "ignore")+" every field",
+	l.report(ruleLeadingBlank, host.SDK, l.block.open, "white space comes before the opening fence, so "+l.subject(host.SDK, "ignore")+
+		" every field",
 		`make "---" the first line`, l.ifHarmless(diag.Edit{Start: start, End: l.block.open})...)
 }
 
@@ -170,7 +173,8 @@ func (l *linter) checkTypes() {
 		if field.Value() != "" && field.Value() == l.written(field) {
 			fix = append(fix, l.setEdit(key, Scalar(field.Value())))
 		}
-		l.drop(ruleFieldType, wrong, field.ValueStart, fmt.Sprintf("YAML reads the %s as %s", key, field.kindOn(wrong[0])), "write it as text, in quotes", fix...)
+		l.drop(ruleFieldType, wrong, field.ValueStart, fmt.Sprintf("YAML reads the %s as %s", key, field.kindOn(wrong[0])),
+			"write it as text, in quotes", fix...)
 	}
 	if flag, ok := l.switchField(); ok && flag.kindOn(host.CLI) != kindBoolean {
 		var fix []diag.Edit
@@ -180,7 +184,8 @@ func (l *linter) checkTypes() {
 		case "false", "no", "off", "0":
 			fix = append(fix, l.setEdit(flag.Key, "false"))
 		}
-		l.drop(ruleFieldType, l.seeing(host.SDK), flag.ValueStart, fmt.Sprintf("YAML reads %q as %s where a boolean belongs", flag.Key, flag.kindOn(host.CLI)),
+		l.drop(ruleFieldType, l.seeing(host.SDK), flag.ValueStart,
+			fmt.Sprintf("YAML reads %q as %s where a boolean belongs", flag.Key, flag.kindOn(host.CLI)),
 			"write true or false, without quotes", fix...)
 	}
 }
@@ -193,7 +198,8 @@ func (l *linter) checkName() {
 	case l.isBlankOnLegacy("name"):
 		l.drop(ruleNameMissing, legacyOnly, l.fieldOrFence("name"), "the frontmatter has no name", "add the line: "+wanted, l.nameFix()...)
 	case name != "" && name != l.Folder:
-		l.drop(ruleNameMismatch, legacyOnly, field.ValueStart, fmt.Sprintf("the name %s differs from the folder's, %s", quoteShort(name), quoteShort(l.Folder)),
+		l.drop(ruleNameMismatch, legacyOnly, field.ValueStart,
+			fmt.Sprintf("the name %s differs from the folder's, %s", quoteShort(name), quoteShort(l.Folder)),
 			"rename the folder, or write: "+wanted, l.nameFix()...)
 	}
 }
@@ -204,7 +210,8 @@ func (l *linter) nameFix() []diag.Edit {
 		return nil
 	}
 	// Here it is the folder's name that may be wrong: it is invalid, or whatever someone called their clone.
-	if CheckName(l.Folder) != nil && CheckName(l.stringOn(host.Legacy, "name")) == nil || l.exists(".git") && !IsScanned(filepath.Dir(filepath.Dir(l.path))) {
+	if CheckName(l.Folder) != nil && CheckName(l.stringOn(host.Legacy, "name")) == nil || l.exists(".git") &&
+		!IsScanned(filepath.Dir(filepath.Dir(l.path))) {
 		return nil
 	}
 	if slices.ContainsFunc(l.Fields, func(f Field) bool { return f.Key != "name" && l.meantKey(f.Key) == "name" }) {

@@ -35,14 +35,16 @@ func (l *linter) checkLinks() {
 		return
 	}
 	markdown := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(parser.DefaultInlineParsers()...), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
+		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
 	reported := map[string]bool{}
 	// The visitor returns no error.
 	_ = ast.Walk(markdown.Parse(text.NewReader([]byte(body))), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 		destination := destinationOf(node)
 		if file := linkedFile(destination); isMissing(destination) && !reported[file] && len(reported) < maxPerRule {
 			reported[file] = true
-			l.report(ruleLinkMissing, host.All, l.BodyStart+max(node.Pos(), 0), "the link leads to "+quoteShort(file)+", which does not exist, so the model cannot open it",
+			l.report(ruleLinkMissing, host.All, l.BodyStart+max(node.Pos(), 0),
+				"the link leads to "+quoteShort(file)+", which does not exist, so the model cannot open it",
 				"add the file, or correct the link")
 		}
 		return ast.WalkContinue, nil
@@ -74,8 +76,11 @@ func (l *linter) checkAddresses() {
 			continue
 		}
 		line, _ := l.position(start)
-		if reported++; !slices.ContainsFunc(l.findings, func(f diag.Finding) bool { return f.Rule == ruleLinkMissing.ID && f.Line == line }) {
-			l.report(ruleLinkMissing, host.All, start, "the skill has no file "+quoteShort(match[1])+", so the model cannot open it", "add the file, or correct the path")
+		if reported++; !slices.ContainsFunc(l.findings, func(f diag.Finding) bool {
+			return f.Rule == ruleLinkMissing.ID && f.Line == line
+		}) {
+			l.report(ruleLinkMissing, host.All, start, "the skill has no file "+quoteShort(match[1])+", so the model cannot open it",
+				"add the file, or correct the path")
 		}
 	}
 }
@@ -124,7 +129,8 @@ func linkedFile(destination string) string {
 	}
 	file, err := url.PathUnescape(destination)
 	// A bare word, as in [title](url), stands for something to fill in.
-	if err != nil || !strings.ContainsAny(file, "./") || strings.Contains(file, "...") || strings.HasPrefix(file, "www.") || strings.Contains(file, "path/to/") {
+	if err != nil || !strings.ContainsAny(file, "./") || strings.Contains(file, "...") || strings.HasPrefix(file, "www.") ||
+		strings.Contains(file, "path/to/") {
 		return ""
 	}
 	return file

@@ -51,16 +51,20 @@ func (l *linter) checkPlace() place {
 		if depth == 0 {
 			hint = "move it to " + path.Join(strings.TrimSuffix(name, filepath.Ext(name)), host.SkillFileName)
 		}
-		l.report(ruleFileName, host.All, noPlace, fmt.Sprintf("the file is named %s, and Cline looks only for %s", quoteShort(name), host.SkillFileName), hint)
+		l.report(ruleFileName, host.All, noPlace,
+			fmt.Sprintf("the file is named %s, and Cline looks only for %s", quoteShort(name), host.SkillFileName), hint)
 		return place{}
 	case depth == 0:
-		l.report(ruleNoFolder, legacyOnly, noPlace, "the file lies directly in the skills folder, so legacy ignores it", "move it into a folder named after the skill")
+		l.report(ruleNoFolder, legacyOnly, noPlace, "the file lies directly in the skills folder, so legacy ignores it",
+			"move it into a folder named after the skill")
 		return place{hosts: host.SDK}
 	case depth > 1 && l.exists(strings.Repeat("../", depth-1)+host.SkillFileName), depth < 0 && l.InSkill:
-		l.report(ruleInsideSkill, host.All, noPlace, "the file lies inside another skill, so Cline does not load it as a skill", "if it is meant as one, move its folder directly into the skills folder")
+		l.report(ruleInsideSkill, host.All, noPlace, "the file lies inside another skill, so Cline does not load it as a skill",
+			"if it is meant as one, move its folder directly into the skills folder")
 		return place{supporting: true}
 	case depth > 1:
-		l.report(ruleNested, host.All, noPlace, fmt.Sprintf("the skill lies %d folders deep in the skills folder, and Cline looks only one deep", depth),
+		l.report(ruleNested, host.All, noPlace,
+			fmt.Sprintf("the skill lies %d folders deep in the skills folder, and Cline looks only one deep", depth),
 			fmt.Sprintf("move the folder %s directly into the skills folder", quoteShort(l.Folder)))
 		return place{named: true}
 	}
@@ -75,7 +79,8 @@ func MayBeMisnamed(path string) bool {
 }
 
 func resemblesFileName(lowerName string) bool {
-	return slices.Contains([]string{"skill.md", "skills.md", "skill.md.txt", "skill.md.md", "skill.markdown", "skill.mdx", "skill.txt"}, lowerName)
+	return slices.Contains([]string{"skill.md", "skills.md", "skill.md.txt", "skill.md.md", "skill.markdown", "skill.mdx", "skill.txt"},
+		lowerName)
 }
 
 // IsMisnamed tells a skill that was saved under another name from a page that only shares a skill's surroundings.

@@ -44,15 +44,18 @@ func (l *linter) checkSpecification() {
 		case field.Key == "name" && kind == kindString && value != "":
 			// A name that differs from a well-named folder has its finding already.
 			if fault := nameFault(value); fault != "" && (value == l.Folder || !l.Hosts.Has(host.Legacy) || nameFault(l.Folder) != "") {
-				l.report(ruleNameFormat, host.All, field.ValueStart, "the name "+fault+consequence, "give the skill and its folder a name such as release-notes")
+				l.report(ruleNameFormat, host.All, field.ValueStart, "the name "+fault+consequence,
+					"give the skill and its folder a name such as release-notes")
 			}
 		case field.Key == "description" && value != "" && (length == 0 || length > descriptionLimit):
 			l.report(ruleDescriptionLength, host.All, field.ValueStart,
-				fmt.Sprintf("the description has %d characters, and the specification allows 1 to %d%s", length, descriptionLimit, consequence),
+				fmt.Sprintf("the description has %d characters, and the specification allows 1 to %d%s", length,
+					descriptionLimit, consequence),
 				"say briefly what the skill does and when to use it, and keep the rest for the body")
 		default:
 			if wanted := wantedFormat(field, length); wanted != "" {
-				l.report(ruleFieldFormat, host.All, field.Start, fmt.Sprintf("%q breaks the specification%s", field.Key, consequence), "write it as "+wanted)
+				l.report(ruleFieldFormat, host.All, field.Start, fmt.Sprintf("%q breaks the specification%s", field.Key, consequence),
+					"write it as "+wanted)
 			}
 		}
 	}
@@ -83,7 +86,8 @@ func (s *Skill) meantKey(key string) string {
 	// A slip in a word as short as "name" gives another word, and other agents' fields extend the known ones.
 	meant, near := diag.Nearest(key, knownKeys())
 	lower := strings.ToLower(key)
-	if _, present := s.Field(meant); !near || present || lower != meant && (meant == "name" || lower[0] != meant[0] || len(key) < len(meant)-2 || len(key) > len(meant)+1) {
+	if _, present := s.Field(meant); !near || present || lower != meant &&
+		(meant == "name" || lower[0] != meant[0] || len(key) < len(meant)-2 || len(key) > len(meant)+1) {
 		return ""
 	}
 	return meant
@@ -100,9 +104,11 @@ func (l *linter) checkTypos() {
 			continue
 		}
 		var fix []diag.Edit
-		if strings.EqualFold(field.Key, meant) && l.text[field.Start] == field.Key[0] && (meant == "name" || meant == "description") && field.kindOn(host.CLI) == kindString {
+		if strings.EqualFold(field.Key, meant) && l.text[field.Start] == field.Key[0] && (meant == "name" || meant == "description") &&
+			field.kindOn(host.CLI) == kindString {
 			fix = append(fix, diag.Edit{Start: field.Start, End: field.Start + len(meant), New: meant})
 		}
-		l.report(ruleFieldTypo, host.All, field.Start, fmt.Sprintf("no host knows the field %s, so it has no effect", quoteShort(field.Key)), fmt.Sprintf("did you mean %q?", meant), fix...)
+		l.report(ruleFieldTypo, host.All, field.Start, fmt.Sprintf("no host knows the field %s, so it has no effect",
+			quoteShort(field.Key)), fmt.Sprintf("did you mean %q?", meant), fix...)
 	}
 }

@@ -32,7 +32,8 @@ func (l *linter) checkIsText() bool {
 		}
 		l.report(ruleNotText, host.All, noPlace, "the file is UTF-16, which Cline reads as garbage", "save it as UTF-8", fix...)
 	case strings.Contains(sample, "\x00") || len(strings.ToValidUTF8(sample, "")) < len(sample)*3/4:
-		l.report(ruleNotText, host.All, noPlace, "the file is binary, or at least not UTF-8 text, so Cline reads it as garbage", "replace it with Markdown saved as UTF-8")
+		l.report(ruleNotText, host.All, noPlace, "the file is binary, or at least not UTF-8 text, so Cline reads it as garbage",
+			"replace it with Markdown saved as UTF-8")
 	default:
 		return true
 	}
@@ -44,7 +45,8 @@ func (l *linter) checkSafety() {
 	for _, token := range tokens[:min(len(tokens), maxPerRule)] {
 		// A private key may start in mid-line and end lines later, where masking one line would miss it.
 		before := len(l.findings)
-		l.report(ruleCredential, host.All, token.Start, "the skill holds "+token.Kind+", which everyone who reads the file or serves the model can see",
+		l.report(ruleCredential, host.All, token.Start,
+			"the skill holds "+token.Kind+", which everyone who reads the file or serves the model can see",
 			"revoke it, and name an environment variable here instead")
 		if len(l.findings) > before && token.End > lineEnd(l.text, token.Start) {
 			l.findings[before].Source = redact.Text(l.text[lineStart(l.text, token.Start):token.Start])
@@ -64,7 +66,8 @@ func (l *linter) checkCharacters() {
 		switch {
 		case r == utf8.RuneError && size == 1 && !badBytes:
 			badBytes = true
-			l.report(ruleEncoding, host.All, at, fmt.Sprintf("the byte 0x%02X is not UTF-8, so the model sees U+FFFD in its place", l.text[at]), "save the file as UTF-8")
+			l.report(ruleEncoding, host.All, at,
+				fmt.Sprintf("the byte 0x%02X is not UTF-8, so the model sees U+FFFD in its place", l.text[at]), "save the file as UTF-8")
 		case hides:
 			l.report(ruleInvisible, host.All, at, invisible.Describe(l.text[at:]), "delete them, unless you know why they are there")
 			size, reported = nextLine(l.text, at)-at, reported+1

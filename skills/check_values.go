@@ -34,19 +34,23 @@ func (l *linter) checkValues() {
 	hash := skipBlanks(line, field.ValueEnd)
 	switch {
 	case strings.HasPrefix(written, `"`) && drivePath().MatchString(written) && !strings.Contains(written, `\\`):
-		l.report(ruleValueMisread, hosts, field.ValueStart, "in double quotes the backslashes of a Windows path are escapes, so the description is garbled", "use single quotes")
+		l.report(ruleValueMisread, hosts, field.ValueStart,
+			"in double quotes the backslashes of a Windows path are escapes, so the description is garbled", "use single quotes")
 	case field.node.Style&quotedStyles != 0:
 	case field.node.Anchor != "" && !strings.Contains(l.text[field.ValueEnd:l.block.end], "*"+field.node.Anchor):
-		l.report(ruleValueMisread, hosts, field.ValueStart, "YAML takes a first word that starts with & for an anchor, so the description loses it", "put the value in quotes")
+		l.report(ruleValueMisread, hosts, field.ValueStart,
+			"YAML takes a first word that starts with & for an anchor, so the description loses it", "put the value in quotes")
 	case strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") && !l.Hosts.Has(host.Legacy):
-		l.report(ruleValueMisread, hosts, field.ValueStart, "YAML takes a first word that starts with ! for a tag, so the description loses it", "put the value in quotes")
+		l.report(ruleValueMisread, hosts, field.ValueStart,
+			"YAML takes a first word that starts with ! for a tag, so the description loses it", "put the value in quotes")
 	case hash < len(line) && line[hash] == '#' && !looksLikeComment(line, hash):
 		var fix []diag.Edit
 		if whole := strings.TrimRight(line[field.ValueStart:], " \t"); written != "" && isHashInText(line, hash) {
 			whole = whole[:textLength(whole)]
 			fix = append(fix, diag.Edit{Start: field.ValueStart, End: field.ValueStart + len(whole), New: quote(whole)})
 		}
-		l.report(ruleValueMisread, hosts, hash, `" #" starts a YAML comment, so Cline loses the rest of the description: `+quoteShort(line[hash:]),
+		l.report(ruleValueMisread, hosts, hash, `" #" starts a YAML comment, so Cline loses the rest of the description: `+
+			quoteShort(line[hash:]),
 			"put the value in quotes; a real comment then goes after them", fix...)
 	}
 }

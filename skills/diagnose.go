@@ -21,7 +21,8 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 		return f, []diag.Edit{{Start: line, End: line, New: strings.Repeat(" ", f.indent)}}
 	}
 	if f.syntax {
-		f.cause, f.hint = "the frontmatter is not valid YAML ("+f.cause+")", `mend this line or the one above; if the fields end earlier, close them with a line of "---"`
+		f.cause, f.hint = "the frontmatter is not valid YAML ("+f.cause+
+			")", `mend this line or the one above; if the fields end earlier, close them with a line of "---"`
 		if strings.Contains(s.text[line:skipBlanks(s.text, line)], "\t") {
 			f.offset, f.cause, f.hint = line, "a line is indented with a tab", "indent it with spaces"
 			return f, nil
@@ -155,7 +156,8 @@ func guessQuoted(value string) (cause, repaired string) {
 			return cause, mark + strings.ReplaceAll(inner, `\'`, "'") + mark
 		}
 		// Beside a valid escape, a backslash may have been meant either way.
-		if !validEscape().MatchString(inner) || drivePath().MatchString(inner) && !strings.Contains(inner, `\\`) && !strings.Contains(inner, `"`) {
+		if !validEscape().MatchString(inner) || drivePath().MatchString(inner) && !strings.Contains(inner, `\\`) &&
+			!strings.Contains(inner, `"`) {
 			repaired = quote(inner)
 		}
 		return cause, repaired

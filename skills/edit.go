@@ -20,8 +20,10 @@ func Scalar(text string) string {
 	text = strings.ToValidUTF8(text, "\ufffd")
 	printable := !needsMask(text) && !strings.ContainsAny(text, "\t\r\n") && !strings.ContainsFunc(text, invisible.Is)
 	// Other tools read these as booleans and dates.
-	ambiguous := slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "=", "<<"}, strings.ToLower(text)) || strings.Trim(text, "0123456789-:._") == ""
-	if printable && !ambiguous && staysPlain(text) && plainKind(text, host.CLI) == kindString && plainKind(text, host.Legacy) == kindString {
+	ambiguous := slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "=", "<<"}, strings.ToLower(text)) ||
+		strings.Trim(text, "0123456789-:._") == ""
+	if printable && !ambiguous && staysPlain(text) && plainKind(text, host.CLI) == kindString &&
+		plainKind(text, host.Legacy) == kindString {
 		return text
 	}
 	// Each of Go's escapes is one of YAML's too. "Plan C:" before a line break must not look like a Windows path.
@@ -39,11 +41,13 @@ func SetFlag(data []byte, key string, value bool) ([]byte, error) {
 
 func set(data []byte, key, scalar string) ([]byte, error) {
 	s := Parse("", data)
-	if !s.block.found && strings.HasPrefix(host.Trim(s.text), fence) && !strings.HasPrefix(s.text[s.BodyStart:], fence+newline(s.text)+fence) {
+	if !s.block.found && strings.HasPrefix(host.Trim(s.text), fence) &&
+		!strings.HasPrefix(s.text[s.BodyStart:], fence+newline(s.text)+fence) {
 		return nil, fmt.Errorf("%w: a fence is missing or misshapen", ErrUneditable)
 	}
 	edited := s.edited(s.setEdit(key, scalar))
-	if field, _ := edited.Field(key); edited.text[field.ValueStart:field.ValueEnd] != scalar || field.node == nil || !s.keptIn(edited, key) {
+	if field, _ := edited.Field(key); edited.text[field.ValueStart:field.ValueEnd] != scalar ||
+		field.node == nil || !s.keptIn(edited, key) {
 		return nil, ErrUneditable
 	}
 	return []byte(edited.text), nil
@@ -93,7 +97,8 @@ func (s *Skill) setEdit(key, scalar string) diag.Edit {
 	edit := diag.Edit{Start: field.ValueStart, End: field.ValueEnd, New: scalar}
 	colon := min(keyEnd(s.text, field.Start)+1, field.ValueStart)
 	switch header := s.text[:lineEnd(s.text, field.ValueStart)]; {
-	case field.ValueStart == field.ValueEnd, strings.TrimSpace(s.text[colon:field.ValueStart]) == "" && strings.Contains(s.text[colon:field.ValueStart], "\n"):
+	case field.ValueStart == field.ValueEnd, strings.TrimSpace(s.text[colon:field.ValueStart]) == "" &&
+		strings.Contains(s.text[colon:field.ValueStart], "\n"):
 		edit.Start, edit.New = colon, " "+scalar
 	case field.node != nil && field.node.Style&blockStyles != 0 && commentStart(header, field.ValueStart) < len(header):
 		edit.New += header[commentStart(header, field.ValueStart)-1:]

@@ -170,7 +170,9 @@ func (i *Installed) Candidates() host.Set { return i.Readers().Intersect(i.Loads
 
 // IsOffered reports whether some host that heeds the skill's switch tells the model of this copy.
 func (i *Installed) IsOffered() bool {
-	return !i.Disabled && slices.ContainsFunc(i.Candidates().Intersect(host.HeedsSkillSwitch), func(h host.Host) bool { return i.ShadowedBy[h] == nil })
+	return !i.Disabled && slices.ContainsFunc(i.Candidates().Intersect(host.HeedsSkillSwitch), func(h host.Host) bool {
+		return i.ShadowedBy[h] == nil
+	})
 }
 
 // Verdicts says whether each host ends up with this copy. A disabled skill counts as loaded.
@@ -236,7 +238,8 @@ func (v Inventory) Named(name string) []*Installed {
 // At returns the skill whose folder or SKILL.md has this absolute path, or nil.
 func (v Inventory) At(path string) *Installed {
 	found := v.where(func(skill *Installed) bool {
-		return filepath.Base(path) == filepath.Base(skill.Root()) && platform.SameFile(filepath.Dir(path), skill.Dir.Path) || path == skill.Path
+		return filepath.Base(path) == filepath.Base(skill.Root()) && platform.SameFile(filepath.Dir(path), skill.Dir.Path) ||
+			path == skill.Path
 	})
 	if len(found) == 0 {
 		return nil

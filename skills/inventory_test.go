@@ -52,7 +52,8 @@ func TestADroppedCopyShadowsNothing(t *testing.T) {
 }
 
 func TestScanReportsAFileThatItCannotRead(t *testing.T) {
-	found := Scan([]platform.SkillDir{skillsDir(t, map[string]string{"a/SKILL.md/x": "", "b/deep/SKILL.md": "x", "c/SKILL.md": skillNamed("c")})}).Skills
+	found := Scan([]platform.SkillDir{skillsDir(t,
+		map[string]string{"a/SKILL.md/x": "", "b/deep/SKILL.md": "x", "c/SKILL.md": skillNamed("c")})}).Skills
 	if len(found) != 2 || !errors.Is(found[0].Err, platform.ErrNotRegular) || len(found[0].Candidates()) > 0 || found[1].Name != "c" {
 		t.Errorf("found %v", found)
 	}

@@ -31,7 +31,8 @@ var (
 	// The YAML 1.2 core schema, which the SDK hosts use.
 	sdkNumber = lazyPattern(`^(?:0o[0-7]+|0x[0-9a-fA-F]+|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|` + specialFloats + `)$`)
 	// js-yaml also takes binary, signs before any base, and underscores anywhere but last.
-	legacyNumber = lazyPattern(`^(?:[-+]?0(?:b[01_]+|o[0-7_]+|x[0-9a-fA-F_]+)|(?:[-+]?[0-9][0-9_]*(?:\.[0-9_]*)?|\.[0-9_]+)(?:[eE][-+]?[0-9]+)?|` + specialFloats + `)$`)
+	legacyNumber = lazyPattern(`^(?:[-+]?0(?:b[01_]+|o[0-7_]+|x[0-9a-fA-F_]+)|` +
+		`(?:[-+]?[0-9][0-9_]*(?:\.[0-9_]*)?|\.[0-9_]+)(?:[eE][-+]?[0-9]+)?|` + specialFloats + `)$`)
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -68,7 +69,8 @@ func taggedKind(node *yaml.Node, h host.Host) kind {
 	case "!!binary", "!!timestamp":
 		return kindObject
 	case "!!int", "!!float":
-		if whole := !strings.ContainsAny(node.Value, ".e"); plain == kindNumber && (whole == (node.Tag == "!!int") || whole && h == host.Legacy) {
+		if whole := !strings.ContainsAny(node.Value, ".e"); plain == kindNumber &&
+			(whole == (node.Tag == "!!int") || whole && h == host.Legacy) {
 			return plain
 		}
 	case "!!bool":

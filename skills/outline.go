@@ -109,8 +109,10 @@ var (
 			"If something goes wrong"},
 		{1, `see also|related|further reading|resources|links|background|history|changelog|credits|license|why\b.*|advantages|benefits`,
 			"If you need this background"},
-		{2, `references?|appendix|appendices|glossary|cheat ?sheet|advanced|templates?|schemas?|catalog(ue)?`, "When you need these details"},
-		{3, `mistakes|pitfalls|gotchas|anti-?patterns?|rationali[sz]ations?|red flags|tips`, "Before you depart from the steps, and before you finish"},
+		{2, `references?|appendix|appendices|glossary|cheat ?sheet|advanced|templates?|schemas?|catalog(ue)?`,
+			"When you need these details"},
+		{3, `mistakes|pitfalls|gotchas|anti-?patterns?|rationali[sz]ations?|red flags|tips`,
+			"Before you depart from the steps, and before you finish"},
 	}
 	asidePatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 		for _, aside := range asides {

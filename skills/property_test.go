@@ -18,7 +18,9 @@ func checkInvariants(t testing.TB, text string) {
 	t.Helper()
 	file, findings := Lint(demoPath, []byte(text), LintOptions{Exists: func(string) bool { return false }})
 	for name, verdict := range file.Loads {
-		blamed := slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.SeverityError && slices.Contains(f.Hosts, name) })
+		blamed := slices.ContainsFunc(findings, func(f diag.Finding) bool {
+			return f.Severity == diag.SeverityError && slices.Contains(f.Hosts, name)
+		})
 		garbage := len(findings) == 1 && (findings[0].Rule == ruleNotText.ID || findings[0].Rule == ruleLimit.ID)
 		if blamed == (verdict == diag.Yes) && !garbage {
 			t.Errorf("%q: the verdict of %s is %v, with the findings %v", text, name, verdict, findings)
@@ -44,7 +46,8 @@ func checkFlatReader(t testing.TB, s *Skill) {
 	}
 	doc, failure := load(text, s.block.start)
 	same := func(a, b Field) bool {
-		return a.Key == b.Key && a.Start == b.Start && a.ValueStart == b.ValueStart && a.ValueEnd == b.ValueEnd && a.Value() == b.Value() && a.kindOn(host.CLI) == b.kindOn(host.CLI)
+		return a.Key == b.Key && a.Start == b.Start && a.ValueStart == b.ValueStart && a.ValueEnd == b.ValueEnd && a.Value() == b.Value() &&
+			a.kindOn(host.CLI) == b.kindOn(host.CLI)
 	}
 	if failure != nil || len(doc.check()) > 0 || !slices.EqualFunc(flat, doc.fields(), same) {
 		t.Errorf("%q: the parser disagrees: %v", text, failure)
@@ -81,14 +84,16 @@ func anyText() *rapid.Generator[string] {
 
 func TestSetFieldStoresAnyTextAndKeepsTheRest(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		old := rapid.SampledFrom([]string{"", " plain", " 'quoted'", " one\n  two", " >-\n  one\n\n  two", "\n  below", " a: b", " [a,\n  b]"}).Draw(t, "old")
+		old := rapid.SampledFrom([]string{"", " plain", " 'quoted'", " one\n  two", " >-\n  one\n\n  two", "\n  below", " a: b",
+			" [a,\n  b]"}).Draw(t, "old")
 		end := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		text := strings.ToValidUTF8(anyText().Draw(t, "text"), "\ufffd")
 		file := func(value string) string {
 			return bom + strings.ReplaceAll(withFields("# above\ndescription:"+value+"\n\n# below\nname: demo # beside\n"), "\n", end)
 		}
 		edited, err := SetField([]byte(file(old)), "description", text)
-		if field, _ := Parse("demo", edited).Field("description"); err != nil || field.Value() != text || string(edited) != file(" "+Scalar(text)) {
+		if field, _ := Parse("demo", edited).Field("description"); err != nil || field.Value() != text ||
+			string(edited) != file(" "+Scalar(text)) {
 			t.Fatalf("got %q, %v", edited, err)
 		}
 	})
@@ -112,7 +117,8 @@ func TestTheHostsReadAScalarBack(t *testing.T) {
 }
 
 func TestAddingAndDeletingAFieldRestoresTheBytes(t *testing.T) {
-	for _, text := range []string{withBody("x"), withFields("  name: demo\n"), withField("notes: |\n  one\n# end"), strings.ReplaceAll(withBody("x"), "\n", "\r\n")} {
+	for _, text := range []string{withBody("x"), withFields("  name: demo\n"), withField("notes: |\n  one\n# end"),
+		strings.ReplaceAll(withBody("x"), "\n", "\r\n")} {
 		disabled, err := SetFlag([]byte(text), "disabled", true)
 		if err != nil || !Parse("demo", disabled).Disabled {
 			t.Fatalf("%q became %q, %v", text, disabled, err)

@@ -67,7 +67,9 @@ func editSupportingFiles(folder string, edit func([]byte) []byte) ([]store.Chang
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
 		node := tree[name]
 		if name != host.SkillFileName && node.Mode.IsRegular() && !bytes.Equal(edit(node.Data), node.Data) {
-			changes = append(changes, store.EditFile(filepath.Join(folder, name), func(old []byte) ([]byte, error) { return edit(old), nil }))
+			changes = append(changes, store.EditFile(filepath.Join(folder, name), func(old []byte) ([]byte, error) {
+				return edit(old), nil
+			}))
 		}
 	}
 	return changes, nil

@@ -19,13 +19,15 @@ var (
 		Summary: "The frontmatter is not valid YAML",
 		Explanation: "One YAML error in any field makes a host drop the skill without a word. The usual cause is a colon and a space " +
 			"in an unquoted description. The hosts use two parsers, so a few forms fail on some hosts only.\n\n" +
-			"`--fix` quotes a value whose meaning is plain, adds a missing space after a key, and indents a quoted value that goes on at the margin.",
+			"`--fix` quotes a value whose meaning is plain, adds a missing space after a key, " +
+			"and indents a quoted value that goes on at the margin.",
 	}
 	ruleFrontmatterMissing = diag.Rule{
 		ID: "skill-frontmatter-missing", Severity: diag.SeverityError, Fixable: true,
 		Summary: "Cline finds no frontmatter",
 		Explanation: "The first line must be exactly `---`, and a later line must start with `---`. Otherwise legacy drops the skill, " +
-			"and cli and extension load the whole file as its body, with no description.\n\n`--fix` removes spaces after the opening fence.",
+			"and cli and extension load the whole file as its body, with no description.\n\n`--fix` removes spaces after the " +
+			"opening fence.",
 	}
 	ruleFieldType = diag.Rule{
 		ID: "skill-field-type", Severity: diag.SeverityError, Fixable: true,
@@ -35,14 +37,16 @@ var (
 	}
 	ruleNameMissing = diag.Rule{
 		ID: "skill-name-missing", Severity: diag.SeverityError, Fixable: true,
-		Summary:     "The frontmatter has no name",
-		Explanation: "Legacy drops a skill without a `name`; cli and extension use the folder's name.\n\n`--fix` adds the folder's name, unless the folder is a repository's root.",
+		Summary: "The frontmatter has no name",
+		Explanation: "Legacy drops a skill without a `name`; cli and extension use the folder's name.\n\n`--fix` adds the folder's name, " +
+			"unless the folder is a repository's root.",
 	}
 	ruleNameMismatch = diag.Rule{
 		ID: "skill-name-mismatch", Severity: diag.SeverityError, Fixable: true,
 		Summary: "The name differs from the folder's",
 		Explanation: "Legacy drops a skill unless its `name` is exactly its folder's name; cli and extension load it under `name`.\n\n" +
-			"`--fix` sets `name` to the folder's name, unless that would replace a valid name with an invalid one, or the folder is a repository's root. " +
+			"`--fix` sets `name` to the folder's name, unless that would replace a valid name with an invalid one, " +
+			"or the folder is a repository's root. " +
 			"To keep the name, rename the folder instead.",
 	}
 	ruleDescriptionMissing = diag.Rule{
@@ -103,14 +107,17 @@ var (
 	}
 	ruleBOM = diag.Rule{
 		ID: "skill-bom", Severity: diag.SeverityWarning, Fixable: true,
-		Summary:     "The file starts with a byte order mark",
-		Explanation: "Current hosts skip the mark, but legacy before 4.0.9 misses the frontmatter behind it and drops the skill.\n\n`--fix` removes it.",
+		Summary: "The file starts with a byte order mark",
+		Explanation: "Current hosts skip the mark, but legacy before 4.0.9 misses the frontmatter behind it and drops the " +
+			"skill.\n\n`--fix` removes it.",
 	}
 	ruleValueMisread = diag.Rule{
 		ID: "skill-value-misread", Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "YAML reads a value differently than it was meant",
-		Explanation: "In an unquoted description, a space and `#` start a comment, and a first word that starts with `&` or `!` is not text. " +
-			"In double quotes, the `\\n` of `C:\\new` is a line break. A comment that follows a full stop or two spaces is taken as meant.\n\n" +
+		Explanation: "In an unquoted description, a space and `#` start a comment, and a first word that starts with `&` or `!` is " +
+			"not text. " +
+			"In double quotes, the `\\n` of `C:\\new` is a line break. A comment that follows a full stop or two spaces is taken as " +
+			"meant.\n\n" +
 			"`--fix` quotes a value where the `#` is clearly part of it, as in `issue #12`.",
 	}
 	ruleFieldTypo = diag.Rule{
@@ -127,8 +134,9 @@ var (
 	}
 	ruleDescriptionLength = diag.Rule{
 		ID: "skill-description-length", Severity: diag.SeverityWarning,
-		Summary:     "The description breaks the Agent Skills specification",
-		Explanation: "A description is 1 to 1,024 characters. Cline loads a longer one, and counts it towards the cut; other agents may refuse it.",
+		Summary: "The description breaks the Agent Skills specification",
+		Explanation: "A description is 1 to 1,024 characters. Cline loads a longer one, and counts it towards the cut; " +
+			"other agents may refuse it.",
 	}
 	ruleLinkMissing = diag.Rule{
 		ID: "skill-link-missing", Severity: diag.SeverityWarning,
@@ -140,31 +148,37 @@ var (
 	ruleCredential = diag.Rule{
 		ID: "skill-credential", Severity: diag.SeverityWarning,
 		Summary: "The skill holds a credential",
-		Explanation: "A skill is committed, and sent to the model's provider. Revoke the credential, and name an environment variable instead. " +
-			"Only keys, tokens and passwords in URLs whose form gives them away are reported. The skill's other Markdown files are searched too.",
+		Explanation: "A skill is committed, and sent to the model's provider. Revoke the credential, " +
+			"and name an environment variable instead. " +
+			"Only keys, tokens and passwords in URLs whose form gives them away are reported. " +
+			"The skill's other Markdown files are searched too.",
 	}
 	ruleInvisible = diag.Rule{
 		ID: "skill-invisible", Severity: diag.SeverityWarning,
 		Summary: "The skill holds invisible characters",
 		Explanation: "The model reads tag characters, zero-width characters, direction overrides and control characters that a reviewer " +
-			"does not see, so they can hide instructions. Joiners and selectors in emoji and in the scripts that need them are not reported. " +
+			"does not see, so they can hide instructions. Joiners and selectors in emoji and in the scripts that need them are not " +
+			"reported. " +
 			"The skill's other Markdown files are searched too.",
 	}
 	ruleEncoding = diag.Rule{
 		ID: "skill-encoding", Severity: diag.SeverityWarning,
-		Summary:     "Some bytes are not UTF-8",
-		Explanation: "Hosts replace each such byte with U+FFFD, so accented letters from an older encoding reach the model garbled. Save the file as UTF-8.",
+		Summary: "Some bytes are not UTF-8",
+		Explanation: "Hosts replace each such byte with U+FFFD, so accented letters from an older encoding reach the model garbled. " +
+			"Save the file as UTF-8.",
 	}
 	ruleFieldFormat = diag.Rule{
 		ID: "skill-field-format", Severity: diag.SeverityWarning,
 		Summary: "An optional field breaks the Agent Skills specification",
-		Explanation: "`compatibility` is 1 to 500 characters of text, `license` is text, `allowed-tools` is one string of tools separated by spaces, " +
+		Explanation: "`compatibility` is 1 to 500 characters of text, `license` is text, " +
+			"`allowed-tools` is one string of tools separated by spaces, " +
 			"and `metadata` maps names to text. Cline ignores these fields; other agents may refuse the skill.",
 	}
 	ruleInsideSkill = diag.Rule{
 		ID: "skill-inside-skill", Severity: diag.SeverityNote,
 		Summary: "A SKILL.md lies inside another skill",
-		Explanation: "No host loads it. That is right for a template or an example, so only credentials and invisible characters are checked in it. " +
+		Explanation: "No host loads it. That is right for a template or an example, so only credentials and invisible characters are " +
+			"checked in it. " +
 			"A skill of its own belongs directly in the skills folder.",
 	}
 )

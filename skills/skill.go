@@ -129,5 +129,6 @@ func (s *Skill) loadsOnSDK() bool {
 }
 
 func (s *Skill) loadsOnLegacy() bool {
-	return s.parsesOn(host.Legacy) && s.Folder != "" && s.stringOn(host.Legacy, "name") == s.Folder && s.stringOn(host.Legacy, "description") != ""
+	return s.parsesOn(host.Legacy) && s.Folder != "" && s.stringOn(host.Legacy, "name") == s.Folder &&
+		s.stringOn(host.Legacy, "description") != ""
 }

@@ -32,18 +32,22 @@ func TestSplitChoosesWhatToMove(t *testing.T) {
 		want   string
 	}{
 		"an aside, and not the longer procedure": {body: "# T\n" + steps + "## Troubleshooting\n" + prose(2500), want: "troubleshooting"},
-		"examples before warnings":               {body: "## Pitfalls\n" + prose(1500) + steps + "## Examples\n" + prose(1000), want: "examples"},
-		"an example inside a step":               {body: steps + "### Example\n" + prose(2500), want: "example"},
-		"not the title":                          {body: "# API reference\n" + steps + "## Step 3\n" + prose(3000), want: "continued"},
-		"asides, and then the end":               {body: "Text\n\nFAQ\n---\n" + prose(900) + steps + "## Step 3\n" + prose(3000), want: "faq continued"},
-		"the end, without headings":              {body: strings.Repeat(prose(500), 20), want: "continued"},
-		"the end, of many short sections":        {body: many.String(), want: "continued"},
-		"all of one code block":                  {body: "```\n## A\n" + prose(9000) + "```\n", want: "continued"},
+		"examples before warnings": {body: "## Pitfalls\n" + prose(1500) + steps + "## Examples\n" + prose(1000),
+			want: "examples"},
+		"an example inside a step": {body: steps + "### Example\n" + prose(2500), want: "example"},
+		"not the title":            {body: "# API reference\n" + steps + "## Step 3\n" + prose(3000), want: "continued"},
+		"asides, and then the end": {body: "Text\n\nFAQ\n---\n" + prose(900) + steps + "## Step 3\n" + prose(3000),
+			want: "faq continued"},
+		"the end, without headings":       {body: strings.Repeat(prose(500), 20), want: "continued"},
+		"the end, of many short sections": {body: many.String(), want: "continued"},
+		"all of one code block":           {body: "```\n## A\n" + prose(9000) + "```\n", want: "continued"},
 		"around a section that is kept": {
-			body: steps + "## FAQ\n" + prose(2500) + "## End\n" + prose(900), choice: Choice{Keep: []string{"faq"}}, want: "continued continued-2",
+			body: steps + "## FAQ\n" + prose(2500) + "## End\n" +
+				prose(900), choice: Choice{Keep: []string{"faq"}}, want: "continued continued-2",
 		},
 		"names that clash or are unusable": {
-			body: "## Ü\n" + prose(9000) + "## 中\n" + prose(900) + "## Skill\n" + prose(900), choice: Choice{Move: []string{"## ü", "中", "skill"}},
+			body: "## Ü\n" + prose(9000) + "## 中\n" + prose(900) + "## Skill\n" +
+				prose(900), choice: Choice{Move: []string{"## ü", "中", "skill"}},
 			want: "section section-2 skill-section",
 		},
 	} {
@@ -94,7 +98,8 @@ func checkSplit(t rapid.TB, text string, choice Choice) Split {
 		head, tail, found := strings.Cut(restored, part.pointer)
 		_, moved, _ := strings.Cut(string(part.data), "-->"+newline(text)+newline(text))
 		repeated := len(moved) - (part.end - part.start) // link definitions and the heading, which are in both files
-		if !found || !strings.Contains(part.pointer, part.Path) || !strings.HasSuffix(head, leadingDefinitions().ReplaceAllString(moved[:repeated], "")) {
+		if !found || !strings.Contains(part.pointer, part.Path) ||
+			!strings.HasSuffix(head, leadingDefinitions().ReplaceAllString(moved[:repeated], "")) {
 			t.Fatalf("no pointer to %s follows its heading", part.Path)
 		}
 		restored = head + moved[repeated:] + tail
@@ -107,8 +112,10 @@ func checkSplit(t rapid.TB, text string, choice Choice) Split {
 
 func TestSplitFitsAndLosesNothing(t *testing.T) {
 	pieces := []string{
-		"## Examples\n", "### FAQ\n", "# One\n", "## Two\n", "### Three ###\n", "Under\n---\n", "Two\nlines\n===\n", "##\n", "  ## Indented\n", "\n", "---\n", "> ## Quoted\n", "[ref]: a.md\n", "[ref]\n",
-		"```\n# code\n```\n", "- item\n\n  ## nested\n", "<!--\n## hidden\n-->\n", prose(300), prose(2500), strings.Repeat("🚀中", 900) + "\n\n",
+		"## Examples\n", "### FAQ\n", "# One\n", "## Two\n", "### Three ###\n", "Under\n---\n", "Two\nlines\n===\n", "##\n",
+		"  ## Indented\n", "\n", "---\n", "> ## Quoted\n", "[ref]: a.md\n", "[ref]\n",
+		"```\n# code\n```\n", "- item\n\n  ## nested\n", "<!--\n## hidden\n-->\n", prose(300), prose(2500), strings.Repeat("🚀中", 900) +
+			"\n\n",
 	}
 	seeded.Check(t, func(t *rapid.T) {
 		text := rapid.SampledFrom([]string{splitHead, bom + splitHead, ""}).Draw(t, "head") + "Start.\n"

@@ -24,7 +24,8 @@ func CheckName(name string) error {
 	case slug == "" || slug == name:
 		return fmt.Errorf("%q cannot name a skill: use up to %d lower-case letters, digits and single hyphens", name, nameLimit)
 	default:
-		return fmt.Errorf("%q cannot name a skill: use up to %d lower-case letters, digits and single hyphens, as in %q", name, nameLimit, slug)
+		return fmt.Errorf("%q cannot name a skill: use up to %d lower-case letters, digits and single hyphens, as in %q", name, nameLimit,
+			slug)
 	}
 }
 

@@ -31,7 +31,8 @@ type fault struct {
 }
 
 func limitFault(offset int, cause string) fault {
-	return fault{hosts: host.All, offset: offset, cause: cause, hint: "move the data out of the frontmatter, into a file beside the skill", limit: true}
+	return fault{hosts: host.All, offset: offset, cause: cause, hint: "move the data out of the frontmatter, into a file beside the skill",
+		limit: true}
 }
 
 func tooDeep(offset int) fault {
@@ -83,7 +84,8 @@ func (d *document) passOver(offset int) bool {
 	case offset >= end:
 		return false
 	case d.text[offset] == '#' && offset > line && strings.IndexByte(`"']}`, d.text[offset-1]) >= 0:
-		d.passed = append(d.passed, fault{hosts: host.SDK, offset: offset, cause: "no space comes before this comment", hint: "put a space before the #"})
+		d.passed = append(d.passed,
+			fault{hosts: host.SDK, offset: offset, cause: "no space comes before this comment", hint: "put a space before the #"})
 	case d.text[offset] == '\t' && (content == "" || content[0] == '#'):
 		d.passed = append(d.passed, fault{hosts: host.SDK, offset: offset, cause: "a line is indented with a tab", hint: "delete the tab"})
 	default:

@@ -35,7 +35,8 @@ func flatValue(value string) (*yaml.Node, bool) {
 	}
 	if style := quoteStyle(value[0]); style != 0 {
 		inner, closed := strings.CutSuffix(value[1:], value[:1])
-		return &yaml.Node{Kind: yaml.ScalarNode, Style: style, Value: inner}, closed && !strings.Contains(inner, value[:1]) && !strings.Contains(inner, `\`)
+		return &yaml.Node{Kind: yaml.ScalarNode, Style: style, Value: inner}, closed && !strings.Contains(inner, value[:1]) &&
+			!strings.Contains(inner, `\`)
 	}
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: value}, staysPlain(value)
 }

@@ -34,7 +34,8 @@ func (d document) check() []fault {
 		c.visit(d.root, 0, 1)
 	}
 	if c.size > diag.MaxFileSize {
-		c.faults = append(c.faults, limitFault(d.start, fmt.Sprintf("the frontmatter's aliases expand to more than %d MiB", diag.MaxFileSize>>20)))
+		c.faults = append(c.faults,
+			limitFault(d.start, fmt.Sprintf("the frontmatter's aliases expand to more than %d MiB", diag.MaxFileSize>>20)))
 	}
 	return c.faults
 }
@@ -122,7 +123,8 @@ func (c *checker) checkTag(node *yaml.Node, offset int) {
 	if node.Style&yaml.TaggedStyle == 0 {
 		return
 	}
-	known := map[string]kind{"!!str": kindString, "!!int": kindNumber, "!!float": kindNumber, "!!bool": kindBoolean, "!!null": kindNull, "!!seq": kindList, "!!map": kindMapping}
+	known := map[string]kind{"!!str": kindString, "!!int": kindNumber, "!!float": kindNumber, "!!bool": kindBoolean, "!!null": kindNull,
+		"!!seq": kindList, "!!map": kindMapping}
 	if node.Tag != "!" && known[node.Tag] != kindOf(node, host.Legacy) {
 		c.add(legacyOnly, offset, "a value that starts with ! is read as a YAML tag, and this one is unknown", "")
 	}
@@ -151,10 +153,12 @@ func (c *checker) checkContinuation(node *yaml.Node, offset, indent int) {
 		if depth < indent && depth < len(line) && (!flow || content != "" && content[0] != '#' && !closes) {
 			hosts := host.SDK
 			// Legacy minds only where the line break falls inside a value without quotes.
-			if before := strings.TrimRight(value[:at], " \t\r\n"); flow && !strings.ContainsAny(before[len(before)-1:]+content[:1], `[]{},:"'`) && commentStart(before, lineStart(before, len(before))) == len(before) {
+			if before := strings.TrimRight(value[:at], " \t\r\n"); flow && !strings.ContainsAny(before[len(before)-1:]+content[:1],
+				`[]{},:"'`) && commentStart(before, lineStart(before, len(before))) == len(before) {
 				hosts = host.All
 			}
-			c.record(fault{hosts: hosts, offset: at, indent: indent + 1 - depth, cause: "this line continues the value above it but is not indented", hint: "indent the line"})
+			c.record(fault{hosts: hosts, offset: at, indent: indent + 1 - depth,
+				cause: "this line continues the value above it but is not indented", hint: "indent the line"})
 		}
 	}
 }
@@ -169,7 +173,8 @@ func (c *checker) checkAlias(node *yaml.Node, offset int) {
 		target.weight = min(c.weight(node.Alias), host.MaxAliasUses)
 	}
 	if target.uses*target.weight > host.MaxAliasUses && (target.uses == 2 || (target.uses-1)*target.weight <= host.MaxAliasUses) {
-		c.add(host.SDK, offset, fmt.Sprintf("aliases repeat one value more than %d times", host.MaxAliasUses), "write the values out, or move them to a file beside the skill")
+		c.add(host.SDK, offset, fmt.Sprintf("aliases repeat one value more than %d times", host.MaxAliasUses),
+			"write the values out, or move them to a file beside the skill")
 	}
 }
 

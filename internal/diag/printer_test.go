@@ -22,7 +22,8 @@ func TestNoControlSequenceGetsThrough(t *testing.T) {
 
 func TestAFindingPointsAtItsColumn(t *testing.T) {
 	var out strings.Builder
-	Printer{W: &out}.Findings([]Finding{{Rule: "r", Severity: SeverityError, Path: "f", Line: 12, Column: 4, Hosts: []string{"cli"}, Message: "m", Hint: "h", Source: "日本 x"}})
+	Printer{W: &out}.Findings([]Finding{{Rule: "r", Severity: SeverityError, Path: "f", Line: 12, Column: 4, Hosts: []string{"cli"},
+		Message: "m", Hint: "h", Source: "日本 x"}})
 	if want := "f:12:4: error: m [r] (cli)\n  12 | 日本 x\n     |      ^\n  hint: h\n"; out.String() != want {
 		t.Errorf("got\n%s", out.String())
 	}

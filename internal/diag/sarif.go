@@ -79,7 +79,8 @@ func (p Printer) SARIF(findings []Finding, rules []Rule, version string) error {
 	// In a message, brackets make a link and braces a placeholder.
 	ids, literal := RuleIDs(rules), strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
 	for i, f := range findings {
-		result := sarifResult{RuleID: f.Rule, RuleIndex: slices.Index(ids, f.Rule), Level: f.Severity, Message: sarifText{Text: literal.Replace(f.withHint())}}
+		result := sarifResult{RuleID: f.Rule, RuleIndex: slices.Index(ids, f.Rule), Level: f.Severity,
+			Message: sarifText{Text: literal.Replace(f.withHint())}}
 		result.Properties.Hosts, result.Properties.Fixable = List(f.Hosts), f.Fixable
 		if f.Path != "" {
 			var at sarifLocation

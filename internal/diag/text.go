@@ -67,5 +67,6 @@ func (p Printer) source(f Finding) {
 	number := strconv.Itoa(f.Line)
 	p.Columns = 0 // or the mark would point elsewhere
 	p.Line("  %s %s", Dim.Of(number+" |"), head+tail)
-	p.Line("  %s %s%s", Dim.Of(strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", displaywidth.String(SafeLine(head))), f.Severity.Style().Of("^"))
+	p.Line("  %s %s%s", Dim.Of(strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", displaywidth.String(SafeLine(head))),
+		f.Severity.Style().Of("^"))
 }

@@ -50,7 +50,8 @@ func TestExtensionVersionsAndTheirHosts(t *testing.T) {
 		write(t, filepath.Join(editor.ExtensionsDir, host.ExtensionID+"-"+c.version, "package.json"), "{}")
 		write(t, editor.SettingsPath(), c.settings)
 		report, err := d.Examine(t.Context())
-		if err != nil || len(report.Installed) != 1 || !slices.Equal(report.Installed[0].Hosts, c.hosts) || (len(report.Findings) > 0) != c.newer {
+		if err != nil || len(report.Installed) != 1 || !slices.Equal(report.Installed[0].Hosts, c.hosts) ||
+			(len(report.Findings) > 0) != c.newer {
 			t.Errorf("%s: got %+v, %v", c.version, report, err)
 		}
 	}
@@ -108,7 +109,8 @@ func BenchmarkExamine(b *testing.B) {
 		d := newDoctor(b)
 		entries := make([]string, size.servers)
 		for i := range entries {
-			entries[i] = fmt.Sprintf(`"s%d": {"command": %s, "args": ["-y", "server-%[1]d"], "env": {"MODE": "fast"}}`, i, config.Raw(program))
+			entries[i] = fmt.Sprintf(`"s%d": {"command": %s, "args": ["-y", "server-%[1]d"], "env": {"MODE": "fast"}}`,
+				i, config.Raw(program))
 		}
 		write(b, d.Env.DefaultSharedFile(), `{"mcpServers": {`+strings.Join(entries, ",\n")+`}}`)
 		for i := range size.skills {

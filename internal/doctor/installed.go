@@ -13,7 +13,8 @@ func (x *exam) checkVersions() {
 	for _, installed := range x.installed {
 		if checked := installed.CheckedVersion(); host.CompareVersions(installed.Version, checked) > 0 {
 			x.add(ruleNewerCline, installed.Hosts, place{path: installed.Path},
-				fmt.Sprintf("Cline %s is newer than %s, which this clinectl was checked against, so a verdict may be out of date", installed.Version, checked),
+				fmt.Sprintf("Cline %s is newer than %s, which this clinectl was checked against, so a verdict may be out of date",
+					installed.Version, checked),
 				"upgrade clinectl if Cline behaves otherwise than it says")
 		}
 	}
@@ -32,15 +33,19 @@ func (x *exam) checkOverride() {
 		case platform.SameFile(file.Path, moved.Path):
 		case file.Hosts.Overlaps(host.ReadsNamedFolder) && (file.Exists || len(x.installed) == 0 || x.isRead(file)):
 			x.add(ruleOverride, file.Hosts, place{path: file.Path},
-				fmt.Sprintf("%s sends the CLI to %s, but the extension takes only its folder and reads this file", moved.Override, x.Env.Short(moved.Path)),
+				fmt.Sprintf("%s sends the CLI to %s, but the extension takes only its folder and reads this file", moved.Override,
+					x.Env.Short(moved.Path)),
 				fmt.Sprintf("name the file %s, in the variable too", host.SettingsFileName))
 		case file.Hosts.Overlaps(host.ReadsEditorFile) && (file.Exists || x.isRead(file)):
 			x.add(ruleOverride, file.Hosts, place{path: file.Path},
-				fmt.Sprintf("the legacy extension in %s ignores %s and reads this file, not %s", file.Target, moved.Override, x.Env.Short(moved.Path)), hint)
+				fmt.Sprintf("the legacy extension in %s ignores %s and reads this file, not %s", file.Target, moved.Override,
+					x.Env.Short(moved.Path)), hint)
 		}
 	}
 	usual := x.Env.DefaultSharedFile()
-	if !platform.SameFile(usual, moved.Path) && slices.ContainsFunc(x.installed, func(i detect.Installation) bool { return i.Hosts.Overlaps(host.ReadsNamedFolder) }) {
+	if !platform.SameFile(usual, moved.Path) && slices.ContainsFunc(x.installed, func(i detect.Installation) bool {
+		return i.Hosts.Overlaps(host.ReadsNamedFolder)
+	}) {
 		x.add(ruleOverride, host.ReadsNamedFolder, place{path: usual},
 			fmt.Sprintf("an editor that is started without %s reads this file, not %s", moved.Override, x.Env.Short(moved.Path)), hint)
 	}

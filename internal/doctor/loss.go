@@ -39,7 +39,8 @@ func (x *exam) checkLoss(file *settingsFile) {
 		return good, nil
 	}}}
 	x.offer(repair, ruleEmptied, file.Hosts, place{path: file.Path},
-		fmt.Sprintf("the file %s, but the history has a copy with %s from %s", state, diag.Count(count, "server"), record.Time.Local().Format(time.DateTime)),
+		fmt.Sprintf("the file %s, but the history has a copy with %s from %s", state, diag.Count(count, "server"),
+			record.Time.Local().Format(time.DateTime)),
 		"restore it with: clinectl doctor --fix; if you emptied it on purpose: clinectl doctor --forget-lost")
 }
 

@@ -39,8 +39,10 @@ func (x *exam) checkLaunch(s *server) {
 		f.Message = fmt.Sprintf("server %q: %s", s.Name, f.Message)
 		x.keep(s.place().locate(f), x.cure(s, f.Cure))
 	}
-	if info, err := os.Stat(launch.Cwd); (filepath.IsAbs(launch.Cwd) || strings.HasPrefix(launch.Cwd, "~")) && (err != nil || !info.IsDir()) {
-		x.addFor(s, nil, rulePathMissing, hosts, fmt.Sprintf("its working folder %s does not exist, so it cannot start", launch.Cwd), "create it, or change it with: "+s.command("set", "--cwd", "DIR"))
+	if info, err := os.Stat(launch.Cwd); (filepath.IsAbs(launch.Cwd) || strings.HasPrefix(launch.Cwd, "~")) &&
+		(err != nil || !info.IsDir()) {
+		x.addFor(s, nil, rulePathMissing, hosts, fmt.Sprintf("its working folder %s does not exist, so it cannot start", launch.Cwd),
+			"create it, or change it with: "+s.command("set", "--cwd", "DIR"))
 		return
 	}
 	relative := x.checkRelative(s, launch, hosts)
@@ -66,10 +68,11 @@ func (x *exam) checkSystem(s *server, launch config.Server, hosts host.Set) (fat
 	var repair *Repair
 	if line.ViaCmd && x.Env.OS != "windows" {
 		hint = "start it without cmd /c: clinectl doctor --fix"
-		repair = x.repairOf(s, stageLaunch, fmt.Sprintf("Start %q without cmd /c", s.Name), servers.Change(s.Name, func(entry *live.Entry) error {
-			entry.Server = entry.WithoutCmd()
-			return nil
-		}))
+		repair = x.repairOf(s, stageLaunch, fmt.Sprintf("Start %q without cmd /c", s.Name),
+			servers.Change(s.Name, func(entry *live.Entry) error {
+				entry.Server = entry.WithoutCmd()
+				return nil
+			}))
 	}
 	x.addFor(s, repair, rule, hosts, fmt.Sprintf("%s makes this an entry for %s", mismatch.Sign, mismatch.System), hint)
 	return mismatch.Fatal
@@ -103,7 +106,8 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 	found, shown := x.findProgram(launch), launch.Masked().Command
 	if managed := found.managed; managed != nil {
 		x.addFor(s, x.cure(s, diag.CurePinPath), probe.ManagedRule(), host.RunsInEditor,
-			fmt.Sprintf("%s works only through the PATH of %s, which an editor started from the desktop may lack", managed.Path, managed.Manager),
+			fmt.Sprintf("%s works only through the PATH of %s, which an editor started from the desktop may lack",
+				managed.Path, managed.Manager),
 			"record the absolute command and its PATH with: clinectl doctor --fix")
 	}
 	if found.found {
@@ -114,10 +118,12 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 	case launch.HoldsCommandLine():
 		why, hint = "is no program, but a whole command line", `keep the program in "command", and list its arguments in "args"`
 	case filepath.Base(launch.Command) == launch.Command && ownPath:
-		why, hint = `is not on the PATH that the entry's "env" sets`, "add its folder to that PATH, or remove it with: "+s.command("set", "--unset-env", "PATH")
+		why, hint = `is not on the PATH that the entry's "env" sets`, "add its folder to that PATH, or remove it with: "+
+			s.command("set", "--unset-env", "PATH")
 	case filepath.Base(launch.Command) == launch.Command:
 		if path, installed := x.Env.FindUnderNVM(launch.Command); installed {
-			hint = fmt.Sprintf("nvm has it at %s; in a shell that has loaded nvm, run: %s", x.Env.Short(path), s.command("set", "--pin-path"))
+			hint = fmt.Sprintf("nvm has it at %s; in a shell that has loaded nvm, run: %s", x.Env.Short(path),
+				s.command("set", "--pin-path"))
 		}
 	case platform.Exists(launch.Command):
 		why, hint = "is not an executable file", `make it executable, or put its interpreter in "command" and the file in "args"`
@@ -171,7 +177,8 @@ func (x *exam) checkRelative(s *server, launch config.Server, hosts host.Set) bo
 	if platform.Exists(x.Env.Abs(candidates[i])) {
 		dir = x.Env.Abs(launch.Cwd)
 	}
-	x.addFor(s, nil, ruleRelativePath, hosts, fmt.Sprintf("%s is a relative path, and Cline starts the server in a folder of its own choosing", candidates[i]),
+	x.addFor(s, nil, ruleRelativePath, hosts,
+		fmt.Sprintf("%s is a relative path, and Cline starts the server in a folder of its own choosing", candidates[i]),
 		"write the absolute path, or set the folder with: "+s.command("set", "--cwd", dir))
 	return true
 }

@@ -15,36 +15,42 @@ func Rules() []diag.Rule {
 var (
 	ruleOwnFile = diag.Rule{
 		ID: "machine-own-file", Severity: diag.SeverityError,
-		Summary:     "One of clinectl's own files cannot be read",
-		Explanation: "`.cline/clinectl.yaml`, a lock file of skills or a project's record is damaged. Doctor goes on without it, and checks all that does not depend on it.",
+		Summary: "One of clinectl's own files cannot be read",
+		Explanation: "`.cline/clinectl.yaml`, a lock file of skills or a project's record is damaged. " +
+			"Doctor goes on without it, and checks all that does not depend on it.",
 	}
 	ruleNewerCline = diag.Rule{
 		ID: "machine-newer-cline", Severity: diag.SeverityNote,
-		Summary:     "An installed Cline is newer than the one that clinectl was checked against",
-		Explanation: "Verdicts describe the versions that `clinectl --version` names. A newer Cline may read other files or accept other fields.",
+		Summary: "An installed Cline is newer than the one that clinectl was checked against",
+		Explanation: "Verdicts describe the versions that `clinectl --version` names. " +
+			"A newer Cline may read other files or accept other fields.",
 	}
 	ruleOverride = diag.Rule{
 		ID: "machine-override", Severity: diag.SeverityWarning,
 		Summary: "A variable sends hosts to different settings files",
-		Explanation: "`CLINE_MCP_SETTINGS_PATH`, `CLINE_DATA_DIR` and `CLINE_DIR` move the shared file. The legacy extension ignores all three, " +
+		Explanation: "`CLINE_MCP_SETTINGS_PATH`, `CLINE_DATA_DIR` and `CLINE_DIR` move the shared file. " +
+			"The legacy extension ignores all three, " +
 			"the extension takes only the folder from the first, and an editor started from the desktop may not have the variable at all.",
 	}
 	ruleStranded = diag.Rule{
 		ID: "machine-stranded", Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "Servers are in a file that no host reads",
 		Explanation: "Cline's docs name `~/.cline/mcp.json`, but no host reads it, nor the editor's own settings.json. " +
-			"The fix copies servers from such a file in your home folder to the live files, without their approvals. It never copies from a project.",
+			"The fix copies servers from such a file in your home folder to the live files, without their approvals. " +
+			"It never copies from a project.",
 	}
 	ruleFilesDiffer = diag.Rule{
 		ID: "machine-files-differ", Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "A server is in one live file, and missing or different in another",
-		Explanation: "The CLI and the extension read the shared file, and the legacy extension one in each editor. Since 4.1 an editor can change from one to the other at any reload. " +
+		Explanation: "The CLI and the extension read the shared file, and the legacy extension one in each editor. " +
+			"Since 4.1 an editor can change from one to the other at any reload. " +
 			"The fix copies a missing server, without its approvals and login.",
 	}
 	ruleEmptied = diag.Rule{
 		ID: "machine-emptied", Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "A settings file has lost its servers, and the history holds a good copy",
-		Explanation: "A crash, or two Cline windows writing at once, can empty or cut the file. The fix restores the last copy that clinectl saw. " +
+		Explanation: "A crash, or two Cline windows writing at once, can empty or cut the file. " +
+			"The fix restores the last copy that clinectl saw. " +
 			"If you emptied the file on purpose, `clinectl doctor --forget-lost` ends this warning.",
 	}
 	ruleLost = diag.Rule{
@@ -61,13 +67,15 @@ var (
 	ruleOtherSystem = diag.Rule{
 		ID: "machine-other-system", Severity: diag.SeverityError, Fixable: true,
 		Summary: "An entry was written for another operating system",
-		Explanation: "Settings that were copied or synced can hold `cmd /c` or a drive letter on macOS and Linux, or `/Users/…` on Windows. " +
+		Explanation: "Settings that were copied or synced can hold `cmd /c` or a drive letter on macOS and Linux, " +
+			"or `/Users/…` on Windows. " +
 			"The fix removes `cmd /c`; correct a path with `clinectl mcp set`.",
 	}
 	ruleStaleLock = diag.Rule{
 		ID: "machine-stale-lock", Severity: diag.SeverityWarning, Fixable: true,
-		Summary:     "A writer died and left its lock on a settings file",
-		Explanation: "Cline and clinectl take over a lock that is ten seconds old, but the change that the writer was making is lost. The fix removes the lock folder.",
+		Summary: "A writer died and left its lock on a settings file",
+		Explanation: "Cline and clinectl take over a lock that is ten seconds old, but the change that the writer was making is lost. " +
+			"The fix removes the lock folder.",
 	}
 	ruleOpenFile = diag.Rule{
 		ID: "machine-readable-credential", Severity: diag.SeverityWarning, Fixable: true,
@@ -83,18 +91,21 @@ var (
 	}
 	ruleProgramMissing = diag.Rule{
 		ID: "machine-program-missing", Severity: diag.SeverityError,
-		Summary:     "A server's program is not there",
-		Explanation: "Cline reports `spawn … ENOENT` or \"Connection closed\". An entry's own `env.PATH` replaces the PATH on which the program is looked for.",
+		Summary: "A server's program is not there",
+		Explanation: "Cline reports `spawn … ENOENT` or \"Connection closed\". An entry's own `env.PATH` replaces the PATH on which the " +
+			"program is looked for.",
 	}
 	rulePathMissing = diag.Rule{
 		ID: "machine-path-missing", Severity: diag.SeverityError,
-		Summary:     "A server's working folder or script is not there",
-		Explanation: "The server cannot start. Cline says only \"Connection closed\", or blames the program with ENOENT when it is the folder that is missing.",
+		Summary: "A server's working folder or script is not there",
+		Explanation: "The server cannot start. Cline says only \"Connection closed\", " +
+			"or blames the program with ENOENT when it is the folder that is missing.",
 	}
 	ruleRelativePath = diag.Rule{
 		ID: "machine-relative-path", Severity: diag.SeverityWarning,
-		Summary:     "A relative path depends on where Cline happens to start",
-		Explanation: "Without an absolute `cwd`, a server starts in the folder of the Cline process. In an editor that is not the project. Set `cwd`, or write the absolute path.",
+		Summary: "A relative path depends on where Cline happens to start",
+		Explanation: "Without an absolute `cwd`, a server starts in the folder of the Cline process. " +
+			"In an editor that is not the project. Set `cwd`, or write the absolute path.",
 	}
 	ruleProxyBroken = diag.Rule{
 		ID: "machine-proxy-broken", Severity: diag.SeverityError, Fixable: true,
@@ -125,13 +136,15 @@ var (
 	}
 	ruleNotAtRoot = diag.Rule{
 		ID: "project-not-at-root", Severity: diag.SeverityNote,
-		Summary:     "Skills or servers lie in a package of the repository",
-		Explanation: "The CLI takes the top of the repository for the project, wherever it is started. An editor takes the folder that it opens.",
+		Summary: "Skills or servers lie in a package of the repository",
+		Explanation: "The CLI takes the top of the repository for the project, wherever it is started. " +
+			"An editor takes the folder that it opens.",
 	}
 	ruleShadowed = diag.Rule{
 		ID: "skill-shadowed", Severity: diag.SeverityWarning,
-		Summary:     "Another skill of the same name wins",
-		Explanation: "Cline loads one skill for each name. A global skill beats a project's, and a disabled winner still hides the others. Rename or remove one.",
+		Summary: "Another skill of the same name wins",
+		Explanation: "Cline loads one skill for each name. A global skill beats a project's, " +
+			"and a disabled winner still hides the others. Rename or remove one.",
 	}
 	ruleFolderSkipped = diag.Rule{
 		ID: "skill-folder-skipped", Severity: diag.SeverityWarning,

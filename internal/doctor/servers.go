@@ -56,7 +56,8 @@ func (x *exam) servers() []*server {
 			}
 			i := slices.IndexFunc(same, func(s *server) bool { return s.outer.SameLaunch(outer) && s.Disabled == outer.Disabled })
 			if i < 0 {
-				i, same = len(same), append(same, &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Repair{}})
+				i, same = len(same), append(same,
+					&server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Repair{}})
 				all, byName[entry.Name] = append(all, same[i]), same
 			}
 			same[i].files, same[i].hosts = append(same[i].files, file), same[i].hosts.Union(file.Hosts)
@@ -217,7 +218,8 @@ func (x *exam) checkPlainCredentials(s *server) {
 			values[name] = value
 		}
 	}
-	summary := fmt.Sprintf("Move the credentials of %q to the secret store, as %s", s.Name, strings.Join(slices.Sorted(maps.Keys(values)), ", "))
+	summary := fmt.Sprintf("Move the credentials of %q to the secret store, as %s", s.Name,
+		strings.Join(slices.Sorted(maps.Keys(values)), ", "))
 	repair := x.repairOf(s, stageCredentials, summary, servers.Change(s.Name, func(server *live.Entry) error {
 		if !server.SameLaunch(s.Server) {
 			return changedMeanwhile(s.files[0].Path)
@@ -227,9 +229,11 @@ func (x *exam) checkPlainCredentials(s *server) {
 	}))
 	if repair != nil {
 		repair.secrets = values
-		repair.Note = "The server then runs through clinectl's proxy. Earlier copies of the file remain in the history until: clinectl history clear"
+		repair.Note = "The server then runs through clinectl's proxy. Earlier copies of the file remain in the history until: clinectl " +
+			"history clear"
 	}
-	x.addFor(s, repair, rulePlainCredential, nil, "it holds "+diag.Count(len(values), "credential")+" in the clear", "move credentials to the secret store with: clinectl doctor --fix")
+	x.addFor(s, repair, rulePlainCredential, nil, "it holds "+diag.Count(len(values), "credential")+" in the clear",
+		"move credentials to the secret store with: clinectl doctor --fix")
 }
 
 // naming returns the batch that gives the credentials of this examination their names.

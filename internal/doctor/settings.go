@@ -138,12 +138,13 @@ func (x *exam) cutTail(path string, data []byte, plain bool) *Repair {
 	if _, found := leftoverTail(data); !found {
 		return nil
 	}
-	return &Repair{Summary: "Cut the leftover tail of " + x.Env.Short(path), stage: stageText, edits: []edit{{path: path, plain: plain, apply: func(data []byte) ([]byte, error) {
-		if start, found := leftoverTail(data); found {
-			return data[:start], nil
-		}
-		return data, nil
-	}}}}
+	return &Repair{Summary: "Cut the leftover tail of " + x.Env.Short(path), stage: stageText,
+		edits: []edit{{path: path, plain: plain, apply: func(data []byte) ([]byte, error) {
+			if start, found := leftoverTail(data); found {
+				return data[:start], nil
+			}
+			return data, nil
+		}}}}
 }
 
 func (x *exam) checkLock(file platform.SettingsFile) {
@@ -179,8 +180,10 @@ func (x *exam) checkPrivate(path string, holdsCredentials func() bool) {
 		return
 	}
 	mode := info.Mode().Perm() & private
-	x.offer(&Repair{Summary: fmt.Sprintf("Make %s private (mode %04o)", x.Env.Short(path), mode), stage: stageLaunch, changes: []store.Change{x.setMode(path, mode)}},
-		ruleOpenFile, nil, place{path: path}, fmt.Sprintf("the file holds credentials, and other users can read it (mode %04o)", info.Mode().Perm()),
+	x.offer(&Repair{Summary: fmt.Sprintf("Make %s private (mode %04o)", x.Env.Short(path), mode), stage: stageLaunch,
+		changes: []store.Change{x.setMode(path, mode)}},
+		ruleOpenFile, nil, place{path: path}, fmt.Sprintf("the file holds credentials, and other users can read it (mode %04o)",
+			info.Mode().Perm()),
 		"make it private with: "+diag.Shell("chmod", "600", path))
 }
 

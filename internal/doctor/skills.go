@@ -41,7 +41,8 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 	for _, dir := range x.Env.SkillDirs() {
 		entries, _ := os.ReadDir(dir.Path) // the inventory has the error
 		for _, entry := range entries {
-			if path := filepath.Join(dir.Path, entry.Name()); !seen[path] && (entry.IsDir() || entry.Type() == fs.ModeSymlink || skills.MayBeMisnamed(path) && isMisnamed(path)) {
+			if path := filepath.Join(dir.Path, entry.Name()); !seen[path] &&
+				(entry.IsDir() || entry.Type() == fs.ModeSymlink || skills.MayBeMisnamed(path) && isMisnamed(path)) {
 				suspects = append(suspects, path)
 			}
 		}
@@ -82,7 +83,8 @@ func (x *exam) checkPackages() {
 	const mostFolders = 2000
 	paths, complete := x.linter().NestedPaths(x.ctx, mostFolders)
 	for _, path := range paths {
-		x.add(ruleNotAtRoot, host.All, place{path: path}, "Cline's CLI reads only the repository's root, and an editor only the folder that it opens",
+		x.add(ruleNotAtRoot, host.All, place{path: path},
+			"Cline's CLI reads only the repository's root, and an editor only the folder that it opens",
 			"move it to the root, unless you open this package on its own; clinectl lint checks it either way")
 	}
 	if !complete {
@@ -132,11 +134,13 @@ func (x *exam) lintSkills(paths []string, listed map[string]bool) {
 func (x *exam) checkShadows(skill *skills.Installed) {
 	for _, shadow := range skill.Shadows() {
 		x.add(ruleShadowed, shadow.Hosts, place{path: skill.Path},
-			fmt.Sprintf("the skill %q is shadowed by %s, which Cline loads instead", skill.Name, x.Env.Short(shadow.Path)), "rename or remove one of them")
+			fmt.Sprintf("the skill %q is shadowed by %s, which Cline loads instead", skill.Name,
+				x.Env.Short(shadow.Path)), "rename or remove one of them")
 	}
 	if skill.Contested {
 		x.add(ruleShadowed, host.PicksSameNameByChance, place{path: skill.Path},
-			fmt.Sprintf("two skills in this folder are named %q, and which one the CLI loads is left to chance", skill.Name), "rename or remove one of them")
+			fmt.Sprintf("two skills in this folder are named %q, and which one the CLI loads is left to chance",
+				skill.Name), "rename or remove one of them")
 	}
 }
 
@@ -171,7 +175,9 @@ func (x *exam) checkUnreadFolders(inventory skills.Inventory) {
 		var names []string
 		for _, entry := range entries {
 			if platform.Exists(filepath.Join(dir, entry.Name(), host.SkillFileName)) &&
-				!slices.ContainsFunc(inventory.Skills, func(skill *skills.Installed) bool { return strings.EqualFold(skill.Folder, entry.Name()) }) {
+				!slices.ContainsFunc(inventory.Skills, func(skill *skills.Installed) bool {
+					return strings.EqualFold(skill.Folder, entry.Name())
+				}) {
 				names = append(names, entry.Name())
 			}
 		}

@@ -73,7 +73,9 @@ func (x *exam) checkStranded() {
 	}
 	known := x.Env.SettingsFiles()
 	for _, file := range x.unreadFiles() {
-		if !platform.Exists(file.path) || slices.ContainsFunc(known, func(f platform.SettingsFile) bool { return f.Exists && platform.SameFile(f.Path, file.path) }) {
+		if !platform.Exists(file.path) || slices.ContainsFunc(known, func(f platform.SettingsFile) bool {
+			return f.Exists && platform.SameFile(f.Path, file.path)
+		}) {
 			continue
 		}
 		stranded := slices.DeleteFunc(file.entries(), func(entry config.Entry) bool {
@@ -128,8 +130,10 @@ func (x *exam) checkFilesAgree() {
 				}
 			}
 			if missing != nil {
-				x.offer(x.copyServers(missing, source.Path, []*settingsFile{target}), ruleFilesDiffer, target.Hosts, place{path: target.Path},
-					fmt.Sprintf("this file lacks %s, which %s has", quoteNames(missing), x.Env.Short(source.Path)), "copy what is missing with: clinectl doctor --fix")
+				x.offer(x.copyServers(missing, source.Path, []*settingsFile{target}), ruleFilesDiffer, target.Hosts,
+					place{path: target.Path},
+					fmt.Sprintf("this file lacks %s, which %s has", quoteNames(missing),
+						x.Env.Short(source.Path)), "copy what is missing with: clinectl doctor --fix")
 			}
 		}
 	}
@@ -140,9 +144,11 @@ func (x *exam) checkSame(source *settingsFile, entry config.Entry, target *setti
 	if there.SameLaunch(here) && there.Disabled == here.Disabled {
 		return
 	}
-	how, hint := "starts or connects differently", "compare them with: "+diag.Shell("clinectl", "mcp", "show", entry.Name, "--target", target.Target)
+	how, hint := "starts or connects differently", "compare them with: "+
+		diag.Shell("clinectl", "mcp", "show", entry.Name, "--target", target.Target)
 	if there.SameLaunch(here) {
-		how, hint = "is switched the other way", "make them agree with mcp disable, or: "+diag.Shell("clinectl", "mcp", "enable", entry.Name)
+		how, hint = "is switched the other way", "make them agree with mcp disable, or: "+
+			diag.Shell("clinectl", "mcp", "enable", entry.Name)
 	}
 	x.add(ruleFilesDiffer, target.Hosts, target.at(own), fmt.Sprintf("server %q %s in %s", entry.Name, how, x.Env.Short(source.Path)), hint)
 }

@@ -67,14 +67,16 @@ func isNeeded(before string, r rune, after string) bool {
 	const zeroWidthSpace, nonJoiner, joiner = 0x200b, 0x200c, 0x200d
 	switch {
 	case isSelector(r):
-		return !isSelector(next) && (previous > unicode.MaxASCII || r < tagBase && strings.ContainsRune("#*0123456789", previous)) // as in a keycap
+		// as in a keycap
+		return !isSelector(next) && (previous > unicode.MaxASCII || r < tagBase && strings.ContainsRune("#*0123456789", previous))
 	case isTypographic(r):
 		return !Is(next) && (max(previous, next) > unicode.MaxASCII || !unicode.IsLetter(previous) || !unicode.IsLetter(next))
 	case r == joiner || r == nonJoiner:
 		return previous > unicode.MaxASCII && !Is(next)
 	case r == zeroWidthSpace:
 		// It keeps a code fence inside a code block from closing it, and marks words in Thai and its neighbours.
-		return !Is(next) && (next == '`' || previous == '`' || unicode.In(previous, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+		return !Is(next) && (next == '`' || previous == '`' ||
+			unicode.In(previous, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 	}
 	return false
 }

@@ -51,7 +51,8 @@ func uvx() grammar {
 	return grammar{
 		programs: []string{"uvx"}, registry: PyPI, clusters: true, separator: "@",
 		short: map[string]string{
-			"-w": "--with", "-c": "--constraints", "-b": "--build-constraints", "-i": "--index-url", "-f": "--find-links", "-U": "--upgrade",
+			"-w": "--with", "-c": "--constraints", "-b": "--build-constraints", "-i": "--index-url",
+			"-f": "--find-links", "-U": "--upgrade",
 			"-P": "--upgrade-package", "-C": "--config-setting", "-n": "--no-cache", "-p": "--python", "-q": "--quiet", "-v": "--verbose",
 		},
 		switches: `--isolated --no-env-file --lfs --no-index --upgrade --no-sources --reinstall --compile-bytecode --no-build-isolation
@@ -79,13 +80,15 @@ func containerEngine() grammar {
 	return grammar{
 		programs: []string{"docker", "podman"}, verbs: []string{"run", "container run"}, registry: OCI, engine: true, clusters: true,
 		short: map[string]string{
-			"-i": "--interactive", "-t": "--tty", "-d": "--detach", "-e": "--env", "-v": "--volume", "-p": "--publish", "-P": "--publish-all",
+			"-i": "--interactive", "-t": "--tty", "-d": "--detach", "-e": "--env", "-v": "--volume",
+			"-p": "--publish", "-P": "--publish-all",
 			"-q": "--quiet", "-u": "--user", "-w": "--workdir", "-m": "--memory", "-l": "--label", "-h": "--hostname", "-a": "--attach",
 			"-H": "--host", "-D": "--debug",
 		},
 		switches: `--interactive --tty --detach --rm --init --privileged --publish-all --quiet --read-only --sig-proxy --no-healthcheck
 			--oom-kill-disable --disable-content-trust --use-api-socket --debug --tls --tlsverify
-			--env-host --http-proxy --no-hosts --no-hostname --passwd --read-only-tmpfs --replace --rmi --tls-verify --unsetenv-all --remote`,
+			--env-host --http-proxy --no-hosts --no-hostname --passwd --read-only-tmpfs --replace --rmi --tls-verify
+			--unsetenv-all --remote`,
 		valued: `--env --env-file --volume --mount --tmpfs --volumes-from --publish --expose --name --network --net --network-alias
 			--add-host --dns --user --userns --group-add --workdir --memory --memory-swap --cpus --gpus --device --shm-size --pids-limit
 			--ulimit --label --hostname --attach --platform --pull --cap-add --cap-drop --security-opt --ipc --pid --restart --secret

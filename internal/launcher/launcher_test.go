@@ -81,7 +81,8 @@ func TestIsPinned(t *testing.T) {
 		},
 		false: {
 			"npx a", "npx a@latest", "npx a@1", "npx a@1.2", "npx a@1.2.x", "npx a@^1.2.3", "npx 'a@1.2.3 - 2'", "npx 'a@1.2.3||2.0.0'",
-			"npx github:a/b#main", "uvx a@latest", "uvx 'a==1.*'", "uvx 'a>=1'", "uvx a~=1.2", "docker run a", "docker run h:5000/a", "docker run a:1.2",
+			"npx github:a/b#main", "uvx a@latest", "uvx 'a==1.*'", "uvx 'a>=1'", "uvx a~=1.2", "docker run a",
+			"docker run h:5000/a", "docker run a:1.2",
 		},
 	} {
 		for _, text := range lines {
@@ -154,7 +155,8 @@ func checkPlaces(fail func(string, ...any), command string, args []string) {
 
 func TestWordsKnowTheirPlace(t *testing.T) {
 	commands := rapid.SampledFrom(strings.Fields("npx npm uvx pipx docker cmd pnpm dnx"))
-	words := rapid.SampledFrom(append(strings.Fields("run exec dlx /c npx -- - -y -p -it -e=A --from --package=b a a@1 @s/a a==1 h:1/a:2"), "", "npx a b"))
+	words := rapid.SampledFrom(append(strings.Fields("run exec dlx /c npx -- - -y -p -it -e=A --from --package=b a a@1 @s/a a==1 h:1/a:2"),
+		"", "npx a b"))
 	seeded.Check(t, func(t *rapid.T) {
 		checkPlaces(t.Fatalf, commands.Draw(t, "command"), rapid.SliceOfN(words, 0, 7).Draw(t, "args"))
 	})

@@ -67,7 +67,9 @@ func (g grammar) read(line *Line, argCount int) bool {
 func (g grammar) cutVerb(words []Word) (rest []Word, found bool) {
 	for _, verb := range g.verbs {
 		parts := strings.Fields(verb)
-		if len(words) >= len(parts) && slices.EqualFunc(words[:len(parts)], parts, func(w Word, part string) bool { return w.Text == part }) {
+		if len(words) >= len(parts) && slices.EqualFunc(words[:len(parts)], parts, func(w Word, part string) bool {
+			return w.Text == part
+		}) {
 			return words[len(parts):], true
 		}
 	}

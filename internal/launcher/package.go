@@ -98,7 +98,8 @@ func (p Package) IsLocal() bool {
 		}
 	}
 	// To npm, "user/repo" is on GitHub.
-	plainPath := !strings.ContainsAny(p.Text, ":@$") && (fileName().MatchString(p.Text) || p.Registry == PyPI && strings.Contains(p.Text, "/"))
+	plainPath := !strings.ContainsAny(p.Text, ":@$") &&
+		(fileName().MatchString(p.Text) || p.Registry == PyPI && strings.Contains(p.Text, "/"))
 	return plainPath || IsWindowsPath(p.Text)
 }
 

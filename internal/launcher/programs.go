@@ -17,7 +17,8 @@ func IsShell(command string) bool { return has(shells, ProgramName(command)) }
 // IsRunner reports whether a command is a well-known launcher, interpreter or build tool, which runs what its arguments name.
 func IsRunner(command string) bool {
 	name := withoutVersion(ProgramName(command))
-	return has("npx npm pnpx pnpm yarn bunx uvx pipx docker podman dnx go cargo dotnet", name) || has(interpreters, name) && !has(shells, name)
+	return has("npx npm pnpx pnpm yarn bunx uvx pipx docker podman dnx go cargo dotnet", name) ||
+		has(interpreters, name) && !has(shells, name)
 }
 
 // NeedsNode reports whether a command is a script that looks for node on PATH, even when it is started by its full path.
@@ -138,7 +139,8 @@ func (l Line) VariableRole(name string) Role {
 			return Source
 		}
 	}
-	for suffix := range strings.FieldsSeq("_YES _LOGLEVEL _UPDATE_NOTIFIER _FUND _AUDIT _OFFLINE _TIMEOUT TOKEN _USERNAME _PASSWORD _PROGRESS") {
+	for suffix := range strings.FieldsSeq("_YES _LOGLEVEL _UPDATE_NOTIFIER _FUND _AUDIT _OFFLINE _TIMEOUT TOKEN _USERNAME _PASSWORD " +
+		"_PROGRESS") {
 		if strings.HasSuffix(name, suffix) {
 			return Plain
 		}
@@ -148,5 +150,6 @@ func (l Line) VariableRole(name string) Role {
 
 // StartsAnother reports whether the program is known to run a command that its arguments name.
 func (l Line) StartsAnother() bool {
-	return has("env sudo xargs nohup nice timeout time exec start busybox corepack mise asdf volta fnm direnv poetry pdm conda make", l.Program)
+	return has("env sudo xargs nohup nice timeout time exec start busybox corepack mise asdf volta fnm direnv poetry pdm conda make",
+		l.Program)
 }

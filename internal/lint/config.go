@@ -142,7 +142,8 @@ func (c *Config) parse(data []byte, rules []diag.Rule) error {
 			const hint = "write a line such as this below it: skill-truncated: off"
 			return c.eachPair(value, hint, func(id, level *yaml.Node) error { return c.addRule(id, level, rules) })
 		}
-		return c.errorAt(key, suggest(key.Value, []string{"version", "hosts", "rules", "ignore", "servers"}, keysHint), "unknown key %q", key.Value)
+		return c.errorAt(key, suggest(key.Value, []string{"version", "hosts", "rules", "ignore", "servers"}, keysHint),
+			"unknown key %q", key.Value)
 	})
 }
 

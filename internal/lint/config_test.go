@@ -18,7 +18,8 @@ func loadConfig(t *testing.T, text string) (Linter, error) {
 }
 
 func TestConfigAsPeopleWriteIt(t *testing.T) {
-	for _, text := range []string{"hosts: [cli]", "\ufeff# ours\r\n\r\nHosts:\r\n  - CLI\r\nrules:\r\nignore:\r\n", "---\nversion: 1\nhosts: cli\n"} {
+	for _, text := range []string{"hosts: [cli]", "\ufeff# ours\r\n\r\nHosts:\r\n  - CLI\r\nrules:\r\nignore:\r\n",
+		"---\nversion: 1\nhosts: cli\n"} {
 		if linter, err := loadConfig(t, text); err != nil || !slices.Equal(linter.Config.Hosts, host.Set{host.CLI}) {
 			t.Errorf("%q: got %v, %v", text, linter.Config.Hosts, err)
 		}

@@ -30,7 +30,8 @@ func (l Linter) checkNamed(file Input) result {
 	}
 	switch {
 	case file.Kind == diag.KindSkill:
-		file.inSkill = isWithin(filepath.Dir(filepath.Dir(file.Path)), cmp.Or(l.Config.root, file.Path)) && l.isInSkill(filepath.Dir(file.Path))
+		file.inSkill = isWithin(filepath.Dir(filepath.Dir(file.Path)), cmp.Or(l.Config.root, file.Path)) &&
+			l.isInSkill(filepath.Dir(file.Path))
 	case file.Kind != "":
 	case file.Path == l.Config.path:
 		return result{path: file.Path} // it was checked as it was loaded

@@ -109,7 +109,8 @@ func (c compiler) resolve(reference string) (target gjson.Result, found bool) {
 	hasNames := strings.Contains(c.root.Raw, `"$id"`) || strings.Contains(c.root.Raw, `"$anchor"`)
 	pointer, isPointer := strings.CutPrefix(reference, "#/")
 	if !isPointer || pointer == "" {
-		return target, isPointer || hasNames || reference == "#" || reference == "" || strings.Contains(reference, "json-schema.org/draft-07/")
+		return target, isPointer || hasNames || reference == "#" || reference == "" ||
+			strings.Contains(reference, "json-schema.org/draft-07/")
 	}
 	target = c.root
 	for key := range strings.SplitSeq(pointer, "/") {

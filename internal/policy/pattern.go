@@ -48,7 +48,8 @@ func ParsePattern(text string) (Pattern, error) {
 
 func (p Pattern) matches(subject string) bool {
 	leavesProject := func(name string) bool {
-		return name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) || strings.HasPrefix(name, "~") || launcher.IsWindowsPath(name)
+		return name == ".." || strings.HasPrefix(name, "../") || path.IsAbs(name) || strings.HasPrefix(name, "~") ||
+			launcher.IsWindowsPath(name)
 	}
 	if p.kind == kindPath && leavesProject(subject) && !leavesProject(p.glob) {
 		return false
@@ -56,7 +57,8 @@ func (p Pattern) matches(subject string) bool {
 	return matchGlob(p.glob, subject)
 }
 
-// matchesURL reads the address as Cline's client does. A reference could hold any host or path, so it may stand only where that is harmless.
+// matchesURL reads the address as Cline's client does. A reference could hold any host or path, so it may stand only where that
+// is harmless.
 func (p Pattern) matchesURL(address string) bool {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme() != p.kind || !matchGlob(p.host, parsed.Host()) {

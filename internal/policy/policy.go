@@ -64,7 +64,8 @@ func (j *judgement) allows(kind, subject string) bool {
 // require reports what no pattern allows.
 func (j *judgement) require(kind, subject, verb string) {
 	if j.Allow != nil && !j.allows(kind, subject) {
-		j.breach(fmt.Sprintf("remove it, or add %q to servers.allow", kind+":"+redact.Text(subject)), "it "+verb+" %s, which is not allowed", subject)
+		j.breach(fmt.Sprintf("remove it, or add %q to servers.allow", kind+":"+redact.Text(subject)),
+			"it "+verb+" %s, which is not allowed", subject)
 	}
 }
 
@@ -116,7 +117,8 @@ func (j *judgement) misleads(role launcher.Role) bool {
 func (j *judgement) packages(line launcher.Line) {
 	for _, option := range line.Options {
 		if j.misleads(option.Role) {
-			j.breach("leave the option out; a registry belongs in each person's own settings", "its option %s can make other code run", option.Name)
+			j.breach("leave the option out; a registry belongs in each person's own settings", "its option %s can make other code run",
+				option.Name)
 		}
 	}
 	if line.Package.Text == "" {
@@ -140,7 +142,8 @@ func (j *judgement) packages(line launcher.Line) {
 	}
 	// Beside --package or --from, the launcher starts any program that it finds.
 	if command := line.Command.Text; command != "" && !isNamedAfter(command, line.Packages()) && !j.allows(kindCommand, command) {
-		j.breach(fmt.Sprintf("if it is one, add %q to servers.allow", kindCommand+":"+command), "%s may not be a program of its package", command)
+		j.breach(fmt.Sprintf("if it is one, add %q to servers.allow", kindCommand+":"+command), "%s may not be a program of its package",
+			command)
 	}
 	if _, isScript := line.Script(); !isScript && launcher.IsRunner(line.Package.Name) {
 		j.breach("give it a script, and no option before that", "it starts %s in a way that does not tell what runs", line.Package.Name)

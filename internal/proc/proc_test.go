@@ -71,7 +71,8 @@ func TestStreamsAndExit(t *testing.T) {
 	process := play(t.Context(), t, "echo")
 	_, _ = io.WriteString(process.Stdin, "hello\n")
 	output, err := io.ReadAll(process.Stdout)
-	if exit := process.Exit(); string(output) != "hello\n" || err != nil || exit.String() != "exit status 3" || process.Stderr() != "oops\n" {
+	if exit := process.Exit(); string(output) != "hello\n" || err != nil || exit.String() != "exit status 3" ||
+		process.Stderr() != "oops\n" {
 		t.Errorf("got %q, %v, %v, %q", output, err, exit, process.Stderr())
 	}
 }

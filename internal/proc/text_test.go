@@ -10,7 +10,8 @@ func TestTailIsBoundedAndStartsCleanly(t *testing.T) {
 	for _, piece := range []string{"token-1234567\n", "token-1234567 "} {
 		var kept tail
 		fmt.Fprint(&kept, strings.Repeat(piece, 10_000), "the end")
-		if got := strings.TrimSpace(kept.String()); len(got) > tailSize || !strings.HasPrefix(got, piece) || !strings.HasSuffix(got, "the end") {
+		if got := strings.TrimSpace(kept.String()); len(got) > tailSize || !strings.HasPrefix(got, piece) ||
+			!strings.HasSuffix(got, "the end") {
 			t.Errorf("kept %d bytes: %.30q", len(got), got)
 		}
 	}

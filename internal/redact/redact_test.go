@@ -51,8 +51,10 @@ func TestValueLeavesWhatIsNoCredential(t *testing.T) {
 }
 
 func TestArgs(t *testing.T) {
-	got := Args([]string{"--token", "abc", "--api-key=abc", "-e", "SECRET=a b", "-e", "TOKEN", "--header", "X-Key: a b", "--auth", "--port", "80", "--secret=x", "--env=PASS=a b", "-u", "me:pw", "-c", "TOKEN=abc srv"})
-	want := []string{"--token", Mask, "--api-key=" + Mask, "-e", "SECRET=" + Mask, "-e", "TOKEN", "--header", "X-Key: " + Mask, "--auth", "--port", "80", "--secret=" + Mask, "--env=PASS=" + Mask, "-u", "me:" + Mask, "-c", "TOKEN=" + Mask + " srv"}
+	got := Args([]string{"--token", "abc", "--api-key=abc", "-e", "SECRET=a b", "-e", "TOKEN", "--header", "X-Key: a b", "--auth", "--port",
+		"80", "--secret=x", "--env=PASS=a b", "-u", "me:pw", "-c", "TOKEN=abc srv"})
+	want := []string{"--token", Mask, "--api-key=" + Mask, "-e", "SECRET=" + Mask, "-e", "TOKEN", "--header", "X-Key: " + Mask, "--auth",
+		"--port", "80", "--secret=" + Mask, "--env=PASS=" + Mask, "-u", "me:" + Mask, "-c", "TOKEN=" + Mask + " srv"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
@@ -100,7 +102,8 @@ func TestKnownMasksWhatAValueHid(t *testing.T) {
 }
 
 func keepsLines(t *rapid.T) {
-	pieces := []string{`"`, `\`, "\n", "{", "}", "[", "]", ":", ",", "=", " ", "é", "token", `"oauth"`, `"key"`, "Bearer ", "://", "@", githubToken}
+	pieces := []string{`"`, `\`, "\n", "{", "}", "[", "]", ":", ",", "=", " ", "é", "token", `"oauth"`, `"key"`,
+		"Bearer ", "://", "@", githubToken}
 	text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 	for _, masked := range []string{JSON(text), Text(text)} {
 		if strings.Count(masked, "\n") != strings.Count(text, "\n") {

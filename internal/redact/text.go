@@ -12,9 +12,10 @@ var (
 	// In a web URL the user's part ends at any of / ? # \. Taking more would mask the real host.
 	webUserInfo = lazyPattern(`(?i)\b(?:http|ws)s?://(?:[^\s/?#\\:@"']*:([^\s/?#\\"']+)|([^\s/?#\\:@"']{16,}))@`)
 	// Database drivers take passwords with those characters, and MySQL's takes no scheme.
-	databaseUserInfo = lazyPattern(`(?i)\b(?:postgres|postgresql|mysql|mariadb|mssql|mongodb|rediss?|amqps?)(?:\+\w+)?://[^\s/:@"']*:(\d*[^\s"'/\d][^\s"']*|\d+)@|\w:([^\s"']+)@(?:tcp|unix)\(`)
-	otherUserInfo    = lazyPattern(`://[^\s/?#\\:@"']*:([^\s/?#\\"']+)@`)
-	flagValue        = lazyPattern(`(--[\w-]+)(?: +["']?|\\*", *\\*")(-?[^\s"'\\-][^\s"']*)`)
+	databaseUserInfo = lazyPattern(`(?i)\b(?:postgres|postgresql|mysql|mariadb|mssql|mongodb|rediss?|amqps?)(?:\+\w+)?://` +
+		`[^\s/:@"']*:(\d*[^\s"'/\d][^\s"']*|\d+)@|\w:([^\s"']+)@(?:tcp|unix)\(`)
+	otherUserInfo = lazyPattern(`://[^\s/?#\\:@"']*:([^\s/?#\\"']+)@`)
+	flagValue     = lazyPattern(`(--[\w-]+)(?: +["']?|\\*", *\\*")(-?[^\s"'\\-][^\s"']*)`)
 	// Backslashes before the quotes are those of JSON within a string.
 	assignment = lazyPattern(`([A-Za-z][\w.-]*)(?:\\*["'])?(=|[ \t]+=[ \t]+|:[ \t]*)` +
 		`(?:\\*"([^"\n]*?)\\*"|'([^'\n]*)'|((?i:bearer |basic |token )?[^\s"'&,;]+))`)

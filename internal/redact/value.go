@@ -124,10 +124,12 @@ func maskArg(previous, arg string) string {
 	if previous == "-c" && strings.Contains(arg, " ") { // a shell's script, in which a value ends at a space
 		return Value("", arg)
 	}
-	if user, password, found := strings.Cut(arg, ":"); found && (previous == "-u" || previous == "--user") && strings.Trim(password, "0123456789") != "" && isLiteral(password) {
+	if user, password, found := strings.Cut(arg, ":"); found && (previous == "-u" || previous == "--user") &&
+		strings.Trim(password, "0123456789") != "" && isLiteral(password) {
 		return user + ":" + Mask // as curl takes it; docker's is uid:gid
 	}
-	if flag, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(flag, "-") && !strings.Contains(flag, " ") && !isOption(flag, value) {
+	if flag, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(flag, "-") && !strings.Contains(flag, " ") &&
+		!isOption(flag, value) {
 		return flag + "=" + maskArg(flag, value)
 	}
 	if end := strings.IndexAny(arg, "=:"); end > 0 && !strings.ContainsAny(arg[:end], " /{") && !strings.HasPrefix(arg[end:], "://") {

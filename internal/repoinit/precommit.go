@@ -35,7 +35,8 @@ func parseHookConfig(data []byte) (*hookConfig, error) {
 		return nil, errors.New("it is not UTF-8, which pre-commit needs")
 	}
 	text := strings.TrimPrefix(string(data), bom)
-	c := &hookConfig{bom: string(data[:len(data)-len(text)]), lines: slices.Collect(strings.Lines(text)), newline: "\n", values: map[string]any{}}
+	c := &hookConfig{bom: string(data[:len(data)-len(text)]), lines: slices.Collect(strings.Lines(text)),
+		newline: "\n", values: map[string]any{}}
 	if len(c.lines) > 0 && strings.HasSuffix(c.lines[0], "\r\n") {
 		c.newline = "\r\n"
 	}

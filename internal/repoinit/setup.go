@@ -95,7 +95,8 @@ func (r Repository) Plan(ctx context.Context, o Options) Plan {
 		var found bool
 		if o.Origin.Rev, found = headOf(ctx, o.Origin.URL); !found {
 			o.Origin.Rev = "HEAD"
-			p.Next = append(p.Next, "Pin clinectl: git could not read "+o.Origin.URL+", so the revision is HEAD. Replace it with a tag or commit.")
+			p.Next = append(p.Next, "Pin clinectl: git could not read "+o.Origin.URL+
+				", so the revision is HEAD. Replace it with a tag or commit.")
 		}
 	}
 	if o.Origin.URL != "" && (o.Hook != "" && r.HasHook || o.CI && r.HasCI) {
@@ -123,7 +124,8 @@ func (r Repository) Plan(ctx context.Context, o Options) Plan {
 // CheckLinks refuses a repository in which a file that o would write lies behind a link that leads out of it.
 func (r Repository) CheckLinks(o Options) error {
 	paths := []string{r.path(project.FileName)}
-	for name, written := range map[string]bool{skillsDir: o.Skill != "", hookFile: o.Hook != "" && !r.HasHook, workflowFile: o.CI && !r.HasCI} {
+	for name, written := range map[string]bool{skillsDir: o.Skill != "", hookFile: o.Hook != "" && !r.HasHook, workflowFile: o.CI &&
+		!r.HasCI} {
 		if written {
 			paths = append(paths, r.path(name))
 		}
@@ -158,7 +160,8 @@ func (r Repository) addHook(item string) store.Change {
 		}
 		switch {
 		case errors.Is(err, errLayout):
-			return nil, diag.Refuse("cannot add the hook to %s: %w; nothing was changed. The item for its repos is:\n%s", path, err, listItem("- ", item)).
+			return nil, diag.Refuse("cannot add the hook to %s: %w; nothing was changed. The item for its repos is:\n%s", path,
+				err, listItem("- ", item)).
 				WithHint("add that by hand, then run the command again")
 		case err != nil:
 			return nil, diag.Refuse("cannot add the hook to %s: %w; nothing was changed", path, err).

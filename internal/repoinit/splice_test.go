@@ -94,7 +94,8 @@ func TestWithRepoOnlyInserts(t *testing.T) {
 		dash := pick("- ", "  - ", "-   ", "    -  ")
 		text := pick("", "---\n") + noise() + pick("", "exclude: '^x'\n") + pick("repos:\n", "\"repos\": # all\n")
 		for range rapid.IntRange(0, 3).Draw(t, "items") {
-			text += noise() + listItem(dash, pick("repo: a\n", "repo: b\nhooks:\n- id: c\n  args: [\n    d]\n", "repo: e\nexclude: |\n  (?x)\n  # f\n"))
+			text += noise() + listItem(dash,
+				pick("repo: a\n", "repo: b\nhooks:\n- id: c\n  args: [\n    d]\n", "repo: e\nexclude: |\n  (?x)\n  # f\n"))
 		}
 		text += noise() + pick("", "ci:\n  skip: [a]\n") + noise()
 		text = pick("", bom) + strings.ReplaceAll(text, "\n", pick("\n", "\r\n"))
@@ -114,7 +115,8 @@ func TestWithRepoOnlyInserts(t *testing.T) {
 }
 
 func FuzzWithRepo(f *testing.F) {
-	for _, seed := range []string{"", "repos: []", "repos: ~\na: 1", "repos:\r- a\r", "repos:\u2028- a\u2028b: [c]", "{repos: [a]}", "<<: {repos: [a]}"} {
+	for _, seed := range []string{"", "repos: []", "repos: ~\na: 1", "repos:\r- a\r", "repos:\u2028- a\u2028b: [c]",
+		"{repos: [a]}", "<<: {repos: [a]}"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -64,12 +64,14 @@ func (s Store) parseIndex(data []byte) (index, error) {
 			WithHint("repair it, or move it away and set each secret again with: clinectl secret set NAME")
 	}
 	if parsed.Version != indexVersion {
-		return index{}, diag.Fail("cannot read %s: its format is version %d, and this clinectl reads version %d", s.Path(), parsed.Version, indexVersion).
+		return index{}, diag.Fail("cannot read %s: its format is version %d, and this clinectl reads version %d", s.Path(),
+			parsed.Version, indexVersion).
 			WithHint("upgrade clinectl")
 	}
 	for name, stored := range parsed.Secrets {
 		if stored.Backend != Keychain && stored.Backend != File {
-			return index{}, diag.Fail(`cannot read %s: the "store" of %q is neither keychain nor file`, s.Path(), name).WithHint("correct it, or delete that secret's lines")
+			return index{}, diag.Fail(`cannot read %s: the "store" of %q is neither keychain nor file`, s.Path(), name).
+				WithHint("correct it, or delete that secret's lines")
 		}
 	}
 	if parsed.Secrets == nil {

@@ -27,8 +27,9 @@ func TestExtract(t *testing.T) {
 	const commit = "9fceb02d0ae598e95dc970b74767f19372d61af8"
 	before := config.Server{
 		Name: "my db", URL: "https://example.com/mcp?team=a&api_key=p1",
-		Args:    []string{"--token", "p2", "--password=p3", "postgres://me:p4@db/x", "--header", "X-Api-Key: p5", "--rev", commit},
-		Env:     map[string]string{"API_KEY": "p6\nsecond line", "REGION": "eu", "OLD_TOKEN": "${secret:kept}", "DB": "pg://me:p7@${env:HOST}"},
+		Args: []string{"--token", "p2", "--password=p3", "postgres://me:p4@db/x", "--header", "X-Api-Key: p5", "--rev", commit},
+		Env: map[string]string{"API_KEY": "p6\nsecond line", "REGION": "eu", "OLD_TOKEN": "${secret:kept}",
+			"DB": "pg://me:p7@${env:HOST}"},
 		Headers: map[string]string{"Authorization": "Bearer p8"},
 	}
 	after, values := Extract(before, "my-db.API_KEY")
@@ -102,7 +103,8 @@ func TestAFileThatCannotBeReadIsNeitherQuotedNorReplaced(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := store.Set(t.Context(), "b", "value")
-		if kept, _ := os.ReadFile(store.Path()); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter") || string(kept) != content {
+		if kept, _ := os.ReadFile(store.Path()); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter") || string(kept) != content {
 			t.Errorf("got %v, and %s", err, kept)
 		}
 	}

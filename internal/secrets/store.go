@@ -81,7 +81,8 @@ func NotSet(names ...string) *diag.Error {
 	if len(names) == 1 {
 		return diag.Refuse("the secret %s is not set", names[0]).WithHint("set it with: %s", commands[0])
 	}
-	return diag.Refuse("the secrets %s are not set", strings.Join(names, ", ")).WithHint("set them with: %s", strings.Join(commands, " && "))
+	return diag.Refuse("the secrets %s are not set", strings.Join(names, ", ")).
+		WithHint("set them with: %s", strings.Join(commands, " && "))
 }
 
 // Get returns a secret's value.
@@ -152,9 +153,11 @@ func validate(name, value string) error {
 		return diag.Refuse("the value is empty; nothing was stored").
 			WithHint("type it at the prompt, or pipe it in: %s", diag.UserShell().FromFile("clinectl secret set NAME", "FILE"))
 	case len(value) > maxValueSize:
-		return diag.Fail("the value is over the limit of %d KiB; nothing was stored", maxValueSize>>10).WithHint("keep it in a file, and give the server that file's path")
+		return diag.Fail("the value is over the limit of %d KiB; nothing was stored", maxValueSize>>10).
+			WithHint("keep it in a file, and give the server that file's path")
 	case !utf8.ValidString(value) || strings.Contains(value, "\x00"):
-		return diag.Refuse("the value is not UTF-8 text; nothing was stored").WithHint("save it as UTF-8, or encode it in a form that the server reads, such as base64")
+		return diag.Refuse("the value is not UTF-8 text; nothing was stored").
+			WithHint("save it as UTF-8, or encode it in a form that the server reads, such as base64")
 	}
 	return ValidateName(name)
 }
@@ -194,7 +197,8 @@ func (s Store) choose(ctx context.Context) (backend Backend, bus string, err err
 	case wanted == File:
 		return File, "", nil
 	case wanted != "" && wanted != Keychain:
-		return "", "", diag.Usage("%s is %q, not keychain or file", BackendVariable, wanted).WithHint("unset it to use the keychain where there is one")
+		return "", "", diag.Usage("%s is %q, not keychain or file", BackendVariable, wanted).
+			WithHint("unset it to use the keychain where there is one")
 	case !UsesBus(s.Env):
 		return Keychain, "", nil
 	}
@@ -214,8 +218,9 @@ func (s Store) keychain(recordedBus string) keychain {
 	if s.Attended {
 		chain.wait = 2 * time.Minute
 	}
-	chain.buses = slices.DeleteFunc([]string{s.Env.Get(BusVariable), s.EditorBus, recordedBus, runtimeBus(s.Env)}, func(address string) bool {
-		return !strings.HasPrefix(address, "unix:")
-	})
+	chain.buses = slices.DeleteFunc([]string{s.Env.Get(BusVariable), s.EditorBus, recordedBus, runtimeBus(s.Env)},
+		func(address string) bool {
+			return !strings.HasPrefix(address, "unix:")
+		})
 	return chain
 }

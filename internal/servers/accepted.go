@@ -47,7 +47,8 @@ func acceptedTools(env platform.Env, files live.Files, name string) (tools tools
 		return nil, false, nil
 	}
 	var record acceptedRecord
-	if _, tooDeep := config.TooDeep(data); err != nil || tooDeep || json.Unmarshal(data, &record) != nil || record.Version != acceptedVersion {
+	if _, tooDeep := config.TooDeep(data); err != nil || tooDeep || json.Unmarshal(data, &record) != nil ||
+		record.Version != acceptedVersion {
 		return nil, false, fmt.Errorf("the record of the accepted tools, %s, is damaged or from a later clinectl", path)
 	}
 	for _, name := range slices.Sorted(maps.Keys(record.Tools)) {

@@ -48,7 +48,9 @@ func (r Road) Approve(ctx context.Context, opts ApproveOptions) (Approved, error
 	revokeAll := opts.Revoke && !opts.ReadOnly && len(opts.Tools) == 0
 	change := func(server *config.Server) error { //nolint:unparam // The editors take a change that may fail.
 		if opts.Revoke {
-			server.AutoApprove = slices.DeleteFunc(server.AutoApprove, func(tool string) bool { return revokeAll || slices.Contains(tools, tool) })
+			server.AutoApprove = slices.DeleteFunc(server.AutoApprove, func(tool string) bool {
+				return revokeAll || slices.Contains(tools, tool)
+			})
 		} else {
 			server.Approve(tools...)
 		}

@@ -30,7 +30,8 @@ func (r Road) confirmLifting(ctx context.Context, name string, old, now wrap.Opt
 		return nil
 	}
 	slices.Sort(lifted)
-	r.Person.Warn(fmt.Sprintf("this lifts a filter of %s: %s", name, strings.Join(lifted, " ")), "to keep it, give it again beside the new one")
+	r.Person.Warn(fmt.Sprintf("this lifts a filter of %s: %s", name, strings.Join(lifted, " ")),
+		"to keep it, give it again beside the new one")
 	if !r.Person.CanAsk() || r.DryRun {
 		return nil
 	}
@@ -84,7 +85,8 @@ func (r Road) PickTools(ctx context.Context, entry live.Entry, tools toolset.Lis
 	for i, tool := range tools {
 		costs[i] = tool.Tokens(entry.Name)
 		menu.Options = append(menu.Options, ui.Option{
-			Label: tool.Name(), Detail: fmt.Sprintf("%5d  %s", costs[i], redact.Text(tool.Description())), Ticked: entry.Proxy.Allows(tool.Name()),
+			Label: tool.Name(), Detail: fmt.Sprintf("%5d  %s", costs[i],
+				redact.Text(tool.Description())), Ticked: entry.Proxy.Allows(tool.Name()),
 		})
 	}
 	menu.Total = func(ticked []int) string {

@@ -24,7 +24,8 @@ func RecordFolder(env platform.Env, server *config.Server) error {
 			return diag.Refuse("the working folder %s does not exist", server.Cwd).WithHint("create it, or give --cwd another")
 		}
 	}
-	if isRelativePath(server.Command) && platform.Exists(env.Abs(server.Command)) && !platform.Exists(filepath.Join(cmp.Or(server.Cwd, os.DevNull), server.Command)) {
+	if isRelativePath(server.Command) && platform.Exists(env.Abs(server.Command)) &&
+		!platform.Exists(filepath.Join(cmp.Or(server.Cwd, os.DevNull), server.Command)) {
 		server.Command = env.Abs(server.Command)
 	}
 	if server.Cwd == "" && needsFolder(env, *server) {
@@ -58,7 +59,8 @@ func needsFolder(env platform.Env, server config.Server) bool {
 				return true
 			}
 		}
-		if namesLocalFile(env, arg) || i > 0 && server.Args[i-1] == "-c" && slices.ContainsFunc(strings.Fields(arg), func(word string) bool { return namesLocalFile(env, word) }) {
+		if namesLocalFile(env, arg) || i > 0 && server.Args[i-1] == "-c" &&
+			slices.ContainsFunc(strings.Fields(arg), func(word string) bool { return namesLocalFile(env, word) }) {
 			return true
 		}
 	}

@@ -19,7 +19,8 @@ func TestRecordFolder(t *testing.T) {
 	}
 	env := platform.Env{OS: runtime.GOOS, Dir: dir}
 	for line, recordsFolder := range map[string]bool{
-		"npx tsx src/index.ts": true, "x --config=notes.py": true, "x .": true, "x src": true, "fastmcp run notes.py:app": true, "python -m notes": true, "npm start --silent": true,
+		"npx tsx src/index.ts": true, "x --config=notes.py": true, "x .": true, "x src": true, "fastmcp run notes.py:app": true,
+		"python -m notes": true, "npm start --silent": true,
 		"npx -y @example/src": false, "x docs": false, "python -m other": false, "uv run thing": false, "./bin/server": false,
 	} {
 		words := strings.Fields(line)

@@ -99,7 +99,8 @@ func (r Road) placeImportSecrets(ctx context.Context, request *Request, drafts [
 		drafts[i], unused = PlaceSecrets(d, texts), slices.DeleteFunc(unused, func(key string) bool { return slices.Contains(own, key) })
 	}
 	if len(unused) > 0 {
-		return diag.Usage("no server to import has a variable, header or option named %q", unused[0]).WithHint("choose one server with --only")
+		return diag.Usage("no server to import has a variable, header or option named %q", unused[0]).
+			WithHint("choose one server with --only")
 	}
 	return nil
 }

@@ -53,7 +53,8 @@ func (r Road) readImport(ctx context.Context, source, format string) (importer.I
 	case errors.Is(err, fs.ErrNotExist) && unknown != nil && !strings.ContainsAny(source, `./\`):
 		return importer.Import{}, unknown
 	case err != nil:
-		return importer.Import{}, diag.Fail("cannot read %s: %w", path, platform.Cause(err)).WithHint("name a file, a client, or - for stdin")
+		return importer.Import{}, diag.Fail("cannot read %s: %w", path, platform.Cause(err)).
+			WithHint("name a file, a client, or - for stdin")
 	}
 	return importer.Parse(r.Env, path, data, client)
 }

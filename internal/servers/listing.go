@@ -45,7 +45,8 @@ func (r Road) fromListing(ctx context.Context, request *Request, opts AddOptions
 }
 
 // customise lays the command line over a listing.
-func (r Road) customise(ctx context.Context, request *Request, listing catalog.Listing, given config.Server, keys []string) (draft.Draft, error) {
+func (r Road) customise(ctx context.Context, request *Request, listing catalog.Listing, given config.Server, keys []string) (draft.Draft,
+	error) {
 	listed, err := listing.Draft(given.Type)
 	if err != nil {
 		return listed, err
@@ -62,7 +63,8 @@ func (r Road) customise(ctx context.Context, request *Request, listing catalog.L
 	}
 	request.Hidden = append(listed.Secrets(given.Env), listed.Secrets(given.Headers)...)
 	if request.Scope == Project && len(request.Hidden) > 0 {
-		return listed, diag.Refuse("%s calls a value that you gave secret, and the project's file is for committing; nothing was written", listing.ID).
+		return listed, diag.Refuse("%s calls a value that you gave secret, and the project's file is for committing; nothing was written",
+			listing.ID).
 			WithHint("give it with --secret NAME in place of -e or --header")
 	}
 	return catalog.Customize(listed, given), nil
@@ -78,7 +80,8 @@ func (r Road) showListing(d draft.Draft, server config.Server, request *Request)
 	r.Person.Report(d.Findings)
 	// Once saved, nothing tells such a value from other settings.
 	if shown := server.Masked(); !shown.MapText(masker(request.Hidden)).SameLaunch(shown) {
-		r.Person.Warn("a value that the listing calls secret goes into the settings as plain text, where show, export and diffs will print it",
+		r.Person.Warn("a value that the listing calls secret goes into the settings as plain text, where show, "+
+			"export and diffs will print it",
 			"--secret NAME in place of -e keeps it out")
 	}
 }

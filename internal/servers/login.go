@@ -57,7 +57,9 @@ func (r Road) Login(ctx context.Context, opts LoginOptions) (Result, error) {
 	if !byProxy {
 		edit.onlyFor = host.KeepsLoginInEntry
 	}
-	return r.Save(ctx, Request{Edits: []Edit{edit}, Hidden: slices.DeleteFunc(grant.Credentials(), func(value string) bool { return value == "" })})
+	return r.Save(ctx, Request{Edits: []Edit{edit}, Hidden: slices.DeleteFunc(grant.Credentials(), func(value string) bool {
+		return value == ""
+	})})
 }
 
 func (r Road) loginRequest(ctx context.Context, entry live.Entry, opts LoginOptions) (login.Request, error) {
@@ -109,7 +111,8 @@ func explainLogin(name string, err error) error {
 	case errors.Is(err, login.ErrNoLogin):
 		return refused.WithHint("if it wants a key, give that with: clinectl mcp set %s --secret Authorization", name)
 	case errors.Is(err, login.ErrNeedsClient):
-		return refused.WithHint("register an app with the redirect address %s, then: clinectl mcp login %s --client-id ID", login.UsualRedirect, name)
+		return refused.WithHint("register an app with the redirect address %s, then: clinectl mcp login %s --client-id ID",
+			login.UsualRedirect, name)
 	}
 	return refused.WithHint("try again with: clinectl mcp login %s", name)
 }

@@ -107,7 +107,8 @@ func (plan *Plan) takeSwitches() []store.Change {
 		switch {
 		case plan.Scope != Local || isOwn:
 			return false
-		case edit.remove && isSet, isSet && on != edit.enables && (edit.enables || edit.disables) && global.Server().Disabled == edit.disables:
+		case edit.remove && isSet, isSet && on != edit.enables && (edit.enables || edit.disables) &&
+			global.Server().Disabled == edit.disables:
 			wanted[edit.Name] = nil // it follows the global switch again
 		case isGlobal && (edit.enables || edit.disables):
 			wanted[edit.Name], plan.switched = new(edit.enables), append(plan.switched, edit.Name)

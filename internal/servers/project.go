@@ -157,7 +157,9 @@ func (r Road) planSync(
 // passesOver reports whether the sync leaves the entry of this name in this file to another project.
 func (s *syncPlan) passesOver(file live.File, name string) bool {
 	return s != nil && !file.Hosts.Overlaps(host.TellsProject) &&
-		slices.ContainsFunc(s.ready, func(it project.Item) bool { return it.Name == name && it.Occupant != "" && it.State != project.Clash })
+		slices.ContainsFunc(s.ready, func(it project.Item) bool {
+			return it.Name == name && it.Occupant != "" && it.State != project.Clash
+		})
 }
 
 // reach returns the items as they stand after the sync, as far as Reach looks at them.

@@ -34,8 +34,9 @@ var (
 	}
 	ruleLookupFailed = diag.Rule{
 		ID: "server-lookup-failed", Severity: diag.SeverityError,
-		Summary:     "The versions of a server's package cannot be looked up",
-		Explanation: "clinectl asks through npm, uv or pip with your own settings, or the index that the entry names. Other servers are not held up.",
+		Summary: "The versions of a server's package cannot be looked up",
+		Explanation: "clinectl asks through npm, uv or pip with your own settings, or the index that the entry names. " +
+			"Other servers are not held up.",
 	}
 	ruleUpdateFailed = diag.Rule{
 		ID: "server-update-failed", Severity: diag.SeverityError,

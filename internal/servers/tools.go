@@ -33,7 +33,8 @@ func (c Cost) Findings() []diag.Finding {
 	if c.Tokens < manyTokens && c.Tools < manyTools {
 		return nil
 	}
-	message := fmt.Sprintf("the model gets %s here, about %s tokens with every request", diag.Count(c.Tools, "tool"), humanize.Comma(int64(c.Tokens)))
+	message := fmt.Sprintf("the model gets %s here, about %s tokens with every request", diag.Count(c.Tools, "tool"),
+		humanize.Comma(int64(c.Tokens)))
 	return []diag.Finding{ruleCostly.Finding(nil, message, "see what would save most with: clinectl context")}
 }
 
@@ -76,7 +77,8 @@ func (r Road) List(ctx context.Context, entries []live.Entry) ([]probe.Result, e
 	for i, entry := range entries {
 		group.Go(func() error {
 			started := candidate{Server: entry.Server, login: entry.Login, hosts: host.RunsInShell}
-			if outer, err := wrap.Outer(r.Env, wrap.Spec{Server: entry.Server, Options: wrap.Options{Login: entry.Proxy.Login}}); err == nil &&
+			if outer, err := wrap.Outer(r.Env,
+				wrap.Spec{Server: entry.Server, Options: wrap.Options{Login: entry.Proxy.Login}}); err == nil &&
 				entry.Wrapped && !entry.Login.HasTokens() {
 				started.Server = outer
 			}

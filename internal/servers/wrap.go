@@ -253,7 +253,8 @@ func (r Road) wrapFindings(files live.Files, w wrapping) ([]diag.Finding, error)
 	case w.started.Listing != nil:
 		return unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), w.started.Listing.Tools.Names()), nil
 	case w.started.Name != "" && w.now.Proxy.OnDemand:
-		r.Person.Warn(name+" did not list its tools, so it starts with every task until it does", "see why with: clinectl mcp verify "+diag.Shell(name))
+		r.Person.Warn(name+" did not list its tools, so it starts with every task until it does",
+			"see why with: clinectl mcp verify "+diag.Shell(name))
 	}
 	return nil, nil
 }
@@ -287,14 +288,16 @@ func (r Road) unwrapEdit(ctx context.Context, old live.Entry, isScoped bool, sel
 	case stays:
 		r.say("%s loses your options, and stays with the proxy, which it needs.", old.Name)
 	case len(names) > 0 && selection.Scope != Project:
-		r.Person.Warn(fmt.Sprintf("only the proxy resolves secrets, so %s now gets the reference to %s as plain text", old.Name, strings.Join(names, ", ")),
+		r.Person.Warn(fmt.Sprintf("only the proxy resolves secrets, so %s now gets the reference to %s as plain text", old.Name,
+			strings.Join(names, ", ")),
 			"wrap it again with: clinectl mcp wrap "+diag.Shell(old.Name))
 	}
 	if old.Proxy.Login != "" && !stays {
 		if grant, err := r.grantOf(ctx, old); err == nil {
 			state = grant.ForEntry()
 		} else {
-			r.Person.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err), "clinectl mcp login "+diag.Shell(old.Name))
+			r.Person.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err),
+				"clinectl mcp login "+diag.Shell(old.Name))
 		}
 	}
 	return Change(old.Name, func(entry *live.Entry) error {

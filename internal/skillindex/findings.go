@@ -17,7 +17,8 @@ var (
 	ruleStale = diag.Rule{
 		ID: "skill-index-stale", Severity: diag.SeverityError, Fixable: true,
 		Summary: "The skill index does not match the skills",
-		Explanation: "The model is told of a skill that is gone, or not of one that is there. clinectl's own commands keep the index in step; " +
+		Explanation: "The model is told of a skill that is gone, or not of one that is there. " +
+			"clinectl's own commands keep the index in step; " +
 			"after a change by hand, `clinectl skill index` or `clinectl lint --fix` renews it.",
 	}
 	ruleMissing = diag.Rule{
@@ -57,7 +58,8 @@ func (x Index) Missing() []diag.Finding {
 	if len(needing) == 0 {
 		return nil
 	}
-	message := fmt.Sprintf("the model is not told the folder of %s, which it needs to read long ones and open their files", diag.Count(len(needing), "skill"))
+	message := fmt.Sprintf("the model is not told the folder of %s, which it needs to read long ones and open their files",
+		diag.Count(len(needing), "skill"))
 	return []diag.Finding{ruleMissing.Finding(host.SDK.Names(), message, "tell it with: "+x.Command())}
 }
 

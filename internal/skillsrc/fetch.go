@@ -91,7 +91,8 @@ func (f *Fetcher) gitSnapshot(ctx context.Context, source Source) (snapshot, err
 	if !isLocal(url) {
 		defer f.Progress("Fetching " + source.String())()
 	} else if url, prefix = enclosingRepository(url); url == "" {
-		return snapshot{}, diag.Refuse("%s is not in a git repository, so it has no %s", source, source.Ref).WithHint("give a clone, or its URL")
+		return snapshot{}, diag.Refuse("%s is not in a git repository, so it has no %s", source, source.Ref).
+			WithHint("give a clone, or its URL")
 	}
 	repo, err := f.tempRepository(ctx)
 	if err != nil {
@@ -124,7 +125,8 @@ func fetchError(source Source, err error) error {
 }
 
 func isBare(dir string) bool {
-	return platform.Exists(filepath.Join(dir, "HEAD")) && platform.Exists(filepath.Join(dir, "objects")) && platform.Exists(filepath.Join(dir, "refs"))
+	return platform.Exists(filepath.Join(dir, "HEAD")) && platform.Exists(filepath.Join(dir, "objects")) &&
+		platform.Exists(filepath.Join(dir, "refs"))
 }
 
 // enclosingRepository returns the repository that holds a folder, or "", and the folder's path in it.

@@ -18,9 +18,11 @@ func TestTreeRefusesWhatCouldLeaveItsFolder(t *testing.T) {
 		name, link string
 		ok         bool
 	}{
-		{"docs/a.md", "", true}, {".gitignore", "", true}, {"docs/up", "../SKILL.md", true}, {"docs/top", "..", true}, {"a", "./docs/a.md", true},
+		{"docs/a.md", "", true}, {".gitignore", "", true}, {"docs/up", "../SKILL.md", true}, {"docs/top", "..", true}, {"a", "./docs/a.md",
+			true},
 		{"../a", "", false}, {`..\a`, "", false}, {"x/.GIT/config", "", false},
-		{"a", "..", false}, {"docs/a", "../../s/SKILL.md", false}, {"a", "/a", false}, {"a", `C:\a`, false}, {"a", "docs/top/..", false}, {"SKILL.md", "a.md", false},
+		{"a", "..", false}, {"docs/a", "../../s/SKILL.md", false}, {"a", "/a", false}, {"a", `C:\a`, false}, {"a", "docs/top/..",
+			false}, {"SKILL.md", "a.md", false},
 	} {
 		files := map[string]entry{"s/SKILL.md": {mode: 0o644}, "s/" + test.name: {mode: 0o644}}
 		if test.link != "" {
@@ -44,7 +46,8 @@ func TestFetchAnOldCommitFromAPlainWebServer(t *testing.T) {
 	dir := t.TempDir()
 	vars := append(gitVars(testutil.HomeEnv(t.TempDir()), false), "GIT_CONFIG_NOSYSTEM=1", "no_proxy=*")
 	git := func(args ...string) string {
-		out, err := runGit(t.Context(), vars, "", append([]string{"-C", dir, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+		out, err := runGit(t.Context(), vars, "",
+			append([]string{"-C", dir, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -75,8 +78,10 @@ func TestFetchAnOldCommitFromAPlainWebServer(t *testing.T) {
 }
 
 func TestPickPrefersTheCopyNearerTheTopAndDoesNotGuess(t *testing.T) {
-	offers := Offers{{Name: "a", Path: "skills/a"}, {Name: "a", Path: "plugins/x/a"}, {Name: "b", Path: "x/b"}, {Name: "b", Path: "y/b"}, {Name: "c", Path: "see"}}
-	for wanted, path := range map[string]string{"a": "skills/a", "A a": "skills/a", "y/b/": "y/b", "see": "see", "b": "", "x/b y/b": "", "d": ""} {
+	offers := Offers{{Name: "a", Path: "skills/a"}, {Name: "a", Path: "plugins/x/a"}, {Name: "b", Path: "x/b"}, {Name: "b", Path: "y/b"},
+		{Name: "c", Path: "see"}}
+	for wanted, path := range map[string]string{"a": "skills/a", "A a": "skills/a", "y/b/": "y/b", "see": "see",
+		"b": "", "x/b y/b": "", "d": ""} {
 		picked, err := offers.Pick(strings.Fields(wanted))
 		if (err != nil) != (path == "") || err == nil && (len(picked) != 1 || picked[0].Path != path) {
 			t.Errorf("%s: %v, %v", wanted, picked, err)

@@ -51,7 +51,8 @@ func TestWhatCountsAsAnEdit(t *testing.T) {
 		{"Read", "disabled: true\nRead", true},
 		{"---\n#", "\n---\n#", true},
 	} {
-		if found := fingerprint(sampleFolder, sampleTree(strings.ReplaceAll(sampleSkill, test.old, test.replacement))); found.matches(pinned) == test.edit {
+		if found := fingerprint(sampleFolder,
+			sampleTree(strings.ReplaceAll(sampleSkill, test.old, test.replacement))); found.matches(pinned) == test.edit {
 			t.Errorf("%q to %q: want edit %v", test.old, test.replacement, test.edit)
 		}
 	}

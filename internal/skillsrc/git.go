@@ -121,7 +121,8 @@ func (r repository) ignored(ctx context.Context, root, folder string, names []st
 	}
 	r.vars = append(slices.Clone(r.vars), "GIT_INDEX_FILE="+filepath.Join(own, "index"))
 	// Git exits 1 if there are none.
-	out, _ := r.git(ctx, strings.Join(names, "\x00"), "--work-tree="+root, "-C", filepath.Join(root, folder), "check-ignore", "-z", "--stdin")
+	out, _ := r.git(ctx, strings.Join(names, "\x00"), "--work-tree="+root, "-C", filepath.Join(root, folder),
+		"check-ignore", "-z", "--stdin")
 	return strings.Split(string(out), "\x00")
 }
 
@@ -143,7 +144,8 @@ func (r repository) fetch(ctx context.Context, url, ref string) (string, error) 
 	} else if !needsHistory(ref, err) {
 		return "", err
 	}
-	if _, err := r.git(ctx, "", "fetch", "--quiet", "--update-shallow", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"); err != nil {
+	if _, err := r.git(ctx, "", "fetch", "--quiet", "--update-shallow", "--", url, "+refs/heads/*:refs/heads/*",
+		"+refs/tags/*:refs/tags/*"); err != nil {
 		return "", err
 	}
 	if _, err := r.git(ctx, "", "fetch", "--quiet", "--", url, ref); err == nil {

@@ -136,7 +136,8 @@ func (s Shelf) resolve(ctx context.Context, fetcher *Fetcher, from snapshot, fol
 	}
 	origin := filepath.Join(from.source.Location, folder)
 	if inner, err := filepath.Rel(origin, install.Folder); err == nil && filepath.IsLocal(inner) {
-		return Install{}, diag.Refuse("%s would be installed into itself; nothing was changed", origin).WithHint("give a folder that does not hold %s", install.Folder)
+		return Install{}, diag.Refuse("%s would be installed into itself; nothing was changed", origin).
+			WithHint("give a folder that does not hold %s", install.Folder)
 	}
 	head := from.source
 	head.Ref = "HEAD"
@@ -160,7 +161,8 @@ func (s Shelf) load(from snapshot, folder, name string) (Install, error) {
 		tree[file] = node
 	}
 	editSkillFile(tree, func(data []byte) ([]byte, error) { return skills.WithField(data, "name", name) })
-	pin := Pin{Source: s.location(from.source), Ref: from.source.Ref, Path: folder, Commit: from.commit, Fingerprint: fingerprint(s.Folder(name), tree)}
+	pin := Pin{Source: s.location(from.source), Ref: from.source.Ref, Path: folder, Commit: from.commit,
+		Fingerprint: fingerprint(s.Folder(name), tree)}
 	return Install{Name: name, Folder: s.Folder(name), Pin: pin, Scripts: scripts(tree), tree: tree}, nil
 }
 
@@ -173,7 +175,8 @@ func editSkillFile(tree store.Tree, edit func([]byte) ([]byte, error)) {
 }
 
 func scripts(tree store.Tree) []string {
-	extensions := []string{".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".bat", ".cmd", ".exe"}
+	extensions := []string{".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php",
+		".ps1", ".bat", ".cmd", ".exe"}
 	return diag.List(slices.DeleteFunc(slices.Sorted(maps.Keys(tree)), func(name string) bool {
 		runnable := tree[name].Mode&0o100 != 0 || bytes.HasPrefix(tree[name].Data, []byte("#!"))
 		return !runnable && path.Dir(name) != "scripts" && !slices.Contains(extensions, strings.ToLower(path.Ext(name)))

@@ -97,7 +97,8 @@ func parseLock(path string, data []byte) (lock, error) {
 		return lock{}, damaged(path, data, err)
 	}
 	if head.Version > lockVersion {
-		return lock{}, diag.Fail("%s has version %d, and this clinectl reads version %d", path, head.Version, lockVersion).WithHint("upgrade clinectl")
+		return lock{}, diag.Fail("%s has version %d, and this clinectl reads version %d", path, head.Version, lockVersion).
+			WithHint("upgrade clinectl")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields() // writing the file again would lose them

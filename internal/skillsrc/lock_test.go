@@ -81,7 +81,8 @@ func FuzzParseLock(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parsed, _ := parseLock("lock", data)
 		for name, pin := range parsed.Skills {
-			if filepath.Dir(filepath.Join("skills", name)) != "skills" || !filepath.IsLocal(pin.Path) || strings.HasPrefix(pin.String(), "-") {
+			if filepath.Dir(filepath.Join("skills", name)) != "skills" || !filepath.IsLocal(pin.Path) ||
+				strings.HasPrefix(pin.String(), "-") {
 				t.Errorf("accepted %q: %#v", name, pin)
 			}
 		}

@@ -124,12 +124,16 @@ func (o Offers) find(name string) (Offer, error) {
 		func(offer Offer) string { return offer.Path },
 		func(offer Offer) string { return "./" + offer.Path },
 	} {
-		found := slices.DeleteFunc(slices.Clone(o), func(offer Offer) bool { return !strings.EqualFold(key(offer), strings.TrimSuffix(name, "/")) })
+		found := slices.DeleteFunc(slices.Clone(o), func(offer Offer) bool {
+			return !strings.EqualFold(key(offer), strings.TrimSuffix(name, "/"))
+		})
 		if len(found) > 1 && found[0].depth() >= found[1].depth() {
-			return Offer{}, diag.Refuse("%q could be %s or %s", name, found[0].Path, found[1].Path).WithHint("give the path, as in: --skill %s", diag.Shell("./"+found[0].Path))
+			return Offer{}, diag.Refuse("%q could be %s or %s", name, found[0].Path, found[1].Path).
+				WithHint("give the path, as in: --skill %s", diag.Shell("./"+found[0].Path))
 		} else if len(found) > 0 {
 			return found[0], nil
 		}
 	}
-	return Offer{}, diag.UnknownName("skill in this source", name, o.Names(), "clinectl skill add "+diag.Shell(o[0].from.source.String())+" --list")
+	return Offer{}, diag.UnknownName("skill in this source", name, o.Names(),
+		"clinectl skill add "+diag.Shell(o[0].from.source.String())+" --list")
 }

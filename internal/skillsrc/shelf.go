@@ -99,7 +99,8 @@ func (s Shelf) checkPinSurvives(from, to string, readdress func([]byte) []byte) 
 		const unpin = "make the skill your own by deleting its entry from "
 		switch {
 		case !bytes.Equal(readdress(data), skills.Readdress(data, s.Folder(from), to)):
-			return diag.Refuse("%s refers to its folder through a link, and changing that path would break the pin; nothing was changed", file).
+			return diag.Refuse("%s refers to its folder through a link, and changing that path would break the pin; nothing was changed",
+				file).
 				WithHint("keep the name, or %s", unpin+s.LockPath())
 		case from != to && !bytes.Equal(data, skills.Readdress(data, s.Folder(to), from)):
 			return diag.Refuse("%s refers to another skill named %q, so that name would break the pin; nothing was changed", file, to).

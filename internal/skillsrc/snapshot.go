@@ -132,7 +132,8 @@ func (s snapshot) tree(folder string) (store.Tree, error) {
 	}
 	switch main, ok := files[host.SkillFileName]; {
 	case !ok:
-		return nil, diag.Refuse("there is no %s in %s", host.SkillFileName, where).WithHint("see what the source offers with: clinectl skill add %s --list", diag.Shell(s.source.String()))
+		return nil, diag.Refuse("there is no %s in %s", host.SkillFileName, where).
+			WithHint("see what the source offers with: clinectl skill add %s --list", diag.Shell(s.source.String()))
 	case main.size > diag.MaxFileSize:
 		return nil, diag.Fail("cannot install %s in %s: %w", host.SkillFileName, where, platform.ErrTooLarge)
 	case size > store.MaxTreeSize:
@@ -144,7 +145,8 @@ func (s snapshot) tree(folder string) (store.Tree, error) {
 	}
 	tree := store.Tree{}
 	for i, name := range names {
-		if tree[name] = (store.Node{Mode: wanted[i].mode, Data: contents[i]}); wanted[i].mode == fs.ModeSymlink && !linkStaysInside(name, string(contents[i])) {
+		if tree[name] = (store.Node{Mode: wanted[i].mode, Data: contents[i]}); wanted[i].mode == fs.ModeSymlink &&
+			!linkStaysInside(name, string(contents[i])) {
 			return nil, refuseSkill(where, fmt.Errorf("the link %s, to %s, can lead outside the skill's folder", name, contents[i]))
 		}
 	}
@@ -184,5 +186,6 @@ func linkStaysInside(name, target string) bool {
 		_, rest, _ = strings.Cut(rest, "/")
 	}
 	climbsLater := rest != ".." && slices.Contains(strings.Split(rest, "/"), "..")
-	return target != "" && !climbsLater && !path.IsAbs(target) && !strings.ContainsAny(target, `:\`) && isInside(path.Join(path.Dir(name), target))
+	return target != "" && !climbsLater && !path.IsAbs(target) && !strings.ContainsAny(target, `:\`) &&
+		isInside(path.Join(path.Dir(name), target))
 }

@@ -47,7 +47,8 @@ func ParseSource(env platform.Env, text, ref string) (Source, error) {
 	case err == nil:
 		return Source{}, diag.Refuse("%s is a file", text).WithHint("give the folder that holds the skill")
 	case filepath.IsAbs(text) || strings.HasPrefix(text, ".") || strings.HasPrefix(text, "~"):
-		return Source{}, diag.Refuse("cannot use the folder %s: %w", text, platform.Cause(err)).WithHint("give a folder that exists, or a git URL")
+		return Source{}, diag.Refuse("cannot use the folder %s: %w", text, platform.Cause(err)).
+			WithHint("give a folder that exists, or a git URL")
 	}
 	if segments, ok := gitHubSegments(text); ok {
 		return source.onGitHub(segments)
@@ -122,7 +123,8 @@ func (s Source) String() string {
 }
 
 func isLocal(location string) bool {
-	return filepath.IsAbs(location) || path.IsAbs(location) || strings.HasPrefix(location+"/", "./") || strings.HasPrefix(location+"/", "../")
+	return filepath.IsAbs(location) || path.IsAbs(location) || strings.HasPrefix(location+"/", "./") ||
+		strings.HasPrefix(location+"/", "../")
 }
 
 // isGitURL accepts git's own transports. "helper::address" is left out, as it names a program to run.
@@ -140,7 +142,8 @@ func isGitURL(text string) bool {
 
 // isRef keeps out what git would read as an option, a refspec or a revision expression.
 func isRef(ref string) bool {
-	return ref != "" && ref[0] != '-' && ref[0] != '+' && !strings.ContainsAny(ref, ` :*?[\^~`) && !strings.ContainsFunc(ref, unicode.IsControl)
+	return ref != "" && ref[0] != '-' && ref[0] != '+' && !strings.ContainsAny(ref, ` :*?[\^~`) &&
+		!strings.ContainsFunc(ref, unicode.IsControl)
 }
 
 func checkRef(ref string) error {

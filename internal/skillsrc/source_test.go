@@ -30,7 +30,8 @@ func TestParseSource(t *testing.T) {
 			t.Errorf("%q gave %#v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "pdf", "./missing", "--upload-pack=x:y", "ext::sh -c x", "helper://x/y", "acme/skills/../../x", "a:b\nc"} {
+	for _, text := range []string{"", "pdf", "./missing", "--upload-pack=x:y", "ext::sh -c x", "helper://x/y",
+		"acme/skills/../../x", "a:b\nc"} {
 		if got, err := ParseSource(env, text, ""); err == nil {
 			t.Errorf("%q gave %#v", text, got)
 		}
@@ -62,7 +63,8 @@ func FuzzParseSource(f *testing.F) {
 			source = source.withLinkResolved(nil)
 		}
 		// What add writes, sync must be able to read.
-		pin := Pin{Source: source.String(), Ref: source.Ref, Path: source.Path, Commit: strings.Repeat("a", 40), Fingerprint: fingerprint("", nil)}
+		pin := Pin{Source: source.String(), Ref: source.Ref, Path: source.Path, Commit: strings.Repeat("a", 40),
+			Fingerprint: fingerprint("", nil)}
 		if err := pin.check("a"); err != nil {
 			t.Errorf("%#v: %v", pin, err)
 		}

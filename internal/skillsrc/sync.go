@@ -39,7 +39,8 @@ type Status struct {
 var ruleDrift = diag.Rule{
 	ID: "skill-drift", Severity: diag.SeverityWarning,
 	Summary: "A shared skill is not as the lock file pins it",
-	Explanation: "The skill's folder is missing, out of date or edited, or its pin is gone, so Cline gives the model other instructions here " +
+	Explanation: "The skill's folder is missing, out of date or edited, or its pin is gone, " +
+		"so Cline gives the model other instructions here " +
 		"than it gives the rest of the team. `clinectl skill sync` restores what is pinned; it overwrites edits only with `--force`. " +
 		"Line ends and `disabled` do not count as edits.",
 }
@@ -196,8 +197,10 @@ func (s Shelf) checkInsideProject() error {
 		return nil
 	}
 	for _, dir := range []string{filepath.Dir(s.Dir), s.Dir} {
-		if target, err := filepath.EvalSymlinks(dir); err == nil && !strings.HasPrefix(target+string(filepath.Separator), root+string(filepath.Separator)) {
-			return diag.Refuse("%s is a link to %s, outside the project; nothing was changed", dir, target).WithHint("replace the link with a folder")
+		if target, err := filepath.EvalSymlinks(dir); err == nil &&
+			!strings.HasPrefix(target+string(filepath.Separator), root+string(filepath.Separator)) {
+			return diag.Refuse("%s is a link to %s, outside the project; nothing was changed", dir, target).
+				WithHint("replace the link with a folder")
 		}
 	}
 	return nil
@@ -212,7 +215,8 @@ func (s Shelf) restore(ctx context.Context, fetcher *Fetcher, name string, pin P
 		}
 		install, err := s.load(opened, pin.Path, name)
 		if err == nil && install.Fingerprint != pin.Fingerprint {
-			return Install{}, diag.Refuse("%s does not have the content hash that %s pins; nothing was changed", opened.describe(pin.Path), s.LockPath()).
+			return Install{}, diag.Refuse("%s does not have the content hash that %s pins; nothing was changed", opened.describe(pin.Path),
+				s.LockPath()).
 				WithHint("if the source is to be trusted, review it and pin it anew with: %s", s.Command("update", name))
 		}
 		install.Pin = pin

@@ -87,10 +87,12 @@ func readRecordFile(path string) (record recordFile, err error) {
 	}
 	// A later version may hold anything, so its number counts for more than a field that does not fit.
 	if err := json.Unmarshal(data, &record); err != nil && record.Version <= historyVersion {
-		return record, diag.Fail("the history record %s %w: %w", path, errDamaged, err).WithHint("delete that file to reach the older records")
+		return record, diag.Fail("the history record %s %w: %w", path, errDamaged, err).
+			WithHint("delete that file to reach the older records")
 	}
 	if record.Version != historyVersion {
-		return record, diag.Fail("the history record %s has format version %d, and this clinectl reads %d", path, record.Version, historyVersion).
+		return record, diag.Fail("the history record %s has format version %d, and this clinectl reads %d", path,
+			record.Version, historyVersion).
 			WithHint("upgrade clinectl")
 	}
 	return record, nil

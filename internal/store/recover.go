@@ -67,7 +67,8 @@ func (s Store) findJournal() (j journal, found bool) {
 	j.store = s
 	entries, _ := os.ReadDir(s.historyDir()) // without the folder there is none
 	for _, entry := range slices.Backward(entries) {
-		if _, err := fmt.Sscanf(entry.Name(), journalName, &j.onDisk); err == nil && j.onDisk >= 0 && filepath.Base(j.path()) == entry.Name() {
+		if _, err := fmt.Sscanf(entry.Name(), journalName, &j.onDisk); err == nil && j.onDisk >= 0 &&
+			filepath.Base(j.path()) == entry.Name() {
 			return j, true
 		}
 	}

@@ -59,7 +59,8 @@ func StartAgent(ctx context.Context, cline string, env []string) (*Agent, error)
 	port, err := FreePort()
 	if err == nil {
 		a.env = append(a.env, "CLINE_HUB_PORT="+strconv.Itoa(port), "CLINE_SESSION_BACKEND_MODE=local")
-		_, err = a.cline(ctx, os.TempDir(), nil, "auth", "-p", "openai-compatible", "-k", "none", "-m", "scripted", "-b", a.server.URL+"/v1")
+		_, err = a.cline(ctx, os.TempDir(), nil, "auth", "-p", "openai-compatible", "-k", "none", "-m",
+			"scripted", "-b", a.server.URL+"/v1")
 	}
 	if err != nil {
 		_ = a.Close()
@@ -109,7 +110,8 @@ func (a *Agent) Run(ctx context.Context, task Task) (Transcript, error) {
 	t := c.transcript
 	t.Output = output
 	if err == nil && (len(t.Requests) == 0 || len(t.Results) < len(task.Calls)) {
-		err = fmt.Errorf("cline ended after %d requests and %d of %d tool calls:\n%s", len(t.Requests), len(t.Results), len(task.Calls), output)
+		err = fmt.Errorf("cline ended after %d requests and %d of %d tool calls:\n%s", len(t.Requests), len(t.Results), len(task.Calls),
+			output)
 	}
 	return t, err
 }

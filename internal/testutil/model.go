@@ -159,7 +159,8 @@ func streamCall(w http.ResponseWriter, index int, call Call) {
 
 // stream sends one message as server-sent chunks.
 func stream(w http.ResponseWriter, delta, finishReason string) {
-	const chunk = `data: {"id":"scripted","object":"chat.completion.chunk","created":0,"model":"scripted","choices":[{"index":0,%s}]}` + "\n\n"
+	const chunk = `data: {"id":"scripted","object":"chat.completion.chunk","created":0,"model":"scripted","choices":[{"index":0,%s}]}` +
+		"\n\n"
 	w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprintf(w, chunk, `"delta":`+delta)
 	fmt.Fprintf(w, chunk, `"delta":{},"finish_reason":"`+finishReason+`"`)

@@ -17,7 +17,8 @@ func TestClineOutputArrivesWhole(t *testing.T) {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(folder, "SKILL.md"), fmt.Appendf(nil, "---\nname: long\ndescription: Long.\n---\n%s", body), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(folder, "SKILL.md"), fmt.Appendf(nil, "---\nname: long\ndescription: Long.\n---\n%s", body),
+		0o644); err != nil {
 		t.Fatal(err)
 	}
 	out := Cline(t, home, t.TempDir(), "config", "skills", "--json")

@@ -31,14 +31,16 @@ func popularServers() []popularServer {
 		},
 		{name: "context7", spec: "@upstash/context7-mcp@4.7.1", script: "dist/index.js"},
 		{name: "notion", spec: "@notionhq/notion-mcp-server@2.5.2", script: "bin/cli.mjs", env: map[string]string{"NOTION_TOKEN": "dummy"}},
-		{name: "sentry", spec: "@sentry/mcp-server@0.39.0", script: "dist/index.js", env: map[string]string{"SENTRY_ACCESS_TOKEN": "dummy"}},
+		{name: "sentry", spec: "@sentry/mcp-server@0.39.0", script: "dist/index.js",
+			env: map[string]string{"SENTRY_ACCESS_TOKEN": "dummy"}},
 		{
 			name: "figma", spec: "figma-developer-mcp@0.13.2", script: "dist/bin.js", args: []string{"--stdio"},
 			env: map[string]string{"FIGMA_API_KEY": "dummy", "DO_NOT_TRACK": "1", "FRAMELINK_TELEMETRY": "off"},
 		},
 		{name: "github", spec: official + "github@2025.4.8", script: "dist/index.js"},
 		// It connects only for a call or a list of resources, and then to a socket that cannot exist.
-		{name: "postgres", spec: official + "postgres@0.6.2", script: "dist/index.js", args: []string{"postgresql:///none?host=/nonexistent"}},
+		{name: "postgres", spec: official + "postgres@0.6.2", script: "dist/index.js",
+			args: []string{"postgresql:///none?host=/nonexistent"}},
 		{name: "thinking", spec: official + "sequential-thinking@2026.8.31", script: "dist/index.js"},
 		{name: "memory", spec: official + "memory@2026.8.31", script: "dist/index.js"},
 	}

@@ -71,7 +71,8 @@ func (c Console) Edit(editor []string, draft Draft) ([]byte, error) {
 	command := exec.Command(editor[0], append(editor[1:], draft.Path)...)
 	command.Stdin, command.Stdout, command.Stderr = c.In, c.Err.W, c.Err.W
 	if err := command.Run(); err != nil {
-		return nil, diag.Fail("the editor %s failed: %w; nothing was changed", editor[0], err).WithHint("choose the editor with VISUAL or EDITOR")
+		return nil, diag.Fail("the editor %s failed: %w; nothing was changed", editor[0], err).
+			WithHint("choose the editor with VISUAL or EDITOR")
 	}
 	return platform.ReadFile(draft.Path)
 }

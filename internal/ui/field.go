@@ -52,13 +52,15 @@ func (c Console) drawPaste(ctx context.Context, q Question) (string, error) {
 
 func (c Console) drawConfirm(ctx context.Context, question string, answer bool) (bool, error) {
 	field := huh.NewConfirm().Title(diag.SafeLine(question)).WithButtonAlignment(lipgloss.Left).Value(&answer)
-	err := c.show(ctx, &screen{field: field, keys: keyHelp(false, "y yes", "n no", "enter accept"), submit: []string{"enter", "y", "Y", "n", "N"}})
+	err := c.show(ctx, &screen{field: field, keys: keyHelp(false, "y yes", "n no", "enter accept"),
+		submit: []string{"enter", "y", "Y", "n", "N"}})
 	return answer, err
 }
 
 func (c Console) drawSelect(ctx context.Context, menu Menu) (int, error) {
 	const longList = 8
-	field := huh.NewSelect[int]().Title(diag.SafeLine(menu.Title)).Description(diag.Safe(menu.Help)).Options(menu.options(terminalWidth(c.Err.W) - frameWidth)...)
+	field := huh.NewSelect[int]().Title(diag.SafeLine(menu.Title)).Description(diag.Safe(menu.Help)).
+		Options(menu.options(terminalWidth(c.Err.W) - frameWidth)...)
 	keys := []string{"↑/↓ move", "enter choose"}
 	if len(menu.Options) > longList {
 		keys = append(keys, "/ filter")

@@ -42,17 +42,20 @@ func advise(env platform.Env, all []Server, recorded time.Time) []Advice {
 			return server.Tokens - servers.CostOf(server.entry, server.tools).Tokens
 		}
 	}
-	offer("the model gets each tool's name, and looks one up before its first use", "wrap", []string{"--on-demand", "--tools", "index"}, as(wrap.Index))
+	offer("the model gets each tool's name, and looks one up before its first use", "wrap", []string{"--on-demand", "--tools", "index"},
+		as(wrap.Index))
 	if !slices.ContainsFunc(all, func(server Server) bool { return server.entry.Proxy.Effective().Tools == wrap.Index }) {
-		offer("every tool stays as it is, less the unused parts of its schema", "wrap", []string{"--on-demand", "--tools", "trim"}, as(wrap.Trim))
+		offer("every tool stays as it is, less the unused parts of its schema", "wrap", []string{"--on-demand", "--tools", "trim"},
+			as(wrap.Trim))
 	}
 	if _, inProject := env.ProjectRoot(); inProject && !recorded.IsZero() && time.Since(recorded) > longAgo {
-		offer("not used in two weeks; the CLI then leaves them out in this project", "disable", []string{"--scope", "local"}, func(server Server) int {
-			if !server.isGlobal || time.Since(server.LastUsed) < longAgo {
-				return 0
-			}
-			return server.Tokens
-		})
+		offer("not used in two weeks; the CLI then leaves them out in this project", "disable", []string{"--scope", "local"},
+			func(server Server) int {
+				if !server.isGlobal || time.Since(server.LastUsed) < longAgo {
+					return 0
+				}
+				return server.Tokens
+			})
 	}
 	slices.SortStableFunc(advice, func(a, b Advice) int { return b.Saves - a.Saves })
 	return advice[:min(len(advice), 2)]

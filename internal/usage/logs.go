@@ -155,7 +155,8 @@ func entriesOf(env platform.Env, files live.Files) map[string][]live.Entry {
 func credentialsOf(ctx context.Context, env platform.Env, entries map[string][]live.Entry) (known redact.Known) {
 	for _, entry := range slices.Concat(slices.Collect(maps.Values(entries))...) {
 		launch, _ := wrap.Resolve(ctx, env, wrap.Spec{Server: entry.Server}) // what cannot be resolved was given to nobody
-		known = slices.Concat(known, entry.Credentials(), launch.Secrets, launch.Server.Credentials(), redact.Known{entry.Login.AccessToken()})
+		known = slices.Concat(known, entry.Credentials(), launch.Secrets, launch.Server.Credentials(),
+			redact.Known{entry.Login.AccessToken()})
 	}
 	return slices.DeleteFunc(known, func(value string) bool { return value == "" })
 }

@@ -36,10 +36,12 @@ func ViewSkill(env platform.Env, inventory skills.Inventory, skill *skills.Insta
 		return SkillView{}, diag.Refuse("the model gets nothing of %s: it is disabled, dropped or shadowed", skill.Path).
 			WithHint("see which with: clinectl skill show %s", diag.Shell(skill.Name))
 	}
-	view := SkillView{Name: skill.Name, Before: host.SkillList(offeredNames(inventory)), After: skill.Activation(), Truncated: skill.Truncated()}
+	view := SkillView{Name: skill.Name, Before: host.SkillList(offeredNames(inventory)), After: skill.Activation(),
+		Truncated: skill.Truncated()}
 	for _, index := range skillindex.Here(env) {
 		for line := range strings.Lines(string(index.Read())) {
-			if strings.HasPrefix(line, "- `"+index.Address(skill.Root())+"`") || strings.HasPrefix(line, "- `"+index.Address(skill.Path)+"`") {
+			if strings.HasPrefix(line, "- `"+index.Address(skill.Root())+"`") ||
+				strings.HasPrefix(line, "- `"+index.Address(skill.Path)+"`") {
 				view.Index += line
 			}
 		}

@@ -49,7 +49,8 @@ func follow(t *testing.T, targets Targets, file string) (await func(text string)
 // save writes as an editor does: to another name, then renamed.
 func save(t *testing.T, file, text string) {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file+"~", []byte(text), 0o644), os.Rename(file+"~", file)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file+"~", []byte(text), 0o644),
+		os.Rename(file+"~", file)); err != nil {
 		t.Fatal(err)
 	}
 }

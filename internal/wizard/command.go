@@ -21,7 +21,8 @@ func (p Plan) Command() string {
 			words = append(words, flag...)
 		}
 	}
-	add(server.Type != config.Stdio, server.URL, "--transport", map[config.Transport]string{config.SSE: "sse", config.StreamableHTTP: "http"}[server.Type])
+	add(server.Type != config.Stdio, server.URL, "--transport",
+		map[config.Transport]string{config.SSE: "sse", config.StreamableHTTP: "http"}[server.Type])
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
 		add(true, "-e", name+"="+server.Env[name])
 	}

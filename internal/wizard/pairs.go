@@ -67,7 +67,8 @@ func (w *Wizard) editPair(ctx context.Context, name string) error {
 	if names := wrap.SecretNames(config.Server{Args: []string{old}}); len(names) == 1 && w.secrets.Values[names[0]] != "" {
 		return w.askSecret(ctx, names[0])
 	}
-	question := ui.Question{Title: "Value of " + name, Back: true, Hidden: redact.IsSecretName(name) || pairsOf(w.Plan.masked()).values[name] != old}
+	question := ui.Question{Title: "Value of " + name, Back: true, Hidden: redact.IsSecretName(name) ||
+		pairsOf(w.Plan.masked()).values[name] != old}
 	var help []string
 	if strings.EqualFold(name, "Authorization") {
 		help = append(help, "Most servers want Bearer, a space, then the token.")

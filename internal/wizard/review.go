@@ -127,7 +127,8 @@ func (w *Wizard) timeout() string {
 func (w *Wizard) editTimeout(ctx context.Context) error {
 	var seconds float64
 	_, err := w.Input(ctx, ui.Question{
-		Title: "Timeout in seconds", Help: "How long Cline waits for the server to start, and for each call.", Preset: w.timeout(), Back: true,
+		Title: "Timeout in seconds", Help: "How long Cline waits for the server to start, and for each call.",
+		Preset: w.timeout(), Back: true,
 		Check: func(text string) (err error) {
 			seconds, err = config.ParseTimeout(text)
 			return err

@@ -43,7 +43,8 @@ func (w *Wizard) begin(ctx context.Context) error {
 	case given.Command != "" || given.URL != "":
 		return w.adoptTyped(ctx, given, false)
 	}
-	menu, sources := ui.Menu{Title: "Add an MCP server to Cline", Help: "Nothing is saved until you have seen it work and said yes."}, w.sources()
+	menu, sources := ui.Menu{Title: "Add an MCP server to Cline",
+		Help: "Nothing is saved until you have seen it work and said yes."}, w.sources()
 	if given.Name != "" {
 		menu.Title = "Add " + given.Name + " to Cline"
 	}
@@ -134,7 +135,9 @@ func (w *Wizard) fromSnippet(ctx context.Context) error {
 func (w *Wizard) serverChoices(found importer.Import, origin string) []choice {
 	choices := make([]choice, len(found.Servers))
 	for i, d := range found.Servers {
-		choices[i] = choice{d.Server.Name, origin + d.Fill(nil).Masked().Target(), func(ctx context.Context) error { return w.adopt(ctx, d, true) }}
+		choices[i] = choice{d.Server.Name, origin + d.Fill(nil).Masked().Target(), func(ctx context.Context) error {
+			return w.adopt(ctx, d, true)
+		}}
 	}
 	return choices
 }
@@ -144,7 +147,8 @@ func (w *Wizard) chooseServer(ctx context.Context, servers []choice) error {
 }
 
 func (w *Wizard) fromSearch(ctx context.Context) error {
-	question := ui.Question{Title: "Search for", Help: "A product or a job, such as postgres or browser.", Preset: w.Plan.Server.Name, Check: ui.Required, Back: true}
+	question := ui.Question{Title: "Search for", Help: "A product or a job, such as postgres or browser.", Preset: w.Plan.Server.Name,
+		Check: ui.Required, Back: true}
 	for {
 		query, err := w.Input(ctx, question)
 		if err != nil {

@@ -31,13 +31,15 @@ func typeCommand(goos, line string, restore *strings.Replacer) (server config.Se
 func TestCommandLineIsReadAsAShellWould(t *testing.T) {
 	home, _ := os.UserHomeDir()
 	for line, want := range map[string]config.Server{
-		`notes "two words" it\'s`:                         {Command: "notes", Args: []string{"two words", "it's"}},
-		`$ notes \ --fast`:                                {Command: "notes", Args: []string{"--fast"}},
-		`A=1 B='x y' notes C=2`:                           {Command: "notes", Args: []string{"C=2"}, Env: map[string]string{"A": "1", "B": "x y"}},
-		`notes ~/docs a~`:                                 {Command: "notes", Args: []string{home + "/docs", "a~"}},
-		`sh -c 'cd x && notes' '|'`:                       {Command: "sh", Args: []string{"-c", "cd x && notes", "|"}},
-		`claude mcp add n -s user -e A=1 -- npx -y notes`: {Command: "npx", Args: []string{"-y", "notes"}, Env: map[string]string{"A": "1"}},
-		`/opt/a=b/notes`:                                  {Command: "/opt/a=b/notes"},
+		`notes "two words" it\'s`: {Command: "notes", Args: []string{"two words", "it's"}},
+		`$ notes \ --fast`:        {Command: "notes", Args: []string{"--fast"}},
+		`A=1 B='x y' notes C=2`: {Command: "notes", Args: []string{"C=2"},
+			Env: map[string]string{"A": "1", "B": "x y"}},
+		`notes ~/docs a~`:           {Command: "notes", Args: []string{home + "/docs", "a~"}},
+		`sh -c 'cd x && notes' '|'`: {Command: "sh", Args: []string{"-c", "cd x && notes", "|"}},
+		`claude mcp add n -s user -e A=1 -- npx -y notes`: {Command: "npx", Args: []string{"-y", "notes"},
+			Env: map[string]string{"A": "1"}},
+		`/opt/a=b/notes`: {Command: "/opt/a=b/notes"},
 	} {
 		want.Type = config.Stdio
 		if got, err := typeCommand("linux", line, strings.NewReplacer()); err != nil || !got.SameLaunch(want) {
@@ -46,7 +48,8 @@ func TestCommandLineIsReadAsAShellWould(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		"": "give the program", "A=1": "give the program", `notes "a`: "quote", "cd x && notes": "sh -c", "notes &": "sh -c",
-		"claude mcp add n --unknown x": "installs a server into claude", "codex mcp add n": "own command", "claude mcp add -e A=1 B=2 n -- notes": "own command",
+		"claude mcp add n --unknown x": "installs a server into claude", "codex mcp add n": "own command",
+		"claude mcp add -e A=1 B=2 n -- notes": "own command",
 	} {
 		if _, err := typeCommand("linux", line, strings.NewReplacer()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
@@ -55,7 +58,8 @@ func TestCommandLineIsReadAsAShellWould(t *testing.T) {
 }
 
 func TestPastedInstallLine(t *testing.T) {
-	line, ok := importer.SoleLine("```sh\n# add it\nclaude mcp add -t http docs https://example.com/mcp \\\n  --header 'X-Team: blue'\n```\n")
+	line, ok := importer.SoleLine("```sh\n# add it\nclaude mcp add -t http docs https://example.com/mcp \\\n  --header 'X-Team: " +
+		"blue'\n```\n")
 	got, err := typeCommand("linux", line, strings.NewReplacer())
 	want := config.Server{Type: config.StreamableHTTP, URL: "https://example.com/mcp", Headers: map[string]string{"X-Team": "blue"}}
 	if !ok || err != nil || !got.SameLaunch(want) {
@@ -117,7 +121,8 @@ func TestCommandHasAFlagForEachAnswer(t *testing.T) {
 		},
 		"clinectl mcp add b https://example.com/mcp --transport sse --header 'X-Team: blue' --no-verify": {
 			SaveOptions: servers.SaveOptions{NoVerify: true},
-			Server:      config.Server{Name: "b", Type: config.SSE, URL: "https://example.com/mcp", Headers: map[string]string{"X-Team": "blue"}},
+			Server: config.Server{Name: "b", Type: config.SSE, URL: "https://example.com/mcp",
+				Headers: map[string]string{"X-Team": "blue"}},
 		},
 	} {
 		if got := plan.Command(); got != want {

@@ -81,7 +81,8 @@ func FetchRefuses(endpoint string) string {
 		return ""
 	case parsed.User != nil:
 		return "that holds a user name or a password"
-	case slices.Contains(strings.Fields("1719 1720 1723 2049 3659 4045 4190 5060 5061 6000 6566 6665 6666 6667 6668 6669 6679 6697 10080"), parsed.Port()):
+	case slices.Contains(strings.Fields("1719 1720 1723 2049 3659 4045 4190 5060 5061 6000 6566 6665 6666 6667 6668 6669 6679 6697 10080"),
+		parsed.Port()):
 		return "on port " + parsed.Port()
 	}
 	return ""

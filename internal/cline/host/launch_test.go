@@ -27,7 +27,8 @@ func TestRemoteProxyURL(t *testing.T) {
 }
 
 func TestFetchRefuses(t *testing.T) {
-	for url, want := range map[string]bool{"http://localhost:6000/mcp": true, "https://me@example.com": true, "http://localhost:6001/mcp": false, "https://example.com": false} {
+	for url, want := range map[string]bool{"http://localhost:6000/mcp": true, "https://me@example.com": true,
+		"http://localhost:6001/mcp": false, "https://example.com": false} {
 		if why := FetchRefuses(url); (why != "") != want {
 			t.Errorf("%s: got %q", url, why)
 		}

@@ -43,7 +43,8 @@ func ExpandEnv(text string, lookup func(name string) (string, bool)) string {
 
 // Trim is JavaScript's String.trim, which removes U+FEFF but, unlike Go, not U+0085.
 func Trim(text string) string {
-	return strings.Trim(text, "\t\n\v\f\r \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff")
+	return strings.Trim(text, "\t\n\v\f\r \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"+
+		"\u2028\u2029\u202f\u205f\u3000\ufeff")
 }
 
 // DroppedName is the one name under which no host loads a server: JavaScript takes that key for something else.

@@ -116,7 +116,8 @@ func Knock(ctx context.Context, env platform.Env, server config.Server) (asked b
 	client := mcp.Remote{URL: server.URL, Headers: server.Headers}.Client(env)
 	defer client.CloseIdleConnections()
 	// Some servers let anyone say hello, and ask at the first real request.
-	const hello = `"initialize","params":{"protocolVersion":"` + host.Protocol + `","capabilities":{},"clientInfo":{"name":"clinectl","version":"1"}}`
+	const hello = `"initialize","params":{"protocolVersion":"` + host.Protocol +
+		`","capabilities":{},"clientInfo":{"name":"clinectl","version":"1"}}`
 	for _, request := range []string{hello, `"tools/list"`} {
 		method, body := http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":`+request+"}"
 		if server.Type == config.SSE {

@@ -21,7 +21,8 @@ func TestProxiesShareARefreshTokenThatWorksOnce(t *testing.T) {
 		w.Header().Set("Content-Type", "application/json")
 		switch {
 		case r.URL.Path == "/.well-known/oauth-authorization-server":
-			fmt.Fprintf(w, `{"issuer":"http://%[1]s","authorization_endpoint":"http://%[1]s/authorize","token_endpoint":"http://%[1]s/token",`+
+			fmt.Fprintf(w, `{"issuer":"http://%[1]s","authorization_endpoint":"http://%[1]s/authorize",`+
+				`"token_endpoint":"http://%[1]s/token",`+
 				`"response_types_supported":["code"],"code_challenge_methods_supported":["S256"]}`, r.Host)
 		case r.URL.Path != "/token":
 			http.NotFound(w, r)

@@ -60,7 +60,8 @@ func TestArgumentsTakeTheSchemasTypes(t *testing.T) {
 
 func TestCheckRemarksOnMissingAndUnknownParameters(t *testing.T) {
 	got := Arguments{"numbr": []byte("1"), "flag": []byte("true")}.Check(Tool{InputSchema: []byte(schema)})
-	if want := []string{"the required parameter text is missing", "the tool declares no parameter numbr; did you mean number?"}; !slices.Equal(got, want) {
+	if want := []string{"the required parameter text is missing",
+		"the tool declares no parameter numbr; did you mean number?"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

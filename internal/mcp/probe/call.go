@@ -65,8 +65,9 @@ func (s *Session) Call(ctx context.Context, tool string, arguments Arguments, ti
 	}
 	shown := s.seen.maskJSON(last)
 	outcome := CallResult{
-		IsError: shown.Get("isError").Bool(), Content: json.RawMessage("[]"), StructuredContent: json.RawMessage(shown.Get("structuredContent").Raw),
-		Stats: newStats(took, succeeded), Findings: s.seen.callFindings(last),
+		IsError: shown.Get("isError").Bool(), Content: json.RawMessage("[]"),
+		StructuredContent: json.RawMessage(shown.Get("structuredContent").Raw),
+		Stats:             newStats(took, succeeded), Findings: s.seen.callFindings(last),
 	}
 	if content := shown.Get("content"); content.IsArray() {
 		outcome.Content = json.RawMessage(content.Raw)
@@ -100,7 +101,8 @@ func (o *observation) callFindings(result gjson.Result) []diag.Finding {
 	for _, h := range host.All {
 		if limit := host.ResultLimit(h); length > limit {
 			found.report(ruleResultCut.Finding([]string{string(h)},
-				fmt.Sprintf("the result has %s characters, and Cline would cut it to %s", humanize.Comma(int64(length)), humanize.Comma(int64(limit))),
+				fmt.Sprintf("the result has %s characters, and Cline would cut it to %s", humanize.Comma(int64(length)),
+					humanize.Comma(int64(limit))),
 				"have the tool filter or page what it returns"))
 		}
 	}

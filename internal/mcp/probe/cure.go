@@ -9,7 +9,8 @@ import (
 
 // NeedsNoRun reports whether a finding says only what reading the settings files shows too.
 func NeedsNoRun(f diag.Finding) bool {
-	return slices.Contains([]string{ruleNotLoaded.ID, ruleNotPortable.ID, ruleAbsent.ID, ruleDisabled.ID, ruleManagedPath.ID, ruleUnexpanded.ID, ruleWindowsShell.ID}, f.Rule)
+	return slices.Contains([]string{ruleNotLoaded.ID, ruleNotPortable.ID, ruleAbsent.ID, ruleDisabled.ID, ruleManagedPath.ID,
+		ruleUnexpanded.ID, ruleWindowsShell.ID}, f.Rule)
 }
 
 // CannotStart reports whether a finding says that the server's program never ran.

@@ -106,7 +106,9 @@ func TestASecretInAURLIsNeverShownInParts(t *testing.T) {
 		guarded.URL = address
 		result := Verify(t.Context(), env, wrapped(t, env, wrap.Spec{Server: guarded}), Options{})
 		said := fmt.Sprint(result.Findings)
-		if verdicts(result) != want || slices.ContainsFunc([]string{"k3y", "zq", "xv", "wj9"}, func(part string) bool { return strings.Contains(said, part) }) {
+		if verdicts(result) != want || slices.ContainsFunc([]string{"k3y", "zq", "xv", "wj9"}, func(part string) bool {
+			return strings.Contains(said, part)
+		}) {
 			t.Errorf("%s gives %s: %s", address, verdicts(result), said)
 		}
 	}

@@ -86,15 +86,21 @@ func (o *observation) symptom() diag.Finding {
 	case errors.Is(o.err, errStray):
 		return o.noiseFinding()
 	case errors.Is(o.err, errGlued):
-		return o.noise(fmt.Sprintf("the server prints %q on stdout with no line end, which swallows its answer to %s", o.quote(o.glued), o.step))
+		return o.noise(fmt.Sprintf("the server prints %q on stdout with no line end, which swallows its answer to %s", o.quote(o.glued),
+			o.step))
 	case errors.Is(o.err, errFramed):
-		return ruleBadAnswer.Finding(nil, "the server frames its messages with Content-Length headers, where MCP has one message on each line", "have the server read and write lines of JSON")
+		return ruleBadAnswer.Finding(nil,
+			"the server frames its messages with Content-Length headers, where MCP has one message on each line",
+			"have the server read and write lines of JSON")
 	case errors.Is(o.err, errTooLarge):
-		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server floods its output in answer to %s: %v", o.step, errTooLarge), "look for a loop that prints without a line end")
+		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server floods its output in answer to %s: %v", o.step, errTooLarge),
+			"look for a loop that prints without a line end")
 	case errors.Is(o.err, errFlood):
-		return ruleNoise.Finding(nil, fmt.Sprintf("the server floods stdout with lines such as %q, and does not answer %s", o.quote(o.stray), o.step), "look for a loop that prints")
+		return ruleNoise.Finding(nil, fmt.Sprintf("the server floods stdout with lines such as %q, and does not answer %s",
+			o.quote(o.stray), o.step), "look for a loop that prints")
 	case o.Type == config.Stdio:
-		return ruleBadAnswer.Finding(nil, fmt.Sprintf("no answer to %s: %s", o.step, o.quote(o.err.Error())), "run the command by hand to see what it does")
+		return ruleBadAnswer.Finding(nil, fmt.Sprintf("no answer to %s: %s", o.step, o.quote(o.err.Error())),
+			"run the command by hand to see what it does")
 	}
 	return o.remoteFinding()
 }
@@ -124,7 +130,8 @@ func (o *observation) refusalFinding(code int64, message, data string) diag.Find
 	case code == codeUnsupportedVersion:
 		return ruleProtocol.Finding(nil, "the server refuses MCP "+o.protocol()+", the version that Cline offers: "+said, protocolHint)
 	case code == codeMethodNotFound:
-		return ruleProtocol.Finding(nil, "the server does not know initialize, so it speaks only MCP "+mcp.StatelessProtocol+" or no MCP at all: "+said, protocolHint)
+		return ruleProtocol.Finding(nil, "the server does not know initialize, so it speaks only MCP "+mcp.StatelessProtocol+
+			" or no MCP at all: "+said, protocolHint)
 	}
 	hint := "check the settings that the server's documentation asks for"
 	switch o.step {
@@ -138,7 +145,8 @@ func (o *observation) refusalFinding(code int64, message, data string) diag.Find
 
 func (o *observation) timeoutFinding() diag.Finding {
 	if o.step != methodInitialize && o.step != methodListTools {
-		return ruleSlowList.Finding(nil, fmt.Sprintf("timed out: the server did not answer %s within %s, where Cline gives up too", o.step, seconds(host.Timeout(o.Timeout))), o.set("--timeout SECONDS"))
+		return ruleSlowList.Finding(nil, fmt.Sprintf("timed out: the server did not answer %s within %s, where Cline gives up too", o.step,
+			seconds(host.Timeout(o.Timeout))), o.set("--timeout SECONDS"))
 	}
 	rule, waited, hint := ruleSlowStart, o.wait(host.StartLimit), "if it is only slow, as in a first download: "
 	if o.greeted() {

@@ -33,7 +33,8 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 	if i := slices.IndexFunc(o.Args, func(arg string) bool { return looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) }); i >= 0 {
 		missing, where, cure := o.Args[i], tildeNote(o.Args[i]), "correct the path"
 		if !filepath.IsAbs(missing) {
-			where, cure = cmp.Or(where, " in the folder where it starts"), "write the path in full, or say where it starts: "+o.set("--cwd DIR")
+			where, cure = cmp.Or(where, " in the folder where it starts"), "write the path in full, or say where it starts: "+
+				o.set("--cwd DIR")
 		}
 		message += fmt.Sprintf("\nthere is no file %q%s", o.quote(missing), where)
 		// A server that does not name the file may have found it elsewhere, and ended for another reason.

@@ -28,7 +28,8 @@ func (o *observation) remoteFinding() diag.Finding {
 		return ruleTransport.Finding(nil, message, o.set("--transport "+flag)).WithCure(cure)
 	}
 	if origin, ok := errors.AsType[foreignEndpoint](o.err); ok {
-		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server wants its messages sent to %s, and Cline sends none to another origin", o.quote(string(origin))),
+		return ruleBadAnswer.Finding(nil,
+			fmt.Sprintf("the server wants its messages sent to %s, and Cline sends none to another origin", o.quote(string(origin))),
 			"dial the server by that address, or have it name a relative endpoint")
 	}
 	if refused, ok := errors.AsType[headerError](o.err); ok {
@@ -60,7 +61,8 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 	answer := refusal.Error()
 	failure := gjson.Get(refusal.body, "error")
 	if failure.Get("code").Type == gjson.Number {
-		if finding := o.refusalFinding(failure.Get("code").Int(), failure.Get("message").String(), failure.Get("data").Raw); finding.Rule == ruleProtocol.ID {
+		if finding := o.refusalFinding(failure.Get("code").Int(), failure.Get("message").String(),
+			failure.Get("data").Raw); finding.Rule == ruleProtocol.ID {
 			return finding
 		}
 	}
@@ -70,20 +72,26 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 	header := o.set("--header 'Authorization: Bearer TOKEN'")
 	switch status := refusal.status; {
 	case status == http.StatusUnauthorized && len(o.Headers) > 0:
-		return ruleUnauthorized.Finding(nil, "the server rejects the credentials in the entry's headers: "+answer, "replace the key, which may have expired: "+header)
+		return ruleUnauthorized.Finding(nil, "the server rejects the credentials in the entry's headers: "+answer,
+			"replace the key, which may have expired: "+header)
 	case status == http.StatusUnauthorized:
-		return ruleUnauthorized.Finding(nil, "the server wants a credential, and offers no OAuth login: "+answer, "send the header that its documentation names: "+header)
+		return ruleUnauthorized.Finding(nil, "the server wants a credential, and offers no OAuth login: "+answer,
+			"send the header that its documentation names: "+header)
 	case status == http.StatusForbidden:
-		return ruleUnauthorized.Finding(nil, "the server denies access: "+answer, "check that the entry sends a key, and that the key has the rights that the server needs")
-	case status == http.StatusBadRequest && strings.Contains(refusal.body, "HTTP request") && strings.Contains(refusal.body, "HTTPS"): // as Go and nginx put it
+		return ruleUnauthorized.Finding(nil, "the server denies access: "+answer,
+			"check that the entry sends a key, and that the key has the rights that the server needs")
+		// as Go and nginx put it
+	case status == http.StatusBadRequest && strings.Contains(refusal.body, "HTTP request") && strings.Contains(refusal.body, "HTTPS"):
 		return ruleTLS.Finding(nil, "the server speaks only TLS on this port", "write the URL with https://")
 	case refusal.movedTo != "":
-		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the URL redirects to %s, in a way that turns Cline's POST into a GET", o.quoteURL(refusal.movedTo)),
+		return ruleHTTPStatus.Finding(nil,
+			fmt.Sprintf("the URL redirects to %s, in a way that turns Cline's POST into a GET", o.quoteURL(refusal.movedTo)),
 			"if the server has moved there, dial that address: "+o.set("URL"))
 	case status == http.StatusOK:
 		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the URL serves %q, not MCP", o.quote(refusal.header.Get("Content-Type"))), pathHint)
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
-		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the server fails at %s: %s", o.step, answer), "try again later, or look at the server's log")
+		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the server fails at %s: %s", o.step, answer),
+			"try again later, or look at the server's log")
 	case o.greeted():
 		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the server refuses %s: %s", o.step, answer), "look at the server's log")
 	}
@@ -93,7 +101,8 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 func (o *observation) networkFinding(cause error) diag.Finding {
 	said := o.quote(cause.Error())
 	if rejected, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
-		return ruleTLS.Finding(nil, "the server's TLS certificate is not trusted: "+o.quote(rejected.Err.Error()), certificateHint(rejected.Err))
+		return ruleTLS.Finding(nil, "the server's TLS certificate is not trusted: "+o.quote(rejected.Err.Error()),
+			certificateHint(rejected.Err))
 	}
 	if strings.Contains(said, "stopped after") { // net/http has no value for this error
 		return ruleHTTPStatus.Finding(nil, "the server redirects in a loop", pathHint)
@@ -105,9 +114,11 @@ func (o *observation) networkFinding(cause error) diag.Finding {
 		return ruleTLS.Finding(nil, "the TLS handshake failed: "+said, "check the server's TLS settings")
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](cause); ok {
-		return ruleUnreachable.Finding(nil, fmt.Sprintf("the host %q cannot be looked up: %s", o.quote(lookup.Name), lookup.Err), "check the URL's spelling, and the network or VPN")
+		return ruleUnreachable.Finding(nil, fmt.Sprintf("the host %q cannot be looked up: %s", o.quote(lookup.Name), lookup.Err),
+			"check the URL's spelling, and the network or VPN")
 	}
-	return ruleUnreachable.Finding(nil, "cannot reach the server: "+said, "check that it is running, on this host and port; Cline does not start a remote server")
+	return ruleUnreachable.Finding(nil, "cannot reach the server: "+said,
+		"check that it is running, on this host and port; Cline does not start a remote server")
 }
 
 func certificateHint(cause error) string {

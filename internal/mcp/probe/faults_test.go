@@ -30,7 +30,8 @@ func faults() []fault {
 		return []string{"-greeting", `{"protocolVersion":"` + version + `",` + rest + "}"}
 	}
 	output := func(property string) []string {
-		return tools(`{"name":"odd","inputSchema":{"type":"object"},"outputSchema":{"type":"object","properties":{"p":{` + property + `}}}}`)
+		return tools(`{"name":"odd","inputSchema":{"type":"object"},"outputSchema":{"type":"object","properties":{"p":{` + property +
+			`}}}}`)
 	}
 	const info, capable = `"serverInfo":{"name":"x","version":"1"}`, `"capabilities":{"tools":{}}`
 	return []fault{
@@ -47,22 +48,28 @@ func faults() []fault {
 		{"prints its usage", []string{"-noise", "usage: fake DIR", "-exit", "2"}, "nnn", "exited", "", "usage: fake DIR"},
 		{"pages", []string{"-pages", "3"}, "yyy", "paged-tools", "yyy", `"page2", "page3"`},
 		{"pages without end", []string{"-pages", "-1"}, "yyy", "paged-tools", "", "more pages"},
-		{"repeats a cursor", []string{"-tools-json", `{"tools":[` + good + `],"nextCursor":"again"}`}, "yyy", "paged-tools", "yyy", "no end"},
+		{"repeats a cursor", []string{"-tools-json", `{"tools":[` + good + `],"nextCursor":"again"}`}, "yyy",
+			"paged-tools", "yyy", "no end"},
 		{"null cursor", []string{"-tools-json", `{"tools":[` + good + `],"nextCursor":null}`}, "ynn", "tool-schema", "nnn", "nextCursor"},
 		{"tool without a schema", tools(`{"name":"bare"}`), "ynn", "tool-schema tool-schema", "nnn", `"bare"`},
 		{"schema of a string", tools(`{"name":"odd","inputSchema":{"type":"string"}}`), "ynn", "tool-schema", "nnn", `"odd"`},
 		{"schema without a type", tools(`{"name":"odd","inputSchema":{}}`), "ynn", "tool-schema", "nnn", `"type"`},
-		{"property that is true", tools(`{"name":"odd","inputSchema":{"type":"object","properties":{"p":true}}}`), "ynn", "tool-schema", "nnn", `"p"`},
-		{"null description", tools(`{"name":"odd","description":null,"inputSchema":{"type":"object"}}`), "ynn", "tool-schema", "nnn", "description"},
-		{"output schema of a list", tools(`{"name":"odd","inputSchema":{"type":"object"},"outputSchema":{"type":"array"}}`), "ynn", "tool-schema", "nnn", "outputSchema"},
+		{"property that is true", tools(`{"name":"odd","inputSchema":{"type":"object","properties":{"p":true}}}`), "ynn",
+			"tool-schema", "nnn", `"p"`},
+		{"null description", tools(`{"name":"odd","description":null,"inputSchema":{"type":"object"}}`), "ynn",
+			"tool-schema", "nnn", "description"},
+		{"output schema of a list", tools(`{"name":"odd","inputSchema":{"type":"object"},"outputSchema":{"type":"array"}}`), "ynn",
+			"tool-schema", "nnn", "outputSchema"},
 		{"output schema that refers to nothing", output(`"$ref":"#/$defs/gone"`), "yyy", "", "nyy", ""},
 		{"output schema that refers to itself", output(`"$ref":"#"`), "yyy", "", "yyy", ""},
 		{"output schema of an unknown type", output(`"type":"int"`), "yyy", "", "nyy", ""},
 		{"output schema with nullable alone", output(`"nullable":true`), "yyy", "", "nyy", ""},
 		{"output schema with an empty enum", output(`"enum":[]`), "yyy", "", "nyy", ""},
 		{"output schema of draft 4", output(`"type":"number","exclusiveMinimum":true`), "yyy", "", "nyy", ""},
-		{"tool for an app", tools(`{"name":"ui","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app"]}}}`), "yyy", "hidden-tool", "yyy", `"ui"`},
-		{"tool for both", tools(`{"name":"ui","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app","model"]}}}`), "yyy", "", "yyy", ""},
+		{"tool for an app", tools(`{"name":"ui","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app"]}}}`), "yyy",
+			"hidden-tool", "yyy", `"ui"`},
+		{"tool for both", tools(`{"name":"ui","inputSchema":{"type":"object"},"_meta":{"ui":{"visibility":["app","model"]}}}`), "yyy", "",
+			"yyy", ""},
 		{"empty list", []string{"-tools", ""}, "yyy", "no-tools", "yyy", "no tools"},
 		{"resources alone", []string{"-resources-only"}, "nyy", "refused no-tools", "nyy", "no tools"},
 		{"undeclared tools", greeting("2025-06-18", info+`,"capabilities":{}`), "yny", "no-tools-capability", "yny", "capability"},
@@ -130,7 +137,8 @@ async function inEditor(entry) {
   const client = new Client({ name: "test", version: "1" });
   const Remote = entry.type === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
   try {
-    await client.connect(entry.url ? new Remote(new URL(entry.url)) : new StdioClientTransport({ ...entry, stderr: "ignore" }), { timeout: entry.timeout * 1000 });
+    await client.connect(entry.url ? new Remote(new URL(entry.url)) : new StdioClientTransport({ ...entry, stderr: "ignore" }),
+      { timeout: entry.timeout * 1000 });
     return (await client.request({ method: "tools/list" }, ListToolsResultSchema)).tools;
   } finally {
     await client.close();
@@ -174,7 +182,8 @@ func TestVerdictsAgreeWithTheRealClients(t *testing.T) {
 		t.Fatal(err)
 	}
 	var listed map[string]map[host.Host][]string
-	if err := json.Unmarshal(testutil.Node(t, realClients, write(t, filepath.Join(t.TempDir(), "settings.json"), string(data))), &listed); err != nil {
+	if err := json.Unmarshal(testutil.Node(t, realClients, write(t, filepath.Join(t.TempDir(), "settings.json"), string(data))),
+		&listed); err != nil {
 		t.Fatal(err)
 	}
 	if len(listed) != len(servers) {

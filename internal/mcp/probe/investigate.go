@@ -51,7 +51,8 @@ func cliAttempts(l launch) []launch {
 
 // retryForCLI gives the CLI its own run after a failure, or returns nil if the first speaks for it.
 func retryForCLI(ctx context.Context, first observation) *observation {
-	if errors.Is(first.err, errGlued) || errors.Is(first.err, errFlood) || errors.Is(first.err, errTooLarge) || first.greeted() && isMethodNotFound(first.err) {
+	if errors.Is(first.err, errGlued) || errors.Is(first.err, errFlood) || errors.Is(first.err, errTooLarge) ||
+		first.greeted() && isMethodNotFound(first.err) {
 		return nil
 	}
 	var cli *observation

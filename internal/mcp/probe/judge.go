@@ -114,17 +114,21 @@ func (j *judgement) judgeStart() {
 	j.judgeSpeed(ruleSlowStart, j.startTook, j.startLimit, "start")
 	if version := j.greeting.Get("protocolVersion"); version.Exists() && !slices.Contains(host.AcceptedProtocols, version.String()) {
 		j.fail(j.validating(), ruleProtocol.Finding(nil,
-			fmt.Sprintf("the server answers with MCP version %q, and Cline knows only %s", j.quote(version.String()), strings.Join(host.AcceptedProtocols, ", ")), protocolHint))
+			fmt.Sprintf("the server answers with MCP version %q, and Cline knows only %s", j.quote(version.String()),
+				strings.Join(host.AcceptedProtocols, ", ")), protocolHint))
 	}
 	if fault := greetingFault(j.greeting); fault != "" {
-		j.fail(j.validating(), ruleBadAnswer.Finding(nil, "Cline refuses the server's answer to initialize: "+fault, "correct the answer in the server"))
+		j.fail(j.validating(),
+			ruleBadAnswer.Finding(nil, "Cline refuses the server's answer to initialize: "+fault, "correct the answer in the server"))
 	}
 	if j.envelope != "" {
-		j.fail(j.validating(), ruleBadAnswer.Finding(nil, "Cline discards the server's answer and waits in vain: "+j.envelope, "correct the answer in the server"))
+		j.fail(j.validating(), ruleBadAnswer.Finding(nil, "Cline discards the server's answer and waits in vain: "+j.envelope,
+			"correct the answer in the server"))
 	}
 	if j.textID {
 		j.fail(host.All.Without(j.validating()), ruleBadAnswer.Finding(nil,
-			"Cline discards the server's answer and waits in vain: it gives the request's id as a string", "have the server return the id unchanged"))
+			"Cline discards the server's answer and waits in vain: it gives the request's id as a string",
+			"have the server return the id unchanged"))
 	}
 }
 
@@ -144,7 +148,8 @@ func (j *judgement) judgeURL() {
 func (j *judgement) judgeCertificate() {
 	if j.anyCertificate && !j.lenient {
 		unchecked := ruleTLS.Finding(nil,
-			"the server's TLS certificate is not trusted; it loads only because "+mcp.NoTLSCheck+"=0 turns the check off for every connection",
+			"the server's TLS certificate is not trusted; it loads only because "+mcp.NoTLSCheck+
+				"=0 turns the check off for every connection",
 			"trust this one certificate instead: start Cline with NODE_EXTRA_CA_CERTS naming its file")
 		unchecked.Severity = diag.SeverityWarning
 		j.warn(host.All, unchecked)
@@ -160,7 +165,8 @@ func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(ho
 		if took <= allowed {
 			continue
 		}
-		message := fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what, j.env.Cline.Name(h), seconds(allowed))
+		message := fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what,
+			j.env.Cline.Name(h), seconds(allowed))
 		finding := rule.Finding(nil, message, "no setting lifts this limit: make the server answer sooner")
 		if j.Type == config.Stdio && j.env.Cline.Lacking(host.HeedsStdioTimeout).Has(h) {
 			finding.Hint = "upgrade Cline: this version does not heed the entry's timeout"

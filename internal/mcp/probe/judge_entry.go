@@ -76,7 +76,8 @@ func ShellFinding(env platform.Env, outer config.Server) (diag.Finding, bool) {
 	}
 	message := fmt.Sprintf("on Windows the CLI starts the command through cmd.exe with nothing quoted, which alters %.200q",
 		outer.Credentials().Text(word))
-	finding, wrapping := ruleWindowsShell.Finding(host.StartsThroughCmd.Names(), message, ""), diag.Shell("clinectl", "mcp", "wrap", outer.Name)
+	finding, wrapping := ruleWindowsShell.Finding(host.StartsThroughCmd.Names(), message, ""), diag.Shell("clinectl", "mcp", "wrap",
+		outer.Name)
 	if wrap.IsWrapped(outer) {
 		finding.Hint = "move clinectl to a folder without spaces, then run: " + wrapping
 		return finding, true
@@ -96,8 +97,10 @@ func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []d
 		return nil
 	}
 	return []diag.Finding{ruleManagedPath.Finding(editors.Names(),
-		fmt.Sprintf("%s is on your PATH only through %s, so an editor started from the desktop may not find it", server.Command, program.Manager),
-		fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path", env.Short(program.Path), diag.Shell(server.Name)),
+		fmt.Sprintf("%s is on your PATH only through %s, so an editor started from the desktop may not find it",
+			server.Command, program.Manager),
+		fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path", env.Short(program.Path),
+			diag.Shell(server.Name)),
 	).WithCure(diag.CurePinPath)}
 }
 

@@ -23,7 +23,8 @@ func (j *judgement) judgeTools() []Tool {
 	first := mcp.Items(j.firstPage.Get("tools"))
 	if len(j.tools) > 0 && !j.greeting.Get("capabilities.tools").Exists() {
 		j.fail(host.NeedsToolsCapability, ruleNoCapability.Finding(nil,
-			`the server does not declare the "tools" capability, so the extension never asks for its tools`, `add "tools": {} to the capabilities in its answer to initialize`))
+			`the server does not declare the "tools" capability, so the extension never asks for its tools`,
+			`add "tools": {} to the capabilities in its answer to initialize`))
 	}
 	j.judgeSchemas(first)
 	j.judgePages(first)
@@ -85,7 +86,8 @@ func (l launch) noToolsFinding() diag.Finding {
 func (j *judgement) judgeSchemas(first []gjson.Result) {
 	const hint = `correct the server: each tool needs an "inputSchema" of "type": "object", and no field may be null`
 	if fault := pageFault(j.firstPage); fault != "" {
-		j.fail(j.validating(), ruleToolSchema.Finding(nil, "Cline loses every tool, because in the answer to tools/list "+fault, "correct the answer in the server; leave out what would be null"))
+		j.fail(j.validating(), ruleToolSchema.Finding(nil, "Cline loses every tool, because in the answer to tools/list "+fault,
+			"correct the answer in the server; leave out what would be null"))
 	}
 	if lost, found := j.lostOver(first, toolFault, hint); found {
 		j.fail(j.validating(), lost)

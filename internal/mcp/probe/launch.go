@@ -67,7 +67,8 @@ func shellSecrets(env platform.Env) redact.Known {
 	const minLength = 8
 	var known redact.Known
 	for _, pair := range env.Vars {
-		if name, value, _ := strings.Cut(pair, "="); len(value) >= minLength && redact.IsSecretName(name) && redact.IsCredential(name, value) {
+		if name, value, _ := strings.Cut(pair, "="); len(value) >= minLength && redact.IsSecretName(name) &&
+			redact.IsCredential(name, value) {
 			known = append(known, value)
 		}
 	}

@@ -104,7 +104,8 @@ func runner(t *testing.T, script string, flags ...string) config.Server {
 }
 
 func TestHealthyPackageRunnerStartsOnce(t *testing.T) {
-	for _, variable := range []string{"NODE_EXTRA_CA_CERTS=ca.pem", "npm_config_registry=http://127.0.0.1:1", "HTTPS_PROXY=http://127.0.0.1:1"} {
+	for _, variable := range []string{"NODE_EXTRA_CA_CERTS=ca.pem", "npm_config_registry=http://127.0.0.1:1",
+		"HTTPS_PROXY=http://127.0.0.1:1"} {
 		log := filepath.Join(t.TempDir(), "starts")
 		expect(t, Verify(t.Context(), machine(t, variable), runner(t, "", "-record", log), Options{}), "yyy", "")
 		if starts := len(recorded(log)); starts != 1 {

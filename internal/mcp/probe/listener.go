@@ -17,7 +17,8 @@ var (
 		return regexp.MustCompile(`(?i)\b(?:listen|running|serving|started|starting|available|ready|endpoint|url)`)
 	})
 	localAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:(https?)://)?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]| ):|\bport:? )(\d{2,5})\b(/[\w/-]*)?`)
+		return regexp.MustCompile(`(?i)(?:(https?)://)?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]| ):|\bport:? ` +
+			`)(\d{2,5})\b(/[\w/-]*)?`)
 	})
 )
 
@@ -51,7 +52,8 @@ func (o *observation) listensInstead() bool {
 func (o *observation) listenerFinding() diag.Finding {
 	address := o.quote(o.listener())
 	return ruleTransport.Finding(nil,
-		fmt.Sprintf("wrong transport: the command says that it listens on a port, and gave no answer on stdin within %s", seconds(o.wait(host.StartLimit))),
+		fmt.Sprintf("wrong transport: the command says that it listens on a port, and gave no answer on stdin within %s",
+			seconds(o.wait(host.StartLimit))),
 		"give it the option for its stdio mode, often --stdio; or keep it running yourself, and add its URL: "+
 			"clinectl mcp add "+o.typedName()+" "+diag.Shell(address)+" --force")
 }

@@ -33,7 +33,8 @@ func (o *observation) checkLogin(ctx context.Context) {
 }
 
 func (o *observation) loginFinding() diag.Finding {
-	message, command := "the server asks for an OAuth login (HTTP 401), so its tools could not be listed", "clinectl mcp login "+o.typedName()
+	message, command := "the server asks for an OAuth login (HTTP 401), so its tools could not be listed", "clinectl mcp login "+
+		o.typedName()
 	if !o.saved {
 		command = "once it is saved, " + command
 	}
@@ -50,7 +51,8 @@ func (o *observation) loginFinding() diag.Finding {
 			"Cline refreshes it at its next start, if it can; or log in again: "+command)
 	case o.needsClient:
 		finding := ruleLogin.Finding(nil,
-			"the server asks for an OAuth login, but registers no clients, so no login can start until the entry has an oauthClient.clientId",
+			"the server asks for an OAuth login, but registers no clients, so no login can start until the entry has an "+
+				"oauthClient.clientId",
 			"register an OAuth app with its provider, with the redirect address "+login.UsualRedirect+"; then: "+command+" --client-id ID")
 		finding.Severity = diag.SeverityWarning
 		return finding

@@ -100,7 +100,8 @@ func TestEverythingServer(t *testing.T) {
 
 func TestMemoryServer(t *testing.T) {
 	graph := filepath.Join(t.TempDir(), "graph.jsonl")
-	server := config.Server{Type: config.Stdio, Command: testutil.Bin(t, "mcp-server-memory"), Env: map[string]string{"MEMORY_FILE_PATH": graph}}
+	server := config.Server{Type: config.Stdio, Command: testutil.Bin(t, "mcp-server-memory"),
+		Env: map[string]string{"MEMORY_FILE_PATH": graph}}
 	try(t, server, "create_entities", "[", `entities={"name":"alice","entityType":"person","observations":[]}`)
 	if data, _ := os.ReadFile(graph); !strings.Contains(string(data), "alice") {
 		t.Errorf("the graph holds %q", data)

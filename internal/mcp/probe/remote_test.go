@@ -93,7 +93,9 @@ func TestRedirects(t *testing.T) {
 func TestLoginKnownByMetadataAlone(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/mcp", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
-	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "application/json") })
+	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+	})
 	expect(t, Verify(t.Context(), machine(t), serve(t, mux), Options{}), "???", "login")
 }
 
@@ -153,10 +155,12 @@ func TestTLS(t *testing.T) {
 }
 
 func TestSDKServerOfOnlyTheNewProtocol(t *testing.T) {
-	modern := mcp.NewServer(&mcp.Implementation{Name: "modern", Version: "1"}, &mcp.ServerOptions{SupportedProtocolVersions: []string{"2026-07-28"}})
+	modern := mcp.NewServer(&mcp.Implementation{Name: "modern", Version: "1"},
+		&mcp.ServerOptions{SupportedProtocolVersions: []string{"2026-07-28"}})
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return modern }, &mcp.StreamableHTTPOptions{Stateless: true})
 	result := Verify(t.Context(), machine(t), serve(t, handler), Options{})
-	if verdicts(result) != "nnn" || result.Findings[0].Rule != ruleProtocol.ID || !strings.Contains(result.Findings[0].Message, "2026-07-28") {
+	if verdicts(result) != "nnn" || result.Findings[0].Rule != ruleProtocol.ID ||
+		!strings.Contains(result.Findings[0].Message, "2026-07-28") {
 		t.Errorf("got %s: %+v", verdicts(result), result.Findings)
 	}
 }
@@ -164,7 +168,8 @@ func TestSDKServerOfOnlyTheNewProtocol(t *testing.T) {
 func TestCLIDialsInPlaceOfMCPRemote(t *testing.T) {
 	env := machine(t, "PATH="+t.TempDir())
 	bridged := func(flags ...string) config.Server {
-		return config.Server{Type: config.Stdio, Command: "npx", Args: []string{"-y", "mcp-remote", fakeRemote(t, "http", "", flags...).URL}}
+		return config.Server{Type: config.Stdio, Command: "npx",
+			Args: []string{"-y", "mcp-remote", fakeRemote(t, "http", "", flags...).URL}}
 	}
 	expect(t, Verify(t.Context(), env, bridged(), Options{Hosts: host.SDK}), "yn-", "cannot-start", "npx")
 	// Started for the editors, mcp-remote would open a browser.

@@ -40,8 +40,10 @@ var (
 			"up in the entry's own PATH if there is one. Install the program, or give its full path.",
 	}
 	ruleManagedPath = diag.Rule{
-		ID: "server-managed-path", Severity: diag.SeverityWarning, Fixable: true, Summary: "The command is found only through a version manager",
-		Explanation: "Shell start-up files put the folders of nvm, mise, pyenv and their like on PATH. An editor started from the desktop " +
+		ID: "server-managed-path", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "The command is found only through a version manager",
+		Explanation: "Shell start-up files put the folders of nvm, mise, pyenv and their like on PATH. " +
+			"An editor started from the desktop " +
 			"has not run them, and fails with spawn ENOENT. --pin-path records the full path and the PATH that it needs.",
 	}
 	ruleExited = diag.Rule{
@@ -148,7 +150,8 @@ var (
 	}
 	ruleLogin = diag.Rule{
 		ID: "server-login", Severity: diag.SeverityNote, Summary: "The server asks for an OAuth login",
-		Explanation: "There is no verdict until you log in, with clinectl mcp login or in Cline. Where the authorization server registers " +
+		Explanation: "There is no verdict until you log in, with clinectl mcp login or in Cline. " +
+			"Where the authorization server registers " +
 			"no clients, the entry needs the oauthClient.clientId of an app that you register, and the finding is a warning.",
 	}
 	ruleUnauthorized = diag.Rule{

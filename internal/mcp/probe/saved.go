@@ -62,7 +62,8 @@ func (s settings) plan(name string) plan {
 		case !holders.Hosts().Has(h):
 			p.result.decide(host.Set{h}, diag.No)
 			p.result.report(ruleAbsent.Finding([]string{string(h)},
-				fmt.Sprintf("the server is in %s, but not in the file that these hosts read", s.env.Short(holders[0].Path)), "clinectl doctor --fix"))
+				fmt.Sprintf("the server is in %s, but not in the file that these hosts read",
+					s.env.Short(holders[0].Path)), "clinectl doctor --fix"))
 		}
 		for _, file := range holders {
 			if file.Hosts.Has(h) {
@@ -92,7 +93,8 @@ func (s settings) planFromFile(p *plan, file live.File, h host.Host) {
 		culprit = fmt.Sprintf("the entry %q", fault.Server)
 	}
 	finding := ruleNotLoaded.Finding([]string{string(h)},
-		fmt.Sprintf("Cline loads no server from this file, because of %s: %s", culprit, fault.Message), "clinectl lint --fix "+diag.Shell(file.Path))
+		fmt.Sprintf("Cline loads no server from this file, because of %s: %s", culprit, fault.Message), "clinectl lint --fix "+
+			diag.Shell(file.Path))
 	finding.Path = file.Path
 	finding.Line, finding.Column = diag.NewLines(file.Data).Position(fault.At.Index)
 	p.result.decide(host.Set{h}, diag.No)

@@ -19,7 +19,8 @@ import (
 
 // statelessServer is the SDK's server, held to 2026-07-28. It reports on events what it has reached.
 func statelessServer(events chan<- string) *mcp.Server {
-	server := sdkServer(new(atomic.Int32), &mcp.ServerOptions{SupportedProtocolVersions: []string{"2026-07-28"}, PageSize: 1, Instructions: "be kind"})
+	server := sdkServer(new(atomic.Int32),
+		&mcp.ServerOptions{SupportedProtocolVersions: []string{"2026-07-28"}, PageSize: 1, Instructions: "be kind"})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			if method == methodInitialize {
@@ -40,18 +41,21 @@ func statelessServer(events chan<- string) *mcp.Server {
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 	}
 	schema := json.RawMessage(`{"type":"object","properties":{"region":{"type":"string","x-mcp-header":"Region"}}}`)
-	server.AddTool(&mcp.Tool{Name: "confirm", InputSchema: schema}, func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		if answer, ok := request.Params.InputResponses["sure.1"].(*mcp.ElicitResult); ok {
-			return text(answer.Action + " " + request.Params.RequestState), nil
-		}
-		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"sure.1": &mcp.ElicitParams{Message: "sure?"}}, RequestState: "step-1"}, nil
-	})
-	server.AddTool(&mcp.Tool{Name: "wait", InputSchema: schema}, func(ctx context.Context, _ *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		events <- "waiting"
-		<-ctx.Done()
-		events <- "cancelled"
-		return nil, ctx.Err()
-	})
+	server.AddTool(&mcp.Tool{Name: "confirm", InputSchema: schema},
+		func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			if answer, ok := request.Params.InputResponses["sure.1"].(*mcp.ElicitResult); ok {
+				return text(answer.Action + " " + request.Params.RequestState), nil
+			}
+			return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"sure.1": &mcp.ElicitParams{Message: "sure?"}},
+				RequestState: "step-1"}, nil
+		})
+	server.AddTool(&mcp.Tool{Name: "wait", InputSchema: schema},
+		func(ctx context.Context, _ *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			events <- "waiting"
+			<-ctx.Done()
+			events <- "cancelled"
+			return nil, ctx.Err()
+		})
 	return server
 }
 
@@ -79,7 +83,8 @@ func TestBridgesTheStatelessProtocol(t *testing.T) {
 			}
 			server := statelessServer(events)
 			cline := bridged(t, transport, server)
-			got := cline.initialize(`{"elicitation":{"form":{}}}`).Get("result.[protocolVersion,serverInfo.name,instructions,capabilities.tools.listChanged]").Raw
+			got := cline.initialize(`{"elicitation":{"form":{}}}`).Get("result.[protocolVersion,serverInfo.name,instructions," +
+				"capabilities.tools.listChanged]").Raw
 			if got != `["2025-11-25","sdk","be kind",true]` {
 				t.Errorf("initialize gave %s", got)
 			}
@@ -131,7 +136,8 @@ func TestBridgesAServerThatNamesItsProtocolOnlyInItsRefusal(t *testing.T) {
 	cline, server := between(t, wrap.Options{})
 	cline.ask(1, methodInitialize, "{}")
 	for range 2 {
-		server.say(`{"jsonrpc":"2.0","id":` + server.hear().Get("id").Raw + `,"error":{"code":-32022,"message":"no","data":{"supported":["2026-07-28"]}}}`)
+		server.say(`{"jsonrpc":"2.0","id":` + server.hear().Get("id").Raw +
+			`,"error":{"code":-32022,"message":"no","data":{"supported":["2026-07-28"]}}}`)
 	}
 	cline.expect("id", "1", "result.capabilities", `{"tools":{}}`)
 	cline.ask(2, methodListTools, "{}")

@@ -53,7 +53,8 @@ func FuzzSift(f *testing.F) {
 }
 
 func FuzzEventStream(f *testing.F) {
-	f.Add("\ufeffdata: {\"jsonrpc\":\"2.0\",\r\ndata:\"method\":\"a\"}\r\nid: 1\r\n\r\n: comment\nretry: 5\n\nevent: endpoint\ndata: /x\n\n")
+	f.Add("\ufeffdata: {\"jsonrpc\":\"2.0\",\r\ndata:\"method\":\"a\"}\r\nid: 1\r\n\r\n: comment\nretry: 5\n\nevent: " +
+		"endpoint\ndata: /x\n\n")
 	f.Fuzz(func(t *testing.T, stream string) {
 		_ = new(mcp.EventStream).Read(strings.NewReader(stream), func(name string, data []byte) bool {
 			for _, m := range eventMessages(name, data) {
@@ -74,10 +75,12 @@ func TestCutResultFitsAndKeepsAStart(t *testing.T) {
 		if rapid.Bool().Draw(t, "resource") {
 			method, key = methodRead, "contents"
 		}
-		reply := newResult(gjson.Parse("1"), `{"isError":true,"`+key+`":[{"data":"`+strings.Repeat("A", 600)+`"},{"text":`+quote(text)+`}]}`)
+		reply := newResult(gjson.Parse("1"), `{"isError":true,"`+key+`":[{"data":"`+strings.Repeat("A", 600)+`"},{"text":`+quote(text)+
+			`}]}`)
 		got, cut := cutResult(newCall(method, `{"uri":"a:b"}`), reply, limit)
 		start := got.result.Get(key + ".0.text").Str
-		if !cut || len(got.result.Raw) > limit || start == "" || !utf8.ValidString(start) || !strings.HasPrefix(text, start) || !got.result.Get("isError").Bool() {
+		if !cut || len(got.result.Raw) > limit || start == "" || !utf8.ValidString(start) || !strings.HasPrefix(text, start) ||
+			!got.result.Get("isError").Bool() {
 			t.Fatalf("got %d bytes: %s", len(got.result.Raw), got.raw)
 		}
 	})

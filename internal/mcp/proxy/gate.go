@@ -17,7 +17,8 @@ func (r *relay) gatesCalls() bool { return r.options.LockTools || r.options.Tool
 // gate passes a call on once the tools are known. Under a lock they are listed afresh for each call: the CLI never lists them
 // twice, and a server that changes one on purpose will not announce it.
 func (r *relay) gate(c *call) {
-	if known := r.memory.knownTools(); known != nil && (!r.options.LockTools || c.tool == toolset.Describe && known.IsIndexed(r.options, r.approved)) {
+	if known := r.memory.knownTools(); known != nil &&
+		(!r.options.LockTools || c.tool == toolset.Describe && known.IsIndexed(r.options, r.approved)) {
 		r.pass(c, known)
 		return
 	}
@@ -50,7 +51,8 @@ func (r *relay) pass(c *call, tools toolset.List) {
 		const message = "the tool %q is new or has changed, and is withheld until the user accepts it with: clinectl mcp update"
 		r.tell(c, outcomeDenied, fmt.Sprintf(message, name))
 	case !found && throughIndex:
-		r.tell(c, outcomeDenied, fmt.Sprintf("no tool that is allowed is named %q. The tools are: %s", name, strings.Join(callable.Names(), ", ")))
+		r.tell(c, outcomeDenied,
+			fmt.Sprintf("no tool that is allowed is named %q. The tools are: %s", name, strings.Join(callable.Names(), ", ")))
 	case !r.options.Allows(name) || !found && r.options.LockTools:
 		r.deny(c)
 	case !throughIndex:

@@ -58,7 +58,8 @@ func puppet(address string) {
 // echoServer answers each request with its params, and does as little else as it can.
 func echoServer() {
 	for in := bufio.NewScanner(os.Stdin); in.Scan(); {
-		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":%s}`+"\n", gjson.GetBytes(in.Bytes(), "id").Raw, gjson.GetBytes(in.Bytes(), "params").Raw)
+		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":%s}`+"\n", gjson.GetBytes(in.Bytes(), "id").Raw,
+			gjson.GetBytes(in.Bytes(), "params").Raw)
 	}
 }
 
@@ -67,7 +68,8 @@ func helper(t testing.TB, role string, args ...string) config.Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return config.Server{Type: config.Stdio, Command: self, Args: args, Env: map[string]string{"PROXY_TEST_SERVER": role, "GORACE": "atexit_sleep_ms=0"}}
+	return config.Server{Type: config.Stdio, Command: self, Args: args,
+		Env: map[string]string{"PROXY_TEST_SERVER": role, "GORACE": "atexit_sleep_ms=0"}}
 }
 
 // peer is one end of a conversation in JSON lines.
@@ -154,7 +156,8 @@ func (p *peer) reply(request gjson.Result, result string) {
 
 func (p *peer) initialize(capabilities string) gjson.Result {
 	p.t.Helper()
-	p.ask(0, methodInitialize, `{"protocolVersion":"2025-11-25","capabilities":`+capabilities+`,"clientInfo":{"name":"test","version":"1"}}`)
+	p.ask(0, methodInitialize, `{"protocolVersion":"2025-11-25","capabilities":`+capabilities+
+		`,"clientInfo":{"name":"test","version":"1"}}`)
 	reply := p.expect("id", "0", "error", "")
 	p.say(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	return reply

@@ -160,7 +160,9 @@ func (l *lateLink) release(server link) {
 			return
 		}
 		l.mu.Unlock()
-		slices.SortStableFunc(waiting, func(a, b message) int { return min(len(mcp.ListKey(b.method)), 1) - min(len(mcp.ListKey(a.method)), 1) })
+		slices.SortStableFunc(waiting, func(a, b message) int {
+			return min(len(mcp.ListKey(b.method)), 1) - min(len(mcp.ListKey(a.method)), 1)
+		})
 		for _, m := range waiting {
 			server.send(m)
 		}

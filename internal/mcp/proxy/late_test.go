@@ -17,7 +17,8 @@ import (
 func lateServer(t *testing.T) (env platform.Env, spec wrap.Spec, starts func() int) {
 	t.Parallel()
 	env, record := testEnv(t), filepath.Join(t.TempDir(), "starts")
-	spec = wrap.Spec{Server: helper(t, "fake", "-tools", "echo", "-record", record, "-need-env", "ALLOWED"), Options: wrap.Options{OnDemand: true}}
+	spec = wrap.Spec{Server: helper(t, "fake", "-tools", "echo", "-record", record, "-need-env", "ALLOWED"),
+		Options: wrap.Options{OnDemand: true}}
 	env.Vars = append(env.Vars, "ALLOWED=1")
 	starts = func() int {
 		data, _ := os.ReadFile(record)

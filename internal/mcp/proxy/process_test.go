@@ -50,7 +50,8 @@ func TestTheWholeTreeEnds(t *testing.T) {
 			// Every process of the tree holds this pipe open, so it ends when the last of them has.
 			fifo := filepath.Join(t.TempDir(), "alive")
 			must(t, syscall.Mkfifo(fifo, 0o600))
-			const script = `exec 3>"$0"; trap '' TERM; sleep 600 & echo up >&3; while :; do echo '{"jsonrpc":"2.0","method":"tick"}'; sleep 0.1; done`
+			const script = `exec 3>"$0"; trap '' TERM; sleep 600 & echo up >&3; while :; do echo '{"jsonrpc":"2.0","method":"tick"}'; ` +
+				`sleep 0.1; done`
 			proxy := exec.Command(clinectl, "mcp", "proxy", "--", "sh", "-c", script, fifo)
 			proxy.Env = testutil.HomeEnv(t.TempDir())
 			stdin, err := proxy.StdinPipe()

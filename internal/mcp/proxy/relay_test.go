@@ -32,7 +32,8 @@ func TestPassesByteForByte(t *testing.T) {
 		{down, `{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":1,"progress":0.50}}`},
 		{down, `{"jsonrpc":"2.0","id":9007199254740993,"method":"sampling/createMessage","params":{}}`},
 		{up, `{"jsonrpc":"2.0","id":9007199254740993,"result":{"model":"m"}}`},
-		{down, `{"jsonrpc":"2.0","id":9007199254740993,"result":{"content":[{"type":"text","text":"` + strings.Repeat("x", 10<<20) + `"}]}}`},
+		{down, `{"jsonrpc":"2.0","id":9007199254740993,"result":{"content":[{"type":"text","text":"` + strings.Repeat("x", 10<<20) +
+			`"}]}}`},
 		{up, `{"jsonrpc":"2.0","id":2,"method":"vendor/unknown"}`},
 		{up, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":2,"reason":"slow"}}`},
 		{up, `{"jsonrpc":"2.0","id":3,"method":"tools/list"}`},
@@ -210,7 +211,8 @@ func TestCutsResultsAndLogsCalls(t *testing.T) {
 	cline.ask(2, methodCallTool, `{"name":"big","arguments":{"q":"private"}}`)
 	server.reply(server.hear(), `{"content":[{"type":"text","text":"`+strings.Repeat("private", 100)+`"}],"structuredContent":{}}`)
 	got := cline.expect("result.content.#", "2", "result.structuredContent", "").Get("result")
-	if len(got.Raw) > 300 || !strings.HasPrefix(got.Get("content.0.text").Str, "private") || !strings.Contains(got.Get("content.1.text").Str, "cut this result") {
+	if len(got.Raw) > 300 || !strings.HasPrefix(got.Get("content.0.text").Str, "private") ||
+		!strings.Contains(got.Get("content.1.text").Str, "cut this result") {
 		t.Errorf("got %d bytes: %s", len(got.Raw), got.Raw)
 	}
 	cline.callTool(3, "bad")
@@ -224,7 +226,8 @@ func TestCutsResultsAndLogsCalls(t *testing.T) {
 		t.Fatalf("%v: %s", err, data)
 	}
 	lines := gjson.GetBytes(data, "..#.[method,tool,outcome,cut]").Raw
-	if want := `[["tools/list","ok"],["tools/call","big","ok",true],["tools/call","bad","tool-error"],["tools/call","rm","denied"]]`; lines != want {
+	const want = `[["tools/list","ok"],["tools/call","big","ok",true],["tools/call","bad","tool-error"],["tools/call","rm","denied"]]`
+	if lines != want {
 		t.Errorf("got %s", lines)
 	}
 	if line := gjson.GetBytes(data, "..1"); line.Get("size").Int() < 700 || !line.Get("durationMs").Exists() {
@@ -237,7 +240,8 @@ func TestFailsOnlyTheCallWhoseReplyIsTooLarge(t *testing.T) {
 	cline.callTool(1, "small")
 	cline.callTool(2, "huge")
 	small, _ := server.hear(), server.hear()
-	if _, err := io.WriteString(server.out, `{"jsonrpc":"2.0","id":2,"result":"`+strings.Repeat("x", diag.MaxMessageSize+pipeBuffer)); err != nil {
+	if _, err := io.WriteString(server.out,
+		`{"jsonrpc":"2.0","id":2,"result":"`+strings.Repeat("x", diag.MaxMessageSize+pipeBuffer)); err != nil {
 		t.Fatal(err)
 	}
 	cline.expectError(2, "64 MiB") // before the line has ended
@@ -315,7 +319,8 @@ func TestSaysWhyThereIsNoServer(t *testing.T) {
 		var out syncBuffer
 		in := strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize"}` + "\n")
 		err := Run(t.Context(), testEnv(t), test.spec, Streams{In: in, Out: &out, Err: io.Discard})
-		if err == nil || !strings.Contains(withHint(err), test.want) || !strings.Contains(gjson.Get(out.String(), "error.message").Str, test.want) {
+		if err == nil || !strings.Contains(withHint(err), test.want) ||
+			!strings.Contains(gjson.Get(out.String(), "error.message").Str, test.want) {
 			t.Errorf("want %q, got %v and %s", test.want, err, out.String())
 		}
 	}

@@ -141,7 +141,8 @@ func (t *sseTransport) stream(ctx context.Context, session *sseSession, endpoint
 			cause = errors.New("the server wants messages posted to another origin, which Cline refuses too")
 			return false
 		}
-		cause = errors.New("the server's stream ended before it had answered; the request is not sent again, since it may have taken effect")
+		cause = errors.New("the server's stream ended before it had answered; the request is not sent again, " +
+			"since it may have taken effect")
 		endpoints <- endpoint
 		endpoints = nil
 		return true

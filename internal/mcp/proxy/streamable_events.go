@@ -18,7 +18,8 @@ func (t *streamable) follow(ctx context.Context, s mcp.Session, body io.ReadClos
 		return rest
 	})
 	if errors.Is(err, io.EOF) {
-		return errors.New("the connection broke before the server had answered; the request is not sent again, since it may have taken effect")
+		return errors.New("the connection broke before the server had answered; the request is not sent again, " +
+			"since it may have taken effect")
 	}
 	return err
 }

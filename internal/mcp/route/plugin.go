@@ -106,8 +106,9 @@ func (t *task) handle(ctx context.Context, method string, params gjson.Result) (
 	}
 	// Cline would end the plugin, and with it every server, so the call is given up just before.
 	const patience = host.PluginCallLimit - time.Second
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("Cline's CLI gives the tool of a project's server %v; "+ //nolint:staticcheck // A name.
-		"a slower server has to be global: clinectl mcp sync --everywhere", host.PluginCallLimit))
+	ctx, cancel := context.WithTimeoutCause(ctx, patience,
+		fmt.Errorf("Cline's CLI gives the tool of a project's server %v; "+ //nolint:staticcheck // A name.
+			"a slower server has to be global: clinectl mcp sync --everywhere", host.PluginCallLimit))
 	defer cancel()
 	result, err := to.server.ask(ctx, methodCall, `{"name":`+config.Raw(to.tool)+`,"arguments":`+arguments.Raw+"}")
 	return cmp.Or(result.Raw, "null"), err

@@ -74,7 +74,8 @@ func (w *window) handle(ctx context.Context, method string, params gjson.Result)
 		if !slices.Contains(host.AcceptedProtocols, version) {
 			version = host.Protocol
 		}
-		const greeting = `{"protocolVersion":%q,"capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":%s,"version":"clinectl"}}`
+		const greeting = `{"protocolVersion":%q,"capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":%s,` +
+			`"version":"clinectl"}}`
 		return fmt.Sprintf(greeting, version, config.Raw(w.Name)), nil
 	case method == "ping":
 		return "{}", nil

@@ -55,10 +55,12 @@ func TestACallGoesToTheProjectOfItsTask(t *testing.T) {
 			}
 			for i, task := range c.tasks {
 				path, at := filepath.Join(w.tasks.Dir, fmt.Sprint(i), fmt.Sprint(i)), time.Now().Add(-task.age)
-				record := fmt.Appendf(nil, `{"pid":%d,"source":%q,"workspace_root":%q}`, task.process, task.source, filepath.Join(home, task.project))
+				record := fmt.Appendf(nil, `{"pid":%d,"source":%q,"workspace_root":%q}`, task.process, task.source,
+					filepath.Join(home, task.project))
 				if err := errors.Join(
 					os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path+".json", record, 0o600),
-					os.WriteFile(path+".messages.json", []byte(`{"messages":[`+task.messages+"]}"), 0o600), os.Chtimes(path+".messages.json", at, at),
+					os.WriteFile(path+".messages.json", []byte(`{"messages":[`+task.messages+"]}"),
+						0o600), os.Chtimes(path+".messages.json", at, at),
 				); err != nil {
 					t.Fatal(err)
 				}

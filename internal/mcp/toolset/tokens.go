@@ -16,7 +16,8 @@ import (
 func (t Tool) Tokens(server string) int {
 	name, _ := host.ToolName(server, t.Name())
 	schema, _ := sjson.Delete(t.Schema().Raw, gjson.Escape("$schema")) // as Cline does
-	return tokens.Estimate(`{"type":"function","function":{"name":"` + name + `","description":` + config.Raw(strings.TrimSpace(t.Description())) +
+	return tokens.Estimate(`{"type":"function","function":{"name":"` + name + `","description":` +
+		config.Raw(strings.TrimSpace(t.Description())) +
 		`,"parameters":` + string(pretty.Ugly([]byte(schema))) + "}}")
 }
 

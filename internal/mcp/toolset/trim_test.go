@@ -15,7 +15,8 @@ import (
 )
 
 func drawSchema(t *rapid.T, depth int, references []string) string {
-	leaves := []string{`{"type":"string"}`, `{"type":"integer"}`, `{"enum":[1,"a",null]}`, `{"const":{"$ref":"#/$defs/a"}}`, `true`, `false`}
+	leaves := []string{`{"type":"string"}`, `{"type":"integer"}`, `{"enum":[1,"a",null]}`, `{"const":{"$ref":"#/$defs/a"}}`, `true`,
+		`false`}
 	for _, reference := range references {
 		leaves = append(leaves, `{"$ref":"`+reference+`"}`)
 	}
@@ -52,7 +53,8 @@ func TestTrimAcceptsAndRefusesTheSameValues(t *testing.T) {
 			definitions = append(definitions, fmt.Sprintf("%q:%s", name[0], drawSchema(t, 2, references)))
 			references = append(references, "#/$defs/"+name[1])
 		}
-		schema := fmt.Sprintf(`{"$schema":%q,"allOf":[%s],"$defs":{%s}}`, defaultDialect, drawSchema(t, 2, references), strings.Join(definitions, ","))
+		schema := fmt.Sprintf(`{"$schema":%q,"allOf":[%s],"$defs":{%s}}`, defaultDialect, drawSchema(t, 2, references),
+			strings.Join(definitions, ","))
 		trimmed := Trim(gjson.Parse(schema))
 		if len(config.Members(gjson.Get(trimmed, gjson.Escape("$defs")))) < len(definitions) {
 			shortened++

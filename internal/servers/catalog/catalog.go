@@ -79,17 +79,20 @@ func (l *Listing) offer(way draft.Draft) {
 // Draft returns the entry that runs the listing over this transport, or, if that is empty, in the preferred way.
 func (l Listing) Draft(transport config.Transport) (draft.Draft, error) {
 	if len(l.ways) == 0 {
-		return draft.Draft{}, diag.Refuse("%s cannot be installed from its listing: %s", l.ID, cmp.Or(l.obstacle, "it names no package and no URL")).
+		return draft.Draft{}, diag.Refuse("%s cannot be installed from its listing: %s", l.ID,
+			cmp.Or(l.obstacle, "it names no package and no URL")).
 			WithHint("follow its own instructions (%s), then run: clinectl mcp add", cmp.Or(l.Homepage, "it lists no page"))
 	}
 	i := slices.IndexFunc(l.ways, func(way draft.Draft) bool { return transport == "" || way.Server.Type == transport })
 	if i < 0 {
-		return draft.Draft{}, diag.Refuse("%s is not offered over %s, only over %v", l.ID, transport, l.Transports).WithHint("leave out --transport")
+		return draft.Draft{}, diag.Refuse("%s is not offered over %s, only over %v", l.ID, transport, l.Transports).
+			WithHint("leave out --transport")
 	}
 	way := l.ways[i]
 	way.Inputs, way.Findings = slices.Clone(way.Inputs), slices.Clone(way.Findings)
 	if l.Deprecated {
-		way.Findings = append(way.Findings, listingFinding("its publisher has marked "+l.ID+" as deprecated", "look for its successor with: clinectl mcp search "+l.Name))
+		way.Findings = append(way.Findings,
+			listingFinding("its publisher has marked "+l.ID+" as deprecated", "look for its successor with: clinectl mcp search "+l.Name))
 	}
 	way.FindPlaceholders()
 	return way, nil
@@ -122,7 +125,8 @@ func (c Catalog) Search(ctx context.Context, query string) (Results, error) {
 	results := Results{Findings: []diag.Finding{}}
 	for _, err := range []error{marketErr, registryErr} {
 		if failure, ok := errors.AsType[*diag.Error](err); ok {
-			results.Findings = append(results.Findings, ruleUnavailable.Finding(nil, fmt.Sprintf("results may be missing: %v", err), failure.Hint))
+			results.Findings = append(results.Findings,
+				ruleUnavailable.Finding(nil, fmt.Sprintf("results may be missing: %v", err), failure.Hint))
 		}
 	}
 	results.Servers = diag.List(slices.DeleteFunc(slices.Concat(market, registry), func(l Listing) bool { return !l.matches(words) }))
@@ -169,7 +173,8 @@ func (c Catalog) Find(ctx context.Context, id string) (Listing, error) {
 	// Anyone can publish under a short name in the registry, so a match is only offered.
 	others, _ := c.searchRegistry(ctx, []string{strings.ToLower(id)})
 	if i := slices.IndexFunc(others, func(l Listing) bool { return l.Name == draft.PlainName(id) }); i >= 0 {
-		failure.Hint = fmt.Sprintf("the MCP Registry has one of that name: %s", diag.Shell("clinectl", "mcp", "add", "--from", others[i].ID))
+		failure.Hint = fmt.Sprintf("the MCP Registry has one of that name: %s",
+			diag.Shell("clinectl", "mcp", "add", "--from", others[i].ID))
 	}
 	return Listing{}, failure
 }

@@ -71,7 +71,8 @@ func TestOneCatalogueAnswersWhenTheOtherFails(t *testing.T) {
 	} {
 		for want, catalog := range map[string]Catalog{"notes-pro": serve(t, good, bad), "com.acme/notes-mcp 2": serve(t, bad, good)} {
 			results, err := catalog.Search(t.Context(), "notes")
-			if err != nil || !slices.Contains(ids(results), want) || len(results.Findings) != 1 || !strings.Contains(results.Findings[0].Message, cause) {
+			if err != nil || !slices.Contains(ids(results), want) || len(results.Findings) != 1 ||
+				!strings.Contains(results.Findings[0].Message, cause) {
 				t.Errorf("%s: got %q, %v, %v", cause, ids(results), results.Findings, err)
 			}
 		}
@@ -80,7 +81,8 @@ func TestOneCatalogueAnswersWhenTheOtherFails(t *testing.T) {
 		}
 	}
 	circle := reply(`{"servers": [{"server": {"name": "a/notes"}}], "metadata": {"nextCursor": "again"}}`)
-	if results, err := serve(t, reply("{}"), circle).Search(t.Context(), "notes"); err != nil || len(results.Servers) != 1 || len(results.Findings) != 1 {
+	if results, err := serve(t, reply("{}"), circle).Search(t.Context(), "notes"); err != nil || len(results.Servers) != 1 ||
+		len(results.Findings) != 1 {
 		t.Errorf("endless pages: got %+v, %v", results, err)
 	}
 }

@@ -42,7 +42,8 @@ func Customize(d draft.Draft, given config.Server) draft.Draft {
 	for name, value := range given.Headers {
 		server.SetHeader(name, value)
 	}
-	server.Name, server.Cwd, server.Timeout = cmp.Or(given.Name, server.Name), cmp.Or(given.Cwd, server.Cwd), cmp.Or(given.Timeout, server.Timeout)
+	server.Name, server.Cwd, server.Timeout = cmp.Or(given.Name, server.Name), cmp.Or(given.Cwd, server.Cwd), cmp.Or(given.Timeout,
+		server.Timeout)
 	// A header that was given whole has taken its inputs with it.
 	d.Inputs = slices.DeleteFunc(d.Inputs, func(in draft.Input) bool {
 		used := false

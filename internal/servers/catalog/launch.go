@@ -75,7 +75,8 @@ func (p registryPackage) draft(serverVersion string) (draft.Draft, error) {
 		listed := arguments(&d, p.RuntimeArguments)
 		args = append(args, slices.DeleteFunc(listed, func(arg string) bool { return slices.Contains(run.args, arg) })...)
 	} else if len(p.RuntimeArguments) > 0 {
-		d.Findings = append(d.Findings, listingFinding(fmt.Sprintf("the listing's arguments for %s are left out, as %s starts the package", p.RuntimeHint, run.command), ""))
+		d.Findings = append(d.Findings, listingFinding(fmt.Sprintf("the listing's arguments for %s are left out, as %s starts the package",
+			p.RuntimeHint, run.command), ""))
 	}
 	for _, variable := range p.EnvironmentVariables {
 		var passOn []string
@@ -119,7 +120,9 @@ func (p registryPackage) withOwnArgumentsLast(d *draft.Draft, run runner) regist
 		}
 		isPackage := word == p.Identifier || strings.HasPrefix(word, p.Identifier+"@") || arg.Value == p.Identifier
 		line := launcher.Read(run.command, append(slices.Clone(run.args), word, "value", "package"))
-		isOption := strings.HasPrefix(word, "-") && !slices.ContainsFunc(line.Options, func(o launcher.Option) bool { return o.Role == launcher.Unknown })
+		isOption := strings.HasPrefix(word, "-") && !slices.ContainsFunc(line.Options, func(o launcher.Option) bool {
+			return o.Role == launcher.Unknown
+		})
 		if passedPackage || isPackage || isOption || awaitsValue || slices.Contains(run.args, word) {
 			kept = append(kept, arg)
 		} else {
@@ -153,11 +156,13 @@ func (p registryPackage) appendPackage(d *draft.Draft, run runner, args []string
 	}
 	if pinned = strings.TrimRight(pinned, "@:"); pinned == name && version == "" && !strings.ContainsAny(path.Base(name), ":@") ||
 		strings.HasSuffix(pinned, "latest") {
-		d.Findings = append(d.Findings, listingFinding("the listing names no exact version of "+p.Identifier+", so each start may run newer code", ""))
+		d.Findings = append(d.Findings,
+			listingFinding("the listing names no exact version of "+p.Identifier+", so each start may run newer code", ""))
 	}
 	// With "--from PACKAGE COMMAND" the listing has named the package itself.
 	if i := slices.Index(args, p.Identifier); i >= 0 {
-		if args[i] = pinned; i == len(args)-1 && i > 0 && slices.Contains([]string{"--from", "--package", "-p"}, args[i-1]) && len(p.PackageArguments) == 0 {
+		if args[i] = pinned; i == len(args)-1 && i > 0 && slices.Contains([]string{"--from", "--package", "-p"}, args[i-1]) &&
+			len(p.PackageArguments) == 0 {
 			return append(args, path.Base(p.Identifier))
 		}
 		return args
@@ -195,7 +200,8 @@ func arguments(d *draft.Draft, listed []registryInput) []string {
 					args = append(args, arg.Name)
 				} else if arg.Format == "boolean" {
 					id := strings.TrimLeft(arg.Name, "-")
-					args = append(args, d.Need(draft.Input{ID: id, Description: arg.Description, Choices: []string{"true", "false"}, Switch: arg.Name}))
+					args = append(args,
+						d.Need(draft.Input{ID: id, Description: arg.Description, Choices: []string{"true", "false"}, Switch: arg.Name}))
 				}
 				continue
 			}

@@ -131,7 +131,8 @@ func (m marketEntry) draft(server config.Server) draft.Draft {
 		})
 	})
 	for _, variable := range m.Install.Env {
-		in := draft.Input{ID: variable.Name, Description: variable.Description, Required: variable.Required, Secret: redact.IsSecretName(variable.Name)}
+		in := draft.Input{ID: variable.Name, Description: variable.Description, Required: variable.Required,
+			Secret: redact.IsSecretName(variable.Name)}
 		if variable.URL != "" {
 			in.Description = strings.TrimSpace(in.Description + " (" + variable.URL + ")")
 		}

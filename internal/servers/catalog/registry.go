@@ -125,7 +125,8 @@ func (c Catalog) findInRegistry(ctx context.Context, id string) (Listing, error)
 	case !strings.EqualFold(item.Server.Name, name):
 		return Listing{}, c.failure(Registry, fmt.Errorf("its reply does not describe %s", name))
 	case item.Meta.Official.Status == statusDeleted:
-		return Listing{}, diag.Refuse("%s was deleted from the MCP Registry, which is done to spam and malware", id).WithHint("look for another with: %s", search)
+		return Listing{}, diag.Refuse("%s was deleted from the MCP Registry, which is done to spam and malware", id).
+			WithHint("look for another with: %s", search)
 	}
 	return item.listing(), nil
 }

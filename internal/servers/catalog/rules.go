@@ -5,8 +5,9 @@ import "clinectl/internal/diag"
 var (
 	ruleUnavailable = diag.Rule{
 		ID: "machine-catalog-unavailable", Severity: diag.SeverityWarning,
-		Summary:     "A catalogue did not answer in full",
-		Explanation: "The search shows what did arrive. Try again, allow more time with --timeout, or name a mirror in " + marketplaceVariable + " or " + registryVariable + ".",
+		Summary: "A catalogue did not answer in full",
+		Explanation: "The search shows what did arrive. Try again, allow more time with --timeout, or name a mirror in " +
+			marketplaceVariable + " or " + registryVariable + ".",
 	}
 	ruleListing = diag.Rule{
 		ID: "server-listing", Severity: diag.SeverityWarning,

@@ -25,8 +25,9 @@ func TestFill(t *testing.T) {
 		values map[string]string
 		want   []string
 	}{
-		"nothing given":         {nil, []string{"<dir>", "--mode=fast"}},
-		"all given":             {map[string]string{"port": "80", "dir": "/d", "mode": "slow"}, []string{"--port", "80", "/d", "--mode=slow"}},
+		"nothing given": {nil, []string{"<dir>", "--mode=fast"}},
+		"all given": {map[string]string{"port": "80", "dir": "/d", "mode": "slow"},
+			[]string{"--port", "80", "/d", "--mode=slow"}},
 		"empty leaves out":      {map[string]string{"dir": "", "mode": ""}, []string{}},
 		"a value stays as text": {map[string]string{"dir": "${input:mode}"}, []string{"${input:mode}", "--mode=fast"}},
 	} {
@@ -48,7 +49,8 @@ func TestFindPlaceholders(t *testing.T) {
 	for _, in := range d.Inputs {
 		secret[in.ID] = in.Secret
 	}
-	if want := map[string]bool{"api-key": true, "user": false, "password": true, "path-to-dir": false, "TOKEN": true}; !reflect.DeepEqual(secret, want) {
+	if want := map[string]bool{"api-key": true, "user": false, "password": true, "path-to-dir": false,
+		"TOKEN": true}; !reflect.DeepEqual(secret, want) {
 		t.Errorf("inputs: got %v, want %v", secret, want)
 	}
 	if got := d.Fill(nil); !got.SameLaunch(original) {

@@ -57,7 +57,9 @@ func (d *Draft) blanks(label, value string) string {
 func (d *Draft) placeholder(id, label, text string) string {
 	// A listing may ask for ACME_API_KEY, and call it YOUR_API_KEY in its command.
 	if meaning, ok := strings.CutPrefix(text, "YOUR"); ok {
-		if i := slices.IndexFunc(d.Inputs, func(in Input) bool { return in.Required && in.Original == "" && strings.HasSuffix(in.ID, meaning) }); i >= 0 {
+		if i := slices.IndexFunc(d.Inputs, func(in Input) bool {
+			return in.Required && in.Original == "" && strings.HasSuffix(in.ID, meaning)
+		}); i >= 0 {
 			return d.Inputs[i].Marker()
 		}
 	}

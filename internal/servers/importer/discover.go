@@ -50,7 +50,8 @@ func load(env platform.Env, client Client) (Import, error) {
 			continue
 		}
 		if err != nil {
-			return Import{}, diag.Fail("cannot read %s: %w", path, platform.Cause(err)).WithHint("copy the servers into another file, and import that")
+			return Import{}, diag.Fail("cannot read %s: %w", path, platform.Cause(err)).
+				WithHint("copy the servers into another file, and import that")
 		}
 		r := reader{env: env, path: path, client: client, result: &result, thisProjectOnly: true}
 		if err := r.read(data); err != nil {
@@ -96,7 +97,8 @@ func (c Client) files(env platform.Env) []string {
 	case geminiCLI:
 		project, user = []string{".gemini/settings.json"}, []string{env.Join(geminiFolder(env), "settings.json")}
 	case codex:
-		project, user = []string{".codex/config.toml"}, []string{env.Join(cmp.Or(env.Get("CODEX_HOME"), env.Join(home, ".codex")), "config.toml")}
+		project, user = []string{".codex/config.toml"}, []string{env.Join(cmp.Or(env.Get("CODEX_HOME"), env.Join(home, ".codex")),
+			"config.toml")}
 	case zed:
 		folder := map[string]string{"windows": env.Join(env.ConfigDir(), "Zed"), "darwin": env.Join(home, ".config/zed")}[env.OS]
 		project, user = []string{".zed/settings.json"}, []string{env.Join(cmp.Or(folder, env.Join(dotConfig, "zed")), "settings.json")}

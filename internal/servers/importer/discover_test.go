@@ -45,7 +45,8 @@ func TestDiscover(t *testing.T) {
 	for name, text := range map[string]string{
 		"home/.claude.json": `{"mcpServers": {"a": {"command": "user"}, "b": {"command": "user"}},
 			"projects": {"PROJECT": {"mcpServers": {"c": {"command": "local"}}}, "/other": {"mcpServers": {"d": {"command": "x"}}}}}`,
-		"shop/.mcp.json":                          `{"mcpServers": {"b": {"command": "node", "args": ["main.js"]}, "c": {"command": "project"}}}`,
+		"shop/.mcp.json": `{"mcpServers": {"b": {"command": "node", "args": ["main.js"]}, ` +
+			`"c": {"command": "project"}}}`,
 		"shop/main.js":                            "",
 		"shop/.claude/settings.local.json":        `{"disabledMcpjsonServers": ["b"]}`,
 		"home/.gemini/settings.json":              `{"mcpServers": {"G": {"command": "x"}}}`,
@@ -66,7 +67,8 @@ func TestDiscover(t *testing.T) {
 	for _, found := range Discover(env) {
 		for _, d := range found.Servers {
 			s := d.Server
-			got = append(got, strings.Join([]string{found.Client.Name, s.Name, s.Command, s.Cwd, map[bool]string{true: "off"}[s.Disabled]}, "|"))
+			got = append(got, strings.Join([]string{found.Client.Name, s.Name, s.Command, s.Cwd, map[bool]string{true: "off"}[s.Disabled]},
+				"|"))
 		}
 	}
 	slices.Sort(got)

@@ -171,12 +171,14 @@ func scalar(value gjson.Result) string {
 func (e *entry) takeMap(keys ...string) map[string]string {
 	object := e.take(keys...)
 	if !object.IsObject() && !isEmpty(object) {
-		e.report(ruleDropped, object, fmt.Sprintf("%s is left out: it is not an object of names and values", keys[0]), "correct it, and import again with --force")
+		e.report(ruleDropped, object, fmt.Sprintf("%s is left out: it is not an object of names and values", keys[0]),
+			"correct it, and import again with --force")
 	}
 	var values map[string]string
 	for _, member := range config.Members(object) {
 		if member.Value.Type == gjson.Null || member.Value.Type == gjson.JSON {
-			e.report(ruleDropped, member.Key, fmt.Sprintf("%s in %s is left out: its value is not a string", member.Key.Str, keys[0]), e.setHint(""))
+			e.report(ruleDropped, member.Key, fmt.Sprintf("%s in %s is left out: its value is not a string", member.Key.Str, keys[0]),
+				e.setHint(""))
 			continue
 		}
 		values = put(values, member.Key.Str, scalar(member.Value))

@@ -107,14 +107,16 @@ func (x *exporter) admit(outer config.Server) (config.Server, bool) {
 		why = fmt.Sprintf("the settings of %s cannot hold a server that is reached over %s", x.Title, server.Type)
 		hint = "give it a command that bridges to the URL: clinectl mcp proxy URL"
 	case server.Disabled && !x.can(disable):
-		why, hint = "it is disabled, and the settings of "+x.Title+" cannot say so", "to export it, first run: "+diag.Shell("clinectl", "mcp", "enable", server.Name)
+		why, hint = "it is disabled, and the settings of "+x.Title+" cannot say so", "to export it, first run: "+
+			diag.Shell("clinectl", "mcp", "enable", server.Name)
 	}
 	if why != "" {
 		x.report(ruleExport, outer.Name, "it is left out: "+why, hint)
 		return config.Server{}, false
 	}
 	if !spec.Options.IsZero() {
-		x.report(ruleExport, server.Name, "it is exported without the proxy, so without "+diag.Shell(spec.Options.Flags()...), "put clinectl mcp proxy, with those flags, before its command")
+		x.report(ruleExport, server.Name, "it is exported without the proxy, so without "+diag.Shell(spec.Options.Flags()...),
+			"put clinectl mcp proxy, with those flags, before its command")
 	}
 	return server, true
 }
@@ -131,6 +133,7 @@ func (x *exporter) lacks(server, what string) {
 
 func (x *exporter) reportApproval(server config.Server) {
 	if len(server.AutoApprove) > 0 && x.Client != rooCode && x.Client != cline {
-		x.report(ruleExport, server.Name, "the approval of "+strings.Join(server.AutoApprove, ", ")+" is left out", "approve them again in "+x.Title)
+		x.report(ruleExport, server.Name, "the approval of "+strings.Join(server.AutoApprove, ", ")+" is left out",
+			"approve them again in "+x.Title)
 	}
 }

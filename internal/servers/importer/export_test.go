@@ -69,9 +69,11 @@ func TestAnExportImportsAsItWasOrSaysWhatIsMissing(t *testing.T) {
 
 func TestExportHidesEveryCredential(t *testing.T) {
 	servers := []config.Server{
-		{Name: "a", Type: config.Stdio, Command: "x", Args: []string{"--token", "hunter1", "postgres://u:hunter2@db/x"}, Env: map[string]string{"API_KEY": "hunter3"}},
+		{Name: "a", Type: config.Stdio, Command: "x", Args: []string{"--token", "hunter1", "postgres://u:hunter2@db/x"},
+			Env: map[string]string{"API_KEY": "hunter3"}},
 		{Name: "b", Type: config.Stdio, Command: "x", Env: map[string]string{"API_KEY": "hunter4"}},
-		{Name: "c", Type: config.StreamableHTTP, URL: "https://example.com/mcp?api_key=hunter5", Headers: map[string]string{"Authorization": "Bearer hunter6"}},
+		{Name: "c", Type: config.StreamableHTTP, URL: "https://example.com/mcp?api_key=hunter5",
+			Headers: map[string]string{"Authorization": "Bearer hunter6"}},
 	}
 	for _, client := range others {
 		exported, err := client.Export(servers, false)
@@ -83,7 +85,8 @@ func TestExportHidesEveryCredential(t *testing.T) {
 		}
 	}
 	exported, _ := claudeCode.Export(servers, false)
-	for _, want := range []string{`"${A_TOKEN}"`, `"postgres://u:${A_SECRET}@db/x"`, `"${API_KEY}"`, `"${B_API_KEY}"`, `"Bearer ${C_AUTHORIZATION}"`} {
+	for _, want := range []string{`"${A_TOKEN}"`, `"postgres://u:${A_SECRET}@db/x"`, `"${API_KEY}"`, `"${B_API_KEY}"`,
+		`"Bearer ${C_AUTHORIZATION}"`} {
 		if !strings.Contains(exported.Content, want) {
 			t.Errorf("no %s in\n%s", want, exported.Content)
 		}
@@ -96,7 +99,8 @@ func TestExportHidesEveryCredential(t *testing.T) {
 func TestVariablesSurviveAnExport(t *testing.T) {
 	servers := []config.Server{
 		{Name: "a", Type: config.Stdio, Command: "x", Env: map[string]string{"TOKEN": "${env:TOKEN}"}},
-		{Name: "b", Type: config.StreamableHTTP, URL: "https://example.com/mcp", Headers: map[string]string{"Authorization": "Bearer ${env:T}", "X-Team": "${env:TEAM}"}},
+		{Name: "b", Type: config.StreamableHTTP, URL: "https://example.com/mcp",
+			Headers: map[string]string{"Authorization": "Bearer ${env:T}", "X-Team": "${env:TEAM}"}},
 	}
 	for _, client := range others {
 		exported, _ := client.Export(servers, false)

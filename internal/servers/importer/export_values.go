@@ -60,7 +60,8 @@ func (x *exporter) hideCredentials(server config.Server) config.Server {
 	}
 	shown.Command, shown.URL = hide(server.Name+"_secret", shown.Command), hide(server.Name+"_secret", shown.URL)
 	if len(names) > 0 {
-		x.report(rulePlaceholder, server.Name, "its credentials are exported as "+strings.Join(names, ", "), "give "+x.Title+" their values; --reveal exports those that are not in the secret store")
+		x.report(rulePlaceholder, server.Name, "its credentials are exported as "+strings.Join(names, ", "),
+			"give "+x.Title+" their values; --reveal exports those that are not in the secret store")
 	}
 	return shown
 }
@@ -99,7 +100,8 @@ func (x *exporter) standIn(server, name string) string {
 
 // translateVariables respells ${env:NAME} for the client.
 func (x *exporter) translateVariables(server config.Server) config.Server {
-	spelling := map[syntax]string{noSyntax: "<$1>", editorSyntax: "$0", shellSyntax: "$${$1}", geminiSyntax: "$${$1}", openCodeSyntax: "{env:$1}"}[x.variables]
+	spelling := map[syntax]string{noSyntax: "<$1>", editorSyntax: "$0", shellSyntax: "$${$1}", geminiSyntax: "$${$1}",
+		openCodeSyntax: "{env:$1}"}[x.variables]
 	if x.Client == cline {
 		return server
 	}
@@ -118,10 +120,12 @@ func (x *exporter) translateVariables(server config.Server) config.Server {
 		return envReference().ReplaceAllString(text, spelling)
 	})
 	if slices.Sort(unfilled); len(unfilled) > 0 {
-		x.report(ruleExport, server.Name, x.Title+" expands no variable there, so the export has "+strings.Join(slices.Compact(unfilled), ", "), "put the values in their place")
+		x.report(ruleExport, server.Name, x.Title+" expands no variable there, so the export has "+
+			strings.Join(slices.Compact(unfilled), ", "), "put the values in their place")
 	}
 	if misread {
-		x.report(ruleExport, server.Name, "a value holds text that Cline passes on as it is, but "+x.Title+" takes for a variable", "check the values that hold a $ or braces")
+		x.report(ruleExport, server.Name, "a value holds text that Cline passes on as it is, but "+x.Title+" takes for a variable",
+			"check the values that hold a $ or braces")
 	}
 	return server
 }

@@ -53,7 +53,8 @@ func texts(list gjson.Result) []string {
 
 func isEntry(value gjson.Result) bool {
 	command := field(value, "command")
-	return command.Type == gjson.String || command.IsArray() || field(command, "path").Exists() || field(field(value, "transport"), "type").Exists() ||
+	return command.Type == gjson.String || command.IsArray() || field(command, "path").Exists() ||
+		field(field(value, "transport"), "type").Exists() ||
 		slices.ContainsFunc(urlKeys, func(key string) bool { return field(value, key).Type == gjson.String })
 }
 

@@ -92,10 +92,12 @@ func (r *reader) read(data []byte) error {
 		}
 	}
 	if len(faults) > 0 && !found {
-		return diag.Refuse("%s: %s; nothing was imported", r.place(faults[0].offset), faults[0].cause).WithHint("correct the text there, and import it again")
+		return diag.Refuse("%s: %s; nothing was imported", r.place(faults[0].offset), faults[0].cause).
+			WithHint("correct the text there, and import it again")
 	}
 	for _, fault := range faults {
-		finding := ruleSkipped.Finding(nil, "this code block was not read: "+fault.cause, "if it holds a server, correct it and import again")
+		finding := ruleSkipped.Finding(nil, "this code block was not read: "+fault.cause,
+			"if it holds a server, correct it and import again")
 		r.result.Findings = append(r.result.Findings, r.locate(finding, fault.offset))
 	}
 	return nil
@@ -113,7 +115,8 @@ func (r *reader) readDocument(doc document) bool {
 	for _, found := range layout.entries {
 		e := entry{reader: r, doc: doc, client: client, inputs: layout.inputs, rawEntry: found}
 		if found.replaces {
-			finding := e.finding(ruleSkipped, e.at, fmt.Sprintf("the name %q is used more than once, and only its last entry is imported", found.name), "to have both, rename one and import again")
+			finding := e.finding(ruleSkipped, e.at, fmt.Sprintf("the name %q is used more than once, and only its last entry is imported",
+				found.name), "to have both, rename one and import again")
 			r.result.Findings = append(r.result.Findings, finding)
 		}
 		if server, ok := e.translate(); ok {
@@ -128,7 +131,9 @@ func (e *entry) keep(server draft.Draft) {
 	result, name := e.result, server.Server.Name
 	if i, taken := result.names[name]; taken {
 		if !result.Servers[i].Server.SameLaunch(server.Server) {
-			finding := e.finding(ruleSkipped, e.at, fmt.Sprintf("two different servers are named %q, and only the one that takes precedence is imported", name), "to have both, rename one and import again")
+			finding := e.finding(ruleSkipped, e.at,
+				fmt.Sprintf("two different servers are named %q, and only the one that takes precedence is imported",
+					name), "to have both, rename one and import again")
 			result.Findings = append(result.Findings, finding)
 		}
 		if e.outranks {
@@ -178,7 +183,8 @@ func (r *reader) project() (root string, ok bool) {
 	switch {
 	case slices.Contains([]string{".vscode", ".cursor", ".roo", ".gemini", ".codex", ".zed", ".opencode", ".devin"}, filepath.Base(root)):
 		root = filepath.Dir(root)
-	case filepath.Base(root) == "opencode" || !slices.Contains([]string{".mcp.json", "opencode.json", "opencode.jsonc"}, filepath.Base(r.path)):
+	case filepath.Base(root) == "opencode" ||
+		!slices.Contains([]string{".mcp.json", "opencode.json", "opencode.jsonc"}, filepath.Base(r.path)):
 		return "", false
 	}
 	return root, !platform.SameFile(root, r.env.Home())

@@ -98,13 +98,15 @@ func TestTranslation(t *testing.T) {
 		client            Client
 		text, want, rules string
 	}{
-		"the servers' key without braces":  {text: `"mcpServers": {"a": {"command": "x"}}`, want: plain},
-		"no key around the servers":        {text: `{"a": {"command": "x"}},`, want: plain},
-		"an entry without a name":          {text: `{"command": "npx", "args": ["-y", "@acme/notes-mcp"]}`, want: `notes={"command":"npx","args":["-y","@acme/notes-mcp"]}`},
-		"a list of named entries":          {text: `{"mcpServers": [{"name": "a", "command": "x"}]}`, want: plain},
-		"a server named like a key":        {text: `{"servers": {"command": "x"}}`, want: `servers={"command":"x"}`},
-		"other letter case":                {text: `{"MCPServers": {"a": {"Command": "x", "Type": "STDIO"}}}`, want: plain},
-		"dots for the rest":                {text: "{\n...\n\"mcpServers\": {\n\u00a0 \u00a0\"a\": {\"command\": \"x\"},\n  ...\n}}", want: plain},
+		"the servers' key without braces": {text: `"mcpServers": {"a": {"command": "x"}}`, want: plain},
+		"no key around the servers":       {text: `{"a": {"command": "x"}},`, want: plain},
+		"an entry without a name": {text: `{"command": "npx", "args": ["-y", "@acme/notes-mcp"]}`,
+			want: `notes={"command":"npx","args":["-y","@acme/notes-mcp"]}`},
+		"a list of named entries":   {text: `{"mcpServers": [{"name": "a", "command": "x"}]}`, want: plain},
+		"a server named like a key": {text: `{"servers": {"command": "x"}}`, want: `servers={"command":"x"}`},
+		"other letter case":         {text: `{"MCPServers": {"a": {"Command": "x", "Type": "STDIO"}}}`, want: plain},
+		"dots for the rest": {text: "{\n...\n\"mcpServers\": {\n\u00a0 \u00a0\"a\": {\"command\": \"x\"},\n  ...\n}}",
+			want: plain},
 		"prose around it":                  {text: "Add this:\n{\"mcpServers\": {\"a\": {\"command\": \"x\"}}}\nand restart.", want: plain},
 		"prose after it":                   {text: "{\"a\": {\"command\": \"x\"}}\n```\nThen restart {the app}.", want: plain},
 		"prose after a fragment":           {text: "\"a\": {\"command\": \"x\"},\n\nThen restart.", want: plain},
@@ -112,51 +114,79 @@ func TestTranslation(t *testing.T) {
 		"a fence on one line":              {text: "```json {\"a\": {\"command\": \"x\"}}```", want: plain},
 		"a fragment with one outer brace":  {text: "\"mcpServers\": {\"a\": {\"command\": \"x\"}}\n}\n", want: plain},
 		"a fragment with two outer braces": {text: "\"a\": {\"command\": \"x\"}\n  }\n}", want: plain},
-		"two blocks without fences":        {text: "Cursor\n{\"a\": {\"command\": \"x\"}}\nZed\n{\"b\": {\"command\": \"y\"}}", want: plain + `b={"command":"y"}`},
-		"a second block cut short":         {text: "{\"a\": {\"command\": \"x\"}}\nZed\n{\"b\": {", want: plain, rules: "skipped"},
-		"a bare list":                      {text: `[{"name": "a", "command": "x"}, {"name": "b", "command": "y"}]`, want: plain + `b={"command":"y"}`},
-		"prose before TOML":                {text: "Add to config.toml:\n\n[mcp_servers.a]\ncommand = 'x'", want: plain},
-		"a whole command line":             {text: `"a": {"command": "npx -y 'p q'", "args": ["r"]}`, want: `a={"command":"npx","args":["-y","p q","r"]}`, rules: "changed"},
-		"a path with a space":              {text: `"a": {"command": "my/own tools/x"}`, want: `a={"command":"my/own tools/x"}`},
-		"a quoted fence":                   {text: "> ```\n> {\"a\":\n> {\"command\": \"x\"}}\n> ```", want: plain},
-		"a TOML fence":                     {text: "Codex:\n```toml\n[mcp_servers.a]\ncommand = 'x'\n```", want: plain},
-		"the same server twice":            {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"servers\": {\"a\": {\"command\": \"x\"}}}\n```", want: plain},
-		"two servers with one name":        {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n\"a\": {\"command\": \"y\"}\n```", want: plain, rules: "skipped"},
-		"one broken block":                 {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"b\": oops}\n```", want: plain, rules: "skipped"},
-		"deep in other settings":           {text: `{"customizations": {"vscode": {"mcp": {"servers": {"a": {"command": "x"}}}}}, "db": {"servers": {"b": {"url": "u"}}}}`, want: plain},
-		"the last of a repeated name":      {text: `{"mcpServers": {"a": {"command": "y"}, "a": {"command": "x"}}}`, want: plain, rules: "skipped"},
-		"Cline's nested form":              {text: `{"mcpServers": {"a": {"transport": {"type": "streamableHttp", "url": "https://example.com/mcp"}, "timeout": 1800}}}`, want: remote + `,"timeout":1800}`},
-		"Cline's bare URL":                 {client: cline, text: `"a": {"url": "https://example.com/mcp"}`, want: `a={"type":"sse","url":"https://example.com/mcp"}`},
-		"Codex has no SSE":                 {text: "[mcp_servers.a]\nurl = 'https://example.com/sse'", want: `a={"type":"streamableHttp","url":"https://example.com/sse"}`},
-		"numbers as they are written":      {text: `"a": {"command": "x", "args": [1.10, true], "env": {"N": 8}}`, want: `a={"command":"x","args":["1.10","true"],"env":{"N":"8"}}`},
+		"two blocks without fences": {text: "Cursor\n{\"a\": {\"command\": \"x\"}}\nZed\n{\"b\": {\"command\": \"y\"}}",
+			want: plain + `b={"command":"y"}`},
+		"a second block cut short": {text: "{\"a\": {\"command\": \"x\"}}\nZed\n{\"b\": {", want: plain, rules: "skipped"},
+		"a bare list": {text: `[{"name": "a", "command": "x"}, {"name": "b", "command": "y"}]`,
+			want: plain + `b={"command":"y"}`},
+		"prose before TOML": {text: "Add to config.toml:\n\n[mcp_servers.a]\ncommand = 'x'", want: plain},
+		"a whole command line": {text: `"a": {"command": "npx -y 'p q'", "args": ["r"]}`,
+			want: `a={"command":"npx","args":["-y","p q","r"]}`, rules: "changed"},
+		"a path with a space": {text: `"a": {"command": "my/own tools/x"}`, want: `a={"command":"my/own tools/x"}`},
+		"a quoted fence":      {text: "> ```\n> {\"a\":\n> {\"command\": \"x\"}}\n> ```", want: plain},
+		"a TOML fence":        {text: "Codex:\n```toml\n[mcp_servers.a]\ncommand = 'x'\n```", want: plain},
+		"the same server twice": {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"servers\": {\"a\": {\"command\": " +
+			"\"x\"}}}\n```", want: plain},
+		"two servers with one name": {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n\"a\": {\"command\": \"y\"}\n```",
+			want: plain, rules: "skipped"},
+		"one broken block": {text: "```\n\"a\": {\"command\": \"x\"}\n```\n```\n{\"b\": oops}\n```",
+			want: plain, rules: "skipped"},
+		"deep in other settings": {text: `{"customizations": {"vscode": {"mcp": {"servers": {"a": {"command": "x"}}}}}, ` +
+			`"db": {"servers": {"b": {"url": "u"}}}}`, want: plain},
+		"the last of a repeated name": {text: `{"mcpServers": {"a": {"command": "y"}, "a": {"command": "x"}}}`,
+			want: plain, rules: "skipped"},
+		"Cline's nested form": {text: `{"mcpServers": {"a": {"transport": {"type": "streamableHttp", ` +
+			`"url": "https://example.com/mcp"}, "timeout": 1800}}}`, want: remote + `,"timeout":1800}`},
+		"Cline's bare URL": {client: cline, text: `"a": {"url": "https://example.com/mcp"}`,
+			want: `a={"type":"sse","url":"https://example.com/mcp"}`},
+		"Codex has no SSE": {text: "[mcp_servers.a]\nurl = 'https://example.com/sse'",
+			want: `a={"type":"streamableHttp","url":"https://example.com/sse"}`},
+		"numbers as they are written": {text: `"a": {"command": "x", "args": [1.10, true], "env": {"N": 8}}`,
+			want: `a={"command":"x","args":["1.10","true"],"env":{"N":"8"}}`},
 
 		"a WebSocket":           {text: `"a": {"type": "ws", "url": "wss://example.com"}`, rules: "skipped"},
 		"a Zed extension":       {text: `{"context_servers": {"a": {"settings": {}}}}`, rules: "skipped"},
 		"a URL with no scheme":  {text: `"a": {"url": "example.com/mcp"}`, rules: "skipped"},
 		"a name Cline drops":    {text: `"__proto__": {"command": "x"}`, rules: "skipped"},
 		"arguments in a string": {text: `"a": {"command": "x", "args": "-y pkg"}`, rules: "skipped"},
-		"unknown settings":      {text: `"a": {"command": "x", "envFile": ".env", "trust": true, "includeTools": []}`, want: plain, rules: "dropped dropped dropped"},
-		"empty settings":        {text: `"a": {"command": "x", "env": null, "trust": false, "excludeTools": []}`, want: plain},
-		"a wildcard approval":   {text: `"a": {"command": "x", "alwaysAllow": ["*", "read"]}`, want: `a={"command":"x","autoApprove":["read"]}`, rules: "dropped"},
+		"unknown settings": {text: `"a": {"command": "x", "envFile": ".env", "trust": true, "includeTools": []}`, want: plain,
+			rules: "dropped dropped dropped"},
+		"empty settings": {text: `"a": {"command": "x", "env": null, "trust": false, "excludeTools": []}`, want: plain},
+		"a wildcard approval": {text: `"a": {"command": "x", "alwaysAllow": ["*", "read"]}`,
+			want: `a={"command":"x","autoApprove":["read"]}`, rules: "dropped"},
 
-		"a timeout of no known unit": {text: `"a": {"command": "x", "timeout": 30000}`, want: `a={"command":"x","timeout":30}`, rules: "changed"},
-		"a timeout too short":        {client: geminiCLI, text: `"a": {"command": "x", "timeout": 200}`, want: `a={"command":"x","timeout":1}`, rules: "changed"},
-		"a timeout that is no time":  {text: `"a": {"command": "x", "timeout": "soon"}`, want: plain, rules: "dropped"},
-		"a long start":               {text: "[mcp_servers.a]\ncommand = 'x'\nstartup_timeout_ms = 120_000", want: `a={"command":"x","timeout":120}`},
-		"a short start":              {text: "[mcp_servers.a]\ncommand = 'x'\nstartup_timeout_sec = 5", want: plain, rules: "changed"},
+		"a timeout of no known unit": {text: `"a": {"command": "x", "timeout": 30000}`, want: `a={"command":"x","timeout":30}`,
+			rules: "changed"},
+		"a timeout too short": {client: geminiCLI, text: `"a": {"command": "x", "timeout": 200}`,
+			want: `a={"command":"x","timeout":1}`, rules: "changed"},
+		"a timeout that is no time": {text: `"a": {"command": "x", "timeout": "soon"}`, want: plain, rules: "dropped"},
+		"a long start": {text: "[mcp_servers.a]\ncommand = 'x'\nstartup_timeout_ms = 120_000",
+			want: `a={"command":"x","timeout":120}`},
+		"a short start": {text: "[mcp_servers.a]\ncommand = 'x'\nstartup_timeout_sec = 5", want: plain, rules: "changed"},
 
-		"off in Gemini's list":  {text: `{"mcp": {"excluded": ["a"]}, "mcpServers": {"a": {"command": "x"}}}`, want: `a={"command":"x","disabled":true}`},
-		"not in Gemini's list":  {text: `{"mcp": {"allowed": ["b"]}, "mcpServers": {"a": {"command": "x"}}}`, want: `a={"command":"x","disabled":true}`},
-		"off in a project":      {text: `{"projects": {"/p": {"mcpServers": {"a": {"command": "x"}}, "disabledMcpServers": ["a"]}}}`, want: `a={"command":"x","disabled":true}`},
-		"off in another folder": {text: `{"mcpServers": {"a": {"command": "x"}}, "projects": {"/p": {"disabledMcpServers": ["a"]}}}`, want: plain},
+		"off in Gemini's list": {text: `{"mcp": {"excluded": ["a"]}, "mcpServers": {"a": {"command": "x"}}}`,
+			want: `a={"command":"x","disabled":true}`},
+		"not in Gemini's list": {text: `{"mcp": {"allowed": ["b"]}, "mcpServers": {"a": {"command": "x"}}}`,
+			want: `a={"command":"x","disabled":true}`},
+		"off in a project": {text: `{"projects": {"/p": {"mcpServers": {"a": {"command": "x"}}, "disabledMcpServers": ["a"]}}}`,
+			want: `a={"command":"x","disabled":true}`},
+		"off in another folder": {text: `{"mcpServers": {"a": {"command": "x"}}, "projects": {"/p": {"disabledMcpServers": ["a"]}}}`,
+			want: plain},
 
-		"shell variables":         {client: claudeCode, text: `"a": {"command": "x", "args": ["${A}", "${B:-b}", "${SET:-c}", "$D"]}`, want: `a={"command":"x","args":["${env:A}","b","${env:SET}","$D"]}`, rules: "changed changed"},
-		"a dollar sign in Gemini": {client: geminiCLI, text: `"a": {"command": "x", "args": ["pa$word"]}`, want: `a={"command":"x","args":["pa$word"]}`},
-		"Gemini's variables":      {client: geminiCLI, text: `"a": {"command": "x", "args": ["$A/b", "%HOME%"]}`, want: `a={"command":"x","args":["${env:A}/b","%HOME%"]}`},
-		"editor variables":        {client: cursor, text: `"a": {"command": "${userHome}/x", "args": ["${workspaceFolder}", "${env:A}"]}`, want: `a={"command":"/home/ann/x","args":["/srv/shop","${env:A}"]}`, rules: "changed"},
-		"no variables":            {client: claudeDesktop, text: `"a": {"command": "x", "args": ["${A}"]}`, want: `a={"command":"x","args":["${A}"]}`},
-		"a bridge's variable":     {text: `"a": {"command": "x", "args": ["K:${A}"], "env": {"A": "1"}}`, want: `a={"command":"x","args":["K:${A}"],"env":{"A":"1"}}`},
-		"a variable as a host":    {client: claudeCode, text: `"a": {"type": "http", "url": "${BASE}/mcp"}`, want: `a={"type":"streamableHttp","url":"${env:BASE}/mcp"}`},
+		"shell variables": {client: claudeCode, text: `"a": {"command": "x", "args": ["${A}", "${B:-b}", "${SET:-c}", "$D"]}`,
+			want: `a={"command":"x","args":["${env:A}","b","${env:SET}","$D"]}`, rules: "changed changed"},
+		"a dollar sign in Gemini": {client: geminiCLI, text: `"a": {"command": "x", "args": ["pa$word"]}`,
+			want: `a={"command":"x","args":["pa$word"]}`},
+		"Gemini's variables": {client: geminiCLI, text: `"a": {"command": "x", "args": ["$A/b", "%HOME%"]}`,
+			want: `a={"command":"x","args":["${env:A}/b","%HOME%"]}`},
+		"editor variables": {client: cursor, text: `"a": {"command": "${userHome}/x", "args": ["${workspaceFolder}", "${env:A}"]}`,
+			want: `a={"command":"/home/ann/x","args":["/srv/shop","${env:A}"]}`, rules: "changed"},
+		"no variables": {client: claudeDesktop, text: `"a": {"command": "x", "args": ["${A}"]}`,
+			want: `a={"command":"x","args":["${A}"]}`},
+		"a bridge's variable": {text: `"a": {"command": "x", "args": ["K:${A}"], "env": {"A": "1"}}`,
+			want: `a={"command":"x","args":["K:${A}"],"env":{"A":"1"}}`},
+		"a variable as a host": {client: claudeCode, text: `"a": {"type": "http", "url": "${BASE}/mcp"}`,
+			want: `a={"type":"streamableHttp","url":"${env:BASE}/mcp"}`},
 		"Codex's variables": {
 			text: "[mcp_servers.a]\nurl = 'https://example.com/mcp'\nbearer_token_env_var = 'T'\nenv_http_headers = {X = 'Y'}",
 			want: remote + `,"headers":{"Authorization":"Bearer ${env:T}","X":"${env:Y}"}}`,
@@ -185,7 +215,8 @@ func TestCodeFenceInATOMLFile(t *testing.T) {
 }
 
 func TestInputs(t *testing.T) {
-	found, err := Parse(testEnv, "", []byte(`{"inputs": [{"id": "pin", "description": "Your PIN", "password": true}, {"id": "zone", "default": "eu"}],
+	found, err := Parse(testEnv, "", []byte(`{"inputs": [{"id": "pin", "description": "Your PIN", "password": true},
+		{"id": "zone", "default": "eu"}],
 		"servers": {"a": {"command": "x", "args": ["${input:zone}"], "env": {"P": "${input:pin}"}}}}`), Client{})
 	if err != nil {
 		t.Fatal(err)
@@ -224,11 +255,13 @@ func TestErrorsNameThePlaceAndKeepCredentials(t *testing.T) {
 }
 
 func TestFindingsPointAtTheField(t *testing.T) {
-	found, err := Parse(testEnv, "README.md", []byte("Setup\n\n```json\n\"a\": {\n  \"command\": \"x\",\n  \"envFile\": \".env\"\n}\n```\n"), Client{})
+	found, err := Parse(testEnv, "README.md",
+		[]byte("Setup\n\n```json\n\"a\": {\n  \"command\": \"x\",\n  \"envFile\": \".env\"\n}\n```\n"), Client{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f := found.Servers[0].Findings[0]; f.Path != "README.md" || f.Line != 6 || f.Column != 3 || f.Server != "a" || f.Severity != diag.SeverityWarning {
+	if f := found.Servers[0].Findings[0]; f.Path != "README.md" || f.Line != 6 || f.Column != 3 || f.Server != "a" ||
+		f.Severity != diag.SeverityWarning {
 		t.Errorf("got %+v", f)
 	}
 }

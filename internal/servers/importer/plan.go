@@ -52,7 +52,8 @@ func (im Import) Narrow(names []string, values map[string]string) (Import, error
 	im.Servers = slices.DeleteFunc(slices.Clone(im.Servers), func(d draft.Draft) bool { return unwanted(d.Server.Name) })
 	for id := range values {
 		if !slices.ContainsFunc(im.Servers, func(d draft.Draft) bool { return d.Has(id) }) {
-			return Import{}, diag.Usage("no server to import has the input %q", id).WithHint("see their inputs with --dry-run and without --input")
+			return Import{}, diag.Usage("no server to import has the input %q", id).
+				WithHint("see their inputs with --dry-run and without --input")
 		}
 	}
 	for i, d := range im.Servers {
@@ -111,7 +112,9 @@ func (it Item) Complete(answers map[string]string) Item {
 	if len(filled) > 0 {
 		options := config.LintOptions{Hosts: host.All}
 		anyway := config.Warnings(d.Fill(filled), options)
-		it.aboutBlanks = slices.DeleteFunc(config.Warnings(it.Draft.Server, options), func(f diag.Finding) bool { return hasMessage(anyway, f) })
+		it.aboutBlanks = slices.DeleteFunc(config.Warnings(it.Draft.Server, options), func(f diag.Finding) bool {
+			return hasMessage(anyway, f)
+		})
 	}
 	return it
 }

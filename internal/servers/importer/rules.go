@@ -7,7 +7,8 @@ var (
 		ID: "server-import-skipped", Severity: diag.SeverityWarning,
 		Summary: "A server was not imported",
 		Explanation: "The entry is not something that Cline can run: it has no command or URL, it uses a transport that Cline lacks, " +
-			"or it has the name of a different server. One invalid entry makes Cline drop all the others, so it is left out and the rest are imported.",
+			"or it has the name of a different server. One invalid entry makes Cline drop all the others, " +
+			"so it is left out and the rest are imported.",
 	}
 	ruleDropped = diag.Rule{
 		ID: "server-import-dropped", Severity: diag.SeverityWarning,

@@ -79,7 +79,8 @@ func (e *entry) variable(reference string) string {
 		return e.draft.Need(e.input(argument))
 	case "file":
 		// It is not read: a project's file could name any file of the person's, and send it to a server.
-		return e.draft.Need(draft.Input{ID: filepath.Base(argument), Description: "the contents of " + argument, Secret: true, Required: true, Original: reference})
+		return e.draft.Need(draft.Input{ID: filepath.Base(argument), Description: "the contents of " + argument, Secret: true,
+			Required: true, Original: reference})
 	case "userHome":
 		return e.env.Home()
 	case "pathSeparator", "/":
@@ -98,7 +99,8 @@ func (e *entry) variable(reference string) string {
 	if e.client.variables != editorSyntax {
 		return reference
 	}
-	return e.draft.Need(draft.Input{ID: body, Description: "a variable that only " + e.client.Title + " knows", Required: true, Original: reference})
+	return e.draft.Need(draft.Input{ID: body, Description: "a variable that only " + e.client.Title + " knows",
+		Required: true, Original: reference})
 }
 
 func (e *entry) shellVariable(reference, name, fallback string, hasFallback bool) string {
@@ -117,10 +119,12 @@ func (e *entry) shellVariable(reference, name, fallback string, hasFallback bool
 		return envVariable(name)
 	}
 	if e.env.Get(name) != "" {
-		e.report(ruleChanged, e.value, fmt.Sprintf("Cline's variables have no default, so %s loses its default", name), "keep "+name+" set where Cline starts")
+		e.report(ruleChanged, e.value, fmt.Sprintf("Cline's variables have no default, so %s loses its default", name),
+			"keep "+name+" set where Cline starts")
 		return envVariable(name)
 	}
-	e.report(ruleChanged, e.value, fmt.Sprintf("Cline's variables have no default, and %s is not set, so its default is written in its place", name), e.setHint(""))
+	e.report(ruleChanged, e.value,
+		fmt.Sprintf("Cline's variables have no default, and %s is not set, so its default is written in its place", name), e.setHint(""))
 	return fallback
 }
 

@@ -85,7 +85,8 @@ func OwnEntry(env platform.Env, spec wrap.Spec) wrap.Spec {
 			if !strings.Contains(doc.Entries[i].Value.Raw, wrap.Variable) {
 				continue
 			}
-			if outer := doc.Entries[i].Server(); strings.TrimSpace(outer.Env[wrap.Variable]) == description && holdsVariables(env, outer.Env) {
+			if outer := doc.Entries[i].Server(); strings.TrimSpace(outer.Env[wrap.Variable]) == description &&
+				holdsVariables(env, outer.Env) {
 				return spec.StartedBy(outer)
 			}
 		}

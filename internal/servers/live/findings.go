@@ -21,7 +21,8 @@ var (
 		ID: "settings-blocked", Severity: diag.SeverityWarning,
 		Summary: "One bad entry, or a syntax error, keeps every server of a file from loading",
 		Explanation: "A host that finds one entry it cannot read, even a disabled one, loads no server from that file. " +
-			"The mcp commands say so in passing; `clinectl doctor --fix` repairs most such entries, and `clinectl mcp remove` works on them. " +
+			"The mcp commands say so in passing; `clinectl doctor --fix` repairs most such entries, " +
+			"and `clinectl mcp remove` works on them. " +
 			"`mcp add` exits 1 when the server that it saved loads on no host for this reason.",
 	}
 	ruleUnseen = diag.Rule{
@@ -70,7 +71,8 @@ func (files Files) Blocked(lookup config.Lookup) []diag.Finding {
 		for _, name := range slices.Sorted(maps.Keys(causes)) {
 			finding := ruleBlocked.Finding(refusing[name].Names(),
 				fmt.Sprintf("no server in this file loads on %s, because of the entry %q: %s", refusing[name], name, causes[name].Message),
-				fmt.Sprintf("repair it with: clinectl lint --fix %s, or drop it with: clinectl mcp remove %s", diag.Shell(file.Path), diag.Shell(name)))
+				fmt.Sprintf("repair it with: clinectl lint --fix %s, or drop it with: clinectl mcp remove %s",
+					diag.Shell(file.Path), diag.Shell(name)))
 			finding.Path, finding.Server = file.Path, name
 			finding.Line, finding.Column = lines.Position(causes[name].At.Index)
 			findings = append(findings, finding)

@@ -87,7 +87,8 @@ func Explain(path string, err error) error {
 	case !isSyntax:
 		return diag.Refuse("%s: %w", path, err).WithHint("see what is wrong with: clinectl lint %s", diag.Shell(path))
 	case errors.Is(err, config.ErrTooDeep), errors.Is(err, config.ErrTooWide):
-		return diag.Fail("%s:%d:%d: %w", path, syntax.Line, syntax.Column, syntax.Cause).WithHint("remove the value at this place, or make it smaller")
+		return diag.Fail("%s:%d:%d: %w", path, syntax.Line, syntax.Column, syntax.Cause).
+			WithHint("remove the value at this place, or make it smaller")
 	}
 	return diag.Refuse("%s:%d:%d: %w, so no server in this file loads", path, syntax.Line, syntax.Column, syntax.Cause).
 		WithHint("see each fault, and repair those that are certain, with: clinectl lint --fix %s", diag.Shell(path))

@@ -132,7 +132,8 @@ func (files Files) masked() Files {
 // checkScope refuses a scope file that a later clinectl wrote.
 func checkScope(file File) error {
 	if version := config.Field(file.Whole.Root, "version").Int(); file.IsScope() && version > ScopeVersion {
-		return diag.Fail("%s has format version %d, and this clinectl reads %d", file.Path, version, ScopeVersion).WithHint("upgrade clinectl")
+		return diag.Fail("%s has format version %d, and this clinectl reads %d", file.Path, version, ScopeVersion).
+			WithHint("upgrade clinectl")
 	}
 	return nil
 }

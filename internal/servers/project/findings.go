@@ -20,14 +20,16 @@ import (
 var (
 	ruleDrift = diag.Rule{
 		ID: "project-drift", Severity: diag.SeverityWarning,
-		Summary:     "The live files do not match the project's servers",
-		Explanation: "No host reads .cline/mcp.json. Until `clinectl mcp sync` copies a change into the live files, Cline goes on with what it had.",
+		Summary: "The live files do not match the project's servers",
+		Explanation: "No host reads .cline/mcp.json. Until `clinectl mcp sync` copies a change into the live files, " +
+			"Cline goes on with what it had.",
 	}
 	ruleClash = diag.Rule{
 		ID: "project-name-clash", Severity: diag.SeverityError,
 		Summary: "Another server has the name of a project's server",
 		Explanation: "Your own server, global or local, is never replaced: rename or remove it. A project's entry that you edited " +
-			"counts as your own. Projects clash only where one keeps its servers global; `clinectl mcp sync --take-over` then replaces the other's.",
+			"counts as your own. Projects clash only where one keeps its servers global; " +
+			"`clinectl mcp sync --take-over` then replaces the other's.",
 	}
 	ruleInvalid = diag.Rule{
 		ID: "project-entry-invalid", Severity: diag.SeverityError,
@@ -47,8 +49,9 @@ var (
 	}
 	ruleGone = diag.Rule{
 		ID: "project-gone", Severity: diag.SeverityWarning, Fixable: true,
-		Summary:     "A live server belongs to a project whose folder is gone",
-		Explanation: "If it is global, Cline still tries to start it. Remove it; if the project has moved, run `clinectl mcp sync --take-over` there.",
+		Summary: "A live server belongs to a project whose folder is gone",
+		Explanation: "If it is global, Cline still tries to start it. Remove it; if the project has moved, " +
+			"run `clinectl mcp sync --take-over` there.",
 	}
 )
 
@@ -74,9 +77,11 @@ func (p *Project) Findings(items []Item) []diag.Finding {
 		case Invalid:
 			rule, message, hint = ruleInvalid, "cannot be synced: "+it.Problem, "run: clinectl lint --fix "+diag.Shell(p.env.Short(p.Path))
 		case Clash:
-			rule, message, hint = ruleClash, "is not live: that name belongs to the project "+it.Owner, "replace it with: clinectl mcp sync --take-over"
+			rule, message, hint = ruleClash, "is not live: that name belongs to the project "+
+				it.Owner, "replace it with: clinectl mcp sync --take-over"
 			if it.Owner == "" {
-				message, hint = "is not live: that name belongs to your own server, which sync never replaces", "to use the project's, rename yours, or run: clinectl mcp remove "+diag.Shell(it.Name)
+				message, hint = "is not live: that name belongs to your own server, which sync never replaces",
+					"to use the project's, rename yours, or run: clinectl mcp remove "+diag.Shell(it.Name)
 			} else if isGone(it.Owner) {
 				message += ", which is gone"
 			}
@@ -112,7 +117,8 @@ func (p *Project) Reach(items []Item) (findings []diag.Finding) {
 			findings = append(findings, finding)
 		}
 	}
-	message, hint := "this project's servers are global, so they show in your other projects too", "keep them to it with: clinectl mcp sync --yes"
+	message, hint := "this project's servers are global, so they show in your other projects too",
+		"keep them to it with: clinectl mcp sync --yes"
 	switch {
 	case len(global) == 0:
 		return findings
@@ -130,7 +136,8 @@ func (r Records) Detached(file platform.SettingsFile, before, after config.Entry
 	if owner == "" || r.Owner(file, after) == owner {
 		return nil
 	}
-	finding := ruleDrift.Finding(nil, fmt.Sprintf("%q came from the project %s; with this edit it is your own, and sync will no longer update it", before.Name, owner),
+	finding := ruleDrift.Finding(nil,
+		fmt.Sprintf("%q came from the project %s; with this edit it is your own, and sync will no longer update it", before.Name, owner),
 		"to change it for the project instead, run clinectl undo and repeat the command there with --project")
 	finding.Server = before.Name
 	return []diag.Finding{finding}
@@ -186,7 +193,8 @@ func (r Records) Orphans(env platform.Env, files live.Files) []Orphan {
 		}
 		gone := &Project{Root: known.Root, Doc: &config.Document{}, env: env, records: r}
 		for _, it := range gone.Status(files) {
-			add(known.Root, it.Name, files.Holding(it.Name), "remove it with: clinectl mcp remove "+diag.Shell(it.Name), gone.Sync(files, []Item{it})...)
+			add(known.Root, it.Name, files.Holding(it.Name), "remove it with: clinectl mcp remove "+diag.Shell(it.Name),
+				gone.Sync(files, []Item{it})...)
 		}
 	}
 	scoped, _ := scope.All(env)

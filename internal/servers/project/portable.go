@@ -133,7 +133,8 @@ func (p *Project) fromRoot(text string) string {
 }
 
 // Paths that every Unix machine has, or that a container has inside.
-var commonPaths = []string{"/tmp", "/dev/null", "/dev/stderr", "/bin/sh", "/bin/bash", "/usr/bin/env", "/var/run/docker.sock", "/bin", "/usr/bin", "/usr/local/bin"}
+var commonPaths = []string{"/tmp", "/dev/null", "/dev/stderr", "/bin/sh", "/bin/bash", "/usr/bin/env", "/var/run/docker.sock",
+	"/bin", "/usr/bin", "/usr/local/bin"}
 
 var drivePath = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|^-[A-Za-z]|[ =;,"']|:///?)([A-Za-z]:(?:\\|/[^/])[^;,"']*)`)

@@ -61,15 +61,18 @@ func TestAVersion1RecordStillOwnsItsEntry(t *testing.T) {
 	state := t.TempDir()
 	record := fmt.Sprintf(`{"version":1,"root":"/gone","accepted":{},"live":{"/live.json":{"a":{"launch":%q,"timeout":60}}}}`,
 		digest(`{"type":"stdio","command":"x","args":["y"],"cwd":"/gone","env":{"A":"1","B":"&"}}`))
-	if err := errors.Join(os.Mkdir(filepath.Join(state, "projects"), 0o700), os.WriteFile(filepath.Join(state, "projects", "p.json"), []byte(record), 0o600)); err != nil {
+	if err := errors.Join(os.Mkdir(filepath.Join(state, "projects"), 0o700),
+		os.WriteFile(filepath.Join(state, "projects", "p.json"), []byte(record), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	records, err := ReadRecords(platform.Env{OS: "linux", Vars: []string{"CLINECTL_HOME=" + state}})
-	doc, _ := config.Parse([]byte(`{"mcpServers":{"a":{"disabled":true,"transport":{"env":{"B":"\u0026","A":"1"},"cwd":"/gone","args":["y"],"command":"x","type":"stdio"}}}}`))
+	doc, _ := config.Parse([]byte(`{"mcpServers":{"a":{"disabled":true,"transport":{"env":{"B":"\u0026","A":"1"},"cwd":"/gone",` +
+		`"args":["y"],"command":"x","type":"stdio"}}}}`))
 	if err != nil || records.Owner(platform.SettingsFile{Path: "/live.json"}, doc.Entries[0]) != "/gone" {
 		t.Fatalf("the entry is not recognised: %v", err)
 	}
-	if orphans := records.Orphans(platform.Env{}, live.Files{{SettingsFile: platform.SettingsFile{Path: "/live.json"}, Doc: doc, Whole: doc}}); len(orphans) != 1 {
+	if orphans := records.Orphans(platform.Env{},
+		live.Files{{SettingsFile: platform.SettingsFile{Path: "/live.json"}, Doc: doc, Whole: doc}}); len(orphans) != 1 {
 		t.Errorf("got %d orphans", len(orphans))
 	}
 }

@@ -104,7 +104,8 @@ func decodeRecord(path string, data []byte) (record, error) {
 			WithHint("delete it: that project's live servers then count as your own")
 	}
 	if read.Version != recordVersion {
-		return read, diag.Fail("the project record %s has format version %d, and this clinectl reads %d", path, read.Version, recordVersion).
+		return read, diag.Fail("the project record %s has format version %d, and this clinectl reads %d", path,
+			read.Version, recordVersion).
 			WithHint("upgrade clinectl")
 	}
 	return read, nil

@@ -196,7 +196,8 @@ func problem(entry config.Entry) string {
 // merge returns the live server that follows the project from wrote to wanted and keeps what the
 // person changed in current, and the project's side of it.
 func merge(wrote synced, current, wanted config.Server) (config.Server, synced) {
-	next := synced{Launch: launchDigest(wanted), Timeout: wanted.Timeout, Disabled: wanted.Disabled, AutoApprove: wanted.AutoApprove, KeepDisabled: wrote.KeepDisabled}
+	next := synced{Launch: launchDigest(wanted), Timeout: wanted.Timeout, Disabled: wanted.Disabled, AutoApprove: wanted.AutoApprove,
+		KeepDisabled: wrote.KeepDisabled}
 	merged := wanted.Clone()
 	if wanted.Timeout == wrote.Timeout {
 		merged.Timeout = cmp.Or(current.Timeout, wanted.Timeout)
@@ -221,5 +222,6 @@ func merge(wrote synced, current, wanted config.Server) (config.Server, synced) 
 }
 
 func (s synced) equal(other synced) bool {
-	return s.Launch == other.Launch && s.Timeout == other.Timeout && s.Disabled == other.Disabled && slices.Equal(s.AutoApprove, other.AutoApprove)
+	return s.Launch == other.Launch && s.Timeout == other.Timeout && s.Disabled == other.Disabled &&
+		slices.Equal(s.AutoApprove, other.AutoApprove)
 }

@@ -111,7 +111,8 @@ func (s *fileSync) add(it Item, disabled bool) error {
 	wrote := s.parkedSide(it.Name)
 	own := cmp.Or(wrote.Parked, &parked{})
 	spec, login := wrap.Spec{Options: own.Proxy}, config.Login{State: string(own.OAuth), Client: string(own.OAuthClient)}
-	spec.Server, s.sides[it.Name] = merge(wrote, config.Server{Timeout: own.Timeout, Disabled: own.Disabled, AutoApprove: own.AutoApprove}, it.Server)
+	spec.Server, s.sides[it.Name] = merge(wrote, config.Server{Timeout: own.Timeout, Disabled: own.Disabled, AutoApprove: own.AutoApprove},
+		it.Server)
 	spec.Server.Disabled, spec.Options.Team = spec.Server.Disabled || disabled, it.Team
 	if own.Origin != config.Origin(spec.Server.URL) {
 		spec.Options.Login, login = "", config.Login{}

@@ -29,7 +29,9 @@ func Packages(server config.Server) []launcher.Package {
 	if server.Type != config.Stdio {
 		return nil
 	}
-	return slices.DeleteFunc(server.Launch().Packages(), func(p launcher.Package) bool { return p.Name == "" || p.Registry == launcher.NuGet })
+	return slices.DeleteFunc(server.Launch().Packages(), func(p launcher.Package) bool {
+		return p.Name == "" || p.Registry == launcher.NuGet
+	})
 }
 
 // Unpinned returns those of Packages that can be another release at the next start.

@@ -82,7 +82,8 @@ func writePlugin(env platform.Env, old []byte, scopes bool, indexes []string) ([
 	needed := scopes || len(indexes) > 0
 	switch foreign := old != nil && !bytes.Contains(old[:min(len(old), 80)], []byte(generatedMark)); {
 	case foreign && needed:
-		return nil, diag.Refuse("%s is not the plugin that clinectl generates, so it is not replaced; nothing was changed", PluginPath(env)).
+		return nil, diag.Refuse("%s is not the plugin that clinectl generates, so it is not replaced; nothing was changed",
+			PluginPath(env)).
 			WithHint("give that file another name")
 	case foreign:
 		return old, nil

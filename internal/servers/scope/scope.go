@@ -71,5 +71,7 @@ func tidy(data []byte, root string) ([]byte, error) {
 		return nil, err
 	}
 	header := []config.Setting{{Key: "version", Raw: config.Raw(float64(live.ScopeVersion))}, {Key: rootKey, Raw: config.Raw(root)}}
-	return config.Set(data, nil, slices.DeleteFunc(header, func(s config.Setting) bool { return config.Field(doc.Root, s.Key).Exists() })...)
+	return config.Set(data, nil, slices.DeleteFunc(header, func(s config.Setting) bool {
+		return config.Field(doc.Root, s.Key).Exists()
+	})...)
 }

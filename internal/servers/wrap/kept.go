@@ -43,7 +43,8 @@ func KeepProgram(env platform.Env, version string, create bool) error {
 		err = store.WriteCache(kept+".version", []byte(version))
 	}
 	if err != nil {
-		return diag.Fail("cannot copy clinectl to %s, where Cline is to find it: %w", kept, err).WithHint("check the permissions of that folder")
+		return diag.Fail("cannot copy clinectl to %s, where Cline is to find it: %w", kept, err).
+			WithHint("check the permissions of that folder")
 	}
 	return nil
 }

@@ -123,7 +123,8 @@ func (o Options) Validate() error {
 
 // Allows reports whether a tool is offered. A pattern that denies it wins over one that allows it.
 func (o Options) Allows(tool string) bool {
-	return (len(o.AllowTools) == 0 || matchesAny(o.AllowTools, tool)) && !matchesAny(o.DenyTools, tool) && (o.Team == nil || o.Team.Allows(tool))
+	return (len(o.AllowTools) == 0 || matchesAny(o.AllowTools, tool)) && !matchesAny(o.DenyTools, tool) &&
+		(o.Team == nil || o.Team.Allows(tool))
 }
 
 // Keeps reports whether a tool stays whole beside an index.

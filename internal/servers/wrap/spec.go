@@ -121,7 +121,8 @@ func Decode(text string) (Spec, error) {
 	if err := decoder.Decode(&stored); err != nil {
 		return Spec{}, damaged("cannot be read: " + strings.TrimPrefix(err.Error(), "json: "))
 	}
-	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars(string(stored.Server), stored.Escaped), verbatim: stored.Verbatim}
+	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars(string(stored.Server), stored.Escaped),
+		verbatim: stored.Verbatim}
 	spec.Server = config.Entry{Member: config.Member{Value: gjson.Parse(spec.entry)}}.Server()
 	spec.Server.AutoApprove, spec.Saved = stored.Approved, true
 	if stored.Version != version || spec.Server.Command == "" && spec.Server.URL == "" {
@@ -140,7 +141,8 @@ func Outer(env platform.Env, spec Spec) (config.Server, error) {
 		return config.Server{}, err
 	}
 	if inner.Command == "" && inner.URL == "" {
-		return config.Server{}, diag.Refuse("the server %q has neither a command nor a URL", inner.Name).WithHint("see what is wrong with: clinectl doctor")
+		return config.Server{}, diag.Refuse("the server %q has neither a command nor a URL", inner.Name).
+			WithHint("see what is wrong with: clinectl doctor")
 	}
 	program, err := Program(env)
 	if err != nil {

@@ -21,7 +21,8 @@ import (
 )
 
 func testEnv(t *testing.T, vars ...string) platform.Env {
-	return platform.Env{OS: runtime.GOOS, Dir: t.TempDir(), Vars: append([]string{"CLINECTL_HOME=" + t.TempDir(), "CLINECTL_SECRET_STORE=file"}, vars...)}
+	return platform.Env{OS: runtime.GOOS, Dir: t.TempDir(),
+		Vars: append([]string{"CLINECTL_HOME=" + t.TempDir(), "CLINECTL_SECRET_STORE=file"}, vars...)}
 }
 
 func must(t rapid.TB, err error) {
@@ -44,19 +45,23 @@ func settings(entry string) []byte { return []byte(`{"mcpServers": {"s": ` + ent
 
 // drawSettings gives a file with an entry "s" in any form, key order and layout.
 func drawSettings(t *rapid.T) []byte {
-	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"${env:A}", "${secret:b}", "$", `\`, `\u0024`, `"`, "<&>", "é", " ", "\n"}), 0, 4),
+	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"${env:A}", "${secret:b}", "$", `\`, `\u0024`, `"`, "<&>", "é", " ", "\n"}),
+		0, 4),
 		func(parts []string) string { return config.Raw(strings.Join(parts, "")) })
-	launch := []string{`"type":"stdio"`, `"command":"node"`, `"args":[` + text.Draw(t, "arg") + `]`, `"env":{"Z":` + text.Draw(t, "env") + `,"A":"\u00e9\u0024"}`}
+	launch := []string{`"type":"stdio"`, `"command":"node"`, `"args":[` + text.Draw(t, "arg") + `]`,
+		`"env":{"Z":` + text.Draw(t, "env") + `,"A":"\u00e9\u0024"}`}
 	if rapid.Bool().Draw(t, "remote") {
 		launch = []string{`"type":"sse"`, `"url":"https:\/\/example.com"`, `"headers":{"H":` + text.Draw(t, "header") + `}`}
 	}
 	if rapid.Bool().Draw(t, "nested") {
 		launch = []string{`"transport":{` + strings.Join(launch, ",") + `}`}
 	}
-	others := []string{`"timeout":30.0`, `"disabled":false`, `"autoApprove":[]`, `"metadata":{"n":1e3}`, `"a.b*":` + text.Draw(t, "unknown"), `"12":null`, `"":1`}
+	others := []string{`"timeout":30.0`, `"disabled":false`, `"autoApprove":[]`, `"metadata":{"n":1e3}`,
+		`"a.b*":` + text.Draw(t, "unknown"), `"12":null`, `"":1`}
 	fields := slices.Concat(launch, rapid.SliceOfDistinct(rapid.SampledFrom(others), rapid.ID).Draw(t, "others"))
 	gap := rapid.SampledFrom([]string{",", " , ", ",\r\n\t"}).Draw(t, "gap")
-	data := []byte(`{"mcpServers":{"first":{"command":"a"},"s":{` + strings.Join(rapid.Permutation(fields).Draw(t, "order"), gap) + `}},"x":1}`)
+	data := []byte(`{"mcpServers":{"first":{"command":"a"},"s":{` + strings.Join(rapid.Permutation(fields).Draw(t, "order"), gap) +
+		`}},"x":1}`)
 	if indent := rapid.SampledFrom([]string{"", "  ", "\t"}).Draw(t, "indent"); indent != "" {
 		var indented bytes.Buffer
 		must(t, json.Indent(&indented, data, "", indent))
@@ -91,7 +96,8 @@ func TestUnwrapRestoresEveryByte(t *testing.T) {
 
 func TestUnwrapKeepsLaterEdits(t *testing.T) {
 	env := testEnv(t)
-	data, err := Wrap(env, settings(`{"note": 1, "transport": {"type": "stdio", "command": "a", "env": {"TOKEN": "old"}}, "autoApprove": ["x"]}`), "s", func(o *Options) { o.Rate = 2 })
+	data, err := Wrap(env, settings(`{"note": 1, "transport": {"type": "stdio", "command": "a", "env": {"TOKEN": "old"}}, `+
+		`"autoApprove": ["x"]}`), "s", func(o *Options) { o.Rate = 2 })
 	must(t, err)
 	data, err = Update(env, data, "s", func(s *config.Server) error {
 		s.Env["TOKEN"], s.Disabled, s.AutoApprove = "${secret:t}", true, nil
@@ -108,7 +114,8 @@ func TestUnwrapKeepsLaterEdits(t *testing.T) {
 	must(t, err)
 	data, err = Unwrap(data, "s")
 	must(t, err)
-	want := settings(`{"note": 1, "transport": {"type": "stdio", "command": "a", "env": {"TOKEN": "${secret:t}", "DEBUG": "1"}}, "disabled": true}`)
+	want := settings(`{"note": 1, "transport": {"type": "stdio", "command": "a", "env": {"TOKEN": "${secret:t}", "DEBUG": "1"}}, ` +
+		`"disabled": true}`)
 	if !bytes.Equal(data, want) {
 		t.Errorf("got  %s\nwant %s", data, want)
 	}
@@ -116,9 +123,10 @@ func TestUnwrapKeepsLaterEdits(t *testing.T) {
 
 // Entries like this one are in people's files, so it must stay readable.
 func TestReadsVersion1(t *testing.T) {
-	outer := config.Server{Name: "docs", Command: `C:\bin\clinectl.exe`, Args: []string{"mcp", "proxy"}, Timeout: 90, Env: map[string]string{Variable: `{"version":1,"home":"/h",` +
-		`"options":{"allowTools":["a*"],"denyTools":["b"],"rate":0.5,"maxConcurrent":2,"maxResult":1000,"log":"/l"},"verbatim":true,` +
-		`"server":{ "type":"sse","url":"https://example.com","headers":{"K":"\u0024{secret:k}"}}}`}}
+	outer := config.Server{Name: "docs", Command: `C:\bin\clinectl.exe`, Args: []string{"mcp", "proxy"}, Timeout: 90,
+		Env: map[string]string{Variable: `{"version":1,"home":"/h",` +
+			`"options":{"allowTools":["a*"],"denyTools":["b"],"rate":0.5,"maxConcurrent":2,"maxResult":1000,"log":"/l"},"verbatim":true,` +
+			`"server":{ "type":"sse","url":"https://example.com","headers":{"K":"\u0024{secret:k}"}}}`}}
 	spec, wrapped, err := Read(outer)
 	must(t, err)
 	flags := strings.Join(spec.Options.Flags(), " ")
@@ -163,7 +171,8 @@ func FuzzDecode(f *testing.F) {
 func TestMaskingReachesIntoTheDescription(t *testing.T) {
 	for _, entry := range []string{
 		`{"command":"a","args":["--token","hunter$2"],"env":{"API_KEY":"hunter3","DB":"postgres://u:hunter4@h"}}`,
-		"{ \"url\" :\n\"https://example.com?key=hunter5\", \"headers\":{\"Authorization\":\"Bearer hunter6\"},\"oauth\":{\"codeVerifier\":\"hunter7\"}}",
+		"{ \"url\" :\n\"https://example.com?key=hunter5\", \"headers\":{\"Authorization\":\"Bearer " +
+			"hunter6\"},\"oauth\":{\"codeVerifier\":\"hunter7\"}}",
 	} {
 		data, err := Wrap(testEnv(t), settings(entry), "s", nil)
 		must(t, err)
@@ -178,7 +187,8 @@ func TestReferencesResolveUnderEveryHost(t *testing.T) {
 	env := testEnv(t, "REGION="+awkward)
 	_, err := secrets.Store{Env: env}.Set(t.Context(), "key", "${env:REGION}")
 	must(t, err)
-	outer, err := Auto(env, config.Server{Name: "s", Type: config.Stdio, Command: "a", Args: []string{"${env: REGION }", "k=${secret:key}", "${env:UNSET}"}})
+	outer, err := Auto(env, config.Server{Name: "s", Type: config.Stdio, Command: "a",
+		Args: []string{"${env: REGION }", "k=${secret:key}", "${env:UNSET}"}})
 	must(t, err)
 	for _, h := range host.All {
 		started, seen := platform.Env{OS: env.OS, Dir: env.Dir, Vars: []string{"HOME=" + t.TempDir()}}, outer
@@ -194,7 +204,8 @@ func TestReferencesResolveUnderEveryHost(t *testing.T) {
 		must(t, err)
 		launch, err := Resolve(t.Context(), started, spec)
 		must(t, err)
-		if !slices.Equal(launch.Server.Args, []string{awkward, "k=${env:REGION}", "${env:UNSET}"}) || !slices.Equal(launch.Unset, []string{"UNSET"}) ||
+		if !slices.Equal(launch.Server.Args, []string{awkward, "k=${env:REGION}", "${env:UNSET}"}) ||
+			!slices.Equal(launch.Unset, []string{"UNSET"}) ||
 			strings.Contains(strings.Join(launch.Environ, " "), "CLINECTL_") {
 			t.Errorf("%s: got %+v", h, launch)
 		}
@@ -226,7 +237,8 @@ func TestNamesClinectlByTheLinkThatAnUpgradeMoves(t *testing.T) {
 }
 
 func TestParseRate(t *testing.T) {
-	for text, want := range map[string]float64{"5/s": 5, "5": 5, "30/M": 0.5, "0.5 / s": 0.5, "3600/h": 1, "0": 0, "-1/s": -1, "5/d": -1, "NaN": -1, "inf/s": -1, "": -1} {
+	for text, want := range map[string]float64{"5/s": 5, "5": 5, "30/M": 0.5, "0.5 / s": 0.5, "3600/h": 1, "0": 0, "-1/s": -1, "5/d": -1,
+		"NaN": -1, "inf/s": -1, "": -1} {
 		if got, err := ParseRate(text); (err != nil) != (want < 0) || err == nil && got != want {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}

@@ -39,7 +39,8 @@ func Handler(marketplace, registry string) http.Handler {
 	})
 	handle("/v0.1/servers/{name}/versions/{version}", registry, func(r *http.Request) (string, bool) {
 		for _, item := range items {
-			if version := r.PathValue("version"); item.Get("server.name").Str == r.PathValue("name") && (version == "latest" || version == item.Get("server.version").Str) {
+			if version := r.PathValue("version"); item.Get("server.name").Str == r.PathValue("name") &&
+				(version == "latest" || version == item.Get("server.version").Str) {
 				return item.Raw, true
 			}
 		}
@@ -61,5 +62,6 @@ func page(items []gjson.Result, search, cursor string) string {
 	if end < len(matches) {
 		next = opaque + strconv.Itoa(end)
 	}
-	return fmt.Sprintf(`{"servers": [%s], "metadata": {"count": %d, "nextCursor": %q}}`, strings.Join(matches[start:end], ","), end-start, next)
+	return fmt.Sprintf(`{"servers": [%s], "metadata": {"count": %d, "nextCursor": %q}}`, strings.Join(matches[start:end], ","), end-start,
+		next)
 }

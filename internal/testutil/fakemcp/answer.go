@@ -59,7 +59,8 @@ func (s *server) result(ctx context.Context, method string, message gjson.Result
 	switch method {
 	case "initialize":
 		wait(ctx, s.slowStart)
-		return cmp.Or(s.greeting, fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"serverInfo":{"name":"fakemcp","version":"1"}}`, params.Get("protocolVersion").Raw, capabilities))
+		return cmp.Or(s.greeting, fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"serverInfo":{"name":"fakemcp","version":"1"}}`,
+			params.Get("protocolVersion").Raw, capabilities))
 	case "ping":
 		return "{}"
 	case "tools/list":
@@ -95,7 +96,8 @@ func (s *server) page(number int) string {
 		if name == "add" {
 			properties = `{"a":{"type":"number"},"b":{"type":"number"}},"required":["a","b"]`
 		}
-		tools[i] = fmt.Sprintf(`{"name":%s,"description":%s,"inputSchema":{"type":"object","properties":%s},"annotations":{"readOnlyHint":%t}}`,
+		tools[i] = fmt.Sprintf(`{"name":%s,"description":%s,"inputSchema":{"type":"object","properties":%s},`+
+			`"annotations":{"readOnlyHint":%t}}`,
 			quote(name), quote("Runs the fake tool "+name+"."), properties, slices.Contains(split(s.readOnly), name))
 	}
 	return `{"tools":[` + strings.Join(tools, ",") + "]" + next + "}"
