@@ -12,9 +12,6 @@ import (
 	"clinectl/internal/diag"
 )
 
-// BackslashMark stands for a backslash that JSON would misread. It is one byte that JSON takes, and that nobody types.
-const BackslashMark = "\x7f"
-
 func lazyPattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
@@ -96,15 +93,15 @@ func singleBackslashes(data []byte) iter.Seq[[]int] {
 	}
 }
 
-// MarkBackslashes returns JSON with BackslashMark for each backslash that should have been doubled. No offset moves.
-func MarkBackslashes(data []byte) []byte {
-	marked := bytes.Clone(data)
+// DoubleBackslashes returns JSON in which the Windows paths that were typed with single backslashes have double ones.
+func DoubleBackslashes(data []byte) (doubled []byte) {
+	copied := 0
 	for offsets := range singleBackslashes(data) {
 		for _, offset := range offsets {
-			marked[offset] = BackslashMark[0]
+			doubled, copied = append(append(doubled, data[copied:offset]...), '\\'), offset
 		}
 	}
-	return marked
+	return append(doubled, data[copied:]...)
 }
 
 func doubleBackslashes(offsets []int) []diag.Edit {

@@ -73,9 +73,8 @@ func (r Road) mayScope(ctx context.Context, plan *Plan) (bool, error) {
 	if !r.Yes && !r.Person.CanAsk() {
 		return false, nil
 	}
-	r.say("Cline has one list of servers for all projects. To keep a server to one, clinectl generates")
-	r.say("the plugin %s for the CLI, and a stand-in entry for editors.", r.Env.Short(scope.PluginPath(r.Env)))
-	r.say("Both go with the last such server. --dry-run shows them.")
+	r.say("Cline has one list of servers for all projects. To keep a server to one, clinectl generates the plugin %s for the CLI, "+
+		"and a stand-in entry for editors. Both go with the last such server; --dry-run shows them.", r.Env.Short(scope.PluginPath(r.Env)))
 	if r.Yes {
 		return true, nil
 	}

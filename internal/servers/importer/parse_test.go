@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -237,7 +238,7 @@ func TestErrorsNameThePlaceAndKeepCredentials(t *testing.T) {
 		"{\"a\": {\n  \"command\": “x”}}":        "f.json:2:14: JSON takes only straight double quotes",
 		"Text\n```\n\"a\": {\"b\" 1}\n```":       "f.json:3:11: invalid character '1'",
 		`{"a": {"env": {"K": hunter2}}}`:         "f.json:1:21: a name or a value lacks its double quotes",
-		`{"a": {"command": "C:\hunter2"}}`:       "backslash",
+		`{"a": {"command": "a\hunter2"}}`:       "backslash",
 		`{"a": {"command": "x"}}, "args": []}}`:  "f.json:1:24: invalid character ','",
 		`"a": {"command": "x"}}, "args": []}`:    "after top-level value",
 		`"a": {"command": "x"}, "b": {"command"`: "f.json:1:39: ",
@@ -278,4 +279,11 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAPastedWindowsPathKeepsItsBackslashes(t *testing.T) {
+	found, err := Parse(testEnv, "", []byte(`{"x": {"command": "node", "args": ["d:\tools\new.js", "C:\srv", "C:\\ok", "a\nb"]}}`), Client{})
+	if want := []string{`d:\tools\new.js`, `C:\srv`, `C:\ok`, "a\nb"}; err != nil || !slices.Equal(found.Servers[0].Server.Args, want) {
+		t.Errorf("got %+v, %v", found.Servers, err)
+	}
 }

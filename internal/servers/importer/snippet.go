@@ -164,7 +164,7 @@ func (s snippet) parseJSON() (document, *syntaxError) {
 		body = trimmed[:len(trimmed)-1]
 	}
 	source := opening + string(body) + closing
-	standard, err := hujson.Standardize([]byte(source))
+	standard, err := hujson.Standardize(config.DoubleBackslashes([]byte(source)))
 	if err != nil {
 		var line, column int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)

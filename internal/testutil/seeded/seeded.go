@@ -24,3 +24,14 @@ func Check(t *testing.T, property func(*rapid.T)) {
 	}
 	rapid.Check(t, property)
 }
+
+// Few is Check for a property that is slow to try: it stops after count cases that pass.
+func Few(t *testing.T, count int, property func(*rapid.T)) {
+	t.Helper()
+	Check(t, func(r *rapid.T) {
+		if count > 0 {
+			property(r)
+			count--
+		}
+	})
+}
