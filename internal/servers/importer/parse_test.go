@@ -238,7 +238,7 @@ func TestErrorsNameThePlaceAndKeepCredentials(t *testing.T) {
 		"{\"a\": {\n  \"command\": “x”}}":        "f.json:2:14: JSON takes only straight double quotes",
 		"Text\n```\n\"a\": {\"b\" 1}\n```":       "f.json:3:11: invalid character '1'",
 		`{"a": {"env": {"K": hunter2}}}`:         "f.json:1:21: a name or a value lacks its double quotes",
-		`{"a": {"command": "a\hunter2"}}`:       "backslash",
+		"{\"a\": {\"command\": \"x\nhunter2\"}}": "line break",
 		`{"a": {"command": "x"}}, "args": []}}`:  "f.json:1:24: invalid character ','",
 		`"a": {"command": "x"}}, "args": []}`:    "after top-level value",
 		`"a": {"command": "x"}, "b": {"command"`: "f.json:1:39: ",
