@@ -23,6 +23,9 @@ func (l *linter) checkBody() {
 	l.checkAddresses()
 }
 
+// IndexHint starts the hint for a skill that is cut. Whoever knows that an index exists leaves it out.
+const IndexHint = "let the model read it whole with clinectl skill index, or "
+
 func (l *linter) checkCut() {
 	start, end := l.lostBytes()
 	first, _ := l.position(start)
@@ -34,7 +37,7 @@ func (l *linter) checkCut() {
 	l.report(ruleTruncated, host.SDK, start,
 		fmt.Sprintf("the skill comes to %d characters, %d over the limit of %d, so %s out its middle: the model never sees %s",
 			l.Length, l.Length-host.MaxActivation, host.MaxActivation, l.subject(host.SDK, "cut"), lost),
-		"let the model read it whole with clinectl skill index, or shorten it with: clinectl skill split "+diag.Shell(l.handle()))
+		IndexHint+"shorten it with: clinectl skill split "+diag.Shell(l.handle()))
 }
 
 // handle is what names the skill on a command line: its folder's name where hosts look, and its path elsewhere.

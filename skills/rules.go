@@ -97,7 +97,8 @@ var (
 		Summary: "Cline cuts the middle out of the skill",
 		Explanation: "When name, description, body and Cline's wrapper come to more than 8,000 UTF-16 code units, cli and extension " +
 			"send the model about 4,000 from each end and nothing in between. The finding names the lines that are lost. " +
-			"Arguments that the model passes count too, so leave some room.\n\n`clinectl skill split` moves whole sections into `docs/`.",
+			"Arguments that the model passes count too, so leave some room.\n\n`clinectl skill split` moves whole sections into `docs/`. " +
+			"Once `clinectl skill index` tells the model to read the file, this is only a note.",
 	}
 	ruleLeadingBlank = diag.Rule{
 		ID: "skill-leading-blank", Severity: diag.SeverityWarning, Fixable: true,

@@ -53,7 +53,9 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 	x.lintSkills(suspects, seen)
 	for _, skill := range inventory.Skills {
 		x.checkShadows(skill)
-		x.checkFolder(inventory, skill)
+	}
+	for _, dir := range x.Env.SkillDirs() {
+		x.checkFolder(inventory, dir)
 	}
 	x.checkUnreadFolders(inventory)
 	x.checkPins()
@@ -104,7 +106,9 @@ func (x *exam) lintSkills(paths []string, listed map[string]bool) {
 	linter := x.linter()
 	linter.SkillsOnly = true
 	report, _ := linter.Run(x.ctx, paths) // the caller looks at ctx
-	matters := func(f diag.Finding) bool { return f.Severity == diag.SeverityError || f.Rule == lint.TruncatedRule }
+	matters := func(f diag.Finding) bool {
+		return f.Severity == diag.SeverityError || f.Rule == lint.TruncatedRule && f.Severity != diag.SeverityNote
+	}
 	byPath := map[string][]diag.Finding{}
 	for _, f := range report.Findings {
 		byPath[f.Path] = append(byPath[f.Path], f)
@@ -144,19 +148,36 @@ func (x *exam) checkShadows(skill *skills.Installed) {
 	}
 }
 
-// checkFolder reports the hosts that skip a skill's folder, unless they get a skill of that name elsewhere.
-func (x *exam) checkFolder(inventory skills.Inventory, skill *skills.Installed) {
-	left := host.All.Without(skill.Dir.Hosts)
-	if len(left) == 0 {
+// checkFolder reports the skills of a folder that some hosts skip, unless those get a skill of that name elsewhere.
+func (x *exam) checkFolder(inventory skills.Inventory, dir platform.SkillDir) {
+	const mostListed = 3
+	var missed []*skills.Installed
+	var hosts host.Set
+	for _, skill := range inventory.Skills {
+		if skill.Dir.Path != dir.Path {
+			continue
+		}
+		left := host.All.Without(skill.Dir.Hosts)
+		for _, other := range inventory.Named(skill.Name) {
+			left = left.Without(other.Dir.Hosts)
+		}
+		if len(left) > 0 {
+			missed, hosts = append(missed, skill), hosts.Union(left)
+		}
+	}
+	root := x.scopeRoot(dir)
+	cause := fmt.Sprintf("missing in %s, where %s is not scanned", hosts, x.Env.Short(dir.Path))
+	everyones := x.Env.Short(filepath.Join(root, ".agents", "skills"))
+	if dir.Scope == platform.ScopeProject && dir.Path == filepath.Join(root, ".claude", "skills") {
+		everyones += ", or make links there with: clinectl init --adopt"
+	}
+	if len(missed) > mostListed {
+		x.add(ruleFolderSkipped, hosts, place{path: dir.Path}, diag.Count(len(missed), "skill")+" are "+cause, "move them to "+everyones)
 		return
 	}
-	for _, other := range inventory.Named(skill.Name) {
-		left = left.Without(other.Dir.Hosts)
-	}
-	if len(left) > 0 {
-		x.add(ruleFolderSkipped, left, place{path: skill.Path},
-			fmt.Sprintf("the skill %q is missing in %s, where %s is not scanned", skill.Name, left, x.Env.Short(skill.Dir.Path)),
-			"move its folder to "+x.Env.Short(filepath.Join(x.scopeRoot(skill.Dir), ".agents", "skills")))
+	for _, skill := range missed {
+		x.add(ruleFolderSkipped, hosts, place{path: skill.Path}, fmt.Sprintf("the skill %q is %s", skill.Name, cause),
+			"move its folder to "+everyones)
 	}
 }
 

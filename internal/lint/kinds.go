@@ -72,7 +72,21 @@ func checkPins(l Linter, file Input) (diag.File, []diag.Finding) {
 
 func checkSkill(l Linter, file Input) (diag.File, []diag.Finding) {
 	options := skills.LintOptions{Hosts: l.Config.Hosts, Installed: l.Env.Cline, Shown: file.shownPath(), InSkill: file.inSkill}
-	return skills.Lint(file.Path, file.Data, options)
+	checked, findings := skills.Lint(file.Path, file.Data, options)
+	for i, f := range findings {
+		if f.Rule == TruncatedRule && l.isReadWhole(file.Path) {
+			findings[i].Severity = diag.SeverityNote
+			findings[i].Message = "the skill is longer than the skills tool allows, so the index tells the model to read its file"
+			findings[i].Hint = strings.TrimPrefix(f.Hint, skills.IndexHint)
+		}
+	}
+	return checked, findings
+}
+
+// isReadWhole asks the indexes that count here, and that of the package in which the skill lies.
+func (l Linter) isReadWhole(path string) bool {
+	indexes := append(skillindex.Here(l.Env), skillindex.At(filepath.Join(path, "..", "..", "..", "..")))
+	return slices.ContainsFunc(indexes, func(x skillindex.Index) bool { return x.SendsToFile(path) })
 }
 
 func checkProjectServers(l Linter, file Input) (diag.File, []diag.Finding) {

@@ -13,9 +13,12 @@ import (
 	"clinectl/skills"
 )
 
+// StaleRule is the rule that an index breaks when its skills have changed.
+const StaleRule = "skill-index-stale"
+
 var (
 	ruleStale = diag.Rule{
-		ID: "skill-index-stale", Severity: diag.SeverityError, Fixable: true,
+		ID: StaleRule, Severity: diag.SeverityError, Fixable: true,
 		Summary: "The skill index does not match the skills",
 		Explanation: "The model is told of a skill that is gone, or not of one that is there. " +
 			"clinectl's own commands keep the index in step; " +

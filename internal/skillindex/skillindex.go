@@ -127,12 +127,14 @@ func (x Index) Render(disk skills.Disk, old []byte) []byte {
 	return []byte(text)
 }
 
+func (x Index) lockPath() string { return filepath.Join(x.Root, ".cline", "skills.lock.json") }
+
 // awaited returns the old lines of the skills that are pinned and not installed, as in a fresh clone.
 func (x Index) awaited(disk skills.Disk, old []byte) (described, long []string) {
 	if x.Root == "" {
 		return nil, nil
 	}
-	lock, _ := disk.ReadFile(filepath.Join(x.Root, ".cline", "skills.lock.json"))
+	lock, _ := disk.ReadFile(x.lockPath())
 	pins := gjson.GetBytes(bytes.TrimPrefix(lock, []byte("\ufeff")), "skills").Map()
 	for line := range strings.Lines(string(old)) {
 		rest, isItem := strings.CutPrefix(line, "- `.cline/skills/")
@@ -189,11 +191,38 @@ func Follow(env platform.Env, changes []store.Change) []store.Change {
 		return changes
 	}
 	after, err := store.ViewAfter(changes...)
+	if err != nil { // the write reports it
+		return changes
+	}
 	for _, x := range indexes {
-		isTouched := slices.ContainsFunc(x.dirs, func(dir platform.SkillDir) bool { return after.Touches(filepath.Dir(dir.Path)) })
-		if err == nil && isTouched && !after.Touches(x.Path) { // the write reports an error
+		if !after.Touches(x.Path) && x.isAffected(after) {
 			changes = append(slices.Clip(changes), x.Write(after))
 		}
 	}
 	return changes
+}
+
+// isAffected reports whether changes concern the index's skills, which a link may bring in from anywhere.
+func (x Index) isAffected(after store.View) bool {
+	if slices.ContainsFunc(x.dirs, func(dir platform.SkillDir) bool { return after.Touches(dir.Path) }) {
+		return true
+	}
+	mayMatter := func(path string) bool {
+		return filepath.Base(path) == host.SkillFileName || skills.IsScanned(filepath.Dir(path)) || path == x.lockPath()
+	}
+	old := x.Read()
+	return slices.ContainsFunc(after.Paths(), mayMatter) && !bytes.Equal(x.Render(store.View{}, old), x.Render(after, old))
+}
+
+// SendsToFile reports whether the index tells the model to read the whole of a SKILL.md, by this path or a link to it.
+func (x Index) SendsToFile(path string) bool {
+	ending := "/" + filepath.Base(filepath.Dir(path)) + "/" + host.SkillFileName + "`"
+	for line := range bytes.Lines(x.Read()) {
+		if item, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("- `")); ok && bytes.HasSuffix(item, []byte(ending)) {
+			if platform.SameFile(filepath.Join(x.Root, string(item[:len(item)-1])), path) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -14,12 +14,33 @@ import (
 )
 
 // View is the disk as planned changes would leave it. The zero value is the disk as it is.
-type View struct{ steps []step }
+type View struct {
+	steps  []step
+	edited map[string][]byte // files that exist and get other bytes, by their real paths: an edit may go through a link
+}
 
 // ViewAfter works the changes out, and makes none.
 func ViewAfter(changes ...Change) (View, error) {
 	steps, err := plan(changes)
-	return View{steps}, err
+	v := View{steps, map[string][]byte{}}
+	for _, st := range steps {
+		if file, ok := st.After["."]; ok && file.Mode.IsRegular() {
+			if resolved, err := filepath.EvalSymlinks(st.Path); err == nil {
+				v.edited[resolved] = file.Data
+			}
+		}
+	}
+	return v, err
+}
+
+// Paths returns the files and folders that the changes concern.
+func (v View) Paths() (paths []string) {
+	for _, st := range v.steps {
+		if paths = append(paths, st.Path); st.To != "" {
+			paths = append(paths, st.To)
+		}
+	}
+	return paths
 }
 
 // Touches reports whether a change concerns a folder or anything in it.
@@ -56,19 +77,28 @@ func (v View) Names(dir string) ([]string, error) {
 	return slices.Compact(names), err
 }
 
-// ReadFile follows a link that a change makes or that leads to a changed folder, but no link behind that.
+// ReadFile follows links, whether they exist or a change makes them.
 func (v View) ReadFile(path string) ([]byte, error) {
-	for i, st := range slices.Backward(v.steps) {
-		inner, changed := below(st.Path, path)
+	const mostLinks = 40
+	return v.read(path, mostLinks)
+}
+
+func (v View) read(path string, linksLeft int) ([]byte, error) {
+	if linksLeft == 0 {
+		return nil, fs.ErrNotExist
+	}
+	for _, st := range slices.Backward(v.steps) {
 		if moved, arrives := below(st.To, path); st.Kind == kindMove && arrives {
-			return View{v.steps[:i]}.ReadFile(filepath.Join(st.Path, moved))
+			path = filepath.Join(st.Path, moved)
+			continue
 		}
+		inner, changed := below(st.Path, path)
 		node, exists := st.After[pathpkg.Clean(inner)]
 		switch root := st.After["."]; {
 		case !changed:
 		case root.Mode&fs.ModeSymlink != 0:
 			target := platform.Env{OS: runtime.GOOS, Dir: filepath.Dir(st.Path)}.Abs(string(root.Data))
-			return View{slices.Delete(slices.Clone(v.steps), i, i+1)}.ReadFile(filepath.Join(target, inner))
+			return v.read(filepath.Join(target, inner), linksLeft-1)
 		case !exists:
 			return nil, fs.ErrNotExist
 		case node.Mode.IsRegular():
@@ -77,8 +107,11 @@ func (v View) ReadFile(path string) ([]byte, error) {
 	}
 	if len(v.steps) > 0 {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil && resolved != path {
-			return v.ReadFile(resolved)
+			return v.read(resolved, linksLeft-1)
 		}
+	}
+	if data, ok := v.edited[path]; ok {
+		return data, nil
 	}
 	return platform.ReadFile(path)
 }
