@@ -17,6 +17,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/skillindex"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -59,6 +60,8 @@ func (l Linter) keyOf(f diag.Finding) (baselineKey, bool) {
 // subjectOf returns what stays the same while a fault does. It holds no credential, as a finding holds none.
 func subjectOf(f diag.Finding) string {
 	switch {
+	case f.Rule == "skill-drift" || f.Rule == "settings-credential": // only the message names the pin, or the key
+		return f.Message
 	case f.Server != "": // Cline and formatters lay JSON out anew, so its lines say nothing
 		return f.Server
 	case f.Rule == TruncatedRule: // it points at where the cut falls, which any edit moves
@@ -92,11 +95,16 @@ func (l Linter) renewBaseline(known baseline, paths []string, findings []diag.Fi
 		}
 	}
 	for _, f := range findings {
-		if key, inProject := l.keyOf(f); inProject && !isAbsent(l.Env.Abs(f.Path)) && f.Rule != ruleNotChecked.ID {
+		if key, inProject := l.keyOf(f); inProject && !isAbsent(l.Env.Abs(f.Path)) && mayBeAccepted(f) {
 			renewed[key]++
 		}
 	}
 	return renewed
+}
+
+// mayBeAccepted is false for a stale index, whose one finding would hide every later change.
+func mayBeAccepted(f diag.Finding) bool {
+	return f.Rule != ruleNotChecked.ID && f.Rule != skillindex.StaleRule
 }
 
 func (j Job) writeBaseline(ctx context.Context, known baseline) ([]store.Result, error) {
