@@ -31,9 +31,13 @@ func KeepProgram(env platform.Env, version string, create bool) error {
 	if !isOfNPM(running) || !create && !platform.Exists(kept) {
 		return nil
 	}
-	stamp, _ := platform.ReadFile(kept + ".version")
-	if platform.Exists(kept) && (string(stamp) == version || host.CompareVersions(string(stamp), version) > 0) {
-		return nil
+	own, errOwn := os.Stat(running)
+	if copied, err := os.Stat(kept); err == nil && errOwn == nil {
+		stamp, _ := platform.ReadFile(kept + ".version")
+		// Snapshots share a version, so their sizes tell them apart.
+		if string(stamp) == version && copied.Size() == own.Size() || host.CompareVersions(string(stamp), version) > 0 {
+			return nil
+		}
 	}
 	program, err := os.ReadFile(running)
 	if err == nil {
