@@ -9,8 +9,8 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/doctor"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/skillindex"
 	"clinectl/internal/store"
 	"clinectl/internal/watch"
 )
@@ -75,7 +75,7 @@ func (r *doctorRun) doctor() (d doctor.Doctor, err error) {
 		d.Only, err = live.Select(r.env, r.file, r.target)
 	}
 	if err == nil && r.file != "" && d.Only[0].Target == "" && !d.Only[0].Exists {
-		err = missingSettings(d.Only[0].Path)
+		err = servers.MissingSettings(d.Only[0].Path)
 	}
 	if err == nil && r.verify {
 		err = r.road().MayStart()
@@ -117,44 +117,19 @@ func (r *doctorRun) examine(ctx context.Context, d doctor.Doctor) (doctor.Report
 }
 
 // repair makes the accepted repairs as one command, and reports what is left.
-func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJSON) error {
-	plan, err := d.PlanRepairs(ctx, result.Report, func(repair doctor.Repair) (bool, error) { return r.accept(ctx, repair) })
-	if err == nil && len(plan.Repairs) > 0 && !r.Interactive && !r.dryRun {
-		err = r.consent(ctx, "") // without a terminal all are shown first, and --yes alone can answer
+func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJSON) (err error) {
+	out := r.Err
+	if result.DryRun && r.format == "text" {
+		out = r.Out // the diff is then the result
 	}
-	if err == nil && !r.dryRun {
-		err = plan.Tidy(ctx)
-	}
-	if err != nil {
-		return diag.Explained{Err: err, Findings: result.Findings}
-	}
-	pending := r.road().NewSecrets()
-	pending.Values = plan.Secrets
-	written, err := r.road().Write(ctx, pending, skillindex.Follow(r.env, plan.Changes)...)
-	result.Repairs, result.Changes = plan.Repairs, written.Changes
-	if err == nil && len(plan.Repairs) > 0 && !r.dryRun {
+	result.Repairs, result.Changes, err = d.Fix(ctx, r.road(), result.Report, func(repair doctor.Repair) {
+		out.Line("%s", diag.Bold.Of(repair.Summary))
+		out.Diff(repair.Diff)
+		out.Prose("", diag.Yellow.Of(repair.Note))
+		out.Line("")
+	})
+	if err == nil && len(result.Repairs) > 0 && !result.DryRun {
 		result.Report, err = r.examine(ctx, d)
 	}
 	return err
-}
-
-// accept shows a repair, and asks if it can.
-func (r *doctorRun) accept(ctx context.Context, repair doctor.Repair) (bool, error) {
-	out := r.Err
-	if r.dryRun && r.format == "text" {
-		out = r.Out // the diff is then the result
-	}
-	out.Line("%s", diag.Bold.Of(repair.Summary))
-	out.Diff(repair.Diff)
-	out.Prose("", diag.Yellow.Of(repair.Note))
-	defer out.Line("")
-	switch {
-	case r.canAsk() && !r.dryRun:
-		return r.Confirm(ctx, "Make this repair?", false)
-	case repair.AskOnly:
-		out.Line("%s", diag.Yellow.Of("Left out: it may drop a later edit. To decide, run clinectl doctor --fix in a terminal, "+
-			"without --yes."))
-		return false, nil
-	}
-	return true, nil
 }

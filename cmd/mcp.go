@@ -79,10 +79,6 @@ func pinPathFlag(c *cobra.Command, pin *bool) {
 	c.Flags().BoolVar(pin, "pin-path", false, "record the absolute command and its PATH, if only a version manager provides it")
 }
 
-func missingSettings(path string) error {
-	return diag.Fail("%s does not exist", path).WithHint("see the files that Cline reads with: clinectl paths")
-}
-
 // outcomeOf returns the JSON of a change to servers.
 func (a *app) outcomeOf(result servers.Result) outcome {
 	return outcome{Changes: result.Changes, Findings: result.Findings, DryRun: a.dryRun, failed: result.Failed}
