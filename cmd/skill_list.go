@@ -96,7 +96,16 @@ func (a *app) listSkills(inventory skills.Inventory) error {
 	}
 	out := a.Out
 	out.Width = 0 // the last column says why a skill is not loaded
-	out.Table([]string{"name", "scope", "loaded by", "size", "folder", "state"}, rows)
+	header := []string{"name", "scope", "loaded by", "size", "folder", "state"}
+	// On a narrow terminal the state has to say which hosts do not load a skill.
+	if longest := slices.MaxFunc(list, func(x, y *skills.Installed) int { return len(x.Name) - len(y.Name) }); out.Columns > 0 &&
+		len(longest.Name)+len("  project  cli, extension, legacy  10,000/8,000  .agents/skills  state") > out.Columns {
+		header = []string{header[0], header[1], header[3], header[5]}
+		for i, row := range rows {
+			rows[i] = []diag.Styled{row[0], row[1], row[3], row[5]}
+		}
+	}
+	out.Table(header, rows)
 	return nil
 }
 

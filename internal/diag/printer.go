@@ -132,8 +132,12 @@ func (p Printer) Table(header []string, rows [][]Styled) {
 			} else if p.Width > 0 {
 				text = displaywidth.TruncateString(text, max(p.Width-used, minLastColumn), "…")
 			}
-			if room := p.Columns - used; i == len(row)-1 && p.Width == 0 && room >= minLastColumn {
+			switch room := p.Columns - used; {
+			case i < len(row)-1 || p.Width > 0 || p.Columns == 0:
+			case room >= minLastColumn:
 				text = strings.ReplaceAll(Wrap(text, room, ""), "\n", "\n"+strings.Repeat(" ", used))
+			case i > 0 && displaywidth.String(text) > room: // it gets a line of its own
+				line, text = strings.TrimRight(line, " ")+"\n    ", Wrap(text, p.Columns-4, "    ")
 			}
 			line += p.paint(cell.Style, text) + strings.Repeat(" ", padding)
 			used += widths[i] + gap

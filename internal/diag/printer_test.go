@@ -37,6 +37,20 @@ func TestATableAlignsWideTextAndFitsTheTerminal(t *testing.T) {
 	}
 }
 
+func TestASourceLineAndALastColumnFitTheTerminal(t *testing.T) {
+	var out strings.Builder
+	p, long := Printer{W: &out, Columns: 80}, strings.Repeat("word ", 40)
+	for _, column := range []int{1, 45, 100, 199} {
+		p.Findings([]Finding{{Path: "f", Line: 120, Column: column, Source: long}})
+	}
+	p.Table(nil, [][]Styled{{Plain.Of(strings.Repeat("n", 70)), Plain.Of(long)}})
+	for line := range strings.SplitSeq(out.String(), "\n") {
+		if len([]rune(line)) > 80 {
+			t.Errorf("too long: %s", line)
+		}
+	}
+}
+
 func TestNearest(t *testing.T) {
 	for typed, want := range map[string]string{"memroy": "memory", "GitHub": "github", "files": "filesystem", "zzz": ""} {
 		if got, _ := Nearest(typed, []string{"memory", "github", "filesystem"}); got != want {

@@ -54,9 +54,14 @@ func (p Printer) place(f Finding) string {
 
 // source shows the line at fault, cut to a window around the column.
 func (p Printer) source(f Finding) {
-	const before, after = 50, 50
-	line := []rune(f.Source)
+	number, line := strconv.Itoa(f.Line), []rune(f.Source)
 	column := min(max(f.Column-1, 0), len(line))
+	before, after := 50, 50
+	if room := p.Columns - len("  "+number+" | "); room > 0 && len(line) > room {
+		room = max(room-2, 2) // for the marks of a cut
+		before = min(before, max(room/2, room-(len(line)-column)))
+		after = min(after, room-min(before, column))
+	}
 	head, tail := string(line[max(column-before, 0):column]), string(line[column:min(column+after, len(line))])
 	if column > before {
 		head = "…" + head
@@ -64,7 +69,6 @@ func (p Printer) source(f Finding) {
 	if column+after < len(line) {
 		tail += "…"
 	}
-	number := strconv.Itoa(f.Line)
 	p.Columns = 0 // or the mark would point elsewhere
 	p.Line("  %s %s", Dim.Of(number+" |"), head+tail)
 	p.Line("  %s %s%s", Dim.Of(strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", displaywidth.String(SafeLine(head))),
