@@ -3,6 +3,7 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -132,7 +133,11 @@ func (a *app) adoptions(ctx context.Context, repository repoinit.Repository) (al
 			if err != nil {
 				return err
 			}
-			return a.report(done, "Linked them into .agents/skills.")
+			if done.DryRun {
+				return a.report(done, "")
+			}
+			a.Out.Line("%s Linked %s into .agents/skills.", diag.Green.Of("✓"), diag.Count(len(links), "skill"))
+			return nil
 		}})
 	}
 	shelf, _ := skillsrc.ProjectShelf(a.env)
@@ -153,6 +158,10 @@ func (a *app) adopt(ctx context.Context, adoptions []adoption, all bool) (err er
 		}
 		if agreed {
 			err = adoption.run()
+		}
+		if refusal, ok := errors.AsType[*diag.Error](err); ok && refusal.Exit == diag.ExitRefused && !all {
+			a.warn("this part is skipped: "+err.Error(), refusal.Hint) // the other offers do not depend on it
+			err = nil
 		}
 		if err != nil {
 			return err

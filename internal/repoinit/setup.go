@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
@@ -38,7 +39,7 @@ type Repository struct {
 // Inspect looks at the project in root. A file that cannot be read counts as lacking its part; Plan says why.
 func Inspect(root string) Repository {
 	r := Repository{Root: root}
-	r.HasSkills = platform.Exists(r.path(skillsDir))
+	r.HasSkills = slices.ContainsFunc(host.ProjectSkillFolders, func(f host.SkillFolder) bool { return platform.Exists(r.path(f.Path)) })
 	manifest, _ := platform.ReadFile(r.path("package.json"))
 	r.HasPackage = gjson.GetBytes(bytes.TrimPrefix(manifest, []byte(bom)), "*ependencies.clinectl").Exists()
 	if data, err := platform.ReadFile(r.path(hookFile)); err == nil {
