@@ -25,6 +25,8 @@ func TestValue(t *testing.T) {
 		{"", "https://h/mcp?team=a&api_key=abc&x=1", "https://h/mcp?team=a&api_key=" + Mask + "&x=1"},
 		{"", "https://h/s/ZjQ0N2E5YjMtOTk5OS00YzQ1/mcp", "https://h/s/" + Mask + "/mcp"},
 		{"DB", "postgres://me:a/b#c@db/x", "postgres://me:" + Mask + "@db/x"},
+		{"", "https://me:pass@h/x@docs.test", "https://me:" + Mask + "@h/x@docs.test"},
+		{"", "https://me:pa#ss@h/mcp", "https://me:" + Mask + "@h/mcp"},
 		{"DB", "me:abc@tcp(db)/x", "me:" + Mask + "@tcp(db)/x"},
 		{"", "srv --token hunter2 --port 80", "srv --token " + Mask + " --port 80"},
 		{"CONN", "Server=db;Password=abc;Port=1", "Server=db;Password=" + Mask + ";Port=1"},

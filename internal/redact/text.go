@@ -11,6 +11,8 @@ import (
 var (
 	// In a web URL the user's part ends at any of / ? # \. Taking more would mask the real host.
 	webUserInfo = lazyPattern(`(?i)\b(?:http|ws)s?://(?:[^\s/?#\\:@"']*:([^\s/?#\\"']+)|([^\s/?#\\:@"']{16,}))@`)
+	// What follows a host's colon and is no port makes no URL, so it hides no host: it is a password that was not escaped.
+	unescapedPassword = lazyPattern(`(?i)\b(?:http|ws)s?://[\w.%+-]+:(\d*[^\s/?#\\"'\d$<{@][^\s/?#\\"'@]*[/?#][^\s"'@]*)@[\w.-]`)
 	// Database drivers take passwords with those characters, and MySQL's takes no scheme.
 	databaseUserInfo = lazyPattern(`(?i)\b(?:postgres|postgresql|mysql|mariadb|mssql|mongodb|rediss?|amqps?)(?:\+\w+)?://` +
 		`[^\s/:@"']*:(\d*[^\s"'/\d][^\s"']*|\d+)@|\w:([^\s"']+)@(?:tcp|unix)\(`)
@@ -28,7 +30,7 @@ var (
 func Text(text string) string {
 	text = OnlyTokens(text)
 	if strings.Contains(text, "@") {
-		for _, pattern := range []*regexp.Regexp{webUserInfo(), databaseUserInfo(), otherUserInfo()} {
+		for _, pattern := range []*regexp.Regexp{webUserInfo(), unescapedPassword(), databaseUserInfo(), otherUserInfo()} {
 			text = maskMatches(text, groups(pattern, text, isLiteral))
 		}
 	}
