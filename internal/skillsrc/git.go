@@ -115,7 +115,12 @@ func (r repository) refs(ctx context.Context, url string, kinds ...string) ([]st
 func (r repository) ignored(ctx context.Context, root, folder string, names []string) []string {
 	// In a worktree or a submodule, .git is a file that names the folder; a worktree's names the shared one in turn.
 	own := followPointer(root, ".git", "gitdir:", filepath.Join(root, ".git"))
-	exclude, _ := platform.ReadFile(filepath.Join(followPointer(own, "commondir", "", own), "info", "exclude"))
+	shared := followPointer(own, "commondir", "", own)
+	exclude, _ := platform.ReadFile(filepath.Join(shared, "info", "exclude"))
+	if named, err := r.git(ctx, "", "config", "--file", filepath.Join(shared, "config"), "--path", "core.excludesFile"); err == nil {
+		more, _ := platform.ReadFile(platform.Env{OS: runtime.GOOS, Dir: root}.Abs(strings.TrimSpace(string(named))))
+		exclude = slices.Concat(more, []byte("\n"), exclude) // the later pattern wins, as in git
+	}
 	if os.MkdirAll(filepath.Join(r.dir, "info"), 0o700) == nil {
 		_ = os.WriteFile(filepath.Join(r.dir, "info", "exclude"), exclude, 0o600)
 	}
