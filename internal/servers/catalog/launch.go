@@ -37,7 +37,7 @@ type registryInput struct {
 	Choices                             []string
 	Variables                           map[string]registryInput
 
-	isHeader bool
+	isRemote bool // a URL or a header, where braces are never meant as they stand
 }
 
 // runner starts the packages of one registry type.
@@ -181,9 +181,9 @@ func (p registryPackage) privateSource(run runner) *url.URL {
 
 func (r registryRemote) draft(transport config.Transport) draft.Draft {
 	d := draft.Draft{Server: config.Server{Type: transport, Headers: map[string]string{}}}
-	d.Server.URL = registryInput{Value: r.URL, Variables: r.Variables, IsRequired: true}.text(&d, "")
+	d.Server.URL = registryInput{Value: r.URL, Variables: r.Variables, IsRequired: true, isRemote: true}.text(&d, "")
 	for _, header := range r.Headers {
-		header.isHeader = true
+		header.isRemote = true
 		d.Server.Headers[header.Name] = header.text(&d, header.Name)
 	}
 	return d
@@ -246,7 +246,7 @@ var blank = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?
 func (in registryInput) withUndeclared(id string) map[string]registryInput {
 	all := map[string]registryInput{}
 	for _, found := range blank().FindAllStringSubmatch(in.Value, -1) {
-		if in.IsSecret || in.isHeader || redact.IsSecretName(id) || redact.IsSecretName(found[1]) {
+		if in.IsSecret || in.isRemote || redact.IsSecretName(id) || redact.IsSecretName(found[1]) {
 			all[found[1]] = registryInput{Description: in.Description, IsRequired: true, IsSecret: redact.IsSecretName(id)}
 		}
 	}

@@ -102,6 +102,10 @@ var registryTests = map[string]launchTest{
 			`"value": "Bearer {api_key}"}]}]`,
 		want: "https://example.com/sse [Authorization:Bearer ${input:api_key}] | -e api_key=VALUE",
 	},
+	"a blank in the URL": {
+		listing: `"remotes": [{"type": "sse", "url": "https://example.com/{tenant}/sse"}]`,
+		want:    "https://example.com/${input:tenant}/sse | -e tenant=VALUE",
+	},
 	"an image with a tag": {listing: oci + `"example.com:5000/notes:1.0"}]`, want: "docker run -i --rm example.com:5000/notes:1.0"},
 	"an image elsewhere": {listing: oci + `"acme/notes", "version": "1", "registryBaseUrl": "https://example.com"}]`,
 		want: "docker run -i --rm example.com/acme/notes:1"},

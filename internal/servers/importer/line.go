@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +35,16 @@ func SoleLine(text string) (string, bool) {
 // IsInstallLine recognises "claude mcp add" and its like. Started as a server, it would edit that client's settings.
 func IsInstallLine(words []string) bool {
 	return len(words) > 2 && words[1] == "mcp" && (words[2] == "add" || words[2] == "install")
+}
+
+// namedEntry turns "claude mcp add-json NAME JSON" into a file of that one server.
+func namedEntry(words []string) ([]byte, bool) {
+	at := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "{") })
+	if at < 4 || words[1] != "mcp" || words[2] != "add-json" {
+		return nil, false
+	}
+	data, err := json.Marshal(map[string]any{"mcpServers": map[string]json.RawMessage{words[at-1]: json.RawMessage(words[at])}})
+	return data, err == nil
 }
 
 // ReadInstallLine takes the server out of another client's install line: NAME, then a URL or a command.

@@ -71,6 +71,8 @@ func (r *reader) read(data []byte) error {
 	if line, sole := SoleLine(string(data)); sole {
 		if words, err := SplitLine(line, r.env.OS == "windows"); err == nil && IsInstallLine(words) {
 			return r.readInstallLine(words)
+		} else if entry, named := namedEntry(words); named {
+			data = entry
 		}
 	}
 	var faults []*syntaxError
