@@ -115,6 +115,9 @@ func ReadError(path string, err error) *diag.Error {
 	if errors.Is(err, platform.ErrTooLarge) {
 		return failure.WithHint("check that this is the file you meant, and remove what does not belong in it")
 	}
+	if errors.Is(err, ErrTreeTooLarge) {
+		return failure.WithHint("undo cannot keep so much: move its large files out first")
+	}
 	if errors.Is(err, platform.ErrInUse) {
 		return failure.WithHint(inUseHint)
 	}
