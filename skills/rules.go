@@ -169,7 +169,7 @@ var (
 			"Save the file as UTF-8.",
 	}
 	ruleFieldFormat = diag.Rule{
-		ID: "skill-field-format", Severity: diag.SeverityWarning,
+		ID: "skill-field-format", Severity: diag.SeverityNote,
 		Summary: "An optional field breaks the Agent Skills specification",
 		Explanation: "`compatibility` is 1 to 500 characters of text, `license` is text, " +
 			"`allowed-tools` is one string of tools separated by spaces, " +

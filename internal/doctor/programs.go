@@ -52,6 +52,34 @@ func (x *exam) checkLaunch(s *server) {
 	if !relative {
 		x.checkScript(s, launch, hosts)
 	}
+	if !s.broken {
+		x.checkOldHome(s, launch, hosts)
+	}
+}
+
+// checkOldHome reports a log or an argument that lies in the home folder of another machine.
+func (x *exam) checkOldHome(s *server, launch config.Server, hosts host.Set) {
+	if spec, _, _ := wrap.Read(s.outer); isInMissingHome(spec.Options.Log) {
+		x.addFor(s, nil, rulePathMissing, hosts,
+			fmt.Sprintf("its log %s is in a home folder that this machine lacks, so it cannot start", spec.Options.Log),
+			"choose another with: "+s.command("wrap", "--log", "FILE"))
+	}
+	if launch.Launch().Engine || slices.Contains([]string{"ssh", "kubectl", "wsl"}, filepath.Base(launch.Command)) {
+		return // their arguments name paths elsewhere
+	}
+	if args := launch.Masked().Args; slices.ContainsFunc(args, isInMissingHome) {
+		rule := rulePathMissing
+		rule.Severity = diag.SeverityWarning
+		x.addFor(s, nil, rule, hosts,
+			fmt.Sprintf("its argument %s is in a home folder that this machine lacks", args[slices.IndexFunc(args, isInMissingHome)]),
+			"correct the path with: "+s.command("set", "--", "COMMAND", "ARG..."))
+	}
+}
+
+func isInMissingHome(path string) bool {
+	parts := strings.SplitN(path, "/", 4)
+	return len(parts) > 2 && parts[0] == "" && (parts[1] == "Users" || parts[1] == "home") && !strings.Contains(parts[2], "$") &&
+		!platform.Exists(strings.Join(parts[:3], "/"))
 }
 
 // checkSystem reports an entry that was written for another operating system, and says whether that keeps it from starting.

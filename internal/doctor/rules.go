@@ -99,7 +99,8 @@ var (
 		ID: "machine-path-missing", Severity: diag.SeverityError,
 		Summary: "A server's working folder or script is not there",
 		Explanation: "The server cannot start. Cline says only \"Connection closed\", " +
-			"or blames the program with ENOENT when it is the folder that is missing.",
+			"or blames the program with ENOENT when it is the folder that is missing.\n\n" +
+			"A log in another machine's home folder stops it too. An argument there is a warning.",
 	}
 	ruleRelativePath = diag.Rule{
 		ID: "machine-relative-path", Severity: diag.SeverityWarning,
