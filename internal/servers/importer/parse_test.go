@@ -282,7 +282,8 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestAPastedWindowsPathKeepsItsBackslashes(t *testing.T) {
-	found, err := Parse(testEnv, "", []byte(`{"x": {"command": "node", "args": ["d:\tools\new.js", "C:\srv", "C:\\ok", "a\nb"]}}`), Client{})
+	found, err := Parse(testEnv, "",
+		[]byte(`{"x": {"command": "node", "args": ["d:\tools\new.js", "C:\srv", "C:\\ok", "a\nb"]}}`), Client{})
 	if want := []string{`d:\tools\new.js`, `C:\srv`, `C:\ok`, "a\nb"}; err != nil || !slices.Equal(found.Servers[0].Server.Args, want) {
 		t.Errorf("got %+v, %v", found.Servers, err)
 	}
