@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -39,7 +40,7 @@ It starts only the servers whose tools it has not seen.`,
 }
 
 func (a *app) printContext(measured usage.Context) {
-	const barWidth = 24
+	barWidth := a.barWidth(measured)
 	var rows [][]diag.Styled
 	most := 1
 	row := func(name string, tokens int, count, used string) {
@@ -83,6 +84,16 @@ func (a *app) printContext(measured usage.Context) {
 	for _, advice := range measured.Advice {
 		a.Out.Line("\nSave about %s: %s\n  %s", commas(advice.Saves), advice.Effect, diag.Cyan.Of(advice.Command))
 	}
+}
+
+// barWidth gives the bars what the names and the other columns leave of a line.
+func (a *app) barWidth(measured usage.Context) int {
+	const narrowest, widest, otherColumns = 4, 24, 42
+	longest := len("skill names")
+	for _, server := range measured.Servers {
+		longest = max(longest, len(server.Name))
+	}
+	return min(max(cmp.Or(a.Out.Width, 80)-longest-otherColumns, narrowest), widest)
 }
 
 func commas(number int) string { return humanize.Comma(int64(number)) }
