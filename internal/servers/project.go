@@ -174,7 +174,9 @@ func (s *syncPlan) reach(files live.Files) []project.Item {
 			it.Occupant = ""
 			items = slices.DeleteFunc(items, func(other project.Item) bool { return other.Name == it.Name })
 		}
-		if it.State != project.Removed {
+		if it.State != project.Removed && it.Occupant != "" {
+			items = append(items, it)
+		} else if it.State != project.Removed {
 			it.GlobalOn = global
 			items = append(items, it)
 		}

@@ -69,7 +69,7 @@ func (c *Context) addServers(ctx context.Context, road servers.Road, files live.
 	var places []int
 	for _, name := range files.Names() {
 		entry, _ := files.Entry(name) // a damaged one fails to start, and says why
-		if !files.IsOn(name) || entry.Command == "" && entry.URL == "" {
+		if !files.IsOn(name) || files.IsStray(name) || entry.Command == "" && entry.URL == "" {
 			continue
 		}
 		server := Server{Name: name, entry: entry, isGlobal: !files.Holding(name)[0].IsScope()}

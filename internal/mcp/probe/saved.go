@@ -17,7 +17,9 @@ func Saved(env platform.Env, files live.Files, name string) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	return savedTarget(entry, files.Holding(name)[0].AsStarted(env, entry.Server())), nil
+	server := files.Holding(name)[0].AsStarted(env, entry.Server())
+	server.Disabled = server.Disabled && !files.IsOn(name)
+	return savedTarget(entry, server), nil
 }
 
 func savedTarget(entry config.Entry, server config.Server) Target {
@@ -57,7 +59,7 @@ func (s settings) plan(name string) plan {
 			p.result.report(ruleNotLoaded.Finding([]string{string(h)}, s.unreadable[broken].Message, s.unreadable[broken].Hint))
 		case !s.files.Hosts().Has(h):
 			s.planAsIfRead(&p, holders[0], h)
-		case !holders.Hosts().Has(h) && holders[0].IsScope(): // it is kept from a host that could not tell the project
+		case !holders.Hosts().Has(h) && s.files.IsScoped(name): // its scope keeps it from this host
 			p.result.decide(host.Set{h}, diag.No)
 		case !holders.Hosts().Has(h):
 			p.result.decide(host.Set{h}, diag.No)
@@ -80,6 +82,9 @@ func (s settings) planFromFile(p *plan, file live.File, h host.Host) {
 	server, own := entry.Judge(h, s.env.Lookup)
 	if file.IsScope() && len(own) == 0 { // clinectl reads this file, one entry at a time
 		server, faults = file.AsStarted(s.env, entry.Server()), nil
+	}
+	if host.LoadsPlugins.Has(h) && s.files.IsOn(name) { // this project may have switched it on
+		server.Disabled = false
 	}
 	if len(own) == 0 && (len(faults) == 0 || server.Disabled) {
 		p.add(h, savedTarget(entry, server))

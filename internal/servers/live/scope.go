@@ -85,6 +85,12 @@ func (files Files) IsScoped(name string) bool {
 	})
 }
 
+// IsStray reports whether all that is here of a name is another project's server, in the file of a host that cannot tell projects apart.
+func (files Files) IsStray(name string) bool {
+	holders := files.Holding(name)
+	return len(holders) > 0 && !holders.Hosts().Overlaps(host.TellsProject) && files.IsScoped(name)
+}
+
 // Switch returns what a scope file says of a global server: whether it is on here, and whether it says so at all.
 func (file File) Switch(name string) (on, set bool) {
 	if file.Whole == nil {
