@@ -19,6 +19,7 @@ import (
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/release"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -128,6 +129,9 @@ func ChangedTools(env platform.Env, files live.Files, result probe.Result) []dia
 		return nil
 	}
 	hint := "accept them with: clinectl mcp update " + diag.Shell(entry.Name)
+	if main := mainPackage(entry.Server); len(main) > 0 && main[0].IsPinned() { // or it would move to the newest too
+		hint += " --to " + diag.Shell(release.Exact(main[0]))
+	}
 	finding := func(message, diff string) []diag.Finding {
 		return []diag.Finding{aboutServer(entry.Name, ruleToolsChanged.Finding(nil, strings.TrimSpace(message+"\n"+diff), hint))}
 	}

@@ -45,8 +45,12 @@ func (r Road) Commit(ctx context.Context, plan *Plan) (Result, error) {
 			continue
 		}
 		verified := Verified{Result: *checked.Probe}
-		if entry, _ := after.Entry(checked.Name); verified.Listing != nil {
+		entry, _ := after.Entry(checked.Name)
+		if verified.Listing != nil {
 			verified.Cost = CostOf(entry, verified.Listing.Tools)
+		}
+		if entry.Proxy.LockTools && !r.DryRun { // the lock has outlived this change
+			result.Findings = append(result.Findings, ChangedTools(r.Env, after, verified.Result)...)
 		}
 		result.Verified = append(result.Verified, verified)
 	}

@@ -47,7 +47,7 @@ func (r Road) Update(ctx context.Context, opts UpdateOptions) (updated Updated, 
 	if err != nil {
 		return updated, err
 	}
-	updates, failures, err := r.findUpdates(ctx, opts)
+	updates, failures, err := r.findUpdates(ctx, files, opts)
 	if err != nil {
 		return updated, err
 	}
@@ -92,12 +92,12 @@ func mainPackage(server config.Server) []launcher.Package {
 }
 
 // findUpdates works out the entry that each server is to have.
-func (r Road) findUpdates(ctx context.Context, opts UpdateOptions) (updates []Update, failures []diag.Finding, err error) {
-	entries, err := r.Entries(opts.Selection)
+func (r Road) findUpdates(ctx context.Context, files live.Files, opts UpdateOptions) (updates []Update, failures []diag.Finding, _ error) {
+	entries, err := r.versioned(opts.Selection)
 	if err != nil {
 		return nil, nil, err
 	}
-	entries = slices.DeleteFunc(entries, func(entry live.Entry) bool { return opts.All && entry.Disabled })
+	entries = slices.DeleteFunc(entries, func(entry live.Entry) bool { return opts.All && entry.Disabled && !files.IsOn(entry.Name) })
 	versions := versionsOf(entries, mainPackage)
 	if opts.To != "" && (len(opts.Names) != 1 || len(versions) != 1) {
 		return nil, nil, diag.Usage("--to goes with the name of one server that runs a package or an image")

@@ -1,8 +1,10 @@
 package servers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -10,6 +12,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/release"
 )
 
@@ -90,9 +93,15 @@ type Pinned struct {
 
 // Pin writes the exact version that each range or tag stands for today. One that cannot be looked up does not hold up the rest.
 func (r Road) Pin(ctx context.Context, selection Selection) (pinned Pinned, err error) {
-	entries, err := r.Entries(selection)
-	if err != nil {
-		return pinned, err
+	declared := r.unsyncedAndUnpinned(selection.Names)
+	var entries []live.Entry
+	selection.Names = slices.DeleteFunc(slices.Clone(selection.Names), func(name string) bool {
+		return !selection.All && slices.ContainsFunc(declared, func(entry live.Entry) bool { return entry.Name == name })
+	})
+	if len(declared) == 0 || len(selection.Names) > 0 {
+		if entries, err = r.versioned(selection); err != nil {
+			return pinned, err
+		}
 	}
 	for _, entry := range entries {
 		if !selection.All && len(release.Packages(entry.Server)) == 0 {
@@ -101,7 +110,13 @@ func (r Road) Pin(ctx context.Context, selection Selection) (pinned Pinned, err 
 		}
 	}
 	versions := versionsOf(entries, release.Unpinned)
-	if err := r.lookUp(ctx, versions, func(v Version) (string, bool) { return v.Current, true }); err != nil {
+	for _, v := range versionsOf(declared, release.Unpinned) {
+		if v.server, err = release.Untrusted(v.server, v.of); err != nil {
+			v.Error = err.Error()
+		}
+		versions = append(versions, v)
+	}
+	if err := r.lookUp(ctx, versions, func(v Version) (string, bool) { return v.Current, v.Error == "" }); err != nil {
 		return pinned, err
 	}
 	var edits []Edit
@@ -116,6 +131,42 @@ func (r Road) Pin(ctx context.Context, selection Selection) (pinned Pinned, err 
 	pinned.Result, err = r.saveWhereTheyAre(ctx, edits, nil)
 	pinned.Findings, pinned.Failed = append(pinned.Findings, failures...), pinned.Failed || len(failures) > 0
 	return pinned, err
+}
+
+// versioned is Entries for a change of versions. All passes over the packages of another project, whose file would have to change.
+func (r Road) versioned(selection Selection) ([]live.Entry, error) {
+	entries, err := r.Entries(selection)
+	if err != nil || !selection.All {
+		return entries, err
+	}
+	files, errFiles := r.Files()
+	records, errRecords := project.ReadRecords(r.Env)
+	if err := cmp.Or(errFiles, errRecords); err != nil {
+		return nil, err
+	}
+	here, notHere := project.Open(r.Env)
+	return slices.DeleteFunc(entries, func(entry live.Entry) bool {
+		stored, _ := files.Find(entry.Name)
+		owner := records.Owner(files.Holding(entry.Name)[0].SettingsFile, stored)
+		return owner != "" && (notHere != nil || owner != here.Root) && len(release.Packages(entry.Server)) > 0
+	}), nil
+}
+
+// unsyncedAndUnpinned returns those of the named servers that are to be pinned from the project's file: a policy may keep them
+// from becoming live until they are.
+func (r Road) unsyncedAndUnpinned(names []string) (entries []live.Entry) {
+	p, notHere := project.Open(r.Env)
+	files, err := r.Files()
+	if notHere != nil || err != nil || r.isNarrowed() {
+		return nil
+	}
+	for _, it := range p.Status(files) {
+		isUnsynced := it.State == project.Missing || it.State == project.Outdated && !it.Accepted
+		if isUnsynced && slices.Contains(names, it.Name) && len(release.Unpinned(it.Server)) > 0 {
+			entries = append(entries, live.Entry{Server: it.Server})
+		}
+	}
+	return entries
 }
 
 func setVersion(server, name, version string) Edit {

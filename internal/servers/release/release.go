@@ -87,6 +87,21 @@ func Resolve(ctx context.Context, env platform.Env, server config.Server, p laun
 	return version, nil
 }
 
+// Untrusted returns what to give Resolve for a server that the person has not accepted: its launcher's bare name, so that
+// no variable, folder, path or option of the entry steers the package manager.
+func Untrusted(server config.Server, p launcher.Package) (config.Server, error) {
+	line := server.Launch()
+	namesSource := slices.ContainsFunc(line.Options, func(option launcher.Option) bool { return option.Role == launcher.Source })
+	for name := range server.Env {
+		namesSource = namesSource || line.VariableRole(name) == launcher.Source
+	}
+	const ofRanges = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.*^~<>=!,|+_- "
+	if namesSource || strings.Trim(p.Version, ofRanges) != "" {
+		return server, errors.New("the entry names its own source, which is asked only once you have accepted the server")
+	}
+	return config.Server{Type: config.Stdio, Command: line.Program}, nil
+}
+
 type query struct {
 	env          platform.Env
 	server       config.Server
