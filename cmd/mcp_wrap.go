@@ -48,6 +48,9 @@ value lifts an option. With --project the options go into the team's file.`,
 		if err != nil {
 			return err
 		}
+		if len(unwrapped.Names) == 0 {
+			return a.reportSaved(unwrapped.Result, "Lifted your options.")
+		}
 		return a.reportSaved(unwrapped.Result, runs(unwrapped.Names)+" without the proxy.")
 	})
 	scopeFlags(unwrap, &opts.Scope)

@@ -9,6 +9,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/project"
+	"clinectl/internal/servers/scope"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -63,7 +64,10 @@ func (r Road) askConsent(ctx context.Context, plan *Plan) error {
 
 func (r Road) showUnaccepted(sync *syncPlan) int {
 	asked := slices.DeleteFunc(slices.Clone(sync.ready), func(it project.Item) bool { return !it.NeedsConsent() })
+	var others []scope.Project
 	if len(asked) > 0 {
+		others, _ = scope.All(r.Env)
+		others = slices.DeleteFunc(others, func(p scope.Project) bool { return project.SameRepository(p.Root, sync.project.Root) })
 		r.say("%s has %s that you have not accepted:", r.Env.Short(sync.project.Path), diag.Count(len(asked), "server"))
 		r.say("")
 	}
@@ -73,9 +77,23 @@ func (r Road) showUnaccepted(sync *syncPlan) int {
 			review.Title, review.Before = review.Title+" (changed)", new(r.reviewOfTeam(it.Was.Server, it.Was.Options.Team))
 		}
 		r.Person.Show(review)
+		r.warnOfSharedSecrets(it, others)
 		r.say("")
 	}
 	return len(asked)
+}
+
+// warnOfSharedSecrets speaks up before a yes, because sync asks for no value that is stored: two teams may have chosen one name.
+func (r Road) warnOfSharedSecrets(it project.Item, others []scope.Project) {
+	for _, secret := range wrap.SecretNames(it.Server) {
+		uses := func(entry config.Entry) bool {
+			return slices.Contains(wrap.SecretNames(wrap.Inner(entry.Server())), secret)
+		}
+		if i := slices.IndexFunc(others, func(p scope.Project) bool { return slices.ContainsFunc(p.Whole.Entries, uses) }); i >= 0 {
+			r.Person.Warn(fmt.Sprintf("%s gets the same value of the secret %s as a server of %s", it.Name, secret, others[i].Root),
+				"if the two projects need their own, give the secret another name in one of them")
+		}
+	}
 }
 
 func (r Road) reviewOfTeam(server config.Server, options *wrap.Options) Review {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
@@ -16,6 +17,7 @@ import (
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
+	"clinectl/platform"
 )
 
 // LoginOptions say how to log in to a server.
@@ -123,21 +125,35 @@ func (r Road) Logout(ctx context.Context, name string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	own, _ := r.grantOf(ctx, entry) // one that cannot be read has no copies to find
 	result, err := r.Save(ctx, Request{Edits: []Edit{Change(name, func(entry *live.Entry) error {
 		entry.Login.State, entry.Proxy.Login = "", ""
 		return nil
 	})}})
-	// Unwrap leaves its secret behind, for undo.
+	// Unwrap leaves its secret behind, for undo, under the name that the server had then.
 	kept, users := r.NewSecrets().Store, r.SecretUsers()
-	for _, secret := range slices.Compact([]string{entry.Proxy.Login, secrets.SuggestName(name, loginKey)}) {
-		if err != nil || secret == "" || len(users[secret]) > 0 {
+	stored, _ := kept.Names() // doctor reports a store that cannot be read
+	for _, secret := range stored {
+		isNamed := secret == entry.Proxy.Login || secret == secrets.SuggestName(name, loginKey)
+		if err != nil || len(users[secret]) > 0 || !isNamed && !strings.Contains(secret, "."+loginKey) {
 			continue
 		}
-		if text, missing := kept.Get(ctx, secret); missing == nil && login.IsGrant(text) {
+		text, missing := kept.Get(ctx, secret)
+		other, _ := login.Decode(text)
+		if missing == nil && login.IsGrant(text) && (isNamed || own.IsCopyOf(other)) {
 			_, err = kept.Remove(ctx, secret)
 		}
 	}
 	return result, err
+}
+
+// HasLogin reports whether an entry's login is really there. Undo brings back the name of one that logout has deleted.
+func HasLogin(env platform.Env, entry live.Entry) bool {
+	if entry.Proxy.Login == "" || entry.Login.HasTokens() {
+		return entry.IsLoggedIn()
+	}
+	missing, _ := secrets.Store{Env: env}.Missing(entry.Proxy.Login) // doctor reports a store that cannot be read
+	return len(missing) == 0
 }
 
 const loginKey = "login"

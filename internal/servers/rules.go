@@ -27,6 +27,11 @@ var (
 		Explanation: "Only the CLI can switch a global server for one project. The legacy extension gets no local server. " +
 			"The CLI ends a call of a project's or local server after 60 seconds.",
 	}
+	ruleScopeSwitched = diag.Rule{
+		ID: "scope-switched", Severity: diag.SeverityWarning,
+		Summary:     "A project's own switch overrules the global one",
+		Explanation: "After `enable` or `disable` with `--scope local`, the CLI follows that switch in the project.",
+	}
 	ruleScopeHidden = diag.Rule{
 		ID: "scope-hidden", Severity: diag.SeverityWarning,
 		Summary:     "A global server hides a project's or local one",
@@ -61,7 +66,7 @@ var (
 func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleSecretUnset, ruleLoginMoved, ruleFilterUnmatched, ruleScopeLimit, ruleScopeHidden, ruleCostly, ruleToolsChanged,
-		ruleLookupFailed, ruleUpdateFailed,
+		ruleLookupFailed, ruleUpdateFailed, ruleScopeSwitched,
 	}
 }
 

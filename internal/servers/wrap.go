@@ -54,7 +54,7 @@ func (c CostChange) Describe() string {
 	return fmt.Sprintf("about %s → %s tokens", humanize.Comma(int64(c.Before.Tokens)), humanize.Comma(int64(c.After.Tokens)))
 }
 
-// Entries decodes the selected entries. All passes over those that Cline cannot read.
+// Entries decodes the selected entries. All passes over those that Cline cannot read, and those scoped to another project.
 func (r Road) Entries(selection Selection) (entries []live.Entry, err error) {
 	if selection.All == (len(selection.Names) > 0) {
 		return nil, diag.Usage("give the names of servers, or --all")
@@ -81,7 +81,7 @@ func (r Road) Entries(selection Selection) (entries []live.Entry, err error) {
 	seen := map[string]bool{}
 	for _, name := range names {
 		entry, err := decode(name)
-		if selection.All && (err != nil || entry.Command == "" && entry.URL == "") || seen[name] {
+		if selection.All && (err != nil || entry.Command == "" && entry.URL == "" || files.IsStray(name)) || seen[name] {
 			continue
 		}
 		if err = cmp.Or(known(name), err); err != nil {
@@ -272,17 +272,19 @@ func (r Road) Unwrap(ctx context.Context, selection Selection) (unwrapped Wrappe
 	request := Request{Scope: selection.Scope}
 	for _, old := range entries {
 		isScoped := selection.Scope != Project && files.Holding(old.Name)[0].IsScope()
-		edit := r.unwrapEdit(ctx, old, isScoped, selection)
-		request.Edits, unwrapped.Names = append(request.Edits, edit), append(unwrapped.Names, old.Name)
+		edits, stays := r.unwrapEdits(ctx, old, files.Holding(old.Name).Hosts(), isScoped, selection)
+		if request.Edits = append(request.Edits, edits...); !stays {
+			unwrapped.Names = append(unwrapped.Names, old.Name)
+		}
 	}
 	unwrapped.Result, err = r.Save(ctx, request)
 	return unwrapped, err
 }
 
-func (r Road) unwrapEdit(ctx context.Context, old live.Entry, isScoped bool, selection Selection) Edit {
+func (r Road) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set, isScoped bool, selection Selection) (_ []Edit, stays bool) {
 	names, state := wrap.SecretNames(old.Server), ""
 	// What cannot work without the proxy only loses the person's options.
-	stays := old.Wrapped && selection.Scope != Project &&
+	stays = old.Wrapped && selection.Scope != Project &&
 		(old.Proxy.Team != nil || isScoped && old.Proxy.Login != "" || (selection.All || isScoped) && wrap.Needed(r.Env, old.Server))
 	switch {
 	case stays:
@@ -300,9 +302,19 @@ func (r Road) unwrapEdit(ctx context.Context, old live.Entry, isScoped bool, sel
 				"clinectl mcp login "+diag.Shell(old.Name))
 		}
 	}
-	return Change(old.Name, func(entry *live.Entry) error {
+	edits := []Edit{Change(old.Name, func(entry *live.Entry) error {
 		entry.Wrapped, entry.Proxy = stays, wrap.Options{Team: entry.Proxy.Team, Login: entry.Proxy.Login}
-		entry.Login.State = cmp.Or(state, entry.Login.State)
+		return nil
+	})}
+	if state == "" {
+		return edits, stays
+	}
+	carry := Change(old.Name, func(entry *live.Entry) error {
+		entry.Login.State = state
 		return nil
 	})
+	if hosts.Overlaps(host.KeepsLoginInEntry) { // in the legacy extension's file the tokens would only lie about
+		carry.onlyFor = host.KeepsLoginInEntry
+	}
+	return append(edits, carry), stays
 }

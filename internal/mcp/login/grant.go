@@ -62,6 +62,11 @@ func FromEntry(login config.Login, address string) (Grant, error) {
 	return g, nil
 }
 
+// IsCopyOf reports whether two grants come from one login, however often either has been refreshed since.
+func (g Grant) IsCopyOf(other Grant) bool {
+	return g.State.Client.ID != "" && g.State.Client.ID == other.State.Client.ID && g.Origin == other.Origin
+}
+
 // ForEntry returns the login as Cline keeps it in an entry's "oauth".
 func (g Grant) ForEntry() string {
 	data, _ := json.Marshal(g.State) // strings and finite numbers always encode

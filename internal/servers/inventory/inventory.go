@@ -40,7 +40,7 @@ func Read(env platform.Env, selected []platform.SettingsFile, opts Options) (Lis
 		return List{}, err
 	}
 	blocked := files.Blocked(env.Lookup)
-	list := List{Servers: []Server{}, Findings: diag.List(append(findings, blocked...))}
+	list := List{Servers: []Server{}, Findings: diag.List(slices.Concat(findings, blocked, servers.Hidden(files, records)))}
 	loading := make([]host.Set, len(files))
 	for i, file := range files {
 		loading[i] = file.Loading(blocked)
@@ -84,7 +84,7 @@ func stored(env platform.Env, file live.File, entry config.Entry, records projec
 	decoded, _ := live.Decode(entry) // a damaged one is shown as Cline sees it
 	server := newServer(decoded.Server, reveal)
 	server.Live, server.Project, server.Scope = true, records.Owner(file.SettingsFile, entry), servers.User
-	server.LoggedIn, server.OAuth = decoded.IsLoggedIn(), entry.UsesOAuth() || decoded.IsLoggedIn()
+	server.LoggedIn, server.OAuth = servers.HasLogin(env, decoded), entry.UsesOAuth() || decoded.IsLoggedIn()
 	if server.Wrapped = decoded.Wrapped; server.Wrapped {
 		server.Proxy = &decoded.Proxy
 	}

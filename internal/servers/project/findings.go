@@ -79,11 +79,14 @@ func (p *Project) Findings(items []Item) []diag.Finding {
 		case Clash:
 			rule, message, hint = ruleClash, "is not live: that name belongs to the project "+
 				it.Owner, "replace it with: clinectl mcp sync --take-over"
-			if it.Owner == "" {
+			switch {
+			case it.Owner == "":
 				message, hint = "is not live: that name belongs to your own server, which sync never replaces",
 					"to use the project's, rename yours, or run: clinectl mcp remove "+diag.Shell(it.Name)
-			} else if isGone(it.Owner) {
+			case isGone(it.Owner):
 				message += ", which is gone"
+			case p.Scoped:
+				hint = "to keep both, first run: clinectl -C " + diag.Shell(it.Owner) + " mcp sync --everywhere=false; or " + hint
 			}
 		}
 		if rule == ruleDrift && it.NeedsConsent() {
