@@ -147,13 +147,21 @@ func (r Road) tryUpdates(ctx context.Context, files live.Files, updates []Update
 		if at, started := oldAt[i]; started && results[at].Listing != nil {
 			before[i] = results[at].Listing.Tools
 		}
-		u.Changes = toolset.Compare(before[i], u.listing.Tools)
+		u.Changes = toolset.Compare(u.lockedOf(before[i]), u.listing.Tools)
 		u.Diff, u.old.Proxy.LockTools, u.now.Proxy.LockTools = u.listing.Mask(u.Diff), false, false
 		u.Before, u.After = CostOf(u.old, before[i]), CostOf(u.now, u.listing.Tools)
 		r.Person.Report(slices.DeleteFunc(results[i].Findings, func(f diag.Finding) bool { return f.Severity == diag.SeverityNote }))
 		working = append(working, u)
 	}
 	return working, failures, err
+}
+
+// lockedOf drops the tools that the lock withholds. Without a record of the accepted ones, they would pass as unchanged.
+func (u Update) lockedOf(tools toolset.List) toolset.List {
+	digests := tools.Digests()
+	return tools.Where(func(tool toolset.Tool) bool {
+		return !u.old.Proxy.LockTools || u.old.Proxy.Locked[tool.Name()] == digests[tool.Name()]
+	})
 }
 
 func (r Road) show(u Update) {
