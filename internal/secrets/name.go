@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,7 +36,7 @@ func SuggestName(server, key string, taken ...string) string {
 		text = strings.TrimLeft(strings.Join(strings.FieldsFunc(text, notInName), "-"), "-")
 		return text[:min(len(text), maxPart)]
 	}
-	base := clean(server) + "." + clean(key)
+	base := cmp.Or(clean(server), "server") + "." + clean(key)
 	name := base
 	for n := 2; slices.Contains(taken, name); n++ {
 		name = fmt.Sprintf("%s-%d", base, n)
