@@ -12,7 +12,7 @@ func (x *exam) checkDailyUse() {
 	var unpinned []string
 	for _, name := range files.Names() {
 		entry, _ := files.Entry(name)
-		if entry.IsLoggedIn() {
+		if servers.HasLogin(x.Env, entry) {
 			x.report.LoggedIn = append(x.report.LoggedIn, name)
 		}
 		if !files.IsOn(name) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/scope"
 )
 
@@ -16,8 +17,12 @@ func (x *exam) checkScopes() {
 		x.add(ruleOwnFile, nil, place{}, cause+", so that project's servers do not load",
 			"restore the file with clinectl doctor --fix in that project, or delete it and run clinectl mcp sync there")
 	}
-	if _, all := x.liveFiles(); !all {
+	files, all := x.liveFiles()
+	if !all {
 		return
+	}
+	for _, f := range servers.Hidden(files, x.records) {
+		x.keep(f, nil)
 	}
 	if len(projects) > 0 && scope.IsPluginOff(x.Env) {
 		x.add(ruleScopeSetup, host.LoadsPlugins, place{path: scope.PluginPath(x.Env)},
