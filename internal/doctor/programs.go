@@ -11,10 +11,12 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
+	"clinectl/internal/store"
 	"clinectl/platform"
 )
 
@@ -32,7 +34,7 @@ func (x *exam) checkLaunch(s *server) {
 		x.skip(fmt.Sprintf("the program of %q: its path has a variable", s.Name))
 		return
 	}
-	if x.checkSystem(s, launch, hosts) {
+	if hasEscapedPath(launch) || x.checkSystem(s, launch, hosts) {
 		return
 	}
 	if f, altered := probe.ShellFinding(x.Env, s.outer); altered && hosts.Overlaps(host.StartsThroughCmd) {
@@ -53,17 +55,31 @@ func (x *exam) checkLaunch(s *server) {
 		x.checkScript(s, launch, hosts)
 	}
 	if !s.broken {
+		x.checkLog(s, hosts)
 		x.checkOldHome(s, launch, hosts)
 	}
 }
 
-// checkOldHome reports a log or an argument that lies in the home folder of another machine.
-func (x *exam) checkOldHome(s *server, launch config.Server, hosts host.Set) {
-	if spec, _, _ := wrap.Read(s.outer); isInMissingHome(spec.Options.Log) {
-		x.addFor(s, nil, rulePathMissing, hosts,
-			fmt.Sprintf("its log %s is in a home folder that this machine lacks, so it cannot start", spec.Options.Log),
-			"choose another with: "+s.command("wrap", "--log", "FILE"))
+// checkLog reports a log that the proxy cannot open.
+func (x *exam) checkLog(s *server, hosts host.Set) {
+	spec, _, _ := wrap.Read(s.outer)
+	log, why := spec.Options.Log, "is in a home folder that this machine lacks"
+	if log == "" {
+		return
 	}
+	if !isInMissingHome(log) {
+		err := store.CheckAppend(log)
+		if err == nil {
+			return
+		}
+		why = fmt.Sprintf("cannot be opened (%v)", platform.Cause(err))
+	}
+	x.addFor(s, nil, rulePathMissing, hosts, fmt.Sprintf("its log %s %s, so it cannot start", log, why),
+		"choose another with: "+s.command("wrap", "--log", "FILE"))
+}
+
+// checkOldHome reports an argument that lies in the home folder of another machine.
+func (x *exam) checkOldHome(s *server, launch config.Server, hosts host.Set) {
 	if launch.Launch().Engine || slices.Contains([]string{"ssh", "kubectl", "wsl"}, filepath.Base(launch.Command)) {
 		return // their arguments name paths elsewhere
 	}
@@ -74,6 +90,11 @@ func (x *exam) checkOldHome(s *server, launch config.Server, hosts host.Set) {
 			fmt.Sprintf("its argument %s is in a home folder that this machine lacks", args[slices.IndexFunc(args, isInMissingHome)]),
 			"correct the path with: "+s.command("set", "--", "COMMAND", "ARG..."))
 	}
+}
+
+// hasEscapedPath is true if single backslashes have spoilt a path that the start needs. That has a finding of its own.
+func hasEscapedPath(launch config.Server) bool {
+	return slices.ContainsFunc([]string{launch.Command, launch.Cwd, script(launch)}, launcher.IsEscapedPath)
 }
 
 func isInMissingHome(path string) bool {

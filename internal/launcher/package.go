@@ -118,6 +118,13 @@ func IsWindowsPath(text string) bool {
 	return len(text) > 2 && (text[1] == ':' || text[1] == '\\') && windowsPath().MatchString(text)
 }
 
+var escapedPath = lazyPattern(`^(?:[A-Za-z]:|\.\.?)[\x08\f\n\r\t]\S`)
+
+// IsEscapedPath reports whether text is a Windows path whose first backslash JSON has read as an escape, as in "c:\temp".
+func IsEscapedPath(text string) bool {
+	return strings.ContainsAny(text, "\b\f\n\r\t") && escapedPath().MatchString(text)
+}
+
 var pythonSeparators = lazyPattern(`[-_.]+`)
 
 // PythonName returns the one spelling of a Python package's name that an index knows.

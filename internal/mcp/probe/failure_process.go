@@ -32,7 +32,9 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 	}
 	if i := slices.IndexFunc(o.Args, func(arg string) bool { return looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) }); i >= 0 {
 		missing, where, cure := o.Args[i], tildeNote(o.Args[i]), "correct the path"
-		if !filepath.IsAbs(missing) {
+		if launcher.IsEscapedPath(missing) {
+			where, cure = ": its single backslashes were read as escapes", "write each backslash twice: clinectl doctor --fix"
+		} else if !filepath.IsAbs(missing) {
 			where, cure = cmp.Or(where, " in the folder where it starts"), "write the path in full, or say where it starts: "+
 				o.set("--cwd DIR")
 		}

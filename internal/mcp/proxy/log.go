@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/store"
 	"clinectl/platform"
 )
 
@@ -53,16 +54,21 @@ type callLog struct {
 	warned sync.Once
 }
 
-func openLog(path string, stderr io.Writer) (*callLog, error) {
-	if path == "" {
-		return nil, nil
+// openLog opens the log at path, if there is one. With onlyCheck it fails as it would otherwise, but writes nothing.
+func openLog(path string, onlyCheck bool, stderr io.Writer) (log *callLog, err error) {
+	switch {
+	case path == "":
+	case onlyCheck:
+		err = store.CheckAppend(path)
+	default:
+		_ = os.MkdirAll(filepath.Dir(path), 0o700) // opening the file says what is wrong
+		log = &callLog{stderr: stderr}
+		log.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	}
-	_ = os.MkdirAll(filepath.Dir(path), 0o700) // opening the file says what is wrong
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, diag.Fail("cannot open the log %s: %w", path, platform.Cause(err)).WithHint("give --log a file that you can write")
 	}
-	return &callLog{file: file, stderr: stderr}, nil
+	return log, nil
 }
 
 func (l *callLog) add(c *call, masks masks, end ending) {

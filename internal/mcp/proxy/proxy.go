@@ -59,7 +59,7 @@ func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams)
 	defer stop()
 	options, trial := spec.Options.Effective(), env.Get(mcp.TrialVariable)
 	if trial == mcp.WholeTools {
-		options.Tools, options.Log = wrap.Full, ""
+		options.Tools = wrap.Full
 	}
 	r := newRelay(options, streams.Out, stop)
 	r.approved, r.wholeTools = spec.Server.AutoApprove, trial == mcp.WholeTools
@@ -109,7 +109,7 @@ func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams)
 
 // connect starts or dials the server, now or on demand. When a started one ends, ended gets why.
 func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, stderr io.Writer, ended chan<- error) (err error) {
-	if r.log, err = openLog(r.options.Log, stderr); err != nil {
+	if r.log, err = openLog(r.options.Log, r.wholeTools, stderr); err != nil {
 		return err
 	}
 	open := func(deliver func(message), ended func(string, error)) (link, error) {
