@@ -85,6 +85,9 @@ func (a *app) initProject(ctx context.Context, f initFlags) error {
 		return err
 	}
 	plan := repository.Plan(ctx, options)
+	if err := ctx.Err(); err != nil { // the plan takes an interrupted git for one that cannot read the repository
+		return err
+	}
 	done, err := a.apply(ctx, plan.Changes...)
 	if err != nil {
 		return err
