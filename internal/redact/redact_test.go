@@ -130,3 +130,17 @@ func TestTextLeavesAnEscapedReference(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestKnownMasksAValueAsAServerRepeatsIt(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"said":"a%41\"b/c&d"}`:      `{"said":"` + Mask + `"}`,
+		`{"said":"aA\"b\/c&d"}`:       `{"said":"` + Mask + `"}`,
+		`{"said":"aA\"b/c\u0026d"}`:   `{"said":"` + Mask + `"}`,
+		"got Basic bWU6YUEiYi9jJmQ=":  "got Basic " + Mask,
+		"Basic authentication failed": "Basic authentication failed",
+	} {
+		if got := (Known{`a%41"b/c&d`}).Text(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

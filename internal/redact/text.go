@@ -1,11 +1,16 @@
 package redact
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/base64"
+	"encoding/json"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -22,6 +27,7 @@ var (
 	assignment = lazyPattern(`([A-Za-z][\w.-]*)(?:\\*["'])?(=|[ \t]+=[ \t]+|:[ \t]*)` +
 		`(?:\\*"([^"\n]*?)\\*"|'([^'\n]*)'|((?i:bearer |basic |token )?[^\s"'&,;]+))`)
 	bearer = lazyPattern(`(?i)\bbearer ([\w.~+/=-]{8,})`)
+	basic  = lazyPattern(`\bBasic ([A-Za-z0-9+/]{8,}=*)`)
 	// Error messages name the variable that is missing: "no token: GITHUB_TOKEN".
 	variableName = lazyPattern(`^[A-Z]+(_[A-Z]+)+\.?$`)
 )
@@ -39,6 +45,9 @@ func Text(text string) string {
 	}
 	if strings.Contains(text, "earer ") {
 		text = maskMatches(text, groups(bearer(), text, func(value string) bool { return hasDigit(value) && isLiteral(value) }))
+	}
+	if strings.Contains(text, "Basic ") {
+		text = maskMatches(text, groups(basic(), text, isUserAndPassword))
 	}
 	if strings.ContainsAny(text, "=:") {
 		text = maskMatches(text, assignments(text))
@@ -161,18 +170,40 @@ func Hidden(value, masked string) Known {
 	return hidden
 }
 
-// Text masks the known values, URL-encoded too, and then all that the package's Text masks.
+// Text masks the known values, also as a URL or JSON spells them, and then all that the package's Text masks.
 func (k Known) Text(text string) string {
 	const minLength = 4 // masking "1" everywhere would leave nothing readable
-	longestFirst := slices.SortedFunc(slices.Values(k), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, secret := range longestFirst {
+	values := slices.Clone(k)
+	for _, secret := range k {
+		if plain, err := url.PathUnescape(secret); err == nil && plain != secret { // a URL's password arrives decoded
+			values = append(values, plain)
+		}
+	}
+	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, secret := range values {
 		if len(secret) >= minLength {
 			text = strings.ReplaceAll(text, secret, Mask+strings.Repeat("\n", strings.Count(secret, "\n")))
-			if encoded := url.QueryEscape(secret); encoded != secret { // what a query leaves alone, a path does too
-				text = strings.ReplaceAll(text, encoded, Mask)
-				text = strings.ReplaceAll(text, url.PathEscape(secret), Mask)
+			for _, spelling := range escapedForms(secret) {
+				text = strings.ReplaceAll(text, spelling, Mask)
 			}
 		}
 	}
 	return Text(text)
+}
+
+func escapedForms(secret string) []string {
+	inQuery := url.QueryEscape(secret)
+	if inQuery == secret { // what a query leaves alone, a path and JSON do too
+		return nil
+	}
+	quoted, _ := json.Marshal(secret) // a string always encodes
+	forHTML := string(quoted[1 : len(quoted)-1])
+	inJSON := strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(forHTML)
+	return []string{inQuery, url.PathEscape(secret), forHTML, inJSON, strings.ReplaceAll(inJSON, "/", `\/`)}
+}
+
+// isUserAndPassword tells the credentials of HTTP's Basic scheme from a word that follows "Basic".
+func isUserAndPassword(encoded string) bool {
+	plain, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
+	return err == nil && utf8.Valid(plain) && bytes.Contains(plain, []byte(":")) && !bytes.ContainsFunc(plain, unicode.IsControl)
 }
