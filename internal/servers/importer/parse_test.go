@@ -3,6 +3,7 @@ package importer
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -286,5 +287,18 @@ func TestAPastedWindowsPathKeepsItsBackslashes(t *testing.T) {
 		[]byte(`{"x": {"command": "node", "args": ["d:\tools\new.js", "C:\srv", "C:\\ok", "a\nb"]}}`), Client{})
 	if want := []string{`d:\tools\new.js`, `C:\srv`, `C:\ok`, "a\nb"}; err != nil || !slices.Equal(found.Servers[0].Server.Args, want) {
 		t.Errorf("got %+v, %v", found.Servers, err)
+	}
+}
+
+func TestTOMLWithTooManyKeysIsRefused(t *testing.T) {
+	var keys []string
+	for i := range maxTOMLKeys {
+		keys = append(keys, fmt.Sprintf("k%d = 1", i))
+	}
+	for _, text := range []string{strings.Join(keys, "\n"), "env = {" + strings.Join(keys, ", ") + "}"} {
+		_, err := Parse(testEnv, "f.toml", []byte("[mcp_servers.a]\n"+text), Client{})
+		if err == nil || !strings.Contains(err.Error(), "limit of 30000 keys") {
+			t.Errorf("%.20q: got %v", text, err)
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 	"github.com/yuin/goldmark/ast"
@@ -234,6 +235,9 @@ func (r *reader) checkLimits(s snippet) error {
 		if offset, found := dottedTooDeep(s.text); found {
 			return r.overLimit(s.offset+offset, config.ErrTooDeep)
 		}
+		if offset, found := tooManyKeys(s.text); found {
+			return r.overLimit(s.offset+offset, fmt.Errorf("it has more than the limit of %d keys", maxTOMLKeys))
+		}
 	} else if offset, tooWide := config.TooWide(s.text); tooWide {
 		return r.overLimit(s.offset+offset, config.ErrTooWide)
 	}
@@ -249,6 +253,28 @@ func dottedTooDeep(text []byte) (offset int, found bool) {
 		offset += len(line)
 	}
 	return 0, false
+}
+
+// maxTOMLKeys bounds the time of the TOML decoder, which compares each key with those before it.
+const maxTOMLKeys = 30_000
+
+// tooManyKeys finds the first key past the limit. Each part of a dotted key counts.
+func tooManyKeys(text []byte) (offset int, found bool) {
+	keys := 0
+	var count func(*unstable.Node)
+	count = func(node *unstable.Node) {
+		if node.Kind == unstable.Key {
+			keys, offset = keys+1, int(node.Raw.Offset)
+		}
+		for children := node.Children(); keys <= maxTOMLKeys && children.Next(); {
+			count(children.Node())
+		}
+	}
+	var parser unstable.Parser
+	for parser.Reset(text); keys <= maxTOMLKeys && parser.NextExpression(); {
+		count(parser.Expression())
+	}
+	return offset, keys > maxTOMLKeys
 }
 
 func (r *reader) overLimit(offset int, cause error) error {
