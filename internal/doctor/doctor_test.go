@@ -126,3 +126,14 @@ func BenchmarkExamine(b *testing.B) {
 		})
 	}
 }
+
+func TestAHomeBesideTheWindowsProfileIsReported(t *testing.T) {
+	profile := t.TempDir()
+	for home, want := range map[string]int{"": 0, profile: 0, t.TempDir(): 1} {
+		env := platform.Env{OS: "windows", Dir: profile, Vars: []string{"HOME=" + home, "USERPROFILE=" + profile}}
+		x := exam{Doctor: Doctor{Env: env}, hosts: host.All}
+		if x.checkHome(); len(x.report.Findings) != want {
+			t.Errorf("HOME=%s: got %+v", home, x.report.Findings)
+		}
+	}
+}

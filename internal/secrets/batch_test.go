@@ -3,6 +3,7 @@ package secrets
 import (
 	"errors"
 	"maps"
+	"os"
 	"slices"
 	"testing"
 
@@ -43,5 +44,21 @@ func TestCommitPutsSecretsBackWhenSavingFails(t *testing.T) {
 	names, _ := batch.Store.Names()
 	if value, _ := batch.Store.Get(t.Context(), "old"); value != "first" || !slices.Equal(names, []string{"old"}) {
 		t.Errorf("the store has %v, and old is %q", names, value)
+	}
+}
+
+func TestCommitKeepsAKeychainItemThatItCannotRead(t *testing.T) {
+	const index = `{"version":1,"secrets":{"old":{"store":"keychain"}}}`
+	batch := Batch{Store: fileStore(t), Values: map[string]string{"old": "second"}}
+	if !UsesBus(batch.Store.Env) {
+		t.Skip("this system's keychain cannot be put out of reach")
+	}
+	if err := os.WriteFile(batch.Store.Path(), []byte(index), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	refused := errors.New("refused")
+	_, err := batch.Commit(t.Context(), func() error { return refused })
+	if after, _ := os.ReadFile(batch.Store.Path()); !errors.Is(err, refused) || string(after) != index {
+		t.Errorf("got %v, and the index %s", err, after)
 	}
 }

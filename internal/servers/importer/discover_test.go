@@ -22,6 +22,8 @@ func TestUserFilesOnEachSystem(t *testing.T) {
 	}{
 		{claudeDesktop, mac, "/Users/ann/Library/Application Support/Claude/claude_desktop_config.json"},
 		{claudeDesktop, windows, `C:\Roaming\Claude\claude_desktop_config.json`},
+		{claudeDesktop, windows,
+			`C:\Users\ann\AppData\Local\Packages\Claude_pzs8sxrjxfjjc\LocalCache\Roaming\Claude\claude_desktop_config.json`},
 		{claudeCode, windows, `C:\Users\ann\.claude.json`},
 		{cursor, linux, "/home/ann/.cursor/mcp.json"},
 		{vsCode, linux, "/xdg/Code/User/mcp.json"},
