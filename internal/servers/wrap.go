@@ -16,7 +16,9 @@ import (
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/wrap"
+	"clinectl/internal/store"
 	"clinectl/internal/ui"
+	"clinectl/platform"
 )
 
 // Selection names the servers that a command works on.
@@ -144,6 +146,12 @@ func (r Road) startWrapping(ctx context.Context, files live.Files, opts WrapOpti
 		opts.Change(&now.Proxy)
 		if err := opts.relaunch(&now); err != nil {
 			return nil, err
+		}
+		if log := now.Proxy.Log; log != "" && log != old.Proxy.Log && !opts.NoVerify {
+			if err := store.CheckAppend(log); err != nil {
+				return nil, diag.Refuse("cannot open the log %s: %w; nothing was changed", log, platform.Cause(err)).
+					WithHint("give --log a file that you can write")
+			}
 		}
 		all[i] = wrapping{old: old, now: now}
 		// Of a project's server only the copy that the person has accepted may be started.
