@@ -176,7 +176,7 @@ const (
 // explain leaves out the body of a token endpoint's refusal, which may repeat what it was sent.
 func explain(err error) string {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return "the authorization server gives no token: " +
+		return "the authorization server gives no token, and answers " +
 			describe(cmp.Or(refusal.ErrorCode, "HTTP "+refusal.Response.Status), refusal.ErrorDescription)
 	}
 	if err.Error() == "state mismatch" { // the SDK has no value for this error

@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -131,6 +132,8 @@ func (b *bridge) discover(initialize, reply message) {
 	b.mu.Lock()
 	if b.discovering = false; slices.ContainsFunc(versions.Array(), isStateless) {
 		b.translator, reply = translator, initializeResult(initialize, translator.discovered)
+	} else if strings.Contains(found.failure.Get("message").Str, "clinectl mcp login") { // that comes before the version
+		reply = found.with("id", initialize.id.Raw)
 	}
 	b.mu.Unlock()
 	b.deliver(reply)

@@ -38,12 +38,14 @@ func (h *statelessHeaders) inUse() bool {
 }
 
 func (h *statelessHeaders) add(header http.Header, m message) {
+	if m.method != "" { // an older server ignores it, and a gateway may route by it
+		header.Set("Mcp-Method", headerValue(m.method))
+	}
 	version := protocolOf(m)
 	if version == "" {
 		return
 	}
 	header.Set(mcp.VersionHeader, version)
-	header.Set("Mcp-Method", m.method)
 	name := m.param("name").Str
 	switch m.method {
 	case methodRead:
