@@ -43,7 +43,7 @@ func rulesManual(rules []diag.Rule) string {
 # Rules
 
 Every finding names one of these rules. ` + "`clinectl rules RULE`" + ` prints the same text, and
-[the project's configuration](lint.md#configuration) can switch a rule off or change its severity.
+[the project's configuration](lint.md#configure) can switch a rule off or change its severity.
 
 | Rule | Severity | Fix | Summary |
 |---|---|---|---|
