@@ -36,6 +36,9 @@ process.exit(0);
 
 // TestServerTemplates runs the commands that mcp new prints, for every template.
 func TestServerTemplates(t *testing.T) {
+	if testing.Short() {
+		t.Skip("this test installs each template's dependencies")
+	}
 	for lang, program := range map[string]string{"ts": "npm", "python": "micromamba", "go": "go"} {
 		t.Run(lang, func(t *testing.T) {
 			t.Parallel()
