@@ -19,20 +19,25 @@ func serverCommands(a *app) []*cobra.Command {
 	}
 }
 
-// scopeFlags gives a command --scope, and --project as its short form.
-func scopeFlags(c *cobra.Command, scope *servers.Scope) {
+// scopeFlag gives a command --scope, which takes one of the choices.
+func scopeFlag(c *cobra.Command, scope *servers.Scope, usage string, choices ...servers.Scope) {
 	var names []string
-	for _, known := range servers.Scopes() {
+	for _, known := range choices {
 		names = append(names, string(known))
 	}
-	c.Flags().Func("scope", "`WHOSE` server: user (yours, the default), local (yours, here alone) or project (the team's)",
-		func(text string) error {
-			if *scope = servers.Scope(strings.ToLower(text)); !slices.Contains(servers.Scopes(), *scope) {
-				return errors.New("the scopes are " + strings.Join(names, ", "))
-			}
-			return nil
-		})
+	c.Flags().Func("scope", usage, func(text string) error {
+		if *scope = servers.Scope(strings.ToLower(text)); !slices.Contains(choices, *scope) {
+			return errors.New("the scopes are " + strings.Join(names, ", "))
+		}
+		return nil
+	})
 	completeFlag(c, "scope", func() []string { return names })
+}
+
+// scopeFlags gives a command --scope, and --project as its short form.
+func scopeFlags(c *cobra.Command, scope *servers.Scope) {
+	scopeFlag(c, scope, "`WHOSE` server: user (yours, the default), local (yours, here alone) or project (the team's)",
+		servers.User, servers.Local, servers.Project)
 	inProject := c.Flags().Bool("project", false, "edit the project's .cline/mcp.json, then sync that change")
 	c.PreRunE = func(*cobra.Command, []string) error {
 		if *inProject && *scope != "" && *scope != servers.Project {

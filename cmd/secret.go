@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -9,23 +10,28 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers"
 	"clinectl/internal/store"
 )
 
 func secretCommands(a *app) []*cobra.Command {
+	var scope servers.Scope
 	set := a.writes(&cobra.Command{
 		Use:   "set NAME",
 		Short: "Store a secret, read from a prompt or stdin",
 		Long: `Store a secret in the system keychain, or in an owner-only file where there is none.
 
 A server refers to it as ${secret:NAME} in a variable, a header or an argument.
-The value is never taken from the command line, which other programs can see.`,
+The value is never taken from the command line, which other programs can see.
+
+Where two repositories use one name for different secrets, --scope local gives
+this one a value of its own. From then on the name means that value here.`,
 		Example: `  clinectl secret set github
   gh auth token | clinectl secret set github
   clinectl mcp add github -e 'TOKEN=${secret:github}' -- github-mcp-server`,
 		Args:              cobra.MatchAll(refuseValueArgument, wantArgs(1, "NAME")),
 		ValidArgsFunction: a.completeNames(1, a.settableSecrets),
-		RunE:              a.setSecret,
+		RunE:              func(c *cobra.Command, args []string) error { return a.setSecret(c.Context(), scope, args[0]) },
 	})
 	list := &cobra.Command{
 		Use: "list", Aliases: []string{"ls"},
@@ -42,10 +48,11 @@ The value is never taken from the command line, which other programs can see.`,
 		Example:           "  clinectl secret remove github",
 		Args:              wantArgs(1, "NAME"),
 		ValidArgsFunction: a.completeNames(1, a.secretNames),
-		RunE:              a.removeSecret,
+		RunE:              func(c *cobra.Command, args []string) error { return a.removeSecret(c.Context(), scope, args[0]) },
 	})
 	for _, c := range []*cobra.Command{set, remove} {
 		_ = c.Flags().MarkHidden("reveal") // it exists, and these commands never show a value
+		scopeFlag(c, &scope, "`WHERE` the value counts: user (in every project) or local (in this repository)", servers.User, servers.Local)
 	}
 	return []*cobra.Command{group("secret", "Keep credentials out of the settings", `  clinectl secret set github
   clinectl secret list`, []*cobra.Command{set, list, remove})}
@@ -80,63 +87,59 @@ func (a *app) settableSecrets() []string {
 	return slices.Compact(names)
 }
 
-func (a *app) setSecret(c *cobra.Command, args []string) error {
-	name := args[0]
-	if err := secrets.ValidateName(name); err != nil {
-		return err
-	}
-	value, err := a.readSecret(c.Context(), name)
-	if err != nil {
-		return err
-	}
-	backend, err := a.secrets().Set(c.Context(), name, value)
+func (a *app) setSecret(ctx context.Context, scope servers.Scope, name string) error {
+	set, err := a.road().SetSecret(ctx, scope, name)
 	if err != nil {
 		return err
 	}
 	next := "Refer to it as " + secrets.Reference(name) + " in a server's variables, headers or arguments."
 	all := a.road().SecretUsers()
-	users := all[name]
+	users := all[set.Name]
 	if len(users) > 0 {
 		next = "It takes effect at the next start of " + strings.Join(users, ", ") + "."
+	} else if set.Name != name {
+		next = "This project's servers get it with: clinectl mcp sync"
 	} else if meant, ok := secrets.Meant(name, all); ok {
 		next = "No server uses it. To change the secret of " + strings.Join(all[meant], ", ") + ", run: clinectl secret set " + meant
 	}
-	return a.reportSecret(secretJSON{secrets.Info{Name: name, Backend: backend}, users}, "Stored", "Would store", "in", next)
+	return a.reportSecret(set, users, secretWords{"Stored", "Would store", "in", next})
 }
 
-func (a *app) removeSecret(c *cobra.Command, args []string) error {
-	name := args[0]
-	if err := secrets.ValidateName(name); err != nil {
-		return err
-	}
-	backend, err := a.secrets().Remove(c.Context(), name)
+func (a *app) removeSecret(ctx context.Context, scope servers.Scope, name string) error {
+	removed, err := a.road().RemoveSecret(ctx, scope, name)
 	if err != nil {
 		return err
 	}
-	next, users := "", a.road().SecretUsers()[name]
+	next, users := "", a.road().SecretUsers()[removed.Name]
 	if len(users) > 0 {
 		next = "Without it " + strings.Join(users, ", ") + " cannot start. Set it again with: clinectl secret set " + name
 	}
-	return a.reportSecret(secretJSON{secrets.Info{Name: name, Backend: backend}, users}, "Removed", "Would remove", "from", next)
+	if len(users) > 0 && removed.Name != name {
+		next += "; or go back to the value for every project with: clinectl mcp sync"
+	}
+	return a.reportSecret(removed, users, secretWords{"Removed", "Would remove", "from", next})
 }
 
-func (a *app) reportSecret(secret secretJSON, did, would, preposition, next string) error {
-	place := preposition + " " + a.secrets().Describe(secret.Backend)
+type secretWords struct{ did, would, preposition, next string }
+
+func (a *app) reportSecret(secret servers.SecretChange, users []string, words secretWords) error {
+	done, place := a.outcomeOf(secret.Result), words.preposition+" "+a.secrets().Describe(secret.Backend)
 	switch {
 	case a.json:
-		secret.Servers = append([]string{}, secret.Servers...)
+		done.Changes, done.Findings = append([]store.Result{}, done.Changes...), diag.List(done.Findings)
 		return a.Out.JSON(struct {
 			outcome
 			secretJSON
-		}{outcome{Changes: []store.Result{}, Findings: []diag.Finding{}, DryRun: a.dryRun}, secret})
-	case a.dryRun:
-		a.Out.Line("%s the secret %s %s.", would, secret.Name, place)
+		}{done, secretJSON{secret.Info, append([]string{}, users...)}})
+	case done.DryRun:
+		a.Out.Line("%s the secret %s %s.", words.would, secret.Name, place)
 	default:
-		a.Out.Line("%s %s the secret %s %s.", diag.Green.Of("✓"), did, secret.Name, place)
-		if next != "" {
-			a.Err.Line("%s", next)
+		a.Out.Line("%s %s the secret %s %s.", diag.Green.Of("✓"), words.did, secret.Name, place)
+		if words.next != "" {
+			a.Err.Line("%s", words.next)
 		}
 	}
+	a.Err.Findings(done.Findings)
 	return nil
 }
 

@@ -28,15 +28,17 @@ func notInName(r rune) bool {
 	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("._-", r)
 }
 
+// NamePart makes text fit to be half of a secret's name.
+func NamePart(text string) string {
+	const maxPart = maxNameLength/2 - 8
+	text = strings.TrimLeft(strings.Join(strings.FieldsFunc(text, notInName), "-"), "-")
+	return text[:min(len(text), maxPart)]
+}
+
 // SuggestName returns a valid name, such as "github.TOKEN", for a server's variable, header or flag.
 // It is none of the names in taken.
 func SuggestName(server, key string, taken ...string) string {
-	clean := func(text string) string {
-		const maxPart = maxNameLength/2 - 8
-		text = strings.TrimLeft(strings.Join(strings.FieldsFunc(text, notInName), "-"), "-")
-		return text[:min(len(text), maxPart)]
-	}
-	base := cmp.Or(clean(server), "server") + "." + clean(key)
+	base := cmp.Or(NamePart(server), "server") + "." + NamePart(key)
 	name := base
 	for n := 2; slices.Contains(taken, name); n++ {
 		name = fmt.Sprintf("%s-%d", base, n)

@@ -9,7 +9,6 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/project"
-	"clinectl/internal/servers/scope"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -51,23 +50,31 @@ func (r Road) askConsent(ctx context.Context, plan *Plan) error {
 		plan.NoVerify = true
 	}
 	question := plan.Consent
+	var shared []sharedSecret
 	if plan.sync != nil {
 		if count := r.showUnaccepted(plan.sync); count > 0 {
 			question = fmt.Sprintf("Let Cline run %s with your rights?", diag.Count(count, "server"))
 		}
+		shared = r.sharedSecrets(plan.sync)
 	}
-	if question == "" || r.DryRun {
+	if r.DryRun || !r.Person.CanAsk() {
+		r.warnOfSharing(shared)
+		shared = nil
+	}
+	if question != "" && !r.DryRun {
+		if err := r.Person.Consent(ctx, question); err != nil {
+			return err
+		}
+	}
+	if len(shared) == 0 {
 		return nil
 	}
-	return r.Person.Consent(ctx, question)
+	return r.offerLocalSecrets(ctx, plan.sync, shared)
 }
 
 func (r Road) showUnaccepted(sync *syncPlan) int {
 	asked := slices.DeleteFunc(slices.Clone(sync.ready), func(it project.Item) bool { return !it.NeedsConsent() })
-	var others []scope.Project
 	if len(asked) > 0 {
-		others, _ = scope.All(r.Env)
-		others = slices.DeleteFunc(others, func(p scope.Project) bool { return project.SameRepository(p.Root, sync.project.Root) })
 		r.say("%s has %s that you have not accepted:", r.Env.Short(sync.project.Path), diag.Count(len(asked), "server"))
 		r.say("")
 	}
@@ -77,23 +84,9 @@ func (r Road) showUnaccepted(sync *syncPlan) int {
 			review.Title, review.Before = review.Title+" (changed)", new(r.reviewOfTeam(it.Was.Server, it.Was.Options.Team))
 		}
 		r.Person.Show(review)
-		r.warnOfSharedSecrets(it, others)
 		r.say("")
 	}
 	return len(asked)
-}
-
-// warnOfSharedSecrets speaks up before a yes, because sync asks for no value that is stored: two teams may have chosen one name.
-func (r Road) warnOfSharedSecrets(it project.Item, others []scope.Project) {
-	for _, secret := range wrap.SecretNames(it.Server) {
-		uses := func(entry config.Entry) bool {
-			return slices.Contains(wrap.SecretNames(wrap.Inner(entry.Server())), secret)
-		}
-		if i := slices.IndexFunc(others, func(p scope.Project) bool { return slices.ContainsFunc(p.Whole.Entries, uses) }); i >= 0 {
-			r.Person.Warn(fmt.Sprintf("%s gets the same value of the secret %s as a server of %s", it.Name, secret, others[i].Root),
-				"if the two projects need their own, give the secret another name in one of them")
-		}
-	}
 }
 
 func (r Road) reviewOfTeam(server config.Server, options *wrap.Options) Review {

@@ -2,6 +2,7 @@ package servers
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -36,6 +37,10 @@ func (r Road) planInProject(ctx context.Context, plan *Plan) error {
 	}
 	if err != nil {
 		return err
+	}
+	for name, value := range maps.Clone(plan.Secrets.Values) { // a new value goes where this repository's servers will look
+		delete(plan.Secrets.Values, name)
+		plan.Secrets.Put(p.SecretFor(name), value)
 	}
 	// The person's own edit of an entry that they had accepted needs no second yes, nor does an entry that they typed.
 	accepted := map[string]bool{}

@@ -24,9 +24,6 @@ const (
 	Project Scope = "project" // the team's, in .cline/mcp.json
 )
 
-// Scopes returns every scope.
-func Scopes() []Scope { return []Scope{User, Local, Project} }
-
 // IfTaken says what becomes of a new server whose name a file has already.
 type IfTaken int
 

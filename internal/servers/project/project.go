@@ -35,6 +35,9 @@ type Project struct {
 	data       []byte
 	records    Records
 	everywhere bool // the person has chosen to keep the servers global
+
+	suffix string          // of the names of this repository's own secrets
+	stored map[string]bool // the secrets that have a value
 }
 
 // ErrNone is the cause of Open's error in the home folder.

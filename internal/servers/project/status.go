@@ -48,6 +48,16 @@ type Item struct {
 // NeedsConsent reports whether syncing the item waits on the person.
 func (it Item) NeedsConsent() bool { return it.State != Removed && it.State != Invalid && !it.Accepted }
 
+// NewSecrets returns the secrets that syncing the item would give it for the first time.
+func (it Item) NewSecrets() []string {
+	if it.Was == nil && !it.NeedsConsent() {
+		return nil // it is back from another branch, or the person typed it
+	}
+	return slices.DeleteFunc(wrap.SecretNames(it.Server), func(name string) bool {
+		return it.Was != nil && slices.Contains(wrap.SecretNames(it.Was.Server), name)
+	})
+}
+
 // ForConsent returns a project's server as the person must see it. A script can run any of its
 // entry's values, and all of them are committed, so beside one only unmistakable tokens are masked.
 func ForConsent(server config.Server) config.Server {

@@ -41,6 +41,19 @@ func SecretNames(server config.Server) []string { return referenceNames(Inner(se
 // EnvNames returns the variables that a server refers to, sorted. It sees through a wrapped entry.
 func EnvNames(server config.Server) []string { return referenceNames(Inner(server), envKind) }
 
+// RenameSecrets returns the server with each reference to a secret under the name that rename gives.
+func RenameSecrets(server config.Server, rename func(name string) string) config.Server {
+	return server.MapText(func(text string) string {
+		return replaceReferences(text, func(kind, name string) (string, bool) {
+			if kind != secretKind {
+				return "", false
+			}
+			renamed := rename(name)
+			return secrets.Reference(renamed), renamed != name
+		})
+	})
+}
+
 func referenceNames(server config.Server, wanted string) []string {
 	var names []string
 	server.MapText(func(text string) string {

@@ -1,0 +1,182 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/secrets"
+	"clinectl/internal/servers/project"
+	"clinectl/internal/servers/scope"
+	"clinectl/internal/servers/wrap"
+)
+
+// outsideUsers returns, by secret, a server that refers to it and is not of this repository.
+func (r Road) outsideUsers(p *project.Project) map[string]string {
+	files, _ := r.Files()
+	records, _ := project.ReadRecords(r.Env)
+	users := map[string]string{}
+	add := func(root, name string, names []string) {
+		user := "your server " + name
+		if root != "" {
+			user = name + " in " + r.Env.Short(root)
+		}
+		if len(names) > 0 && (root == "" || !project.SameRepository(root, p.Root)) {
+			for _, secret := range names {
+				users[secret] = user
+			}
+		}
+	}
+	for _, file := range files.Global() {
+		for _, entry := range file.Whole.Entries {
+			add(records.Owner(file.SettingsFile, entry), entry.Name, wrap.SecretNames(entry.Server()))
+		}
+	}
+	others, _ := scope.All(r.Env)
+	for _, other := range others {
+		for _, entry := range other.Whole.Entries {
+			add(other.Root, entry.Name, wrap.SecretNames(entry.Server()))
+		}
+	}
+	return users
+}
+
+// sharedSecret is one that a sync would newly give to a server, and that a server from elsewhere uses too.
+type sharedSecret struct{ name, server, otherUser string }
+
+func (r Road) sharedSecrets(sync *syncPlan) (shared []sharedSecret) {
+	var users map[string]string
+	for _, it := range sync.ready {
+		for _, name := range it.NewSecrets() {
+			if users == nil {
+				users = r.outsideUsers(sync.project)
+			}
+			if users[name] != "" {
+				shared = append(shared, sharedSecret{name, it.Name, users[name]})
+				delete(users, name)
+			}
+		}
+	}
+	return shared
+}
+
+func (r Road) warnOfSharing(shared []sharedSecret) {
+	for _, secret := range shared {
+		r.Person.Warn(fmt.Sprintf("%s gets the same value of the secret %s as %s", secret.server, secret.name, secret.otherUser),
+			fmt.Sprintf("to give it its own: clinectl secret set %s --scope local", secret.name))
+	}
+}
+
+// offerLocalSecrets asks whether each secret is meant to be shared. Check then asks for the new values.
+func (r Road) offerLocalSecrets(ctx context.Context, sync *syncPlan, shared []sharedSecret) error {
+	for _, secret := range shared {
+		wanted, err := r.wantsLocalSecret(ctx, secret.name, secret.otherUser)
+		if err != nil {
+			return err
+		}
+		if wanted {
+			sync.project.UseLocalSecret(secret.name)
+		}
+	}
+	for i, it := range sync.ready {
+		sync.ready[i].Server = sync.project.WithLocalSecrets(it.Server)
+	}
+	return nil
+}
+
+func (r Road) wantsLocalSecret(ctx context.Context, name, otherUser string) (bool, error) {
+	if otherUser == "" {
+		return false, nil
+	}
+	r.say("The secret %s is also used by %s.", name, otherUser)
+	return r.Person.Confirm(ctx, "Give this project a value of its own?", true)
+}
+
+// SecretChange is a secret that was set or removed, and what that changed in the live files.
+type SecretChange struct {
+	Result
+	secrets.Info
+}
+
+// locateSecret returns the name under which a secret is kept in a scope. With no scope it is the one that this project's
+// servers get. The project is nil unless its file refers to the secret.
+func (r Road) locateSecret(in Scope, name string) (stored string, user *project.Project, err error) {
+	if err := secrets.ValidateName(name); err != nil || in == User {
+		return name, nil, err
+	}
+	p, err := project.Open(r.Env)
+	if err != nil && in != Local {
+		p, err = project.OpenEmpty(r.Env) // a broken file must not turn a local value's update on the shared one
+	}
+	switch {
+	case err != nil && in == Local:
+		return "", nil, err
+	case err != nil:
+		return name, nil, nil
+	case slices.Contains(p.SecretNames(), name):
+		user = p
+	}
+	switch local := p.LocalSecret(name); {
+	case p.SecretFor(name) == local || len(r.SecretUsers()[local]) > 0:
+		return local, user, nil
+	case in != Local:
+		return name, user, nil
+	case user == nil:
+		return "", nil, diag.Refuse("no server in %s refers to the secret %s; nothing was changed", r.Env.Short(p.Path), name).
+			WithHint("give a server of your own its secret with: clinectl mcp set NAME --secret KEY")
+	}
+	return p.LocalSecret(name), user, nil
+}
+
+// SetSecret stores a value that the person gives. One for this repository alone reaches its live servers in the same step.
+func (r Road) SetSecret(ctx context.Context, in Scope, name string) (set SecretChange, err error) {
+	var p *project.Project
+	if set.Name, p, err = r.locateSecret(in, name); err != nil {
+		return set, err
+	}
+	if p != nil && set.Name == name && r.Person.CanAsk() {
+		wanted, err := r.wantsLocalSecret(ctx, name, r.outsideUsers(p)[name])
+		if err != nil {
+			return set, err
+		}
+		if wanted {
+			set.Name = p.LocalSecret(name)
+		}
+	}
+	value, err := r.Person.Secret(ctx, set.Name)
+	if err == nil {
+		set.Backend, err = r.NewSecrets().Store.Set(ctx, set.Name, value)
+	}
+	if err == nil && p != nil && set.Name != name {
+		p.UseLocalSecret(name)
+		set.Result, err = r.syncUsersOf(ctx, p, set.Name)
+	}
+	return set, err
+}
+
+// RemoveSecret deletes a value. The servers that refer to it stop working, rather than get another.
+func (r Road) RemoveSecret(ctx context.Context, in Scope, name string) (removed SecretChange, err error) {
+	if removed.Name, _, err = r.locateSecret(in, name); err == nil {
+		removed.Backend, err = r.NewSecrets().Store.Remove(ctx, removed.Name)
+	}
+	return removed, err
+}
+
+// syncUsersOf brings the accepted, live servers that refer to a secret in step, where they are.
+func (r Road) syncUsersOf(ctx context.Context, p *project.Project, secret string) (_ Result, err error) {
+	plan := r.newPlan(Request{NoVerify: true, MayScope: new(scope.IsSetUp(r.Env))})
+	if plan.files, err = r.filesOfProject(p); err != nil {
+		return Result{}, err
+	}
+	status := func() []project.Item {
+		return slices.DeleteFunc(p.Status(plan.files), func(it project.Item) bool {
+			return it.State != project.Outdated || !slices.Contains(wrap.SecretNames(it.Server), secret)
+		})
+	}
+	plan.root = p.Root
+	if _, err := r.planSync(ctx, plan, p, status, SyncOptions{AcceptedOnly: true}); err != nil {
+		return Result{}, err
+	}
+	return r.Commit(ctx, plan)
+}
