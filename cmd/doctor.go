@@ -91,13 +91,15 @@ func (r *doctorRun) targets() watch.Targets {
 
 func (r *doctorRun) once(ctx context.Context) error {
 	d, err := r.doctor()
-	if err == nil && r.forget {
-		var names []string
-		names, err = d.ForgetLost(ctx)
-		r.Err.Line("Forgot %s.", strings.TrimSuffix(diag.Count(len(names), "lost server")+": "+strings.Join(names, ", "), ": "))
-	}
 	if err != nil {
 		return err
+	}
+	if r.forget {
+		names, err := d.ForgetLost(ctx)
+		if err != nil {
+			return err
+		}
+		r.Err.Line("Forgot %s.", strings.TrimSuffix(diag.Count(len(names), "lost server")+": "+strings.Join(names, ", "), ": "))
 	}
 	result := doctorJSON{Version: buildVersion(), System: runtime.GOOS + "/" + runtime.GOARCH, DryRun: r.dryRun}
 	if result.Report, err = r.examine(ctx, d); err == nil && r.fix {

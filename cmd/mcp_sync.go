@@ -92,6 +92,9 @@ func syncSummary(synced servers.Synced) string {
 			parts = append(parts, verbs[server.Was]+" "+server.Name)
 		}
 	}
+	if len(parts) == 0 {
+		return "Synced."
+	}
 	return "Synced: " + strings.Join(parts, ", ") + "."
 }
 

@@ -143,7 +143,7 @@ func (x *exam) findProgram(launch config.Server) program {
 	}
 	_, result.found = x.Env.LookPath(launch.Command, cmp.Or(pathList, x.Env.Get("PATH")), launch.Cwd)
 	if result.found && !ownPath {
-		if managed, ok := servers.Managed(x.Env, launch); ok {
+		if managed, ok := probe.Managed(x.Env, launch); ok {
 			result.managed = &managed
 		}
 	}

@@ -107,10 +107,11 @@ func (r Road) acceptTools(plan *Plan) (changes []store.Change) {
 			forget(path)
 		}
 	}
+	synced := plan.sync.readyNames()
 	for _, name := range slices.Sorted(maps.Keys(listings)) {
 		entry, _ := after().Entry(name)
 		tools := listings[name].Tools
-		replaces := chosen[name] || plan.sync.readyNames()[name] && len(plan.Edits) == 0
+		replaces := chosen[name] || synced[name] && len(plan.Edits) == 0
 		replaces = replaces && (!entry.Proxy.LockTools || maps.Equal(entry.Proxy.Locked, tools.Digests()))
 		record(acceptedPath(r.Env, after(), name), func(old []byte) ([]byte, error) {
 			if old != nil && !replaces {

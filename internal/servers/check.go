@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
@@ -89,13 +87,10 @@ func (r Road) candidateIn(files live.Files, name string) (c candidate) {
 	return c
 }
 
-// maxStarting servers start at once. Most of a start is spent waiting, so it is not the number of cores.
-const maxStarting = 32
-
 func (r Road) try(ctx context.Context, plan *Plan, entries []candidate) ([]Checked, error) {
 	checked := make([]Checked, len(entries))
-	var toStart []int
-	var names []string
+	var toStart []candidate
+	var places []int
 	for i, entry := range entries {
 		missing, err := plan.Secrets.Missing(wrap.SecretNames(entry.Server)...)
 		if err != nil {
@@ -106,22 +101,25 @@ func (r Road) try(ctx context.Context, plan *Plan, entries []candidate) ([]Check
 		case len(missing) > 0:
 			checked[i].lacks(missing, entry.hosts, starts && !r.DryRun) // a dry run asks for no secret
 		case starts:
-			toStart, names = append(toStart, i), append(names, entry.Name)
+			toStart, places = append(toStart, entry), append(places, i)
 		}
 	}
-	if len(toStart) == 0 {
-		return checked, nil
+	for i, result := range r.verifyAll(ctx, toStart, plan.Secrets.Values) {
+		checked[places[i]].add(result, len(entries) > 1)
+	}
+	return checked, ctx.Err()
+}
+
+func (r Road) verifyAll(ctx context.Context, entries []candidate, pending map[string]string) []probe.Result {
+	if len(entries) == 0 {
+		return nil
+	}
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
 	}
 	defer r.Person.Progress("Starting " + strings.Join(names, ", ") + " (a first download can be slow)")()
-	var group errgroup.Group
-	group.SetLimit(maxStarting)
-	for _, i := range toStart {
-		group.Go(func() error {
-			checked[i].add(r.verify(ctx, entries[i], plan.Secrets.Values), len(entries) > 1)
-			return ctx.Err()
-		})
-	}
-	return checked, group.Wait()
+	return probe.Each(entries, func(entry candidate) probe.Result { return r.verify(ctx, entry, pending) })
 }
 
 // verify starts an entry with its login, and with those of the secrets not stored yet that are its own.

@@ -9,6 +9,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/probe"
 	"clinectl/internal/servers/live"
 	"clinectl/platform"
 )
@@ -30,7 +31,7 @@ func Cure(env platform.Env, name string, cure diag.Cure) Edit {
 		case diag.CureMend:
 			entry.Server = config.Mend(entry.Server, config.LintOptions{Proxied: entry.Wrapped})
 		case diag.CurePinPath:
-			PinPath(env, &entry.Server)
+			probe.PinPath(env, &entry.Server)
 		}
 		return nil
 	})

@@ -46,7 +46,7 @@ func (r Road) Prepare(ctx context.Context, request Request, server config.Server
 		return server, err
 	}
 	if opts.PinPath {
-		PinPath(r.Env, &server)
+		probe.PinPath(r.Env, &server)
 	}
 	if opts.Guessed && !request.NoVerify && server.Type != config.Stdio && server.Validate() == nil {
 		server.Type, err = r.detectTransport(ctx, request, server)
@@ -81,7 +81,7 @@ func (r Road) offerPinPath(ctx context.Context, server config.Server) (bool, err
 	if !r.Person.CanAsk() {
 		return false, nil
 	}
-	program, managed := Managed(r.Env, server)
+	program, managed := probe.Managed(r.Env, server)
 	if !managed {
 		return false, nil
 	}

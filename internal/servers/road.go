@@ -10,7 +10,6 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
-	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
@@ -64,28 +63,6 @@ func (absent) CanAsk() bool { return false }
 
 func (absent) Consent(context.Context, string) error {
 	return diag.Refuse("this needs your consent; nothing was changed")
-}
-
-// Entry decodes the entry that an edit in this scope starts from.
-func (r Road) Entry(in Scope, name string) (live.Entry, error) {
-	entries, err := r.Entries(Selection{Scope: in, Names: []string{name}})
-	if err != nil {
-		return live.Entry{}, err
-	}
-	return entries[0], nil
-}
-
-// checkKnown refuses a name that the scope does not have, and says where it is if that is known.
-func (r Road) checkKnown(files live.Files, in Scope, name string) error {
-	switch err := ownFiles(files, in).CheckKnown(name); {
-	case err == nil:
-		return nil
-	case len(files.Holding(name)) > 0:
-		return diag.Refuse("%q is a global server, which --scope local can only enable or disable", name).
-			WithHint("leave the flag out, or add a local server under another name")
-	default:
-		return r.ExplainUnknown(name, err)
-	}
 }
 
 // MayStart refuses to start the servers of a File that is a project's: only sync gets consent for those.

@@ -8,6 +8,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/probe"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
 )
@@ -109,7 +110,7 @@ func (r Road) applySet(opts SetOptions, secretTexts map[string]string, server *c
 		*server, err = r.normalise(*server)
 	}
 	if opts.PinPath {
-		PinPath(r.Env, server)
+		probe.PinPath(r.Env, server)
 	}
 	return err
 }

@@ -3,10 +3,8 @@ package servers
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sync/errgroup"
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
@@ -64,28 +62,17 @@ func (r Road) Remember(entry live.Entry, listing *probe.Listing) {
 
 // List starts entries all at once, disabled or not, to learn their tools.
 func (r Road) List(ctx context.Context, entries []live.Entry) ([]probe.Result, error) {
-	results, names := make([]probe.Result, len(entries)), make([]string, len(entries))
-	if err := r.MayStart(); err != nil || len(entries) == 0 {
+	if err := r.MayStart(); err != nil {
 		return nil, err
 	}
+	toStart := make([]candidate, len(entries))
 	for i, entry := range entries {
-		names[i] = entry.Name
+		toStart[i] = candidate{Server: entry.Server, login: entry.Login, hosts: host.RunsInShell}
+		unfiltered := wrap.Spec{Server: entry.Server, Options: wrap.Options{Login: entry.Proxy.Login}}
+		if outer, err := wrap.Outer(r.Env, unfiltered); err == nil && entry.Wrapped && !entry.Login.HasTokens() {
+			toStart[i].Server = outer
+		}
+		toStart[i].Disabled = false
 	}
-	defer r.Person.Progress("Starting " + strings.Join(names, ", ") + " (a first download can be slow)")()
-	var group errgroup.Group
-	group.SetLimit(maxStarting)
-	for i, entry := range entries {
-		group.Go(func() error {
-			started := candidate{Server: entry.Server, login: entry.Login, hosts: host.RunsInShell}
-			if outer, err := wrap.Outer(r.Env,
-				wrap.Spec{Server: entry.Server, Options: wrap.Options{Login: entry.Proxy.Login}}); err == nil &&
-				entry.Wrapped && !entry.Login.HasTokens() {
-				started.Server = outer
-			}
-			started.Disabled = false
-			results[i] = r.verify(ctx, started, nil)
-			return ctx.Err()
-		})
-	}
-	return results, group.Wait()
+	return r.verifyAll(ctx, toStart, nil), ctx.Err()
 }

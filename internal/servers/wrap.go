@@ -1,11 +1,9 @@
 package servers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -14,19 +12,11 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )
-
-// Selection names the servers that a command works on.
-type Selection struct {
-	Scope Scope
-	Names []string
-	All   bool
-}
 
 // WrapOptions say how servers are to run through the proxy.
 type WrapOptions struct {
@@ -54,44 +44,6 @@ type CostChange struct {
 // Describe gives "about 900 → 120 tokens".
 func (c CostChange) Describe() string {
 	return fmt.Sprintf("about %s → %s tokens", humanize.Comma(int64(c.Before.Tokens)), humanize.Comma(int64(c.After.Tokens)))
-}
-
-// Entries decodes the selected entries. All passes over those that Cline cannot read, and those scoped to another project.
-func (r Road) Entries(selection Selection) (entries []live.Entry, err error) {
-	if selection.All == (len(selection.Names) > 0) {
-		return nil, diag.Usage("give the names of servers, or --all")
-	}
-	var files live.Files
-	var decode func(name string) (live.Entry, error)
-	known := func(name string) error { return r.checkKnown(files, selection.Scope, name) }
-	if selection.Scope == Project {
-		p, err := project.Open(r.Env)
-		if err != nil {
-			return nil, err
-		}
-		files, decode, known = p.Files(), p.Entry, func(name string) error { return p.Files().CheckKnown(name) }
-	} else {
-		if files, err = r.filesOf(selection.Scope); err != nil {
-			return nil, err
-		}
-		decode = ownFiles(files, selection.Scope).Entry
-	}
-	names := selection.Names
-	if selection.All {
-		names = ownFiles(files, selection.Scope).Names()
-	}
-	seen := map[string]bool{}
-	for _, name := range names {
-		entry, err := decode(name)
-		if selection.All && (err != nil || entry.Command == "" && entry.URL == "" || files.IsStray(name)) || seen[name] {
-			continue
-		}
-		if err = cmp.Or(known(name), err); err != nil {
-			return nil, err
-		}
-		entries, seen[name] = append(entries, entry), true
-	}
-	return entries, nil
 }
 
 // wrapping is one server on its way into the proxy.
@@ -265,64 +217,4 @@ func (r Road) wrapFindings(files live.Files, w wrapping) ([]diag.Finding, error)
 			"see why with: clinectl mcp verify "+diag.Shell(name))
 	}
 	return nil, nil
-}
-
-// Unwrap restores entries as they were before they were wrapped, with what has been changed since.
-func (r Road) Unwrap(ctx context.Context, selection Selection) (unwrapped Wrapped, err error) {
-	entries, err := r.Entries(selection)
-	if err != nil {
-		return unwrapped, err
-	}
-	files, err := r.Files()
-	if err != nil {
-		return unwrapped, err
-	}
-	request := Request{Scope: selection.Scope}
-	for _, old := range entries {
-		isScoped := selection.Scope != Project && files.Holding(old.Name)[0].IsScope()
-		edits, stays := r.unwrapEdits(ctx, old, files.Holding(old.Name).Hosts(), isScoped, selection)
-		if request.Edits = append(request.Edits, edits...); !stays {
-			unwrapped.Names = append(unwrapped.Names, old.Name)
-		}
-	}
-	unwrapped.Result, err = r.Save(ctx, request)
-	return unwrapped, err
-}
-
-func (r Road) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set, isScoped bool, selection Selection) (_ []Edit, stays bool) {
-	names, state := wrap.SecretNames(old.Server), ""
-	// What cannot work without the proxy only loses the person's options.
-	stays = old.Wrapped && selection.Scope != Project &&
-		(old.Proxy.Team != nil || isScoped && old.Proxy.Login != "" || (selection.All || isScoped) && wrap.Needed(r.Env, old.Server))
-	switch {
-	case stays:
-		r.say("%s loses your options, and stays with the proxy, which it needs.", old.Name)
-	case len(names) > 0 && selection.Scope != Project:
-		r.Person.Warn(fmt.Sprintf("only the proxy resolves secrets, so %s now gets the reference to %s as plain text", old.Name,
-			strings.Join(names, ", ")),
-			"wrap it again with: clinectl mcp wrap "+diag.Shell(old.Name))
-	}
-	if old.Proxy.Login != "" && !stays {
-		if grant, err := r.grantOf(ctx, old); err == nil {
-			state = grant.ForEntry()
-		} else {
-			r.Person.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err),
-				"clinectl mcp login "+diag.Shell(old.Name))
-		}
-	}
-	edits := []Edit{Change(old.Name, func(entry *live.Entry) error {
-		entry.Wrapped, entry.Proxy = stays, wrap.Options{Team: entry.Proxy.Team, Login: entry.Proxy.Login}
-		return nil
-	})}
-	if state == "" {
-		return edits, stays
-	}
-	carry := Change(old.Name, func(entry *live.Entry) error {
-		entry.Login.State = state
-		return nil
-	})
-	if hosts.Overlaps(host.KeepsLoginInEntry) { // in the legacy extension's file the tokens would only lie about
-		carry.onlyFor = host.KeepsLoginInEntry
-	}
-	return append(edits, carry), stays
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf16"
 
 	"github.com/dustin/go-humanize"
 	"github.com/tidwall/gjson"
@@ -94,9 +93,7 @@ func (o *observation) callFindings(result gjson.Result) []diag.Finding {
 	}
 	length := 0
 	for _, item := range mcp.Items(result.Get("content")) {
-		for _, r := range item.Get("text").Str + item.Get("resource.text").Str {
-			length += utf16.RuneLen(r) // as JavaScript counts
-		}
+		length += host.Length(item.Get("text").Str + item.Get("resource.text").Str)
 	}
 	for _, h := range host.All {
 		if limit := host.ResultLimit(h); length > limit {

@@ -86,24 +86,6 @@ func ShellFinding(env platform.Env, outer config.Server) (diag.Finding, bool) {
 	return finding.WithCure(diag.CureWrap), true
 }
 
-// ManagedFindings warns if the server's command is found only through a version manager's PATH. It starts nothing.
-func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []diag.Finding {
-	editors := hosts.Intersect(host.RunsInEditor)
-	if server.Type != config.Stdio || server.Env["PATH"] != "" || len(editors) == 0 {
-		return nil
-	}
-	program, managed := env.FindManaged(server.Command)
-	if !managed {
-		return nil
-	}
-	return []diag.Finding{ruleManagedPath.Finding(editors.Names(),
-		fmt.Sprintf("%s is on your PATH only through %s, so an editor started from the desktop may not find it",
-			server.Command, program.Manager),
-		fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path", env.Short(program.Path),
-			diag.Shell(server.Name)),
-	).WithCure(diag.CurePinPath)}
-}
-
 // unexpanded describes the references that reach the server as they are written, if there are any.
 func (o *observation) unexpanded() string {
 	var references []string

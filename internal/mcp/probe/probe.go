@@ -66,9 +66,6 @@ func (r Result) Where(verdict diag.Verdict) host.Set {
 // WorksNowhere reports whether the server failed, and neither works on any host nor waits for a login.
 func (r Result) WorksNowhere() bool { return !r.OK && !r.Login && len(r.Where(diag.Yes)) == 0 }
 
-// maxConcurrent servers start at once. Most of a start is spent waiting, so it is not the number of cores.
-const maxConcurrent = 32
-
 // Verify checks a server that need not be saved. If ctx ends meanwhile, the result means nothing.
 func Verify(ctx context.Context, env platform.Env, server config.Server, opts Options) Result {
 	return unsaved(env, server, opts).verify(ctx, env, opts.Exact)
@@ -77,7 +74,7 @@ func Verify(ctx context.Context, env platform.Env, server config.Server, opts Op
 // VerifySaved checks the named entries of files, each as every host reads it. The files must hold them.
 func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts Options) []Result {
 	settings := readSettings(env, files, opts)
-	return inParallel(names, func(name string) Result { return settings.plan(name).verify(ctx, env, opts.Exact) })
+	return Each(names, func(name string) Result { return settings.plan(name).verify(ctx, env, opts.Exact) })
 }
 
 func (o Options) hosts() host.Set {
@@ -87,10 +84,12 @@ func (o Options) hosts() host.Set {
 	return o.Hosts
 }
 
-func inParallel(items []string, verify func(string) Result) []Result {
+// Each verifies all items at once, and returns the results in their order.
+func Each[Item any](items []Item, verify func(Item) Result) []Result {
+	const mostAtOnce = 32 // most of a start is spent waiting, so this is not the number of cores
 	results := make([]Result, len(items))
 	var group errgroup.Group
-	group.SetLimit(maxConcurrent)
+	group.SetLimit(mostAtOnce)
 	for i, item := range items {
 		group.Go(func() error {
 			results[i] = verify(item)
@@ -120,8 +119,7 @@ func (r *Result) report(finding diag.Finding) {
 		r.Findings = append(r.Findings, finding)
 		return
 	}
-	both := slices.Concat(r.Findings[i].Hosts, finding.Hosts)
-	r.Findings[i].Hosts = host.Where(func(h host.Host) bool { return slices.Contains(both, string(h)) }).Names()
+	r.Findings[i].Hosts = host.Named(slices.Concat(r.Findings[i].Hosts, finding.Hosts)).Names()
 }
 
 // offer records the tools that some host gets.

@@ -1,9 +1,12 @@
-package servers
+package probe
 
 import (
+	"fmt"
 	"path/filepath"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
 	"clinectl/platform"
 )
@@ -27,4 +30,24 @@ func PinPath(env platform.Env, server *config.Server) {
 		server.Command = program.Path
 		server.SetEnv("PATH", program.PathVar)
 	}
+}
+
+// ManagedFindings warns the editors of a server that is Managed. It starts nothing.
+func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []diag.Finding {
+	editors := hosts.Intersect(host.RunsInEditor)
+	if len(editors) == 0 {
+		return nil
+	}
+	program, managed := Managed(env, server)
+	if !managed {
+		return nil
+	}
+	sought := server.Command
+	if filepath.Base(sought) != sought {
+		sought = "node, which " + filepath.Base(sought) + " needs,"
+	}
+	message := fmt.Sprintf("%s is on your PATH only through %s, so an editor started from the desktop may not find it", sought, program.Manager)
+	hint := fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path",
+		env.Short(program.Path), diag.Shell(server.Name))
+	return []diag.Finding{ruleManagedPath.Finding(editors.Names(), message, hint).WithCure(diag.CurePinPath)}
 }

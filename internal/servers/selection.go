@@ -1,0 +1,76 @@
+package servers
+
+import (
+	"cmp"
+
+	"clinectl/internal/diag"
+	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
+)
+
+// Selection names the servers that a command works on.
+type Selection struct {
+	Scope Scope
+	Names []string
+	All   bool
+}
+
+// Entries decodes the selected entries. All passes over those that Cline cannot read, and those scoped to another project.
+func (r Road) Entries(selection Selection) (entries []live.Entry, err error) {
+	if selection.All == (len(selection.Names) > 0) {
+		return nil, diag.Usage("give the names of servers, or --all")
+	}
+	var files live.Files
+	var decode func(name string) (live.Entry, error)
+	known := func(name string) error { return r.checkKnown(files, selection.Scope, name) }
+	if selection.Scope == Project {
+		p, err := project.Open(r.Env)
+		if err != nil {
+			return nil, err
+		}
+		files, decode, known = p.Files(), p.Entry, func(name string) error { return p.Files().CheckKnown(name) }
+	} else {
+		if files, err = r.filesOf(selection.Scope); err != nil {
+			return nil, err
+		}
+		decode = ownFiles(files, selection.Scope).Entry
+	}
+	names := selection.Names
+	if selection.All {
+		names = ownFiles(files, selection.Scope).Names()
+	}
+	seen := map[string]bool{}
+	for _, name := range names {
+		entry, err := decode(name)
+		if selection.All && (err != nil || entry.Command == "" && entry.URL == "" || files.IsStray(name)) || seen[name] {
+			continue
+		}
+		if err = cmp.Or(known(name), err); err != nil {
+			return nil, err
+		}
+		entries, seen[name] = append(entries, entry), true
+	}
+	return entries, nil
+}
+
+// Entry decodes the entry that an edit in this scope starts from.
+func (r Road) Entry(in Scope, name string) (live.Entry, error) {
+	entries, err := r.Entries(Selection{Scope: in, Names: []string{name}})
+	if err != nil {
+		return live.Entry{}, err
+	}
+	return entries[0], nil
+}
+
+// checkKnown refuses a name that the scope does not have, and says where it is if that is known.
+func (r Road) checkKnown(files live.Files, in Scope, name string) error {
+	switch err := ownFiles(files, in).CheckKnown(name); {
+	case err == nil:
+		return nil
+	case len(files.Holding(name)) > 0:
+		return diag.Refuse("%q is a global server, which --scope local can only enable or disable", name).
+			WithHint("leave the flag out, or add a local server under another name")
+	default:
+		return r.ExplainUnknown(name, err)
+	}
+}
