@@ -27,19 +27,17 @@ func (x *exam) checkOverride() {
 	if moved.Override == "" {
 		return
 	}
-	hint := fmt.Sprintf("unset %s, or keep both files in step with --file", moved.Override)
+	variable, target := moved.Override, x.Env.Short(moved.Path)
+	hint := fmt.Sprintf("unset %s, or keep both files in step with --file", variable)
 	for _, file := range files[1:] {
 		switch {
 		case platform.SameFile(file.Path, moved.Path):
 		case file.Hosts.Overlaps(host.ReadsNamedFolder) && (file.Exists || len(x.installed) == 0 || x.isRead(file)):
-			x.add(ruleOverride, file.Hosts, place{path: file.Path},
-				fmt.Sprintf("%s sends the CLI to %s, but the extension takes only its folder and reads this file", moved.Override,
-					x.Env.Short(moved.Path)),
-				fmt.Sprintf("name the file %s, in the variable too", host.SettingsFileName))
+			message := fmt.Sprintf("%s sends the CLI to %s, but the extension takes only its folder and reads this file", variable, target)
+			x.add(ruleOverride, file.Hosts, place{path: file.Path}, message, "name the file "+host.SettingsFileName+", in the variable too")
 		case file.Hosts.Overlaps(host.ReadsEditorFile) && (file.Exists || x.isRead(file)):
-			x.add(ruleOverride, file.Hosts, place{path: file.Path},
-				fmt.Sprintf("the legacy extension in %s ignores %s and reads this file, not %s", file.Target, moved.Override,
-					x.Env.Short(moved.Path)), hint)
+			message := fmt.Sprintf("the legacy extension in %s ignores %s and reads this file, not %s", file.Target, variable, target)
+			x.add(ruleOverride, file.Hosts, place{path: file.Path}, message, hint)
 		}
 	}
 	usual := x.Env.DefaultSharedFile()
@@ -47,7 +45,7 @@ func (x *exam) checkOverride() {
 		return i.Hosts.Overlaps(host.ReadsNamedFolder)
 	}) {
 		x.add(ruleOverride, host.ReadsNamedFolder, place{path: usual},
-			fmt.Sprintf("an editor that is started without %s reads this file, not %s", moved.Override, x.Env.Short(moved.Path)), hint)
+			fmt.Sprintf("an editor that is started without %s reads this file, not %s", variable, target), hint)
 	}
 }
 

@@ -167,8 +167,8 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 	case launch.HoldsCommandLine():
 		why, hint = "is no program, but a whole command line", `keep the program in "command", and list its arguments in "args"`
 	case filepath.Base(launch.Command) == launch.Command && ownPath:
-		why, hint = `is not on the PATH that the entry's "env" sets`, "add its folder to that PATH, or remove it with: "+
-			s.command("set", "--unset-env", "PATH")
+		why = `is not on the PATH that the entry's "env" sets`
+		hint = "add its folder to that PATH, or remove it with: " + s.command("set", "--unset-env", "PATH")
 	case filepath.Base(launch.Command) == launch.Command:
 		if path, installed := x.Env.FindUnderNVM(launch.Command); installed {
 			hint = fmt.Sprintf("nvm has it at %s; in a shell that has loaded nvm, run: %s", x.Env.Short(path),

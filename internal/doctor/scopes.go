@@ -43,8 +43,8 @@ func (x *exam) checkRenewed(hosts host.Set, what string, renew edit) {
 	case err != nil && scope.IsSetUp(x.Env):
 		x.add(ruleScopeSetup, hosts, place{path: renew.path}, strings.TrimSuffix(err.Error(), "; nothing was changed"), hintOf(err))
 	case err == nil && !bytes.Equal(data, renewed):
-		x.offer(&Repair{Summary: "Renew " + what, stage: stageMachine, edits: []edit{renew}}, ruleScopeSetup,
-			hosts, place{path: renew.path},
-			what+" is missing, out of date or left over", "renew it with: clinectl doctor --fix")
+		repair := &Repair{Summary: "Renew " + what, stage: stageMachine, edits: []edit{renew}}
+		message := what + " is missing, out of date or left over"
+		x.offer(repair, ruleScopeSetup, hosts, place{path: renew.path}, message, "renew it with: clinectl doctor --fix")
 	}
 }

@@ -56,8 +56,8 @@ func (x *exam) servers() []*server {
 			}
 			i := slices.IndexFunc(same, func(s *server) bool { return s.outer.SameLaunch(outer) && s.Disabled == outer.Disabled })
 			if i < 0 {
-				i, same = len(same), append(same,
-					&server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Repair{}})
+				found := &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Repair{}}
+				i, same = len(same), append(same, found)
 				all, byName[entry.Name] = append(all, same[i]), same
 			}
 			same[i].files, same[i].hosts = append(same[i].files, file), same[i].hosts.Union(file.Hosts)
@@ -229,8 +229,8 @@ func (x *exam) checkPlainCredentials(s *server) {
 	}))
 	if repair != nil {
 		repair.secrets = values
-		repair.Note = "The server then runs through clinectl's proxy. Earlier copies of the file remain in the history until: clinectl " +
-			"history clear"
+		repair.Note = "The server then runs through clinectl's proxy. " +
+			"Earlier copies of the file remain in the history until: clinectl history clear"
 	}
 	x.addFor(s, repair, rulePlainCredential, nil, "it holds "+diag.Count(len(values), "credential")+" in the clear",
 		"move credentials to the secret store with: clinectl doctor --fix")

@@ -180,11 +180,10 @@ func (x *exam) checkPrivate(path string, holdsCredentials func() bool) {
 		return
 	}
 	mode := info.Mode().Perm() & private
-	x.offer(&Repair{Summary: fmt.Sprintf("Make %s private (mode %04o)", x.Env.Short(path), mode), stage: stageLaunch,
-		changes: []store.Change{x.setMode(path, mode)}},
-		ruleOpenFile, nil, place{path: path}, fmt.Sprintf("the file holds credentials, and other users can read it (mode %04o)",
-			info.Mode().Perm()),
-		"make it private with: "+diag.Shell("chmod", "600", path))
+	repair := &Repair{Summary: fmt.Sprintf("Make %s private (mode %04o)", x.Env.Short(path), mode), stage: stageLaunch}
+	repair.changes = []store.Change{x.setMode(path, mode)}
+	message := fmt.Sprintf("the file holds credentials, and other users can read it (mode %04o)", info.Mode().Perm())
+	x.offer(repair, ruleOpenFile, nil, place{path: path}, message, "make it private with: "+diag.Shell("chmod", "600", path))
 }
 
 func (x *exam) setMode(path string, mode fs.FileMode) store.Change {

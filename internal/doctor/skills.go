@@ -136,15 +136,14 @@ func (x *exam) lintSkills(paths []string, listed map[string]bool) {
 }
 
 func (x *exam) checkShadows(skill *skills.Installed) {
+	const hint = "rename or remove one of them"
 	for _, shadow := range skill.Shadows() {
-		x.add(ruleShadowed, shadow.Hosts, place{path: skill.Path},
-			fmt.Sprintf("the skill %q is shadowed by %s, which Cline loads instead", skill.Name,
-				x.Env.Short(shadow.Path)), "rename or remove one of them")
+		message := fmt.Sprintf("the skill %q is shadowed by %s, which Cline loads instead", skill.Name, x.Env.Short(shadow.Path))
+		x.add(ruleShadowed, shadow.Hosts, place{path: skill.Path}, message, hint)
 	}
 	if skill.Contested {
-		x.add(ruleShadowed, host.PicksSameNameByChance, place{path: skill.Path},
-			fmt.Sprintf("two skills in this folder are named %q, and which one the CLI loads is left to chance",
-				skill.Name), "rename or remove one of them")
+		message := fmt.Sprintf("two skills in this folder are named %q, and which one the CLI loads is left to chance", skill.Name)
+		x.add(ruleShadowed, host.PicksSameNameByChance, place{path: skill.Path}, message, hint)
 	}
 }
 

@@ -21,7 +21,7 @@ func (r Road) fromListing(ctx context.Context, request *Request, opts AddOptions
 	if err != nil {
 		return given, err
 	}
-	d, err := r.customise(ctx, request, listing, given, opts.SecretKeys)
+	d, err := r.customize(ctx, request, listing, given, opts.SecretKeys)
 	if err != nil {
 		return given, err
 	}
@@ -44,9 +44,10 @@ func (r Road) fromListing(ctx context.Context, request *Request, opts AddOptions
 	return server, nil
 }
 
-// customise lays the command line over a listing.
-func (r Road) customise(ctx context.Context, request *Request, listing catalog.Listing, given config.Server, keys []string) (draft.Draft,
-	error) {
+// customize lays the command line over a listing.
+func (r Road) customize(
+	ctx context.Context, request *Request, listing catalog.Listing, given config.Server, keys []string,
+) (draft.Draft, error) {
 	listed, err := listing.Draft(given.Type)
 	if err != nil {
 		return listed, err
@@ -80,8 +81,8 @@ func (r Road) showListing(d draft.Draft, server config.Server, request *Request)
 	r.Person.Report(d.Findings)
 	// Once saved, nothing tells such a value from other settings.
 	if shown := server.Masked(); !shown.MapText(masker(request.Hidden)).SameLaunch(shown) {
-		r.Person.Warn("a value that the listing calls secret goes into the settings as plain text, where show, "+
-			"export and diffs will print it",
+		r.Person.Warn(
+			"a value that the listing calls secret goes into the settings as plain text, where show, export and diffs will print it",
 			"--secret NAME in place of -e keeps it out")
 	}
 }

@@ -44,8 +44,8 @@ func (r Road) scopeNotes(plan *Plan, after live.Files) (findings []diag.Finding)
 				"the CLI gives a call of %q a minute, whatever its timeout, because it works in one project alone",
 				"a slower server has to be global")
 		case plan.Scope == Local:
-			note(name, after.Hosts().
-				Without(host.TellsProject), "the legacy extension cannot tell projects apart, so it does not get %q", "")
+			note(name, after.Hosts().Without(host.TellsProject),
+				"the legacy extension cannot tell projects apart, so it does not get %q", "")
 		}
 	}
 	return findings

@@ -65,8 +65,8 @@ func (r *Request) keepSecret(old, edited config.Server, texts map[string]string)
 			scheme, current := secretUnder(old, key)
 			if value := pairs[key]; current != "" && value != "" && !strings.Contains(value, "${") && texts[key] == "" {
 				_, credential := redact.SplitScheme(value)
-				texts[key], r.Hidden = putSecret(r.Secrets, r.Secrets.Name(old.Name, key, current), scheme, value), append(r.Hidden,
-					credential)
+				texts[key] = putSecret(r.Secrets, r.Secrets.Name(old.Name, key, current), scheme, value)
+				r.Hidden = append(r.Hidden, credential)
 			}
 		}
 	}

@@ -67,8 +67,8 @@ func typed(text string, types []string) (value string, fits bool) {
 	}
 	if json.Valid([]byte(text)) {
 		parsed := gjson.Parse(text)
-		kind := map[string]string{anObject: "object", aList: "array", aBoolean: "boolean", aNumber: "number",
-			"null": "null"}[kindOf(parsed)]
+		schemaNames := map[string]string{anObject: "object", aList: "array", aBoolean: "boolean", aNumber: "number", "null": "null"}
+		kind := schemaNames[kindOf(parsed)]
 		if kind != "" && allows(kind) || kind == "number" && allows("integer") && parsed.Num == math.Trunc(parsed.Num) {
 			return text, true
 		}

@@ -86,8 +86,8 @@ func (o *observation) symptom() diag.Finding {
 	case errors.Is(o.err, errStray):
 		return o.noiseFinding()
 	case errors.Is(o.err, errGlued):
-		return o.noise(fmt.Sprintf("the server prints %q on stdout with no line end, which swallows its answer to %s", o.quote(o.glued),
-			o.step))
+		const message = "the server prints %q on stdout with no line end, which swallows its answer to %s"
+		return o.noise(fmt.Sprintf(message, o.quote(o.glued), o.step))
 	case errors.Is(o.err, errFramed):
 		return ruleBadAnswer.Finding(nil,
 			"the server frames its messages with Content-Length headers, where MCP has one message on each line",
@@ -96,8 +96,8 @@ func (o *observation) symptom() diag.Finding {
 		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server floods its output in answer to %s: %v", o.step, errTooLarge),
 			"look for a loop that prints without a line end")
 	case errors.Is(o.err, errFlood):
-		return ruleNoise.Finding(nil, fmt.Sprintf("the server floods stdout with lines such as %q, and does not answer %s",
-			o.quote(o.stray), o.step), "look for a loop that prints")
+		message := fmt.Sprintf("the server floods stdout with lines such as %q, and does not answer %s", o.quote(o.stray), o.step)
+		return ruleNoise.Finding(nil, message, "look for a loop that prints")
 	case o.Type == config.Stdio:
 		return ruleBadAnswer.Finding(nil, fmt.Sprintf("no answer to %s: %s", o.step, o.quote(o.err.Error())),
 			"run the command by hand to see what it does")
@@ -145,8 +145,9 @@ func (o *observation) refusalFinding(code int64, message, data string) diag.Find
 
 func (o *observation) timeoutFinding() diag.Finding {
 	if o.step != methodInitialize && o.step != methodListTools {
-		return ruleSlowList.Finding(nil, fmt.Sprintf("timed out: the server did not answer %s within %s, where Cline gives up too", o.step,
-			seconds(host.Timeout(o.Timeout))), o.set("--timeout SECONDS"))
+		waited := seconds(host.Timeout(o.Timeout))
+		message := fmt.Sprintf("timed out: the server did not answer %s within %s, where Cline gives up too", o.step, waited)
+		return ruleSlowList.Finding(nil, message, o.set("--timeout SECONDS"))
 	}
 	rule, waited, hint := ruleSlowStart, o.wait(host.StartLimit), "if it is only slow, as in a first download: "
 	if o.greeted() {

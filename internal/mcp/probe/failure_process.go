@@ -35,8 +35,8 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 		if launcher.IsEscapedPath(missing) {
 			where, cure = ": its single backslashes were read as escapes", "write each backslash twice: clinectl doctor --fix"
 		} else if !filepath.IsAbs(missing) {
-			where, cure = cmp.Or(where, " in the folder where it starts"), "write the path in full, or say where it starts: "+
-				o.set("--cwd DIR")
+			where = cmp.Or(where, " in the folder where it starts")
+			cure = "write the path in full, or say where it starts: " + o.set("--cwd DIR")
 		}
 		message += fmt.Sprintf("\nthere is no file %q%s", o.quote(missing), where)
 		// A server that does not name the file may have found it elsewhere, and ended for another reason.

@@ -61,8 +61,8 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 	answer := refusal.Error()
 	failure := gjson.Get(refusal.body, "error")
 	if failure.Get("code").Type == gjson.Number {
-		if finding := o.refusalFinding(failure.Get("code").Int(), failure.Get("message").String(),
-			failure.Get("data").Raw); finding.Rule == ruleProtocol.ID {
+		finding := o.refusalFinding(failure.Get("code").Int(), failure.Get("message").String(), failure.Get("data").Raw)
+		if finding.Rule == ruleProtocol.ID {
 			return finding
 		}
 	}
@@ -80,8 +80,8 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 	case status == http.StatusForbidden:
 		return ruleUnauthorized.Finding(nil, "the server denies access: "+answer,
 			"check that the entry sends a key, and that the key has the rights that the server needs")
-		// as Go and nginx put it
 	case status == http.StatusBadRequest && strings.Contains(refusal.body, "HTTP request") && strings.Contains(refusal.body, "HTTPS"):
+		// Go and nginx both answer in these words.
 		return ruleTLS.Finding(nil, "the server speaks only TLS on this port", "write the URL with https://")
 	case refusal.movedTo != "":
 		return ruleHTTPStatus.Finding(nil,

@@ -182,8 +182,8 @@ func TestVerdictsAgreeWithTheRealClients(t *testing.T) {
 		t.Fatal(err)
 	}
 	var listed map[string]map[host.Host][]string
-	if err := json.Unmarshal(testutil.Node(t, realClients, write(t, filepath.Join(t.TempDir(), "settings.json"), string(data))),
-		&listed); err != nil {
+	settings := write(t, filepath.Join(t.TempDir(), "settings.json"), string(data))
+	if err := json.Unmarshal(testutil.Node(t, realClients, settings), &listed); err != nil {
 		t.Fatal(err)
 	}
 	if len(listed) != len(servers) {

@@ -113,9 +113,9 @@ func (j *judgement) judgeStart() {
 	j.judgeCertificate()
 	j.judgeSpeed(ruleSlowStart, j.startTook, j.startLimit, "start")
 	if version := j.greeting.Get("protocolVersion"); version.Exists() && !slices.Contains(host.AcceptedProtocols, version.String()) {
-		j.fail(j.validating(), ruleProtocol.Finding(nil,
-			fmt.Sprintf("the server answers with MCP version %q, and Cline knows only %s", j.quote(version.String()),
-				strings.Join(host.AcceptedProtocols, ", ")), protocolHint))
+		known := strings.Join(host.AcceptedProtocols, ", ")
+		message := fmt.Sprintf("the server answers with MCP version %q, and Cline knows only %s", j.quote(version.String()), known)
+		j.fail(j.validating(), ruleProtocol.Finding(nil, message, protocolHint))
 	}
 	if fault := greetingFault(j.greeting); fault != "" {
 		j.fail(j.validating(),

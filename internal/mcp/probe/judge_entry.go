@@ -76,8 +76,8 @@ func ShellFinding(env platform.Env, outer config.Server) (diag.Finding, bool) {
 	}
 	message := fmt.Sprintf("on Windows the CLI starts the command through cmd.exe with nothing quoted, which alters %.200q",
 		outer.Credentials().Text(word))
-	finding, wrapping := ruleWindowsShell.Finding(host.StartsThroughCmd.Names(), message, ""), diag.Shell("clinectl", "mcp", "wrap",
-		outer.Name)
+	finding := ruleWindowsShell.Finding(host.StartsThroughCmd.Names(), message, "")
+	wrapping := diag.Shell("clinectl", "mcp", "wrap", outer.Name)
 	if wrap.IsWrapped(outer) {
 		finding.Hint = "move clinectl to a folder without spaces, then run: " + wrapping
 		return finding, true

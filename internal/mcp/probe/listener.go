@@ -17,8 +17,8 @@ var (
 		return regexp.MustCompile(`(?i)\b(?:listen|running|serving|started|starting|available|ready|endpoint|url)`)
 	})
 	localAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:(https?)://)?(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]| ):|\bport:? ` +
-			`)(\d{2,5})\b(/[\w/-]*)?`)
+		const scheme, beforePort = `(?:(https?)://)?`, `(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]| ):|\bport:? )`
+		return regexp.MustCompile(`(?i)` + scheme + beforePort + `(\d{2,5})\b(/[\w/-]*)?`)
 	})
 )
 

@@ -33,8 +33,7 @@ func (o *observation) checkLogin(ctx context.Context) {
 }
 
 func (o *observation) loginFinding() diag.Finding {
-	message, command := "the server asks for an OAuth login (HTTP 401), so its tools could not be listed", "clinectl mcp login "+
-		o.typedName()
+	command := "clinectl mcp login " + o.typedName()
 	if !o.saved {
 		command = "once it is saved, " + command
 	}
@@ -57,5 +56,5 @@ func (o *observation) loginFinding() diag.Finding {
 		finding.Severity = diag.SeverityWarning
 		return finding
 	}
-	return ruleLogin.Finding(nil, message, command)
+	return ruleLogin.Finding(nil, "the server asks for an OAuth login (HTTP 401), so its tools could not be listed", command)
 }

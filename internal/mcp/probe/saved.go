@@ -63,9 +63,8 @@ func (s settings) plan(name string) plan {
 			p.result.decide(host.Set{h}, diag.No)
 		case !holders.Hosts().Has(h):
 			p.result.decide(host.Set{h}, diag.No)
-			p.result.report(ruleAbsent.Finding([]string{string(h)},
-				fmt.Sprintf("the server is in %s, but not in the file that these hosts read",
-					s.env.Short(holders[0].Path)), "clinectl doctor --fix"))
+			message := fmt.Sprintf("the server is in %s, but not in the file that these hosts read", s.env.Short(holders[0].Path))
+			p.result.report(ruleAbsent.Finding([]string{string(h)}, message, "clinectl doctor --fix"))
 		}
 		for _, file := range holders {
 			if file.Hosts.Has(h) {
@@ -97,9 +96,8 @@ func (s settings) planFromFile(p *plan, file live.File, h host.Host) {
 	if fault.Server != name {
 		culprit = fmt.Sprintf("the entry %q", fault.Server)
 	}
-	finding := ruleNotLoaded.Finding([]string{string(h)},
-		fmt.Sprintf("Cline loads no server from this file, because of %s: %s", culprit, fault.Message), "clinectl lint --fix "+
-			diag.Shell(file.Path))
+	message := fmt.Sprintf("Cline loads no server from this file, because of %s: %s", culprit, fault.Message)
+	finding := ruleNotLoaded.Finding([]string{string(h)}, message, "clinectl lint --fix "+diag.Shell(file.Path))
 	finding.Path = file.Path
 	finding.Line, finding.Column = diag.NewLines(file.Data).Position(fault.At.Index)
 	p.result.decide(host.Set{h}, diag.No)

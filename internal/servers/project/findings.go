@@ -77,8 +77,8 @@ func (p *Project) Findings(items []Item) []diag.Finding {
 		case Invalid:
 			rule, message, hint = ruleInvalid, "cannot be synced: "+it.Problem, "run: clinectl lint --fix "+diag.Shell(p.env.Short(p.Path))
 		case Clash:
-			rule, message, hint = ruleClash, "is not live: that name belongs to the project "+
-				it.Owner, "replace it with: clinectl mcp sync --take-over"
+			rule, message = ruleClash, "is not live: that name belongs to the project "+it.Owner
+			hint = "replace it with: clinectl mcp sync --take-over"
 			switch {
 			case it.Owner == "":
 				message, hint = "is not live: that name belongs to your own server, which sync never replaces",

@@ -71,8 +71,8 @@ func TestAVersion1RecordStillOwnsItsEntry(t *testing.T) {
 	if err != nil || records.Owner(platform.SettingsFile{Path: "/live.json"}, doc.Entries[0]) != "/gone" {
 		t.Fatalf("the entry is not recognised: %v", err)
 	}
-	if orphans := records.Orphans(platform.Env{},
-		live.Files{{SettingsFile: platform.SettingsFile{Path: "/live.json"}, Doc: doc, Whole: doc}}); len(orphans) != 1 {
+	files := live.Files{{SettingsFile: platform.SettingsFile{Path: "/live.json"}, Doc: doc, Whole: doc}}
+	if orphans := records.Orphans(platform.Env{}, files); len(orphans) != 1 {
 		t.Errorf("got %d orphans", len(orphans))
 	}
 }
