@@ -105,7 +105,7 @@ func (r Road) findUpdates(ctx context.Context, files live.Files, opts UpdateOpti
 	isExact := func(v Version) bool {
 		return v.Registry == launcher.OCI || launcher.Parse(v.Registry, v.of.At(opts.To)).IsPinned()
 	}
-	if err := r.lookUp(ctx, versions, func(v Version) (string, bool) { return opts.To, !isExact(v) }); err != nil {
+	if err := r.lookUp(ctx, versions, func(v Version) (string, bool) { return cmp.Or(opts.To, release.Latest), !isExact(v) }); err != nil {
 		return nil, nil, err
 	}
 	for _, entry := range entries {

@@ -82,7 +82,7 @@ func (r Road) Outdated(ctx context.Context, names []string) ([]Version, error) {
 		return nil, err
 	}
 	versions := versionsOf(entries, release.Packages)
-	return versions, r.lookUp(ctx, versions, func(v Version) (string, bool) { return "", v.Registry != launcher.OCI })
+	return versions, r.lookUp(ctx, versions, func(v Version) (string, bool) { return release.Latest, v.Registry != launcher.OCI })
 }
 
 // Pinned is the result of Pin.

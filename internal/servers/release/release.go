@@ -3,22 +3,15 @@
 package release
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"clinectl/config"
 	"clinectl/internal/launcher"
-	"clinectl/internal/proc"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
@@ -57,7 +50,10 @@ func Set(server config.Server, name, version string) config.Server {
 	return server
 }
 
-// Resolve returns the exact version that a range or a tag stands for today, and for "" the newest.
+// Latest is the tag of the newest release.
+const Latest = "latest"
+
+// Resolve returns the exact version that the launcher would take today for a range, a tag or no version.
 // For an image it returns the digest of the copy on this machine.
 func Resolve(ctx context.Context, env platform.Env, server config.Server, p launcher.Package, wanted string) (version string, err error) {
 	const patience = 45 * time.Second
@@ -80,7 +76,7 @@ func Resolve(ctx context.Context, env platform.Env, server config.Server, p laun
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return "", fmt.Errorf("no answer came in %v", patience)
 	case err != nil:
-		return "", errors.New(redact.Known(launch.Secrets).Text(err.Error()))
+		return "", fmt.Errorf("%.500s", redact.Text(redact.Known(launch.Secrets).Text(err.Error())))
 	case !launcher.Parse(p.Registry, p.At(version)).IsPinned():
 		return "", fmt.Errorf("the answer %.40q is no exact version", version)
 	}
@@ -100,117 +96,4 @@ func Untrusted(server config.Server, p launcher.Package) (config.Server, error) 
 		return server, errors.New("the entry names its own source, which is asked only once you have accepted the server")
 	}
 	return config.Server{Type: config.Stdio, Command: line.Program}, nil
-}
-
-type query struct {
-	env          platform.Env
-	server       config.Server
-	line         launcher.Line
-	name, wanted string
-}
-
-// run starts a package manager with the folder and variables that the server's launcher gets.
-func (q query) run(ctx context.Context, input, program string, args ...string) (string, error) {
-	path, found := q.env.LookPath(program, cmp.Or(q.server.Env["PATH"], q.env.Get("PATH")), "")
-	if !found {
-		return "", fmt.Errorf("%s: %w", program, exec.ErrNotFound)
-	}
-	spec := proc.Spec{Path: path, Args: args, Env: slices.Clone(q.env.Vars), Dir: cmp.Or(q.server.Cwd, q.env.Home())}
-	for name, value := range q.server.Env {
-		spec.Env = append(spec.Env, name+"="+value)
-	}
-	process, err := proc.Start(ctx, spec)
-	if err != nil {
-		return "", err
-	}
-	defer process.Stop()
-	_, _ = io.WriteString(process.Stdin, input) // its exit says what went wrong
-	_ = process.Stdin.Close()
-	output, _ := io.ReadAll(io.LimitReader(process.Stdout, maxAnswer))
-	if <-process.Done(); process.Exit().Code != 0 {
-		complaint, _, _ := strings.Cut(strings.TrimSpace(process.Stderr()), "\n")
-		return string(output), fmt.Errorf("%s failed: %s", program, cmp.Or(complaint, process.Exit().String()))
-	}
-	return string(output), nil
-}
-
-const maxAnswer = 32 << 20
-
-func (q query) askNPM(ctx context.Context) (string, error) {
-	args := []string{"view", "--json", "--prefer-online", "--fetch-retries=0", "--no-update-notifier"}
-	for _, option := range q.line.Options {
-		if option.Role == launcher.Source || option.Name == "--userconfig" {
-			args = append(args, strings.Replace(option.Name, "--config.", "--", 1)+"="+option.Value.Text)
-		}
-	}
-	output, err := q.run(ctx, "", "npm", append(args, "--", q.name+"@"+cmp.Or(q.wanted, "latest"), "version")...)
-	if summary, _, _ := strings.Cut(gjson.Get(output, "error.summary").Str, "\n"); summary != "" {
-		return "", errors.New("npm says: " + summary)
-	}
-	var versions []string
-	for _, version := range gjson.Parse(output).Array() {
-		versions = append(versions, version.Str)
-	}
-	if err != nil {
-		return "", err
-	}
-	return q.newest(versions)
-}
-
-func (q query) newest(versions []string) (string, error) {
-	if len(versions) == 0 {
-		return "", fmt.Errorf("no release of %s matches %q", q.name, cmp.Or(q.wanted, "latest"))
-	}
-	return slices.MaxFunc(versions, Compare), nil
-}
-
-func (q query) askEngine(ctx context.Context, image string) (string, error) {
-	output, err := q.run(ctx, "", q.line.Path, "image", "inspect", "--format", "{{json .RepoDigests}}", image)
-	if err != nil {
-		return "", fmt.Errorf("%w; an image is pinned to the copy on this machine, so pull it first", err)
-	}
-	for _, reference := range gjson.Parse(output).Array() {
-		if name, digest, _ := strings.Cut(reference.Str, "@"); strings.HasSuffix(name, q.name) || strings.HasSuffix(q.name, name) {
-			return digest, nil
-		}
-	}
-	return "", errors.New("the image was built here, so it has no digest that a registry knows")
-}
-
-// Compare orders versions by their numbers. Of two with the same, a pre-release comes first.
-func Compare(a, b string) int {
-	numbersA, restA := split(a)
-	numbersB, restB := split(b)
-	rank := func(rest string) int {
-		switch {
-		case rest == "":
-			return 0
-		case isPrerelease(rest):
-			return -1
-		}
-		return 1
-	}
-	return cmp.Or(slices.Compare(trimZeros(numbersA), trimZeros(numbersB)), rank(restA)-rank(restB), strings.Compare(restA, restB))
-}
-
-func isPrerelease(rest string) bool {
-	return rest != "" && !strings.HasPrefix(rest, ".post") && !strings.HasPrefix(rest, "+")
-}
-
-// split returns the numbers that lead a version, and what follows them.
-func split(version string) (numbers []int, rest string) {
-	version = strings.TrimPrefix(version, "v")
-	lead := strings.TrimRight(version[:len(version)-len(strings.TrimLeft(version, "0123456789."))], ".")
-	for part := range strings.SplitSeq(lead, ".") {
-		number, _ := strconv.Atoi(part)
-		numbers = append(numbers, number)
-	}
-	return numbers, version[len(lead):]
-}
-
-func trimZeros(numbers []int) []int {
-	for len(numbers) > 0 && numbers[len(numbers)-1] == 0 {
-		numbers = numbers[:len(numbers)-1]
-	}
-	return numbers
 }

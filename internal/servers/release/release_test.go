@@ -2,7 +2,6 @@ package release
 
 import (
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -19,14 +18,12 @@ func TestSpecifiers(t *testing.T) {
 	}
 }
 
-func FuzzAnIndexPageGivesOnlyVersionsThatItNames(f *testing.F) {
-	f.Add(`<a href="x">demo-1.0.tar.gz</a>`, ">=1")
-	f.Add(`{"files":[{"filename":"demo-2.0-py3-none-any.whl"}]}`, "~=2")
-	f.Fuzz(func(t *testing.T, page, specifier string) {
-		for _, file := range filesOn([]byte(page)) {
-			if version := versionOf(file, "demo"); satisfies(version, specifier) && !strings.Contains(file, version) {
-				t.Errorf("%q gives %q", file, version)
-			}
+func FuzzASpecifierAllowsNoMoreThanItsFirstClause(f *testing.F) {
+	f.Add("1.0", ">=1", "<2")
+	f.Add("2.0.post1", "~=2.0", "!=2.*")
+	f.Fuzz(func(t *testing.T, version, first, second string) {
+		if _, rest := split(version); !isPrerelease(rest) && satisfies(version, first+","+second) && !satisfies(version, first) {
+			t.Errorf("%q passes %q with %q, but not alone", version, first, second)
 		}
 	})
 }
