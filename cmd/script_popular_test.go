@@ -1,0 +1,18 @@
+package cmd
+
+import (
+	"strings"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"clinectl/internal/testutil"
+)
+
+func init() { scriptCommands["popular"] = namePopular }
+
+// namePopular sets a variable, such as $PLAYWRIGHT, to the script of each pinned popular server.
+func namePopular(ts *testscript.TestScript, _ bool, _ []string) {
+	for _, server := range testutil.Popular(scriptTest(ts)) {
+		ts.Setenv(strings.ToUpper(server.Name), server.Args[0])
+	}
+}
