@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"clinectl/config"
@@ -43,8 +44,8 @@ func (w *Wizard) begin(ctx context.Context) error {
 	case given.Command != "" || given.URL != "":
 		return w.adoptTyped(ctx, given, false)
 	}
-	menu, sources := ui.Menu{Title: "Add an MCP server to Cline",
-		Help: "Nothing is saved until you have seen it work and said yes."}, w.sources()
+	menu := ui.Menu{Title: "Add an MCP server to Cline", Help: "Nothing is saved until you have seen it work and said yes."}
+	sources := w.sources()
 	if given.Name != "" {
 		menu.Title = "Add " + given.Name + " to Cline"
 	}
@@ -104,7 +105,8 @@ func (w *Wizard) fromSnippet(ctx context.Context) error {
 		Title: "Paste the server's settings", Back: true,
 		Help: "The JSON or TOML for any client, or one command line.",
 		Check: func(text string) (err error) {
-			if line, ok := importer.SoleLine(text); ok && !strings.Contains(line, "mcp_servers") {
+			line, sole := importer.SoleLine(text)
+			if sole && !strings.Contains(line, "mcp_servers") && !importer.IsJSONInstallLine(strings.Fields(strings.TrimPrefix(line, "$ "))) {
 				typed, err = w.withTarget(line, config.Stdio, strings.NewReplacer())
 				return err
 			}
@@ -178,7 +180,7 @@ func (w *Wizard) search(ctx context.Context, query string) error {
 		choices = append(choices, choice{listing.ID, detail, func(ctx context.Context) error { return w.adoptListing(ctx, listing, true) }})
 	}
 	if len(choices) == 0 {
-		w.Err.Line("No server that clinectl can install matches %s. Try fewer words.", fmt.Sprintf("%q", query))
+		w.Err.Line("No server that clinectl can install matches %s. Try fewer words.", strconv.Quote(query))
 		return ui.ErrBack
 	}
 	return w.choose(ctx, ui.Menu{Title: fmt.Sprintf("%s for %q", diag.Count(len(choices), "server"), query), Back: true}, choices)
@@ -217,6 +219,10 @@ func (w *Wizard) adopt(ctx context.Context, d draft.Draft, back bool) error {
 	w.Plan.Hidden = slices.Concat(w.Plan.Hidden, d.Secrets(given.Env))
 	d = catalog.Customize(d, given)
 	d.Server.AutoApprove, d.Server.Disabled = given.AutoApprove, false
+	w.Plan.Login, w.Plan.LoginFor = d.Login, d.Server
+	if _, secret := d.Login.ClientCredentials(); secret != "" {
+		w.Plan.Hidden = append(w.Plan.Hidden, secret)
+	}
 	w.Err.Findings(d.Findings)
 	return w.complete(ctx, d, back)
 }

@@ -15,6 +15,8 @@ import (
 	"clinectl/internal/ui"
 )
 
+var errSnippet = errors.New("this is a snippet: go back, and choose to paste one")
+
 // askTarget asks for a command or a URL, and returns the plan's server with it. Either question takes a URL.
 func (w *Wizard) askTarget(ctx context.Context, kind config.Transport) (server config.Server, err error) {
 	question := ui.Question{Title: "URL", Help: "Such as https://example.com/mcp", Back: true}
@@ -27,7 +29,7 @@ func (w *Wizard) askTarget(ctx context.Context, kind config.Transport) (server c
 	}
 	question.Check = func(text string) (err error) {
 		if strings.HasPrefix(text, "{") || strings.Contains(text, `"mcpServers"`) {
-			return errors.New("this is a snippet: go back, and choose to paste one")
+			return errSnippet
 		}
 		server, err = w.withTarget(text, kind, restore)
 		return err
@@ -94,11 +96,11 @@ func (w *Wizard) setCommand(server *config.Server, line string, restore *strings
 	for i, word := range words {
 		words[i] = servers.ExpandHome(w.Env, restore.Replace(word))
 	}
-	if importer.IsInstallLine(words) {
-		found, err := importer.ReadInstallLine(words)
-		found.Name, found.Timeout = server.Name, server.Timeout
-		*server = found
-		return err
+	switch {
+	case importer.IsInstallLine(words):
+		return setInstallLine(server, words)
+	case importer.IsJSONInstallLine(words):
+		return errSnippet
 	}
 	server.SetCommand("", nil)
 	for ; len(words) > 0; words = words[1:] {
@@ -119,4 +121,22 @@ func (w *Wizard) setCommand(server *config.Server, line string, restore *strings
 		return fmt.Errorf("%s is not a program on your PATH", redact.Text(server.Command))
 	}
 	return nil
+}
+
+// setInstallLine gives the server what another client's install line says, and keeps what the line leaves open.
+func setInstallLine(server *config.Server, words []string) error {
+	found, err := importer.ReadInstallLine(words)
+	if found.URL != "" {
+		server.SetURL(found.URL)
+	} else {
+		server.SetCommand(found.Command, found.Args)
+	}
+	server.Name, server.Type = cmp.Or(server.Name, found.Name), found.Type
+	for name, value := range found.Env {
+		server.SetEnv(name, value)
+	}
+	for name, value := range found.Headers {
+		server.SetHeader(name, value)
+	}
+	return err
 }

@@ -25,6 +25,9 @@ type Plan struct {
 	Server  config.Server
 	Guessed bool // the transport comes from the URL alone
 
+	Login    config.Login  // the OAuth client that came with somebody else's entry
+	LoginFor config.Server // that entry, since the client must not follow a change of origin
+
 	Hidden  redact.Known    // what was typed as a credential, whatever it looks like
 	Checked servers.Checked // what starting the server showed
 	Cures   []servers.Edit  // those that the person took after the start
@@ -111,6 +114,9 @@ func (w *Wizard) converse(ctx context.Context) error {
 func (w *Wizard) request() servers.Request {
 	request := w.road.NewRequest(w.Plan.SaveOptions)
 	put := servers.Put(w.Plan.Server)
+	if w.Plan.LoginFor.SharesLogin(w.Plan.Server) {
+		put = put.WithLogin(w.Plan.Login)
+	}
 	if started := w.Plan.Checked.Probe; started != nil {
 		put = put.Seen(started.Listing)
 	}

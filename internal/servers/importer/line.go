@@ -37,13 +37,18 @@ func IsInstallLine(words []string) bool {
 	return len(words) > 2 && words[1] == "mcp" && (words[2] == "add" || words[2] == "install")
 }
 
+// IsJSONInstallLine recognises "claude mcp add-json", which Parse reads.
+func IsJSONInstallLine(words []string) bool {
+	return len(words) > 2 && words[1] == "mcp" && words[2] == "add-json"
+}
+
 // namedEntry turns "claude mcp add-json NAME JSON" into a file of that one server.
 func namedEntry(words []string) ([]byte, bool) {
 	at := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "{") })
-	if at < 4 || words[1] != "mcp" || words[2] != "add-json" {
+	if at < 4 || !IsJSONInstallLine(words) {
 		return nil, false
 	}
-	data, err := json.Marshal(map[string]any{"mcpServers": map[string]json.RawMessage{words[at-1]: json.RawMessage(words[at])}})
+	data, err := json.Marshal(map[string]map[string]json.RawMessage{config.ServersKey: {words[at-1]: json.RawMessage(words[at])}})
 	return data, err == nil
 }
 
