@@ -185,7 +185,7 @@ func (l *linter) checkEntry(entry Entry) {
 		return
 	}
 	e := l.entry(entry)
-	e.checkSchema(e.cure)
+	e.checkSchema(e.advise)
 	e.checkMeaning()
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // checkSchema reports each fault of the entry once, with all the hosts that share it.
-func (e entryLinter) checkSchema(cure func(Fault) (diag.Rule, string, []diag.Edit)) {
+func (e entryLinter) checkSchema(advise func(Fault) (diag.Rule, string, []diag.Edit)) {
 	var faults []Fault
 	var hosts []host.Set
 	for _, h := range host.All {
@@ -25,7 +25,7 @@ func (e entryLinter) checkSchema(cure func(Fault) (diag.Rule, string, []diag.Edi
 		}
 	}
 	for i, fault := range faults {
-		rule, hint, fix := cure(fault)
+		rule, hint, fix := advise(fault)
 		e.refuse(e.problem(rule, hosts[i], fault.At, fault.Message, hint, fix...))
 	}
 }
@@ -41,22 +41,22 @@ func (e entryLinter) faults(h host.Host) []Fault {
 	return faults
 }
 
-// cure returns a fault's rule, its next step, and the repair if the meaning is certain.
-func (e entryLinter) cure(fault Fault) (rule diag.Rule, hint string, fix []diag.Edit) {
+// advise returns a fault's rule, its next step, and the repair if the meaning is certain.
+func (e entryLinter) advise(fault Fault) (rule diag.Rule, hint string, fix []diag.Edit) {
 	switch fault.Field {
 	case "":
 		return ruleInvalidEntry, `give it a "command" or a "url", or take it out with: ` + e.command("remove"), nil
 	case "transport":
 		return ruleNested, `move the fields of "transport" up into the entry`, e.flatten()
 	case "type", "transportType":
-		hint, fix = e.cureTransport(fault)
+		hint, fix = e.adviseOnTransport(fault)
 		return ruleInvalidTransport, hint, fix
 	}
-	hint, fix = e.cureField(fault)
+	hint, fix = e.adviseOnField(fault)
 	return ruleInvalidField, hint, fix
 }
 
-func (e entryLinter) cureTransport(fault Fault) (hint string, fix []diag.Edit) {
+func (e entryLinter) adviseOnTransport(fault Fault) (hint string, fix []diag.Edit) {
 	const choices = `write "type": "stdio" with a "command", or "streamableHttp" or "sse" with a "url"`
 	value := fault.At
 	transport, known := ParseTransport(value.Str)
@@ -98,7 +98,7 @@ func (e entryLinter) retireTransportType() []diag.Edit {
 	return append(replace(memberOf(e.fields, value).Key, `"type"`), replace(value, Raw(transport))...)
 }
 
-func (e entryLinter) cureField(fault Fault) (hint string, fix []diag.Edit) {
+func (e entryLinter) adviseOnField(fault Fault) (hint string, fix []diag.Edit) {
 	value := fault.At
 	field, _, isItem := strings.Cut(fault.Field, ".")
 	parent := parentOf(e.Value, value)
@@ -118,7 +118,7 @@ func (e entryLinter) cureField(fault Fault) (hint string, fix []diag.Edit) {
 	case isItem:
 		return "write it as one string", nil
 	}
-	return e.cureValue(field, value)
+	return e.adviseOnValue(field, value)
 }
 
 // canCut reports whether a null can go without leaving a gap.
@@ -139,7 +139,7 @@ func (e entryLinter) canCut(field string, parent, value gjson.Result) bool {
 	return true
 }
 
-func (e entryLinter) cureValue(field string, value gjson.Result) (hint string, fix []diag.Edit) {
+func (e entryLinter) adviseOnValue(field string, value gjson.Result) (hint string, fix []diag.Edit) {
 	switch field {
 	case "disabled", "remoteConfigured":
 		if word := strings.ToLower(value.Str); word == "true" || word == "false" {

@@ -12,9 +12,9 @@ import (
 	"clinectl/internal/servers/wrap"
 )
 
-// Command returns the mcp add line that does what the plan does, with credentials masked.
-func (p Plan) Command() string {
-	server := p.masked()
+// Command returns the mcp add line that does the same, with credentials masked.
+func (a answers) Command() string {
+	server := a.masked()
 	words := []string{"clinectl", "mcp", "add", server.Name}
 	add := func(wanted bool, flag ...string) {
 		if wanted {
@@ -34,14 +34,14 @@ func (p Plan) Command() string {
 	}
 	add(server.Cwd != "", "--cwd", server.Cwd)
 	add(server.Timeout != 0 && server.Timeout != host.DefaultTimeout, "--timeout", strconv.FormatFloat(server.Timeout, 'f', -1, 64))
-	add(p.Scope == servers.Project, "--project")
-	add(p.Scope == servers.Local, "--scope", "local")
-	add(p.Force, "--force")
-	add(p.NoVerify, "--no-verify")
+	add(a.Scope == servers.Project, "--project")
+	add(a.Scope == servers.Local, "--scope", "local")
+	add(a.Force, "--force")
+	add(a.NoVerify, "--no-verify")
 	add(server.Type == config.Stdio, append([]string{"--", server.Command}, server.Args...)...)
 	line := diag.Shell(words...)
-	if len(p.Deny) > 0 {
-		line += "; " + diag.Shell(append([]string{"clinectl", "mcp", "wrap", server.Name}, wrap.Options{DenyTools: p.Deny}.Flags()...)...)
+	if len(a.Deny) > 0 {
+		line += "; " + diag.Shell(append([]string{"clinectl", "mcp", "wrap", server.Name}, wrap.Options{DenyTools: a.Deny}.Flags()...)...)
 	}
 	return line
 }

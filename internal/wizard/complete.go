@@ -14,19 +14,19 @@ import (
 	"clinectl/internal/ui"
 )
 
-// complete asks for a draft's name and blanks, and puts the server in the plan. Back says whether there is a step to go back to.
-func (w *Wizard) complete(ctx context.Context, d draft.Draft, back bool) error {
-	named := w.Plan.Server.Name != ""
-	w.Plan.Server = d.Server
-	if err := w.settleName(ctx, named, back); err != nil {
+// complete asks for a draft's name and blanks, and puts the server among the answers. Back says whether there is a step to go back to.
+func (w *wizard) complete(ctx context.Context, d draft.Draft, back bool) error {
+	named := w.answers.Server.Name != ""
+	w.answers.Server = d.Server
+	if err := w.askName(ctx, named, back); err != nil {
 		return err
 	}
-	d.Server.Name = w.Plan.Server.Name
+	d.Server.Name = w.answers.Server.Name
 	return w.fill(ctx, w.referToSecrets(d), back)
 }
 
-// fill asks for a draft's blanks, and puts the server in the plan.
-func (w *Wizard) fill(ctx context.Context, d draft.Draft, back bool) error {
+// fill asks for a draft's blanks, and puts the server among the answers.
+func (w *wizard) fill(ctx context.Context, d draft.Draft, back bool) error {
 	inputs, err := w.chooseInputs(ctx, d.Inputs, back)
 	if err != nil {
 		return err
@@ -41,13 +41,13 @@ func (w *Wizard) fill(ctx context.Context, d draft.Draft, back bool) error {
 			values[in.ID] = value
 		}
 	}
-	w.Plan.Server, w.Plan.Hidden = d.Fill(values), slices.Concat(w.Plan.Hidden, d.Secrets(values))
+	w.answers.Server, w.answers.Hidden = d.Fill(values), slices.Concat(w.answers.Hidden, d.Secrets(values))
 	return nil
 }
 
-// settleName gets a name that is free, or consent to replace the server that has it. A given name is asked for only if it is taken.
-func (w *Wizard) settleName(ctx context.Context, given, back bool) (err error) {
-	name := w.Plan.Server.Name
+// askName gets a name that is free, or consent to replace the server that has it. A given name is asked for only if it is taken.
+func (w *wizard) askName(ctx context.Context, given, back bool) (err error) {
+	name := w.answers.Server.Name
 	if !given && host.HashesEveryTool(name) {
 		name = draft.PlainName(name)
 	}
@@ -68,17 +68,17 @@ func (w *Wizard) settleName(ctx context.Context, given, back bool) (err error) {
 			return err
 		}
 		if usable {
-			w.Plan.Server.Name, w.Plan.Force = name, w.given.Force || name == w.replaces
+			w.answers.Server.Name, w.answers.Force = name, w.given.Force || name == w.replaces
 			return nil
 		}
 	}
 }
 
-func (w *Wizard) mayUse(name string) bool {
+func (w *wizard) mayUse(name string) bool {
 	return w.given.Force || name == w.replaces || !slices.Contains(w.taken, name)
 }
 
-func (w *Wizard) freeName(name string) string {
+func (w *wizard) freeName(name string) string {
 	free := name
 	for n := 2; !w.mayUse(free); n++ {
 		free = fmt.Sprintf("%s-%d", name, n)
@@ -87,7 +87,7 @@ func (w *Wizard) freeName(name string) string {
 }
 
 // chooseInputs returns the required inputs, and those of the others that the person wants to set.
-func (w *Wizard) chooseInputs(ctx context.Context, inputs []draft.Input, back bool) ([]draft.Input, error) {
+func (w *wizard) chooseInputs(ctx context.Context, inputs []draft.Input, back bool) ([]draft.Input, error) {
 	var chosen, optional []draft.Input
 	menu := ui.Menu{Title: "Set any of these optional values?", Back: back}
 	for _, in := range inputs {
@@ -107,7 +107,7 @@ func (w *Wizard) chooseInputs(ctx context.Context, inputs []draft.Input, back bo
 	return chosen, err
 }
 
-func (w *Wizard) askInput(ctx context.Context, in draft.Input, back bool) (string, error) {
+func (w *wizard) askInput(ctx context.Context, in draft.Input, back bool) (string, error) {
 	if len(in.Choices) > 0 {
 		choices := slices.Clone(in.Choices)
 		if i := slices.Index(choices, in.Default); i > 0 {

@@ -34,7 +34,7 @@ func pairsOf(server config.Server) pairs {
 	}, (*config.Server).SetEnv}
 }
 
-func (w *Wizard) pairEdits(masked config.Server) []choice {
+func (w *wizard) pairEdits(masked config.Server) []choice {
 	pairs := pairsOf(masked)
 	var edits []choice
 	for _, name := range slices.Sorted(maps.Keys(pairs.values)) {
@@ -43,8 +43,8 @@ func (w *Wizard) pairEdits(masked config.Server) []choice {
 	return append(edits, choice{"Add a " + pairs.noun, "such as " + pairs.example, w.addPair})
 }
 
-func (w *Wizard) addPair(ctx context.Context) error {
-	pairs := pairsOf(w.Plan.Server)
+func (w *wizard) addPair(ctx context.Context) error {
+	pairs := pairsOf(w.answers.Server)
 	name, err := w.Input(ctx, ui.Question{
 		Title: "Name of the " + pairs.noun, Help: "Such as " + pairs.example + ". Its value comes next.", Back: true,
 		Check: func(name string) error {
@@ -60,15 +60,15 @@ func (w *Wizard) addPair(ctx context.Context) error {
 	return w.editPair(ctx, name)
 }
 
-func (w *Wizard) editPair(ctx context.Context, name string) error {
-	pairs := pairsOf(w.Plan.Server)
+func (w *wizard) editPair(ctx context.Context, name string) error {
+	pairs := pairsOf(w.answers.Server)
 	old, exists := pairs.values[name]
 	// The way to change a secret that was just typed is to type it again.
 	if names := wrap.SecretNames(config.Server{Args: []string{old}}); len(names) == 1 && w.secrets.Values[names[0]] != "" {
 		return w.askSecret(ctx, names[0])
 	}
 	question := ui.Question{Title: "Value of " + name, Back: true, Hidden: redact.IsSecretName(name) ||
-		pairsOf(w.Plan.masked()).values[name] != old}
+		pairsOf(w.answers.masked()).values[name] != old}
 	var help []string
 	if strings.EqualFold(name, "Authorization") {
 		help = append(help, "Most servers want Bearer, a space, then the token.")
@@ -88,12 +88,12 @@ func (w *Wizard) editPair(ctx context.Context, name string) error {
 	case value == clearWord:
 		delete(pairs.values, name)
 	case question.Hidden:
-		pairs.set(&w.Plan.Server, name, value)
+		pairs.set(&w.answers.Server, name, value)
 		if _, credential := redact.SplitScheme(value); !strings.Contains(credential, "${") {
-			w.Plan.Hidden = append(w.Plan.Hidden, credential)
+			w.answers.Hidden = append(w.answers.Hidden, credential)
 		}
 	default:
-		pairs.set(&w.Plan.Server, name, servers.ExpandHome(w.Env, value))
+		pairs.set(&w.answers.Server, name, servers.ExpandHome(w.Env, value))
 	}
 	return err
 }

@@ -19,12 +19,12 @@ import (
 const clearWord = "-"
 
 // review lets the person change any part of the server, until they choose to go on. Nothing runs before that.
-func (w *Wizard) review(ctx context.Context, failed bool) error {
+func (w *wizard) review(ctx context.Context, failed bool) error {
 	w.showIfChanged()
 	for done := false; !done; {
 		goOn := func(noVerify bool) func(context.Context) error {
 			return func(context.Context) error {
-				done, w.Plan.NoVerify = true, noVerify
+				done, w.answers.NoVerify = true, noVerify
 				return nil
 			}
 		}
@@ -34,11 +34,11 @@ func (w *Wizard) review(ctx context.Context, failed bool) error {
 			menu.Title, first.label = "Change something, then try again", "Try again"
 		case w.given.NoVerify:
 			first.label = "Go on without checking it"
-		case w.Plan.Server.Type != config.Stdio:
+		case w.answers.Server.Type != config.Stdio:
 			first.label = "Connect and check it"
 		}
 		choices := append([]choice{first}, w.edits()...)
-		if failed && w.Plan.Checked.Refused {
+		if failed && w.answers.Checked.Refused {
 			choices = append(choices, choice{"Save it unchecked", "Cline will not get its tools as it is", goOn(true)})
 		}
 		if err := w.choose(ctx, menu, choices); err != nil && !errors.Is(err, ui.ErrBack) {
@@ -50,22 +50,22 @@ func (w *Wizard) review(ctx context.Context, failed bool) error {
 }
 
 // showIfChanged prints in full what the menu may have to cut short.
-func (w *Wizard) showIfChanged() {
-	if !w.shown.SameLaunch(w.Plan.Server) {
-		w.road.Person.Show(w.road.Review(w.Plan.Server, w.Plan.Hidden))
-		w.shown = w.Plan.Server.Clone()
+func (w *wizard) showIfChanged() {
+	if !w.shown.SameLaunch(w.answers.Server) {
+		w.road.Person.Show(w.road.Review(w.answers.Server, w.answers.Hidden))
+		w.shown = w.answers.Server.Clone()
 	}
 }
 
-func (w *Wizard) edits() []choice {
-	server := w.Plan.masked()
+func (w *wizard) edits() []choice {
+	server := w.answers.masked()
 	var edits []choice
 	if server.Type == config.Stdio {
 		edits = append([]choice{{"Command", server.Target(), w.editTarget}}, w.pairEdits(server)...)
 		edits = append(edits, choice{"Working folder", cmp.Or(w.Env.Short(server.Cwd), "not set"), w.editFolder})
 	} else {
 		transport := string(server.Type)
-		if w.Plan.Guessed && !w.given.NoVerify {
+		if w.answers.Guessed && !w.given.NoVerify {
 			transport = "found out when connecting"
 		}
 		edits = append([]choice{{"URL", server.URL, w.editTarget}}, w.pairEdits(server)...)
@@ -73,36 +73,36 @@ func (w *Wizard) edits() []choice {
 	}
 	edits = append(edits,
 		choice{"Timeout", w.timeout() + " seconds", w.editTimeout},
-		choice{"Name", server.Name, func(ctx context.Context) error { return w.settleName(ctx, false, true) }})
+		choice{"Name", server.Name, func(ctx context.Context) error { return w.askName(ctx, false, true) }})
 	if _, inProject := w.Env.ProjectRoot(); inProject {
-		whose := map[servers.Scope]string{servers.Project: "the project", servers.Local: "only me, in this project"}[w.Plan.Scope]
+		whose := map[servers.Scope]string{servers.Project: "the project", servers.Local: "only me, in this project"}[w.answers.Scope]
 		edits = append(edits, choice{"Saved for", cmp.Or(whose, "only me"), w.editScope})
 	}
 	return edits
 }
 
-func (w *Wizard) editTarget(ctx context.Context) error {
-	old := w.Plan.Server
+func (w *wizard) editTarget(ctx context.Context) error {
+	old := w.answers.Server
 	server, err := w.askTarget(ctx, old.Type)
 	if err != nil {
 		return err
 	}
-	if server.URL != "" && old.URL != "" && !w.Plan.Guessed {
+	if server.URL != "" && old.URL != "" && !w.answers.Guessed {
 		server.Type = old.Type
 	} else {
-		w.Plan.Guessed = server.URL != ""
+		w.answers.Guessed = server.URL != ""
 	}
 	d := draft.Draft{Server: server}
-	if !HasPlaceholders(old) { // those were left on purpose
+	if !hasPlaceholders(old) { // those were left on purpose
 		d.FindPlaceholders()
 	}
 	return w.fill(ctx, d, true)
 }
 
-func (w *Wizard) editFolder(ctx context.Context) error {
+func (w *wizard) editFolder(ctx context.Context) error {
 	folder, err := w.Input(ctx, ui.Question{
 		Title: "Working folder", Help: "Where Cline starts the command; " + clearWord + " leaves that to Cline.",
-		Preset: cmp.Or(w.Plan.Server.Cwd, w.Env.Dir), Back: true,
+		Preset: cmp.Or(w.answers.Server.Cwd, w.Env.Dir), Back: true,
 		Check: func(folder string) error {
 			if info, err := os.Stat(w.Env.Abs(servers.ExpandHome(w.Env, folder))); folder != clearWord && (err != nil || !info.IsDir()) {
 				return fmt.Errorf("there is no folder %s", folder)
@@ -113,18 +113,18 @@ func (w *Wizard) editFolder(ctx context.Context) error {
 	switch {
 	case err != nil:
 	case folder == clearWord || folder == "":
-		w.Plan.Server.Cwd = ""
+		w.answers.Server.Cwd = ""
 	default:
-		w.Plan.Server.Cwd = w.Env.Abs(servers.ExpandHome(w.Env, folder))
+		w.answers.Server.Cwd = w.Env.Abs(servers.ExpandHome(w.Env, folder))
 	}
 	return err
 }
 
-func (w *Wizard) timeout() string {
-	return strconv.FormatFloat(cmp.Or(w.Plan.Server.Timeout, host.DefaultTimeout), 'f', -1, 64)
+func (w *wizard) timeout() string {
+	return strconv.FormatFloat(cmp.Or(w.answers.Server.Timeout, host.DefaultTimeout), 'f', -1, 64)
 }
 
-func (w *Wizard) editTimeout(ctx context.Context) error {
+func (w *wizard) editTimeout(ctx context.Context) error {
 	var seconds float64
 	_, err := w.Input(ctx, ui.Question{
 		Title: "Timeout in seconds", Help: "How long Cline waits for the server to start, and for each call.",
@@ -135,33 +135,33 @@ func (w *Wizard) editTimeout(ctx context.Context) error {
 		},
 	})
 	if err == nil {
-		w.Plan.Server.Timeout = seconds
+		w.answers.Server.Timeout = seconds
 	}
 	return err
 }
 
-func (w *Wizard) editTransport(ctx context.Context) error {
+func (w *wizard) editTransport(ctx context.Context) error {
 	use := func(transport config.Transport, guessed bool) func(context.Context) error {
 		return func(context.Context) error {
-			w.Plan.Server.Type, w.Plan.Guessed = transport, guessed
+			w.answers.Server.Type, w.answers.Guessed = transport, guessed
 			return nil
 		}
 	}
 	return w.choose(ctx, ui.Menu{Title: "Which transport does the server speak?", Back: true}, []choice{
-		{"Find out", "", use(config.GuessTransport(w.Plan.Server.URL), true)},
+		{"Find out", "", use(config.GuessTransport(w.answers.Server.URL), true)},
 		{"Streamable HTTP", "the current one", use(config.StreamableHTTP, false)},
 		{"SSE", "the older one", use(config.SSE, false)},
 	})
 }
 
-func (w *Wizard) editScope(ctx context.Context) error {
+func (w *wizard) editScope(ctx context.Context) error {
 	chosen, err := w.Select(ctx, ui.Menu{Title: "Who gets this server?", Back: true, Options: []ui.Option{
 		{Label: "Only me", Detail: "in Cline's own settings"},
 		{Label: "The project", Detail: "also in .cline/mcp.json, to commit; credentials stay out"},
 		{Label: "Only me, in this project", Detail: "nothing goes into the repository"},
 	}})
 	if err == nil {
-		w.Plan.Scope = []servers.Scope{servers.User, servers.Project, servers.Local}[chosen]
+		w.answers.Scope = []servers.Scope{servers.User, servers.Project, servers.Local}[chosen]
 	}
 	return err
 }

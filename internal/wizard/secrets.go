@@ -13,9 +13,9 @@ import (
 )
 
 // referToSecrets makes each --secret key refer to a secret.
-func (w *Wizard) referToSecrets(d draft.Draft) draft.Draft {
+func (w *wizard) referToSecrets(d draft.Draft) draft.Draft {
 	references := map[string]string{}
-	for _, key := range w.Plan.SecretKeys {
+	for _, key := range w.answers.SecretKeys {
 		name := w.secrets.Name(d.Server.Name, key, "")
 		references[key] = secrets.Reference(name)
 		w.secrets.Put(name, "") // asked for later, even if one is stored
@@ -24,8 +24,8 @@ func (w *Wizard) referToSecrets(d draft.Draft) draft.Draft {
 }
 
 // askSecrets gets a value for each secret that --secret names, or that the server refers to and that has none.
-func (w *Wizard) askSecrets(ctx context.Context) error {
-	names := wrap.SecretNames(w.Plan.Server)
+func (w *wizard) askSecrets(ctx context.Context) error {
+	names := wrap.SecretNames(w.answers.Server)
 	w.secrets.Keep(names)
 	missing, err := w.secrets.Missing(names...)
 	for _, name := range names {
@@ -36,26 +36,26 @@ func (w *Wizard) askSecrets(ctx context.Context) error {
 	return err
 }
 
-func (w *Wizard) askSecret(ctx context.Context, name string) error {
+func (w *wizard) askSecret(ctx context.Context, name string) error {
 	value, err := w.Input(ctx, ui.Question{
 		Title: "Value of the secret " + name, Help: "It is stored only when you save the server.",
 		Hidden: true, Check: ui.Required, Back: true,
 	})
 	if err == nil {
 		w.secrets.Put(name, value)
-		w.Plan.Hidden = append(w.Plan.Hidden, value)
+		w.answers.Hidden = append(w.answers.Hidden, value)
 	}
 	return err
 }
 
 // offerSecretStore offers to keep the server's credentials out of the settings file. A project's file never gets them.
-func (w *Wizard) offerSecretStore(ctx context.Context) error {
+func (w *wizard) offerSecretStore(ctx context.Context) error {
 	// A value that was typed for the store filled no blank, so where it also stands in the entry, it is another word.
-	inEntry := slices.Clone(w.Plan.Hidden)
+	inEntry := slices.Clone(w.answers.Hidden)
 	for _, value := range w.secrets.Values {
 		inEntry = slices.DeleteFunc(inEntry, func(hidden string) bool { return hidden == value })
 	}
-	server, referred := w.secrets.Extract(ctx, w.Plan.Server, inEntry), wrap.SecretNames(w.Plan.Server)
+	server, referred := w.secrets.Extract(ctx, w.answers.Server, inEntry), wrap.SecretNames(w.answers.Server)
 	var keys []string
 	for _, name := range wrap.SecretNames(server) {
 		if key := name[strings.LastIndex(name, ".")+1:]; key == secrets.UnnamedKey && !slices.Contains(referred, name) {
@@ -65,13 +65,13 @@ func (w *Wizard) offerSecretStore(ctx context.Context) error {
 		}
 	}
 	move := func(context.Context) error {
-		w.Plan.Server = server
+		w.answers.Server = server
 		return nil
 	}
 	switch {
-	case w.Plan.Scope == servers.Project:
+	case w.answers.Scope == servers.Project:
 		return move(ctx)
-	case len(keys) == 0, w.Plan.Checked.Probe != nil && w.Plan.Checked.Probe.Login: // Cline logs in only to a server that it dials itself
+	case len(keys) == 0, w.answers.Checked.Probe != nil && w.answers.Checked.Probe.Login: // Cline logs in only to a server that it dials itself
 		return nil
 	}
 	return w.choose(ctx, ui.Menu{

@@ -24,7 +24,7 @@ type choice struct {
 }
 
 // choose shows a menu of choices and runs the chosen one.
-func (w *Wizard) choose(ctx context.Context, menu ui.Menu, choices []choice) error {
+func (w *wizard) choose(ctx context.Context, menu ui.Menu, choices []choice) error {
 	for _, c := range choices {
 		menu.Options = append(menu.Options, ui.Option{Label: c.label, Detail: c.detail})
 	}
@@ -35,9 +35,9 @@ func (w *Wizard) choose(ctx context.Context, menu ui.Menu, choices []choice) err
 	return choices[chosen].run(ctx)
 }
 
-// begin leaves a whole server with a name in the plan.
-func (w *Wizard) begin(ctx context.Context) error {
-	given := w.Plan.Server
+// begin leaves a whole server with a name among the answers.
+func (w *wizard) begin(ctx context.Context) error {
+	given := w.answers.Server
 	switch {
 	case w.given.From != "":
 		return w.fromID(ctx)
@@ -49,14 +49,14 @@ func (w *Wizard) begin(ctx context.Context) error {
 	if given.Name != "" {
 		menu.Title = "Add " + given.Name + " to Cline"
 	}
-	for start := w.Plan; ; w.Plan = start {
+	for start := w.answers; ; w.answers = start {
 		if err := w.choose(ctx, menu, sources); !errors.Is(err, ui.ErrBack) && !w.explain(err) {
 			return err
 		}
 	}
 }
 
-func (w *Wizard) sources() []choice {
+func (w *wizard) sources() []choice {
 	sources := []choice{
 		{"Run a command", "such as npx, uvx or docker", w.fromCommand},
 		{"Connect to a URL", "a server that is already running", w.fromURL},
@@ -77,11 +77,11 @@ func (w *Wizard) sources() []choice {
 	})
 }
 
-func (w *Wizard) fromCommand(ctx context.Context) error { return w.fromTarget(ctx, config.Stdio) }
+func (w *wizard) fromCommand(ctx context.Context) error { return w.fromTarget(ctx, config.Stdio) }
 
-func (w *Wizard) fromURL(ctx context.Context) error { return w.fromTarget(ctx, config.StreamableHTTP) }
+func (w *wizard) fromURL(ctx context.Context) error { return w.fromTarget(ctx, config.StreamableHTTP) }
 
-func (w *Wizard) fromTarget(ctx context.Context, kind config.Transport) error {
+func (w *wizard) fromTarget(ctx context.Context, kind config.Transport) error {
 	server, err := w.askTarget(ctx, kind)
 	if err != nil {
 		return err
@@ -90,15 +90,15 @@ func (w *Wizard) fromTarget(ctx context.Context, kind config.Transport) error {
 }
 
 // adoptTarget starts from a command or URL that was asked for. Only --transport says what a URL speaks.
-func (w *Wizard) adoptTarget(ctx context.Context, server config.Server) error {
-	given := w.Plan.Server.Type
-	if w.Plan.Guessed = server.URL != ""; w.Plan.Guessed && given != "" && given != config.Stdio {
-		server.Type, w.Plan.Guessed = given, false
+func (w *wizard) adoptTarget(ctx context.Context, server config.Server) error {
+	given := w.answers.Server.Type
+	if w.answers.Guessed = server.URL != ""; w.answers.Guessed && given != "" && given != config.Stdio {
+		server.Type, w.answers.Guessed = given, false
 	}
 	return w.adoptTyped(ctx, server, true)
 }
 
-func (w *Wizard) fromSnippet(ctx context.Context) error {
+func (w *wizard) fromSnippet(ctx context.Context) error {
 	var found importer.Import
 	var typed config.Server
 	_, err := w.Paste(ctx, ui.Question{
@@ -134,7 +134,7 @@ func (w *Wizard) fromSnippet(ctx context.Context) error {
 	return w.chooseServer(ctx, servers)
 }
 
-func (w *Wizard) serverChoices(found importer.Import, origin string) []choice {
+func (w *wizard) serverChoices(found importer.Import, origin string) []choice {
 	choices := make([]choice, len(found.Servers))
 	for i, d := range found.Servers {
 		choices[i] = choice{d.Server.Name, origin + d.Fill(nil).Masked().Target(), func(ctx context.Context) error {
@@ -144,12 +144,12 @@ func (w *Wizard) serverChoices(found importer.Import, origin string) []choice {
 	return choices
 }
 
-func (w *Wizard) chooseServer(ctx context.Context, servers []choice) error {
+func (w *wizard) chooseServer(ctx context.Context, servers []choice) error {
 	return w.choose(ctx, ui.Menu{Title: "Which server?", Help: "To take them all, use: clinectl mcp import", Back: true}, servers)
 }
 
-func (w *Wizard) fromSearch(ctx context.Context) error {
-	question := ui.Question{Title: "Search for", Help: "A product or a job, such as postgres or browser.", Preset: w.Plan.Server.Name,
+func (w *wizard) fromSearch(ctx context.Context) error {
+	question := ui.Question{Title: "Search for", Help: "A product or a job, such as postgres or browser.", Preset: w.answers.Server.Name,
 		Check: ui.Required, Back: true}
 	for {
 		query, err := w.Input(ctx, question)
@@ -163,7 +163,7 @@ func (w *Wizard) fromSearch(ctx context.Context) error {
 	}
 }
 
-func (w *Wizard) search(ctx context.Context, query string) error {
+func (w *wizard) search(ctx context.Context, query string) error {
 	stop := w.Progress("Searching for " + query)
 	results, err := catalog.New(w.Env).Search(ctx, query)
 	stop()
@@ -186,7 +186,7 @@ func (w *Wizard) search(ctx context.Context, query string) error {
 	return w.choose(ctx, ui.Menu{Title: fmt.Sprintf("%s for %q", diag.Count(len(choices), "server"), query), Back: true}, choices)
 }
 
-func (w *Wizard) fromID(ctx context.Context) error {
+func (w *wizard) fromID(ctx context.Context) error {
 	stop := w.Progress("Looking up " + w.given.From)
 	listing, err := catalog.New(w.Env).Find(ctx, w.given.From)
 	stop()
@@ -196,8 +196,8 @@ func (w *Wizard) fromID(ctx context.Context) error {
 	return w.adoptListing(ctx, listing, false)
 }
 
-func (w *Wizard) adoptListing(ctx context.Context, listing catalog.Listing, back bool) error {
-	d, err := listing.Draft(w.Plan.Server.Type)
+func (w *wizard) adoptListing(ctx context.Context, listing catalog.Listing, back bool) error {
+	d, err := listing.Draft(w.answers.Server.Type)
 	if err != nil {
 		return err
 	}
@@ -206,7 +206,7 @@ func (w *Wizard) adoptListing(ctx context.Context, listing catalog.Listing, back
 }
 
 // adoptTyped starts from a server that already has what the flags gave.
-func (w *Wizard) adoptTyped(ctx context.Context, server config.Server, back bool) error {
+func (w *wizard) adoptTyped(ctx context.Context, server config.Server, back bool) error {
 	d := draft.Draft{Server: server}
 	d.FindPlaceholders()
 	d.Server.Name = cmp.Or(server.Name, draft.NameFor(server))
@@ -214,14 +214,14 @@ func (w *Wizard) adoptTyped(ctx context.Context, server config.Server, back bool
 }
 
 // adopt starts from somebody else's entry, with what the flags gave laid over it. Its approvals do not carry over.
-func (w *Wizard) adopt(ctx context.Context, d draft.Draft, back bool) error {
-	given := w.Plan.Server
-	w.Plan.Hidden = slices.Concat(w.Plan.Hidden, d.Secrets(given.Env))
+func (w *wizard) adopt(ctx context.Context, d draft.Draft, back bool) error {
+	given := w.answers.Server
+	w.answers.Hidden = slices.Concat(w.answers.Hidden, d.Secrets(given.Env))
 	d = catalog.Customize(d, given)
 	d.Server.AutoApprove, d.Server.Disabled = given.AutoApprove, false
-	w.Plan.Login, w.Plan.LoginFor = d.Login, d.Server
+	w.answers.Login, w.answers.LoginFor = d.Login, d.Server
 	if _, secret := d.Login.ClientCredentials(); secret != "" {
-		w.Plan.Hidden = append(w.Plan.Hidden, secret)
+		w.answers.Hidden = append(w.answers.Hidden, secret)
 	}
 	w.Err.Findings(d.Findings)
 	return w.complete(ctx, d, back)

@@ -17,14 +17,14 @@ import (
 
 var errSnippet = errors.New("this is a snippet: go back, and choose to paste one")
 
-// askTarget asks for a command or a URL, and returns the plan's server with it. Either question takes a URL.
-func (w *Wizard) askTarget(ctx context.Context, kind config.Transport) (server config.Server, err error) {
+// askTarget asks for a command or a URL, and returns the server so far with it. Either question takes a URL.
+func (w *wizard) askTarget(ctx context.Context, kind config.Transport) (server config.Server, err error) {
 	question := ui.Question{Title: "URL", Help: "Such as https://example.com/mcp", Back: true}
 	if kind == config.Stdio {
 		question.Title, question.Help = "Command", "As you would type it, such as: npx -y @modelcontextprotocol/server-memory"
 	}
 	var restore *strings.Replacer
-	if question.Preset, restore = editableTarget(w.Plan); strings.Contains(question.Preset, "<hidden") {
+	if question.Preset, restore = editableTarget(w.answers); strings.Contains(question.Preset, "<hidden") {
 		question.Help = "Each <hidden> part keeps its value unless you replace it."
 	}
 	question.Check = func(text string) (err error) {
@@ -38,9 +38,9 @@ func (w *Wizard) askTarget(ctx context.Context, kind config.Transport) (server c
 	return server, err
 }
 
-// withTarget returns the plan's server with the command or URL that text gives.
-func (w *Wizard) withTarget(text string, kind config.Transport, restore *strings.Replacer) (config.Server, error) {
-	server := w.Plan.Server.Clone()
+// withTarget returns the server so far with the command or URL that text gives.
+func (w *wizard) withTarget(text string, kind config.Transport, restore *strings.Replacer) (config.Server, error) {
+	server := w.answers.Server.Clone()
 	if kind != config.Stdio || config.IsHTTP(text) {
 		server.SetURL(restore.Replace(text))
 		return server, checkURL(server.URL)
@@ -63,7 +63,7 @@ func checkURL(text string) error {
 }
 
 // editableTarget returns the command line or URL with a numbered stand-in for each credential, and what puts them back.
-func editableTarget(plan Plan) (string, *strings.Replacer) {
+func editableTarget(given answers) (string, *strings.Replacer) {
 	var replacements []string
 	number := func(text, masked string) string {
 		hidden, numbered := redact.Hidden(text, masked), masked
@@ -76,7 +76,7 @@ func editableTarget(plan Plan) (string, *strings.Replacer) {
 		}
 		return numbered
 	}
-	server, shown := plan.Server, plan.masked()
+	server, shown := given.Server, given.masked()
 	shown.Command, shown.URL = number(server.Command, shown.Command), number(server.URL, shown.URL)
 	for i, arg := range server.Args {
 		shown.Args[i] = number(arg, shown.Args[i])
@@ -88,7 +88,7 @@ func editableTarget(plan Plan) (string, *strings.Replacer) {
 }
 
 // setCommand reads a command line as a shell would: with quotes, ~, and variables before the program.
-func (w *Wizard) setCommand(server *config.Server, line string, restore *strings.Replacer) error {
+func (w *wizard) setCommand(server *config.Server, line string, restore *strings.Replacer) error {
 	words, err := importer.SplitLine(line, w.Env.OS == "windows")
 	if err != nil {
 		return err

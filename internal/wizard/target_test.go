@@ -22,7 +22,7 @@ func typeCommand(goos, line string, restore *strings.Replacer) (server config.Se
 		return server, err
 	}
 	env.OS = goos
-	w := Wizard{Env: env}
+	w := wizard{Env: env}
 	w.given.NoVerify = true
 	err = w.setCommand(&server, line, restore)
 	return server, err
@@ -86,7 +86,7 @@ func TestEditingChangesNothingByItself(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		server := config.Server{Type: config.Stdio, Command: "notes", Args: rapid.SliceOfN(word, 0, 6).Draw(t, "args")}
 		goos := rapid.SampledFrom([]string{"linux", "windows"}).Draw(t, "system")
-		line, restore := editableTarget(Plan{Server: server, Hidden: []string{"typed-unseen"}})
+		line, restore := editableTarget(answers{Server: server, Hidden: []string{"typed-unseen"}})
 		if strings.Contains(line, "hunter2x") || strings.Contains(line, "typed-unseen") {
 			t.Fatalf("a credential shows in %s", line)
 		}
@@ -111,7 +111,7 @@ func FuzzSplitLine(f *testing.F) {
 
 func TestCommandHasAFlagForEachAnswer(t *testing.T) {
 	t.Setenv("MSYSTEM", "MINGW64") // POSIX quoting on Windows too, as in Git Bash
-	for want, plan := range map[string]Plan{
+	for want, given := range map[string]answers{
 		"clinectl mcp add a -e 'CARD=********' --approve read --cwd /srv --timeout 90 --project --force -- notes -v": {
 			SaveOptions: servers.SaveOptions{Force: true, Scope: servers.Project}, Hidden: []string{"4711"},
 			Server: config.Server{
@@ -125,7 +125,7 @@ func TestCommandHasAFlagForEachAnswer(t *testing.T) {
 				Headers: map[string]string{"X-Team": "blue"}},
 		},
 	} {
-		if got := plan.Command(); got != want {
+		if got := given.Command(); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

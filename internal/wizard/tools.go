@@ -12,24 +12,24 @@ import (
 )
 
 // cost is what the tools that the person keeps add to every request.
-func (p Plan) cost() servers.Cost {
-	if started := p.Checked.Probe; started != nil && started.Listing != nil {
-		return servers.CostOf(live.Entry{Server: p.Server, Proxy: wrap.Options{DenyTools: p.Deny}}, started.Listing.Tools)
+func (a answers) cost() servers.Cost {
+	if started := a.Checked.Probe; started != nil && started.Listing != nil {
+		return servers.CostOf(live.Entry{Server: a.Server, Proxy: wrap.Options{DenyTools: a.Deny}}, started.Listing.Tools)
 	}
 	return servers.Cost{}
 }
 
 // offerFewerTools lets the person leave out tools of a server that costs more than Cline's own prompt.
-func (w *Wizard) offerFewerTools(ctx context.Context) (err error) {
-	if cost := w.Plan.cost(); cost.Tokens < host.OwnTokens || cost.Tools < 2 {
+func (w *wizard) offerFewerTools(ctx context.Context) (err error) {
+	if cost := w.answers.cost(); cost.Tokens < host.OwnTokens || cost.Tools < 2 {
 		return nil
 	}
-	w.Plan.Deny, err = w.road.PickTools(ctx, live.Entry{Server: w.Plan.Server}, w.Plan.Checked.Probe.Listing.Tools)
+	w.answers.Deny, err = w.road.PickTools(ctx, live.Entry{Server: w.answers.Server}, w.answers.Checked.Probe.Listing.Tools)
 	return err
 }
 
-func (w *Wizard) offerApproval(ctx context.Context) error {
-	server, result := &w.Plan.Server, w.Plan.Checked.Probe
+func (w *wizard) offerApproval(ctx context.Context) error {
+	server, result := &w.answers.Server, w.answers.Checked.Probe
 	if result == nil || len(server.AutoApprove) > 0 {
 		return nil
 	}
@@ -38,11 +38,11 @@ func (w *Wizard) offerApproval(ctx context.Context) error {
 		Help: "None is the safe choice. Cline's editors read this list; its CLI does not.",
 	}
 	for _, tool := range result.Tools {
-		option := ui.Option{Label: tool.Name, Detail: w.Plan.Hidden.Text(tool.Description)}
+		option := ui.Option{Label: tool.Name, Detail: w.answers.Hidden.Text(tool.Description)}
 		if tool.ReadOnly {
 			option.Detail = "(read-only) " + option.Detail
 		}
-		if (wrap.Options{DenyTools: w.Plan.Deny}).Allows(tool.Name) {
+		if (wrap.Options{DenyTools: w.answers.Deny}).Allows(tool.Name) {
 			menu.Options = append(menu.Options, option)
 		}
 	}

@@ -19,8 +19,8 @@ import (
 	"clinectl/platform"
 )
 
-// Plan is what the flags of mcp add say, and what the wizard fills in.
-type Plan struct {
+// answers are what the flags of mcp add say, and what the wizard fills in.
+type answers struct {
 	servers.SaveOptions
 	Server  config.Server
 	Guessed bool // the transport comes from the URL alone
@@ -35,13 +35,13 @@ type Plan struct {
 }
 
 // masked returns the server as it may be shown.
-func (p Plan) masked() config.Server { return p.Server.MapText(p.Hidden.Text).Masked() }
+func (a answers) masked() config.Server { return a.Server.MapText(a.Hidden.Text).Masked() }
 
-// Wizard is one run of the conversation.
-type Wizard struct {
+// wizard is one run of the conversation.
+type wizard struct {
 	ui.Console
-	Env  platform.Env
-	Plan Plan
+	Env     platform.Env
+	answers answers
 
 	road     servers.Road
 	given    servers.AddOptions // by the flags
@@ -62,11 +62,11 @@ type Saved struct {
 // IsNeeded reports whether the options leave something to ask.
 func IsNeeded(opts servers.AddOptions) bool {
 	server, _, err := opts.Given()
-	return err == nil && opts.From == "" && (opts.Name == "" || len(opts.Target) == 0 || HasPlaceholders(server))
+	return err == nil && opts.From == "" && (opts.Name == "" || len(opts.Target) == 0 || hasPlaceholders(server))
 }
 
-// HasPlaceholders reports whether a server holds text that is meant to be replaced, such as <token>.
-func HasPlaceholders(server config.Server) bool {
+// hasPlaceholders reports whether a server holds text that is meant to be replaced, such as <token>.
+func hasPlaceholders(server config.Server) bool {
 	d := draft.Draft{Server: server}
 	d.FindPlaceholders()
 	return len(d.Inputs) > 0
@@ -78,9 +78,9 @@ func Run(ctx context.Context, console ui.Console, road servers.Road, opts server
 	if err != nil {
 		return Saved{}, err
 	}
-	w := Wizard{Console: console, Env: road.Env, road: road, given: opts, secrets: road.NewSecrets(), taken: files.Names()}
-	w.Plan.SaveOptions = opts.SaveOptions
-	if w.Plan.Server, w.Plan.Guessed, err = opts.Given(); err == nil {
+	w := wizard{Console: console, Env: road.Env, road: road, given: opts, secrets: road.NewSecrets(), taken: files.Names()}
+	w.answers.SaveOptions = opts.SaveOptions
+	if w.answers.Server, w.answers.Guessed, err = opts.Given(); err == nil {
 		err = w.converse(ctx)
 	}
 	if errors.Is(err, context.Canceled) {
@@ -92,7 +92,7 @@ func Run(ctx context.Context, console ui.Console, road servers.Road, opts server
 	return w.save(ctx)
 }
 
-func (w *Wizard) converse(ctx context.Context) error {
+func (w *wizard) converse(ctx context.Context) error {
 	if err := w.begin(ctx); err != nil {
 		return err
 	}
@@ -110,37 +110,37 @@ func (w *Wizard) converse(ctx context.Context) error {
 	}
 }
 
-// request is the plan as package servers takes it. It starts nothing: check has.
-func (w *Wizard) request() servers.Request {
-	request := w.road.NewRequest(w.Plan.SaveOptions)
-	put := servers.Put(w.Plan.Server)
-	if w.Plan.LoginFor.SharesLogin(w.Plan.Server) {
-		put = put.WithLogin(w.Plan.Login)
+// request is the answers as package servers takes them. It starts nothing: check has.
+func (w *wizard) request() servers.Request {
+	request := w.road.NewRequest(w.answers.SaveOptions)
+	put := servers.Put(w.answers.Server)
+	if w.answers.LoginFor.SharesLogin(w.answers.Server) {
+		put = put.WithLogin(w.answers.Login)
 	}
-	if started := w.Plan.Checked.Probe; started != nil {
+	if started := w.answers.Checked.Probe; started != nil {
 		put = put.Seen(started.Listing)
 	}
-	request.Edits, request.Cures, request.NoVerify = []servers.Edit{put}, w.Plan.Cures, true
-	if deny := w.Plan.Deny; len(deny) > 0 {
+	request.Edits, request.Cures, request.NoVerify = []servers.Edit{put}, w.answers.Cures, true
+	if deny := w.answers.Deny; len(deny) > 0 {
 		request.Cures = append(slices.Clip(request.Cures), servers.Change(put.Name, func(entry *live.Entry) error {
 			entry.Wrapped, entry.Proxy.DenyTools = true, deny
 			return nil
 		}))
 	}
-	request.Secrets, request.Hidden, request.MayScope = w.secrets, w.Plan.Hidden, w.mayScope
+	request.Secrets, request.Hidden, request.MayScope = w.secrets, w.answers.Hidden, w.mayScope
 	return request
 }
 
 // check makes the server fit to save and, unless NoVerify, starts it.
-func (w *Wizard) check(ctx context.Context) (err error) {
-	w.Plan.Checked, w.Plan.Cures, w.Plan.Deny = servers.Checked{}, nil, nil
+func (w *wizard) check(ctx context.Context) (err error) {
+	w.answers.Checked, w.answers.Cures, w.answers.Deny = servers.Checked{}, nil, nil
 	request := w.request()
-	request.NoVerify = w.Plan.NoVerify
-	server, err := w.road.Prepare(ctx, request, w.Plan.Server, servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.Plan.Guessed})
+	request.NoVerify = w.answers.NoVerify
+	server, err := w.road.Prepare(ctx, request, w.answers.Server, servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.answers.Guessed})
 	if err != nil {
 		return err
 	}
-	if w.Plan.Server = server; w.Plan.NoVerify {
+	if w.answers.Server = server; w.answers.NoVerify {
 		return nil
 	}
 	// It is tried as the person's own, since its credentials have yet to move out of a project's way.
@@ -152,11 +152,11 @@ func (w *Wizard) check(ctx context.Context) (err error) {
 	if err = w.road.Check(ctx, plan); len(plan.Checked) == 0 || err != nil && !plan.Checked[0].Refused {
 		return err
 	}
-	w.Plan.Checked, w.Plan.Cures = plan.Checked[0], plan.Cures
+	w.answers.Checked, w.answers.Cures = plan.Checked[0], plan.Cures
 	return ctx.Err()
 }
 
-func (w *Wizard) preview(ctx context.Context) error {
+func (w *wizard) preview(ctx context.Context) error {
 	plan, err := w.road.Plan(ctx, w.request())
 	if err != nil {
 		return err
@@ -169,20 +169,20 @@ func (w *Wizard) preview(ctx context.Context) error {
 	return err
 }
 
-func (w *Wizard) save(ctx context.Context) (Saved, error) {
-	w.secrets.Keep(wrap.SecretNames(w.Plan.Server))
+func (w *wizard) save(ctx context.Context) (Saved, error) {
+	w.secrets.Keep(wrap.SecretNames(w.answers.Server))
 	result, err := w.road.Save(ctx, w.request())
 	if err != nil {
 		return Saved{}, err
 	}
-	seen := w.Plan.Checked
+	seen := w.answers.Checked
 	result.Findings = slices.DeleteFunc(result.Findings, func(f diag.Finding) bool {
 		return slices.ContainsFunc(seen.Findings, func(old diag.Finding) bool { return old.Rule == f.Rule })
 	})
-	added := servers.Added{Result: result, Server: w.road.Printable(w.Plan.Server, w.Plan.Hidden)}
-	saved := Saved{All: added, Unseen: added, Command: w.Plan.Command()}
+	added := servers.Added{Result: result, Server: w.road.Printable(w.answers.Server, w.answers.Hidden)}
+	saved := Saved{All: added, Unseen: added, Command: w.answers.Command()}
 	if saved.All.Findings = diag.List(slices.Concat(seen.Findings, result.Findings)); seen.Probe != nil {
-		saved.All.Verified = append(saved.All.Verified, servers.Verified{Result: *seen.Probe, Cost: w.Plan.cost()})
+		saved.All.Verified = append(saved.All.Verified, servers.Verified{Result: *seen.Probe, Cost: w.answers.cost()})
 	}
 	return saved, nil
 }
@@ -191,17 +191,17 @@ func (w *Wizard) save(ctx context.Context) (Saved, error) {
 var errNotWorking = errors.New("the server works on no host")
 
 // explain prints an error that another answer can mend, and reports whether it was one.
-func (w *Wizard) explain(err error) bool {
+func (w *wizard) explain(err error) bool {
 	known, ok := errors.AsType[*diag.Error](err)
 	if !ok || errors.Is(err, context.Canceled) {
 		return false
 	}
-	w.Err.Error(w.Plan.Hidden.Text(err.Error()), known.Hint)
+	w.Err.Error(w.answers.Hidden.Text(err.Error()), known.Hint)
 	return true
 }
 
 // finish takes a reviewed server as far as the diff.
-func (w *Wizard) finish(ctx context.Context) error {
+func (w *wizard) finish(ctx context.Context) error {
 	if err := w.askSecrets(ctx); err != nil {
 		return err
 	}
@@ -209,10 +209,10 @@ func (w *Wizard) finish(ctx context.Context) error {
 		return err
 	}
 	w.printChecked()
-	if w.Plan.Checked.Refused {
+	if w.answers.Checked.Refused {
 		return errNotWorking
 	}
-	plan := w.Plan
+	before := w.answers
 	err := w.offerFewerTools(ctx)
 	if err == nil {
 		err = w.offerApproval(ctx)
@@ -224,13 +224,13 @@ func (w *Wizard) finish(ctx context.Context) error {
 		err = w.preview(ctx)
 	}
 	if err != nil { // the offers are made again after the next check
-		w.Plan = plan
+		w.answers = before
 	}
 	return err
 }
 
-func (w *Wizard) printChecked() {
-	checked, name := &w.Plan.Checked, diag.Bold.Of(w.Plan.Server.Name)
+func (w *wizard) printChecked() {
+	checked, name := &w.answers.Checked, diag.Bold.Of(w.answers.Server.Name)
 	switch {
 	case checked.Refused:
 		w.Err.Line("%s %s does not work yet.", diag.Red.Of("✗"), name)
@@ -238,16 +238,16 @@ func (w *Wizard) printChecked() {
 		tools := diag.Count(len(checked.Probe.Names), "tool")
 		w.Err.Line("%s %s has %s, and starts on %s.", diag.Green.Of("✓"), name, tools, checked.Probe.Where(diag.Yes).String())
 		w.Err.Some("  ", checked.Probe.Names)
-		w.Err.Line("  %s", w.Plan.cost().Sentence())
+		w.Err.Line("  %s", w.answers.cost().Sentence())
 	}
 	w.Err.Findings(checked.Findings)
 }
 
-func (w *Wizard) confirm(ctx context.Context) error {
+func (w *wizard) confirm(ctx context.Context) error {
 	if w.road.DryRun {
 		return nil
 	}
-	agreed, err := w.Confirm(ctx, "Save "+w.Plan.Server.Name+"?", true)
+	agreed, err := w.Confirm(ctx, "Save "+w.answers.Server.Name+"?", true)
 	if err == nil && !agreed {
 		return diag.Refuse("declined; nothing was changed")
 	}

@@ -51,7 +51,7 @@ func (e *entry) translate() (draft.Draft, bool) {
 	server.Name = e.name
 	e.translateVariables()
 	e.readCodexVariables()
-	e.anchorPaths()
+	e.keepRelativePaths()
 	e.draft.FindPlaceholders()
 	e.readTimeout()
 	e.readApproval()
@@ -194,8 +194,8 @@ func put(values map[string]string, name, value string) map[string]string {
 	return values
 }
 
-// anchorPaths keeps a project's relative paths working: the other client starts a server in the project, and Cline does not.
-func (e *entry) anchorPaths() {
+// keepRelativePaths keeps a project's relative paths working: the other client starts a server in the project, and Cline does not.
+func (e *entry) keepRelativePaths() {
 	server := &e.draft.Server
 	root, inProject := e.workspace()
 	inRoot := func(word string) bool {
