@@ -32,10 +32,7 @@ CLINE_MARKETPLACE_CATALOG_URL and CLINECTL_REGISTRY_URL name mirrors, for this c
 		Args:              wantArgs(-1, "QUERY"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(c *cobra.Command, args []string) error {
-			query := strings.Join(args, " ")
 			switch {
-			case strings.TrimSpace(query) == "":
-				return diag.Usage("QUERY is empty")
 			case limit < 0:
 				return diag.Usage("--limit cannot be negative")
 			case !(timeout > 0 && timeout <= time.Hour.Seconds()):
@@ -44,10 +41,10 @@ CLINE_MARKETPLACE_CATALOG_URL and CLINECTL_REGISTRY_URL name mirrors, for this c
 				limit = terminalResults
 			}
 			catalogs := catalog.New(a.env)
-			catalogs.MarketplaceURL, catalogs.RegistryURL = cmp.Or(marketplace, catalogs.MarketplaceURL), cmp.Or(registry,
-				catalogs.RegistryURL)
+			catalogs.MarketplaceURL = cmp.Or(marketplace, catalogs.MarketplaceURL)
+			catalogs.RegistryURL = cmp.Or(registry, catalogs.RegistryURL)
 			catalogs.Timeout = time.Duration(timeout * float64(time.Second))
-			return a.search(c.Context(), catalogs, query, limit)
+			return a.search(c.Context(), catalogs, strings.Join(args, " "), limit)
 		},
 	}
 	c.Flags().IntVar(&limit, "limit", 0, "show at most `N` servers; 0 is all (default: 20 on a terminal, else all)")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -107,13 +108,18 @@ type Results struct {
 // Search asks both catalogues for the listings that have every word of the query. It fails only if neither answers.
 func (c Catalog) Search(ctx context.Context, query string) (Results, error) {
 	words := strings.Fields(strings.ToLower(query))
+	if len(words) == 0 {
+		return Results{}, diag.Usage("QUERY is empty")
+	}
+	// The registry looks for one substring of the name. The longest word narrows it most.
+	longest := slices.MaxFunc(words, func(a, b string) int { return utf8.RuneCountInString(a) - utf8.RuneCountInString(b) })
 	var (
 		market, registry       []Listing
 		marketErr, registryErr error
 		group                  sync.WaitGroup
 	)
 	group.Go(func() { market, marketErr = c.marketplace(ctx) })
-	group.Go(func() { registry, registryErr = c.searchRegistry(ctx, words) })
+	group.Go(func() { registry, registryErr = c.searchRegistry(ctx, longest) })
 	group.Wait()
 	if ctx.Err() != nil {
 		return Results{}, ctx.Err()
@@ -128,6 +134,11 @@ func (c Catalog) Search(ctx context.Context, query string) (Results, error) {
 			results.Findings = append(results.Findings,
 				ruleUnavailable.Finding(nil, fmt.Sprintf("results may be missing: %v", err), failure.Hint))
 		}
+	}
+	if utf8.RuneCountInString(longest) < minSearch {
+		message := fmt.Sprintf("results may be missing: the MCP Registry searches for %d characters or more, "+
+			"so it does not find %q within a word", minSearch, longest)
+		results.Findings = append(results.Findings, ruleUnavailable.Finding(nil, message, "give a longer word"))
 	}
 	results.Servers = diag.List(slices.DeleteFunc(slices.Concat(market, registry), func(l Listing) bool { return !l.matches(words) }))
 	slices.SortStableFunc(results.Servers, func(a, b Listing) int { return cmp.Compare(a.rank(words), b.rank(words)) })
@@ -171,7 +182,7 @@ func (c Catalog) Find(ctx context.Context, id string) (Listing, error) {
 		failure = diag.UnknownName("marketplace server", id, ids, diag.Shell("clinectl", "mcp", "search", id))
 	}
 	// Anyone can publish under a short name in the registry, so a match is only offered.
-	others, _ := c.searchRegistry(ctx, []string{strings.ToLower(id)})
+	others, _ := c.searchRegistry(ctx, strings.ToLower(id))
 	if i := slices.IndexFunc(others, func(l Listing) bool { return l.Name == draft.PlainName(id) }); i >= 0 {
 		failure.Hint = fmt.Sprintf("the MCP Registry has one of that name: %s",
 			diag.Shell("clinectl", "mcp", "add", "--from", others[i].ID))

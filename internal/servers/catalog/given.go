@@ -8,6 +8,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/launcher"
 	"clinectl/internal/servers/draft"
 )
 
@@ -24,11 +25,11 @@ func Customize(d draft.Draft, given config.Server) draft.Draft {
 	}
 	d = d.With(values)
 	server := &d.Server
-	if server.Command == docker && len(server.Args) > 0 && server.Args[0] == "run" {
+	if line := server.Launch(); line.Engine && !line.ViaCmd {
 		// A container gets only the variables that its command line names.
 		for _, name := range slices.Backward(slices.Sorted(maps.Keys(added))) {
-			if !slices.Contains(server.Args, name) {
-				server.Args = slices.Insert(server.Args, 1, "-e", name)
+			if !line.PassesIn(name) && !launcher.IsEngineVariable(name) {
+				server.Args = slices.Insert(server.Args, line.OptionsAt, "-e", name)
 			}
 		}
 	}
@@ -42,8 +43,8 @@ func Customize(d draft.Draft, given config.Server) draft.Draft {
 	for name, value := range given.Headers {
 		server.SetHeader(name, value)
 	}
-	server.Name, server.Cwd, server.Timeout = cmp.Or(given.Name, server.Name), cmp.Or(given.Cwd, server.Cwd), cmp.Or(given.Timeout,
-		server.Timeout)
+	server.Name, server.Cwd = cmp.Or(given.Name, server.Name), cmp.Or(given.Cwd, server.Cwd)
+	server.Timeout = cmp.Or(given.Timeout, server.Timeout)
 	// A header that was given whole has taken its inputs with it.
 	d.Inputs = slices.DeleteFunc(d.Inputs, func(in draft.Input) bool {
 		used := false

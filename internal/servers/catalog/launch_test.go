@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"clinectl/config"
+	"clinectl/internal/servers/draft"
 )
 
 type launchTest struct {
@@ -186,4 +187,12 @@ func FuzzListing(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAGivenVariableEntersTheContainerUnlessItIsTheEngines(t *testing.T) {
+	listed := draft.Draft{Server: config.Server{Type: config.Stdio, Command: "podman", Args: []string{"run", "-i", "acme/demo"}}}
+	got := Customize(listed, env("REGION=north", "CONTAINER_CONNECTION=far")).Server.Args
+	if want := "run -e REGION -i acme/demo"; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
 }

@@ -39,19 +39,37 @@ func (c Catalog) serversURL() string {
 	return strings.TrimSuffix(strings.TrimRight(c.RegistryURL, "/"), "/v0.1") + "/v0.1/servers"
 }
 
-// searchRegistry returns the pages that arrived, also when a later one fails.
-func (c Catalog) searchRegistry(ctx context.Context, words []string) ([]Listing, error) {
+// minSearch is the shortest text that the registry searches for.
+const minSearch = 3
+
+// searchRegistry returns the servers with the word in their name. It finds a word that is one character
+// too short only where that starts or ends a part of the name, and a shorter one not at all.
+func (c Catalog) searchRegistry(ctx context.Context, word string) (listings []Listing, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	query := url.Values{"version": {"latest"}, "limit": {"100"}}
-	if len(words) > 0 {
-		// The registry looks for one substring of the name. The longest word narrows it most.
-		longest := slices.MaxFunc(words, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-		if utf8.RuneCountInString(longest) < minSearch {
-			return c.searchShort(ctx, longest)
-		}
-		query.Set("search", longest)
+	switch length := utf8.RuneCountInString(word); {
+	case length >= minSearch:
+		return c.readPages(ctx, word)
+	case length < minSearch-1:
+		return nil, nil
 	}
+	for _, padded := range []string{"/" + word, "-" + word, word + "-", "_" + word, word + "_"} {
+		found, err := c.readPages(ctx, padded)
+		for _, listing := range found {
+			if !slices.ContainsFunc(listings, func(known Listing) bool { return known.ID == listing.ID }) {
+				listings = append(listings, listing)
+			}
+		}
+		if err != nil {
+			return listings, err
+		}
+	}
+	return listings, nil
+}
+
+// readPages returns the pages of one search that arrived, also when a later one fails.
+func (c Catalog) readPages(ctx context.Context, text string) ([]Listing, error) {
+	query := url.Values{"version": {"latest"}, "limit": {"100"}, "search": {text}}
 	var listings []Listing
 	byName, cursors := map[string]int{}, map[string]bool{}
 	for range diag.MaxPages {
@@ -82,28 +100,6 @@ func (c Catalog) searchRegistry(ctx context.Context, words []string) ([]Listing,
 		query.Set("cursor", cursor)
 	}
 	return listings, c.failure(Registry, fmt.Errorf("it has more than %d pages", diag.MaxPages))
-}
-
-// minSearch is the shortest text that the registry searches for.
-const minSearch = 3
-
-// searchShort finds a word that is too short for the registry where it starts or ends a part of a name.
-func (c Catalog) searchShort(ctx context.Context, word string) (listings []Listing, err error) {
-	if utf8.RuneCountInString(word) < minSearch-1 {
-		return nil, diag.Refuse("the MCP Registry searches only for %d characters or more", minSearch).WithHint("give a longer word")
-	}
-	for _, padded := range []string{"/" + word, "-" + word, word + "-"} {
-		found, err := c.searchRegistry(ctx, []string{padded})
-		if err != nil {
-			return listings, err
-		}
-		for _, listing := range found {
-			if !slices.ContainsFunc(listings, func(known Listing) bool { return known.ID == listing.ID }) {
-				listings = append(listings, listing)
-			}
-		}
-	}
-	return listings, nil
 }
 
 func (c Catalog) findInRegistry(ctx context.Context, id string) (Listing, error) {

@@ -25,6 +25,8 @@ func Handler(marketplace, registry string) http.Handler {
 			switch body, found := reply(r); {
 			case source == "":
 				w.WriteHeader(http.StatusServiceUnavailable)
+			case r.FormValue("search") != "" && len(r.FormValue("search")) < 3:
+				w.WriteHeader(http.StatusUnprocessableEntity)
 			case !found:
 				w.WriteHeader(http.StatusNotFound)
 			default:
