@@ -38,8 +38,8 @@ func (l *linter) checkRoot(doc *Document) {
 		case (doc.Servers.Exists() || l.Project) && (isServer(member.Value) || (misspelled || foreign) && Members(member.Value) != nil):
 			l.report(problem{
 				rule: ruleIgnoredServer, hosts: host.All, offset: member.Key.Index,
-				message: fmt.Sprintf("%q stands outside %q, so Cline passes over it", key, ServersKey), hint: fmt.Sprintf("move it into %q",
-					ServersKey),
+				message: fmt.Sprintf("%q stands outside %q, so Cline passes over it", key, ServersKey),
+				hint:    fmt.Sprintf("move it into %q", ServersKey),
 			})
 		}
 	}
@@ -68,8 +68,8 @@ func (l *linter) checkDuplicates(members []Member, server, noun string) {
 		}
 		l.report(problem{
 			rule: ruleDuplicate, hosts: host.All, offset: member.Key.Index, server: server,
-			message: fmt.Sprintf("%s %q appears again further on, so Cline ignores this one", noun,
-				member.Key.Str), hint: "rename or remove one of them",
+			message: fmt.Sprintf("%s %q appears again further on, so Cline ignores this one", noun, member.Key.Str),
+			hint:    "rename or remove one of them",
 		})
 	}
 }

@@ -71,8 +71,7 @@ func (e entryLinter) checkValues() {
 		}
 		if text := value.Str; !expanded && value.field != "headers" && value.field != "url" &&
 			(text == "~" || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, `~\`) || strings.Contains(text, "=~/")) {
-			problem := e.problem(ruleUnexpanded, host.All, value.Result, fmt.Sprintf("%s has a ~, which no host expands", value),
-				e.pathHint())
+			problem := e.problem(ruleUnexpanded, host.All, value.Result, value.String()+" has a ~, which no host expands", e.pathHint())
 			problem.cure = diag.CureHome
 			e.report(problem)
 		}

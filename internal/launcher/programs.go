@@ -120,6 +120,9 @@ func (l Line) VariableRole(name string) Role {
 	hasPrefix := func(list string) bool {
 		return slices.ContainsFunc(strings.Fields(list), func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	}
+	hasSuffix := func(list string) bool {
+		return slices.ContainsFunc(strings.Fields(list), func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	}
 	ownPrefixes := map[Registry]string{
 		NPM: "NPM_CONFIG_ PNPM_ BUN_ YARN_ COREPACK_", PyPI: "UV_ PIP_ PIPX_", NuGet: "NUGET_",
 		OCI: "DOCKER_HOST DOCKER_CONTEXT DOCKER_CONFIG CONTAINER_HOST CONTAINER_CONNECTION CONTAINERS_",
@@ -133,17 +136,10 @@ func (l Line) VariableRole(name string) Role {
 		return Redirects
 	case !hasPrefix(ownPrefixes):
 		return Plain
-	}
-	for suffix := range strings.FieldsSeq("REGISTRY REGISTRY_SERVER _INDEX _INDEX_URL _FIND_LINKS") {
-		if strings.HasSuffix(name, suffix) {
-			return Source
-		}
-	}
-	for suffix := range strings.FieldsSeq("_YES _LOGLEVEL _UPDATE_NOTIFIER _FUND _AUDIT _OFFLINE _TIMEOUT TOKEN _USERNAME _PASSWORD " +
-		"_PROGRESS") {
-		if strings.HasSuffix(name, suffix) {
-			return Plain
-		}
+	case hasSuffix("REGISTRY REGISTRY_SERVER _INDEX _INDEX_URL _FIND_LINKS"):
+		return Source
+	case hasSuffix("_YES _LOGLEVEL _UPDATE_NOTIFIER _FUND _AUDIT _OFFLINE _TIMEOUT TOKEN _USERNAME _PASSWORD _PROGRESS"):
+		return Plain
 	}
 	return Redirects
 }

@@ -97,8 +97,8 @@ func (c Client) files(env platform.Env) []string {
 	case geminiCLI:
 		project, user = []string{".gemini/settings.json"}, []string{env.Join(geminiFolder(env), "settings.json")}
 	case codex:
-		project, user = []string{".codex/config.toml"}, []string{env.Join(cmp.Or(env.Get("CODEX_HOME"), env.Join(home, ".codex")),
-			"config.toml")}
+		folder := cmp.Or(env.Get("CODEX_HOME"), env.Join(home, ".codex"))
+		project, user = []string{".codex/config.toml"}, []string{env.Join(folder, "config.toml")}
 	case zed:
 		folder := map[string]string{"windows": env.Join(env.ConfigDir(), "Zed"), "darwin": env.Join(home, ".config/zed")}[env.OS]
 		project, user = []string{".zed/settings.json"}, []string{env.Join(cmp.Or(folder, env.Join(dotConfig, "zed")), "settings.json")}
