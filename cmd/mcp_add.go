@@ -130,7 +130,7 @@ func (a *app) addByWizard(ctx context.Context, opts servers.AddOptions) error {
 	if a.json {
 		return a.reportAdded(saved.All)
 	}
-	if err = a.reportAdded(saved.Unseen); err == nil && !a.outcomeOf(saved.All.Result).DryRun {
+	if err = a.reportAdded(saved.Unseen); err == nil && saved.Live {
 		a.Err.Line("Start a new task in Cline to use it. To take it back: %s", diag.Cyan.Of("clinectl undo"))
 	}
 	a.Err.Line("%s", diag.Dim.Of("The same with flags: "+saved.Command))

@@ -50,15 +50,17 @@ func (a *app) exportServers(clientName string, names []string) error {
 	if len(names) == 0 {
 		names = files.Names()
 	}
-	servers := make([]config.Server, len(names))
+	entries, servers := make([]config.Entry, len(names)), make([]config.Server, len(names))
 	for i, name := range names {
-		entry, err := files.Find(name)
-		if err != nil {
+		if entries[i], err = files.Find(name); err != nil {
 			return err
 		}
-		servers[i] = entry.Server()
+		servers[i] = entries[i].Server()
 	}
 	exported, err := client.Export(servers, a.reveal)
+	for _, entry := range entries {
+		exported.ReportLoginClient(entry)
+	}
 	exported.Findings = append(exported.Findings, unreadable...)
 	switch {
 	case err != nil:

@@ -13,6 +13,7 @@ import (
 	"clinectl/internal/mcp/login"
 	"clinectl/internal/servers"
 	"clinectl/internal/ui"
+	"clinectl/internal/wizard"
 )
 
 const loginPatience = 5 * time.Minute
@@ -73,7 +74,8 @@ func (a *app) logIn(ctx context.Context, opts servers.LoginOptions, inBrowser bo
 	}
 	if len(result.Changes) == 0 && len(result.Stored) > 0 && !a.json { // only the stored login is new
 		a.Out.Line("%s Logged in to %s.", diag.Green.Of("✓"), opts.Name)
-		return nil
+		a.Err.Findings(result.Findings)
+		return a.outcomeOf(result).result()
 	}
 	return a.reportSaved(result, "Logged in to "+opts.Name+".")
 }
@@ -105,11 +107,11 @@ func (a *app) readRedirect(ctx context.Context) (string, error) {
 
 // offerLogin follows the saving of a server that waits for one.
 func (a *app) offerLogin(ctx context.Context, saved servers.Result) error {
-	if len(saved.Verified) != 1 || !saved.Verified[0].Login || !a.canAsk() || a.json || a.outcomeOf(saved).DryRun {
+	if a.json {
 		return nil
 	}
-	name := saved.Verified[0].Name
-	if agreed, err := a.Confirm(ctx, "Log in to "+name+" now?", true); err != nil || !agreed {
+	name, err := wizard.OfferLogin(ctx, a.road(), saved)
+	if name == "" {
 		return err
 	}
 	return a.logIn(ctx, servers.LoginOptions{Name: name}, true, loginPatience)

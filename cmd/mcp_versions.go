@@ -68,7 +68,7 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 		if !v.Pinned {
 			state, next["pin"] = diag.Yellow.Of("unpinned"), true
 		}
-		current := diag.Plain.Of(fmt.Sprintf("%.19s", cmp.Or(v.Current, "any")))
+		current := diag.Plain.Of(shortVersion(cmp.Or(v.Current, "any")))
 		rows = append(rows, []diag.Styled{diag.Bold.Of(v.Name), current, diag.Plain.Of(cmp.Or(v.Newest, "?")),
 			state, diag.Plain.Of(v.Package)})
 	}
@@ -100,7 +100,7 @@ func (a *app) pin(ctx context.Context, selection servers.Selection) error {
 	}
 	var parts []string
 	for _, v := range pinned.Versions {
-		parts = append(parts, fmt.Sprintf("%s to %.19s", v.Name, v.Newest))
+		parts = append(parts, v.Name+" to "+shortVersion(v.Newest))
 	}
 	return a.reportSaved(pinned.Result, "Pinned "+strings.Join(parts, ", ")+".")
 }
@@ -115,16 +115,30 @@ func (a *app) update(ctx context.Context, opts servers.UpdateOptions) error {
 	if err != nil {
 		return err
 	}
-	if done := a.outcomeOf(updated.Result); a.json {
+	done := a.outcomeOf(updated.Result)
+	if a.json {
 		return cmp.Or(a.Out.JSON(updateJSON{Servers: diag.List(updated.Updates), outcome: done}), done.result())
 	}
 	var names []string
 	for _, u := range updated.Updates {
 		names = append(names, u.Name)
 	}
-	if len(updated.Changes) == 0 && len(names) > 0 && !updated.Failed && !a.outcomeOf(updated.Result).DryRun {
-		a.Out.Line("%s Accepted the tools of %s.", diag.Green.Of("✓"), strings.Join(names, ", "))
-		return nil
+	switch list := strings.Join(names, ", "); {
+	case !updated.OnlyTools:
+		return a.reportSaved(updated.Result, "Updated "+list+".")
+	case done.DryRun:
+		a.Out.Line("Would accept the tools of %s.", list)
+	default:
+		a.Out.Line("%s Accepted the tools of %s.", diag.Green.Of("✓"), list)
 	}
-	return a.reportSaved(updated.Result, "Updated "+strings.Join(names, ", ")+".")
+	a.Err.Findings(done.Findings)
+	return done.result()
+}
+
+// shortVersion cuts an image's digest to the twelve digits that docker shows.
+func shortVersion(version string) string {
+	if algorithm, digits, isDigest := strings.Cut(version, ":"); isDigest {
+		return fmt.Sprintf("%s:%.12s", algorithm, digits)
+	}
+	return version
 }

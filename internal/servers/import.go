@@ -157,12 +157,22 @@ func (r Road) place(d draft.Draft, files live.Files, forScope func(config.Server
 	return importer.Place(asWritten, files, replace)
 }
 
+// AddServer adds the edit that puts a server, with the OAuth client that it came with. That stays out of a project's file.
+func (r *Request) AddServer(put Edit, login config.Login) {
+	if r.Scope == Project && login.Client != "" {
+		r.Cures = append(slices.Clip(r.Cures), Edit{Name: put.Name}.WithLogin(login))
+	} else {
+		put = put.WithLogin(login)
+	}
+	r.Edits = append(r.Edits, put)
+}
+
 func (r Road) saveImport(ctx context.Context, request Request, imported Imported) (Result, error) {
 	var needed []string
 	byName := map[string]importer.Item{}
 	for _, item := range imported.Items {
 		if byName[item.Name] = item; item.Writes() {
-			request.Edits = append(request.Edits, Put(item.Draft.Server).WithLogin(item.Draft.Login))
+			request.AddServer(Put(item.Draft.Server), item.Draft.Login)
 			needed = append(needed, wrap.SecretNames(item.Draft.Server)...)
 			r.Person.Show(r.Review(item.Draft.Server, request.Hidden))
 		}

@@ -38,7 +38,8 @@ type Update struct {
 // Updated is the result of Update.
 type Updated struct {
 	Result
-	Updates []Update
+	Updates   []Update
+	OnlyTools bool // tools were accepted, and no entry had to change for it
 }
 
 // Update starts the newest version of each server, shows how its tools differ from the accepted ones, and saves it if the person agrees.
@@ -54,21 +55,22 @@ func (r Road) Update(ctx context.Context, opts UpdateOptions) (updated Updated, 
 	updates, more, err := r.tryUpdates(ctx, files, updates)
 	failures = append(failures, more...)
 	var edits, personal []Edit
-	asks := false
 	for _, u := range updates {
 		if u.Package != "" {
 			edits = append(edits, setVersion(u.Name, u.Package, u.To))
 		}
-		if personal = append(personal, accept(u.Name, u.listing)); u.Package != "" || !u.IsEmpty() {
+		personal = append(personal, accept(u.Name, u.listing))
+		if u.Package != "" || !u.IsEmpty() {
 			r.show(u)
-			updated.Updates, asks = append(updated.Updates, u), true
+			updated.Updates = append(updated.Updates, u)
 		}
 	}
-	if err == nil && asks && !r.DryRun {
+	if err == nil && len(updated.Updates) > 0 && !r.DryRun {
 		err = r.Person.Consent(ctx, "Accept this?")
 	}
 	if err == nil {
 		updated.Result, err = r.saveWhereTheyAre(ctx, edits, personal)
+		updated.OnlyTools = len(updated.Updates) > 0 && len(updated.Changes) == 0
 	}
 	updated.Findings, updated.Failed = append(updated.Findings, failures...), updated.Failed || len(failures) > 0
 	return updated, err

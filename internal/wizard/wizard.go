@@ -57,6 +57,7 @@ type Saved struct {
 	All     servers.Added
 	Unseen  servers.Added // without what the wizard has printed
 	Command string        // the line that does the same
+	Live    bool          // Cline's next task gets the server
 }
 
 // IsNeeded reports whether the options leave something to ask.
@@ -114,13 +115,15 @@ func (w *wizard) converse(ctx context.Context) error {
 func (w *wizard) request() servers.Request {
 	request := w.road.NewRequest(w.answers.SaveOptions)
 	put := servers.Put(w.answers.Server)
-	if w.answers.LoginFor.SharesLogin(w.answers.Server) {
-		put = put.WithLogin(w.answers.Login)
-	}
 	if started := w.answers.Checked.Probe; started != nil {
 		put = put.Seen(started.Listing)
 	}
-	request.Edits, request.Cures, request.NoVerify = []servers.Edit{put}, w.answers.Cures, true
+	var login config.Login
+	if w.answers.LoginFor.SharesLogin(w.answers.Server) {
+		login = w.answers.Login
+	}
+	request.Cures, request.NoVerify = w.answers.Cures, true
+	request.AddServer(put, login)
 	if deny := w.answers.Deny; len(deny) > 0 {
 		request.Cures = append(slices.Clip(request.Cures), servers.Change(put.Name, func(entry *live.Entry) error {
 			entry.Wrapped, entry.Proxy.DenyTools = true, deny
@@ -180,7 +183,7 @@ func (w *wizard) save(ctx context.Context) (Saved, error) {
 		return slices.ContainsFunc(seen.Findings, func(old diag.Finding) bool { return old.Rule == f.Rule })
 	})
 	added := servers.Added{Result: result, Server: w.road.Printable(w.answers.Server, w.answers.Hidden)}
-	saved := Saved{All: added, Unseen: added, Command: w.answers.Command()}
+	saved := Saved{All: added, Unseen: added, Command: w.answers.Command(), Live: !w.road.DryRun && !result.Failed}
 	if saved.All.Findings = diag.List(slices.Concat(seen.Findings, result.Findings)); seen.Probe != nil {
 		saved.All.Verified = append(saved.All.Verified, servers.Verified{Result: *seen.Probe, Cost: w.answers.cost()})
 	}

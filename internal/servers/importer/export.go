@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -58,6 +59,15 @@ func (c Client) Export(servers []config.Server, reveal bool) (Exported, error) {
 	}
 	result.Content, result.Findings = content.String(), diag.List(x.findings)
 	return result, err
+}
+
+// ReportLoginClient says that an exported entry has left its OAuth client behind, if it has one.
+func (e *Exported) ReportLoginClient(entry config.Entry) {
+	if id, _ := entry.Login().ClientCredentials(); id != "" && slices.Contains(e.Servers, entry.Name) {
+		finding := ruleExport.Finding(nil, entry.Name+": its OAuth client is left out", "to log in there, give it the client ID "+id)
+		finding.Server = entry.Name
+		e.Findings = append(e.Findings, finding)
+	}
 }
 
 // name returns the name under which the client takes a server. Codex refuses all but letters, digits, _ and -.

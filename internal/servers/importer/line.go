@@ -21,7 +21,7 @@ import (
 // SoleLine returns the one command line or URL in pasted text, without its code fence and comments.
 func SoleLine(text string) (string, bool) {
 	var lines []string
-	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
+	for line := range strings.Lines(strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(text)) {
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "#") {
 			lines = append(lines, line)
 		}

@@ -302,3 +302,11 @@ func TestTOMLWithTooManyKeysIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAContinuedLineIsOneWithEitherLineEnd(t *testing.T) {
+	for _, eol := range []string{"\n", "\r\n"} {
+		if line, sole := SoleLine("claude mcp add notes \\" + eol + "-- notes" + eol); !sole || line != "claude mcp add notes  -- notes" {
+			t.Errorf("with %q: got %q, %v", eol, line, sole)
+		}
+	}
+}

@@ -1,0 +1,19 @@
+package wizard
+
+import (
+	"context"
+
+	"clinectl/internal/servers"
+)
+
+// OfferLogin asks whether to log in to a server that has just been saved and waits for that. On a yes it returns the server's name.
+func OfferLogin(ctx context.Context, road servers.Road, saved servers.Result) (name string, err error) {
+	if len(saved.Verified) != 1 || !saved.Verified[0].Login || !road.Person.CanAsk() || road.DryRun {
+		return "", nil
+	}
+	name = saved.Verified[0].Name
+	if agreed, err := road.Person.Confirm(ctx, "Log in to "+name+" now?", true); err != nil || !agreed {
+		return "", err
+	}
+	return name, nil
+}
