@@ -91,10 +91,11 @@ func servePythonIndexes(ts *testscript.TestScript, mux *http.ServeMux) {
 		if version == "1.0" {
 			tools = "echo,add"
 		}
+		const program = "import os\ndef main(): os.execlp('fakemcp', 'fakemcp', '-tools', %q)"
 		var file bytes.Buffer
 		archive := zip.NewWriter(&file)
 		_ = archive.AddFS(fstest.MapFS{
-			"demo_py.py":              {Data: fmt.Appendf(nil, "import os\ndef main(): os.execlp('fakemcp', 'fakemcp', '-tools', %q)", tools)},
+			"demo_py.py":              {Data: fmt.Appendf(nil, program, tools)},
 			info + "METADATA":         {Data: []byte("Metadata-Version: 2.1\nName: demo-py\nVersion: " + version + "\n")},
 			info + "WHEEL":            {Data: []byte("Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")},
 			info + "entry_points.txt": {Data: []byte("[console_scripts]\ndemo-py = demo_py:main\n")},

@@ -71,7 +71,9 @@ func (w *wizard) offerSecretStore(ctx context.Context) error {
 	switch {
 	case w.answers.Scope == servers.Project:
 		return move(ctx)
-	case len(keys) == 0, w.answers.Checked.Probe != nil && w.answers.Checked.Probe.Login: // Cline logs in only to a server that it dials itself
+	case len(keys) == 0:
+		return nil
+	case w.answers.Checked.Probe != nil && w.answers.Checked.Probe.Login: // Cline logs in only to a server that it dials itself
 		return nil
 	}
 	return w.choose(ctx, ui.Menu{

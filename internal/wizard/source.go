@@ -106,7 +106,8 @@ func (w *wizard) fromSnippet(ctx context.Context) error {
 		Help: "The JSON or TOML for any client, or one command line.",
 		Check: func(text string) (err error) {
 			line, sole := importer.SoleLine(text)
-			if sole && !strings.Contains(line, "mcp_servers") && !importer.IsJSONInstallLine(strings.Fields(strings.TrimPrefix(line, "$ "))) {
+			words := strings.Fields(strings.TrimPrefix(line, "$ "))
+			if sole && !strings.Contains(line, "mcp_servers") && !importer.IsJSONInstallLine(words) {
 				typed, err = w.withTarget(line, config.Stdio, strings.NewReplacer())
 				return err
 			}

@@ -139,7 +139,8 @@ func (w *wizard) check(ctx context.Context) (err error) {
 	w.answers.Checked, w.answers.Cures, w.answers.Deny = servers.Checked{}, nil, nil
 	request := w.request()
 	request.NoVerify = w.answers.NoVerify
-	server, err := w.road.Prepare(ctx, request, w.answers.Server, servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.answers.Guessed})
+	opts := servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.answers.Guessed}
+	server, err := w.road.Prepare(ctx, request, w.answers.Server, opts)
 	if err != nil {
 		return err
 	}
