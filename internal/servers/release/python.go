@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os/exec"
@@ -19,13 +20,33 @@ func (q query) askPyPI(ctx context.Context) (string, error) {
 		specifier = "==" + specifier
 	}
 	if q.line.Program == "pipx" {
-		return q.askPip(ctx, specifier, anyPython)
+		return q.askPip(ctx, specifier, anyPython, q.options(""))
 	}
 	version, err := q.askUV(ctx, specifier, anyPython)
-	if err != nil && !anyPython && strings.Contains(err.Error(), "Python") { // uvx then fetches a newer one
+	switch {
+	case errors.Is(err, exec.ErrNotFound): // a machine that only maintains a team's file need not run its servers
+		if index := q.firstUVIndex(); index != "" {
+			q.env.Vars = append(slices.Clip(q.env.Vars), "PIP_INDEX_URL="+index)
+		}
+		return q.askPip(ctx, specifier, true, nil)
+	case err != nil && !anyPython && strings.Contains(err.Error(), "Python"): // uvx then fetches a newer one
 		return q.askUV(ctx, specifier, true)
 	}
 	return version, err
+}
+
+// firstUVIndex returns the index that the entry or a variable tells uv to look in first, if any.
+func (q query) firstUVIndex() string {
+	var named []string
+	for _, source := range [][2]string{{"--index", "UV_INDEX"}, {"--default-index", "UV_DEFAULT_INDEX"}, {"--index-url", "UV_INDEX_URL"}} {
+		option, _ := q.line.Option(source[0])
+		named = append(named, option.Value.Text, q.server.Env[source[1]], q.env.Get(source[1]))
+	}
+	index, _, _ := strings.Cut(cmp.Or(named...), " ")
+	if label, address, found := strings.Cut(index, "="); found && !strings.Contains(label, "/") { // NAME=URL
+		return address
+	}
+	return index
 }
 
 // uvOptions are those of uvx that bear on the choice of a release, beside the ones that name an index.
@@ -53,8 +74,8 @@ func (q query) askUV(ctx context.Context, specifier string, anyPython bool) (str
 	return q.newest(words[:min(1, len(words))])
 }
 
-func (q query) askPip(ctx context.Context, specifier string, anyPython bool) (string, error) {
-	args := append([]string{"index", "versions", q.name, "--disable-pip-version-check", "--retries=0", "--no-input"}, q.options("")...)
+func (q query) askPip(ctx context.Context, specifier string, anyPython bool, options []string) (string, error) {
+	args := append([]string{"index", "versions", q.name, "--disable-pip-version-check", "--retries=0", "--no-input"}, options...)
 	if anyPython {
 		args = append(args, "--ignore-requires-python")
 	}
