@@ -84,7 +84,7 @@ func (r Road) PickTools(ctx context.Context, entry live.Entry, tools toolset.Lis
 	costs := make([]int, len(tools))
 	for i, tool := range tools {
 		costs[i] = tool.Tokens(entry.Name)
-		detail := fmt.Sprintf("%5d  %s", costs[i], redact.Text(tool.Description()))
+		detail := fmt.Sprintf("(~%d) %s", costs[i], redact.Text(tool.Description()))
 		menu.Options = append(menu.Options, ui.Option{Label: tool.Name(), Detail: detail, Ticked: entry.Proxy.Allows(tool.Name())})
 	}
 	menu.Total = func(ticked []int) string {
