@@ -93,12 +93,12 @@ func writeSkills(dir string, count, size int) error {
 	}
 	for i := range count {
 		name := fmt.Sprintf("skill-%d", i)
-		text := fmt.Appendf(nil, "---\nname: %s\ndescription: Release service %d to staging. "+
-			"Use when the user asks to deploy or roll back.\n---\n\n# Release\n\nSee [the runbook](https://example.com/runbook).\n", name,
-			i)
+		const head = "---\nname: %s\ndescription: Release service %d to staging. Use when the user asks to deploy or roll back.\n---\n\n" +
+			"# Release\n\nSee [the runbook](https://example.com/runbook).\n"
+		const section = "\n## Step %d\n\nFirst %s Then %s\n\n- %s\n- %s\n\n```sh\nmake release STEP=%[1]d\n```\n"
+		text := fmt.Appendf(nil, head, name, i)
 		for step := 1; len(text) < size; step++ {
-			text = fmt.Appendf(text, "\n## Step %d\n\nFirst %s Then %s\n\n- %s\n- %s\n\n```sh\nmake release STEP=%[1]d\n```\n", step,
-				sentence(), sentence(), sentence(), sentence())
+			text = fmt.Appendf(text, section, step, sentence(), sentence(), sentence(), sentence())
 		}
 		if err := writeFile(filepath.Join(dir, name, "SKILL.md"), text); err != nil {
 			return err

@@ -7,62 +7,132 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
+// scaleCase is one command, and the input that grows.
+type scaleCase struct {
+	name, command string
+	input         func(l *lab, count int) error
+	before        []string // commands that bring the input into the state that it needs
+}
+
+func liveServers(l *lab, count int) error { return writeServers(l.settings, count, "git", "version") }
+
+func serversIn(file string) func(*lab, int) error {
+	return func(l *lab, count int) error {
+		return writeServers(filepath.Join(l.home, file), count, "git", "version")
+	}
+}
+
+// repairableServers hold a token in the clear, which doctor offers to move.
+func repairableServers(l *lab, count int) error {
+	return writeServers(l.settings, count, "git", "--token=ghp_"+strings.Repeat("a1B2", 9))
+}
+
+func skillsOf(size int) func(*lab, int) error {
+	return func(l *lab, count int) error {
+		return writeSkills(filepath.Join(l.project, ".cline/skills"), count, size)
+	}
+}
+
+func serversAndSkills(l *lab, count int) error {
+	return errors.Join(liveServers(l, count), skillsOf(4000)(l, count))
+}
+
+// sharedSkills are a folder to install from.
+func sharedSkills(l *lab, count int) error {
+	return writeSkills(filepath.Join(l.home, "shared"), count, 4000)
+}
+
+func scaleCases() []scaleCase {
+	const wrapAll, sync, addAll = "mcp wrap --all --no-verify", "mcp sync --yes --no-verify", "skill add ../shared --all --yes"
+	teamServers, skills := serversIn("project/.cline/mcp.json"), skillsOf(4000)
+	return []scaleCase{
+		{"mcp add", "mcp add new --no-verify -- git", liveServers, nil},
+		{"mcp list", "mcp list", liveServers, nil},
+		{"mcp show", "mcp show server-1", liveServers, nil},
+		{"mcp set", "mcp set server-1 --timeout 5 --no-verify", liveServers, nil},
+		{"mcp disable", "mcp disable server-1", liveServers, nil},
+		{"mcp approve", "mcp approve server-1 tool --no-verify", liveServers, nil},
+		{"mcp rename", "mcp rename server-1 new", liveServers, nil},
+		{"mcp remove", "mcp remove server-1", liveServers, nil},
+		{"mcp wrap --all", wrapAll, liveServers, nil},
+		{"mcp unwrap --all", "mcp unwrap --all", liveServers, []string{wrapAll}},
+		{"mcp export", "mcp export cursor", liveServers, nil},
+		{"mcp import", "mcp import ../more.json --yes --no-verify", serversIn("more.json"), nil},
+		{"mcp sync", sync, teamServers, nil},
+		{"mcp sync --check", "mcp sync --check", teamServers, []string{sync}},
+		{"mcp sync --remove", "mcp sync --remove", teamServers, []string{sync}},
+		{"mcp outdated", "mcp outdated", liveServers, nil},
+		{"mcp pin --all", "mcp pin --all", liveServers, nil},
+		{"undo", "undo", liveServers, []string{wrapAll}},
+		{"undo, after a later edit", "undo 1", liveServers, []string{wrapAll, "mcp add new --no-verify -- git"}},
+		{"doctor", "doctor", serversAndSkills, nil},
+		{"doctor --fix", "doctor --fix --yes", repairableServers, nil},
+		{"secret list", "secret list", repairableServers, []string{"doctor --fix --yes"}},
+		{"init", "init --yes", skills, nil},
+		{"lint", "lint", skills, nil},
+		{"lint --write-baseline", "lint --write-baseline", skillsOf(9000), nil},
+		{"skill list", "skill list", skills, nil},
+		{"skill show", "skill show skill-1 --as-model", skills, nil},
+		{"skill index", "skill index", skills, nil},
+		{"skill disable", "skill disable skill-1", skills, []string{"skill index"}},
+		{"skill rename", "skill rename skill-1 new", skills, []string{"skill index"}},
+		{"skill remove", "skill remove skill-1 --yes", skills, []string{"skill index"}},
+		{"skill split --all", "skill split --all", skillsOf(9000), nil},
+		{"skill add --all", addAll, sharedSkills, nil},
+		{"skill sync --check", "skill sync --check", sharedSkills, []string{addAll}},
+	}
+}
+
 // benchScale runs each command that reads or writes many servers or skills on 200 of them, and on 2,000.
 func benchScale(l *lab) error {
-	commands := []string{
-		"mcp add new --no-verify -- git", "mcp list", "mcp show server-1", "mcp set server-1 --timeout 5 --no-verify",
-		"mcp disable server-1",
-		"mcp rename server-1 new", "mcp remove server-1", "mcp wrap --all --no-verify", "mcp export cursor",
-		"mcp import ../more.json --yes --no-verify",
-		"mcp sync --yes --no-verify", "mcp pin --all", "doctor", "lint", "skill list", "skill index", "skill disable skill-1",
-		"skill split --all",
-	}
 	fmt.Print("\n| | 200 | 2,000 | Growth |\n|---|--:|--:|--:|\n")
-	for _, command := range commands {
-		var jobs []*job
-		for _, count := range []int{200, 2000} {
-			own, err := newLab(l.programs, filepath.Join(l.home, strconv.Itoa(count)), l.offline)
-			j := &job{args: append([]string{l.clinectl}, strings.Fields(command)...), prepare: func() error {
-				return own.fill(command, count)
-			}}
-			for i := 0; err == nil && i < 3; i++ {
-				var took time.Duration
-				took, err = own.time(j)
-				j.times = append(j.times, took)
-			}
-			if jobs = append(jobs, j); err != nil {
-				return fmt.Errorf("%s: %w", command, err)
-			}
+	for _, c := range scaleCases() {
+		few, err := c.measure(l, 200)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		name, _, _ := strings.Cut(strings.NewReplacer(" new", "", " server-1", "", " skill-1", "", " ../more.json", "").Replace(command),
-			" -")
-		fmt.Printf("| `%s` | %s | %s | %.1f× |\n", name, short(jobs[0].median()), short(jobs[1].median()), jobs[1].ratio(jobs[0]))
+		many, err := c.measure(l, 2000)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+		fmt.Printf("| `%s` | %s | %s | %.1f× |\n", c.name, short(few.median()), short(many.median()), many.ratio(few))
 	}
 	return nil
 }
 
-// fill gives a home folder the input of one command, and nothing else.
-func (l *lab) fill(command string, count int) error {
-	servers, size := l.settings, 4000
-	switch word := strings.Fields(command + " -")[1]; word {
-	case "import":
-		servers = filepath.Join(l.home, "more.json")
-	case "sync":
-		servers = filepath.Join(l.project, ".cline/mcp.json")
-	case "split":
-		size = 9000
+func (c scaleCase) measure(l *lab, count int) (*job, error) {
+	env := append(slices.Clip(l.offline), "CLINECTL_SECRET_STORE=file")
+	own, err := newLab(l.programs, filepath.Join(l.home, strconv.Itoa(count)), env)
+	j := &job{args: l.words(c.command), prepare: func() error { return c.prepare(own, count) }}
+	for i := 0; err == nil && i < 3; i++ {
+		var took time.Duration
+		took, err = own.time(j)
+		j.times = append(j.times, took)
 	}
-	var errs []error
-	for _, dir := range []string{".cline", ".config", "project/.cline"} {
-		errs = append(errs, os.RemoveAll(filepath.Join(l.home, dir)))
+	return j, err
+}
+
+func (l *lab) words(command string) []string {
+	return append([]string{l.clinectl}, strings.Fields(command)...)
+}
+
+// prepare gives a home folder the input of this command, and nothing else.
+func (c scaleCase) prepare(l *lab, count int) error {
+	err := os.RemoveAll(l.home)
+	if err == nil {
+		_, err = newLab(l.programs, l.home, l.offline)
 	}
-	if !strings.HasPrefix(command, "mcp") {
-		errs = append(errs, writeSkills(filepath.Join(l.project, ".cline/skills"), count, size))
+	if err == nil {
+		err = c.input(l, count)
 	}
-	return errors.Join(append(errs, writeServers(servers, count, "git", "version"))...)
+	for i := 0; err == nil && i < len(c.before); i++ {
+		_, err = l.output(l.words(c.before[i])...)
+	}
+	return err
 }
