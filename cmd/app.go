@@ -55,6 +55,10 @@ type outcome struct {
 	failed bool // the answer is no, though something may have been saved
 }
 
+func newOutcome(done store.Outcome, findings []diag.Finding) outcome {
+	return outcome{Changes: diag.List(done.Changes), Findings: diag.List(findings), DryRun: done.DryRun}
+}
+
 // result is what the command returns once it has printed the outcome.
 func (done outcome) result() error {
 	if done.failed {
@@ -65,8 +69,8 @@ func (done outcome) result() error {
 
 // apply makes the changes as one undoable command, or under --dry-run previews them.
 func (a *app) apply(ctx context.Context, changes ...store.Change) (outcome, error) {
-	results, err := a.command().Apply(ctx, skillindex.Follow(a.env, changes)...)
-	return outcome{Changes: results, Findings: []diag.Finding{}, DryRun: a.dryRun}, err
+	done, err := a.command().Apply(ctx, skillindex.Follow(a.env, changes)...)
+	return newOutcome(done, nil), err
 }
 
 // showDiff prints what the changes would do, ahead of a question. It reports whether they would do anything.

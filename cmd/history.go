@@ -24,7 +24,7 @@ func historyCommands(a *app) []*cobra.Command {
 		Short:   "Delete the history, with the old copies of your files in it",
 		Example: "  clinectl history clear",
 		Args:    wantArgs(0),
-		RunE:    func(*cobra.Command, []string) error { return a.clearHistory() },
+		RunE:    a.clearHistory,
 	}))
 	undo := a.writes(&cobra.Command{
 		Use:   "undo [ID]",
@@ -64,22 +64,21 @@ func (a *app) listHistory() error {
 	return nil
 }
 
-func (a *app) clearHistory() error {
-	count, err := a.store().CountHistory()
-	summary := "Would delete"
-	if err == nil && !a.dryRun {
-		summary, err = "Deleted", a.store().ClearHistory()
-	}
-	if err != nil {
+func (a *app) clearHistory(c *cobra.Command, _ []string) error {
+	count, done, err := a.command().ClearHistory(c.Context())
+	switch {
+	case err != nil:
 		return err
-	}
-	if a.json {
+	case a.json:
 		return a.Out.JSON(struct {
 			outcome
 			Cleared int `json:"cleared"`
-		}{outcome{Changes: []store.Result{}, Findings: []diag.Finding{}, DryRun: a.dryRun}, count})
+		}{newOutcome(done, nil), count})
+	case done.DryRun:
+		a.Out.Line("Would delete %s.", diag.Count(count, "record"))
+	default:
+		a.Out.Line("Deleted %s.", diag.Count(count, "record"))
 	}
-	a.Out.Line("%s %s.", summary, diag.Count(count, "record"))
 	return nil
 }
 
@@ -90,11 +89,11 @@ func (a *app) undo(c *cobra.Command, args []string) error {
 			return diag.Usage("%q is not the ID of a change", args[0]).WithHint("see them all with: clinectl history")
 		}
 	}
-	record, changes, err := a.store().Undo(c.Context(), id, a.dryRun)
+	record, undone, err := a.command().Undo(c.Context(), id)
 	if err != nil {
-		return store.PartialError{Err: err, Made: changes}
+		return err
 	}
-	done := outcome{Changes: changes, Findings: []diag.Finding{}, DryRun: a.dryRun}
+	done := newOutcome(undone, nil)
 	if a.json {
 		return a.Out.JSON(struct {
 			outcome

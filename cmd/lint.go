@@ -7,7 +7,6 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
-	"clinectl/internal/store"
 	"clinectl/internal/watch"
 )
 
@@ -43,34 +42,30 @@ A folder is searched for SKILL.md files. With no path, the project's skill folde
 // lintRun is one use of lint or skill lint.
 type lintRun struct {
 	*reporter
-	job                 lint.Job
-	watching, forCommit bool
-}
-
-type lintJSON struct {
-	lint.Outcome
-	DryRun bool `json:"dryRun,omitempty"`
+	job      lint.Job
+	watching bool
 }
 
 func newLint(a *app, skillsOnly bool, c *cobra.Command) *cobra.Command {
 	run := &lintRun{reporter: a.reportFlags(c)}
 	job, flags := &run.job, c.Flags()
-	job.SkillsOnly, job.Write, job.MayWiden = skillsOnly, run.write, run.mayWiden
+	job.SkillsOnly = skillsOnly
 	c.Use, c.Args = "lint [PATH...]", wantArgs(-1)
 	flags.BoolVar(&job.Fix, "fix", false, "repair what is certain, as one change that undo takes back")
 	flags.BoolVar(&job.KeepPinned, "keep-pinned", false, "do not fix a pinned skill even if it is named, as a git hook names every file")
 	flags.BoolVar(&job.WriteBaseline, "write-baseline", false, "record today's findings, so that later runs fail only on new ones")
 	flags.BoolVar(&job.NoBaseline, "no-baseline", false, "show the findings that the baseline hides too")
-	flags.BoolVar(&run.forCommit, "for-commit", false, "also fail on a credential, a path of one machine and an edited pin")
+	flags.BoolVar(&job.ForCommit, "for-commit", false, "also fail on a credential, a path of one machine and an edited pin")
 	flags.BoolVar(&run.watching, "watch", false, "check again whenever a file changes")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		job.Env, job.Paths = a.env, args
+		job.Env, job.Paths, job.Store, job.Yes = a.env, args, a.command(), a.yes
+		if a.canAsk() && !run.watching {
+			job.AskToWiden = run.askToWiden
+		}
 		switch {
 		case job.WriteBaseline && (job.Fix || job.NoBaseline || run.watching):
 			return diag.Usage("--write-baseline does not go with --fix, --no-baseline or --watch").
 				WithHint("run it by itself, after any fixes")
-		case a.dryRun && !job.Fix && !job.WriteBaseline:
-			return diag.Usage("--dry-run previews --fix, which is not given").WithHint("run: %s --fix --dry-run", c.CommandPath())
 		case run.watching:
 			return a.watch(c.Context(), func() watch.Targets {
 				job.Config, _ = run.config() // each round reports this error itself
@@ -86,26 +81,14 @@ func (r *lintRun) once(ctx context.Context) (err error) {
 	if r.job.Config, err = r.config(); err != nil {
 		return err
 	}
-	if r.forCommit {
-		r.job.Config, r.job.OwnOnly = r.job.Config.ForCommit(), true
-	}
-	result := lintJSON{DryRun: r.dryRun}
-	if result.Outcome, err = r.job.Do(ctx); err != nil {
+	result, err := r.job.Do(ctx)
+	if err != nil {
 		return err
 	}
 	return r.print(result, result.Findings, func(out diag.Printer) { r.printText(out, result) })
 }
 
-func (r *lintRun) write(ctx context.Context, changes ...store.Change) ([]store.Result, error) {
-	done, err := r.apply(ctx, changes...)
-	return done.Changes, err
-}
-
-// mayWiden asks before fixes that let tools run unasked. Where it cannot, only --yes is a yes.
-func (r *lintRun) mayWiden(ctx context.Context, findings []diag.Finding) (bool, error) {
-	if !r.canAsk() || r.watching || r.dryRun {
-		return r.yes, nil
-	}
+func (r *lintRun) askToWiden(ctx context.Context, findings []diag.Finding) (bool, error) {
 	r.Err.Findings(findings)
 	return r.Confirm(ctx, "Repair these too? The tools that they list will then run without asking.", false)
 }

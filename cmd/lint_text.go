@@ -10,7 +10,7 @@ import (
 )
 
 // printText prints what was repaired, each file's findings with its verdicts, and the totals.
-func (r *lintRun) printText(out diag.Printer, result lintJSON) {
+func (r *lintRun) printText(out diag.Printer, result lint.Outcome) {
 	hosts := r.job.Config.CountedHosts()
 	r.printChanges(out, result)
 	loads := make(map[string]diag.Verdicts, len(result.Files))
@@ -39,7 +39,7 @@ func (r *lintRun) printText(out diag.Printer, result lintJSON) {
 	r.printNextStep(out, result.Findings)
 }
 
-func (r *lintRun) printChanges(out diag.Printer, result lintJSON) {
+func (r *lintRun) printChanges(out diag.Printer, result lint.Outcome) {
 	for _, change := range result.Changes {
 		switch {
 		case result.DryRun:
@@ -69,7 +69,7 @@ func describeVerdicts(verdicts diag.Verdicts, hosts host.Set) string {
 	return strings.Join(words, ", ")
 }
 
-func (r *lintRun) printTotals(out diag.Printer, result lintJSON, hosts host.Set) {
+func (r *lintRun) printTotals(out diag.Printer, result lint.Outcome, hosts host.Set) {
 	none := "no findings"
 	if result.Hidden > 0 {
 		none = "no new findings"

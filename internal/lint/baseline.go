@@ -107,15 +107,16 @@ func mayBeAccepted(f diag.Finding) bool {
 	return f.Rule != ruleNotChecked.ID && f.Rule != skillindex.StaleRule
 }
 
-func (j Job) writeBaseline(ctx context.Context, known baseline) ([]store.Result, error) {
+func (j Job) writeBaseline(ctx context.Context, known baseline) (store.Outcome, error) {
 	if j.Config.root == "" {
-		return nil, diag.Usage("the home folder is not a project, so it has no baseline").WithHint("run this in the project's folder")
+		return store.Outcome{}, diag.Usage("the home folder is not a project, so it has no baseline").
+			WithHint("run this in the project's folder")
 	}
 	path := j.baselinePath()
 	if err := store.CheckInside(j.Config.root, path); err != nil {
-		return nil, err
+		return store.Outcome{}, err
 	}
-	return j.Write(ctx, store.EditFile(path, func([]byte) ([]byte, error) { return known.encode() }))
+	return j.Store.Apply(ctx, store.EditFile(path, func([]byte) ([]byte, error) { return known.encode() }))
 }
 
 // encode puts each entry on a line of its own, in order, so that branches merge.

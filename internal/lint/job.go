@@ -8,6 +8,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/skillindex"
 	"clinectl/internal/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/internal/watch"
@@ -22,22 +23,29 @@ type Job struct {
 	KeepPinned    bool // do not fix a pinned skill even if it is named
 	WriteBaseline bool
 	NoBaseline    bool // show what the baseline hides
+	ForCommit     bool // also fail on what must not be committed, in the project's own files
 
-	// Write makes the changes, or previews them.
-	Write func(ctx context.Context, changes ...store.Change) ([]store.Result, error)
-	// MayWiden is asked before the fixes that let tools run unasked. After a no, the others still go ahead.
-	MayWiden func(ctx context.Context, findings []diag.Finding) (bool, error)
+	Store store.Command
+	Yes   bool // take yes for an answer
+	// AskToWiden is called before the fixes that let tools run unasked. If it is nil, Yes decides. After a no, the others go ahead.
+	AskToWiden func(ctx context.Context, findings []diag.Finding) (bool, error)
 }
 
 // Outcome is what is left to report after a Job's changes.
 type Outcome struct {
 	diag.Report
-	Hidden  int            `json:"hidden,omitempty"` // findings that the baseline has
-	Changes []store.Result `json:"changes,omitzero"`
+	Hidden int `json:"hidden,omitempty"` // findings that the baseline has
+	store.Outcome
 }
 
 // Do runs the job.
 func (j Job) Do(ctx context.Context) (outcome Outcome, err error) {
+	if j.Store.DryRun && !j.Fix && !j.WriteBaseline {
+		return outcome, diag.Usage("--dry-run previews --fix, which is not given").WithHint("run: %s --fix --dry-run", j.command())
+	}
+	if j.ForCommit {
+		j.Config, j.OwnOnly = j.Config.ForCommit(), true
+	}
 	paths := j.Paths
 	if len(paths) == 0 {
 		if paths, err = j.defaultPaths(ctx); err != nil {
@@ -58,17 +66,28 @@ func (j Job) Do(ctx context.Context) (outcome Outcome, err error) {
 		outcome, err = j.fix(ctx, paths, outcome.Report)
 	case j.WriteBaseline:
 		known = j.renewBaseline(known, paths, outcome.Findings)
-		outcome.Changes, err = j.writeBaseline(ctx, known)
+		outcome.Outcome, err = j.writeBaseline(ctx, known)
 	}
 	outcome.Findings, outcome.Hidden = j.hideKnown(known, outcome.Findings)
 	return outcome, err
 }
 
+func (j Job) command() string {
+	if j.SkillsOnly {
+		return "clinectl skill lint"
+	}
+	return "clinectl lint"
+}
+
 func (j Job) fix(ctx context.Context, paths []string, report diag.Report) (outcome Outcome, err error) {
-	widen := false
+	widen := j.Yes
 	widening := slices.DeleteFunc(slices.Clone(report.Findings), func(f diag.Finding) bool { return !f.Fixable || !config.NeedsConsent(f) })
-	if len(widening) > 0 {
-		if widen, err = j.MayWiden(ctx, widening); err != nil {
+	if len(widening) > 0 && j.AskToWiden != nil {
+		err = j.Store.AskFirst(func() (err error) {
+			widen, err = j.AskToWiden(ctx, widening)
+			return err
+		})
+		if err != nil {
 			return outcome, err
 		}
 	}
@@ -77,7 +96,8 @@ func (j Job) fix(ctx context.Context, paths []string, report diag.Report) (outco
 		return obstacle == NoObstacle || obstacle == WidensApproval && widen
 	})
 	outcome.Report = report
-	if outcome.Changes, err = j.Write(ctx, changes...); err == nil && len(outcome.Changes) > 0 {
+	outcome.Outcome, err = j.Store.Apply(ctx, skillindex.Follow(j.Env, changes)...)
+	if err == nil && len(outcome.Changes) > 0 {
 		outcome.Report, err = j.after(outcome.Changes).Run(ctx, paths)
 	}
 	return outcome, err

@@ -79,8 +79,9 @@ func (r Road) Commit(ctx context.Context, plan *Plan) (Result, error) {
 
 // Write is the last step of Commit, for a caller whose changes mend files that no plan could read.
 func (r Road) Write(ctx context.Context, pending *secrets.Batch, changes ...store.Change) (result Result, err error) {
-	result.Stored, err = pending.Commit(ctx, func() (err error) {
-		result.Changes, err = r.Apply(ctx, changes...)
+	result.Stored, err = pending.Commit(ctx, func() error {
+		done, err := r.Apply(ctx, changes...)
+		result.Changes = done.Changes
 		return err
 	})
 	for _, secret := range result.Stored {

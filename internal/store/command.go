@@ -6,10 +6,9 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
-	"clinectl/platform"
 )
 
-// Command is the store as one run of clinectl uses it.
+// Command is the store as one run of clinectl uses it. Its methods decide what a dry run leaves out.
 type Command struct {
 	Store  Store
 	Args   []string // as typed, for the history
@@ -26,16 +25,72 @@ func (e PartialError) Error() string { return e.Err.Error() }
 
 func (e PartialError) Unwrap() error { return e.Err }
 
+// Outcome is what a command changed, or under a dry run would change.
+type Outcome struct {
+	Changes []Result `json:"changes,omitzero"`
+	DryRun  bool     `json:"dryRun,omitempty"`
+}
+
 // Apply makes the changes as one undoable command. A dry run returns their diffs instead.
-func (c Command) Apply(ctx context.Context, changes ...Change) ([]Result, error) {
+func (c Command) Apply(ctx context.Context, changes ...Change) (Outcome, error) {
 	if c.DryRun {
-		return c.Store.Preview(changes...)
+		return c.outcome(c.Store.Preview(changes...))
 	}
-	made, err := c.Store.Apply(ctx, c.line(), changes...)
-	if err != nil && len(made) > 0 {
-		err = PartialError{Err: err, Made: made}
+	return c.outcome(c.Store.Apply(ctx, c.line(), changes...))
+}
+
+func (c Command) outcome(changes []Result, err error) (Outcome, error) {
+	if err != nil && len(changes) > 0 {
+		err = PartialError{Err: err, Made: changes}
 	}
-	return made, err
+	return Outcome{Changes: changes, DryRun: c.DryRun}, err
+}
+
+// AskFirst runs the dialogue that comes before a write. A dry run has none, as there is nothing to agree to.
+func (c Command) AskFirst(dialogue func() error) error {
+	if c.DryRun {
+		return nil
+	}
+	return dialogue()
+}
+
+// Recover is Store.Recover. A dry run leaves a killed command as it is.
+func (c Command) Recover(ctx context.Context) (Recovery, error) {
+	if c.DryRun {
+		return Recovery{}, nil
+	}
+	return c.Store.Recover(ctx)
+}
+
+// Undo takes back the command with this id, or the last one if id is 0, and drops it from the history.
+func (c Command) Undo(ctx context.Context, id int) (Record, Outcome, error) {
+	// After a kill, the last command is the killed one. If the recovery takes that back, the one before must stay.
+	recovered, err := c.Recover(ctx)
+	if err != nil || id == 0 && recovered.tookBack() {
+		done, err := c.outcome(recovered.Changes, err)
+		return Record{Command: recovered.Command, Changes: []Result{}}, done, err
+	}
+	record, err := c.Store.findRecord(id)
+	if err != nil {
+		return Record{}, Outcome{}, err
+	}
+	var changes []Result
+	if c.DryRun {
+		changes, err = c.Store.Preview(record.reverse()...)
+	} else if changes, err = c.Store.undo(ctx, record); err == nil && id != 0 {
+		err = c.Store.forgetUndone(ctx, record)
+	}
+	done, err := c.outcome(changes, err)
+	return record.summary(), done, err
+}
+
+// ClearHistory deletes every record, readable or not, and with them the old copies of people's files. It returns their number.
+func (c Command) ClearHistory(ctx context.Context) (int, Outcome, error) {
+	ids, err := c.Store.recordIDs()
+	if err == nil && !c.DryRun {
+		err = c.Store.clearHistory(ctx)
+	}
+	return len(ids), Outcome{Changes: []Result{}, DryRun: c.DryRun}, err
 }
 
 // line returns the command as the history shows it. Among clinectl's own flags, --secret takes a name, and --input any value.
@@ -58,21 +113,4 @@ func (c Command) line() string {
 		}
 	}
 	return diag.Shell(append([]string{"clinectl"}, shown...)...)
-}
-
-// Foresee is Preview without the cost of diffs, for a caller that wants the files' new content.
-func Foresee(changes ...Change) ([]Result, error) {
-	steps, err := plan(changes)
-	return results(steps, func(step) string { return "" }), err
-}
-
-// CheckInside refuses the paths of a project that lead out of it.
-func CheckInside(root string, paths ...string) error {
-	for _, path := range paths {
-		if platform.LeadsOutside(root, path) {
-			return diag.Refuse("%s is behind a link that leads outside the project; nothing was changed", path).
-				WithHint("replace the link with a file or folder of the project's own")
-		}
-	}
-	return nil
 }

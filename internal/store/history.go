@@ -161,18 +161,11 @@ func (s Store) Copies(path string) iter.Seq2[Record, []byte] {
 	}
 }
 
-// CountHistory returns how many records there are, readable or not.
-func (s Store) CountHistory() (int, error) {
-	ids, err := s.recordIDs()
-	return len(ids), err
-}
-
-// ClearHistory deletes every record, and with them the old copies of people's files.
-func (s Store) ClearHistory() error {
+func (s Store) clearHistory(ctx context.Context) error {
 	if !platform.Exists(s.historyDir()) {
 		return nil
 	}
-	unlock, err := s.lockOwn(context.Background()) // a running command keeps its journal in this folder
+	unlock, err := s.lockOwn(ctx) // a running command keeps its journal in this folder
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"clinectl/internal/diag"
 	"clinectl/platform"
@@ -83,8 +82,8 @@ func plan(changes []Change) ([]step, error) {
 // onDisk returns where a path is before the planned moves happen.
 func onDisk(moves []step, path string) string {
 	for _, move := range slices.Backward(moves) {
-		if rest, moved := strings.CutPrefix(path, move.To); moved && (rest == "" || rest[0] == filepath.Separator) {
-			path = move.Path + rest
+		if inner, moved := below(move.To, path); moved {
+			path = filepath.Join(move.Path, inner)
 		}
 	}
 	return path
@@ -163,6 +162,17 @@ func checkWritable(steps []step) error {
 		if err := canWrite(st.Path); errors.Is(err, fs.ErrPermission) {
 			return diag.Fail("cannot write %s: it is read-only; nothing was changed", st.Path).
 				WithHint("allow it with: %s", diag.UserShell().AllowWriting(st.Path))
+		}
+	}
+	return nil
+}
+
+// CheckInside refuses the paths of a project that lead out of it.
+func CheckInside(root string, paths ...string) error {
+	for _, path := range paths {
+		if platform.LeadsOutside(root, path) {
+			return diag.Refuse("%s is behind a link that leads outside the project; nothing was changed", path).
+				WithHint("replace the link with a file or folder of the project's own")
 		}
 	}
 	return nil

@@ -9,20 +9,19 @@ import (
 	"slices"
 )
 
-// Outcome says how a killed command was dealt with.
-type Outcome int
+// ending says how a killed command was dealt with.
+type ending int
 
-// The outcomes.
 const (
-	NotKilled Outcome = iota
-	Finished          // it had made every change, and now counts as done
-	Reversed          // it had not, and what it had made is taken back
-	Partial           // later edits are in the way, so some of its changes stay
+	notKilled ending = iota
+	finished         // it had made every change, and now counts as done
+	reversed         // it had not, and what it had made is taken back
+	partial          // later edits are in the way, so some of its changes stay
 )
 
 // Recovery is what Recover did.
 type Recovery struct {
-	Outcome Outcome
+	ending  ending
 	Command string
 	WasUndo bool     // the killed command was the undo of Command
 	Changes []Result // what was taken back, by the recovery or by the killed undo
@@ -34,19 +33,19 @@ func (r Recovery) String() string {
 	if r.WasUndo {
 		killed = "an undo"
 	}
-	switch r.Outcome {
-	case Finished:
+	switch r.ending {
+	case finished:
 		return killed + " was killed after it had made its changes: " + r.Command
-	case Reversed:
+	case reversed:
 		return killed + " was killed partway, and has been taken back: " + r.Command
-	case Partial:
+	case partial:
 		return killed + " was killed partway, and files have been edited since, so some of its changes stay: " + r.Command
 	}
 	return ""
 }
 
 func (r Recovery) tookBack() bool {
-	return r.Outcome == Reversed && !r.WasUndo || r.Outcome == Finished && r.WasUndo
+	return r.ending == reversed && !r.WasUndo || r.ending == finished && r.WasUndo
 }
 
 // Recover finishes or reverses a command that was killed while it wrote, and clears what it left.
@@ -110,13 +109,13 @@ func (j *journal) finishOrReverse() Recovery {
 	if j.made = min(j.onDisk, len(j.Steps)); j.made < len(j.Steps) && j.Steps[j.made].isMade() {
 		j.made++
 	}
-	recovery := Recovery{Outcome: Finished, Command: j.Command, WasUndo: j.Undoes != 0, Changes: results(j.Steps, noDiff)}
+	recovery := Recovery{ending: finished, Command: j.Command, WasUndo: j.Undoes != 0, Changes: results(j.Steps, noDiff)}
 	if j.made == len(j.Steps) {
 		return recovery
 	}
 	j.reverse()
-	if recovery.Outcome, recovery.Changes = Reversed, results(j.reversed, noDiff); j.made > 0 {
-		recovery.Outcome = Partial
+	if recovery.ending, recovery.Changes = reversed, results(j.reversed, noDiff); j.made > 0 {
+		recovery.ending = partial
 	}
 	return recovery
 }

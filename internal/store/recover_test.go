@@ -29,7 +29,7 @@ func TestUndoAfterAKillTakesBackTheKilledCommandAlone(t *testing.T) {
 	f.mustApply(EditFile(f.path("earlier"), to("kept")))
 	f.write("a", "old")
 	f.leaveJournal(1, EditFile(f.path("a"), to("new")), EditFile(f.path("b"), to("new")))
-	record, _, err := f.Undo(t.Context(), 0, false)
+	record, _, err := Command{Store: f.Store}.Undo(t.Context(), 0)
 	if err != nil || record.Command != "killed" {
 		t.Errorf("undid %q: %v", record.Command, err)
 	}
@@ -43,8 +43,8 @@ func TestRecoveryKeepsAnEditMadeAfterTheKill(t *testing.T) {
 	f.leaveJournal(1, EditFile(f.path("a"), to("new\n")), EditFile(f.path("b"), to("new")))
 	f.write("a", "mine\n")
 	recovery, err := f.Recover(t.Context())
-	if count, _ := f.CountHistory(); err != nil || recovery.Outcome != Partial || count != 1 {
-		t.Errorf("got %+v and %d records, %v", recovery, count, err)
+	if ids, _ := f.recordIDs(); err != nil || recovery.ending != partial || len(ids) != 1 {
+		t.Errorf("got %+v and %d records, %v", recovery, len(ids), err)
 	}
 	f.want("a", "mine\n")
 }

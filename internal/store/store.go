@@ -26,6 +26,12 @@ func (s Store) Preview(changes ...Change) ([]Result, error) {
 	return results(steps, func(st step) string { return st.diff(s.Reveal) }), nil
 }
 
+// Foresee is Preview without the cost of diffs, for a caller that wants the files' new content.
+func Foresee(changes ...Change) ([]Result, error) {
+	steps, err := plan(changes)
+	return results(steps, noDiff), err
+}
+
 // Apply makes the changes as one undoable command: all of them, or none if an edit refuses or a write
 // fails. Command is the line that the history shows, with credentials masked. On an error the results
 // are the changes that could not be taken back.

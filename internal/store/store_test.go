@@ -58,7 +58,7 @@ func (f fixture) mustApply(changes ...Change) {
 }
 
 func (f fixture) undo() error {
-	_, _, err := f.Undo(f.Context(), 0, false)
+	_, _, err := Command{Store: f.Store}.Undo(f.Context(), 0)
 	return err
 }
 

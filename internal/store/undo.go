@@ -15,36 +15,20 @@ import (
 	"clinectl/internal/diag"
 )
 
-// Undo takes back the command with this id, or the last one if id is 0, and drops it from the
-// history. With preview it only says what it would do.
-func (s Store) Undo(ctx context.Context, id int, preview bool) (Record, []Result, error) {
-	if !preview {
-		// After a kill, the last command is the killed one. If the recovery takes that back, the one before must stay.
-		recovered, err := s.Recover(ctx)
-		if err != nil || id == 0 && recovered.tookBack() {
-			return Record{Command: recovered.Command, Changes: []Result{}}, recovered.Changes, err
-		}
-	}
-	record, err := s.findRecord(id)
-	if err != nil {
-		return Record{}, nil, err
-	}
-	var changes []Change
-	for _, st := range slices.Backward(record.Steps) {
-		changes = append(changes, st.reverse())
-	}
-	if preview {
-		done, err := s.Preview(changes...)
-		return record.summary(), done, err
-	}
-	done, err := s.apply(ctx, recordFile{Command: record.Command, Undoes: record.id}, changes)
+// undo takes a record's steps back, and drops it from the history.
+func (s Store) undo(ctx context.Context, record recordFile) ([]Result, error) {
+	done, err := s.apply(ctx, recordFile{Command: record.Command, Undoes: record.id}, record.reverse())
 	if err == nil && len(done) == 0 { // it was taken back by hand, so there was no journal to drop the record
 		err = s.dropRecord(record.id)
 	}
-	if err == nil && id != 0 {
-		err = s.forgetUndone(ctx, record)
+	return done, err
+}
+
+func (r recordFile) reverse() (changes []Change) {
+	for _, st := range slices.Backward(r.Steps) {
+		changes = append(changes, st.reverse())
 	}
-	return record.summary(), done, err
+	return changes
 }
 
 func (s Store) dropRecord(id int) error {
