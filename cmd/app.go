@@ -9,7 +9,7 @@ import (
 	"clinectl/internal/lint"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
-	"clinectl/internal/skillindex"
+	"clinectl/internal/skillops"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
 	"clinectl/platform"
@@ -42,9 +42,19 @@ func (a *app) secrets() secrets.Store { return a.road().NewSecrets().Store }
 func (a *app) road() servers.Road {
 	return servers.Road{
 		Env: a.env, Command: a.command(), Person: person{a}, File: a.file, Target: a.target, Yes: a.yes,
-		Config: func() (lint.Config, error) { return lint.LoadConfig(a.env, allRules()) },
+		Config: a.loadConfig,
 	}
 }
+
+// skills returns what reads and changes skills.
+func (a *app) skills() skillops.Manager {
+	return skillops.Manager{Env: a.env, Command: a.command(), Person: person{a}, Yes: a.yes, Config: a.loadConfig}
+}
+
+func (a *app) loadConfig() (lint.Config, error) { return lint.LoadConfig(a.env, allRules()) }
+
+// Note prints a remark on stderr.
+func (a *app) Note(message string) { a.Err.Line("%s %s", diag.Cyan.Of("note:"), message) }
 
 // outcome is the JSON of a command that writes. A command with more to say embeds it.
 type outcome struct {
@@ -69,17 +79,8 @@ func (done outcome) result() error {
 
 // apply makes the changes as one undoable command, or under --dry-run previews them.
 func (a *app) apply(ctx context.Context, changes ...store.Change) (outcome, error) {
-	done, err := a.command().Apply(ctx, skillindex.Follow(a.env, changes)...)
+	done, err := a.command().Apply(ctx, changes...)
 	return newOutcome(done, nil), err
-}
-
-// showDiff prints what the changes would do, ahead of a question. It reports whether they would do anything.
-func (a *app) showDiff(changes ...store.Change) (bool, error) {
-	results, err := a.store().Preview(changes...)
-	for _, result := range results {
-		a.Err.Diff(result.Diff)
-	}
-	return len(results) > 0, err
 }
 
 // report prints the outcome of a command that has nothing more to say.

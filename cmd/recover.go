@@ -17,6 +17,6 @@ func (a *app) recoverKilled(c *cobra.Command) {
 	if err != nil {
 		a.Err.Line("%s a command was killed while it wrote, and cannot be recovered: %v", diag.Yellow.Of("warning:"), err)
 	} else if message := recovery.String(); message != "" {
-		a.note("%s", message)
+		a.Note(message)
 	}
 }

@@ -1,20 +1,11 @@
 package cmd
 
 import (
-	"bytes"
-	"context"
-	"path/filepath"
-	"slices"
-
 	"github.com/spf13/cobra"
 
-	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/skillsrc"
-	"clinectl/internal/store"
+	"clinectl/internal/skillops"
 	"clinectl/internal/ui"
-	"clinectl/platform"
-	"clinectl/skills"
 )
 
 func skillSetCommand(a *app) *cobra.Command {
@@ -25,53 +16,30 @@ func skillSetCommand(a *app) *cobra.Command {
   clinectl skill set deploy --license MIT --unset compatibility`,
 		Args: wantArgs(1, "NAME"),
 	})
-	finder := a.findsSkills(c, 1)
+	var options skillops.SetOptions
+	a.findsSkills(c, &options.Filter, 1)
 	c.Flags().StringP("description", "d", "", "`TEXT` that says what the skill does and when to use it")
 	c.Flags().String("license", "", "the `NAME` of its licence, or of the file that holds it")
 	c.Flags().String("compatibility", "", "`TEXT` that says what it needs of its environment")
 	c.Flags().String("allowed-tools", "", "the `TOOLS` that it may use, separated by spaces; Cline ignores this field")
-	unset := c.Flags().StringArray("unset", nil, "remove this `FIELD`")
+	c.Flags().StringArrayVar(&options.Unset, "unset", nil, "remove this `FIELD`")
 	keys := []string{"description", "license", "compatibility", "allowed-tools"}
 	c.MarkFlagsOneRequired(append(keys, "unset")...)
 	completeFlag(c, "unset", func() []string { return keys[1:] })
 	c.RunE = func(c *cobra.Command, args []string) error {
-		var edits []func([]byte) ([]byte, error)
-		for _, key := range *unset {
-			edits = append(edits, func(data []byte) ([]byte, error) { return skills.DeleteField(data, key) })
-		}
-		for _, key := range slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !c.Flag(key).Changed }) {
-			text := c.Flag(key).Value.String()
-			if err := skills.CheckField(key, text); err != nil {
-				return diag.Usage("%w", err)
+		options.Name = args[0]
+		for _, key := range keys {
+			if flag := c.Flag(key); flag.Changed {
+				options.Set = append(options.Set, skillops.Field{Key: key, Text: flag.Value.String()})
 			}
-			edits = append(edits, func(data []byte) ([]byte, error) { return skills.WithField(data, key, text) })
 		}
-		return finder.set(c.Context(), args[0], edits)
+		edited, err := a.skills().Set(c.Context(), options)
+		if err != nil {
+			return err
+		}
+		return a.reportSkills(edited.Result, "Changed "+edited.Name+".")
 	}
 	return c
-}
-
-func (f *skillFinder) set(ctx context.Context, name string, edits []func([]byte) ([]byte, error)) error {
-	skill, err := f.find(f.scanSkills(), name)
-	if err != nil {
-		return err
-	}
-	var findings []diag.Finding
-	done, err := f.apply(ctx, skill.Edit(func(data []byte) (_ []byte, err error) {
-		for _, edit := range edits {
-			if data, err = edit(data); err != nil {
-				return nil, err
-			}
-		}
-		findings, err = f.lintSkill(skill.Path, data, nil)
-		return data, err
-	}))
-	if err != nil {
-		return err
-	}
-	done.Findings = findings
-	defer f.notePinned(skill, done)
-	return f.report(done, "Changed "+skill.Name+".")
 }
 
 func skillRenameCommand(a *app) *cobra.Command {
@@ -83,38 +51,17 @@ files follow, and so does its pin in the lock file.`,
 		Example: "  clinectl skill rename deploy deploy-staging",
 		Args:    wantArgs(2, "OLD", "NEW"),
 	})
-	finder := a.findsSkills(c, 1)
-	c.RunE = func(c *cobra.Command, args []string) error { return finder.rename(c.Context(), args[0], args[1]) }
-	return c
-}
-
-func (f *skillFinder) rename(ctx context.Context, from, to string) error {
-	if err := skills.CheckName(to); err != nil {
-		return diag.Usage("%w", err)
-	}
-	inventory := f.scanSkills()
-	skill, err := f.only(inventory, from)
-	if err != nil {
-		return err
-	}
-	changes, err := inventory.Rename(skill, to)
-	if err != nil {
-		return err
-	}
-	for _, folder := range append(inventory.Aliases(skill), skill) {
-		if shelf, ok := skillsrc.ShelfAt(f.env, folder.Dir.Path); ok {
-			pinChanges, err := shelf.Rename(folder.Folder, to, inventory.Readdresser(skill, to))
-			if err != nil {
-				return err
-			}
-			changes = append(changes, pinChanges...)
+	var options skillops.RenameOptions
+	a.findsSkills(c, &options.Filter, 1)
+	c.RunE = func(c *cobra.Command, args []string) error {
+		options.From, options.To = args[0], args[1]
+		result, err := a.skills().Rename(c.Context(), options)
+		if err != nil {
+			return err
 		}
+		return a.reportSkills(result, "Renamed "+options.From+" to "+options.To+".")
 	}
-	done, err := f.apply(ctx, changes...)
-	if err != nil {
-		return err
-	}
-	return f.report(done, "Renamed "+from+" to "+to+".")
+	return c
 }
 
 func skillEditCommand(a *app) *cobra.Command {
@@ -128,24 +75,18 @@ An error finding gives exit code 1; your text is saved all the same.`,
   EDITOR="code --wait" clinectl skill edit deploy`,
 		Args: wantArgs(1, "NAME"),
 	})
-	finder := a.findsSkills(c, 1)
+	options := skillops.EditOptions{RunEditor: a.runEditor}
+	a.findsSkills(c, &options.Filter, 1)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		skill, err := finder.find(a.scanSkills(), args[0])
-		if err != nil {
-			return err
-		}
+		options.Name = args[0]
 		// A Ctrl-C typed in the editor reaches this process too, and must not cost the person's text.
 		a.editing.Store(true)
-		done, edited, err := a.editSkill(c.Context(), skill)
+		edited, err := a.skills().Edit(c.Context(), options)
 		a.editing.Store(false)
 		if err != nil {
 			return err
 		}
-		if done.Findings, err = a.lintSkill(skill.Path, edited, nil); err != nil {
-			return err
-		}
-		defer a.notePinned(skill, done)
-		if err := a.report(done, "Saved "+skill.Name+"."); err != nil || !diag.Fails(done.Findings, false) {
+		if err := a.reportSkills(edited.Result, "Saved "+edited.Name+"."); err != nil || !diag.Fails(edited.Findings, false) {
 			return err
 		}
 		return errReported
@@ -153,26 +94,10 @@ An error finding gives exit code 1; your text is saved all the same.`,
 	return c
 }
 
-func (a *app) editSkill(ctx context.Context, skill *skills.Installed) (done outcome, edited []byte, err error) {
+func (a *app) runEditor(draft ui.Draft) ([]byte, error) {
 	editor, err := a.Editor(a.env)
 	if err != nil {
-		return done, nil, err
+		return nil, err
 	}
-	original, err := platform.ReadFile(skill.Path)
-	if err != nil {
-		return done, nil, store.ReadError(skill.Path, err)
-	}
-	draft, err := ui.NewDraft(filepath.Join(skills.Address(filepath.Dir(skill.Path), platform.ScopeProject), host.SkillFileName), original)
-	if err != nil {
-		return done, nil, err
-	}
-	if edited, err = a.Edit(editor, draft); err == nil {
-		done, err = a.apply(ctx, skills.ReplaceExactly(skill.Path, original, edited))
-	}
-	if saved, _ := platform.ReadFile(draft.Path); err != nil && !bytes.Equal(saved, original) {
-		a.note("your text is kept in %s", draft.Path)
-	} else {
-		draft.Discard()
-	}
-	return done, edited, err
+	return a.Edit(editor, draft)
 }

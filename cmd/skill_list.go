@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops"
 	"clinectl/platform"
 	"clinectl/skills"
 )
@@ -57,19 +56,14 @@ On a name clash a global skill beats the project's.`,
   clinectl skill list --global --json`,
 		Args: wantArgs(0),
 	})
-	finder := a.findsSkills(c, 0)
+	var filter skillops.Filter
+	a.findsSkills(c, &filter, 0)
 	c.ValidArgsFunction = cobra.NoFileCompletions
-	c.RunE = func(*cobra.Command, []string) error { return a.listSkills(finder.narrow(a.scanSkills()).Distinct()) }
+	c.RunE = func(*cobra.Command, []string) error { return a.printSkills(a.skills().List(filter)) }
 	return c
 }
 
-func (a *app) listSkills(inventory skills.Inventory) error {
-	for _, folder := range inventory.Unreadable {
-		a.note("cannot read %s: %s", a.env.Short(folder.Path), folder.Err)
-	}
-	list := slices.Clone(inventory.Skills)
-	slices.Reverse(list) // of two with one name, the winner comes first
-	slices.SortStableFunc(list, func(x, y *skills.Installed) int { return cmp.Compare(strings.ToLower(x.Name), strings.ToLower(y.Name)) })
+func (a *app) printSkills(list []*skills.Installed) error {
 	described := make([]skillJSON, len(list))
 	for i, skill := range list {
 		described[i] = a.describeSkill(skill)
@@ -77,16 +71,17 @@ func (a *app) listSkills(inventory skills.Inventory) error {
 	switch {
 	case a.json:
 		return a.Out.JSON(map[string][]skillJSON{"skills": described})
-	case len(list) == 0:
-		next := "Create one with: clinectl skill new"
-		if shelf, ok := skillsrc.ProjectShelf(a.env); ok {
-			if pins, _ := shelf.Pins(); len(pins) > 0 { // sync reports a damaged lock
-				next = "Install the project's with: clinectl skill sync"
-			}
-		}
-		a.Out.Line("No skills yet. %s", next)
-		return nil
+	case len(list) > 0:
+		a.printSkillTable(list)
+	case len(a.skills().PinNames(false)) > 0:
+		a.Out.Line("No skills yet. Install the project's with: clinectl skill sync")
+	default:
+		a.Out.Line("No skills yet. Create one with: clinectl skill new")
 	}
+	return nil
+}
+
+func (a *app) printSkillTable(list []*skills.Installed) {
 	rows := make([][]diag.Styled, len(list))
 	for i, skill := range list {
 		rows[i] = []diag.Styled{
@@ -106,7 +101,6 @@ func (a *app) listSkills(inventory skills.Inventory) error {
 		}
 	}
 	out.Table(header, rows)
-	return nil
 }
 
 // skillsFolder names the folder that holds a skill, the same from anywhere in the project.

@@ -1,29 +1,17 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"clinectl/internal/cline/host"
-	"clinectl/internal/diag"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops"
 	"clinectl/internal/ui"
 	"clinectl/scaffold"
-	"clinectl/skills"
 )
 
-type skillNewOptions struct {
-	name, description, template string
-	global                      bool
-}
-
 func skillNewCommand(a *app) *cobra.Command {
-	var options skillNewOptions
+	options := skillops.NewOptions{Ask: a.askNewSkill}
 	c := a.writes(&cobra.Command{
 		Use: "new [NAME]", Aliases: []string{"create"},
 		Short: "Create a skill that every Cline host loads",
@@ -39,14 +27,18 @@ The templates are basic, workflow, review, and toolkit, which has docs/ and scri
 		Args: wantArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				options.name = args[0]
+				options.Name = args[0]
 			}
-			return a.newSkill(c.Context(), options)
+			created, err := a.skills().New(c.Context(), options)
+			if err != nil {
+				return err
+			}
+			return a.reportCreated(created)
 		},
 	})
-	c.Flags().StringVarP(&options.description, "description", "d", "", "`TEXT` that says what the skill does and when to use it")
-	c.Flags().StringVarP(&options.template, "template", "t", "", "start from this template: its `NAME` or folder (default basic)")
-	c.Flags().BoolVarP(&options.global, "global", "g", false, "create it for all your projects")
+	c.Flags().StringVarP(&options.Description, "description", "d", "", "`TEXT` that says what the skill does and when to use it")
+	c.Flags().StringVarP(&options.Template, "template", "t", "", "start from this template: its `NAME` or folder (default basic)")
+	c.Flags().BoolVarP(&options.Global, "global", "g", false, "create it for all your projects")
 	completeFlag(c, "template", func() (names []string) {
 		for _, template := range scaffold.SkillTemplates(a.env) {
 			names = append(names, template.Name)
@@ -56,89 +48,36 @@ The templates are basic, workflow, review, and toolkit, which has docs/ and scri
 	return c
 }
 
-func (a *app) newSkill(ctx context.Context, options skillNewOptions) error {
-	shelf, err := a.shelf(options.global)
-	if err != nil {
-		return err
-	}
-	if err := a.completeSkillOptions(ctx, &options, shelf); err != nil {
-		return err
-	}
-	skill := scaffold.Skill{Folder: shelf.Folder(options.name), Scope: shelf.Scope, Description: options.description}
-	if skill.Template, err = scaffold.FindSkillTemplate(a.env, cmp.Or(options.template, scaffold.DefaultSkillTemplate)); err != nil {
-		return err
-	}
-	tree, err := skill.Tree()
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(skill.Folder, host.SkillFileName)
-	findings, err := a.lintSkill(path, tree[host.SkillFileName].Data, tree)
-	if err != nil {
-		return err
-	}
-	if diag.Fails(findings, true) {
-		return diag.Explained{Err: diag.Refuse("the new skill would not pass lint --strict; nothing was changed").
-			WithHint("change the description or the template"), Findings: findings}
-	}
-	done, err := a.apply(ctx, skill.Change())
-	if err != nil {
-		return err
-	}
-	done.Findings = findings
+func (a *app) reportCreated(created skillops.Created) error {
+	done := skillOutcome(created.Result)
 	if a.json {
-		err = a.Out.JSON(struct {
+		defer a.printNotes(created.Result)
+		return a.Out.JSON(struct {
 			outcome
 			Name string `json:"name"`
 			Path string `json:"path"`
-		}{done, options.name, path})
-	} else if a.printOutcome(done, "Created the skill "+options.name+"."); !a.dryRun {
-		a.Err.Line("Write its instructions with: %s", shelf.Command("edit", options.name))
-		if index := a.indexOf(shelf); index.Read() == nil {
-			a.note("the name matters: the model chooses a skill by its name alone, until you run: %s", index.Command())
+		}{done, created.Name, created.Path})
+	}
+	a.printOutcome(done, "Created the skill "+created.Name+".")
+	if !done.DryRun {
+		a.Err.Line("Write its instructions with: %s", created.EditCommand)
+		if created.IndexCommand != "" {
+			a.Note("the name matters: the model chooses a skill by its name alone, until you run: " + created.IndexCommand)
 		}
 	}
-	a.noteShadows(skill.Folder)
-	return err
-}
-
-// completeSkillOptions asks for what is missing, and checks it all.
-func (a *app) completeSkillOptions(ctx context.Context, options *skillNewOptions, shelf skillsrc.Shelf) error {
-	if err := skills.CheckName(options.name); options.name != "" && err != nil {
-		return diag.Usage("%w", err)
-	}
-	if a.canAsk() && (options.name == "" || options.description == "") {
-		if err := a.askSkillOptions(ctx, options, shelf); err != nil {
-			return err
-		}
-	}
-	switch {
-	case options.name == "":
-		return diag.Usage("NAME is missing").WithHint("give it, as in: clinectl skill new NAME --description TEXT")
-	case options.description == "":
-		return diag.Usage("--description is missing").WithHint("say what the skill does and when to use it: --description TEXT")
-	}
-	if err := cmp.Or(skills.CheckName(options.name), skills.CheckField("description", options.description)); err != nil {
-		return diag.Usage("%w", err)
-	}
+	a.printNotes(created.Result)
 	return nil
 }
 
-func (a *app) askSkillOptions(ctx context.Context, options *skillNewOptions, shelf skillsrc.Shelf) error {
+func (a *app) askNewSkill(ctx context.Context, options *skillops.NewOptions, checkName func(string) error) error {
 	for _, step := range []struct {
 		answer   *string
 		question ui.Question
 	}{
-		{&options.name, ui.Question{Title: "Name", Help: "Newer hosts choose a skill by its name alone, so make it telling.",
-			Check: func(name string) error {
-				if _, err := os.Lstat(shelf.Folder(name)); err == nil && name != "" {
-					return fmt.Errorf("%s already exists", a.env.Short(shelf.Folder(name)))
-				}
-				return skills.CheckName(name)
-			}}},
-		{&options.description, ui.Question{Title: "Description", Help: "What it does, and when to use it.", Check: func(text string) error {
-			return skills.CheckField("description", text)
-		}}},
+		{&options.Name, ui.Question{Title: "Name", Check: checkName,
+			Help: "Newer hosts choose a skill by its name alone, so make it telling."}},
+		{&options.Description, ui.Question{Title: "Description", Check: skillops.CheckDescription,
+			Help: "What it does, and when to use it."}},
 	} {
 		if *step.answer != "" {
 			continue
@@ -149,7 +88,7 @@ func (a *app) askSkillOptions(ctx context.Context, options *skillNewOptions, she
 		}
 		a.Answered(step.question.Title, *step.answer)
 	}
-	if options.template != "" {
+	if options.Template != "" {
 		return nil
 	}
 	menu := ui.Menu{Title: "Template"}
@@ -158,7 +97,7 @@ func (a *app) askSkillOptions(ctx context.Context, options *skillNewOptions, she
 	}
 	chosen, err := a.Select(ctx, menu)
 	if err == nil {
-		options.template = menu.Options[chosen].Label
+		options.Template = menu.Options[chosen].Label
 	}
 	return err
 }

@@ -21,13 +21,7 @@ func skillOutdatedCommand(a *app) *cobra.Command {
 	global := c.Flags().BoolP("global", "g", false, "look at your global skills instead of the project's")
 	c.ValidArgsFunction = a.completePins(global)
 	c.RunE = func(c *cobra.Command, names []string) error {
-		shelf, err := a.shelf(*global)
-		if err != nil {
-			return err
-		}
-		fetcher := a.skillFetcher()
-		defer fetcher.Close()
-		all, err := shelf.Outdated(c.Context(), fetcher, names)
+		shelf, all, err := a.skills().Outdated(c.Context(), *global, names)
 		if err != nil {
 			return err
 		}

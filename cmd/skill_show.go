@@ -1,27 +1,12 @@
 package cmd
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
-	"clinectl/internal/skillsrc"
-	"clinectl/internal/store"
-	"clinectl/internal/usage"
-	"clinectl/platform"
-	"clinectl/skills"
+	"clinectl/internal/skillops"
 )
-
-type skillDetailJSON struct {
-	skillJSON
-	Shadows  []string       `json:"shadows"`
-	Pin      *skillsrc.Pin  `json:"pin"`
-	Files    []string       `json:"files"`
-	Findings []diag.Finding `json:"findings"`
-}
 
 func skillShowCommand(a *app) *cobra.Command {
 	c := a.reveals(&cobra.Command{
@@ -32,32 +17,31 @@ func skillShowCommand(a *app) *cobra.Command {
   clinectl skill show deploy --project --json`,
 		Args: wantArgs(1, "NAME"),
 	})
-	finder := a.findsSkills(c, 1)
+	var filter skillops.Filter
+	a.findsSkills(c, &filter, 1)
 	asModel := c.Flags().Bool("as-model", false, "print what the model gets before and after it picks the skill")
 	c.RunE = func(_ *cobra.Command, args []string) error {
-		inventory := a.scanSkills()
-		found, err := finder.copies(inventory, args[0])
-		if err != nil {
-			return err
-		}
 		if *asModel {
-			return a.showAsModel(inventory, found[0])
+			return a.showAsModel(filter, args[0])
 		}
-		detail, err := a.skillDetail(inventory, found[0])
+		detail, err := a.skills().Show(filter, args[0])
 		if err != nil {
 			return err
 		}
 		if a.json {
-			return a.Out.JSON(detail)
+			return a.Out.JSON(struct {
+				skillJSON
+				skillops.Detail
+			}{a.describeSkill(detail.Skill), detail})
 		}
-		a.printSkill(found[0], detail)
+		a.printSkill(detail)
 		return nil
 	}
 	return c
 }
 
-func (a *app) showAsModel(inventory skills.Inventory, skill *skills.Installed) error {
-	view, err := usage.ViewSkill(a.env, inventory, skill)
+func (a *app) showAsModel(filter skillops.Filter, name string) error {
+	view, err := a.skills().ShowAsModel(filter, name)
 	if !a.reveal {
 		view.After = redact.MaskTokens(view.After)
 	}
@@ -76,34 +60,17 @@ func (a *app) showAsModel(inventory skills.Inventory, skill *skills.Installed) e
 	a.Out.Line("\n%s", diag.Bold.Of("After it picks the skill:"))
 	a.Out.Block("", diag.Plain.Of(view.After))
 	if view.Index == "" {
-		a.note("the name is all that the model chooses by. Give it the description and folder with: clinectl skill index")
+		a.Note("the name is all that the model chooses by. Give it the description and folder with: clinectl skill index")
 	}
 	return nil
 }
 
-func (a *app) skillDetail(inventory skills.Inventory, skill *skills.Installed) (skillDetailJSON, error) {
-	detail := skillDetailJSON{skillJSON: a.describeSkill(skill), Shadows: inventory.HiddenBy(skill), Files: skill.SupportingFiles()}
-	if shelf, ok := skillsrc.ShelfAt(a.env, skill.Dir.Path); ok {
-		pins, err := shelf.Pins()
-		if pin, pinned := pins[skill.Folder]; pinned {
-			detail.Pin = &pin
-		} else if err != nil {
-			a.note("%s", err)
-		}
-	}
-	data, err := platform.ReadFile(skill.Path)
-	if err != nil {
-		return detail, store.ReadError(skill.Path, err)
-	}
-	detail.Findings, err = a.lintSkill(skill.Path, data, nil)
-	return detail, err
-}
-
-func (a *app) printSkill(skill *skills.Installed, detail skillDetailJSON) {
+func (a *app) printSkill(detail skillops.Detail) {
+	skill := detail.Skill
 	var rows [][]diag.Styled
 	row := func(label string, value diag.Styled) { rows = append(rows, []diag.Styled{diag.Dim.Of(label), value}) }
 	row("path", diag.Plain.Of(a.env.Short(skill.Path)))
-	row("scope", diag.Plain.Of(string(detail.Scope)))
+	row("scope", diag.Plain.Of(string(skill.Dir.Scope)))
 	row("loaded by", loadedBy(skill))
 	row("size", skillSize(skill))
 	row("state", a.skillState(skill))
@@ -114,25 +81,16 @@ func (a *app) printSkill(skill *skills.Installed, detail skillDetailJSON) {
 		row("source", diag.Plain.Of(a.maskedText(detail.Pin.String())))
 	}
 	if len(detail.Files) > 0 {
-		row("files", diag.Plain.Of(someOf(detail.Files)))
+		row("files", diag.Plain.Of(skillops.SomeOf(detail.Files)))
 	}
 	out := a.Out
 	out.Width = 0 // a cut path is of no use
 	out.Line("%s", diag.Bold.Of(skill.Name))
-	out.Prose("  ", diag.Plain.Of(detail.Description))
+	out.Prose("  ", diag.Plain.Of(a.maskedText(skill.Description)))
 	out.Line("")
 	out.Table(nil, rows)
 	if len(detail.Findings) > 0 {
 		out.Line("")
 		out.Findings(detail.Findings)
 	}
-}
-
-// someOf joins the first names of a list, and counts the rest.
-func someOf(names []string) string {
-	const shown = 12
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

@@ -1,10 +1,8 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,10 +10,8 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/skillsrc"
-	"clinectl/internal/store"
+	"clinectl/internal/skillops"
 	"clinectl/internal/ui"
-	"clinectl/platform"
 	"clinectl/skills"
 )
 
@@ -31,53 +27,23 @@ lost. On a terminal you can change the choice, and are asked after the diff.`,
   clinectl skill split skills/pdf --keep 'Quick Reference' --move Setup
   clinectl skill split --all`,
 	})
-	finder := a.findsSkills(c, 0)
-	var choice skills.Choice
-	c.Flags().StringArrayVar(&choice.Move, "move", nil, "move the section with this `HEADING`; may be repeated")
-	c.Flags().StringArrayVar(&choice.Keep, "keep", nil, "keep the section with this `HEADING` in SKILL.md; may be repeated")
+	options := skillops.SplitOptions{Ask: a.askSplit}
+	a.findsSkills(c, &options.Filter, 0)
+	c.Flags().StringArrayVar(&options.Move, "move", nil, "move the section with this `HEADING`; may be repeated")
+	c.Flags().StringArrayVar(&options.Keep, "keep", nil, "keep the section with this `HEADING` in SKILL.md; may be repeated")
 	all := c.Flags().Bool("all", false, "split each of the project's skills that Cline cuts, or with --global of yours")
 	c.RunE = func(c *cobra.Command, names []string) error {
 		if *all == (len(names) > 0) {
 			return diag.Usage("NAME is missing, or stands beside --all: %s", c.UseLine())
 		}
-		found, err := finder.toSplit(names)
-		if err == nil {
-			err = skills.CheckChoice(found, choice)
-		}
-		if err == nil && len(found) == 1 && a.canAsk() && len(choice.Move)+len(choice.Keep) == 0 {
-			choice, err = a.askSplit(c.Context(), found[0])
-		}
+		options.Names = names
+		splits, err := a.skills().Split(c.Context(), options)
 		if err != nil {
 			return err
 		}
-		return a.splitSkills(c.Context(), found, choice)
+		return a.reportSplits(splits)
 	}
 	return c
-}
-
-// toSplit takes any path too, as in a repository of skills. No names mean all that are cut and not pinned.
-func (f *skillFinder) toSplit(names []string) (found []*skills.Installed, _ error) {
-	inventory := f.scanSkills()
-	if f.project = f.project || len(names) == 0 && !f.global; len(names) == 0 {
-		return slices.DeleteFunc(f.narrow(inventory).Distinct().Skills, func(skill *skills.Installed) bool {
-			if skill.Truncated() && skillsrc.Pinned(skill.Root()) {
-				f.note("%s is pinned, so it stays as it is. The model can read it whole after: clinectl skill index", skill.Name)
-			}
-			return !skill.Truncated() || skillsrc.Pinned(skill.Root())
-		}), nil
-	}
-	for _, name := range names {
-		skill, err := f.find(inventory, name)
-		if err != nil {
-			if skill = cmp.Or(skills.Open(f.env.Abs(name)), skills.Open(f.env.Abs(filepath.Join("skills", name)))); skill == nil {
-				return nil, err
-			}
-		}
-		if !slices.ContainsFunc(found, func(other *skills.Installed) bool { return platform.SameFile(other.Path, skill.Path) }) {
-			found = append(found, skill)
-		}
-	}
-	return found, nil
 }
 
 // askSplit lets the person tick other sections than those that a split would move.
@@ -108,69 +74,49 @@ func (a *app) askSplit(ctx context.Context, skill *skills.Installed) (skills.Cho
 		if err != nil {
 			return "It cannot fit like this."
 		}
-		return describeSplit(skill.Name, split)
+		return describeSplit(skillops.Split{Name: skill.Name, Size: split.Length, Moved: split.Parts})
 	}
 	ticked, err := a.SelectMany(ctx, menu)
 	return choose(ticked), err
 }
 
-type splitJSON struct {
-	Name  string        `json:"name"`
-	Size  int           `json:"size"`
-	Moved []skills.Part `json:"moved"`
-}
-
-func (a *app) splitSkills(ctx context.Context, found []*skills.Installed, choice skills.Choice) error {
-	var changes []store.Change
-	var summaries []string
-	splits := []splitJSON{}
-	for _, skill := range found {
-		split, own, err := skill.SplitAs(choice)
-		if err != nil {
-			return err
-		}
-		changes, summaries = append(changes, own...), append(summaries, describeSplit(skill.Name, split))
-		splits = append(splits, splitJSON{skill.Name, split.Length, split.Parts})
-	}
-	if err := a.review(ctx, "Split like this?", changes); err != nil {
-		return err
-	}
-	done, err := a.apply(ctx, changes...)
-	if err != nil {
-		return err
-	}
-	for _, skill := range found {
-		defer a.notePinned(skill, done)
+func (a *app) reportSplits(splits skillops.Splits) error {
+	defer a.printNotes(splits.Result)
+	done, first := skillOutcome(splits.Result), skillops.Split{Moved: []skills.Part{}}
+	if len(splits.Skills) > 0 {
+		first = splits.Skills[0]
 	}
 	switch {
 	case a.json:
 		return a.Out.JSON(struct {
 			outcome
-			splitJSON             // the first of Skills
-			Skills    []splitJSON `json:"skills"`
-		}{done, append(splits, splitJSON{Moved: []skills.Part{}})[0], splits})
-	case len(found) == 1 && len(done.Changes) == 0:
-		a.Out.Line("%s Nothing to change.", summaries[0])
-	case len(found) == 1:
-		a.printOutcome(done, summaries[0])
+			skillops.Split
+			Skills []skillops.Split `json:"skills"`
+		}{done, first, splits.Skills})
+	case len(splits.Skills) != 1:
+		a.printOutcome(done, "Split "+diag.Count(len(splits.Skills), "skill")+".")
+		for _, split := range splits.Skills {
+			a.Out.Line("%s", describeSplit(split))
+		}
+	case len(done.Changes) == 0:
+		a.Out.Line("%s Nothing to change.", describeSplit(first))
 	default:
-		a.printOutcome(done, "Split "+diag.Count(len(found), "skill")+".")
-		a.Out.Block("", diag.Plain.Of(strings.Join(summaries, "\n")))
+		a.printOutcome(done, describeSplit(first))
 	}
 	return nil
 }
 
-func describeSplit(name string, split skills.Split) string {
-	size := fmt.Sprintf("%s of %s characters", commas(split.Length), commas(host.MaxActivation))
-	sections := slices.DeleteFunc(slices.Clone(split.Parts), func(part skills.Part) bool { return part.Title == "" })
+func describeSplit(split skillops.Split) string {
+	size := fmt.Sprintf("%s of %s characters", commas(split.Size), commas(host.MaxActivation))
+	sections := slices.DeleteFunc(slices.Clone(split.Moved), func(part skills.Part) bool { return part.Title == "" })
 	moved := diag.Count(len(sections), "section")
 	switch {
-	case len(split.Parts) == 0:
-		return fmt.Sprintf("%s fits already: %s.", name, size)
+	case len(split.Moved) == 0:
+		return fmt.Sprintf("%s fits already: %s.", split.Name, size)
 	case len(sections) == 0:
 		moved = "the end"
-	case len(sections) < len(split.Parts):
+	case len(sections) < len(split.Moved):
 		moved += " and the end"
 	}
-	return fmt.Sprintf("Moved %s; %s now has %s.", moved, name, size)
+	return fmt.Sprintf("Moved %s; %s now has %s.", moved, split.Name, size)
 }

@@ -83,11 +83,7 @@ func (j Job) fix(ctx context.Context, paths []string, report diag.Report) (outco
 	widen := j.Yes
 	widening := slices.DeleteFunc(slices.Clone(report.Findings), func(f diag.Finding) bool { return !f.Fixable || !config.NeedsConsent(f) })
 	if len(widening) > 0 && j.AskToWiden != nil {
-		err = j.Store.AskFirst(func() (err error) {
-			widen, err = j.AskToWiden(ctx, widening)
-			return err
-		})
-		if err != nil {
+		if widen, err = j.Store.Ask(j.Yes, func() (bool, error) { return j.AskToWiden(ctx, widening) }); err != nil {
 			return outcome, err
 		}
 	}

@@ -28,8 +28,6 @@ type fileKind struct {
 	edit      func(path string, edit func(old []byte) ([]byte, error)) store.Change // how a fix is written
 }
 
-const projectServers = ".cline/mcp.json"
-
 // fileKinds are all that lint and doctor check. The first that matches a file wins.
 var fileKinds = []fileKind{
 	{
@@ -37,7 +35,7 @@ var fileKinds = []fileKind{
 		check: checkSkill, edit: store.EditFile,
 	},
 	{
-		kind: diag.KindProject, matches: named(projectServers), inProject: []string{projectServers},
+		kind: diag.KindProject, matches: named(project.FileName), inProject: []string{project.FileName},
 		check: checkProjectServers, edit: store.EditSettings,
 	},
 	{
@@ -71,7 +69,7 @@ func checkPins(l Linter, file Input) (diag.File, []diag.Finding) {
 }
 
 func checkSkill(l Linter, file Input) (diag.File, []diag.Finding) {
-	options := skills.LintOptions{Hosts: l.Config.Hosts, Installed: l.Env.Cline, Shown: file.shownPath(), InSkill: file.inSkill}
+	options := skills.LintOptions{Hosts: l.Config.Hosts, Installed: l.Env.Cline, Shown: file.shownPath(), InSkill: file.inSkill, Exists: file.exists}
 	checked, findings := skills.Lint(file.Path, file.Data, options)
 	for i, f := range findings {
 		if f.Rule == TruncatedRule && l.isReadWhole(file.Path) {

@@ -33,8 +33,9 @@ type Input struct {
 	Data    []byte
 	Readers host.Set // the hosts that read a settings file; nil finds them by its path
 
-	shown   string // as the person named it, or relative to what they named
-	inSkill bool   // a folder above it holds a SKILL.md
+	shown   string                     // as the person named it, or relative to what they named
+	inSkill bool                       // a folder above it holds a SKILL.md
+	exists  func(relative string) bool // for a skill that is not on disk yet: see skills.LintOptions
 }
 
 func (file Input) shownPath() string { return cmp.Or(file.shown, file.Path) }

@@ -13,8 +13,8 @@ import (
 	"clinectl/scaffold"
 )
 
-// CheckOrigin refuses what cannot be committed as the place to get clinectl from.
-func CheckOrigin(from scaffold.Origin) error {
+// checkOrigin refuses what cannot be committed as the place to get clinectl from.
+func checkOrigin(from scaffold.Origin) error {
 	if from.URL == "" && from.Rev != "" {
 		return diag.Usage("--rev needs --repo-url")
 	}

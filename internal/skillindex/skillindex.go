@@ -15,6 +15,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
+	"clinectl/internal/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"
@@ -127,7 +128,7 @@ func (x Index) Render(disk skills.Disk, old []byte) []byte {
 	return []byte(text)
 }
 
-func (x Index) lockPath() string { return filepath.Join(x.Root, ".cline", "skills.lock.json") }
+func (x Index) lockPath() string { return filepath.Join(x.Root, skillsrc.LockFile) }
 
 // awaited returns the old lines of the skills that are pinned and not installed, as in a fresh clone.
 func (x Index) awaited(disk skills.Disk, old []byte) (described, long []string) {
@@ -137,13 +138,13 @@ func (x Index) awaited(disk skills.Disk, old []byte) (described, long []string) 
 	lock, _ := disk.ReadFile(x.lockPath())
 	pins := gjson.GetBytes(bytes.TrimPrefix(lock, []byte("\ufeff")), "skills").Map()
 	for line := range strings.Lines(string(old)) {
-		rest, isItem := strings.CutPrefix(line, "- `.cline/skills/")
+		rest, isItem := strings.CutPrefix(line, "- `"+skillsrc.ProjectDir+"/")
 		address, _, _ := strings.Cut(rest, "`")
 		name, isFile := strings.CutSuffix(address, "/"+host.SkillFileName)
 		if !isItem || !pins[name].Exists() {
 			continue
 		}
-		switch _, err := disk.ReadFile(filepath.Join(x.Root, ".cline", "skills", name, host.SkillFileName)); {
+		switch _, err := disk.ReadFile(filepath.Join(x.Root, skillsrc.ProjectDir, name, host.SkillFileName)); {
 		case err == nil:
 		case isFile:
 			long = append(long, strings.TrimSpace(line))

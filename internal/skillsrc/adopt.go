@@ -46,8 +46,8 @@ func (s Shelf) readForeignLock(path string) (map[string]gjson.Result, error) {
 
 // Unadopted reports the skills that the project's ForeignLock names and the shelf does not pin.
 func (s Shelf) Unadopted() []diag.Finding {
-	path := filepath.Join(s.root, ForeignLock)
-	if s.root == "" || !platform.Exists(path) {
+	path := filepath.Join(s.Root, ForeignLock)
+	if s.Root == "" || !platform.Exists(path) {
 		return nil
 	}
 	entries, err := s.readForeignLock(path)
@@ -101,7 +101,7 @@ func (f *Fetcher) foreignOffer(ctx context.Context, env platform.Env, name strin
 	if err != nil {
 		return Offer{}, err
 	}
-	offers, err := f.Offers(ctx, source)
+	offers, err := f.offers(ctx, source)
 	if err != nil {
 		return Offer{}, err
 	}

@@ -70,7 +70,7 @@ func TestFetchAnOldCommitFromAPlainWebServer(t *testing.T) {
 	fetcher := Fetcher{Env: env, Progress: func(string) func() { return func() {} }}
 	defer fetcher.Close()
 	for ref, want := range map[string]string{"": "two", git("rev-parse", "HEAD~"): "one"} {
-		offers, err := fetcher.Offers(t.Context(), Source{Location: server.URL + "/My_Skill.git", Ref: ref, Path: "."})
+		offers, err := fetcher.offers(t.Context(), Source{Location: server.URL + "/My_Skill.git", Ref: ref, Path: "."})
 		if err != nil || offers[0].Description != want || offers[0].Name != "my-skill" {
 			t.Errorf("ref %q: %v, %v", ref, offers, err)
 		}

@@ -32,12 +32,6 @@ type Install struct {
 // Tree returns the skill's files.
 func (i Install) Tree() store.Tree { return i.tree }
 
-// Has reports whether the skill brings the file or folder with this absolute path.
-func (i Install) Has(path string) bool {
-	inner, err := filepath.Rel(i.Folder, path)
-	return err == nil && i.tree.Has(filepath.ToSlash(inner))
-}
-
 // SameContent reports whether the pin that it replaces has the same content.
 func (i Install) SameContent() bool { return i.previous.Fingerprint == i.Fingerprint }
 

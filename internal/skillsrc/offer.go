@@ -28,7 +28,15 @@ type Offer struct {
 type Offers []Offer
 
 // Offers fetches a source and finds the skills in it, at any depth.
-func (f *Fetcher) Offers(ctx context.Context, source Source) (Offers, error) {
+func (f *Fetcher) Offers(ctx context.Context, location, ref string) (Offers, error) {
+	source, err := ParseSource(f.Env, location, ref)
+	if err != nil {
+		return nil, err
+	}
+	return f.offers(ctx, source)
+}
+
+func (f *Fetcher) offers(ctx context.Context, source Source) (Offers, error) {
 	opened, err := f.open(ctx, source)
 	if err != nil {
 		return nil, err

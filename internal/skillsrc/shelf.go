@@ -16,19 +16,29 @@ import (
 	"clinectl/skills"
 )
 
+// A project's shelf, from its root.
+const (
+	ProjectDir = ".cline/skills"
+	LockFile   = ".cline/" + lockName
+)
+
 // Shelf is a folder that skills are installed into, with its lock file.
 type Shelf struct {
 	Dir   string
 	Scope platform.Scope
+	Root  string // the project's; empty for the global shelf
 
-	env  platform.Env
-	root string // the project's; empty for the global shelf
+	env platform.Env
 }
 
 // ProjectShelf returns the project's .cline/skills. Outside a project there is none.
 func ProjectShelf(env platform.Env) (Shelf, bool) {
 	root, ok := env.ProjectRoot()
-	return Shelf{Dir: filepath.Join(root, ".cline", "skills"), Scope: platform.ScopeProject, env: env, root: root}, ok
+	return projectShelf(env, root), ok
+}
+
+func projectShelf(env platform.Env, root string) Shelf {
+	return Shelf{Dir: filepath.Join(root, ProjectDir), Scope: platform.ScopeProject, Root: root, env: env}
 }
 
 // GlobalShelf returns the person's own skills folder.
@@ -120,10 +130,10 @@ func renameKey[V any](values map[string]V, from, to string) {
 // location returns a source as the lock file holds it. A folder is given from the project root if
 // it is inside the project or was named by a relative path, so that it holds in a teammate's clone.
 func (s Shelf) location(source Source) string {
-	if !isLocal(source.Location) || s.root == "" {
+	if !isLocal(source.Location) || s.Root == "" {
 		return source.String()
 	}
-	relative, err := filepath.Rel(s.root, source.Location)
+	relative, err := filepath.Rel(s.Root, source.Location)
 	switch {
 	case err == nil && filepath.IsLocal(relative):
 		return strings.TrimSuffix("./"+filepath.ToSlash(relative), "/.")
@@ -137,7 +147,7 @@ func (s Shelf) location(source Source) string {
 func (s Shelf) source(pin Pin, ref string) Source {
 	source := Source{Location: pin.Source, Ref: ref, Path: "."}
 	if isLocal(pin.Source) && !filepath.IsAbs(pin.Source) {
-		source.Location, source.relative = filepath.Join(s.root, pin.Source), true
+		source.Location, source.relative = filepath.Join(s.Root, pin.Source), true
 	}
 	return source
 }

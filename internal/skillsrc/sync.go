@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/store"
@@ -48,12 +47,9 @@ var ruleDrift = diag.Rule{
 // Rules returns this package's rules.
 func Rules() []diag.Rule { return []diag.Rule{ruleDrift, ruleForeignLock} }
 
-// LockFile is a project's lock file, from its root.
-const LockFile = ".cline/" + lockName
-
 // EditedPins reports the pinned skills of the project at root that have local edits. It starts nothing.
 func EditedPins(env platform.Env, root string) []diag.Finding {
-	s := Shelf{Dir: filepath.Join(root, ".cline", "skills"), Scope: platform.ScopeProject, env: env, root: root}
+	s := projectShelf(env, root)
 	statuses, _, err := s.checkPins()
 	if err != nil {
 		return []diag.Finding{ruleDrift.Finding(nil, err.Error(), "see how to mend it with: "+s.Command("sync", "--check"))}
@@ -144,10 +140,10 @@ func (s Shelf) isLeftOver(ctx context.Context, folder string, receipt Fingerprin
 	if tree, err := readInstalled(folder); err != nil || !fingerprint(folder, tree).matches(receipt) {
 		return false
 	}
-	if s.root == "" || !platform.Exists(filepath.Join(s.root, ".git")) {
+	if s.Root == "" || !platform.Exists(filepath.Join(s.Root, ".git")) {
 		return true
 	}
-	tracked, err := runGit(ctx, s.env.Vars, "", "-C", s.root, "--literal-pathspecs", "ls-files", "--", folder)
+	tracked, err := runGit(ctx, s.env.Vars, "", "-C", s.Root, "--literal-pathspecs", "ls-files", "--", folder)
 	return err == nil && len(tracked) == 0
 }
 
@@ -192,18 +188,10 @@ func (s Status) removal() store.Change {
 
 // checkInsideProject keeps a clone from choosing, by a link, where on this machine its skills are written.
 func (s Shelf) checkInsideProject() error {
-	root, err := filepath.EvalSymlinks(s.root)
-	if s.root == "" || err != nil {
+	if s.Root == "" {
 		return nil
 	}
-	for _, dir := range []string{filepath.Dir(s.Dir), s.Dir} {
-		if target, err := filepath.EvalSymlinks(dir); err == nil &&
-			!strings.HasPrefix(target+string(filepath.Separator), root+string(filepath.Separator)) {
-			return diag.Refuse("%s is a link to %s, outside the project; nothing was changed", dir, target).
-				WithHint("replace the link with a folder")
-		}
-	}
-	return nil
+	return store.CheckInside(s.Root, filepath.Dir(s.Dir), s.Dir)
 }
 
 // restore reads exactly what a pin names. A local folder's own files serve while they still match.

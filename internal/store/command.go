@@ -46,12 +46,12 @@ func (c Command) outcome(changes []Result, err error) (Outcome, error) {
 	return Outcome{Changes: changes, DryRun: c.DryRun}, err
 }
 
-// AskFirst runs the dialogue that comes before a write. A dry run has none, as there is nothing to agree to.
-func (c Command) AskFirst(dialogue func() error) error {
+// Ask puts a question that comes before a write. A dry run has nothing to agree to, so it takes the assumed answer.
+func (c Command) Ask(assumed bool, ask func() (bool, error)) (bool, error) {
 	if c.DryRun {
-		return nil
+		return assumed, nil
 	}
-	return dialogue()
+	return ask()
 }
 
 // Recover is Store.Recover. A dry run leaves a killed command as it is.

@@ -1,4 +1,3 @@
-// Package repoinit plans what `clinectl init` adds to a repository. What is already there stays as it is.
 package repoinit
 
 import (
@@ -16,6 +15,8 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/project"
+	"clinectl/internal/skillops"
+	"clinectl/internal/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/scaffold"
@@ -23,7 +24,6 @@ import (
 
 // The files, from the project root.
 const (
-	skillsDir    = ".cline/skills"
 	hookFile     = ".pre-commit-config.yaml"
 	workflowsDir = ".github/workflows"
 	workflowFile = workflowsDir + "/clinectl.yml"
@@ -36,8 +36,8 @@ type Repository struct {
 	HasPackage                bool // clinectl is among its npm dependencies
 }
 
-// Inspect looks at the project in root. A file that cannot be read counts as lacking its part; Plan says why.
-func Inspect(root string) Repository {
+// inspect looks at the project in root. A file that cannot be read counts as lacking its part; the plan says why.
+func inspect(root string) Repository {
 	r := Repository{Root: root}
 	r.HasSkills = slices.ContainsFunc(host.ProjectSkillFolders, func(f host.SkillFolder) bool { return platform.Exists(r.path(f.Path)) })
 	manifest, _ := platform.ReadFile(r.path("package.json"))
@@ -66,77 +66,90 @@ func runsLint(script string) bool {
 	return false
 }
 
-// Options are the parts to add.
-type Options struct {
-	Skill, Description string // no skill if Skill is empty
-	Hook               string // a hook's id, or empty for none
-	CI                 bool
-	NPM                bool            // the hook and CI use the project's npm dependency
-	Origin             scaffold.Origin // an empty Rev is looked up
+// plan is the changes that set a repository up, and what is then left for the person to do.
+type plan struct {
+	changes []store.Change
+	next    []string
 }
 
-// Plan is the changes that set a repository up, and what is then left for the person to do.
-type Plan struct {
-	Changes []store.Change
-	Next    []string
+func (p *plan) add(change store.Change, next string) {
+	p.changes, p.next = append(p.changes, change), append(p.next, next)
 }
 
-// Plan plans the parts of o that the repository lacks.
-func (r Repository) Plan(ctx context.Context, o Options) Plan {
-	var p Plan
-	addHook, addCI := o.Hook != "" && !r.HasHook, o.CI && !r.HasCI
+// plan plans the parts of o that the repository lacks.
+func (i Init) plan(ctx context.Context, r Repository, o Options) (p plan, _ error) {
+	if (o.Skill == "") != (o.Description == "") {
+		return p, diag.Usage("a first skill needs both --skill NAME and --description TEXT")
+	}
+	if err := r.checkLinks(o); err != nil {
+		return p, err
+	}
 	if !platform.Exists(r.path(project.FileName)) {
 		p.add(create(r.path(project.FileName), "{\n  \"mcpServers\": {}\n}\n"), "Share a server: clinectl mcp add --project")
 	}
-	if folder := r.path(skillsDir + "/" + o.Skill); o.Skill != "" && !platform.Exists(folder) {
-		skill := scaffold.Skill{Folder: folder, Scope: platform.ScopeProject, Description: o.Description}
-		p.add(skill.Change(), "Write the skill: clinectl skill edit "+o.Skill)
+	if o.Skill != "" {
+		change, _, err := i.Skills.PlanNew(skillops.NewOptions{Name: o.Skill, Description: o.Description})
+		if err != nil {
+			return p, err
+		}
+		if !platform.Exists(r.path(skillsrc.ProjectDir + "/" + o.Skill)) {
+			p.add(change, "Write the skill: clinectl skill edit "+o.Skill)
+		}
 	}
-	if o.Origin.URL != "" && o.Origin.Rev == "" && (addHook || addCI) {
+	p.addLinting(ctx, r, o)
+	return p, ctx.Err() // or an interrupted git would pass for one that cannot read the repository
+}
+
+func (r Repository) needsHook(o Options) bool { return !o.NoHook && !r.HasHook }
+
+func (r Repository) needsCI(o Options) bool { return !o.NoCI && !r.HasCI }
+
+// addLinting plans the hook and the workflow.
+func (p *plan) addLinting(ctx context.Context, r Repository, o Options) {
+	needsEither := r.needsHook(o) || r.needsCI(o)
+	if o.Origin.URL != "" && o.Origin.Rev == "" && needsEither {
 		var found bool
 		if o.Origin.Rev, found = headOf(ctx, o.Origin.URL); !found {
 			o.Origin.Rev = "HEAD"
-			p.Next = append(p.Next, "Pin clinectl: git could not read "+o.Origin.URL+
+			p.next = append(p.next, "Pin clinectl: git could not read "+o.Origin.URL+
 				", so the revision is HEAD. Replace it with a tag or commit.")
 		}
 	}
-	if o.Origin.URL != "" && (o.Hook != "" && r.HasHook || o.CI && r.HasCI) {
-		p.Next = append(p.Next, "Check where the hook and CI get clinectl from: --repo-url does not change those that exist.")
-	}
-	hook, workflow := scaffold.HookRepo(o.Hook, o.Origin), scaffold.Workflow(o.Origin)
+	hook, workflow := scaffold.HookRepo(o.hookID(), o.Origin), scaffold.Workflow(o.Origin)
 	switch {
 	case o.Origin.URL != "":
-	case o.NPM || r.HasPackage:
-		if hook, workflow = scaffold.NPMHookRepo(o.Hook), scaffold.NPMWorkflow(); !r.HasPackage && (addHook || addCI) {
-			p.Next = append(p.Next, "Add clinectl's npm tarballs to the project's dev dependencies")
+		if !o.NoHook && r.HasHook || !o.NoCI && r.HasCI {
+			p.next = append(p.next, "Check where the hook and CI get clinectl from: --repo-url does not change those that exist.")
 		}
-	case addCI:
-		p.Next = append(p.Next, "Put clinectl on the CI runner's PATH: see "+workflowFile)
+	case o.NPM || r.HasPackage:
+		hook, workflow = scaffold.NPMHookRepo(o.hookID()), scaffold.NPMWorkflow()
+		if !r.HasPackage && needsEither {
+			p.next = append(p.next, "Add clinectl's npm tarballs to the project's dev dependencies")
+		}
+	case r.needsCI(o):
+		p.next = append(p.next, "Put clinectl on the CI runner's PATH: see "+workflowFile)
 	}
-	if addHook {
+	if r.needsHook(o) {
 		p.add(r.addHook(hook), "Turn the hook on, in each clone: pre-commit install")
 	}
-	if addCI {
-		p.Changes = append(p.Changes, r.addWorkflow(workflow))
+	if r.needsCI(o) {
+		p.changes = append(p.changes, r.addWorkflow(workflow))
 	}
-	return p
 }
 
-// CheckLinks refuses a repository in which a file that o would write lies behind a link that leads out of it.
-func (r Repository) CheckLinks(o Options) error {
+// checkLinks refuses a repository in which a file that o would write lies behind a link that leads out of it.
+func (r Repository) checkLinks(o Options) error {
 	paths := []string{r.path(project.FileName)}
-	for name, written := range map[string]bool{skillsDir: o.Skill != "", hookFile: o.Hook != "" && !r.HasHook, workflowFile: o.CI &&
-		!r.HasCI} {
-		if written {
-			paths = append(paths, r.path(name))
-		}
+	if o.Skill != "" {
+		paths = append(paths, r.path(skillsrc.ProjectDir))
 	}
-	slices.Sort(paths)
+	if r.needsCI(o) {
+		paths = append(paths, r.path(workflowFile))
+	}
+	if r.needsHook(o) {
+		paths = append(paths, r.path(hookFile))
+	}
 	return store.CheckInside(r.Root, paths...)
-}
-
-func (p *Plan) add(change store.Change, next string) {
-	p.Changes, p.Next = append(p.Changes, change), append(p.Next, next)
 }
 
 // create plans a file, unless it is there by then.
