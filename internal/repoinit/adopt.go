@@ -110,6 +110,11 @@ func (r Repository) unsharedServers() []string {
 // linkSkills plans a link in .agents/skills, which every host reads, to each skill that only .claude/skills has.
 func (r Repository) linkSkills() (changes []store.Change) {
 	const from, to = ".claude/skills/", ".agents/skills/"
+	toRoot := filepath.Join("..", "..")
+	if dir, err := filepath.EvalSymlinks(r.path(to)); err == nil { // a link starts where its folder really lies
+		root, _ := filepath.EvalSymlinks(r.Root)
+		toRoot, _ = filepath.Rel(dir, root) // one outside the project is refused below
+	}
 	entries, _ := os.ReadDir(r.path(from))
 	for _, entry := range entries {
 		name := entry.Name()
@@ -124,7 +129,7 @@ func (r Repository) linkSkills() (changes []store.Change) {
 			if old != nil {
 				return old, nil
 			}
-			return store.Link(filepath.FromSlash("../../" + from + name)), store.CheckInside(r.Root, r.path(to))
+			return store.Link(filepath.Join(toRoot, from, name)), store.CheckInside(r.Root, r.path(to))
 		}))
 	}
 	return changes

@@ -80,7 +80,10 @@ func (m Manager) planAdd(ctx context.Context, shelf skillsrc.Shelf, options AddO
 	fetcher := m.fetcher()
 	defer fetcher.Close()
 	if filepath.Base(options.Source) == skillsrc.ForeignLock {
-		return shelf.Adopt(ctx, fetcher, m.Env.Abs(options.Source), options.Force)
+		if options.Ref != "" {
+			return skillsrc.Plan{}, diag.Usage("--ref does not go with %s, which names each skill's own", skillsrc.ForeignLock)
+		}
+		return shelf.Adopt(ctx, fetcher, m.Env.Abs(options.Source), options.Skills, options.Force)
 	}
 	offers, err := fetcher.Offers(ctx, options.Source, options.Ref)
 	switch names := offers.Names(); {

@@ -21,6 +21,9 @@ import (
 // ForeignLock is the lock file that `npx skills` keeps in a project's root.
 const ForeignLock = "skills-lock.json"
 
+// foreignDir is where that tool keeps its copies, from the root.
+const foreignDir = ".agents/skills"
+
 var ruleForeignLock = diag.Rule{
 	ID: "skill-foreign-lock", Severity: diag.SeverityWarning,
 	Summary: "The lock file of `npx skills` names skills that clinectl does not pin",
@@ -62,38 +65,77 @@ func (s Shelf) Unadopted() []diag.Finding {
 	return []diag.Finding{finding}
 }
 
-// Adopt plans to pin the skills of a ForeignLock at what their sources hold now: that file records no commit.
+// Adopt plans to pin the named skills of a ForeignLock, or all, at what their sources hold now: that file records no commit.
 // Where that tool's copy has the same content, it becomes a link to the pinned one, which it would hide.
-func (s Shelf) Adopt(ctx context.Context, fetcher *Fetcher, path string, force bool) (Plan, error) {
-	entries, err := s.readForeignLock(path)
+func (s Shelf) Adopt(ctx context.Context, fetcher *Fetcher, path string, names []string, force bool) (Plan, error) {
+	offers, err := s.foreignOffers(ctx, fetcher, path, names)
 	if err != nil {
 		return Plan{}, err
 	}
+	installs, err := s.resolveOffers(ctx, fetcher, offers, force)
+	if err != nil {
+		return Plan{}, err
+	}
+	var links []store.Change
+	for i := 0; s.mayLinkForeign(path) && i < len(installs); i++ {
+		theirs := filepath.Join(s.Root, foreignDir, installs[i].Name)
+		if tree, err := store.ReadTree(theirs); err == nil && installs[i].isCopy(tree) {
+			installs[i].adopted, installs[i].isLinked = tree, platform.SameFile(theirs, installs[i].Folder)
+			links = append(links, installs[i].replaceWithLink(theirs))
+		}
+	}
+	plan, err := s.pinAll(installs)
+	plan.Changes = append(plan.Changes, links...)
+	return plan, err
+}
+
+// mayLinkForeign reports whether the copies beside a ForeignLock lie where a relative link leads from them to this shelf.
+func (s Shelf) mayLinkForeign(lock string) bool {
+	if s.Root == "" || s.env.OS == "windows" || !platform.SameFile(filepath.Dir(lock), s.Root) { // Windows lets few people make links
+		return false
+	}
+	root, _ := filepath.EvalSymlinks(s.Root)
+	theirs, err := filepath.EvalSymlinks(filepath.Join(s.Root, foreignDir))
+	return err == nil && theirs == filepath.Join(root, foreignDir) && !platform.SameFile(theirs, s.Dir)
+}
+
+func (i Install) isCopy(tree store.Tree) bool {
+	return tree["."].Mode.IsDir() && fingerprint(i.Folder, tree).matches(i.Fingerprint)
+}
+
+func (i Install) replaceWithLink(theirs string) store.Change {
+	return store.EditTree(theirs, func(old store.Tree) (store.Tree, error) {
+		if !i.isCopy(old) { // it has been edited meanwhile
+			return old, nil
+		}
+		return store.Link(filepath.Join("..", "..", ProjectDir, i.Name)), nil
+	})
+}
+
+func (s Shelf) foreignOffers(ctx context.Context, fetcher *Fetcher, path string, names []string) (offers Offers, _ error) {
+	entries, err := s.readForeignLock(path)
+	if err != nil {
+		return nil, err
+	}
+	known := slices.Sorted(maps.Keys(entries))
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, diag.UnknownName("unpinned skill in "+path, name, known, s.Command("add", s.env.Short(path), "--dry-run"))
+		}
+	}
 	env := s.env
 	env.Dir = filepath.Dir(path)
-	var offers Offers
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
+	for _, name := range known {
+		if len(names) > 0 && !slices.Contains(names, name) {
+			continue
+		}
 		offer, err := fetcher.foreignOffer(ctx, env, name, entries[name])
 		if err != nil {
-			return Plan{}, fmt.Errorf("%s, skill %q: %w", path, name, err)
+			return nil, fmt.Errorf("%s, skill %q: %w", path, name, err)
 		}
 		offers = append(offers, offer)
 	}
-	plan, err := s.Add(ctx, fetcher, offers, force)
-	for _, install := range plan.Skills {
-		theirs := filepath.Join(env.Dir, ".agents", "skills", install.Name)
-		isSame := func(tree store.Tree) bool {
-			return tree["."].Mode.IsDir() && fingerprint(install.Folder, tree).matches(install.Fingerprint)
-		}
-		target, _ := filepath.Rel(filepath.Dir(theirs), install.Folder)
-		plan.Changes = append(plan.Changes, store.EditTree(theirs, func(old store.Tree) (store.Tree, error) {
-			if target == "" || env.OS == "windows" || !isSame(old) { // Windows lets few people make links
-				return old, nil
-			}
-			return store.Link(target), nil
-		}))
-	}
-	return plan, err
+	return offers, nil
 }
 
 func (f *Fetcher) foreignOffer(ctx context.Context, env platform.Env, name string, entry gjson.Result) (Offer, error) {

@@ -27,6 +27,9 @@ type Install struct {
 	previous      Pin
 	changesSource bool // it takes the name of a different skill that is pinned
 	force         bool // it goes ahead despite a clash
+
+	adopted  store.Tree // another tool's copy that it takes over
+	isLinked bool       // its folder is a link to that copy
 }
 
 // Tree returns the skill's files.
@@ -61,22 +64,30 @@ func (p Plan) Folders() (folders []string) {
 // Add plans to install and pin skills. Only with force does it replace anything but an unedited
 // copy from the same source.
 func (s Shelf) Add(ctx context.Context, fetcher *Fetcher, offers Offers, force bool) (Plan, error) {
-	pins, err := s.Pins()
+	installs, err := s.resolveOffers(ctx, fetcher, offers, force)
 	if err != nil {
 		return Plan{}, err
+	}
+	return s.pinAll(installs)
+}
+
+func (s Shelf) resolveOffers(ctx context.Context, fetcher *Fetcher, offers Offers, force bool) ([]Install, error) {
+	pins, err := s.Pins()
+	if err != nil {
+		return nil, err
 	}
 	var installs []Install
 	for _, offer := range offers {
 		install, err := s.resolve(ctx, fetcher, offer.from, offer.Path, offer.Name)
 		if err != nil {
-			return Plan{}, err
+			return nil, err
 		}
 		old, pinned := pins[offer.Name]
 		install.previous, install.force = old, force
 		install.changesSource = pinned && (old.Source != install.Source || old.Path != install.Path) && old.Hash != install.Hash
 		installs = append(installs, install)
 	}
-	return s.pinAll(installs)
+	return installs, nil
 }
 
 // Update plans to move the named pins, or all, to what their sources hold now. A ref that is not

@@ -56,6 +56,8 @@ func (i Install) write(receipt Fingerprint) store.Change {
 		switch replace, clash := i.replaces(old, receipt); {
 		case clash != nil && !i.force:
 			return nil, diag.Refuse("%s; nothing was changed", clash.Cause).WithHint("%s", clash.Hint)
+		case replace && i.adopted != nil:
+			return keepingLocal(i.adopted, i.tree), nil
 		case replace:
 			return keepingLocal(old, i.tree), nil
 		}
@@ -73,7 +75,7 @@ func (i Install) replaces(old store.Tree, receipt Fingerprint) (bool, *Clash) {
 		return true, &Clash{i.Name + " is already installed from " + pinned.Source, keepBoth}
 	case found.matches(i.Fingerprint) && (pinned.Commit == i.Commit || !gainsExecutable(old, i.tree)):
 		return false, nil
-	case found.isEmpty(), found.matches(pinned.Fingerprint), found.matches(receipt):
+	case found.isEmpty(), i.isLinked && !old["."].Mode.IsDir(), found.matches(pinned.Fingerprint), found.matches(receipt):
 		return true, nil
 	case !i.force && i.SameContent() && pinned != i.Pin:
 		return false, nil // only the pin moves, so the edits can stay
