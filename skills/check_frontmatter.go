@@ -131,8 +131,8 @@ func (l *linter) noFrontmatter(offset int, cause, hint string, fix ...diag.Edit)
 
 func (l *linter) checkLeadingBlank() {
 	start := bomLength(l.text)
-	l.report(ruleLeadingBlank, host.SDK, l.block.open, "white space comes before the opening fence, so "+l.subject(host.SDK, "ignore")+
-		" every field",
+	l.report(ruleLeadingBlank, host.SDK, l.block.open,
+		"white space comes before the opening fence, so "+l.subject(host.SDK, "ignore")+" every field",
 		`make "---" the first line`, l.ifHarmless(diag.Edit{Start: start, End: l.block.open})...)
 }
 

@@ -21,8 +21,8 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 		return f, []diag.Edit{{Start: line, End: line, New: strings.Repeat(" ", f.indent)}}
 	}
 	if f.syntax {
-		f.cause, f.hint = "the frontmatter is not valid YAML ("+f.cause+
-			")", `mend this line or the one above; if the fields end earlier, close them with a line of "---"`
+		f.cause = "the frontmatter is not valid YAML (" + f.cause + ")"
+		f.hint = `mend this line or the one above; if the fields end earlier, close them with a line of "---"`
 		if strings.Contains(s.text[line:skipBlanks(s.text, line)], "\t") {
 			f.offset, f.cause, f.hint = line, "a line is indented with a tab", "indent it with spaces"
 			return f, nil

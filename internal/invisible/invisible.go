@@ -67,7 +67,7 @@ func isNeeded(before string, r rune, after string) bool {
 	const zeroWidthSpace, nonJoiner, joiner = 0x200b, 0x200c, 0x200d
 	switch {
 	case isSelector(r):
-		// as in a keycap
+		// It picks a form of the character before it. Of ASCII, only those of a keycap have another.
 		return !isSelector(next) && (previous > unicode.MaxASCII || r < tagBase && strings.ContainsRune("#*0123456789", previous))
 	case isTypographic(r):
 		return !Is(next) && (max(previous, next) > unicode.MaxASCII || !unicode.IsLetter(previous) || !unicode.IsLetter(next))

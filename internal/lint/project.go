@@ -52,13 +52,13 @@ func isAbsent(path string) bool {
 	return err != nil && !os.IsPermission(err)
 }
 
-// foreignFolders hold what others wrote, what a build made, or a test's input.
-var foreignFolders = []string{"node_modules", "vendor", "target", "venv", "site-packages", "__pycache__", "testdata"}
+// thirdPartyFolders hold what others wrote, what a build made, or a test's input.
+var thirdPartyFolders = []string{"node_modules", "vendor", "target", "venv", "site-packages", "__pycache__", "testdata"}
 
-// isForeign spares a package that only has such a name.
-func isForeign(dir string) bool {
+// isThirdParty spares a package that only has such a name.
+func isThirdParty(dir string) bool {
 	name := filepath.Base(dir)
-	return slices.Contains(foreignFolders, name) && (name == "testdata" || !platform.Exists(filepath.Join(dir, ".cline")))
+	return slices.Contains(thirdPartyFolders, name) && (name == "testdata" || !platform.Exists(filepath.Join(dir, ".cline")))
 }
 
 // NestedPaths returns the skill folders and files of servers that the packages of a repository have, such as
@@ -83,7 +83,7 @@ func (l Linter) NestedPaths(ctx context.Context, limit int) (paths []string, com
 			paths = append(paths, slices.DeleteFunc(l.placesIn(folder), isLeftOut)...)
 		}
 		for _, entry := range entries {
-			if !entry.IsDir() || isHiddenFolder(entry) || isForeign(filepath.Join(folder, entry.Name())) {
+			if !entry.IsDir() || isHiddenFolder(entry) || isThirdParty(filepath.Join(folder, entry.Name())) {
 				continue
 			}
 			if child := filepath.Join(folder, entry.Name()); !l.Config.Ignores(child) {

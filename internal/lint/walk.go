@@ -127,7 +127,7 @@ func (w *walker) folder(dir Input) {
 		}
 		switch {
 		case name == ".git" || name == "node_modules" || w.Config.Ignores(child.Path):
-		case w.OwnOnly && !child.inSkill && !skills.IsScanned(dir.Path) && isForeign(child.Path):
+		case w.OwnOnly && !child.inSkill && !skills.IsScanned(dir.Path) && isThirdParty(child.Path):
 		case child.Kind != "" && !w.covers(child.Kind):
 		case child.Kind != "":
 			w.add(w.readAndCheck(child))

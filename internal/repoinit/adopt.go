@@ -1,6 +1,7 @@
 package repoinit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,8 @@ func (i Init) Adopt(ctx context.Context, adoptions []Adoption, all bool, printer
 			err = adoption.run(ctx, printer)
 		}
 		if refusal, ok := errors.AsType[*diag.Error](err); ok && refusal.Exit == diag.ExitRefused && !all {
-			person.Warn("this part is skipped: "+err.Error(), refusal.Hint) // the other offers do not depend on it
+			// The other offers do not depend on this one.
+			person.Warn("this part is skipped: "+err.Error(), cmp.Or(refusal.Hint, "to be asked again, run: clinectl init"))
 			err = nil
 		}
 		if err != nil {

@@ -234,3 +234,30 @@ func TestADiffShowsAChangedCredentialWithoutItsValue(t *testing.T) {
 		t.Errorf("got\n%s", diff)
 	}
 }
+
+func TestADryRunAsksAndChangesNothing(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	writing := func(text string) Change {
+		return EditFile(f.path("file"), func([]byte) ([]byte, error) { return []byte(text), nil })
+	}
+	f.mustApply(writing("first"))
+	dry := Command{Store: f.Store, DryRun: true}
+	applied, err := dry.Apply(t.Context(), writing("second"))
+	f.check(err)
+	_, undone, err := dry.Undo(t.Context(), 0)
+	f.check(err)
+	for _, done := range []Outcome{applied, undone} {
+		if !done.DryRun || len(done.Changes) != 1 || !strings.Contains(done.Changes[0].Diff, "-first") {
+			t.Errorf("the preview is %+v", done)
+		}
+	}
+	if count, done, err := dry.ClearHistory(t.Context()); count != 1 || !done.DryRun || err != nil {
+		t.Errorf("clearing would delete %d records: %+v, %v", count, done, err)
+	}
+	if agreed, _ := dry.Ask(true, func() (bool, error) { return false, nil }); !agreed {
+		t.Error("it asked")
+	}
+	f.want("file", "first")
+	f.check(f.undo()) // the record is still there
+}
