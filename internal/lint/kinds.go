@@ -69,7 +69,9 @@ func checkPins(l Linter, file Input) (diag.File, []diag.Finding) {
 }
 
 func checkSkill(l Linter, file Input) (diag.File, []diag.Finding) {
-	options := skills.LintOptions{Hosts: l.Config.Hosts, Installed: l.Env.Cline, Shown: file.shownPath(), InSkill: file.inSkill, Exists: file.exists}
+	options := skills.LintOptions{
+		Hosts: l.Config.Hosts, Installed: l.Env.Cline, Shown: file.shownPath(), InSkill: file.inSkill, Exists: file.exists,
+	}
 	checked, findings := skills.Lint(file.Path, file.Data, options)
 	for i, f := range findings {
 		if f.Rule == TruncatedRule && l.isReadWhole(file.Path) {

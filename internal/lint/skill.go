@@ -37,8 +37,8 @@ func (l Linter) CheckPlanned(planned ...PlannedSkill) []diag.Finding {
 			return !filepath.IsLocal(relative) && platform.Exists(path) ||
 				slices.ContainsFunc(planned, func(other PlannedSkill) bool { return other.has(path) })
 		}
-		main := filepath.Join(skill.Folder, host.SkillFileName)
-		results = append(results, l.check(Input{Path: main, Kind: diag.KindSkill, Data: skill.Tree[host.SkillFileName].Data, exists: exists}))
+		path, data := filepath.Join(skill.Folder, host.SkillFileName), skill.Tree[host.SkillFileName].Data
+		results = append(results, l.check(Input{Path: path, Kind: diag.KindSkill, Data: data, exists: exists}))
 		for _, name := range slices.Sorted(maps.Keys(skill.Tree)) {
 			if node := skill.Tree[name]; node.Mode.IsRegular() && skills.IsSupportingText(name) {
 				results = append(results, l.checkSupporting(Input{Path: filepath.Join(skill.Folder, name), Data: node.Data}))

@@ -75,7 +75,8 @@ func (m Manager) Edit(ctx context.Context, options EditOptions) (Edited, error) 
 		if err != nil {
 			return result, nil, store.ReadError(skill.Path, err)
 		}
-		draft, err := ui.NewDraft(filepath.Join(skills.Address(filepath.Dir(skill.Path), platform.ScopeProject), host.SkillFileName), original)
+		address := skills.Address(filepath.Dir(skill.Path), platform.ScopeProject)
+		draft, err := ui.NewDraft(filepath.Join(address, host.SkillFileName), original)
 		if err != nil {
 			return result, nil, err
 		}
