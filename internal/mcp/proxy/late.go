@@ -24,12 +24,14 @@ type lateLink struct {
 	ended    func(reason string, err error)
 	answers  remembered.Answers
 	patience time.Duration
+	life     context.Context // it ends at close
+	stop     context.CancelFunc
+	starts   sync.WaitGroup // each lasts until its server is ready, or has failed and ended
 
 	mu       sync.Mutex
 	opening  []message // initialize, and what else a server must hear first
 	waiting  []message
 	starting bool
-	closed   bool
 	begun    link // from the start of the handshake
 	server   link // from its end
 }
@@ -54,6 +56,7 @@ func (l *lateLink) take(m message) (now link, reply message) {
 	list, known := l.answers.Lists[m.method]
 	declared := gjson.GetBytes(l.answers.Greeting, "capabilities."+capabilityOf(m.method)).Exists()
 	switch {
+	case l.life.Err() != nil:
 	case m.isReply(): // a server may ask something during its handshake
 		return l.begun, message{}
 	case m.method == methodCancelled:
@@ -68,14 +71,15 @@ func (l *lateLink) take(m message) (now link, reply message) {
 		return nil, newResult(m.id, "{}")
 	case known && !isOwn && !m.param("cursor").Exists():
 		return nil, newResult(m.id, `{"`+mcp.ListKey(m.method)+`":`+string(list)+"}")
-	case mcp.ListKey(m.method) != "" && m.method != methodListTools && !declared:
+	case isOptionalList(m.method) && !declared:
 		return nil, newError(m.id, codeNoMethod, "the server has no "+capabilityOf(m.method))
-	case len(l.opening) == 0:
-		return nil, newError(m.id, codeInternal, "initialize has to come first")
+	case len(l.opening) == 0: // apart from send, whose caller may hold the lock of a call's ticket
+		go l.relay.fromServer(newError(m.id, codeInternal, "initialize has to come first"))
 	default:
 		if l.waiting = append(l.waiting, m); !l.starting {
 			l.starting = true
-			go l.start(slices.Clone(l.opening))
+			opening := slices.Clone(l.opening)
+			l.starts.Go(func() { l.start(opening) })
 		}
 	}
 	return nil, message{}
@@ -113,16 +117,12 @@ func (l *lateLink) start(opening []message) {
 	}
 	l.mu.Lock()
 	l.begun = server
-	closed := l.closed
 	l.mu.Unlock()
-	reason := "the proxy was stopped"
-	if !closed {
-		server.send(l.relay.pages.prepare(opening[0], func(reply message) { greetings <- reply }))
-		reason = l.await(greetings, deaths)
-	}
+	server.send(l.relay.pages.prepare(opening[0], func(reply message) { greetings <- reply }))
+	reason := l.await(greetings, deaths)
 	if ready <- reason == ""; reason != "" {
 		l.fail(reason)
-		server.close(context.Background())
+		server.close(l.life)
 		return
 	}
 	server.send(initializedNotice())
@@ -144,6 +144,8 @@ func (l *lateLink) await(greetings <-chan message, deaths <-chan string) string 
 		return ""
 	case reason := <-deaths:
 		return reason
+	case <-l.life.Done():
+		return "the proxy was stopped"
 	case <-time.After(l.patience):
 		return fmt.Sprintf("it gave no answer within %v", l.patience)
 	}
@@ -186,10 +188,10 @@ func (l *lateLink) fail(reason string) {
 
 func (l *lateLink) close(ctx context.Context) {
 	l.mu.Lock()
-	l.closed = true
-	begun := l.begun
+	l.stop() // under the lock, so that no start follows
 	l.mu.Unlock()
-	if begun != nil {
-		begun.close(ctx)
+	l.starts.Wait()
+	if l.server != nil {
+		l.server.close(ctx)
 	}
 }

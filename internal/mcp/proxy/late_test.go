@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/pretty"
+
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/servers/wrap"
@@ -14,11 +16,11 @@ import (
 )
 
 // lateServer is a server that is started on demand, and has been seen once.
-func lateServer(t *testing.T) (env platform.Env, spec wrap.Spec, starts func() int) {
+func lateServer(t *testing.T, flags ...string) (env platform.Env, spec wrap.Spec, starts func() int) {
 	t.Parallel()
 	env, record := testEnv(t), filepath.Join(t.TempDir(), "starts")
-	spec = wrap.Spec{Server: helper(t, "fake", "-tools", "echo", "-record", record, "-need-env", "ALLOWED"),
-		Options: wrap.Options{OnDemand: true}}
+	flags = append([]string{"-tools", "echo", "-record", record, "-need-env", "ALLOWED"}, flags...)
+	spec = wrap.Spec{Server: helper(t, "fake", flags...), Options: wrap.Options{OnDemand: true}}
 	env.Vars = append(env.Vars, "ALLOWED=1")
 	starts = func() int {
 		data, _ := os.ReadFile(record)
@@ -74,6 +76,42 @@ func TestAFailedLateStartIsTheToolsError(t *testing.T) {
 	c.callTool(2, "echo")
 	if got := c.expect("result.isError", "true").Raw; !strings.Contains(got, "ALLOWED") {
 		t.Errorf("the cause is missing from %s", got)
+	}
+}
+
+func TestARecordThatWasReformattedIsAnsweredOnOneLine(t *testing.T) {
+	env, spec, starts := lateServer(t)
+	records, _ := filepath.Glob(filepath.Join(env.StateDir(), "remembered", "*.json"))
+	data, err := os.ReadFile(records[0])
+	must(t, err)
+	must(t, os.WriteFile(records[0], pretty.Pretty(data), 0o600))
+	if listed(t, env, spec, `["echo"]`); starts() != 1 {
+		t.Errorf("%d starts", starts())
+	}
+}
+
+// An editor asks for every list that the server's capabilities allow, each time that a window opens.
+func TestAListThatTheServerLacksStartsItOnlyOnce(t *testing.T) {
+	const greeting = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{},"prompts":{}},"serverInfo":{"name":"x","version":"1"}}`
+	env, spec, starts := lateServer(t, "-greeting", greeting)
+	for range 2 {
+		c := listed(t, env, spec, `["echo"]`)
+		c.ask(2, "prompts/list", "{}")
+		c.expect("id", "2")
+		_, _ = c.out.Close(), c.wait()
+	}
+	if starts() != 2 {
+		t.Errorf("%d starts", starts())
+	}
+}
+
+func TestALimitedCallBeforeInitializeHoldsUpNoOther(t *testing.T) {
+	env, spec, _ := lateServer(t)
+	spec.Options.MaxConcurrent = 1
+	c := start(t, env, spec)
+	for id := range 2 {
+		c.callTool(id, "echo")
+		c.expectError(id, "initialize has to come first")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
 )
@@ -94,4 +95,9 @@ func (r *relay) announceChange(method string) {
 func capabilityOf(method string) string {
 	capability, _, _ := strings.Cut(method, "/")
 	return capability
+}
+
+// isOptionalList is true of the lists that Cline does without if a server lacks them.
+func isOptionalList(method string) bool {
+	return mcp.ListKey(method) != "" && method != methodListTools
 }

@@ -8,12 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"clinectl/config"
+	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/servers/wrap"
 	"clinectl/internal/testutil"
 )
@@ -33,6 +35,25 @@ func TestWaitingCallsLearnHowTheServerDied(t *testing.T) {
 	}
 	if got := cline.stderr.String(); got != "no database for ********\ngoodbye\n" {
 		t.Errorf("stderr is %q", got)
+	}
+}
+
+func TestAServerThatFailedItsLateStartEndsWithTheProxy(t *testing.T) {
+	t.Parallel()
+	env, record := testEnv(t), filepath.Join(t.TempDir(), "pid")
+	spec := wrap.Spec{Server: helper(t, "fake", "-refuse", "initialize", "-stubborn", "-record", record), Options: wrap.Options{OnDemand: true}}
+	remembered.Of(env.StateDir(), spec.Identity()).SaveTools(`{"protocolVersion":"2025-11-25"}`, nil)
+	cline := start(t, env, spec)
+	cline.initialize("{}")
+	cline.callTool(1, "echo")
+	cline.expect("result.isError", "true")
+	_, _ = cline.out.Close(), cline.wait()
+	data, err := os.ReadFile(record)
+	must(t, err)
+	pid, err := strconv.Atoi(strings.TrimSpace(string(data)))
+	must(t, err)
+	if syscall.Kill(pid, 0) == nil {
+		t.Error("the server outlived the proxy")
 	}
 }
 

@@ -125,7 +125,9 @@ func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, s
 	}
 	if answers := r.memory.snapshot(); r.options.OnDemand && answers.Greeting != nil {
 		// A failure must be told before Cline stops waiting.
-		r.server = &lateLink{relay: r, open: open, ended: end, answers: answers, patience: host.Timeout(spec.Server.Timeout) * 9 / 10}
+		late := &lateLink{relay: r, open: open, ended: end, answers: answers, patience: host.Timeout(spec.Server.Timeout) * 9 / 10}
+		late.life, late.stop = context.WithCancel(ctx)
+		r.server = late
 	} else if r.server, err = open(r.fromServer, end); err != nil {
 		return err
 	}

@@ -149,6 +149,9 @@ func (r *relay) fromServer(m message) {
 	case c.usage != "" && m.failure.Get("code").Int() == codeInvalidParams:
 		r.tell(c, outcomeToolError, m.failure.Get("message").Str+". Call it again, following: "+c.usage)
 	case m.failed():
+		if method := c.request.method; isOptionalList(method) && m.failure.Get("code").Int() == codeNoMethod {
+			r.noteList(method, nil) // or each window of an editor would start the server to hear that again
+		}
 		r.answer(c, m, ending{outcome: outcomeError})
 	case mcp.ListKey(c.request.method) != "":
 		r.gatherPages(c, m)

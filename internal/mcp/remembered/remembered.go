@@ -3,6 +3,7 @@
 package remembered
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -49,6 +50,8 @@ func (s Server) path(extension string) string { return filepath.Join(s.dir, s.ke
 // Load returns false for a record that is missing, damaged or from a later version.
 func (s Server) Load() (answers Answers, found bool) {
 	data, err := platform.ReadFile(s.path(".json"))
+	// Parts of it become messages, each of which must be one line. No string in JSON holds a line end.
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r"), nil), []byte("\n"), nil)
 	if _, tooDeep := config.TooDeep(data); err != nil || tooDeep || json.Unmarshal(data, &answers) != nil || answers.Version != version {
 		return Answers{}, false
 	}
@@ -66,12 +69,14 @@ func (s Server) Load() (answers Answers, found bool) {
 // Save replaces the record. If it cannot, the server is simply started again next time.
 func (s Server) Save(answers Answers) {
 	answers.Version = version
-	data, err := json.Marshal(answers)
-	if err != nil || len(data) > maxSize {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false) // an escape would count toward a tool's tokens
+	if encoder.Encode(answers) != nil || data.Len() > maxSize {
 		_ = os.Remove(s.path(".json"))
 		return
 	}
-	if store.WriteCache(s.path(".json"), data) == nil {
+	if store.WriteCache(s.path(".json"), data.Bytes()) == nil {
 		s.dropOldest()
 	}
 }
