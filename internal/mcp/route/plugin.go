@@ -15,7 +15,6 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
-	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/servers/live"
@@ -32,6 +31,7 @@ type task struct {
 
 // prefix says whether the tools of a server that Cline starts itself are to reach the model.
 type prefix struct {
+	Server string `json:"server"`
 	Prefix string `json:"prefix"`
 	On     bool   `json:"on"`
 }
@@ -80,11 +80,12 @@ func (t *task) load(env platform.Env, streams proxy.Streams) error {
 	env.Dir = root
 	for _, name := range files.Names() {
 		entry, _ := files.Find(name)
-		on := files.IsOn(name)
-		t.prefixes = append(t.prefixes, prefix{host.ToolPrefix(name), true})
-		if !files.Holding(name)[0].IsScope() && !entry.Server().Disabled {
-			t.prefixes[len(t.prefixes)-1].On = on
-		} else if s, err := newServer(env, entry, streams.Err); on && err == nil {
+		on, startedByCline := files.IsOn(name), !files.Holding(name)[0].IsScope() && !entry.Server().Disabled
+		t.prefixes = append(t.prefixes, prefix{Server: name, Prefix: host.ToolPrefix(name), On: on || !startedByCline})
+		if startedByCline || !on {
+			continue
+		}
+		if s, err := newServer(env, entry, streams.Err); err == nil {
 			t.servers = append(t.servers, s)
 		}
 	}
@@ -114,27 +115,19 @@ func (t *task) handle(ctx context.Context, method string, params gjson.Result) (
 	return cmp.Or(result.Raw, "null"), err
 }
 
-// list starts the servers. One that is late goes on starting, and is offered with the tools that it had last time.
+// list starts the servers, and returns the tools that the plugin is to register.
 func (t *task) list(ctx context.Context) (string, error) {
-	lists := make([]chan toolset.List, len(t.servers))
-	for i, s := range t.servers {
-		lists[i] = make(chan toolset.List, 1)
-		go func() {
-			result, _ := s.ask(context.WithoutCancel(ctx), methodList, "") // as in Cline, one that fails has no tools
-			lists[i] <- toolset.Of(mcp.Items(result.Get("tools")))
-		}()
-	}
 	ctx, cancel := context.WithTimeout(ctx, t.within)
 	defer cancel()
+	lists := make([]toolset.List, len(t.servers))
+	var listing sync.WaitGroup
+	for i, s := range t.servers {
+		listing.Go(func() { lists[i] = s.tools(ctx) })
+	}
+	listing.Wait()
 	tools := []pluginTool{}
 	for i, s := range t.servers {
-		var list toolset.List
-		select {
-		case list = <-lists[i]:
-		case <-ctx.Done():
-			list = s.remembered()
-		}
-		tools = append(tools, t.register(s, list)...)
+		tools = append(tools, t.register(s, lists[i])...)
 	}
 	encoded, err := json.Marshal(struct {
 		Tools    []pluginTool `json:"tools"`

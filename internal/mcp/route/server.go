@@ -48,6 +48,21 @@ func (s *server) remembered() toolset.List {
 	return tools.Offered(s.spec.Options.Effective(), s.spec.Server.AutoApprove)
 }
 
+// tools starts the server. If ctx ends first it goes on starting, and has the tools of last time. As in Cline, one that fails has none.
+func (s *server) tools(ctx context.Context) toolset.List {
+	listed := make(chan gjson.Result, 1)
+	go func() {
+		result, _ := s.ask(context.WithoutCancel(ctx), methodList, "")
+		listed <- result
+	}()
+	select {
+	case result := <-listed:
+		return toolset.Of(mcp.Items(result.Get("tools")))
+	case <-ctx.Done():
+		return s.remembered()
+	}
+}
+
 // ask waits no longer than the entry's timeout.
 func (s *server) ask(ctx context.Context, method, params string) (gjson.Result, error) {
 	patience := host.Timeout(s.spec.Server.Timeout)

@@ -37,9 +37,20 @@ function start(project) {
 		})
 }
 
-// A tool belongs to the server with the longest prefix that fits it.
+// Whether Cline would give a tool of this server that name. It ends one that it had to change with a hash of the original.
+function isNamedAfter({ server, prefix }, name) {
+	const { createHash } = process.getBuiltinModule("node:crypto")
+	const [, tool, hash] = /^(.*)_([0-9a-f]{8})$/.exec(name.slice(prefix.length)) ?? []
+	return hash ? createHash("sha1").update(`${server}__${tool}`).digest("hex").startsWith(hash) : name.startsWith(`${server}__`)
+}
+
+// A tool belongs to the server with the longest prefix that fits it. Servers can share one, as g.x and g_x do.
 function hideSwitchedOff(prefixes) {
-	const isOn = (tool) => prefixes.find(({ prefix }) => tool.startsWith(prefix))?.on ?? true
+	const isOn = (name) => {
+		const fitting = prefixes.filter(({ prefix }) => name.startsWith(prefix))
+		const longest = fitting.filter(({ prefix }) => prefix === fitting[0].prefix)
+		return longest.find((server) => isNamedAfter(server, name))?.on ?? longest.every(({ on }) => on)
+	}
 	hooks.beforeModel = ({ request }) => ({ tools: request.tools.filter(({ name }) => isOn(name)) })
 	hooks.beforeTool = ({ toolCall }) =>
 		isOn(toolCall.toolName) ? undefined : { skip: true, reason: "This server is switched off in this project." }

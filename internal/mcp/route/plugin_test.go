@@ -1,0 +1,44 @@
+package route
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/mcp/remembered"
+	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/servers/wrap"
+	"clinectl/internal/testutil"
+	"clinectl/internal/testutil/fakemcp"
+	"clinectl/platform"
+)
+
+func TestALateServerIsOfferedFromMemoryAndOneThatFailedIsNot(t *testing.T) {
+	t.Parallel()
+	url, stop, err := fakemcp.Start("http", "-hang")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stop)
+	home := t.TempDir()
+	env, entries := platform.Env{Vars: testutil.HomeEnv(home)}, []config.Server{{Name: "late", Type: config.StreamableHTTP, URL: url}}
+	for i := range 10 {
+		entries = append(entries, config.Server{Name: fmt.Sprint("gone", i), Type: config.Stdio, Command: filepath.Join(home, "gone")})
+	}
+	task := &task{within: 2 * time.Second}
+	for _, entry := range entries {
+		remembered.Of(env.StateDir(), entry).SaveTools(`{"protocolVersion":"2025-11-25"}`, toolset.Parse(`[{"name":"old","inputSchema":{}}]`))
+		s := &server{env: env, spec: wrap.Spec{Server: entry}, stderr: io.Discard}
+		t.Cleanup(s.close)
+		task.servers = append(task.servers, s)
+	}
+	list, err := task.list(t.Context())
+	if got := gjson.Get(list, "tools.#.name").Raw; err != nil || got != `["late__old"]` {
+		t.Errorf("the task gets %s, %v", got, err)
+	}
+}
