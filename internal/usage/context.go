@@ -52,15 +52,15 @@ func Measure(ctx context.Context, road servers.Road, refresh bool) (Context, err
 	if err := c.addServers(ctx, road, files, refresh); err != nil {
 		return Context{}, err
 	}
-	var total servers.Cost
-	for _, server := range c.Servers {
-		total = total.Plus(server.Cost)
-	}
 	c.addSkills(road.Env)
-	for _, skill := range slices.Concat(c.Skills, c.Indexes) {
-		total.Tokens += skill.Tokens
+	for _, server := range c.Servers {
+		c.Tokens += server.Tokens
 	}
-	c.Tokens, c.Advice = total.Tokens, diag.List(advise(road.Env, c.Servers, c.addLastUse(ctx, road.Env)))
+	for _, skill := range slices.Concat(c.Skills, c.Indexes) {
+		c.Tokens += skill.Tokens
+	}
+	recordedSince := c.addLastUse(ctx, road.Env)
+	c.Advice = diag.List(advise(road.Env, c.Servers, recordedSince))
 	return c, ctx.Err()
 }
 

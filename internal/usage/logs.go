@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
-	"clinectl/internal/cline/host"
 	"clinectl/internal/cline/tasks"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/remembered"
@@ -60,32 +58,10 @@ type Stderr struct {
 	Lines  []remembered.Line `json:"lines"`
 }
 
-// serverNames finds the server of a tool by the start of the name that the model uses.
-type serverNames map[string]string
-
-func namesOf(names []string) serverNames {
-	byPrefix := serverNames{}
-	for _, name := range names {
-		byPrefix[host.ToolPrefix(name)] = name
-	}
-	return byPrefix
-}
-
-// split takes the longest known prefix. A server that is gone has the shortest.
-func (n serverNames) split(modelName string) (server, tool string) {
-	for end := min(len(modelName), host.MaxToolName); end > 0; end-- {
-		if name, known := n[modelName[:end]]; known {
-			return name, modelName[end:]
-		}
-	}
-	server, tool, _ = strings.Cut(modelName, "__")
-	return server, tool
-}
-
 // ReadLog finds calls in Cline's records, of every project.
 func ReadLog(ctx context.Context, env platform.Env, files live.Files, opts LogOptions) (Log, error) {
 	entries := entriesOf(env, files)
-	names := namesOf(append(slices.Collect(maps.Keys(entries)), opts.Name))
+	names := namesOf(append(slices.Sorted(maps.Keys(entries)), opts.Name))
 	query := tasks.Query{Limit: opts.Limit, Keep: func(call tasks.Call) bool {
 		server, _ := names.split(call.Tool)
 		return (opts.Name == "" || server == opts.Name) && (call.Failed || !opts.Failed)
