@@ -3,14 +3,20 @@
 package cmd
 
 import (
+	"encoding/json"
 	"math"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/testutil"
 )
 
@@ -18,7 +24,8 @@ import (
 func TestEstimatesAndSavingsOnPopularServers(t *testing.T) {
 	t.Parallel()
 	home := newTestHome(t)
-	settings, err := config.Put(nil, testutil.Popular(t)...)
+	servers := testutil.Popular(t)
+	settings, err := config.Put(nil, servers...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,4 +69,92 @@ func TestEstimatesAndSavingsOnPopularServers(t *testing.T) {
 			t.Errorf("the model is no longer told of %s", name)
 		}
 	}
+	checkIndexesLeadToEveryTool(t, home, servers)
+}
+
+// localCalls are a call for each server that has one which needs neither a network nor a browser, and a part of its answer.
+var localCalls = map[string]struct{ tool, arguments, answer string }{
+	"memory":   {"search_nodes", `{"query":"no such node"}`, `"entities"`},
+	"thinking": {"sequentialthinking", `{"thought":"x","thoughtNumber":1,"totalThoughts":7,"nextThoughtNeeded":true}`, `"totalThoughts": 7`},
+}
+
+// checkIndexesLeadToEveryTool holds each wrapped entry against the tools that its server lists without the proxy.
+func checkIndexesLeadToEveryTool(t *testing.T, home testHome, servers []config.Server) {
+	t.Helper()
+	wrapped, err := config.Parse(mustRead(t, filepath.Join(home.dir, ".cline/data/settings/cline_mcp_settings.json")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	reached := 0
+	for _, server := range servers {
+		entry, _ := wrapped.Lookup(server.Name)
+		proxied := home.connect(entry.Server())
+		offered := listTools(t, proxied)
+		_, hasIndex := offered.Find(toolset.Describe)
+		for _, tool := range listTools(t, home.connect(server)) {
+			got, isWhole := offered.Find(tool.Name())
+			if !isWhole {
+				got.Result = gjson.Parse(callTool(t, proxied, toolset.Describe, `{"name":"`+tool.Name()+`"}`))
+			}
+			if got.Description() != tool.Description() || !config.SameJSON(trimmedSchema(got), trimmedSchema(tool)) {
+				t.Errorf("%s's %s is given as %s", server.Name, tool.Name(), got.Raw)
+			}
+			reached++
+		}
+		if call, isLocal := localCalls[server.Name]; isLocal {
+			got := callTool(t, proxied, toolset.Call, `{"name":"`+call.tool+`","arguments":`+call.arguments+`}`)
+			if !hasIndex || !strings.Contains(got, call.answer) {
+				t.Errorf("%s's %s, with an index: %t, answers %s", server.Name, call.tool, hasIndex, got)
+			}
+		}
+	}
+	if reached != 132 {
+		t.Errorf("the servers have %d tools", reached)
+	}
+}
+
+func trimmedSchema(tool toolset.Tool) gjson.Result { return gjson.Parse(toolset.Trim(tool.Schema())) }
+
+// connect starts a server as Cline would, until the test ends.
+func (h testHome) connect(server config.Server) *mcp.ClientSession {
+	h.t.Helper()
+	c := exec.Command(server.Command, server.Args...)
+	c.Dir, c.Env = h.dir, append(testutil.HomeEnv(h.dir), h.env...)
+	for name, value := range server.Env {
+		c.Env = append(c.Env, name+"="+value)
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).
+		Connect(h.t.Context(), &mcp.CommandTransport{Command: c}, &mcp.ClientSessionOptions{ProtocolVersion: host.Protocol})
+	if err != nil {
+		h.t.Fatalf("%s: %v", server.Name, err)
+	}
+	h.t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+func listTools(t *testing.T, session *mcp.ClientSession) toolset.List {
+	t.Helper()
+	list, err := session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoded, err := json.Marshal(list.Tools)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return toolset.Parse(string(encoded))
+}
+
+// callTool returns the text of a call that succeeds.
+func callTool(t *testing.T, session *mcp.ClientSession, tool, arguments string) string {
+	t.Helper()
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		t.Fatalf("%s %s: %v", tool, arguments, err)
+	}
+	text := result.Content[0].(*mcp.TextContent).Text
+	if result.IsError {
+		t.Errorf("%s %s: %s", tool, arguments, text)
+	}
+	return text
 }
