@@ -39,7 +39,7 @@ func (l List) index(options wrap.Options, approved []string) (index List, smalle
 	index = append(index,
 		define(Describe, "Get a tool's usage, then run it with "+Call+". Tools: "+strings.Join(named, ", "), name),
 		define(Call, "Run a tool that "+Describe+" lists.", name+`,"arguments":{"type":"object"}`))
-	return index, index.Tokens("") < l.Tokens("")
+	return index, l.costsMore(index.Tokens(""))
 }
 
 // IsIndexed reports whether the model gets an index in place of these tools.

@@ -28,3 +28,13 @@ func (l List) Tokens(server string) (sum int) {
 	}
 	return sum
 }
+
+// costsMore reports whether the tools take more than limit tokens. It counts no further, since each start of a proxy asks.
+func (l List) costsMore(limit int) bool {
+	for _, tool := range l {
+		if limit -= tool.Tokens(""); limit < 0 {
+			return true
+		}
+	}
+	return false
+}
