@@ -2,12 +2,15 @@ package cmd
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/mcp/toolset"
 )
 
 type callOptions struct {
@@ -90,7 +93,20 @@ func findTool(ctx context.Context, session *probe.Session, opts callOptions) (pr
 	if i := slices.IndexFunc(tools, func(tool probe.Tool) bool { return tool.ModelName == opts.tool }); i >= 0 {
 		return tools[i], nil
 	}
+	if slices.Contains(names, toolset.Describe) && slices.Contains(names, toolset.Call) {
+		return lookUpInIndex(ctx, session, opts.tool)
+	}
 	return probe.Tool{}, diag.UnknownName("tool", opts.tool, names, "clinectl mcp tools "+diag.Shell(opts.server))
+}
+
+// lookUpInIndex asks for a tool as the model would. The proxy takes a call under the tool's own name too.
+func lookUpInIndex(ctx context.Context, session *probe.Session, name string) (tool probe.Tool, err error) {
+	usage, err := session.Call(ctx, toolset.Describe, probe.Arguments{"name": json.RawMessage(config.Raw(name))}, 1)
+	if err == nil && (usage.IsError || json.Unmarshal([]byte(usage.Text()), &tool) != nil) {
+		err = diag.Refuse("%s", usage.Text())
+	}
+	tool.Name = name
+	return tool, err
 }
 
 func (a *app) printCall(result probe.CallResult) error {
