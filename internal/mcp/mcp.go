@@ -35,8 +35,11 @@ const (
 // HiddenTools is a key of _meta.
 const HiddenTools = "clinectl/hidden"
 
+// LoginCommand is in each of the proxy's errors that a login would mend.
+const LoginCommand = "clinectl mcp login"
+
 // LoginAgain ends the proxy's error when only a new login can help.
-const LoginAgain = "; log in again with: clinectl mcp login"
+const LoginAgain = "; log in again with: " + LoginCommand
 
 // ErrTooLarge is the error for a message that is not read to its end.
 var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)

@@ -2,10 +2,7 @@ package redact
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/base64"
-	"encoding/json"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +31,7 @@ var (
 
 // Text masks credentials in free text: a log line, an error, a Markdown file.
 func Text(text string) string {
-	text = OnlyTokens(text)
+	text = MaskTokens(text)
 	if strings.Contains(text, "@") {
 		for _, pattern := range []*regexp.Regexp{webUserInfo(), unescapedPassword(), databaseUserInfo(), otherUserInfo()} {
 			text = maskMatches(text, groups(pattern, text, isLiteral))
@@ -54,9 +51,6 @@ func Text(text string) string {
 	}
 	return text
 }
-
-// OnlyTokens masks the credentials that their form alone gives away.
-func OnlyTokens(text string) string { return maskMatches(text, Tokens(text)) }
 
 // groups returns the first group that took part in each match, if keep accepts it.
 func groups(pattern *regexp.Regexp, text string, keep func(string) bool) []Match {
@@ -150,56 +144,6 @@ func maskMatches(text string, matches []Match) string {
 		}
 	}
 	return masked.String() + text[done:]
-}
-
-// Known holds values that are known to be credentials, so that they are masked wherever a server repeats them.
-type Known []string
-
-// Hidden returns the parts of value that masked hides. Masked is what this package made of value.
-func Hidden(value, masked string) Known {
-	var hidden Known
-	shown := strings.Split(masked, Mask)
-	value = strings.TrimPrefix(value, shown[0])
-	for i, next := range shown[1:] {
-		secret, rest := strings.TrimSuffix(value, next), ""
-		if i < len(shown)-2 {
-			secret, rest, _ = strings.Cut(value, next)
-		}
-		hidden, value = append(hidden, secret), rest
-	}
-	return hidden
-}
-
-// Text masks the known values, also as a URL or JSON spells them, and then all that the package's Text masks.
-func (k Known) Text(text string) string {
-	const minLength = 4 // masking "1" everywhere would leave nothing readable
-	values := slices.Clone(k)
-	for _, secret := range k {
-		if plain, err := url.PathUnescape(secret); err == nil && plain != secret { // a URL's password arrives decoded
-			values = append(values, plain)
-		}
-	}
-	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, secret := range values {
-		if len(secret) >= minLength {
-			text = strings.ReplaceAll(text, secret, Mask+strings.Repeat("\n", strings.Count(secret, "\n")))
-			for _, spelling := range escapedForms(secret) {
-				text = strings.ReplaceAll(text, spelling, Mask)
-			}
-		}
-	}
-	return Text(text)
-}
-
-func escapedForms(secret string) []string {
-	inQuery := url.QueryEscape(secret)
-	if inQuery == secret { // what a query leaves alone, a path and JSON do too
-		return nil
-	}
-	quoted, _ := json.Marshal(secret) // a string always encodes
-	forHTML := string(quoted[1 : len(quoted)-1])
-	inJSON := strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(forHTML)
-	return []string{inQuery, url.PathEscape(secret), forHTML, inJSON, strings.ReplaceAll(inJSON, "/", `\/`)}
 }
 
 // isUserAndPassword tells the credentials of HTTP's Basic scheme from a word that follows "Basic".

@@ -85,7 +85,7 @@ func tokenAt(text string, start, end int, shapes []tokenShape) (Match, bool) {
 	return Match{End: end}, false
 }
 
-// MaskTokens masks only what Tokens finds, which is too plain a word to hide anything else.
+// MaskTokens masks only the credentials that their form gives away. Each is one word, so its mask hides nothing else.
 func MaskTokens(text string) string { return maskMatches(text, Tokens(text)) }
 
 func isWordByte(c byte) bool {

@@ -132,7 +132,7 @@ func (b *bridge) discover(initialize, reply message) {
 	b.mu.Lock()
 	if b.discovering = false; slices.ContainsFunc(versions.Array(), isStateless) {
 		b.translator, reply = translator, initializeResult(initialize, translator.discovered)
-	} else if strings.Contains(found.failure.Get("message").Str, "clinectl mcp login") { // that comes before the version
+	} else if strings.Contains(found.failure.Get("message").Str, mcp.LoginCommand) { // the login is what to mend first
 		reply = found.with("id", initialize.id.Raw)
 	}
 	b.mu.Unlock()

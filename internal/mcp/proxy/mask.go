@@ -2,9 +2,7 @@ package proxy
 
 import (
 	"bytes"
-	"cmp"
 	"io"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -18,47 +16,36 @@ import (
 
 // masks keeps credentials out of logs and errors. What succeeds is the server's business, and passes as it is.
 type masks struct {
-	secrets []string      // stored values, longest first, in the forms in which a server may repeat them
-	all     redact.Known  // those, and the entry's other credentials
-	login   *login.Keeper // nil without one
-	token   string        // of a login that Cline keeps
+	secrets redact.Known  // stored values, and the token of a login that the proxy does not refresh
+	inEntry redact.Known  // the entry's other credentials
+	keeper  *login.Keeper // nil without one
 }
 
 func newMasks(launch wrap.Launch) masks {
-	const minLength = 4 // masking "1" everywhere would leave nothing readable
-	var forms []string
+	k := masks{inEntry: launch.Server.Credentials()}
 	for _, secret := range launch.Secrets {
 		// Stderr is masked line by line, so each line of a key counts by itself.
 		for _, part := range append(strings.Split(secret, "\n"), secret) {
-			part = strings.TrimSpace(part)
-			quoted := quote(part)
-			forms = append(forms, part, quoted[1:len(quoted)-1], url.QueryEscape(part), url.PathEscape(part))
+			k.secrets = append(k.secrets, strings.TrimSpace(part))
 		}
 	}
-	forms = slices.DeleteFunc(forms, func(form string) bool { return len(form) < minLength })
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
-	forms = slices.Compact(forms)
-	return masks{secrets: forms, all: slices.Concat(forms, launch.Server.Credentials())}
+	k.secrets = slices.Compact(k.secrets)
+	return k
 }
 
 // text masks all that is or looks like a credential.
-func (k masks) text(text string) string { return k.all.Text(k.stored(text)) }
+func (k masks) text(text string) string { return k.inEntry.Text(k.stored(text)) }
 
 // stored masks the stored values alone.
 func (k masks) stored(text string) string {
-	for _, secret := range slices.Concat(k.secrets, k.login.Credentials(), []string{k.token}) {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, redact.Mask)
-		}
-	}
-	return text
+	return slices.Concat(k.secrets, k.keeper.Credentials()).MaskValues(text)
 }
 
 // message masks stored values in a server's error, a tool's error or a log message.
 func (k masks) message(m message) message {
 	var part gjson.Result
 	switch {
-	case len(k.secrets) == 0 && k.login == nil && k.token == "":
+	case len(k.secrets) == 0 && k.keeper == nil:
 	case m.failed():
 		part = m.failure
 	case m.toolFailed():

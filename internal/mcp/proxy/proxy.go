@@ -53,6 +53,16 @@ type link interface {
 	close(ctx context.Context)
 }
 
+// linkEvents is where a link takes what comes from its server.
+type linkEvents struct {
+	stderr   io.Writer
+	masks    masks
+	deliver  func(message)
+	tooLarge func(id gjson.Result)
+	// ended gets what to tell waiting calls, and an error unless a started server ended well or was asked to.
+	ended func(reason string, err error)
+}
+
 // Run relays until Cline closes stdin, ctx ends or the server dies. Then nothing that it started is left.
 func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams) error {
 	ctx, stop := context.WithCancel(ctx)
@@ -113,7 +123,7 @@ func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, s
 		return err
 	}
 	open := func(deliver func(message), ended func(string, error)) (link, error) {
-		server, err := r.open(ctx, env, spec, stdioEvents{stderr: stderr, deliver: deliver, tooLarge: r.failUnreadable, ended: ended})
+		server, err := r.open(ctx, env, spec, linkEvents{stderr: stderr, deliver: deliver, tooLarge: r.failUnreadable, ended: ended})
 		if err != nil && r.options.OnDemand { // otherwise the proxy ends, and says why
 			fmt.Fprintln(stderr, "clinectl proxy:", withHint(err))
 		}
@@ -137,18 +147,18 @@ func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, s
 	return nil
 }
 
-func (r *relay) open(ctx context.Context, env platform.Env, spec wrap.Spec, events stdioEvents) (link, error) {
+func (r *relay) open(ctx context.Context, env platform.Env, spec wrap.Spec, events linkEvents) (link, error) {
 	launch, err := wrap.Resolve(ctx, env, spec)
 	if err != nil {
 		return nil, err
 	}
 	events.masks = newMasks(launch)
-	events.masks.token = spec.Token
-	if pending, lent := wrap.Lent(env, spec.Options.Login); lent { // not stored yet, so it must not be refreshed
-		grant, _ := login.Decode(pending)
-		events.masks.token = grant.State.Tokens.Access
-	} else if secret := spec.Options.Login; secret != "" {
-		events.masks.login = login.NewKeeper(wrap.SecretStore(env, spec.Home), secret, launch.Server.URL)
+	tokens := loginOf(env, spec, launch.Server.URL)
+	switch tokens := tokens.(type) {
+	case *login.Keeper:
+		events.masks.keeper = tokens
+	case mcp.FixedToken:
+		events.masks.secrets = append(events.masks.secrets, string(tokens))
 	}
 	r.masks.Store(&events.masks)
 	for _, name := range launch.Unset {
@@ -158,12 +168,26 @@ func (r *relay) open(ctx context.Context, env platform.Env, spec wrap.Spec, even
 	if events.deliver = bridge.receive; launch.Server.Type == config.Stdio {
 		bridge.link, err = startServer(env, launch, events)
 	} else {
-		bridge.link, err = dialServer(env, launch, events.masks, events.stderr, bridge.receive)
+		bridge.link, err = dialServer(env, launch.Server, tokens, events)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return bridge, nil
+}
+
+// loginOf returns what supplies the tokens for the server at address, or nil if it has no login.
+func loginOf(env platform.Env, spec wrap.Spec, address string) mcp.Login {
+	switch pending, lent := wrap.Lent(env, spec.Options.Login); {
+	case lent: // not stored yet, so it must not be refreshed
+		grant, _ := login.Decode(pending)
+		return mcp.FixedToken(grant.State.Tokens.Access)
+	case spec.Options.Login != "":
+		return login.NewKeeper(wrap.SecretStore(env, spec.Home), spec.Options.Login, address)
+	case spec.Token != "":
+		return mcp.FixedToken(spec.Token)
+	}
+	return nil
 }
 
 func withHint(err error) string {
@@ -218,5 +242,5 @@ func (r *relay) finish(ctx context.Context) {
 	case <-done:
 	case <-time.After(stopWait):
 	}
-	r.masks.Load().login.Wait() // a refresh token that was spent must have its successor stored
+	r.masks.Load().keeper.Wait() // a refresh token that was spent must have its successor stored
 }

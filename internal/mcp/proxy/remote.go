@@ -16,7 +16,6 @@ import (
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/login"
 	"clinectl/internal/redact"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 
@@ -62,8 +61,8 @@ type web struct {
 	masks   masks
 }
 
-func dialServer(env platform.Env, launch wrap.Launch, masks masks, stderr io.Writer, deliver func(message)) (link, error) {
-	server := launch.Server
+func dialServer(env platform.Env, server config.Server, tokens mcp.Login, events linkEvents) (link, error) {
+	masks := events.masks
 	server.Name = "server"
 	if config.ValidateURL(server.URL) != nil { // its message would show a part of a secret that breaks the URL's form
 		return nil, diag.Refuse("%q is not a valid http or https URL", redact.URL(masks.stored(server.URL))).
@@ -73,21 +72,15 @@ func dialServer(env platform.Env, launch wrap.Launch, masks masks, stderr io.Wri
 		return nil, diag.Refuse("%s", masks.text(err.Error())).WithHint("see what is wrong with: clinectl mcp verify")
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	remote := mcp.Remote{URL: server.URL, Headers: server.Headers}
-	if masks.login != nil {
-		remote.Login = masks.login
-	} else if masks.token != "" {
-		remote.Login = mcp.FixedToken(masks.token)
-	}
-	client := remote.Client(env)
+	client := mcp.Remote{URL: server.URL, Headers: server.Headers, Login: tokens}.Client(env)
 	l := &remoteLink{
-		web:  web{ctx: ctx, url: server.URL, client: client, deliver: deliver, masks: masks},
+		web:  web{ctx: ctx, url: server.URL, client: client, deliver: events.deliver, masks: masks},
 		stop: stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]*context.CancelFunc{},
 	}
 	if server.Type == config.SSE {
 		l.transport = &sseTransport{web: l.web}
 	} else {
-		l.transport = &streamable{web: l.web, stateless: statelessHeaders{stderr: stderr}}
+		l.transport = &streamable{web: l.web, stateless: statelessHeaders{stderr: events.stderr}}
 	}
 	go l.dispatch()
 	return l, nil
@@ -225,7 +218,7 @@ func (w web) refusal(response *http.Response, body []byte) error {
 			"if you trust it, put it in the entry's URL"
 	} else if challenge := response.Header.Get("WWW-Authenticate"); strings.Contains(challenge, "resource_metadata=") &&
 		response.StatusCode == http.StatusUnauthorized {
-		text += "; it asks for a login, so run: clinectl mcp login NAME"
+		text += "; it asks for a login, so run: " + mcp.LoginCommand + " NAME"
 	} else if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
 		text += "; check the entry's credentials with: clinectl mcp verify"
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -26,19 +25,9 @@ const (
 	lastStderrLines = 10
 )
 
-// stdioEvents is where a started server's output goes.
-type stdioEvents struct {
-	stderr   io.Writer
-	masks    masks
-	deliver  func(message)
-	tooLarge func(id gjson.Result)
-	// ended gets what to tell waiting calls, and an error unless the server ended well or was asked to.
-	ended func(reason string, err error)
-}
-
 // stdioLink is a server that the proxy started.
 type stdioLink struct {
-	stdioEvents
+	linkEvents
 	process *proc.Process
 	queue   chan message // an empty message marks the end
 	written chan struct{}
@@ -46,7 +35,7 @@ type stdioLink struct {
 	closing atomic.Bool
 }
 
-func startServer(env platform.Env, launch wrap.Launch, events stdioEvents) (link, error) {
+func startServer(env platform.Env, launch wrap.Launch, events linkEvents) (link, error) {
 	server := launch.Server
 	failed := func(format string, args ...any) *diag.Error {
 		return diag.Fail("%s", events.masks.text(fmt.Sprintf(format, args...)))
@@ -68,7 +57,7 @@ func startServer(env platform.Env, launch wrap.Launch, events stdioEvents) (link
 		return nil, failed("cannot start %s: %v", path, platform.Cause(err)).WithHint("see why with: clinectl mcp verify")
 	}
 	s := &stdioLink{
-		stdioEvents: events, process: process,
+		linkEvents: events, process: process,
 		queue: make(chan message, sendQueue), written: make(chan struct{}), read: make(chan struct{}),
 	}
 	go s.write()
@@ -76,6 +65,7 @@ func startServer(env platform.Env, launch wrap.Launch, events stdioEvents) (link
 		defer close(s.read)
 		s.readStdout()
 		process.Finish(context.Background(), exitWait)
+		process.Stop() // it has ended, but its pipe is still open
 		stderr.flush()
 		s.reportExit()
 	}()

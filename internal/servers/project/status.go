@@ -64,7 +64,7 @@ func ForConsent(server config.Server) config.Server {
 	if !server.HasScript() {
 		return server.ForReview()
 	}
-	return server.MapText(redact.OnlyTokens)
+	return server.MapText(redact.MaskTokens)
 }
 
 // entry returns the live entry for a server: wrapped if it has options, or refers to a variable, which the CLI would leave as text.
