@@ -9,17 +9,27 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 )
 
 // StatelessProtocol has no initialize: each request says who asks. No Cline host speaks it.
 const StatelessProtocol = "2026-07-28"
+
+// AgreedProtocol returns the version with which clinectl itself answers an initialize that asks for this one.
+func AgreedProtocol(asked string) string {
+	if slices.Contains(host.AcceptedProtocols, asked) {
+		return asked
+	}
+	return host.Protocol
+}
 
 // TrialVariable is set for a proxy that clinectl starts itself. Such a proxy remembers nothing, and starts its server at once.
 const TrialVariable = "CLINECTL_TRIAL"

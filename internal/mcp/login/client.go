@@ -18,7 +18,7 @@ func newClient(env platform.Env) *http.Client {
 	const patience = 30 * time.Second
 	base := mcp.Transport(env)
 	base.DisableKeepAlives = true // requests are hours apart
-	return &http.Client{Transport: conforming{base}, Timeout: patience, CheckRedirect: checkRedirect}
+	return &http.Client{Transport: rfcTransport{base}, Timeout: patience, CheckRedirect: checkRedirect}
 }
 
 // checkRedirect lets metadata move, but not a request that holds a code, a token or a client's secret.
@@ -35,10 +35,10 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// conforming mends two requests in which the Go SDK departs from the RFCs, and from what Cline sends.
-type conforming struct{ base http.RoundTripper }
+// rfcTransport mends two requests in which the Go SDK departs from the RFCs, and from what Cline sends.
+type rfcTransport struct{ base http.RoundTripper }
 
-func (c conforming) RoundTrip(request *http.Request) (*http.Response, error) {
+func (c rfcTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	// RFC 8414 drops the last slash of an issuer.
 	if strings.HasPrefix(request.URL.Path, "/.well-known/") {

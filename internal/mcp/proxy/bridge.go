@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp"
 )
 
@@ -117,7 +116,7 @@ func (b *bridge) receive(m message) {
 func (b *bridge) discover(initialize, reply message) {
 	translator := newTranslator(initialize, b.link, b.deliver, &b.own)
 	replies := make(chan message, 1)
-	b.link.send(b.own.prepare(translator.introduced(newCall("server/discover", "{}")), func(m message) { replies <- m }))
+	b.link.send(b.own.prepare(translator.withClientMeta(newMessage("server/discover", "{}")), func(m message) { replies <- m }))
 	var found message
 	select {
 	case found = <-replies:
@@ -141,10 +140,7 @@ func (b *bridge) discover(initialize, reply message) {
 }
 
 func initializeResult(initialize message, discovered gjson.Result) message {
-	version := initialize.param("protocolVersion").Str
-	if !slices.Contains(host.AcceptedProtocols, version) {
-		version = host.Protocol
-	}
+	version := mcp.AgreedProtocol(initialize.param("protocolVersion").Str)
 	info := cmp.Or(discovered.Get(metaPrefix+"serverInfo").Raw, discovered.Get("serverInfo").Raw, `{"name":"unnamed","version":"0"}`)
 	capabilities := objectOrEmpty(discovered.Get("capabilities"))
 	result := `{"protocolVersion":` + quote(version) + `,"capabilities":` + capabilities + `,"serverInfo":` + info + `}`

@@ -31,9 +31,9 @@ func decode(text []byte, keep func(message) bool) []message {
 	return messages
 }
 
-// sift splits a line of a server's stdout into its messages and the stray text before them,
+// splitLine splits a line of a server's stdout into its messages and the stray text before them,
 // such as a banner that had no final newline.
-func sift(line []byte) (stray []byte, messages []message) {
+func splitLine(line []byte) (stray []byte, messages []message) {
 	if messages = decode(line, message.isProtocol); messages != nil {
 		return nil, messages
 	}

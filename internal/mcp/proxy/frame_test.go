@@ -15,19 +15,19 @@ import (
 	"clinectl/internal/testutil/seeded"
 )
 
-func TestSiftFindsAMessageBehindAnyBanner(t *testing.T) {
+func TestSplitLineFindsAMessageBehindAnyBanner(t *testing.T) {
 	tricky := rapid.StringOf(rapid.RuneFrom([]rune(`{}[]"\:, aé`)))
 	seeded.Check(t, func(t *rapid.T) {
 		banner := tricky.Draw(t, "banner")
 		want := newResult(gjson.Parse("1"), `{`+quote(tricky.Draw(t, "key"))+`:`+quote(tricky.Draw(t, "value"))+`}`).raw
-		stray, messages := sift([]byte(banner + want))
+		stray, messages := splitLine([]byte(banner + want))
 		if len(messages) != 1 || messages[0].raw != want || strings.TrimSpace(string(stray)) != strings.TrimSpace(banner) {
 			t.Fatalf("got %q and %v", stray, messages)
 		}
 	})
 }
 
-func FuzzSift(f *testing.F) {
+func FuzzSplitLine(f *testing.F) {
 	for _, seed := range []string{
 		`{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a","outputSchema":{}}],"content":[{"text":"é\n"}]}}`,
 		`hi{"jsonrpc":"2.0","method":"a"}{"jsonrpc":"2.0","id":"x","error":{"message":"hunter2"}}`,
@@ -37,7 +37,7 @@ func FuzzSift(f *testing.F) {
 	}
 	masks := newMasks(wrap.Launch{Secrets: []string{"hunter2"}})
 	f.Fuzz(func(t *testing.T, line []byte) {
-		stray, messages := sift(line)
+		stray, messages := splitLine(line)
 		if !bytes.HasPrefix(line, stray) || len(messages) == 0 && len(stray) != len(line) {
 			t.Fatalf("%q lost text, leaving %q", line, stray)
 		}
@@ -77,7 +77,7 @@ func TestCutResultFitsAndKeepsAStart(t *testing.T) {
 		}
 		reply := newResult(gjson.Parse("1"), `{"isError":true,"`+key+`":[{"data":"`+strings.Repeat("A", 600)+`"},{"text":`+quote(text)+
 			`}]}`)
-		got, cut := cutResult(newCall(method, `{"uri":"a:b"}`), reply, limit)
+		got, cut := cutResult(newMessage(method, `{"uri":"a:b"}`), reply, limit)
 		start := got.result.Get(key + ".0.text").Str
 		if !cut || len(got.result.Raw) > limit || start == "" || !utf8.ValidString(start) || !strings.HasPrefix(text, start) ||
 			!got.result.Get("isError").Bool() {
@@ -86,14 +86,14 @@ func TestCutResultFitsAndKeepsAStart(t *testing.T) {
 	})
 }
 
-func TestSiftTellsAJSONLogFromAReply(t *testing.T) {
+func TestSplitLineTellsAJSONLogFromAReply(t *testing.T) {
 	for line, isReply := range map[string]bool{
 		`{"level":"error","id":2,"error":"db down"}`:         false,
 		`{"msg":"done","id":2,"result":{}}`:                  false,
 		`{"id":2,"result":{}}`:                               true,
 		`{"jsonrpc":"2.0","id":2,"result":{},"trace":"abc"}`: true,
 	} {
-		if _, messages := sift([]byte(line)); (messages != nil) != isReply {
+		if _, messages := splitLine([]byte(line)); (messages != nil) != isReply {
 			t.Errorf("%s gave %d messages", line, len(messages))
 		}
 	}

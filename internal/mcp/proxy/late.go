@@ -15,7 +15,7 @@ import (
 )
 
 // opener starts or dials a server. Ended gets why a started one has ended.
-type opener func(deliver func(message), ended func(reason string, err error)) (link, error)
+type opener func(ended func(reason string, err error)) (link, error)
 
 // lateLink answers from memory, and opens the server at the first request that needs it. A start that fails is tried again at the next.
 type lateLink struct {
@@ -52,7 +52,7 @@ func (l *lateLink) send(m message) {
 
 // take deals with a message before the server is ready. It returns the link that must have it now, or else any reply from memory.
 func (l *lateLink) take(m message) (now link, reply message) {
-	isOwn := m.id.Type == gjson.Number && m.id.Num >= firstPageID // the relay asks only for what is so now
+	isOwn := m.id.Type == gjson.Number && m.id.Num >= firstRelayID // the relay's own lists must come from the server
 	list, known := l.answers.Lists[m.method]
 	declared := gjson.GetBytes(l.answers.Greeting, "capabilities."+capabilityOf(m.method)).Exists()
 	switch {
@@ -103,7 +103,8 @@ func (l *lateLink) greet(initialize message) message {
 
 func (l *lateLink) start(opening []message) {
 	greetings, deaths, ready := make(chan message, 1), make(chan string, 1), make(chan bool, 1)
-	server, err := l.open(l.relay.fromServer, func(reason string, err error) {
+	// A server that dies in its handshake fails only the calls that wait. One that dies later ends the proxy.
+	server, err := l.open(func(reason string, err error) {
 		deaths <- reason
 		go func() {
 			if <-ready {
@@ -118,7 +119,7 @@ func (l *lateLink) start(opening []message) {
 	l.mu.Lock()
 	l.begun = server
 	l.mu.Unlock()
-	server.send(l.relay.pages.prepare(opening[0], func(reply message) { greetings <- reply }))
+	server.send(l.relay.own.prepare(opening[0], func(reply message) { greetings <- reply }))
 	reason := l.await(greetings, deaths)
 	if ready <- reason == ""; reason != "" {
 		l.fail(reason)
@@ -127,9 +128,9 @@ func (l *lateLink) start(opening []message) {
 	}
 	server.send(initializedNotice())
 	for _, setting := range opening[1:] {
-		server.send(l.relay.pages.prepare(setting, func(message) {}))
+		server.send(l.relay.own.prepare(setting, func(message) {}))
 	}
-	l.relay.compareLists() // it joins the queue
+	l.relay.compareLists() // its requests join those that wait
 	l.release(server)
 }
 
@@ -162,10 +163,15 @@ func (l *lateLink) release(server link) {
 			return
 		}
 		l.mu.Unlock()
-		slices.SortStableFunc(waiting, func(a, b message) int {
-			return min(len(mcp.ListKey(b.method)), 1) - min(len(mcp.ListKey(a.method)), 1)
-		})
+		var others []message
 		for _, m := range waiting {
+			if mcp.ListKey(m.method) != "" {
+				server.send(m)
+			} else {
+				others = append(others, m)
+			}
+		}
+		for _, m := range others {
 			server.send(m)
 		}
 	}

@@ -53,12 +53,12 @@ func (m *memory) noteGreeting(result gjson.Result) {
 	}
 }
 
-// noteList reports whether the list differs from the remembered one.
+// noteList remembers a list, and reports whether it differs from the one before.
 func (r *relay) noteList(method string, items []gjson.Result) (changed bool) {
 	m, list := &r.memory, toolset.Of(items)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if method == methodListTools && r.gatesCalls() {
+	if method == methodListTools && r.checksCalls() {
 		m.tools = list
 	}
 	if m.place == nil {
@@ -88,7 +88,7 @@ func (r *relay) compareLists() {
 }
 
 func (r *relay) announceChange(method string) {
-	r.out.write(newCall("notifications/"+capabilityOf(method)+"/list_changed", "{}"))
+	r.out.write(newMessage("notifications/"+capabilityOf(method)+"/list_changed", "{}"))
 }
 
 // capabilityOf gives "tools" for tools/list.

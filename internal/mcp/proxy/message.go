@@ -111,8 +111,8 @@ func quote(text string) string { return config.Raw(text) }
 
 func list(items []string) string { return "[" + strings.Join(items, ",") + "]" }
 
-// newCall returns a notification. Setting an id makes it a request.
-func newCall(method, params string) message {
+// newMessage returns a notification. Setting an id makes it a request.
+func newMessage(method, params string) message {
 	return parse(`{"jsonrpc":"2.0","method":` + quote(method) + `,"params":` + params + `}`)
 }
 
@@ -130,4 +130,4 @@ func newError(id gjson.Result, code int, text string) message {
 	return parse(`{"jsonrpc":"2.0","id":` + id.Raw + `,"error":` + failure + `}`)
 }
 
-func newCancellation(id string) message { return newCall(methodCancelled, `{"requestId":`+id+`}`) }
+func newCancellation(id string) message { return newMessage(methodCancelled, `{"requestId":`+id+`}`) }

@@ -10,8 +10,8 @@ import (
 // The ids of the proxy's own requests, a range for each layer. They are numbers that fit 32 bits, because
 // a server may never have met another kind, and far above those of Cline, which counts from zero.
 const (
-	firstPageID    = 2_000_000_000
-	firstBridgeID  = firstPageID + idsPerLayer
+	firstRelayID   = 2_000_000_000
+	firstBridgeID  = firstRelayID + idsPerLayer
 	firstSessionID = firstBridgeID + idsPerLayer
 	firstPingID    = firstSessionID + idsPerLayer
 	idsPerLayer    = 10_000_000

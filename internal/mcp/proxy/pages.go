@@ -35,7 +35,7 @@ func (l *listing) add(page message) {
 	case l.wanted():
 		l.paged = true
 		// Not from the goroutine that reads the server: it may be unable to read until we have.
-		go l.relay.server.send(l.relay.pages.prepare(l.request.with("params.cursor", cursor), l.add))
+		go l.relay.server.send(l.relay.own.prepare(l.request.with("params.cursor", cursor), l.add))
 	}
 }
 
@@ -61,7 +61,7 @@ func (r *relay) gatherPages(c *call, first message) {
 
 // ownList asks the server for a whole list. Then gets whether that differs from the remembered one.
 func (r *relay) ownList(method string, then func(items []gjson.Result, changed bool, err error)) {
-	l := &listing{relay: r, request: newCall(method, "{}"), pages: mcp.Pages{Method: method}, wanted: func() bool { return true }}
+	l := &listing{relay: r, request: newMessage(method, "{}"), pages: mcp.Pages{Method: method}, wanted: func() bool { return true }}
 	l.done = func(last message, err error) {
 		if err == nil && last.failed() {
 			err = errors.New(last.failure.Get("message").Str)
@@ -69,7 +69,7 @@ func (r *relay) ownList(method string, then func(items []gjson.Result, changed b
 		changed := err == nil && r.noteList(method, l.pages.Items)
 		go then(l.pages.Items, changed, err)
 	}
-	r.server.send(r.pages.prepare(l.request, l.add))
+	r.server.send(r.own.prepare(l.request, l.add))
 }
 
 // merged returns one page with all the items. A list that needs no change keeps its bytes.
@@ -79,7 +79,7 @@ func (l *listing) merged(first message) message {
 	if l.pages.Method == methodListTools {
 		shown = all.Offered(r.options, r.approved)
 		for i, tool := range shown {
-			shown[i] = r.withSoundOutput(tool)
+			shown[i] = r.withoutHarmfulOutputSchema(tool)
 		}
 		if r.wholeTools && len(shown) < len(all) {
 			names := shown.Names()
@@ -93,9 +93,9 @@ func (l *listing) merged(first message) message {
 	return first.replacing(first.result, setRaw(result, mcp.ListKey(l.pages.Method), shown.JSON()))
 }
 
-// withSoundOutput drops an output schema that would do harm. A client rejects a result that does not fit it, as a cut one
-// cannot. And Cline loses every tool over one schema that is not of an object, or that it cannot compile.
-func (r *relay) withSoundOutput(tool toolset.Tool) toolset.Tool {
+// withoutHarmfulOutputSchema drops an output schema if results may be cut, since a client rejects one that no longer fits it.
+// It also drops one that is not of an object or does not compile, over which Cline would lose every tool.
+func (r *relay) withoutHarmfulOutputSchema(tool toolset.Tool) toolset.Tool {
 	schema := config.Field(tool.Result, "outputSchema")
 	if schema.Exists() && (r.options.MaxResult > 0 || config.Field(schema, "type").Str != "object" || mcp.CompileFault(schema) != "") {
 		return toolset.Tool{Result: gjson.Parse(without(tool.Raw, "outputSchema"))}

@@ -19,13 +19,13 @@ func PrepareProcess() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 }
 
-// tidier gives back the memory of a large message. An idle process would keep it for minutes.
-type tidier struct {
+// heapTrimmer gives back the memory of a large message. An idle process would keep it for minutes.
+type heapTrimmer struct {
 	mu    sync.Mutex
 	timer *time.Timer
 }
 
-func (t *tidier) saw(m message) {
+func (t *heapTrimmer) note(m message) {
 	const large, quiet = 1 << 20, 500 * time.Millisecond
 	if len(m.raw) < large {
 		return

@@ -5,13 +5,11 @@
 package proxy
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -122,8 +120,8 @@ func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, s
 	if r.log, err = openLog(r.options.Log, r.wholeTools, stderr); err != nil {
 		return err
 	}
-	open := func(deliver func(message), ended func(string, error)) (link, error) {
-		server, err := r.open(ctx, env, spec, linkEvents{stderr: stderr, deliver: deliver, tooLarge: r.failUnreadable, ended: ended})
+	open := func(ended func(string, error)) (link, error) {
+		server, err := r.open(ctx, env, spec, linkEvents{stderr: stderr, deliver: r.fromServer, tooLarge: r.failUnreadable, ended: ended})
 		if err != nil && r.options.OnDemand { // otherwise the proxy ends, and says why
 			fmt.Fprintln(stderr, "clinectl proxy:", withHint(err))
 		}
@@ -138,7 +136,7 @@ func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, s
 		late := &lateLink{relay: r, open: open, ended: end, answers: answers, patience: host.Timeout(spec.Server.Timeout) * 9 / 10}
 		late.life, late.stop = context.WithCancel(ctx)
 		r.server = late
-	} else if r.server, err = open(r.fromServer, end); err != nil {
+	} else if r.server, err = open(end); err != nil {
 		return err
 	}
 	if r.limiter != nil {
@@ -196,37 +194,6 @@ func withHint(err error) string {
 	}
 	return err.Error()
 }
-
-func (r *relay) readClient(in io.Reader) error {
-	lines, noID := mcp.NewLineReader(in, pipeBuffer), gjson.Parse("null")
-	for {
-		line, err := lines.Next()
-		switch {
-		case errors.Is(err, mcp.ErrTooLarge):
-			id := gjson.GetBytes(line, "id")
-			if id.Type != gjson.Number && id.Type != gjson.String {
-				id = noID
-			}
-			r.out.write(newError(id, codeInvalidParams, err.Error()))
-			continue
-		case err != nil:
-			return nil //nolint:nilerr // However stdin ends, Cline is gone.
-		case strings.EqualFold(string(line[:min(len(line), len(lengthHeader))]), lengthHeader):
-			// The CLI tries this framing after a failed start, and would wait out its timeout.
-			return diag.Fail("the proxy speaks JSON lines, not Content-Length frames")
-		}
-		line = bytes.TrimPrefix(line, []byte("\ufeff"))
-		messages := decode(line, func(message) bool { return true })
-		if messages == nil && len(bytes.TrimSpace(line)) > 0 {
-			r.out.write(newError(noID, codeParse, "a line on stdin is not a JSON-RPC message"))
-		}
-		for _, m := range messages {
-			r.fromClient(m)
-		}
-	}
-}
-
-const lengthHeader = "Content-Length:"
 
 // finish ends the server, and fails the calls that are left.
 func (r *relay) finish(ctx context.Context) {

@@ -18,20 +18,20 @@ import (
 
 // relay follows each of Cline's requests to its reply.
 type relay struct {
-	options    wrap.Options
-	approved   []string
-	wholeTools bool // see mcp.WholeTools
-	out        *clientWriter
-	server     link
-	masks      atomic.Pointer[masks] // they change when a server starts late
-	memory     memory
-	log        *callLog // nil without one
-	limiter    *limiter // nil without limits
-	pages      ownRequests
-	tidier     tidier
+	options     wrap.Options
+	approved    []string
+	wholeTools  bool // see mcp.WholeTools
+	out         *clientWriter
+	server      link
+	masks       atomic.Pointer[masks] // they change when a server starts late
+	memory      memory
+	log         *callLog // nil without one
+	limiter     *limiter // nil without limits
+	own         ownRequests
+	heapTrimmer heapTrimmer
 
 	asked     chan struct{} // closed once a request has been taken
-	firstTime sync.Once
+	askedOnce sync.Once
 
 	mu         sync.Mutex
 	waiting    map[string]*call
@@ -53,7 +53,7 @@ type call struct {
 func newRelay(options wrap.Options, out io.Writer, clientGone func()) *relay {
 	r := &relay{
 		options: options, out: &clientWriter{out: bufio.NewWriterSize(out, pipeBuffer), broken: clientGone},
-		limiter: newLimiter(options), pages: ownRequests{first: firstPageID},
+		limiter: newLimiter(options), own: ownRequests{first: firstRelayID},
 		asked: make(chan struct{}), waiting: map[string]*call{},
 	}
 	r.masks.Store(&masks{})
@@ -61,15 +61,15 @@ func newRelay(options wrap.Options, out io.Writer, clientGone func()) *relay {
 }
 
 func (r *relay) fromClient(m message) {
-	r.tidier.saw(m)
+	r.heapTrimmer.note(m)
 	switch {
 	case m.isRequest():
 		r.request(m)
-		r.firstTime.Do(func() { close(r.asked) })
+		r.askedOnce.Do(func() { close(r.asked) })
 	case r.server == nil:
 	case m.method == methodCancelled:
 		r.cancel(m)
-	case m.method != methodCallTool || r.options.Allows(m.param("name").Str) && !r.gatesCalls():
+	case m.method != methodCallTool || r.options.Allows(m.param("name").Str) && !r.checksCalls():
 		r.server.send(m)
 	}
 }
@@ -93,8 +93,8 @@ func (r *relay) request(m message) {
 	switch {
 	case refusal != "":
 		r.fail(c, outcomeError, codeInternal, refusal)
-	case isTool && r.gatesCalls():
-		r.gate(c)
+	case isTool && r.checksCalls():
+		r.checkCall(c)
 	case isTool && !r.options.Allows(c.tool):
 		r.deny(c)
 	default:
@@ -108,7 +108,7 @@ func (r *relay) deny(c *call) {
 
 func (r *relay) forward(c *call) {
 	switch {
-	case r.gatesCalls() && r.find(c.request.id) != c: // cancelled at the gate
+	case r.checksCalls() && r.find(c.request.id) != c: // cancelled while it was checked
 	case c.ticket != nil:
 		r.enqueue(c)
 	default:
@@ -131,7 +131,7 @@ func (r *relay) cancel(m message) {
 }
 
 func (r *relay) fromServer(m message) {
-	r.tidier.saw(m)
+	r.heapTrimmer.note(m)
 	m = r.masks.Load().message(m)
 	if m.method == "notifications/tools/list_changed" {
 		r.memory.forgetTools()
@@ -140,14 +140,14 @@ func (r *relay) fromServer(m message) {
 		r.out.write(m)
 		return
 	}
-	if r.pages.claim(m) {
+	if r.own.claim(m) {
 		return
 	}
 	switch c := r.find(m.id); {
 	case c == nil:
 		r.out.write(m)
 	case c.usage != "" && m.failure.Get("code").Int() == codeInvalidParams:
-		r.tell(c, outcomeToolError, m.failure.Get("message").Str+". Call it again, following: "+c.usage)
+		r.failTool(c, outcomeToolError, m.failure.Get("message").Str+". Call it again, following: "+c.usage)
 	case m.failed():
 		if method := c.request.method; isOptionalList(method) && m.failure.Get("code").Int() == codeNoMethod {
 			r.noteList(method, nil) // or each window of an editor would start the server to hear that again
@@ -252,26 +252,4 @@ func (r *relay) noteIdle() {
 		close(r.drained)
 		r.drained = nil
 	}
-}
-
-// clientWriter writes whole lines to Cline.
-type clientWriter struct {
-	mu     sync.Mutex
-	out    *bufio.Writer
-	broken func()
-}
-
-func (w *clientWriter) write(m message) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if writeLine(w.out, m) != nil {
-		w.broken()
-	}
-}
-
-func writeLine(out *bufio.Writer, m message) error {
-	// The writer keeps its first error for Flush.
-	_, _ = out.WriteString(m.raw)
-	_ = out.WriteByte('\n')
-	return out.Flush()
 }

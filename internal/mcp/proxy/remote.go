@@ -43,7 +43,7 @@ type transport interface {
 // remoteLink is a server at a URL. Requests run at once; all else keeps its order.
 type remoteLink struct {
 	transport
-	web
+	httpServer
 	stop  context.CancelFunc
 	queue chan message // an empty message marks the end
 	sent  chan struct{}
@@ -52,8 +52,8 @@ type remoteLink struct {
 	running map[string]*context.CancelFunc
 }
 
-// web is what both transports need.
-type web struct {
+// httpServer is what both transports need.
+type httpServer struct {
 	ctx     context.Context // the life of the link, which its streams share
 	url     string
 	client  *http.Client
@@ -74,13 +74,13 @@ func dialServer(env platform.Env, server config.Server, tokens mcp.Login, events
 	ctx, stop := context.WithCancel(context.Background())
 	client := mcp.Remote{URL: server.URL, Headers: server.Headers, Login: tokens}.Client(env)
 	l := &remoteLink{
-		web:  web{ctx: ctx, url: server.URL, client: client, deliver: events.deliver, masks: masks},
-		stop: stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]*context.CancelFunc{},
+		httpServer: httpServer{ctx: ctx, url: server.URL, client: client, deliver: events.deliver, masks: masks},
+		stop:       stop, queue: make(chan message, sendQueue), sent: make(chan struct{}), running: map[string]*context.CancelFunc{},
 	}
 	if server.Type == config.SSE {
-		l.transport = &sseTransport{web: l.web}
+		l.transport = &sseTransport{httpServer: l.httpServer}
 	} else {
-		l.transport = &streamable{web: l.web, stateless: statelessHeaders{stderr: events.stderr}}
+		l.transport = &streamable{httpServer: l.httpServer, stateless: statelessHeaders{stderr: events.stderr}}
 	}
 	go l.dispatch()
 	return l, nil
@@ -185,8 +185,8 @@ func (l *remoteLink) close(ctx context.Context) {
 }
 
 // do makes one HTTP request. Its errors do not repeat the URL, which may hold a credential.
-func (w web) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
-	response, err := mcp.Send(ctx, w.client, method, target, body, header)
+func (s httpServer) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
+	response, err := mcp.Send(ctx, s.client, method, target, body, header)
 	if ended, ok := errors.AsType[login.EndedError](err); ok {
 		return nil, fmt.Errorf("%w%s", ended, mcp.LoginAgain)
 	}
@@ -206,14 +206,14 @@ func readRefusal(response *http.Response) []byte {
 }
 
 // refusal is the error for a response that is not a success.
-func (w web) refusal(response *http.Response, body []byte) error {
+func (s httpServer) refusal(response *http.Response, body []byte) error {
 	const excerptLength = 300
 	text := "the server answered HTTP " + response.Status
 	// Masked before it is cut, since half a credential cannot be recognised.
-	if excerpt := strings.Join(strings.Fields(w.masks.text(string(body))), " "); excerpt != "" {
+	if excerpt := strings.Join(strings.Fields(s.masks.text(string(body))), " "); excerpt != "" {
 		text += fmt.Sprintf(": %.*s", excerptLength, excerpt)
 	}
-	if origin := w.otherOrigin(response); origin != "" {
+	if origin := s.otherOrigin(response); origin != "" {
 		text += "; the URL redirects to " + origin + ", which gets neither the entry's headers nor the session: " +
 			"if you trust it, put it in the entry's URL"
 	} else if challenge := response.Header.Get("WWW-Authenticate"); strings.Contains(challenge, "resource_metadata=") &&
@@ -226,8 +226,8 @@ func (w web) refusal(response *http.Response, body []byte) error {
 }
 
 // otherOrigin returns the origin that a response came from, or "" if that is the entry's own.
-func (w web) otherOrigin(response *http.Response) string {
-	own, err := url.Parse(w.url)
+func (s httpServer) otherOrigin(response *http.Response) string {
+	own, err := url.Parse(s.url)
 	if origin := mcp.Origin(response.Request.URL); err == nil && origin != mcp.Origin(own) {
 		return origin
 	}
@@ -237,4 +237,4 @@ func (w web) otherOrigin(response *http.Response) string {
 // renewal returns initialize under an id that cannot be mistaken for one of Cline's.
 func renewal(initialize message) message { return initialize.with("id", fmt.Sprint(firstSessionID)) }
 
-func initializedNotice() message { return newCall(methodInitialized, "{}") }
+func initializedNotice() message { return newMessage(methodInitialized, "{}") }

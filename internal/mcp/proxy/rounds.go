@@ -24,7 +24,7 @@ func (t *translator) begin(request message) {
 	t.mu.Lock()
 	t.exchanges[idKey(request.id)] = &exchange{request: request, current: request.id.Raw}
 	t.mu.Unlock()
-	t.server.send(t.introduced(request))
+	t.server.send(t.withClientMeta(request))
 }
 
 // end returns the exchange with this key, if any, and forgets it.
@@ -99,7 +99,7 @@ func (t *translator) ask(key string, questions []config.Member, answers string, 
 		t.ask(key, questions[1:], setRaw(answers, ":"+gjson.Escape(question.Key.Str), answer.result.Raw), state)
 	}
 	t.mu.Unlock()
-	t.deliver(newCall(method, objectOrEmpty(question.Value.Get("params"))).with("id", id))
+	t.deliver(newMessage(method, objectOrEmpty(question.Value.Get("params"))).with("id", id))
 }
 
 func (t *translator) takeAnswer(answer message) {
@@ -126,7 +126,7 @@ func (t *translator) resume(key, answers string, state gjson.Result) {
 		t.giveUp(key, fmt.Sprintf("the server still wants more input after %d rounds", maxRounds))
 		return
 	}
-	request := t.introduced(x.request)
+	request := t.withClientMeta(x.request)
 	if answers != "{}" {
 		request = request.with("params.inputResponses", answers)
 	}

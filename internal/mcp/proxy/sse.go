@@ -15,7 +15,7 @@ import (
 
 // sseTransport is the older HTTP transport: all that the server says comes on one stream, which is the session.
 type sseTransport struct {
-	web
+	httpServer
 
 	connecting sync.Mutex // one handshake at a time
 

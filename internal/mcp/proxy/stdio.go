@@ -111,7 +111,7 @@ func (s *stdioLink) readStdout() {
 		if err != nil {
 			return
 		}
-		stray, messages := sift(line)
+		stray, messages := splitLine(line)
 		if len(bytes.TrimSpace(stray)) > 0 {
 			fmt.Fprintln(s.stderr, s.masks.text(string(stray)))
 		}

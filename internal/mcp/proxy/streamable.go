@@ -20,7 +20,7 @@ var unknownSession = sync.OnceValue(func() *regexp.Regexp {
 
 // streamable is the streamable HTTP transport. The SDK's would drop fields and round ids.
 type streamable struct {
-	web
+	httpServer
 	stateless statelessHeaders
 
 	renewing sync.Mutex // one handshake at a time
@@ -68,7 +68,7 @@ func (t *streamable) checkSession(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkWait)
 	defer cancel()
-	err := t.exchange(ctx, &current, newCall("ping", "{}").with("id", strconv.Itoa(id)), func(m message) {
+	err := t.exchange(ctx, &current, newMessage("ping", "{}").with("id", strconv.Itoa(id)), func(m message) {
 		if !m.isReply() {
 			t.deliver(m)
 		}

@@ -39,8 +39,8 @@ func newTranslator(initialize message, server link, deliver func(message), own *
 	}
 }
 
-// introduced returns a request with what initialize said about the client.
-func (t *translator) introduced(request message) message {
+// withClientMeta returns a request with what initialize said about the client.
+func (t *translator) withClientMeta(request message) message {
 	params := setRaw(objectOrEmpty(request.params), metaPrefix+"protocolVersion", quote(mcp.StatelessProtocol))
 	params = setRaw(params, metaPrefix+"clientCapabilities", objectOrEmpty(t.initialize.param("capabilities")))
 	if info := t.initialize.param("clientInfo"); info.IsObject() {
@@ -114,7 +114,7 @@ func (t *translator) listen() {
 			wanted = setRaw(wanted, kind+"ListChanged", "true")
 		}
 	}
-	request := t.introduced(newCall("subscriptions/listen", "{}"))
+	request := t.withClientMeta(newMessage("subscriptions/listen", "{}"))
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.subscribed) > 0 {

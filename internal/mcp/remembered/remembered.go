@@ -32,8 +32,8 @@ type Answers struct {
 	Lists    map[string]json.RawMessage `json:"lists"`    // by method: the items of all pages, unfiltered
 }
 
-// ListTools is the method under which Answers holds the tools.
-const ListTools = "tools/list"
+// listTools is the method under which Answers holds the tools.
+const listTools = "tools/list"
 
 // Server is the place of what is remembered of one way to start or dial a server. Another way has another place.
 type Server struct{ dir, key string }
@@ -87,14 +87,14 @@ func (s Server) SaveTools(greeting string, tools toolset.List) {
 	if !found || answers.Lists == nil {
 		answers.Lists = map[string]json.RawMessage{}
 	}
-	answers.Greeting, answers.Lists[ListTools] = json.RawMessage(greeting), json.RawMessage(tools.JSON())
+	answers.Greeting, answers.Lists[listTools] = json.RawMessage(greeting), json.RawMessage(tools.JSON())
 	s.Save(answers)
 }
 
 // Tools returns the remembered tools, and whether there is such a list.
 func (s Server) Tools() (toolset.List, bool) {
 	answers, _ := s.Load()
-	list, known := answers.Lists[ListTools]
+	list, known := answers.Lists[listTools]
 	return toolset.Parse(string(list)), known
 }
 

@@ -94,11 +94,11 @@ func (t *task) load(env platform.Env, streams proxy.Streams) error {
 }
 
 func (t *task) handle(ctx context.Context, method string, params gjson.Result) (string, error) {
-	if method == methodList {
+	if method == methodListTools {
 		return t.list(ctx)
 	}
 	found, ok := t.targets.Load(params.Get("name").Str)
-	if method != methodCall || !ok {
+	if method != methodCallTool || !ok {
 		return "", errNoMethod
 	}
 	to, arguments := found.(target), params.Get("arguments")
@@ -111,7 +111,7 @@ func (t *task) handle(ctx context.Context, method string, params gjson.Result) (
 		fmt.Errorf("Cline's CLI gives the tool of a project's server %v; "+ //nolint:staticcheck // A name.
 			"a slower server has to be global: clinectl mcp sync --everywhere", host.PluginCallLimit))
 	defer cancel()
-	result, err := to.server.ask(ctx, methodCall, `{"name":`+config.Raw(to.tool)+`,"arguments":`+arguments.Raw+"}")
+	result, err := to.server.ask(ctx, methodCallTool, `{"name":`+config.Raw(to.tool)+`,"arguments":`+arguments.Raw+"}")
 	return cmp.Or(result.Raw, "null"), err
 }
 
@@ -146,9 +146,9 @@ func (t *task) register(s *server, list toolset.List) (tools []pluginTool) {
 		if _, taken := t.targets.LoadOrStore(name, target{s, tool.Name()}); taken {
 			continue
 		}
-		schema, _ := sjson.Delete(tool.Schema().Raw, gjson.Escape("$schema")) // it fails only on an empty path
+		schema := tool.SchemaAsSent()
 		if !config.Field(tool.Schema(), "type").Exists() {
-			schema, _ = sjson.Set(schema, "type", "object")
+			schema, _ = sjson.Set(schema, "type", "object") // it fails only on an empty path
 		}
 		tools = append(tools, pluginTool{
 			Name: name, InputSchema: json.RawMessage(schema), TimeoutMS: host.Timeout(s.spec.Server.Timeout).Milliseconds(),

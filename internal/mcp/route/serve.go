@@ -16,21 +16,21 @@ import (
 )
 
 const (
-	methodInitialize = "initialize"
-	methodList       = "tools/list"
-	methodCall       = "tools/call"
-	methodCancelled  = "notifications/cancelled"
-	methodChanged    = "notifications/tools/list_changed"
+	methodInitialize   = "initialize"
+	methodListTools    = "tools/list"
+	methodCallTool     = "tools/call"
+	methodCancelled    = "notifications/cancelled"
+	methodToolsChanged = "notifications/tools/list_changed"
 
 	lineBuffer = 64 << 10
 )
 
-// refusal is a JSON-RPC error, as its sender wrote it.
-type refusal string
+// rpcError is a JSON-RPC error, as its sender wrote it.
+type rpcError string
 
-func (r refusal) Error() string { return gjson.Get(string(r), "message").Str }
+func (r rpcError) Error() string { return gjson.Get(string(r), "message").Str }
 
-const errNoMethod = refusal(`{"code":-32601,"message":"Method not found"}`)
+const errNoMethod = rpcError(`{"code":-32601,"message":"Method not found"}`)
 
 // peer writes JSON-RPC messages, one on each line.
 type peer struct {
@@ -54,9 +54,9 @@ func (p *peer) reply(id gjson.Result, result string, err error) {
 		p.write(`"id":` + id.Raw + `,"result":` + result)
 		return
 	}
-	failure, ok := errors.AsType[refusal](err)
+	failure, ok := errors.AsType[rpcError](err)
 	if !ok {
-		failure = refusal(fmt.Sprintf(`{"code":-32603,"message":%s}`, config.Raw("clinectl: "+err.Error())))
+		failure = rpcError(fmt.Sprintf(`{"code":-32603,"message":%s}`, config.Raw("clinectl: "+err.Error())))
 	}
 	p.write(`"id":` + id.Raw + `,"error":` + string(failure))
 }

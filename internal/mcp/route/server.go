@@ -52,7 +52,7 @@ func (s *server) remembered() toolset.List {
 func (s *server) tools(ctx context.Context) toolset.List {
 	listed := make(chan gjson.Result, 1)
 	go func() {
-		result, _ := s.ask(context.WithoutCancel(ctx), methodList, "")
+		result, _ := s.ask(context.WithoutCancel(ctx), methodListTools, "")
 		listed <- result
 	}()
 	select {
@@ -207,7 +207,7 @@ func (c *connection) ask(ctx context.Context, method, params string) (gjson.Resu
 		return reply, context.Cause(ctx)
 	}
 	if failure := reply.Get("error"); failure.IsObject() {
-		return reply, refusal(failure.Raw)
+		return reply, rpcError(failure.Raw)
 	}
 	return reply.Get("result"), nil
 }

@@ -53,9 +53,9 @@ func ServeStandIn(ctx context.Context, env platform.Env, standIn wrap.StandIn, s
 	var watching sync.Once
 	w.client.serve(ctx, streams.In, w.handle, func(method string) {
 		switch {
-		case method == methodList && w.isCLI.Load(): // the plugin serves it, and it asks nothing more
+		case method == methodListTools && w.isCLI.Load(): // the plugin serves it, and it asks nothing more
 			stop()
-		case method == methodList:
+		case method == methodListTools:
 			watching.Do(func() { go w.watch(ctx) })
 		}
 	})
@@ -70,20 +70,16 @@ func (w *window) handle(ctx context.Context, method string, params gjson.Result)
 	switch {
 	case method == methodInitialize:
 		w.isCLI.Store(params.Get("clientInfo.name").Str == host.CLIClientName)
-		version := params.Get("protocolVersion").Str
-		if !slices.Contains(host.AcceptedProtocols, version) {
-			version = host.Protocol
-		}
 		const greeting = `{"protocolVersion":%q,"capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":%s,` +
 			`"version":"clinectl"}}`
-		return fmt.Sprintf(greeting, version, config.Raw(w.Name)), nil
+		return fmt.Sprintf(greeting, mcp.AgreedProtocol(params.Get("protocolVersion").Str), config.Raw(w.Name)), nil
 	case method == "ping":
 		return "{}", nil
-	case method == methodList && w.isCLI.Load():
+	case method == methodListTools && w.isCLI.Load():
 		return `{"tools":[]}`, nil
-	case method == methodList:
+	case method == methodListTools:
 		return w.list(ctx)
-	case method != methodCall || w.isCLI.Load():
+	case method != methodCallTool || w.isCLI.Load():
 		return "", errNoMethod
 	}
 	s, root, err := w.locateCall(params)
@@ -100,7 +96,7 @@ func (w *window) handle(ctx context.Context, method string, params gjson.Result)
 func (w *window) list(ctx context.Context) (string, error) {
 	s, root := w.locate()
 	if s != nil {
-		result, err := s.ask(ctx, methodList, "")
+		result, err := s.ask(ctx, methodListTools, "")
 		return result.Raw, err
 	}
 	// The first task may take its tools before it is recorded, so until then those of every project are on offer.
@@ -187,7 +183,7 @@ func (w *window) enter(root string) *server {
 	if s, err := newServer(env, entry, w.stderr); err == nil {
 		w.server, s.notices = s, w.client
 	}
-	w.client.notify(methodChanged, "{}")
+	w.client.notify(methodToolsChanged, "{}")
 	return w.server
 }
 

@@ -3,9 +3,7 @@ package toolset
 import (
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
-	"github.com/tidwall/sjson"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
@@ -15,10 +13,9 @@ import (
 // Tokens estimates what the tool adds to every request, in the form that Cline sends for a server of this name.
 func (t Tool) Tokens(server string) int {
 	name, _ := host.ToolName(server, t.Name())
-	schema, _ := sjson.Delete(t.Schema().Raw, gjson.Escape("$schema")) // as Cline does
 	return tokens.Estimate(`{"type":"function","function":{"name":"` + name + `","description":` +
 		config.Raw(strings.TrimSpace(t.Description())) +
-		`,"parameters":` + string(pretty.Ugly([]byte(schema))) + "}}")
+		`,"parameters":` + string(pretty.Ugly([]byte(t.SchemaAsSent()))) + "}}")
 }
 
 // Tokens is the sum of the tools' Tokens.

@@ -26,6 +26,9 @@ func (t Tool) Description() string { return config.Field(t.Result, "description"
 // Schema returns the schema of the tool's arguments.
 func (t Tool) Schema() gjson.Result { return config.Field(t.Result, "inputSchema") }
 
+// SchemaAsSent returns that schema as Cline gives it to the model.
+func (t Tool) SchemaAsSent() string { return withoutDialect(t.Schema().Raw) }
+
 // IsWhole reports whether the tool has a name and a schema, which is all that the CLI asks of it over stdio.
 func (t Tool) IsWhole() bool {
 	return t.Get("name").Type == gjson.String && t.Schema().Type == gjson.JSON

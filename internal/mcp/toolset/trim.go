@@ -23,12 +23,15 @@ func Trim(schema gjson.Result) string {
 	}
 	raw := schema.Raw
 	if config.Field(schema, "$schema").Str == defaultDialect {
-		raw, _ = sjson.Delete(raw, gjson.Escape("$schema")) // it fails only on an empty path
+		raw = withoutDialect(raw)
 	}
-	used := usage{definitions: map[[2]string]gjson.Result{}, reached: map[[2]string]bool{}}
+	used := tracer{definitions: map[definitionKey]gjson.Result{}, reached: map[definitionKey]bool{}}
 	for _, member := range members {
-		for i, inner := 0, config.Members(member.Value); holdsDefinitions(member.Key.Str) && i < len(inner); i++ {
-			used.definitions[[2]string{member.Key.Str, inner[i].Key.Str}] = inner[i].Value
+		if !holdsDefinitions(member.Key.Str) {
+			continue
+		}
+		for _, definition := range config.Members(member.Value) {
+			used.definitions[definitionKey{member.Key.Str, definition.Key.Str}] = definition.Value
 		}
 	}
 	if len(used.definitions) == 0 || !used.follow(members) {
@@ -37,11 +40,16 @@ func Trim(schema gjson.Result) string {
 	for _, member := range members {
 		if key := member.Key.Str; holdsDefinitions(key) && member.Value.IsObject() {
 			raw = withDefinitions(raw, key, slices.DeleteFunc(config.Members(member.Value), func(definition config.Member) bool {
-				return !used.reached[[2]string{key, definition.Key.Str}]
+				return !used.reached[definitionKey{key, definition.Key.Str}]
 			}))
 		}
 	}
 	return raw
+}
+
+func withoutDialect(schema string) string {
+	schema, _ = sjson.Delete(schema, gjson.Escape("$schema")) // it fails only on an empty path
+	return schema
 }
 
 func holdsDefinitions(keyword string) bool { return keyword == "$defs" || keyword == "definitions" }
@@ -59,45 +67,48 @@ func withDefinitions(schema, keyword string, kept []config.Member) string {
 	return schema
 }
 
-// usage finds the definitions that a schema's references lead to. It takes every "$ref" for one, wherever it stands.
-type usage struct {
-	definitions map[[2]string]gjson.Result // by keyword and name
-	reached     map[[2]string]bool
+// definitionKey is where a definition stands: under "$defs" or "definitions", and by its name.
+type definitionKey struct{ keyword, name string }
+
+// tracer finds the definitions that a schema's references lead to. It takes every "$ref" for one, wherever it stands.
+type tracer struct {
+	definitions map[definitionKey]gjson.Result
+	reached     map[definitionKey]bool
 	queue       []gjson.Result
 }
 
 // follow reports false if a reference could lead to a definition in a way that it does not trace.
-func (u *usage) follow(root []config.Member) bool {
+func (t *tracer) follow(root []config.Member) bool {
 	for _, member := range root {
-		if !holdsDefinitions(member.Key.Str) && !u.visit(member.Key.Str, member.Value, 0) {
+		if !holdsDefinitions(member.Key.Str) && !t.visit(member.Key.Str, member.Value, 0) {
 			return false
 		}
 	}
-	for len(u.queue) > 0 {
-		next := u.queue[0]
-		if u.queue = u.queue[1:]; !u.visit("", next, 0) {
+	for len(t.queue) > 0 {
+		next := t.queue[0]
+		if t.queue = t.queue[1:]; !t.visit("", next, 0) {
 			return false
 		}
 	}
 	return true
 }
 
-func (u *usage) visit(key string, value gjson.Result, depth int) (traced bool) {
+func (t *tracer) visit(key string, value gjson.Result, depth int) (traced bool) {
 	if value.Type == gjson.String {
-		return key == "$ref" && u.reach(value.Str) || !slices.Contains([]string{"$ref", "$dynamicRef", "$recursiveRef"}, key)
+		return key == "$ref" && t.reach(value.Str) || !slices.Contains([]string{"$ref", "$dynamicRef", "$recursiveRef"}, key)
 	}
 	if value.Type != gjson.JSON {
 		return true
 	}
 	traced = depth < diag.MaxNesting
 	value.ForEach(func(key, inner gjson.Result) bool {
-		traced = traced && u.visit(key.Str, inner, depth+1)
+		traced = traced && t.visit(key.Str, inner, depth+1)
 		return traced
 	})
 	return traced
 }
 
-func (u *usage) reach(reference string) (traced bool) {
+func (t *tracer) reach(reference string) (traced bool) {
 	pointer, err := url.PathUnescape(reference)
 	parts := strings.Split(pointer, "/")
 	switch {
@@ -108,9 +119,9 @@ func (u *usage) reach(reference string) (traced bool) {
 	case len(parts) == 2:
 		return false
 	}
-	key := [2]string{parts[1], strings.NewReplacer("~1", "/", "~0", "~").Replace(parts[2])}
-	if !u.reached[key] {
-		u.reached[key], u.queue = true, append(u.queue, u.definitions[key])
+	key := definitionKey{parts[1], strings.NewReplacer("~1", "/", "~0", "~").Replace(parts[2])}
+	if !t.reached[key] {
+		t.reached[key], t.queue = true, append(t.queue, t.definitions[key])
 	}
 	return true
 }
