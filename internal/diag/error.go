@@ -43,3 +43,13 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 func (e *Error) Error() string { return e.err.Error() }
 
 func (e *Error) Unwrap() error { return e.err }
+
+// Explained is a failure that comes with the findings behind it.
+type Explained struct {
+	Err      error
+	Findings []Finding
+}
+
+func (e Explained) Error() string { return e.Err.Error() }
+
+func (e Explained) Unwrap() error { return e.Err }

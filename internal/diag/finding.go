@@ -25,6 +25,15 @@ type Rule struct {
 	Fixable     bool     `json:"fixable"`     // whether --fix can ever repair it
 }
 
+// RuleIDs returns the ids of rules, in their order.
+func RuleIDs(rules []Rule) []string {
+	ids := make([]string, len(rules))
+	for i, rule := range rules {
+		ids[i] = rule.ID
+	}
+	return ids
+}
+
 // Finding is one fault in one place. Its text holds no credential.
 type Finding struct {
 	Rule     string   `json:"rule"`
@@ -75,4 +84,11 @@ func List[T any](items []T) []T {
 		return []T{}
 	}
 	return items
+}
+
+func (f Finding) withHint() string {
+	if f.Hint == "" {
+		return f.Message
+	}
+	return f.Message + "\nhint: " + f.Hint
 }

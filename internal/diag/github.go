@@ -25,10 +25,3 @@ func (p Printer) GitHub(findings []Finding) {
 		p.write(fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, property.Replace(f.Rule), data.Replace(Safe(f.withHint()))))
 	}
 }
-
-func (f Finding) withHint() string {
-	if f.Hint == "" {
-		return f.Message
-	}
-	return f.Message + "\nhint: " + f.Hint
-}

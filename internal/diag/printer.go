@@ -70,8 +70,17 @@ func (p Printer) Block(indent string, text Styled) {
 	}
 }
 
-// Words prints a comma-separated list, wrapped to the terminal or to 80 columns.
-func (p Printer) Words(indent string, words []string) {
+// Prose is Block for text that may be wrapped.
+func (p Printer) Prose(indent string, text Styled) {
+	p.Block(indent, text.Style.Of(wrapLines(text.Text, p.Columns-len(indent), "")))
+}
+
+// Some prints the first few of a list of words, and how many more there are, wrapped to the terminal or to 80 columns.
+func (p Printer) Some(indent string, words []string) {
+	const shown = 10
+	if len(words) > shown+1 {
+		words = append(words[:shown:shown], fmt.Sprintf("and %d more", len(words)-shown))
+	}
 	width, line := cmp.Or(p.Width, 80)-len(indent), ""
 	for i, word := range words {
 		if word = SafeLine(word); i < len(words)-1 {
@@ -86,15 +95,6 @@ func (p Printer) Words(indent string, words []string) {
 	if line != "" {
 		p.write(indent + line + "\n")
 	}
-}
-
-// Some prints the first few of a list of words, and how many more there are.
-func (p Printer) Some(indent string, words []string) {
-	const shown = 10
-	if len(words) > shown+1 {
-		words = append(words[:shown:shown], fmt.Sprintf("and %d more", len(words)-shown))
-	}
-	p.Words(indent, words)
 }
 
 // Path returns a path as people should read it.

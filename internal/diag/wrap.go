@@ -44,8 +44,3 @@ func wrapLines(text string, width int, hang string) string {
 	}
 	return strings.Join(lines, "\n")
 }
-
-// Prose is Block for text that may be wrapped.
-func (p Printer) Prose(indent string, text Styled) {
-	p.Block(indent, text.Style.Of(wrapLines(text.Text, p.Columns-len(indent), "")))
-}

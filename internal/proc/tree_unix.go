@@ -36,6 +36,13 @@ func (t *tree) start(cmd *exec.Cmd) error {
 	return err
 }
 
+// noteMoved notes the descendants that have left the group, while the server is there to say who they are.
+func (t *tree) noteMoved() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.signal(0)
+}
+
 func (t *tree) terminate() {
 	t.mu.Lock()
 	defer t.mu.Unlock()

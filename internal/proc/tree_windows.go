@@ -85,6 +85,9 @@ func resume(pid uint32) error {
 	return err
 }
 
+// noteMoved has nothing to note: no process leaves a job object.
+func (*tree) noteMoved() {}
+
 // terminate does nothing: on Windows, closing its stdin is the only way to ask a server to end.
 func (*tree) terminate() {}
 

@@ -37,11 +37,7 @@ func NewConsole(env platform.Env, in *os.File, out, err io.Writer) Console {
 
 // terminalWidth is 0 for anything but a terminal.
 func terminalWidth(w io.Writer) int {
-	file, ok := w.(*os.File)
-	if !ok {
-		return 0
-	}
-	width, _, err := term.GetSize(int(file.Fd()))
+	width, _, err := term.GetSize(descriptor(w))
 	if err != nil {
 		return 0
 	}
@@ -51,3 +47,11 @@ func terminalWidth(w io.Writer) int {
 
 // InIsTerminal reports whether reading In would wait for a person.
 func (c Console) InIsTerminal() bool { return term.IsTerminal(int(c.In.Fd())) }
+
+// descriptor is -1 for anything but a file.
+func descriptor(stream io.Writer) int {
+	if file, ok := stream.(interface{ Fd() uintptr }); ok {
+		return int(file.Fd())
+	}
+	return -1
+}

@@ -178,11 +178,3 @@ func (c Console) read(ctx context.Context, read func() ([]byte, error)) (string,
 		return string(text), err
 	}
 }
-
-// descriptor is -1 for anything but a file.
-func descriptor(stream io.Writer) int {
-	if file, ok := stream.(interface{ Fd() uintptr }); ok {
-		return int(file.Fd())
-	}
-	return -1
-}

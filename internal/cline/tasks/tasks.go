@@ -2,6 +2,7 @@
 package tasks
 
 import (
+	"encoding/json"
 	"iter"
 	"os"
 	"path/filepath"
@@ -72,7 +73,7 @@ func recordPath(dir, id, extension string) string { return filepath.Join(dir, id
 
 func readTask(path string) Task {
 	data, _ := platform.ReadFile(path)
-	if !gjson.ValidBytes(data) {
+	if !json.Valid(data) { // gjson's check recurses without a limit
 		return Task{}
 	}
 	fields := gjson.GetManyBytes(data, "pid", "workspace_root", "status", "source")
