@@ -60,7 +60,6 @@ recent stderr of a wrapped server. It needs no set-up.`,
 }
 
 func (a *app) printLog(log usage.Log) {
-	const stamp = "Jan _2 15:04:05"
 	if log.More {
 		a.Out.Line("%s", diag.Dim.Of("There are older calls; --limit shows more."))
 	}
@@ -69,7 +68,7 @@ func (a *app) printLog(log usage.Log) {
 		if call.Failed {
 			mark = diag.Red.Of("✗")
 		}
-		a.Out.Line("%s %s %s %s  %v  %s", diag.Dim.Of(call.Time.Local().Format(stamp)), mark, diag.Bold.Of(call.Server), call.Tool, took,
+		a.Out.Line("%s %s %s %s  %v  %s", diag.Dim.Of(logStamp(call.Time)), mark, diag.Bold.Of(call.Server), call.Tool, took,
 			diag.Dim.Of(call.Project))
 		a.Out.Block("    ", diag.Dim.Of(string(call.Arguments)))
 		a.Out.Prose("    ", diag.Plain.Of(call.Error))
@@ -80,7 +79,14 @@ func (a *app) printLog(log usage.Log) {
 	for _, stderr := range log.Stderr {
 		a.Out.Line("\n%s", diag.Bold.Of("Recent stderr of "+stderr.Server))
 		for _, line := range stderr.Lines {
-			a.Out.Line("%s %s", diag.Dim.Of(line.Time.Local().Format(stamp)), line.Text)
+			a.Out.Line("%s %s", diag.Dim.Of(logStamp(line.Time)), line.Text)
 		}
 	}
+}
+
+func logStamp(at time.Time) string {
+	if at = at.Local(); at.Year() != time.Now().Year() {
+		return at.Format("Jan _2 2006 15:04:05")
+	}
+	return at.Format(time.Stamp)
 }

@@ -13,8 +13,9 @@ func Wrap(line string, width int, indent string) string {
 		return line
 	}
 	words := strings.Split(line, " ")
+	isLabel := func(i int) bool { return i < len(words) && strings.HasSuffix(ansi.Strip(words[i]), ":") }
 	for i := 1; i < len(words); i++ {
-		if strings.HasSuffix(ansi.Strip(words[i-1]), ":") && ansi.Strip(words[i]) == "clinectl" {
+		if isLabel(i-1) && ansi.Strip(words[i]) == "clinectl" && !isLabel(i+1) { // "clinectl proxy:" starts a message
 			words = append(words[:i], strings.Join(words[i:], " "))
 		}
 	}

@@ -28,3 +28,10 @@ func TestWrapKeepsEveryWordAndBreaksNone(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAMessageOfTheProxyIsNotTakenForACommand(t *testing.T) {
+	const want = "error: clinectl proxy: no tool\nhas that name"
+	if got := Wrap("error: clinectl proxy: no tool has that name", 30, ""); got != want {
+		t.Errorf("got %q", got)
+	}
+}
