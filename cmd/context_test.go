@@ -75,7 +75,7 @@ func TestEstimatesAndSavingsOnPopularServers(t *testing.T) {
 // localCalls are a call for each server that has one which needs neither a network nor a browser, and a part of its answer.
 var localCalls = map[string]struct{ tool, arguments, answer string }{
 	"memory":   {"search_nodes", `{"query":"no such node"}`, `"entities"`},
-	"thinking": {"sequentialthinking", `{"thought":"x","thoughtNumber":1,"totalThoughts":7,"nextThoughtNeeded":true}`, `"totalThoughts": 7`},
+	"thinking": {"sequentialthinking", `{"thought":"x","thoughtNumber":1,"totalThoughts":7,"nextThoughtNeeded":true}`, `Thoughts": 7`},
 }
 
 // checkIndexesLeadToEveryTool holds each wrapped entry against the tools that its server lists without the proxy.

@@ -41,7 +41,8 @@ func TestWaitingCallsLearnHowTheServerDied(t *testing.T) {
 func TestAServerThatFailedItsLateStartEndsWithTheProxy(t *testing.T) {
 	t.Parallel()
 	env, record := testEnv(t), filepath.Join(t.TempDir(), "pid")
-	spec := wrap.Spec{Server: helper(t, "fake", "-refuse", "initialize", "-stubborn", "-record", record), Options: wrap.Options{OnDemand: true}}
+	server := helper(t, "fake", "-refuse", "initialize", "-stubborn", "-record", record)
+	spec := wrap.Spec{Server: server, Options: wrap.Options{OnDemand: true}}
 	remembered.Of(env.StateDir(), spec.Identity()).SaveTools(`{"protocolVersion":"2025-11-25"}`, nil)
 	cline := start(t, env, spec)
 	cline.initialize("{}")

@@ -30,9 +30,9 @@ func TestALateServerIsOfferedFromMemoryAndOneThatFailedIsNot(t *testing.T) {
 	for i := range 10 {
 		entries = append(entries, config.Server{Name: fmt.Sprint("gone", i), Type: config.Stdio, Command: filepath.Join(home, "gone")})
 	}
-	task := &task{within: 2 * time.Second}
+	task, lastTime := &task{within: 2 * time.Second}, toolset.Parse(`[{"name":"old","inputSchema":{}}]`)
 	for _, entry := range entries {
-		remembered.Of(env.StateDir(), entry).SaveTools(`{"protocolVersion":"2025-11-25"}`, toolset.Parse(`[{"name":"old","inputSchema":{}}]`))
+		remembered.Of(env.StateDir(), entry).SaveTools(`{"protocolVersion":"2025-11-25"}`, lastTime)
 		s := &server{env: env, spec: wrap.Spec{Server: entry}, stderr: io.Discard}
 		t.Cleanup(s.close)
 		task.servers = append(task.servers, s)
