@@ -83,6 +83,7 @@ type exam struct {
 	unexpanded []diag.Finding
 	programs   map[[3]string]program
 	newSecrets *secrets.Batch
+	secretsIn  map[string]*secrets.Batch // by state folder
 
 	report  Report
 	repairs []*Repair
@@ -93,6 +94,7 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 	x := &exam{
 		Doctor: d, ctx: ctx, plan: plan, hosts: d.Config.CountedHosts(),
 		verified: map[string]probe.Result{}, programs: map[[3]string]program{}, offered: map[*Repair]bool{},
+		secretsIn: map[string]*secrets.Batch{},
 	}
 	inventory := make(chan skills.Inventory, 1) // the slowest part, so it runs beside the rest
 	if d.Only == nil {

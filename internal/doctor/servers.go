@@ -187,13 +187,16 @@ func (x *exam) checkWrapper(s *server) bool {
 
 // missingSecrets returns the server's secrets that the state folder home lacks. One that cannot be read is reported by itself.
 func (x *exam) missingSecrets(s *server, home string) []string {
-	store := x.Secrets
-	store.Env.Vars = append(slices.Clip(store.Env.Vars), "CLINECTL_HOME="+home)
-	missing, err := store.Missing(wrap.SecretNames(s.outer)...)
+	if x.secretsIn[home] == nil {
+		store := x.Secrets
+		store.Env.Vars = append(slices.Clip(store.Env.Vars), "CLINECTL_HOME="+home)
+		x.secretsIn[home] = &secrets.Batch{Store: store, Values: x.plan.Secrets}
+	}
+	missing, err := x.secretsIn[home].Missing(wrap.SecretNames(s.outer)...)
 	if err != nil {
 		x.addFor(s, nil, ruleSecretMissing, s.hosts, err.Error()+", so it cannot start", hintOf(err))
 	}
-	return slices.DeleteFunc(missing, func(name string) bool { return x.plan.Secrets[name] != "" })
+	return missing
 }
 
 func (x *exam) checkSecrets(s *server) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Batch is the secrets that one command means to store. It names them, and stores none before Commit.
@@ -16,6 +17,15 @@ type Batch struct {
 
 	Values map[string]string // by name
 	users  map[string][]string
+	read   func() (index, error)
+}
+
+// stored reads the index once, since a command may ask about thousands of servers.
+func (b *Batch) stored() (index, error) {
+	if b.read == nil {
+		b.read = sync.OnceValues(b.Store.readIndex)
+	}
+	return b.read()
 }
 
 // Put sets the value that a name is to get.
@@ -33,7 +43,15 @@ func (b *Batch) Keep(names []string) {
 
 // Missing returns those of names that have no value, stored or to be stored.
 func (b *Batch) Missing(names ...string) ([]string, error) {
-	return b.Store.Missing(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return b.Values[name] != "" })...)
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return b.Values[name] != "" })
+	if len(names) == 0 {
+		return nil, nil
+	}
+	index, err := b.stored()
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(names, index.has), nil
 }
 
 // Name returns the name under which a server's variable, header or flag is to be stored. It is never one that another
@@ -55,7 +73,8 @@ func (b *Batch) Add(ctx context.Context, server, key, value string) string {
 		if pending, ok := b.Values[name]; ok || !b.isStored(name) {
 			return !ok || pending == value
 		}
-		stored, err := b.Store.Get(ctx, name)
+		index, _ := b.stored() // it has the name, so it was read
+		stored, err := b.Store.get(ctx, index, name)
 		return err == nil && stored == value
 	})
 	b.Put(name, value)
@@ -72,8 +91,8 @@ func (b *Batch) firstName(server, key string, fits func(name string) bool) strin
 }
 
 func (b *Batch) isStored(name string) bool {
-	missing, err := b.Store.Missing(name)
-	return err == nil && len(missing) == 0 // Commit reports a store that cannot be read
+	index, _ := b.stored() // Commit reports a store that cannot be read
+	return index.has(name)
 }
 
 func (b *Batch) reserve(name, server string) string {

@@ -3,8 +3,6 @@ package secrets
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"clinectl/internal/store"
 )
@@ -17,48 +15,45 @@ type Stored struct {
 
 // Commit stores the values and runs save. If save changes nothing but fails, the secrets are as they were.
 func (b *Batch) Commit(ctx context.Context, save func() error) (stored []Stored, err error) {
-	previous := map[string]string{} // empty for a new secret
-	var unreadable []string
-	for _, name := range slices.Sorted(maps.Keys(b.Values)) {
-		old, readErr := b.Store.Get(ctx, name)
-		if readErr != nil && b.isStored(name) {
-			unreadable = append(unreadable, name)
-			continue
-		}
-		if stored, err = b.set(ctx, stored, name, readErr == nil && old != b.Values[name]); err != nil {
-			break
-		}
-		previous[name] = old
+	before, err := b.Store.readIndex()
+	if err != nil && len(b.Values) > 0 {
+		return nil, err
 	}
+	previous := map[string]string{} // empty for a new secret
+	readable, unreadable := map[string]string{}, map[string]string{}
+	for name, value := range b.Values {
+		if old, err := b.Store.get(ctx, before, name); err != nil && before.has(name) {
+			unreadable[name] = value
+		} else {
+			readable[name], previous[name] = value, old
+		}
+	}
+	written, err := b.Store.setAll(ctx, readable)
 	if err == nil {
 		err = save()
 	}
 	if _, partial := errors.AsType[store.PartialError](err); err != nil && !partial {
-		b.restore(context.WithoutCancel(ctx), previous)
+		b.restore(context.WithoutCancel(ctx), written, previous)
 		return nil, err
 	}
-	// A value that cannot be read could not be put back, so it is replaced last.
-	for i := 0; err == nil && i < len(unreadable); i++ {
-		stored, err = b.set(ctx, stored, unreadable[i], true)
+	if err == nil { // a value that cannot be read could not be put back, so it is replaced last
+		var more []Info
+		more, err = b.Store.setAll(ctx, unreadable)
+		written = append(written, more...)
+	}
+	for _, secret := range written {
+		stored = append(stored, Stored{Info: secret, Replaced: before.has(secret.Name) && previous[secret.Name] != b.Values[secret.Name]})
 	}
 	return stored, err
 }
 
-func (b *Batch) set(ctx context.Context, stored []Stored, name string, replaces bool) ([]Stored, error) {
-	backend, err := b.Store.Set(ctx, name, b.Values[name])
-	if err != nil {
-		return stored, err
-	}
-	return append(stored, Stored{Info: Info{Name: name, Backend: backend}, Replaced: replaces}), nil
-}
-
 // restore ignores its own failures: the error to report is the one that called for it.
-func (b *Batch) restore(ctx context.Context, previous map[string]string) {
-	for name, value := range previous {
-		if value == "" {
-			_, _ = b.Store.Remove(ctx, name)
+func (b *Batch) restore(ctx context.Context, written []Info, previous map[string]string) {
+	for _, secret := range written {
+		if value := previous[secret.Name]; value == "" {
+			_, _ = b.Store.Remove(ctx, secret.Name)
 		} else {
-			_, _ = b.Store.Set(ctx, name, value)
+			_, _ = b.Store.Set(ctx, secret.Name, value)
 		}
 	}
 }

@@ -31,6 +31,8 @@ type record struct {
 	Item    string  `json:"item,omitempty"`  // its name in the keychain, where that is not its own
 }
 
+func (x index) has(name string) bool { return x.Secrets[name].Backend != "" }
+
 // item returns a secret's name in the keychain. That of Windows ignores case, so github and GitHub need different ones.
 func (x index) item(name string) string {
 	if known := x.Secrets[name]; known.Backend == Keychain {

@@ -2,6 +2,7 @@
 package secrets
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -69,7 +70,7 @@ func (s Store) Missing(names ...string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return index.Secrets[name].Backend != "" }), nil
+	return slices.DeleteFunc(slices.Clone(names), index.has), nil
 }
 
 // NotSet is the error for secrets that have no value.
@@ -91,6 +92,10 @@ func (s Store) Get(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return s.get(ctx, index, name)
+}
+
+func (s Store) get(ctx context.Context, index index, name string) (string, error) {
 	switch record := index.Secrets[name]; record.Backend {
 	case File:
 		return record.Value, nil
@@ -102,35 +107,67 @@ func (s Store) Get(ctx context.Context, name string) (string, error) {
 
 // Set stores a value, and says where.
 func (s Store) Set(ctx context.Context, name, value string) (Backend, error) {
-	if err := validate(name, value); err != nil {
-		return "", err
-	}
-	before, err := s.readIndex()
+	stored, err := s.setAll(ctx, map[string]string{name: value})
 	if err != nil {
 		return "", err
 	}
-	backend, bus, err := s.choose(ctx)
-	if err != nil || s.DryRun {
-		return backend, err
+	return stored[0].Backend, nil
+}
+
+// setAll writes the index once, however many values there are. It returns those that it stored, also beside an error.
+func (s Store) setAll(ctx context.Context, values map[string]string) (stored []Info, err error) {
+	names := slices.Sorted(maps.Keys(values))
+	for _, name := range names {
+		if err := validate(name, values[name]); err != nil {
+			return nil, err
+		}
 	}
-	stored := record{Backend: File, Value: value}
-	if backend == Keychain {
-		if err := s.keychain(bus).set(ctx, before.item(name), value); err != nil {
-			return "", err
-		}
-		if stored = (record{Backend: Keychain}); before.item(name) != name {
-			stored.Item = before.item(name)
-		}
-	} else if before.Secrets[name].Backend == Keychain {
-		// The old value is unused from here on, so a keychain that is out of reach is no reason to stop.
-		_ = s.keychain(before.Bus).remove(ctx, before.item(name))
+	if len(names) == 0 {
+		return nil, nil
 	}
-	return backend, s.editIndex(ctx, func(index *index) {
-		index.Secrets[name] = stored
-		if bus != "" {
-			index.Bus = bus
+	known, err := s.readIndex()
+	if err != nil {
+		return nil, err
+	}
+	to, err := s.choose(ctx)
+	for i := 0; err == nil && i < len(names); i++ {
+		if !s.DryRun {
+			err = s.put(ctx, known, to, names[i], values[names[i]])
 		}
-	})
+		if err == nil {
+			stored = append(stored, Info{Name: names[i], Backend: to.backend})
+		}
+	}
+	if s.DryRun || len(stored) == 0 {
+		return stored, err
+	}
+	return stored, cmp.Or(err, s.editIndex(ctx, func(index *index) {
+		for _, secret := range stored {
+			index.Secrets[secret.Name] = known.Secrets[secret.Name]
+		}
+		index.Bus = cmp.Or(to.bus, index.Bus)
+	}))
+}
+
+// put gives a value to a backend, and notes that in known.
+func (s Store) put(ctx context.Context, known index, to destination, name, value string) error {
+	if to.backend == File {
+		if known.Secrets[name].Backend == Keychain {
+			// The old value is unused from here on, so a keychain that is out of reach is no reason to stop.
+			_ = s.keychain(known.Bus).remove(ctx, known.item(name))
+		}
+		known.Secrets[name] = record{Backend: File, Value: value}
+		return nil
+	}
+	item := known.item(name)
+	if err := s.keychain(to.bus).set(ctx, item, value); err != nil {
+		return err
+	}
+	if item == name {
+		item = ""
+	}
+	known.Secrets[name] = record{Backend: Keychain, Item: item}
+	return nil
 }
 
 // Replace gives a secret that exists a new value, in the place where it is kept.
@@ -190,26 +227,32 @@ func (s Store) Describe(backend Backend) string {
 	return "the owner-only file " + s.Env.Short(s.Path())
 }
 
-// choose returns the backend for a new value, and the D-Bus address that leads to it, if any.
-func (s Store) choose(ctx context.Context) (backend Backend, bus string, err error) {
+// destination is a backend, and the D-Bus address that leads to it, if any.
+type destination struct {
+	backend Backend
+	bus     string
+}
+
+// choose returns where new values go.
+func (s Store) choose(ctx context.Context) (destination, error) {
 	wanted := Backend(strings.ToLower(s.Env.Get(BackendVariable)))
 	switch {
 	case wanted == File:
-		return File, "", nil
+		return destination{backend: File}, nil
 	case wanted != "" && wanted != Keychain:
-		return "", "", diag.Usage("%s is %q, not keychain or file", BackendVariable, wanted).
+		return destination{}, diag.Usage("%s is %q, not keychain or file", BackendVariable, wanted).
 			WithHint("unset it to use the keychain where there is one")
 	case !UsesBus(s.Env):
-		return Keychain, "", nil
+		return destination{backend: Keychain}, nil
 	}
-	bus, err = s.keychain("").findBus(ctx)
+	bus, err := s.keychain("").findBus(ctx)
 	switch {
 	case err == nil:
-		return Keychain, bus, nil
+		return destination{Keychain, bus}, nil
 	case wanted == Keychain || ctx.Err() != nil:
-		return "", "", keychainError(err, "NAME")
+		return destination{}, keychainError(err, "NAME")
 	}
-	return File, "", nil
+	return destination{backend: File}, nil
 }
 
 func (s Store) keychain(recordedBus string) keychain {

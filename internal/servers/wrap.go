@@ -50,6 +50,7 @@ func (c CostChange) Describe() string {
 type wrapping struct {
 	old, now live.Entry
 	started  probe.Result // zero unless it was started
+	unset    []string     // its secrets that have no value
 }
 
 // Wrap makes servers run through the proxy, or changes the options of those that do.
@@ -69,6 +70,9 @@ func (r Road) Wrap(ctx context.Context, opts WrapOptions) (wrapped Wrapped, err 
 	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: r.NewSecrets()}
 	var findings []diag.Finding
 	for _, w := range all {
+		if w.unset, err = request.Secrets.Missing(wrap.SecretNames(w.now.Server)...); err != nil {
+			return wrapped, err
+		}
 		edit, said, err := r.wrapEdit(ctx, files, &w, opts)
 		if err != nil {
 			return wrapped, err
@@ -138,10 +142,8 @@ func (opts WrapOptions) relaunch(entry *live.Entry) error {
 // wrapEdit asks what is left to ask about one server, and says what the person may not expect of it.
 func (r Road) wrapEdit(ctx context.Context, files live.Files, w *wrapping, opts WrapOptions) (Edit, []diag.Finding, error) {
 	name, listing := w.old.Name, w.started.Listing
-	findings, err := r.wrapFindings(files, *w)
-	if err == nil {
-		err = r.confirmLifting(ctx, name, w.old.Proxy, w.now.Proxy)
-	}
+	findings := r.wrapFindings(files, *w)
+	err := r.confirmLifting(ctx, name, w.old.Proxy, w.now.Proxy)
 	if err == nil && opts.Pick {
 		err = r.pick(ctx, w)
 	}
@@ -199,22 +201,21 @@ func (r Road) lock(files live.Files, w *wrapping) error {
 	return nil
 }
 
-func (r Road) wrapFindings(files live.Files, w wrapping) ([]diag.Finding, error) {
+func (r Road) wrapFindings(files live.Files, w wrapping) []diag.Finding {
 	name, hosts := w.old.Name, files.Holding(w.old.Name).Hosts()
 	if !w.old.Wrapped && w.now.Type != config.Stdio && len(w.now.Headers) == 0 && !w.old.IsLoggedIn() &&
 		len(hosts.Without(host.KeepsLoginInEntry)) > 0 {
 		r.Person.Warn("the legacy extension keeps OAuth logins outside its settings; if "+name+" has one, the proxy cannot use it",
 			"log in again with: clinectl mcp login "+diag.Shell(name))
 	}
-	missing, err := r.NewSecrets().Missing(wrap.SecretNames(w.now.Server)...)
 	switch {
-	case err != nil || len(missing) > 0:
-		return []diag.Finding{secretsUnset(name, missing, hosts)}, err
+	case len(w.unset) > 0:
+		return []diag.Finding{secretsUnset(name, w.unset, hosts)}
 	case w.started.Listing != nil:
-		return unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), w.started.Listing.Tools.Names()), nil
+		return unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), w.started.Listing.Tools.Names())
 	case w.started.Name != "" && w.now.Proxy.OnDemand:
 		r.Person.Warn(name+" did not list its tools, so it starts with every task until it does",
 			"see why with: clinectl mcp verify "+diag.Shell(name))
 	}
-	return nil, nil
+	return nil
 }
