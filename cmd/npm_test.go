@@ -35,8 +35,8 @@ func TestNPMProject(t *testing.T) {
 
 	run("rm", "-r", "node_modules")
 	call := testutil.Call{Tool: "demo__echo", Input: `{"message":"without npm"}`}
-	if got := testutil.NewAgent(t, home).MustRun(t,
-		testutil.Task{Dir: home, Calls: []testutil.Call{call}}); !strings.Contains(got.Results[0], "Echo:") {
+	got := testutil.NewAgent(t, home).MustRun(t, testutil.Task{Dir: home, Calls: []testutil.Call{call}})
+	if !strings.Contains(got.Results[0], "Echo:") {
 		t.Errorf("the call gave %q", got.Results)
 	}
 }

@@ -83,7 +83,9 @@ func (a *app) consent(ctx context.Context, question string) error {
 
 func (a *app) warn(message, hint string) {
 	a.Err.Line("%s %s", diag.Yellow.Of("warning:"), message)
-	a.Err.Line("  %s %s", diag.Cyan.Of("hint:"), hint)
+	if hint != "" {
+		a.Err.Line("  %s %s", diag.Cyan.Of("hint:"), hint)
+	}
 }
 
 // readSecret gets a value from a prompt, or from stdin when that is not a terminal.

@@ -81,7 +81,7 @@ func (a *app) printSkill(detail skillops.Detail) {
 		row("source", diag.Plain.Of(a.maskedText(detail.Pin.String())))
 	}
 	if len(detail.Files) > 0 {
-		row("files", diag.Plain.Of(skillops.SomeOf(detail.Files)))
+		row("files", diag.Plain.Of(diag.SomeOf(detail.Files)))
 	}
 	out := a.Out
 	out.Width = 0 // a cut path is of no use

@@ -90,7 +90,7 @@ func offerSummary(offer skillsrc.Offer) string {
 func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers) (skillsrc.Offers, error) {
 	if names := offers.Names(); !a.canAsk() {
 		printOffers(a.Err, offers)
-		return nil, diag.Usage("the source offers %d skills: %s", len(names), skillops.SomeOf(names)).
+		return nil, diag.Usage("the source offers %d skills: %s", len(names), diag.SomeOf(names)).
 			WithHint("choose with --skill NAME, or take them all with --all")
 	}
 	menu := ui.Menu{Title: "Which skills?"}
@@ -121,7 +121,7 @@ func (a *app) reportInstalled(installed skillops.Installed, verb string) error {
 			Skills []skillsrc.Install `json:"skills"`
 		}{done, plan.Skills})
 	}
-	summary := verb + " " + skillops.SomeOf(plan.Names())
+	summary := verb + " " + diag.SomeOf(plan.Names())
 	if len(plan.Skills) == 1 {
 		summary += " from " + plan.Skills[0].String()
 	}

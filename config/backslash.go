@@ -4,24 +4,19 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 )
-
-func lazyPattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 var (
 	// These match a string as it is written in the file, without its quotes.
-	windowsPath = lazyPattern(`(?:^|[\s=;,'"/])(?:[A-Za-z]:|\.\.?|~|%\w+%)\\+[\w.$@]|^\\\\[\w.-]+\\\w|` +
+	windowsPath = lazy.Pattern(`(?:^|[\s=;,'"/])(?:[A-Za-z]:|\.\.?|~|%\w+%)\\+[\w.$@]|^\\\\[\w.-]+\\\w|` +
 		`^\S+\.(?:[cm]?js|ts|py|exe|cmd|bat|ps1|jar|dll|json)$`)
-	validEscape = lazyPattern(`^\\(?:["\\/bfnrt]|u[0-9A-Fa-f]{4})`)
-	valueEnd    = lazyPattern(`^"[ \t]*(?:[,\]}\r\n]|$)`)
+	validEscape = lazy.Pattern(`^\\(?:["\\/bfnrt]|u[0-9A-Fa-f]{4})`)
+	valueEnd    = lazy.Pattern(`^"[ \t]*(?:[,\]}\r\n]|$)`)
 )
 
 // readString reads the string whose opening quote is at start. It returns the offset of its closing quote, and those of

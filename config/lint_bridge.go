@@ -6,11 +6,12 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/launcher"
+	"clinectl/internal/lazy"
 )
 
 var (
-	filledByBridge   = lazyPattern(`\$\{(\w+)\}`)
-	unfilledByBridge = lazyPattern(`([\s:=])(?:\$([A-Za-z_]\w*)|%(\w+)%)(\s|$)`)
+	filledByBridge   = lazy.Pattern(`\$\{(\w+)\}`)
+	unfilledByBridge = lazy.Pattern(`([\s:=])(?:\$([A-Za-z_]\w*)|%(\w+)%)(\s|$)`)
 )
 
 // checkBridge reports what goes wrong with mcp-remote.

@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
+	"clinectl/internal/lazy"
 )
 
 // checkContainer reports the options of docker and podman that keep a container from being an MCP server.
@@ -63,7 +64,7 @@ func (e entryLinter) addOptions(words ...string) []diag.Edit {
 }
 
 // passedReference matches a value of -e that counts on a shell: ${X}, or X=${X}.
-var passedReference = lazyPattern(`^(?:(\w+)=)?(?:\$\{(env:)?(\w+)\}|\$(\w+)|%(\w+)%)$`)
+var passedReference = lazy.Pattern(`^(?:(\w+)=)?(?:\$\{(env:)?(\w+)\}|\$(\w+)|%(\w+)%)$`)
 
 // meantToPass returns the variable that an option of a container engine names by a reference, where its bare name belongs.
 func (e entryLinter) meantToPass(option launcher.Option) (string, bool) {
@@ -85,10 +86,10 @@ func (e entryLinter) checkPassing() (meant []string) {
 		at := e.args[option.Value.Arg]
 		if name, wrong := e.meantToPass(option); wrong {
 			meant = append(meant, name)
-			e.warn(ruleContainer, host.All, at,
-				fmt.Sprintf("-e %s does not pass %s in: no shell stands between Cline and %s, and -e takes a name",
-					option.Value.Text, name, e.line.Program), fmt.Sprintf(`write -e %s, and keep its value in "env"`, name),
-				e.replaceWord(option.Value, name)...)
+			message := fmt.Sprintf("-e %s does not pass %s in: no shell stands between Cline and %s, and -e takes a name",
+				option.Value.Text, name, e.line.Program)
+			hint := fmt.Sprintf(`write -e %s, and keep its value in "env"`, name)
+			e.warn(ruleContainer, host.All, at, message, hint, e.replaceWord(option.Value, name)...)
 		} else if value, joined := strings.CutPrefix(at.Str, "-e "); joined && option.Name == "--env" {
 			name, _, _ := strings.Cut(value, "=")
 			meant = append(meant, name)

@@ -10,6 +10,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 )
 
@@ -112,7 +113,7 @@ func isPlaceholder(value launchValue) bool {
 }
 
 // A bare $NAME counts only as a word of its own: passwords hold dollar signs too.
-var references = lazyPattern(`\$\{[A-Za-z_][^{}]*\}|(?:^|[\s:=])\$[A-Z_]{2}[A-Z0-9_]*(?:$|[\s:/])|%[A-Z_]{4,}%`)
+var references = lazy.Pattern(`\$\{[A-Za-z_][^{}]*\}|(?:^|[\s:=])\$[A-Z_]{2}[A-Z0-9_]*(?:$|[\s:/])|%[A-Z_]{4,}%`)
 
 // checkReferences reports the first variable in value of each kind that some host leaves as it is.
 func (e entryLinter) checkReferences(value launchValue, inShell bool) {

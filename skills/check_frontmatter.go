@@ -9,6 +9,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 )
 
 // checkFrontmatter applies the rules on fences and fields. Named says that the folder's name is the skill's.
@@ -58,7 +59,7 @@ func (l *linter) checkFrontmatter(named bool) {
 	}
 }
 
-var tightColon = lazyPattern(`(?m)^(` + strings.Join(knownKeys(), "|") + `):(?:\x{a0}|(\S))`)
+var tightColon = lazy.Pattern(`(?m)^(` + strings.Join(knownKeys(), "|") + `):(?:\x{a0}|(\S))`)
 
 // checkColons reports whether each known key has a space after its colon. Without one, the parser's own complaints mislead.
 func (l *linter) checkColons() bool {

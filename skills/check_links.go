@@ -13,6 +13,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 )
 
 // maxMarkdown bounds what is parsed for links: Markdown has inputs that take quadratic time.
@@ -52,7 +53,7 @@ func (l *linter) checkLinks() {
 }
 
 // suppliedFile matches a path to a file that comes with a skill, and not to one that it will write or leaves open.
-var suppliedFile = lazyPattern("^((?:docs|scripts|references|assets)(?:/[\\w-][\\w.-]*)+\\.[a-z]+)[.,:;]?(?:[\\s`\"')]|$)")
+var suppliedFile = lazy.Pattern("^((?:docs|scripts|references|assets)(?:/[\\w-][\\w.-]*)+\\.[a-z]+)[.,:;]?(?:[\\s`\"')]|$)")
 
 // checkAddresses finds missing files that the body names by the skill's Address, as new and split do, in code or not.
 func (l *linter) checkAddresses() {

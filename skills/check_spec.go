@@ -108,7 +108,7 @@ func (l *linter) checkTypos() {
 			field.kindOn(host.CLI) == kindString {
 			fix = append(fix, diag.Edit{Start: field.Start, End: field.Start + len(meant), New: meant})
 		}
-		l.report(ruleFieldTypo, host.All, field.Start, fmt.Sprintf("no host knows the field %s, so it has no effect",
-			quoteShort(field.Key)), fmt.Sprintf("did you mean %q?", meant), fix...)
+		message := fmt.Sprintf("no host knows the field %s, so it has no effect", quoteShort(field.Key))
+		l.report(ruleFieldTypo, host.All, field.Start, message, fmt.Sprintf("did you mean %q?", meant), fix...)
 	}
 }

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 )
 
 var (
-	blockHeader = lazyPattern(`^[|>][-+0-9]{0,2}[ \t]*(#.*)?\r?(\n|$)`)
-	drivePath   = lazyPattern(`\b[C-Zc-z]:\\[^\\"]`)
-	validEscape = lazyPattern(`\\([0abtnvfre "/\\N_LP\t\r\n]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})`)
+	blockHeader = lazy.Pattern(`^[|>][-+0-9]{0,2}[ \t]*(#.*)?\r?(\n|$)`)
+	drivePath   = lazy.Pattern(`\b[C-Zc-z]:\\[^\\"]`)
+	validEscape = lazy.Pattern(`\\([0abtnvfre "/\\N_LP\t\r\n]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})`)
 )
 
 // diagnose puts a parser's complaint in plain words where it is a known accident, and plans the repair where that is certain.

@@ -1,13 +1,12 @@
 package skills
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v4"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/lazy"
 )
 
 // kind is the JavaScript type that a host's parser gives a value, as a message names it.
@@ -29,15 +28,12 @@ const specialFloats = `[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)`
 
 var (
 	// The YAML 1.2 core schema, which the SDK hosts use.
-	sdkNumber = lazyPattern(`^(?:0o[0-7]+|0x[0-9a-fA-F]+|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|` + specialFloats + `)$`)
+	sdkNumber = lazy.Pattern(`^(?:0o[0-7]+|0x[0-9a-fA-F]+|` +
+		`[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?|` + specialFloats + `)$`)
 	// js-yaml also takes binary, signs before any base, and underscores anywhere but last.
-	legacyNumber = lazyPattern(`^(?:[-+]?0(?:b[01_]+|o[0-7_]+|x[0-9a-fA-F_]+)|` +
+	legacyNumber = lazy.Pattern(`^(?:[-+]?0(?:b[01_]+|o[0-7_]+|x[0-9a-fA-F_]+)|` +
 		`(?:[-+]?[0-9][0-9_]*(?:\.[0-9_]*)?|\.[0-9_]+)(?:[eE][-+]?[0-9]+)?|` + specialFloats + `)$`)
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func (f Field) kindOn(h host.Host) kind {
 	if f.node == nil {

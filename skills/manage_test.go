@@ -50,8 +50,8 @@ func TestEnableUndoesDisable(t *testing.T) {
 func TestCheckName(t *testing.T) {
 	for name, valid := range map[string]bool{
 		"a": true, "pdf-2-text": true, strings.Repeat("a", 64): true,
-		"": false, "A": false, "-a": false, "a-": false, "a--b": false, "a_b": false, "é": false, "..": false, strings.Repeat("a",
-			65): false,
+		"": false, "A": false, "-a": false, "a-": false, "a--b": false, "a_b": false, "é": false, "..": false,
+		strings.Repeat("a", 65): false,
 	} {
 		if err := CheckName(name); (err == nil) != valid {
 			t.Errorf("%q: %v", name, err)

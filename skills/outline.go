@@ -8,6 +8,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -120,7 +121,7 @@ var (
 		}
 		return patterns
 	})
-	stepHeading = lazyPattern(`(?i)^\W*((step|phase|stage|part|task)\b|\d+[.):]?\s)|` +
+	stepHeading = lazy.Pattern(`(?i)^\W*((step|phase|stage|part|task)\b|\d+[.):]?\s)|` +
 		`\b(workflow|process|procedure|steps|instructions|checklist)$|^\w+ing the\b`)
 )
 

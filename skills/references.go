@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/lazy"
+
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/util"
 )
@@ -16,7 +18,7 @@ type references struct {
 	uses  map[string]int
 }
 
-var bracketed = lazyPattern(`(?m)^ {0,3}\[([^\[\]]+)\]:|\[([^\[\]]+)\]`)
+var bracketed = lazy.Pattern(`(?m)^ {0,3}\[([^\[\]]+)\]:|\[([^\[\]]+)\]`)
 
 func newReferences(body string, definitions []parser.Reference) references {
 	r := references{lines: map[string]string{}}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/lazy"
 	"clinectl/internal/testutil/seeded"
 )
 
@@ -82,7 +83,7 @@ func TestSplitRepeatsLinkDefinitionsWhereTheyAreUsed(t *testing.T) {
 	}
 }
 
-var leadingDefinitions = lazyPattern(`^(\[.*\]: .*\n)+\r?\n`)
+var leadingDefinitions = lazy.Pattern(`^(\[.*\]: .*\n)+\r?\n`)
 
 // checkSplit demands that the result fits and loads, and that putting each part back gives the original bytes.
 func checkSplit(t rapid.TB, text string, choice Choice) Split {

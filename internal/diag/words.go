@@ -46,6 +46,22 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// SomeOf joins the first names of a list, and counts the rest.
+func SomeOf(names []string) string { return SomeAs(names, func(name string) string { return name }) }
+
+// SomeAs is SomeOf with each name that is shown spelled by spell, such as strconv.Quote.
+func SomeAs(names []string, spell func(string) string) string {
+	const shown = 10
+	spelled := make([]string, min(len(names), shown))
+	for i := range spelled {
+		spelled[i] = spell(names[i])
+	}
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(spelled, ", "), len(names)-shown)
+	}
+	return strings.Join(spelled, ", ")
+}
+
 // UnknownName returns the error for a name that is not among known. It suggests the nearest one,
 // or else gives listCommand as the next step.
 func UnknownName(noun, name string, known []string, listCommand string) *Error {

@@ -164,14 +164,4 @@ func quoteNames(entries []config.Entry) string {
 	return quoteList(names)
 }
 
-func quoteList(names []string) string {
-	const maxShown = 8
-	quoted := make([]string, min(len(names), maxShown))
-	for i := range quoted {
-		quoted[i] = strconv.Quote(names[i])
-	}
-	if len(names) > maxShown {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-maxShown)
-	}
-	return strings.Join(quoted, ", ")
-}
+func quoteList(names []string) string { return diag.SomeAs(names, strconv.Quote) }

@@ -3,13 +3,12 @@ package invisible
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 )
 
@@ -40,9 +39,7 @@ const (
 )
 
 // flagTags matches the tags that turn a black flag into that of England, Scotland or Wales.
-var flagTags = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\x{e0067}\x{e0062}[\x{e0061}-\x{e007a}]{3}\x{e007f}`)
-})
+var flagTags = lazy.Pattern(`^\x{e0067}\x{e0062}[\x{e0061}-\x{e007a}]{3}\x{e007f}`)
 
 func isTag(r rune) bool { return tagBase <= r && r <= tagBase+0x7f }
 

@@ -1,9 +1,9 @@
 package launcher
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"clinectl/internal/lazy"
 )
 
 // Registry is a kind of package, named as the MCP Registry names it.
@@ -27,19 +27,15 @@ type Package struct {
 	stem string // what precedes an exact version
 }
 
-func lazyPattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	npmSpec   = lazyPattern(`^((?:@[\w~-][\w.~-]*/)?\w[\w.~-]*)(?:@([\w^~<>=*][\w.^~<>=*|+ -]*)?)?$`)
-	pypiSpec  = lazyPattern(`^([A-Za-z0-9][\w.-]*)(\[[\w., -]*\])? *(?:(@|==)(\w[\w.!+*-]*)|([<>=!~][\w.!+*<>=~, -]*))?$`)
-	imageSpec = lazyPattern(`^((?:[\w.-]+:\d+/)?\w[\w./-]*)(?::(\w[\w.-]*))?(?:@(sha\d+:[0-9a-f]{64,}))?$`)
-	fileName  = lazyPattern(`(?i)\.(tgz|tar|tar\.gz|whl|zip|py)$`)
+	npmSpec   = lazy.Pattern(`^((?:@[\w~-][\w.~-]*/)?\w[\w.~-]*)(?:@([\w^~<>=*][\w.^~<>=*|+ -]*)?)?$`)
+	pypiSpec  = lazy.Pattern(`^([A-Za-z0-9][\w.-]*)(\[[\w., -]*\])? *(?:(@|==)(\w[\w.!+*-]*)|([<>=!~][\w.!+*<>=~, -]*))?$`)
+	imageSpec = lazy.Pattern(`^((?:[\w.-]+:\d+/)?\w[\w./-]*)(?::(\w[\w.-]*))?(?:@(sha\d+:[0-9a-f]{64,}))?$`)
+	fileName  = lazy.Pattern(`(?i)\.(tgz|tar|tar\.gz|whl|zip|py)$`)
 
-	semanticVersion = lazyPattern(`^[v=]?\d+\.\d+\.\d+(?:[-+.][\w.+-]+)?$`)
-	pythonVersion   = lazyPattern(`^v?\d[\w.!+-]*$`)
-	gitCommit       = lazyPattern(`[#@][0-9a-f]{40}(?:$|[#&])`)
+	semanticVersion = lazy.Pattern(`^[v=]?\d+\.\d+\.\d+(?:[-+.][\w.+-]+)?$`)
+	pythonVersion   = lazy.Pattern(`^v?\d[\w.!+-]*$`)
+	gitCommit       = lazy.Pattern(`[#@][0-9a-f]{40}(?:$|[#&])`)
 )
 
 // parsePackage reads a package. A Python package takes separator before a version, unless it has one already.
@@ -111,21 +107,21 @@ func (p Package) At(version string) string {
 	return p.stem + version
 }
 
-var windowsPath = lazyPattern(`^(?:[A-Za-z]:(?:\\|/[^/])|\\\\[\w.$?-]+\\)`)
+var windowsPath = lazy.Pattern(`^(?:[A-Za-z]:(?:\\|/[^/])|\\\\[\w.$?-]+\\)`)
 
 // IsWindowsPath reports whether text starts with a drive or a network share.
 func IsWindowsPath(text string) bool {
 	return len(text) > 2 && (text[1] == ':' || text[1] == '\\') && windowsPath().MatchString(text)
 }
 
-var escapedPath = lazyPattern(`^(?:[A-Za-z]:|\.\.?)[\x08\f\n\r\t]\S`)
+var escapedPath = lazy.Pattern(`^(?:[A-Za-z]:|\.\.?)[\x08\f\n\r\t]\S`)
 
 // IsEscapedPath reports whether text is a Windows path whose first backslash JSON has read as an escape, as in "c:\temp".
 func IsEscapedPath(text string) bool {
 	return strings.ContainsAny(text, "\b\f\n\r\t") && escapedPath().MatchString(text)
 }
 
-var pythonSeparators = lazyPattern(`[-_.]+`)
+var pythonSeparators = lazy.Pattern(`[-_.]+`)
 
 // PythonName returns the one spelling of a Python package's name that an index knows.
 func PythonName(name string) string {

@@ -8,9 +8,7 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -18,6 +16,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 )
 
 // StatelessProtocol has no initialize: each request says who asks. No Cline host speaks it.
@@ -54,7 +53,7 @@ const LoginAgain = "; log in again with: " + LoginCommand
 // ErrTooLarge is the error for a message that is not read to its end.
 var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var jsonString = lazy.Pattern(`"(?:[^"\\]|\\.)*"`)
 
 // MapStrings applies change to each string in a JSON text. A string that it leaves alone keeps its spelling.
 func MapStrings(raw string, change func(string) string) string {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"clinectl/internal/lazy"
 )
 
 // Credentials is Tokens, and also the bearer tokens and passwords in URLs that look too real to be
@@ -33,9 +35,9 @@ func bearerTokens(text string) (matches []Match) {
 }
 
 var (
-	passwordAtEnd   = lazyPattern(`://[\w.%+-]*:([\w.%+!~=-]{10,})$`)
-	examplePassword = lazyPattern(`(?i)pass(word|wd)|secret|token|123456|^%`)
-	exampleHost     = lazyPattern(`^(localhost|127\.|[\w.-]*example\b)`)
+	passwordAtEnd   = lazy.Pattern(`://[\w.%+-]*:([\w.%+!~=-]{10,})$`)
+	examplePassword = lazy.Pattern(`(?i)pass(word|wd)|secret|token|123456|^%`)
+	exampleHost     = lazy.Pattern(`^(localhost|127\.|[\w.-]*example\b)`)
 )
 
 func urlPasswords(text string) (matches []Match) {

@@ -8,25 +8,27 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"clinectl/internal/lazy"
 )
 
 var (
 	// In a web URL the user's part ends at any of / ? # \. Taking more would mask the real host.
-	webUserInfo = lazyPattern(`(?i)\b(?:http|ws)s?://(?:[^\s/?#\\:@"']*:([^\s/?#\\"']+)|([^\s/?#\\:@"']{16,}))@`)
+	webUserInfo = lazy.Pattern(`(?i)\b(?:http|ws)s?://(?:[^\s/?#\\:@"']*:([^\s/?#\\"']+)|([^\s/?#\\:@"']{16,}))@`)
 	// What follows a host's colon and is no port makes no URL, so it hides no host: it is a password that was not escaped.
-	unescapedPassword = lazyPattern(`(?i)\b(?:http|ws)s?://[\w.%+-]+:(\d*[^\s/?#\\"'\d$<{@][^\s/?#\\"'@]*[/?#][^\s"'@]*)@[\w.-]`)
+	unescapedPassword = lazy.Pattern(`(?i)\b(?:http|ws)s?://[\w.%+-]+:(\d*[^\s/?#\\"'\d$<{@][^\s/?#\\"'@]*[/?#][^\s"'@]*)@[\w.-]`)
 	// Database drivers take passwords with those characters, and MySQL's takes no scheme.
-	databaseUserInfo = lazyPattern(`(?i)\b(?:postgres|postgresql|mysql|mariadb|mssql|mongodb|rediss?|amqps?)(?:\+\w+)?://` +
+	databaseUserInfo = lazy.Pattern(`(?i)\b(?:postgres|postgresql|mysql|mariadb|mssql|mongodb|rediss?|amqps?)(?:\+\w+)?://` +
 		`[^\s/:@"']*:(\d*[^\s"'/\d][^\s"']*|\d+)@|\w:([^\s"']+)@(?:tcp|unix)\(`)
-	otherUserInfo = lazyPattern(`://[^\s/?#\\:@"']*:([^\s/?#\\"']+)@`)
-	flagValue     = lazyPattern(`(--[\w-]+)(?: +["']?|\\*", *\\*")(-?[^\s"'\\-][^\s"']*)`)
+	otherUserInfo = lazy.Pattern(`://[^\s/?#\\:@"']*:([^\s/?#\\"']+)@`)
+	flagValue     = lazy.Pattern(`(--[\w-]+)(?: +["']?|\\*", *\\*")(-?[^\s"'\\-][^\s"']*)`)
 	// Backslashes before the quotes are those of JSON within a string.
-	assignment = lazyPattern(`([A-Za-z][\w.-]*)(?:\\*["'])?(=|[ \t]+=[ \t]+|:[ \t]*)` +
+	assignment = lazy.Pattern(`([A-Za-z][\w.-]*)(?:\\*["'])?(=|[ \t]+=[ \t]+|:[ \t]*)` +
 		`(?:\\*"([^"\n]*?)\\*"|'([^'\n]*)'|((?i:bearer |basic |token )?[^\s"'&,;]+))`)
-	bearer = lazyPattern(`(?i)\bbearer ([\w.~+/=-]{8,})`)
-	basic  = lazyPattern(`\bBasic ([A-Za-z0-9+/]{8,}=*)`)
+	bearer = lazy.Pattern(`(?i)\bbearer ([\w.~+/=-]{8,})`)
+	basic  = lazy.Pattern(`\bBasic ([A-Za-z0-9+/]{8,}=*)`)
 	// Error messages name the variable that is missing: "no token: GITHUB_TOKEN".
-	variableName = lazyPattern(`^[A-Z]+(_[A-Z]+)+\.?$`)
+	variableName = lazy.Pattern(`^[A-Z]+(_[A-Z]+)+\.?$`)
 )
 
 // Text masks credentials in free text: a log line, an error, a Markdown file.

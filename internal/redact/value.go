@@ -1,16 +1,11 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-)
 
-// Patterns compile on first use: start-up time counts for every command and every proxied server.
-func lazyPattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
+	"clinectl/internal/lazy"
+)
 
 // The parts of a placeholder. A word may hold a short number, as S3 does, but no more: a real key mixes many in.
 const (
@@ -22,9 +17,9 @@ const (
 )
 
 var (
-	reference   = lazyPattern(`^(\$\{[^{}]+\}|\{\{[^{}]+\}\}|\{env:[^{}]+\}|\$[A-Z_]+|%[A-Z_]+%|[:@/ ])+$`)
-	placeholder = lazyPattern(`(?i)^(<[^<>]+>|change[-_]?me|placeholder|todo|` + shortPrefix + `(` + instruction + `|` + blanksOut + `))$`)
-	filePath    = lazyPattern(`^(/|~/|\.\.?/|[A-Za-z]:\\|\$\{\w+\}/).*\.`)
+	reference   = lazy.Pattern(`^(\$\{[^{}]+\}|\{\{[^{}]+\}\}|\{env:[^{}]+\}|\$[A-Z_]+|%[A-Z_]+%|[:@/ ])+$`)
+	placeholder = lazy.Pattern(`(?i)^(<[^<>]+>|change[-_]?me|placeholder|todo|` + shortPrefix + `(` + instruction + `|` + blanksOut + `))$`)
+	filePath    = lazy.Pattern(`^(/|~/|\.\.?/|[A-Za-z]:\\|\$\{\w+\}/).*\.`)
 )
 
 // IsPlaceholder reports whether a value, after any scheme such as "Bearer", is text that a README
@@ -110,7 +105,7 @@ func ArgName(previous, arg string) string {
 	return ""
 }
 
-var plainOption = lazyPattern(`^(--?|-[A-Za-z]|--[a-z][a-z0-9]*([-_.][a-z0-9]+)*(=.*)?)$`)
+var plainOption = lazy.Pattern(`^(--?|-[A-Za-z]|--[a-z][a-z0-9]*([-_.][a-z0-9]+)*(=.*)?)$`)
 
 // isOption tells the next option from a password that starts with a dash.
 func isOption(previous, arg string) bool {

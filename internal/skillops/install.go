@@ -65,7 +65,7 @@ func (m Manager) Add(ctx context.Context, options AddOptions) (Installed, error)
 			"add it from a git URL, or by a relative path that they have too")
 	}
 	hasScripts := slices.ContainsFunc(plan.Skills, func(install skillsrc.Install) bool { return len(install.Scripts) > 0 })
-	if question := "Install " + SomeOf(plan.Names()) + "?"; len(plan.Clashes) > 0 {
+	if question := "Install " + diag.SomeOf(plan.Names()) + "?"; len(plan.Clashes) > 0 {
 		err = m.review(ctx, question, plan.Changes)
 	} else if hasScripts && m.Person.CanAsk() {
 		err = m.getConsent(func() (bool, error) { return m.Person.Confirm(ctx, question, false) })
@@ -130,7 +130,7 @@ func (m Manager) Update(ctx context.Context, options UpdateOptions) (Installed, 
 	if err != nil {
 		return Installed{}, err
 	}
-	if err := m.review(ctx, "Update "+SomeOf(plan.Names())+"?", plan.Changes); err != nil {
+	if err := m.review(ctx, "Update "+diag.SomeOf(plan.Names())+"?", plan.Changes); err != nil {
 		return Installed{}, err
 	}
 	installed, err := m.install(ctx, plan, findings)
@@ -182,7 +182,7 @@ func (m Manager) noteScripts(installs []skillsrc.Install) {
 	for _, install := range installs {
 		if len(install.Scripts) > 0 {
 			m.Person.Note(fmt.Sprintf("%s has %s that Cline may be told to run: %s",
-				install.Name, diag.Count(len(install.Scripts), "script"), SomeOf(install.Scripts)))
+				install.Name, diag.Count(len(install.Scripts), "script"), diag.SomeOf(install.Scripts)))
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
@@ -126,13 +125,4 @@ func (r *Result) notePinned(skill *skills.Installed) {
 		r.Notes = append(r.Notes,
 			skill.Name+" is pinned, so this is a local edit: `skill sync --check` reports it, and `skill update` needs --force.")
 	}
-}
-
-// SomeOf joins the first names of a list, and counts the rest.
-func SomeOf(names []string) string {
-	const shown = 12
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

@@ -3,11 +3,10 @@ package skillsrc
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strings"
-	"sync"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/lazy"
 )
 
 // News is what a pinned skill's source has gained.
@@ -52,7 +51,7 @@ func (s Shelf) findNews(ctx context.Context, fetcher *Fetcher, news *News) error
 	return err
 }
 
-var versionTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*?)(\d+(?:\.\d+)*)$`) })
+var versionTag = lazy.Pattern(`^(.*?)(\d+(?:\.\d+)*)$`)
 
 // splitTag parts "skills-v1.2" into its prefix and its version. A pre-release such as v2-rc1 gets a prefix of its own.
 func splitTag(tag string) (prefix, version string) {

@@ -1,18 +1,18 @@
 package host
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf16"
+
+	"clinectl/internal/lazy"
 )
 
 // cmdLineLimit is the longest line that cmd.exe takes, less room for its own path and switches.
 const cmdLineLimit = 8191 - 64
 
 // cmdVariable matches %NAME% and %NAME:a=b%. The escapes of a URL, such as %20, name no variable.
-var cmdVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[\pL_][\pL\d_()]*(:[^%]*)?%`) })
+var cmdVariable = lazy.Pattern(`%[\pL_][\pL\d_()]*(:[^%]*)?%`)
 
 // AlteredByCmd returns the first word of a command line that would not reach the server as it is, on a host that
 // StartsThroughCmd. Such a host joins the words with spaces, and cmd.exe then splits, unquotes and expands them.

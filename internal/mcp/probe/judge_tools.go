@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -173,13 +172,5 @@ func namesOf(tools []gjson.Result) []string {
 
 // some lists the first few names.
 func (l launch) some(names []string) string {
-	const shown = 8
-	quoted := make([]string, min(len(names), shown))
-	for i := range quoted {
-		quoted[i] = strconv.Quote(l.quote(names[i]))
-	}
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
-	}
-	return strings.Join(quoted, ", ")
+	return diag.SomeAs(names, func(name string) string { return strconv.Quote(l.quote(name)) })
 }

@@ -3,23 +3,18 @@ package probe
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 )
 
 var (
-	announcement = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:listen|running|serving|started|starting|available|ready|endpoint|url)`)
-	})
-	localAddress = sync.OnceValue(func() *regexp.Regexp {
-		const scheme, beforePort = `(?:(https?)://)?`, `(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]| ):|\bport:? )`
-		return regexp.MustCompile(`(?i)` + scheme + beforePort + `(\d{2,5})\b(/[\w/-]*)?`)
-	})
+	announcement = lazy.Pattern(`(?i)\b(?:listen|running|serving|started|starting|available|ready|endpoint|url)`)
+	localAddress = lazy.Pattern(`(?i)(?:(https?)://)?` +
+		`(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]| ):|\bport:? )` + `(\d{2,5})\b(/[\w/-]*)?`)
 )
 
 // announcedListener returns the URL on this machine at which a program says that it listens, or "".

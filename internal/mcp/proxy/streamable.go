@@ -6,17 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"sync"
 
+	"clinectl/internal/lazy"
 	"clinectl/internal/mcp"
 )
 
 // The protocol says 404 for an unknown session, but many servers say 400 with words like these.
-var unknownSession = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(no valid|invalid|unknown|expired) session.?id|server not initialized`)
-})
+var unknownSession = lazy.Pattern(`(?i)(no valid|invalid|unknown|expired) session.?id|server not initialized`)
 
 // streamable is the streamable HTTP transport. The SDK's would drop fields and round ids.
 type streamable struct {

@@ -6,13 +6,12 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/launcher"
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/draft"
 )
@@ -75,8 +74,8 @@ func (p registryPackage) draft(serverVersion string) (draft.Draft, error) {
 		listed := arguments(&d, p.RuntimeArguments)
 		args = append(args, slices.DeleteFunc(listed, func(arg string) bool { return slices.Contains(run.args, arg) })...)
 	} else if len(p.RuntimeArguments) > 0 {
-		d.Findings = append(d.Findings, listingFinding(fmt.Sprintf("the listing's arguments for %s are left out, as %s starts the package",
-			p.RuntimeHint, run.command), ""))
+		message := fmt.Sprintf("the listing's arguments for %s are left out, as %s starts the package", p.RuntimeHint, run.command)
+		d.Findings = append(d.Findings, listingFinding(message, ""))
 	}
 	for _, variable := range p.EnvironmentVariables {
 		var passOn []string
@@ -240,7 +239,7 @@ func (in registryInput) text(d *draft.Draft, id string) string {
 	return strings.NewReplacer(replacements...).Replace(in.Value)
 }
 
-var blank = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^$])\{([A-Za-z][\w-]*)\}`) })
+var blank = lazy.Pattern(`(?:^|[^$])\{([A-Za-z][\w-]*)\}`)
 
 // withUndeclared returns the input's variables, and the blanks such as {api_key} that its publisher forgot to declare.
 func (in registryInput) withUndeclared(id string) map[string]registryInput {

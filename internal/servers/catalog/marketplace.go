@@ -7,13 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/draft"
 )
@@ -35,8 +34,8 @@ type marketVariable struct {
 }
 
 var (
-	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[\w-]+\}`) })
-	urlPart   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?(\{[\w-]+\})`) })
+	reference = lazy.Pattern(`\$\{[\w-]+\}`)
+	urlPart   = lazy.Pattern(`\$?(\{[\w-]+\})`)
 )
 
 func (c Catalog) marketplace(ctx context.Context) ([]Listing, error) {

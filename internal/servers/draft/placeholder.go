@@ -3,20 +3,17 @@ package draft
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 )
 
 var (
-	embedded = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<[A-Za-z][\w .-]*>|\bYOUR_[A-Z0-9_]+\b|^/(?:absolute/)?path/to/.+`)
-	})
-	notInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_]+`) })
+	embedded  = lazy.Pattern(`<[A-Za-z][\w .-]*>|\bYOUR_[A-Z0-9_]+\b|^/(?:absolute/)?path/to/.+`)
+	notInName = lazy.Pattern(`[^A-Za-z0-9_]+`)
 )
 
 // FindPlaceholders turns the text that a README means to be replaced, such as <token> or YOUR_API_KEY, into inputs.

@@ -12,6 +12,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 	"clinectl/internal/servers/wrap"
 )
 
@@ -89,7 +90,7 @@ func (x *exporter) name(name string, entries map[string]exportedEntry) string {
 	return free
 }
 
-var notCodexName = lazyPattern(`[^A-Za-z0-9_-]+`)
+var notCodexName = lazy.Pattern(`[^A-Za-z0-9_-]+`)
 
 // file has values of several types, as each client has other keys beside its servers.
 func (x *exporter) file(entries map[string]exportedEntry) map[string]any {
@@ -117,8 +118,8 @@ func (x *exporter) admit(outer config.Server) (config.Server, bool) {
 		why = fmt.Sprintf("the settings of %s cannot hold a server that is reached over %s", x.Title, server.Type)
 		hint = "give it a command that bridges to the URL: clinectl mcp proxy URL"
 	case server.Disabled && !x.can(disable):
-		why, hint = "it is disabled, and the settings of "+x.Title+" cannot say so", "to export it, first run: "+
-			diag.Shell("clinectl", "mcp", "enable", server.Name)
+		why = "it is disabled, and the settings of " + x.Title + " cannot say so"
+		hint = "to export it, first run: " + diag.Shell("clinectl", "mcp", "enable", server.Name)
 	}
 	if why != "" {
 		x.report(ruleExport, outer.Name, "it is left out: "+why, hint)

@@ -8,14 +8,15 @@ import (
 	"strings"
 
 	"clinectl/config"
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/draft"
 )
 
 var (
-	hiddenValue   = lazyPattern(`\*{8}|\$\{secret:[^{}]+\}`)
-	notInVariable = lazyPattern(`[^A-Za-z0-9_]+`)
+	hiddenValue   = lazy.Pattern(`\*{8}|\$\{secret:[^{}]+\}`)
+	notInVariable = lazy.Pattern(`[^A-Za-z0-9_]+`)
 )
 
 // vsCodeInput makes VS Code ask for a value, and keep it in its own secret store.

@@ -5,16 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 	"clinectl/internal/servers/draft"
 )
 
@@ -107,9 +106,7 @@ func (r *reader) readInstallLine(words []string) error {
 }
 
 // shellOperators matches quoted text, to pass over it; the backslash that continued a pasted line; and what only a shell can do.
-var shellOperators = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"| \\ |\\.|[|;]| (?:&&?|2?>>?|<)(?: |$)| 2>`)
-})
+var shellOperators = lazy.Pattern(`'[^']*'|"(?:[^"\\]|\\.)*"| \\ |\\.|[|;]| (?:&&?|2?>>?|<)(?: |$)| 2>`)
 
 // JoinLine writes words so that SplitLine gives them back. It escapes nothing with a backslash, which is plain text on Windows.
 func JoinLine(words []string) string {

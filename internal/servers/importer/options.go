@@ -26,23 +26,20 @@ func (e *entry) readTimeout() {
 	if call == 0 && start > host.DefaultTimeout {
 		wanted = start
 	}
+	changed := func(message string) { e.report(ruleChanged, e.value, message, e.setHint("--timeout SECONDS")) }
 	if wanted == 0 {
 		if start > 0 && start != host.DefaultTimeout {
-			e.report(ruleChanged, e.value,
-				fmt.Sprintf("its %v s limit on starting is not kept: Cline's one timeout also limits tool calls, so it stays at %d s",
-					start, host.DefaultTimeout), e.setHint("--timeout SECONDS"))
+			changed(fmt.Sprintf("its %v s limit on starting is not kept: Cline's one timeout also limits tool calls, so it stays at %d s",
+				start, host.DefaultTimeout))
 		}
 		return
 	}
 	timeout := min(max(wanted, host.MinTimeout), host.MaxTimeout)
 	e.draft.Server.Timeout = timeout
 	if timeout != wanted {
-		e.report(ruleChanged, e.value, fmt.Sprintf("its timeout of %v s becomes %v s: Cline allows %d to %d", wanted, timeout,
-			host.MinTimeout, host.MaxTimeout), e.setHint("--timeout SECONDS"))
+		changed(fmt.Sprintf("its timeout of %v s becomes %v s: Cline allows %d to %d", wanted, timeout, host.MinTimeout, host.MaxTimeout))
 	} else if start > timeout {
-		e.report(ruleChanged, e.value,
-			fmt.Sprintf("it had %v s to start, and now has its tool timeout of %v s: Cline has one limit for both", start,
-				timeout), e.setHint("--timeout SECONDS"))
+		changed(fmt.Sprintf("it had %v s to start, and now has its tool timeout of %v s: Cline has one limit for both", start, timeout))
 	}
 }
 

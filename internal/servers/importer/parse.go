@@ -117,9 +117,8 @@ func (r *reader) readDocument(doc document) bool {
 	for _, found := range layout.entries {
 		e := entry{reader: r, doc: doc, client: client, inputs: layout.inputs, rawEntry: found}
 		if found.replaces {
-			finding := e.finding(ruleSkipped, e.at, fmt.Sprintf("the name %q is used more than once, and only its last entry is imported",
-				found.name), "to have both, rename one and import again")
-			r.result.Findings = append(r.result.Findings, finding)
+			message := fmt.Sprintf("the name %q is used more than once, and only its last entry is imported", found.name)
+			r.result.Findings = append(r.result.Findings, e.finding(ruleSkipped, e.at, message, keepBothHint))
 		}
 		if server, ok := e.translate(); ok {
 			e.keep(server)
@@ -128,15 +127,15 @@ func (r *reader) readDocument(doc document) bool {
 	return len(layout.entries) > 0
 }
 
+const keepBothHint = "to have both, rename one and import again"
+
 // keep adds a server unless an earlier one has its name. Callers read in the order of precedence.
 func (e *entry) keep(server draft.Draft) {
 	result, name := e.result, server.Server.Name
 	if i, taken := result.names[name]; taken {
 		if !result.Servers[i].Server.SameLaunch(server.Server) {
-			finding := e.finding(ruleSkipped, e.at,
-				fmt.Sprintf("two different servers are named %q, and only the one that takes precedence is imported",
-					name), "to have both, rename one and import again")
-			result.Findings = append(result.Findings, finding)
+			message := fmt.Sprintf("two different servers are named %q, and only the one that takes precedence is imported", name)
+			result.Findings = append(result.Findings, e.finding(ruleSkipped, e.at, message, keepBothHint))
 		}
 		if e.outranks {
 			result.Servers[i] = server

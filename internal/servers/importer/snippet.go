@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -20,20 +18,17 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 )
 
-func lazyPattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	jsonStart = lazyPattern(`\A(?:\s|//.*|/\*(?s:.*?)\*/)*["{]`)
-	jsonAmid  = lazyPattern(`(?m)\{\s*(?:"|//|/\*|\.\.\.|\x{a0})|^[ \t]*"[^"\n]+"[ \t]*:|"[^"\n]+"[ \t]*:[ \t]*\{`)
-	tomlStart = lazyPattern(`(?m)^[ \t]*\[?[ \t]*"?mcp_servers"?[ \t]*[.\]=]`)
-	dottedKey = lazyPattern(`(?:^|[\[{,])(?:[ \t]*(?:[\w-]*|"[^"]*"|'[^']*')[ \t]*\.){200}`)
+	jsonStart = lazy.Pattern(`\A(?:\s|//.*|/\*(?s:.*?)\*/)*["{]`)
+	jsonAmid  = lazy.Pattern(`(?m)\{\s*(?:"|//|/\*|\.\.\.|\x{a0})|^[ \t]*"[^"\n]+"[ \t]*:|"[^"\n]+"[ \t]*:[ \t]*\{`)
+	tomlStart = lazy.Pattern(`(?m)^[ \t]*\[?[ \t]*"?mcp_servers"?[ \t]*[.\]=]`)
+	dottedKey = lazy.Pattern(`(?:^|[\[{,])(?:[ \t]*(?:[\w-]*|"[^"]*"|'[^']*')[ \t]*\.){200}`)
 	// What a web page or a README adds to JSON: no-break spaces as indentation, and a line of dots for "the rest".
-	filler = lazyPattern(`(?m)^[ \t\x{a0}]*(?:(?:\.\.\.|…),?[ \t]*\r?$|\x{a0})`)
+	filler = lazy.Pattern(`(?m)^[ \t\x{a0}]*(?:(?:\.\.\.|…),?[ \t]*\r?$|\x{a0})`)
 )
 
 // snippet is settings text within a file: all of it, or a code block.

@@ -11,18 +11,19 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/draft"
 )
 
 var (
-	braced        = lazyPattern(`\$\{[^{}]+\}`)
-	bracedOrBare  = lazyPattern(`\$\{[^{}]+\}|\$[A-Za-z_]\w*`)
-	withPercent   = lazyPattern(`\$\{[^{}]+\}|\$[A-Za-z_]\w*|%[A-Za-z_]\w{2,}%`)
-	openCodeForm  = lazyPattern(`\$?\{(?:env|file):[^{}]+\}`)
-	anyForm       = lazyPattern(`\$\{[^{}]+\}|\{env:[^{}]+\}`)
-	envReference  = lazyPattern(`\$\{env:([^{}]+)\}`)
-	shellVariable = lazyPattern(`^([A-Za-z_]\w*)(?::-(.*))?$`)
+	braced        = lazy.Pattern(`\$\{[^{}]+\}`)
+	bracedOrBare  = lazy.Pattern(`\$\{[^{}]+\}|\$[A-Za-z_]\w*`)
+	withPercent   = lazy.Pattern(`\$\{[^{}]+\}|\$[A-Za-z_]\w*|%[A-Za-z_]\w{2,}%`)
+	openCodeForm  = lazy.Pattern(`\$?\{(?:env|file):[^{}]+\}`)
+	anyForm       = lazy.Pattern(`\$\{[^{}]+\}|\{env:[^{}]+\}`)
+	envReference  = lazy.Pattern(`\$\{env:([^{}]+)\}`)
+	shellVariable = lazy.Pattern(`^([A-Za-z_]\w*)(?::-(.*))?$`)
 )
 
 // pattern matches what the client takes for a variable. It is nil for a client that has none.

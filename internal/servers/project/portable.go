@@ -7,12 +7,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
+	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/platform"
@@ -137,9 +137,7 @@ func (p *Project) fromRoot(text string) string {
 var commonPaths = []string{"/tmp", "/dev/null", "/dev/stderr", "/bin/sh", "/bin/bash", "/usr/bin/env", "/var/run/docker.sock",
 	"/bin", "/usr/bin", "/usr/local/bin"}
 
-var drivePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|^-[A-Za-z]|[ =;,"']|:///?)([A-Za-z]:(?:\\|/[^/])[^;,"']*)`)
-})
+var drivePath = lazy.Pattern(`(?:^|^-[A-Za-z]|[ =;,"']|:///?)([A-Za-z]:(?:\\|/[^/])[^;,"']*)`)
 
 // machinePath returns the first absolute path in text that leads into this machine's folders.
 func (p *Project) machinePath(text string) string {

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
 )
@@ -69,6 +68,4 @@ func CheckEntry(entry config.Entry) (findings []diag.Finding) {
 	return findings
 }
 
-var homePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[= ])(?:/Users/|/home/|(?i:[a-z]:[\\/]Users[\\/]))[^\\/$\s]+`)
-})
+var homePath = lazy.Pattern(`(?:^|[= ])(?:/Users/|/home/|(?i:[a-z]:[\\/]Users[\\/]))[^\\/$\s]+`)

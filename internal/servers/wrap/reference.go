@@ -1,13 +1,12 @@
 package wrap
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 	"clinectl/internal/secrets"
 )
 
@@ -17,7 +16,7 @@ const (
 	envKind    = "env"
 )
 
-var referencePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(secret|env):[^}]+\}`) })
+var referencePattern = lazy.Pattern(`\$\{(secret|env):[^}]+\}`)
 
 func envReference(name string) string { return "${env:" + name + "}" }
 

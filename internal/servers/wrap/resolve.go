@@ -4,12 +4,11 @@ import (
 	"context"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"clinectl/config"
+	"clinectl/internal/lazy"
 	"clinectl/internal/secrets"
 	"clinectl/platform"
 )
@@ -63,7 +62,7 @@ func Resolve(ctx context.Context, env platform.Env, spec Spec) (Launch, error) {
 }
 
 // urlCredentials matches the start of a URL, as far as the end of its user name and password.
-var urlCredentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+://[^/?#]*@`) })
+var urlCredentials = lazy.Pattern(`^\w+://[^/?#]*@`)
 
 // escapeForURL keeps a password's @ or / from naming another host. A password that is escaped already stays as it is.
 func escapeForURL(text string) string {
