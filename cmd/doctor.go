@@ -25,9 +25,8 @@ type doctorJSON struct {
 	Version string `json:"version"`
 	System  string `json:"system"`
 	doctor.Report
-	Repairs []string       `json:"repairs,omitzero"` // under --fix
-	Changes []store.Result `json:"changes,omitzero"`
-	DryRun  bool           `json:"dryRun,omitempty"`
+	Repairs []string `json:"repairs,omitzero"` // under --fix
+	store.Outcome
 }
 
 func doctorCommands(a *app) []*cobra.Command {
@@ -101,7 +100,7 @@ func (r *doctorRun) once(ctx context.Context) error {
 		}
 		r.Err.Line("Forgot %s.", strings.TrimSuffix(diag.Count(len(names), "lost server")+": "+strings.Join(names, ", "), ": "))
 	}
-	result := doctorJSON{Version: buildVersion(), System: runtime.GOOS + "/" + runtime.GOARCH, DryRun: r.dryRun}
+	result := doctorJSON{Version: buildVersion(), System: runtime.GOOS + "/" + runtime.GOARCH}
 	if result.Report, err = r.examine(ctx, d); err == nil && r.fix {
 		err = r.repair(ctx, d, &result)
 	}
@@ -120,11 +119,11 @@ func (r *doctorRun) examine(ctx context.Context, d doctor.Doctor) (doctor.Report
 
 // repair makes the accepted repairs as one command, and reports what is left.
 func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJSON) (err error) {
-	out := r.Err
-	if result.DryRun && r.format == "text" {
+	out, road := r.Err, r.road()
+	if road.DryRun && r.format == "text" {
 		out = r.Out // the diff is then the result
 	}
-	result.Repairs, result.Changes, err = d.Fix(ctx, r.road(), result.Report, func(repair doctor.Repair) {
+	result.Repairs, result.Outcome, err = d.Fix(ctx, road, result.Report, func(repair doctor.Repair) {
 		out.Line("%s", diag.Bold.Of(repair.Summary))
 		out.Diff(repair.Diff)
 		out.Prose("", diag.Yellow.Of(repair.Note))

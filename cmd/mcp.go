@@ -85,13 +85,15 @@ func pinPathFlag(c *cobra.Command, pin *bool) {
 }
 
 // outcomeOf returns the JSON of a change to servers.
-func (a *app) outcomeOf(result servers.Result) outcome {
-	return outcome{Changes: result.Changes, Findings: result.Findings, DryRun: a.dryRun, failed: result.Failed}
+func outcomeOf(result servers.Result) outcome {
+	done := newOutcome(result.Outcome, result.Findings)
+	done.failed = result.Failed
+	return done
 }
 
 // reportSaved prints a result, with the tools of each server that was started.
 func (a *app) reportSaved(result servers.Result, summary string) error {
-	done := a.outcomeOf(result)
+	done := outcomeOf(result)
 	if a.json {
 		return a.report(done, "")
 	}

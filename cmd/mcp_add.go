@@ -146,7 +146,7 @@ func (a *app) reportAdded(added servers.Added) error {
 	}
 	report := addJSON{
 		Name: added.Server.Name, Status: "installed", Transport: inventory.TransportOf(added.Server),
-		Warnings: []string{}, Tools: []string{}, Hosts: diag.UnknownVerdicts(host.All.Names()), outcome: a.outcomeOf(added.Result),
+		Warnings: []string{}, Tools: []string{}, Hosts: diag.UnknownVerdicts(host.All.Names()), outcome: outcomeOf(added.Result),
 	}
 	for _, finding := range added.Findings {
 		report.Warnings = append(report.Warnings, finding.Message)

@@ -48,7 +48,7 @@ With no tool and no flag it shows the list. Either way it says what the list doe
 }
 
 func (a *app) reportApproval(approved servers.Approved) error {
-	server, done := approved.Server, a.outcomeOf(approved.Result)
+	server, done := approved.Server, outcomeOf(approved.Result)
 	approval := approveJSON{Name: server.Name, AutoApprove: diag.List(server.AutoApprove), Effects: map[host.Host]string{}, outcome: done}
 	var d details
 	for _, h := range host.All {

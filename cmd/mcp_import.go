@@ -68,7 +68,7 @@ func (a *app) importServers(ctx context.Context, opts servers.ImportOptions) err
 
 func (a *app) reportImported(imported servers.Imported) error {
 	if a.json {
-		done := a.outcomeOf(imported.Result)
+		done := outcomeOf(imported.Result)
 		done.Findings = diag.List(slices.Concat(imported.Lost, done.Findings))
 		return cmp.Or(a.Out.JSON(importJSON{imported.Client, diag.List(imported.Sources), imported.Items, done}), done.result())
 	}

@@ -75,7 +75,7 @@ func (a *app) logIn(ctx context.Context, opts servers.LoginOptions, inBrowser bo
 	if len(result.Changes) == 0 && len(result.Stored) > 0 && !a.json { // only the stored login is new
 		a.Out.Line("%s Logged in to %s.", diag.Green.Of("✓"), opts.Name)
 		a.Err.Findings(result.Findings)
-		return a.outcomeOf(result).result()
+		return outcomeOf(result).result()
 	}
 	return a.reportSaved(result, "Logged in to "+opts.Name+".")
 }

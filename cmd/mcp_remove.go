@@ -32,7 +32,7 @@ func removeCommand(a *app) *cobra.Command {
 				return err
 			}
 			if a.json {
-				done := a.outcomeOf(result)
+				done := outcomeOf(result)
 				return cmp.Or(a.Out.JSON(removeJSON{Name: names[0], Names: names, Status: "uninstalled", outcome: done}), done.result())
 			}
 			return a.reportSaved(result, "Removed "+strings.Join(names, ", ")+".")

@@ -27,7 +27,7 @@ Everything else stays: the entry's form, its OAuth login, and fields that clinec
 			}
 			if !a.json && len(result.Changes) == 0 && len(result.Stored) > 0 {
 				a.Err.Findings(result.Findings) // only a secret changed, which has been said
-				return a.outcomeOf(result).result()
+				return outcomeOf(result).result()
 			}
 			return a.reportSaved(result, "Changed "+opts.Name+".")
 		},

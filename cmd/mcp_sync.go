@@ -60,7 +60,7 @@ func (a *app) sync(ctx context.Context, road servers.Road, opts servers.SyncOpti
 	if err != nil {
 		return err
 	}
-	done, count := a.outcomeOf(synced.Result), diag.Count(len(synced.Servers), "server")
+	done, count := outcomeOf(synced.Result), diag.Count(len(synced.Servers), "server")
 	switch {
 	case a.json:
 		return cmp.Or(a.Out.JSON(syncJSON{Project: synced.Root, Servers: synced.Servers, outcome: done}), done.result())

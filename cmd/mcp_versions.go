@@ -95,7 +95,7 @@ func (a *app) pin(ctx context.Context, selection servers.Selection) error {
 	if err != nil {
 		return err
 	}
-	if done := a.outcomeOf(pinned.Result); a.json {
+	if done := outcomeOf(pinned.Result); a.json {
 		return cmp.Or(a.Out.JSON(versionsJSON{Servers: diag.List(pinned.Versions), outcome: &done}), done.result())
 	}
 	var parts []string
@@ -115,7 +115,7 @@ func (a *app) update(ctx context.Context, opts servers.UpdateOptions) error {
 	if err != nil {
 		return err
 	}
-	done := a.outcomeOf(updated.Result)
+	done := outcomeOf(updated.Result)
 	if a.json {
 		return cmp.Or(a.Out.JSON(updateJSON{Servers: diag.List(updated.Updates), outcome: done}), done.result())
 	}

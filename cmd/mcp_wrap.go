@@ -95,7 +95,7 @@ func (a *app) wrap(ctx context.Context, opts servers.WrapOptions, flags *proxyFl
 	if err != nil {
 		return err
 	}
-	if done := a.outcomeOf(wrapped.Result); a.json {
+	if done := outcomeOf(wrapped.Result); a.json {
 		return cmp.Or(a.Out.JSON(wrapJSON{Costs: diag.List(wrapped.Costs), outcome: done}), done.result())
 	}
 	err = a.reportSaved(wrapped.Result, runs(wrapped.Names)+" through the proxy.")

@@ -11,7 +11,6 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
-	"clinectl/internal/store"
 )
 
 func secretCommands(a *app) []*cobra.Command {
@@ -123,10 +122,9 @@ func (a *app) removeSecret(ctx context.Context, scope servers.Scope, name string
 type secretWords struct{ did, would, preposition, next string }
 
 func (a *app) reportSecret(secret servers.SecretChange, users []string, words secretWords) error {
-	done, place := a.outcomeOf(secret.Result), words.preposition+" "+a.secrets().Describe(secret.Backend)
+	done, place := outcomeOf(secret.Result), words.preposition+" "+a.secrets().Describe(secret.Backend)
 	switch {
 	case a.json:
-		done.Changes, done.Findings = append([]store.Result{}, done.Changes...), diag.List(done.Findings)
 		return a.Out.JSON(struct {
 			outcome
 			secretJSON

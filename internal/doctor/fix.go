@@ -10,7 +10,7 @@ import (
 )
 
 // Fix shows each repair, asks where it can, and makes the accepted ones as one command. It returns their summaries.
-func (d Doctor) Fix(ctx context.Context, road servers.Road, found Report, show func(Repair)) ([]string, []store.Result, error) {
+func (d Doctor) Fix(ctx context.Context, road servers.Road, found Report, show func(Repair)) ([]string, store.Outcome, error) {
 	asksEach := road.Person.CanAsk() && !road.DryRun
 	plan, err := d.PlanRepairs(ctx, found, func(repair Repair) (bool, error) {
 		if repair.AskOnly && !asksEach {
@@ -28,10 +28,10 @@ func (d Doctor) Fix(ctx context.Context, road servers.Road, found Report, show f
 		err = plan.Tidy(ctx)
 	}
 	if err != nil {
-		return nil, nil, diag.Explained{Err: err, Findings: found.Findings}
+		return nil, store.Outcome{}, diag.Explained{Err: err, Findings: found.Findings}
 	}
 	pending := road.NewSecrets()
 	pending.Values = plan.Secrets
 	written, err := road.Write(ctx, pending, skillindex.Follow(d.Env, plan.Changes)...)
-	return plan.Repairs, written.Changes, err
+	return plan.Repairs, written.Outcome, err
 }

@@ -15,7 +15,7 @@ import (
 
 // Result is what a command changed, or under a dry run would change.
 type Result struct {
-	Changes  []store.Result
+	store.Outcome
 	Findings []diag.Finding
 	Verified []Verified       // the servers that were started
 	Stored   []secrets.Stored // the secrets that got a value
@@ -77,11 +77,13 @@ func (r Road) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	return result, nil
 }
 
+// unchanged is the result of a command that had no file to write.
+func (r Road) unchanged() Result { return Result{Outcome: store.Outcome{DryRun: r.DryRun}} }
+
 // Write is the last step of Commit, for a caller whose changes mend files that no plan could read.
 func (r Road) Write(ctx context.Context, pending *secrets.Batch, changes ...store.Change) (result Result, err error) {
-	result.Stored, err = pending.Commit(ctx, func() error {
-		done, err := r.Apply(ctx, changes...)
-		result.Changes = done.Changes
+	result.Stored, err = pending.Commit(ctx, func() (err error) {
+		result.Outcome, err = r.Apply(ctx, changes...)
 		return err
 	})
 	for _, secret := range result.Stored {

@@ -13,7 +13,6 @@ import (
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/wrap"
-	"clinectl/internal/store"
 )
 
 // ImportOptions say which servers to bring over, and from where.
@@ -179,7 +178,7 @@ func (r Road) saveImport(ctx context.Context, request Request, imported Imported
 	}
 	r.Person.Report(imported.Lost)
 	if len(request.Edits) == 0 {
-		return Result{Changes: []store.Result{}, Findings: []diag.Finding{}}, nil
+		return r.unchanged(), nil
 	}
 	request.Secrets.Keep(needed)
 	request.Consent = "Import " + diag.Count(len(request.Edits), "server") + "?"

@@ -16,7 +16,6 @@ import (
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/wrap"
-	"clinectl/internal/store"
 	"clinectl/platform"
 )
 
@@ -38,7 +37,7 @@ func (r Road) Login(ctx context.Context, opts LoginOptions) (Result, error) {
 	}
 	if r.DryRun {
 		r.say("Would log in to %s, and save the login.", config.Origin(request.URL))
-		return Result{Changes: []store.Result{}, Findings: []diag.Finding{}}, nil
+		return r.unchanged(), nil
 	}
 	grant, err := login.Authorize(ctx, r.Env, request)
 	if err != nil {

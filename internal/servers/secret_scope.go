@@ -131,6 +131,7 @@ func (r Road) locateSecret(in Scope, name string) (stored string, user *project.
 
 // SetSecret stores a value that the person gives. One for this repository alone reaches its live servers in the same step.
 func (r Road) SetSecret(ctx context.Context, in Scope, name string) (set SecretChange, err error) {
+	set.Result = r.unchanged()
 	var p *project.Project
 	if set.Name, p, err = r.locateSecret(in, name); err != nil {
 		return set, err
@@ -157,6 +158,7 @@ func (r Road) SetSecret(ctx context.Context, in Scope, name string) (set SecretC
 
 // RemoveSecret deletes a value. The servers that refer to it stop working, rather than get another.
 func (r Road) RemoveSecret(ctx context.Context, in Scope, name string) (removed SecretChange, err error) {
+	removed.Result = r.unchanged()
 	if removed.Name, _, err = r.locateSecret(in, name); err == nil {
 		removed.Backend, err = r.NewSecrets().Store.Remove(ctx, removed.Name)
 	}

@@ -58,8 +58,8 @@ func (r Road) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	items, synced := p.Status(plan.files), Synced{Root: p.Root, HasFile: p.Exists()}
 	switch plan.root = p.Root; {
 	case opts.Check:
-		drift := p.Findings(items)
-		synced.Result = Result{Changes: []store.Result{}, Findings: drift, Failed: len(drift) > 0}
+		synced.Result, synced.Findings = r.unchanged(), p.Findings(items)
+		synced.Failed = len(synced.Findings) > 0
 	case opts.Remove:
 		plan.writes = append(p.Sync(plan.files, items), p.WithdrawConsent())
 		synced.Result, err = r.Commit(ctx, plan)

@@ -8,7 +8,7 @@ import (
 
 // OfferLogin asks whether to log in to a server that has just been saved and waits for that. On a yes it returns the server's name.
 func OfferLogin(ctx context.Context, road servers.Road, saved servers.Result) (name string, err error) {
-	if len(saved.Verified) != 1 || !saved.Verified[0].Login || !road.Person.CanAsk() || road.DryRun {
+	if len(saved.Verified) != 1 || !saved.Verified[0].Login || !road.Person.CanAsk() || saved.DryRun {
 		return "", nil
 	}
 	name = saved.Verified[0].Name
