@@ -110,7 +110,7 @@ func (r Road) ExplainUnknown(name string, unknown error) error {
 	if here, _ := live.ScopeRoot(r.Env); slices.Contains(roots, here) {
 		return diag.Refuse("%q is a server of this project alone", name).WithHint("run the command without --scope, --file or --target")
 	} else if len(roots) > 0 {
-		return diag.Refuse("%q belongs to the project %s", name, roots[0]).WithHint("run the command with -C %s", diag.Shell(roots[0]))
+		return ofAnotherProject(name, roots[0])
 	}
 	return unknown
 }

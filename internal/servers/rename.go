@@ -6,7 +6,6 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/servers/project"
 )
 
 // Rename gives a server another name in the scope that it has. Its place, approvals, secrets and login stay.
@@ -25,9 +24,11 @@ func (r Road) Rename(ctx context.Context, scope Scope, from, to string) (Result,
 		return Result{}, diag.Refuse("a project has a server named %q, which a global one would hide", to).WithHint("choose another name")
 	}
 	if scope == "" {
-		if scope, err = r.scopeOf(from); err != nil {
+		scopes, err := r.scopesOf(from)
+		if err != nil {
 			return Result{}, err
 		}
+		scope = scopes[from]
 	}
 	result, err := r.Save(ctx, Request{Scope: scope, Edits: []Edit{Rename(from, to)}})
 	if err != nil {
@@ -43,35 +44,4 @@ func (r Road) Rename(ctx context.Context, scope Scope, from, to string) (Result,
 
 func nameTaken(name, path string) error {
 	return diag.Refuse("a server named %q is already in %s", name, path).WithHint("choose another name")
-}
-
-// scopeOf says whose a server is. Another project's can be edited only from there.
-func (r Road) scopeOf(name string) (Scope, error) {
-	files, err := r.Files()
-	if err != nil {
-		return "", err
-	}
-	records, err := project.ReadRecords(r.Env)
-	if err != nil {
-		return "", err
-	}
-	here, notHere := project.Open(r.Env)
-	holders := files.Holding(name)
-	if len(holders) == 0 {
-		if notHere == nil && r.File == "" && len(here.Files().Holding(name)) > 0 {
-			return Project, nil
-		}
-		return "", nil
-	}
-	entry, _ := holders.Find(name)
-	switch owner := records.Owner(holders[0].SettingsFile, entry); {
-	case owner == "" && holders[0].IsScope():
-		return Local, nil
-	case owner == "":
-		return User, nil
-	case notHere == nil && owner == here.Root:
-		return Project, nil
-	default:
-		return "", diag.Refuse("%q belongs to the project %s", name, owner).WithHint("run the command with -C %s", diag.Shell(owner))
-	}
 }

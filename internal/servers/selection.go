@@ -74,3 +74,39 @@ func (r Road) checkKnown(files live.Files, in Scope, name string) error {
 		return r.ExplainUnknown(name, err)
 	}
 }
+
+// scopesOf says whose each named server is, and leaves out an unknown one. Another project's can be edited only from there.
+func (r Road) scopesOf(names ...string) (map[string]Scope, error) {
+	files, errFiles := r.Files()
+	records, errRecords := project.ReadRecords(r.Env)
+	if err := cmp.Or(errFiles, errRecords); err != nil {
+		return nil, err
+	}
+	here, notHere := project.Open(r.Env)
+	scopes := map[string]Scope{}
+	for _, name := range names {
+		holders := files.Holding(name)
+		if len(holders) == 0 {
+			if notHere == nil && r.File == "" && len(here.Files().Holding(name)) > 0 {
+				scopes[name] = Project
+			}
+			continue
+		}
+		entry, _ := holders.Find(name)
+		switch owner := records.Owner(holders[0].SettingsFile, entry); {
+		case owner == "" && holders[0].IsScope():
+			scopes[name] = Local
+		case owner == "":
+			scopes[name] = User
+		case notHere == nil && owner == here.Root:
+			scopes[name] = Project
+		default:
+			return nil, ofAnotherProject(name, owner)
+		}
+	}
+	return scopes, nil
+}
+
+func ofAnotherProject(name, root string) error {
+	return diag.Refuse("%q belongs to the project %s", name, root).WithHint("run the command with -C %s", diag.Shell(root))
+}

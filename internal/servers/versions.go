@@ -178,14 +178,19 @@ func setVersion(server, name, version string) Edit {
 
 // saveWhereTheyAre makes edits as one command, each in the scope that its server has. Personal ones never reach a project's file.
 func (r Road) saveWhereTheyAre(ctx context.Context, edits, personal []Edit) (Result, error) {
+	names := make([]string, len(edits))
+	for i, edit := range edits {
+		names[i] = edit.Name
+	}
+	scopes, err := r.scopesOf(names...)
+	if err != nil && len(edits) > 0 {
+		return Result{}, err
+	}
 	var ofProject, own []Edit
 	for _, edit := range edits {
-		switch in, err := r.scopeOf(edit.Name); {
-		case err != nil:
-			return Result{}, err
-		case in == Project:
+		if scopes[edit.Name] == Project {
 			ofProject = append(ofProject, edit)
-		default:
+		} else {
 			own = append(own, edit)
 		}
 	}
