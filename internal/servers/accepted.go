@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -38,6 +40,15 @@ func acceptedPath(env platform.Env, files live.Files, name string) string {
 		name = filepath.Base(holders[0].Path) + "\x00" + name
 	}
 	return filepath.Join(env.StateDir(), "accepted", live.ProjectKey(name)+".json")
+}
+
+// AcceptedAt returns when the person last chose a server or its version, or the zero time if that is not on record.
+func AcceptedAt(env platform.Env, files live.Files, name string) time.Time {
+	info, err := os.Stat(acceptedPath(env, files, name))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // acceptedTools returns false if there is no record. One that cannot be read is an error: it could hide a change.

@@ -51,7 +51,7 @@ func advise(env platform.Env, all []Server, recorded time.Time) []Advice {
 	if _, inProject := env.ProjectRoot(); inProject && !recorded.IsZero() && time.Since(recorded) > longAgo {
 		offer("not used in two weeks; the CLI then leaves them out in this project", "disable", []string{"--scope", "local"},
 			func(server Server) int {
-				if !server.isGlobal || time.Since(server.LastUsed) < longAgo {
+				if !server.isGlobal || time.Since(server.LastUsed) < longAgo || time.Since(server.chosen) < longAgo {
 					return 0
 				}
 				return server.Tokens

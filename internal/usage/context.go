@@ -34,6 +34,7 @@ type Server struct {
 	entry    live.Entry
 	tools    toolset.List
 	isGlobal bool
+	chosen   time.Time
 }
 
 // Skill is a skill that the model is told of.
@@ -73,6 +74,7 @@ func (c *Context) addServers(ctx context.Context, road servers.Road, files live.
 			continue
 		}
 		server := Server{Name: name, entry: entry, isGlobal: !files.Holding(name)[0].IsScope()}
+		server.chosen = servers.AcceptedAt(road.Env, files, name)
 		if server.tools, server.Known = servers.Remembered(road.Env, entry); !server.Known || refresh {
 			unseen, places = append(unseen, entry), append(places, len(c.Servers))
 		}
