@@ -53,6 +53,8 @@ var versionManagers = []struct {
 	{"rbenv", "RBENV_ROOT", []string{"/.rbenv/"}},
 	{"sdkman", "SDKMAN_DIR", []string{"/.sdkman/"}},
 	{"conda", "CONDA_PREFIX", []string{"/miniconda3/", "/anaconda3/", "/miniforge3/"}},
+	{"Homebrew", "", []string{"/.linuxbrew/"}},
+	{"a Nix shell", "", []string{"/nix/store/"}},
 	{"a Python virtual environment", "VIRTUAL_ENV", nil},
 }
 

@@ -97,6 +97,12 @@ func TestFindManaged(t *testing.T) {
 		!strings.HasPrefix(got.PathVar, nvm+":") {
 		t.Errorf("got %+v, %v", got, ok)
 	}
+	outsideHome := map[string]string{"/home/linuxbrew/.linuxbrew/bin": "Homebrew", "/nix/store/0a1b-nodejs/bin": "a Nix shell"}
+	for folder, manager := range outsideHome {
+		if got := env.versionManager(folder); got != manager {
+			t.Errorf("%s comes from %q", folder, got)
+		}
+	}
 	for _, command := range []string{"both", "plain", "missing", nvm + "/npx"} {
 		if got, ok := env.FindManaged(command); ok {
 			t.Errorf("%s: got %+v", command, got)
