@@ -9,7 +9,7 @@ import (
 )
 
 // readFlat reads the frontmatter that most skills have, a line of "key: text" for each field, without the parser.
-// It gives up on anything else. With the parser alone, linting many skills takes about a third more work.
+// It gives up on anything else. BenchmarkFrontmatter shows what it saves on each skill.
 func readFlat(text string, start int) (fields []Field, ok bool) {
 	fields = make([]Field, 0, 4)
 	for at := start; at < len(text); at = nextLine(text, at) {
