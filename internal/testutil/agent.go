@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -82,7 +83,7 @@ func FreePort() (int, error) {
 func (a *Agent) StartHub(ctx context.Context, dir string, env ...string) (int, error) {
 	a.env = append(a.env, "CLINE_SESSION_BACKEND_MODE=hub")
 	a.hasHub = true // a start that fails halfway needs stopping too
-	if _, err := a.cline(ctx, dir, env, "hub", "start"); err != nil {
+	if err := a.launchHub(ctx, dir, env); err != nil {
 		return 0, err
 	}
 	status, err := a.cline(ctx, dir, env, "hub", "status")
@@ -93,6 +94,23 @@ func (a *Agent) StartHub(ctx context.Context, dir string, env ...string) (int, e
 		return 0, fmt.Errorf("the hub did not start: %s", status)
 	}
 	return int(gjson.Get(status, "pid").Int()), nil
+}
+
+// launchHub tries again when Cline stops waiting, as it does after 15 s on a busy machine or a port that was taken meanwhile.
+func (a *Agent) launchHub(ctx context.Context, dir string, env []string) error {
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		port, err := FreePort()
+		if err != nil {
+			return err
+		}
+		a.env = append(a.env, "CLINE_HUB_PORT="+strconv.Itoa(port))
+		output, err := a.cline(ctx, dir, env, "hub", "start")
+		if err == nil || attempt == attempts || !strings.Contains(output, "Timed out") {
+			return err
+		}
+		_, _ = a.cline(ctx, dir, env, "hub", "stop") // it may have come up late
+	}
 }
 
 // Run runs a task to its end. It is an error if Cline fails, or stops before the model has had the result of every call.
