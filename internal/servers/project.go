@@ -40,7 +40,7 @@ func (r Road) planInProject(ctx context.Context, plan *Plan) error {
 	}
 	for name, value := range maps.Clone(plan.Secrets.Values) { // a new value goes where this repository's servers will look
 		delete(plan.Secrets.Values, name)
-		plan.Secrets.Put(p.SecretFor(name), value)
+		plan.Secrets.Put(p.Secrets.For(name), value)
 	}
 	// The person's own edit of an entry that they had accepted needs no second yes, nor does an entry that they typed.
 	accepted := map[string]bool{}

@@ -62,6 +62,9 @@ type SaveOptions struct {
 // NewRequest starts a request that has no edits yet.
 func (r Road) NewRequest(opts SaveOptions) Request {
 	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: r.NewSecrets()}
+	if opts.Scope == Project {
+		request.Secrets.Users = r.teamSecretUsers
+	}
 	if opts.Force {
 		request.IfTaken = Replace
 	}

@@ -12,6 +12,7 @@ import (
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/scope"
 	"clinectl/internal/servers/wrap"
 )
@@ -24,14 +25,25 @@ func (r Road) NewSecrets() *secrets.Batch {
 // SecretUsers returns the servers by the secrets that they refer to, whichever file the command works on.
 // Another project's has that project after its name, so that it never passes for this one's. A file that cannot be read has none.
 func (r Road) SecretUsers() map[string][]string {
+	return r.secretUsers(func(scope.Project, config.Entry) bool { return false })
+}
+
+// teamSecretUsers is SecretUsers for an edit of the project's file, whose servers are the same ones in each worktree.
+func (r Road) teamSecretUsers() map[string][]string {
+	here, _ := live.ScopeRoot(r.Env)
+	records, _ := project.ReadRecords(r.Env) // the plan reports the error
+	return r.secretUsers(func(p scope.Project, entry config.Entry) bool {
+		return project.SameRepository(p.Root, here) && records.Owner(p.SettingsFile, entry) != ""
+	})
+}
+
+func (r Road) secretUsers(countsAsHere func(scope.Project, config.Entry) bool) map[string][]string {
 	users := map[string][]string{}
-	add := func(file live.File, suffix string) {
-		for _, entry := range file.Whole.Entries {
-			spec, _, _ := wrap.Read(entry.Server())
-			for _, name := range spec.Secrets() {
-				if !slices.Contains(users[name], entry.Name+suffix) {
-					users[name] = append(users[name], entry.Name+suffix)
-				}
+	add := func(entry config.Entry, user string) {
+		spec, _, _ := wrap.Read(entry.Server())
+		for _, name := range spec.Secrets() {
+			if !slices.Contains(users[name], user) {
+				users[name] = append(users[name], user)
 			}
 		}
 	}
@@ -41,12 +53,19 @@ func (r Road) SecretUsers() map[string][]string {
 		files = append(files, all...)
 	}
 	for _, file := range files {
-		add(file, "")
+		for _, entry := range file.Whole.Entries {
+			add(entry, entry.Name)
+		}
 	}
+	here, _ := files.Scope()
 	projects, _ := scope.All(r.Env)
 	for _, p := range projects {
-		if here, _ := files.Scope(); p.Path != here.Path {
-			add(p.File, " (in "+r.Env.Short(p.Root)+")")
+		for _, entry := range p.Whole.Entries {
+			if p.Path == here.Path || countsAsHere(p, entry) {
+				add(entry, entry.Name)
+			} else {
+				add(entry, entry.Name+" (in "+r.Env.Short(p.Root)+")")
+			}
 		}
 	}
 	return users

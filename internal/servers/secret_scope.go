@@ -1,12 +1,14 @@
 package servers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/scope"
 	"clinectl/internal/servers/wrap"
@@ -33,6 +35,7 @@ func (r Road) outsideUsers(p *project.Project) map[string]string {
 			add(records.Owner(file.SettingsFile, entry), entry.Name, wrap.SecretNames(entry.Server()))
 		}
 	}
+	records.EachParked(add)
 	others, _ := scope.All(r.Env)
 	for _, other := range others {
 		for _, entry := range other.Whole.Entries {
@@ -76,11 +79,11 @@ func (r Road) offerLocalSecrets(ctx context.Context, sync *syncPlan, shared []sh
 			return err
 		}
 		if wanted {
-			sync.project.UseLocalSecret(secret.name)
+			sync.project.Secrets.Choose(secret.name)
 		}
 	}
 	for i, it := range sync.ready {
-		sync.ready[i].Server = sync.project.WithLocalSecrets(it.Server)
+		sync.ready[i].Server = sync.project.Secrets.Bind(it.Server)
 	}
 	return nil
 }
@@ -100,33 +103,28 @@ type SecretChange struct {
 }
 
 // locateSecret returns the name under which a secret is kept in a scope. With no scope it is the one that this project's
-// servers get. The project is nil unless its file refers to the secret.
+// servers get. The project is nil unless its file can be read, and refers to the secret.
 func (r Road) locateSecret(in Scope, name string) (stored string, user *project.Project, err error) {
-	if err := secrets.ValidateName(name); err != nil || in == User {
+	root, inProject := live.ScopeRoot(r.Env)
+	if err := secrets.ValidateName(name); err != nil || in == User || !inProject && in != Local {
 		return name, nil, err
 	}
-	p, err := project.Open(r.Env)
-	if err != nil && in != Local {
-		p, err = project.OpenEmpty(r.Env) // a broken file must not turn a local value's update on the shared one
-	}
-	switch {
-	case err != nil && in == Local:
-		return "", nil, err
-	case err != nil:
-		return name, nil, nil
-	case slices.Contains(p.SecretNames(), name):
+	atRoot := r.Env
+	atRoot.Dir = cmp.Or(root, r.Env.Dir)
+	p, unreadable := project.Open(atRoot)
+	if unreadable == nil && p.RefersTo(name) {
 		user = p
 	}
-	switch local := p.LocalSecret(name); {
-	case p.SecretFor(name) == local || len(r.SecretUsers()[local]) > 0:
-		return local, user, nil
+	switch own := project.SecretsOf(r.Env, root); {
+	case own.For(name) != name, len(r.SecretUsers()[own.Name(name)]) > 0, in == Local && user != nil:
+		return own.Name(name), user, nil
 	case in != Local:
 		return name, user, nil
-	case user == nil:
-		return "", nil, diag.Refuse("no server in %s refers to the secret %s; nothing was changed", r.Env.Short(p.Path), name).
-			WithHint("give a server of your own its secret with: clinectl mcp set NAME --secret KEY")
+	case unreadable != nil:
+		return "", nil, unreadable
 	}
-	return p.LocalSecret(name), user, nil
+	return "", nil, diag.Refuse("no server in %s refers to the secret %s; nothing was changed", r.Env.Short(p.Path), name).
+		WithHint("give a server of your own its secret with: clinectl mcp set NAME --secret KEY")
 }
 
 // SetSecret stores a value that the person gives. One for this repository alone reaches its live servers in the same step.
@@ -142,16 +140,26 @@ func (r Road) SetSecret(ctx context.Context, in Scope, name string) (set SecretC
 			return set, err
 		}
 		if wanted {
-			set.Name = p.LocalSecret(name)
+			set.Name = p.Secrets.Name(name)
 		}
 	}
 	value, err := r.Person.Secret(ctx, set.Name)
-	if err == nil {
-		set.Backend, err = r.NewSecrets().Store.Set(ctx, set.Name, value)
+	if err != nil {
+		return set, err
 	}
-	if err == nil && p != nil && set.Name != name {
-		p.UseLocalSecret(name)
+	pending := r.NewSecrets()
+	if p == nil || set.Name == name {
+		set.Backend, err = pending.Store.Set(ctx, set.Name, value)
+		return set, err
+	}
+	p.Secrets.Choose(name)
+	pending.Put(set.Name, value)
+	stored, err := pending.Commit(ctx, func() (err error) {
 		set.Result, err = r.syncUsersOf(ctx, p, set.Name)
+		return err
+	})
+	if err == nil {
+		set.Info = stored[0].Info
 	}
 	return set, err
 }

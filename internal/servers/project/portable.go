@@ -22,7 +22,7 @@ const workspaceFolder = "${workspaceFolder}"
 
 // resolve returns a server of the project's file as it must be written to work from any folder of this machine.
 func (p *Project) resolve(declared config.Server) config.Server {
-	server := p.WithLocalSecrets(declared).MapText(func(text string) string { return strings.ReplaceAll(text, workspaceFolder, p.Root) })
+	server := p.Secrets.Bind(declared).MapText(func(text string) string { return strings.ReplaceAll(text, workspaceFolder, p.Root) })
 	server.Timeout = min(max(cmp.Or(server.Timeout, host.DefaultTimeout), host.MinTimeout), host.MaxTimeout)
 	if server.Type != config.Stdio {
 		return server
@@ -52,7 +52,7 @@ func (p *Project) Portable(server config.Server) (config.Server, error) {
 		return server, diag.Refuse("%q holds a credential in the clear, and %s is meant to be committed", server.Name, FileName).
 			WithHint("write '%s' or '${env:NAME}' in its place, or use --secret", secrets.Reference(name))
 	}
-	server = p.withSharedSecrets(server)
+	server = withSharedSecrets(server)
 	// A program that PATH finds needs no folder.
 	if found, ok := p.env.LookPath(filepath.Base(server.Command), p.env.Get("PATH"), ""); ok && filepath.IsAbs(server.Command) &&
 		platform.SameFile(found, server.Command) && p.fromRoot(server.Command) == server.Command {

@@ -29,15 +29,13 @@ type Project struct {
 	// Scoped says where a sync puts the servers for the hosts that can tell projects apart: in the scope file, or the shared one.
 	Scoped bool
 	// Policy is what the team allows. A server that breaks it is not synced.
-	Policy policy.Policy
+	Policy  policy.Policy
+	Secrets LocalSecrets
 
 	env        platform.Env
 	data       []byte
 	records    Records
 	everywhere bool // the person has chosen to keep the servers global
-
-	suffix string          // of the names of this repository's own secrets
-	stored map[string]bool // the secrets that have a value
 }
 
 // ErrNone is the cause of Open's error in the home folder.
@@ -73,6 +71,7 @@ func OpenEmpty(env platform.Env) (*Project, error) {
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		p.Root = resolved
 	}
+	p.Secrets = SecretsOf(env, p.Root)
 	p.everywhere = records.of(p.Root).Everywhere
 	p.Scoped = !p.everywhere
 	return p, nil

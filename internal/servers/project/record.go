@@ -64,6 +64,7 @@ type parked struct {
 	OAuth       json.RawMessage `json:"oauth,omitempty"` // for Origin alone, as are the client and the proxy's login
 	OAuthClient json.RawMessage `json:"oauthClient,omitempty"`
 	Proxy       wrap.Options    `json:"proxy,omitzero"`
+	Secrets     []string        `json:"secrets,omitempty"` // their names
 }
 
 // Records says which live entries belong to which project.

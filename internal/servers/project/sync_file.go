@@ -89,6 +89,7 @@ func park(entry config.Entry) *parked {
 	spec, _, _ := wrap.Read(entry.Server())
 	server, login := spec.Server, entry.Login()
 	own := &parked{Timeout: server.Timeout, Disabled: server.Disabled, AutoApprove: server.AutoApprove, Proxy: spec.Options}
+	own.Secrets = wrap.SecretNames(server)
 	if own.Proxy.Team = nil; login != (config.Login{}) || own.Proxy.Login != "" {
 		own.Origin, own.OAuth, own.OAuthClient = config.Origin(server.URL), json.RawMessage(login.State), json.RawMessage(login.Client)
 	}

@@ -39,7 +39,7 @@ func (p *Project) Entry(name string) (live.Entry, error) {
 	if err != nil {
 		return live.Entry{}, err
 	}
-	entry := live.Entry{Server: p.WithLocalSecrets(declared.Server())}
+	entry := live.Entry{Server: p.Secrets.Bind(declared.Server())}
 	options, err := wrap.TeamOptions(declared)
 	if entry.Wrapped = options != nil; entry.Wrapped {
 		entry.Proxy = *options
