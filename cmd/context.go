@@ -25,7 +25,7 @@ It starts only the servers whose tools it has not seen.`,
 	})
 	refresh := c.Flags().Bool("refresh", false, "start every server, in place of using the remembered tools")
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		measured, err := usage.Measure(c.Context(), a.road(), *refresh)
+		measured, err := usage.Measure(c.Context(), a.manager(), *refresh)
 		if err != nil {
 			return err
 		}

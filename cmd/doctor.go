@@ -68,7 +68,7 @@ The output of --json is safe to paste into a bug report.`,
 }
 
 func (r *doctorRun) doctor() (d doctor.Doctor, err error) {
-	d = doctor.Doctor{Env: r.env, Store: r.store(), Secrets: r.secrets(), Verify: r.verify, SecretUsers: r.road().SecretUsers}
+	d = doctor.Doctor{Env: r.env, Store: r.store(), Secrets: r.secrets(), Verify: r.verify, SecretUsers: r.manager().SecretUsers}
 	d.Config, d.ConfigErr = r.config()
 	if r.file != "" || r.target != "" {
 		d.Only, err = live.Select(r.env, r.file, r.target)
@@ -77,7 +77,7 @@ func (r *doctorRun) doctor() (d doctor.Doctor, err error) {
 		err = servers.MissingSettings(d.Only[0].Path)
 	}
 	if err == nil && r.verify {
-		err = r.road().MayStart()
+		err = r.manager().MayStart()
 	}
 	return d, err
 }
@@ -119,11 +119,11 @@ func (r *doctorRun) examine(ctx context.Context, d doctor.Doctor) (doctor.Report
 
 // repair makes the accepted repairs as one command, and reports what is left.
 func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJSON) (err error) {
-	out, road := r.Err, r.road()
-	if road.DryRun && r.format == "text" {
+	out, manager := r.Err, r.manager()
+	if manager.DryRun && r.format == "text" {
 		out = r.Out // the diff is then the result
 	}
-	result.Repairs, result.Outcome, err = d.Fix(ctx, road, result.Report, func(repair doctor.Repair) {
+	result.Repairs, result.Outcome, err = d.Fix(ctx, manager, result.Report, func(repair doctor.Repair) {
 		out.Line("%s", diag.Bold.Of(repair.Summary))
 		out.Diff(repair.Diff)
 		out.Prose("", diag.Yellow.Of(repair.Note))

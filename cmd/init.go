@@ -52,7 +52,7 @@ func (a *app) initProject(ctx context.Context, options repoinit.Options) error {
 	if a.json && options.Adopt {
 		return diag.Usage("--adopt runs several commands, so it cannot go with --json")
 	}
-	run := repoinit.Init{Skills: a.skills(), Servers: a.road(), Ask: a.askInit}
+	run := repoinit.Init{Skills: a.skills(), Servers: a.manager(), Ask: a.askInit}
 	result, err := run.SetUp(ctx, options)
 	if err != nil {
 		return err

@@ -112,7 +112,7 @@ func (a *app) add(ctx context.Context, opts servers.AddOptions, interactive bool
 	if a.canAsk() && (interactive || wizard.IsNeeded(opts)) {
 		return a.addByWizard(ctx, opts)
 	}
-	added, err := a.road().Add(ctx, opts)
+	added, err := a.manager().Add(ctx, opts)
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func (a *app) add(ctx context.Context, opts servers.AddOptions, interactive bool
 }
 
 func (a *app) addByWizard(ctx context.Context, opts servers.AddOptions) error {
-	saved, err := wizard.Run(ctx, a.Console, a.road(), opts)
+	saved, err := wizard.Run(ctx, a.Console, a.manager(), opts)
 	if err != nil {
 		return err
 	}

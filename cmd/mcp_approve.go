@@ -33,7 +33,7 @@ With no tool and no flag it shows the list. Either way it says what the list doe
 		ValidArgsFunction: a.completeServerThenTools(0),
 		RunE: func(c *cobra.Command, args []string) error {
 			opts.Name, opts.Tools = args[0], args[1:]
-			approved, err := a.road().Approve(c.Context(), opts)
+			approved, err := a.manager().Approve(c.Context(), opts)
 			if err != nil {
 				return err
 			}

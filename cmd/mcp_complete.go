@@ -15,7 +15,7 @@ const completionWait = 5 * time.Second
 
 // serverNames is for completion, which has no way to show an error.
 func (a *app) serverNames() []string {
-	files, _ := a.road().Files()
+	files, _ := a.manager().Files()
 	return files.Names()
 }
 
@@ -32,8 +32,8 @@ func (a *app) completeServerThenTools(limit int) cobra.CompletionFunc {
 
 // toolNames starts one of the person's own enabled servers, since only it knows its tools.
 func (a *app) toolNames(ctx context.Context, server string) []string {
-	files, _ := a.road().Files()
-	if files.CheckKnown(server) != nil || a.road().MayStart() != nil {
+	files, _ := a.manager().Files()
+	if files.CheckKnown(server) != nil || a.manager().MayStart() != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, completionWait)

@@ -59,7 +59,7 @@ Clients: ` + strings.Join(importer.Names(), ", ") + ".",
 }
 
 func (a *app) importServers(ctx context.Context, opts servers.ImportOptions) error {
-	imported, err := a.road().Import(ctx, opts)
+	imported, err := a.manager().Import(ctx, opts)
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ entry; the proxy does so for a wrapped, local or project's one.`,
 		Args:              wantArgs(1, "NAME"),
 		ValidArgsFunction: a.completeNames(1, a.serverNames),
 		RunE: func(c *cobra.Command, args []string) error {
-			result, err := a.road().Logout(c.Context(), args[0])
+			result, err := a.manager().Logout(c.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -68,7 +68,7 @@ func (a *app) logIn(ctx context.Context, opts servers.LoginOptions, inBrowser bo
 		}
 		return a.readRedirect(ctx)
 	}
-	result, err := a.road().Login(ctx, opts)
+	result, err := a.manager().Login(ctx, opts)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (a *app) offerLogin(ctx context.Context, saved servers.Result) error {
 	if a.json {
 		return nil
 	}
-	name, err := wizard.OfferLogin(ctx, a.road(), saved)
+	name, err := wizard.OfferLogin(ctx, a.manager(), saved)
 	if name == "" {
 		return err
 	}

@@ -14,11 +14,11 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/proxy"
-	"clinectl/internal/mcp/route"
-	"clinectl/internal/mcp/route/early"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/servers/route"
+	"clinectl/internal/servers/route/early"
 	"clinectl/platform"
 )
 

@@ -27,7 +27,7 @@ func removeCommand(a *app) *cobra.Command {
 		Args:              wantArgs(-1, "NAME"),
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 		RunE: func(c *cobra.Command, names []string) error {
-			result, err := a.road().Save(c.Context(), servers.Request{Scope: scope, Edits: servers.Each(names, servers.Remove)})
+			result, err := a.manager().Save(c.Context(), servers.Request{Scope: scope, Edits: servers.Each(names, servers.Remove)})
 			if err != nil {
 				return err
 			}

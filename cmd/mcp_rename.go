@@ -19,7 +19,7 @@ This is the repair for a name that Cline hashes, or that holds "__".`,
 		Args:              wantArgs(2, "OLD", "NEW"),
 		ValidArgsFunction: a.completeNames(1, a.serverNames),
 		RunE: func(c *cobra.Command, args []string) error {
-			result, err := a.road().Rename(c.Context(), scope, args[0], args[1])
+			result, err := a.manager().Rename(c.Context(), scope, args[0], args[1])
 			if err != nil {
 				return err
 			}

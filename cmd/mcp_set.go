@@ -21,7 +21,7 @@ Everything else stays: the entry's form, its OAuth login, and fields that clinec
 		ValidArgsFunction: a.completeNames(1, a.serverNames),
 		RunE: func(c *cobra.Command, args []string) error {
 			opts.Name, opts.Target = args[0], args[1:]
-			result, err := a.road().Set(c.Context(), opts)
+			result, err := a.manager().Set(c.Context(), opts)
 			if err != nil {
 				return err
 			}

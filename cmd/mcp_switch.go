@@ -23,7 +23,7 @@ func switchCommand(a *app, disable bool) *cobra.Command {
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 		RunE: func(c *cobra.Command, names []string) error {
 			edits := servers.Each(names, func(name string) servers.Edit { return servers.Switch(name, disable) })
-			result, err := a.road().Save(c.Context(), servers.Request{Scope: scope, Edits: edits})
+			result, err := a.manager().Save(c.Context(), servers.Request{Scope: scope, Edits: edits})
 			if err != nil {
 				return err
 			}

@@ -39,7 +39,7 @@ contacts, and asks.`,
 			if watching {
 				return a.watchProject(c.Context(), opts)
 			}
-			return a.sync(c.Context(), a.road(), opts)
+			return a.sync(c.Context(), a.manager(), opts)
 		},
 	}))
 	c.Flags().BoolVar(&opts.Check, "check", false, "change nothing, and exit 1 if the live files differ from the project")
@@ -55,8 +55,8 @@ contacts, and asks.`,
 	return []*cobra.Command{c}
 }
 
-func (a *app) sync(ctx context.Context, road servers.Road, opts servers.SyncOptions) error {
-	synced, err := road.Sync(ctx, opts)
+func (a *app) sync(ctx context.Context, manager servers.Manager, opts servers.SyncOptions) error {
+	synced, err := manager.Sync(ctx, opts)
 	if err != nil {
 		return err
 	}
@@ -105,12 +105,12 @@ func (a *app) watchProject(ctx context.Context, opts servers.SyncOptions) error 
 		return err
 	}
 	a.Err.Line("Watching %s. Press Ctrl-C to stop.", a.env.Short(p.Path))
-	road := a.road()
+	manager := a.manager()
 	return watch.Run(ctx, func() watch.Targets { return watch.Targets{Files: []string{p.Path}} }, func() error {
-		if err := a.sync(ctx, road, opts); ctx.Err() == nil {
+		if err := a.sync(ctx, manager, opts); ctx.Err() == nil {
 			a.exit(err)
 		}
-		road, opts.AcceptedOnly = a.road().Unattended(), true
+		manager, opts.AcceptedOnly = a.manager().Unattended(), true
 		return nil
 	})
 }

@@ -23,7 +23,7 @@ func (a *app) triesServer(c *cobra.Command) *cobra.Command {
 // withSession runs use on a connection to a saved server, with progress shown. The server is gone when it returns.
 func (a *app) withSession(ctx context.Context, name string, use func(*probe.Session) error) error {
 	selected, err := live.Select(a.env, a.file, a.target)
-	if err = cmp.Or(err, a.road().MayStart()); err != nil {
+	if err = cmp.Or(err, a.manager().MayStart()); err != nil {
 		return err
 	}
 	files, _, err := live.LoadReadable(selected)
@@ -32,7 +32,7 @@ func (a *app) withSession(ctx context.Context, name string, use func(*probe.Sess
 	}
 	target, err := probe.Saved(a.env, files, name)
 	if err != nil {
-		return a.road().ExplainUnknown(name, err)
+		return a.manager().ExplainUnknown(name, err)
 	}
 	if target.Disabled {
 		return diag.Refuse("the server %q is disabled", name).WithHint("clinectl mcp enable %s", diag.Shell(name))

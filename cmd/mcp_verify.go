@@ -36,7 +36,7 @@ after --, is checked as mcp add would save it. Nothing is written.`,
 	hosts := hostFlag(c, "start the server exactly as this `HOST` does, and judge for it alone: cli, extension or legacy")
 	watching := c.Flags().Bool("watch", false, "verify again whenever the settings or a server's source change")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		v, err := a.road().NewVerification(args, c.ArgsLenAtDash(), launch)
+		v, err := a.manager().NewVerification(args, c.ArgsLenAtDash(), launch)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ after --, is checked as mcp add would save it. Nothing is written.`,
 		}
 		job := func() error { return a.runVerification(c.Context(), v) }
 		if *watching {
-			return a.watch(c.Context(), func() watch.Targets { return a.road().Watched(v) }, job)
+			return a.watch(c.Context(), func() watch.Targets { return a.manager().Watched(v) }, job)
 		}
 		return job()
 	}
@@ -60,7 +60,7 @@ after --, is checked as mcp add would save it. Nothing is written.`,
 }
 
 func (a *app) runVerification(ctx context.Context, v servers.Verification) error {
-	results, err := a.road().Verify(ctx, v)
+	results, err := a.manager().Verify(ctx, v)
 	switch {
 	case err != nil || ctx.Err() != nil:
 		return cmp.Or(err, ctx.Err())

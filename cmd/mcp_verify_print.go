@@ -11,7 +11,7 @@ import (
 func (a *app) printVerdicts(results []probe.Result) {
 	if len(results) == 0 {
 		next := "Add one with: clinectl mcp add"
-		if len(a.road().Unsynced()) > 0 {
+		if len(a.manager().Unsynced()) > 0 {
 			next = "Make the project's live with: clinectl mcp sync"
 		}
 		a.Out.Line("No servers are saved. %s", next)

@@ -48,7 +48,7 @@ type versionsJSON struct {
 }
 
 func (a *app) outdated(ctx context.Context, names []string) error {
-	versions, err := a.road().Outdated(ctx, names)
+	versions, err := a.manager().Outdated(ctx, names)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 }
 
 func (a *app) pin(ctx context.Context, selection servers.Selection) error {
-	pinned, err := a.road().Pin(ctx, selection)
+	pinned, err := a.manager().Pin(ctx, selection)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ type updateJSON struct {
 }
 
 func (a *app) update(ctx context.Context, opts servers.UpdateOptions) error {
-	updated, err := a.road().Update(ctx, opts)
+	updated, err := a.manager().Update(ctx, opts)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
-	"clinectl/internal/servers/wrap"
 )
 
 func wrapCommands(a *app) []*cobra.Command {
@@ -44,7 +44,7 @@ value lifts an option. With --project the options go into the team's file.`,
 		Long:    "Restore entries as they were before they were wrapped, with your changes since.",
 		Example: "  clinectl mcp unwrap notes",
 	}, &opts.Selection, func(ctx context.Context) error {
-		unwrapped, err := a.road().Unwrap(ctx, opts.Selection)
+		unwrapped, err := a.manager().Unwrap(ctx, opts.Selection)
 		if err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func (a *app) completeToolFlag(c *cobra.Command, args []string, typed string) ([
 }
 
 func (a *app) wrappedNames() []string {
-	files, _ := a.road().Files()
+	files, _ := a.manager().Files()
 	return slices.DeleteFunc(files.Names(), func(name string) bool {
 		entry, _ := files.Find(name)
 		return !wrap.IsWrapped(entry.Server())
@@ -91,7 +91,7 @@ func (a *app) wrap(ctx context.Context, opts servers.WrapOptions, flags *proxyFl
 		return err
 	}
 	opts.Launch = flags.launch
-	wrapped, err := a.road().Wrap(ctx, opts)
+	wrapped, err := a.manager().Wrap(ctx, opts)
 	if err != nil {
 		return err
 	}

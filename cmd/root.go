@@ -10,7 +10,7 @@ import (
 
 	"clinectl/internal/cline/detect"
 	"clinectl/internal/diag"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )

@@ -16,8 +16,8 @@ import (
 	"clinectl/internal/servers/importer"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
-	"clinectl/internal/skillindex"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillindex"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/skills"
 )
 

@@ -79,7 +79,7 @@ func (a *app) secretNames() []string {
 // settableSecrets are those that are stored or referred to.
 func (a *app) settableSecrets() []string {
 	names := a.secretNames()
-	for name := range a.road().SecretUsers() {
+	for name := range a.manager().SecretUsers() {
 		names = append(names, name)
 	}
 	slices.Sort(names)
@@ -87,12 +87,12 @@ func (a *app) settableSecrets() []string {
 }
 
 func (a *app) setSecret(ctx context.Context, scope servers.Scope, name string) error {
-	set, err := a.road().SetSecret(ctx, scope, name)
+	set, err := a.manager().SetSecret(ctx, scope, name)
 	if err != nil {
 		return err
 	}
 	next := "Refer to it as " + secrets.Reference(name) + " in a server's variables, headers or arguments."
-	all := a.road().SecretUsers()
+	all := a.manager().SecretUsers()
 	users := all[set.Name]
 	if len(users) > 0 {
 		next = "It takes effect at the next start of " + strings.Join(users, ", ") + "."
@@ -105,11 +105,11 @@ func (a *app) setSecret(ctx context.Context, scope servers.Scope, name string) e
 }
 
 func (a *app) removeSecret(ctx context.Context, scope servers.Scope, name string) error {
-	removed, err := a.road().RemoveSecret(ctx, scope, name)
+	removed, err := a.manager().RemoveSecret(ctx, scope, name)
 	if err != nil {
 		return err
 	}
-	next, users := "", a.road().SecretUsers()[removed.Name]
+	next, users := "", a.manager().SecretUsers()[removed.Name]
 	if len(users) > 0 {
 		next = "Without it " + strings.Join(users, ", ") + " cannot start. Set it again with: clinectl secret set " + name
 	}
@@ -146,7 +146,7 @@ func (a *app) listSecrets() error {
 	if err != nil {
 		return err
 	}
-	users := a.road().SecretUsers()
+	users := a.manager().SecretUsers()
 	missing, err := a.secrets().Missing(slices.Sorted(maps.Keys(users))...)
 	if err != nil {
 		return err

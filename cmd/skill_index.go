@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/skillindex"
 	"clinectl/internal/skillops"
+	"clinectl/internal/skillops/skillindex"
 	"clinectl/internal/store"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 )
 
 func skillOutdatedCommand(a *app) *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/skillops"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/ui"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/skillops"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 )
 

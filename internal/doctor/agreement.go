@@ -6,7 +6,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // checkFilesAgree reports servers that only some of the live files have, or that differ between them.

@@ -13,9 +13,9 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )

@@ -10,10 +10,10 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 )
 
 // server is an entry, with all the live files that hold it alike.

@@ -16,9 +16,9 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )

@@ -14,7 +14,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

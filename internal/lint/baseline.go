@@ -17,7 +17,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/skillindex"
+	"clinectl/internal/skillops/skillindex"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )

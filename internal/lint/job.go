@@ -8,8 +8,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/skillindex"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillindex"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/internal/watch"
 	"clinectl/platform"

@@ -11,8 +11,8 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
-	"clinectl/internal/skillindex"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillindex"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/skills"
 )

@@ -16,7 +16,7 @@ import (
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/skillops"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -75,7 +75,7 @@ func (i Init) adoptions(r Repository) (all []Adoption) {
 
 // Adopt runs all the adoptions, or else asks about each where it can. --yes alone fetches and accepts nothing.
 func (i Init) Adopt(ctx context.Context, adoptions []Adoption, all bool, printer Printer) (err error) {
-	person := i.Skills.Person
+	person := i.Skills.Prompter
 	for _, adoption := range adoptions {
 		agreed := all
 		if !all && person.CanAsk() {

@@ -13,7 +13,7 @@ import (
 // Init is one run of the command.
 type Init struct {
 	Skills  skillops.Manager
-	Servers servers.Road
+	Servers servers.Manager
 	// Ask settles the parts that the repository lacks and the options leave open. It is called only if the person can be asked.
 	Ask func(ctx context.Context, has Repository, options *Options) error
 }
@@ -53,7 +53,7 @@ func (i Init) SetUp(ctx context.Context, options Options) (Result, error) {
 		return Result{}, err
 	}
 	repository := inspect(root)
-	if i.Skills.Person.CanAsk() {
+	if i.Skills.Prompter.CanAsk() {
 		if err := i.Ask(ctx, repository, &options); err != nil {
 			return Result{}, err
 		}
@@ -67,7 +67,7 @@ func (i Init) SetUp(ctx context.Context, options Options) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{done, planned.next, i.adoptions(repository)}
-	if !options.Adopt && !i.Skills.Person.CanAsk() {
+	if !options.Adopt && !i.Skills.Prompter.CanAsk() {
 		for _, adoption := range result.Adoptions {
 			result.Next = append(result.Next, adoption.offer+": clinectl init --adopt")
 		}

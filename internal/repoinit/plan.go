@@ -16,7 +16,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/skillops"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/scaffold"

@@ -94,7 +94,7 @@ func (plan *Plan) listings() map[string]*probe.Listing {
 }
 
 // acceptTools records the tools of a server that the person has chosen anew, and of any that is seen for the first time.
-func (r Road) acceptTools(plan *Plan) (changes []store.Change) {
+func (m Manager) acceptTools(plan *Plan) (changes []store.Change) {
 	listings, chosen := plan.listings(), map[string]bool{}
 	record := func(path string, edit func(old []byte) ([]byte, error)) {
 		changes = append(changes, store.EditState(path, edit))
@@ -105,14 +105,14 @@ func (r Road) acceptTools(plan *Plan) (changes []store.Change) {
 		}
 	}
 	after := sync.OnceValue(func() live.Files {
-		files, _ := r.foresee(plan) // the write reports an error
+		files, _ := m.foresee(plan) // the write reports an error
 		return files
 	})
 	for _, edit := range slices.Concat(plan.Edits, plan.Cures) {
 		chosen[edit.Name] = chosen[edit.Name] || edit.accepts
-		switch path := acceptedPath(r.Env, plan.files, edit.Name); {
+		switch path := acceptedPath(m.Env, plan.files, edit.Name); {
 		case edit.renameTo != "" && platform.Exists(path):
-			record(acceptedPath(r.Env, after(), edit.renameTo), func([]byte) ([]byte, error) { return platform.ReadFile(path) })
+			record(acceptedPath(m.Env, after(), edit.renameTo), func([]byte) ([]byte, error) { return platform.ReadFile(path) })
 			forget(path)
 		case edit.remove && plan.Scope != Local, edit.accepts && listings[edit.Name] == nil:
 			forget(path)
@@ -124,7 +124,7 @@ func (r Road) acceptTools(plan *Plan) (changes []store.Change) {
 		tools := listings[name].Tools
 		replaces := chosen[name] || synced[name] && len(plan.Edits) == 0
 		replaces = replaces && (!entry.Proxy.LockTools || maps.Equal(entry.Proxy.Locked, tools.Digests()))
-		record(acceptedPath(r.Env, after(), name), func(old []byte) ([]byte, error) {
+		record(acceptedPath(m.Env, after(), name), func(old []byte) ([]byte, error) {
 			if old != nil && !replaces {
 				return old, nil
 			}

@@ -38,13 +38,13 @@ func (opts AddOptions) Given() (server config.Server, guessed bool, err error) {
 }
 
 // Add checks a new server and saves it.
-func (r Road) Add(ctx context.Context, opts AddOptions) (Added, error) {
-	request := r.NewRequest(opts.SaveOptions)
+func (m Manager) Add(ctx context.Context, opts AddOptions) (Added, error) {
+	request := m.NewRequest(opts.SaveOptions)
 	server, guessed, err := opts.Given()
 	switch {
 	case err != nil:
 	case opts.From != "":
-		server, err = r.fromListing(ctx, &request, opts, server)
+		server, err = m.fromListing(ctx, &request, opts, server)
 	case opts.Name == "":
 		err = diag.Usage("NAME is missing").WithHint("write: clinectl mcp add NAME -- COMMAND, or: clinectl mcp add NAME URL")
 	case len(opts.Target) == 0:
@@ -52,18 +52,18 @@ func (r Road) Add(ctx context.Context, opts AddOptions) (Added, error) {
 			WithHint("write: clinectl mcp add %[1]s -- COMMAND, or: clinectl mcp add %[1]s URL", diag.Shell(opts.Name))
 	case len(opts.SecretKeys) > 0:
 		var texts map[string]string
-		texts, err = r.askSecrets(ctx, request.Secrets, server, opts.SecretKeys)
+		texts, err = m.askSecrets(ctx, request.Secrets, server, opts.SecretKeys)
 		server = withSecrets(server, texts)
 	}
 	if err == nil {
-		server, err = r.Prepare(ctx, request, server, PrepareOptions{PinPath: opts.PinPath, Guessed: guessed})
+		server, err = m.Prepare(ctx, request, server, PrepareOptions{PinPath: opts.PinPath, Guessed: guessed})
 	}
 	if err != nil {
 		return Added{}, err
 	}
 	request.Edits = []Edit{Put(server)}
-	result, err := r.Save(ctx, request)
-	return Added{Result: result, Server: r.Printable(server, request.Hidden)}, err
+	result, err := m.Save(ctx, request)
+	return Added{Result: result, Server: m.Printable(server, request.Hidden)}, err
 }
 
 // withSecrets is PlaceSecrets for a server whose blanks are still placeholders, such as YOUR_API_KEY.

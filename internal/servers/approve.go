@@ -8,8 +8,8 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 )
 
 // ApproveOptions say which tools of a server Cline may run unasked.
@@ -28,8 +28,8 @@ type Approved struct {
 }
 
 // Approve changes a server's autoApprove list, after checking that it has the tools.
-func (r Road) Approve(ctx context.Context, opts ApproveOptions) (Approved, error) {
-	files, err := r.Files()
+func (m Manager) Approve(ctx context.Context, opts ApproveOptions) (Approved, error) {
+	files, err := m.Files()
 	if err == nil {
 		err = files.CheckKnown(opts.Name)
 	}
@@ -41,7 +41,7 @@ func (r Road) Approve(ctx context.Context, opts ApproveOptions) (Approved, error
 		return Approved{}, diag.Refuse("%s runs any tool of %s, so approving it would approve them all", toolset.Call, opts.Name).
 			WithHint("approve each tool by its own name, which also keeps it whole")
 	}
-	tools, listing, err := r.chooseTools(ctx, files, opts)
+	tools, listing, err := m.chooseTools(ctx, files, opts)
 	if err != nil {
 		return Approved{}, err
 	}
@@ -61,9 +61,9 @@ func (r Road) Approve(ctx context.Context, opts ApproveOptions) (Approved, error
 		if damaged != nil {
 			return config.Update(data, opts.Name, change)
 		}
-		return wrap.Update(r.Env, data, opts.Name, change)
+		return wrap.Update(m.Env, data, opts.Name, change)
 	}}
-	result, err := r.Save(ctx, Request{Edits: []Edit{edit}})
+	result, err := m.Save(ctx, Request{Edits: []Edit{edit}})
 	if err != nil {
 		return Approved{}, err
 	}
@@ -72,7 +72,7 @@ func (r Road) Approve(ctx context.Context, opts ApproveOptions) (Approved, error
 }
 
 // chooseTools checks the named tools, and adds those that ReadOnly stands for.
-func (r Road) chooseTools(ctx context.Context, files live.Files, opts ApproveOptions) (_ []string, listing *probe.Listing, _ error) {
+func (m Manager) chooseTools(ctx context.Context, files live.Files, opts ApproveOptions) (_ []string, listing *probe.Listing, _ error) {
 	var known, readOnly []string
 	if opts.Revoke {
 		for _, file := range files.Holding(opts.Name) {
@@ -83,7 +83,7 @@ func (r Road) chooseTools(ctx context.Context, files live.Files, opts ApproveOpt
 		known = opts.Tools
 	}
 	if opts.ReadOnly || len(opts.Tools) > 0 && !opts.Revoke && !opts.NoVerify {
-		started, err := r.start(ctx, r.candidateIn(files, opts.Name))
+		started, err := m.start(ctx, m.candidateIn(files, opts.Name))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -104,19 +104,19 @@ func (r Road) chooseTools(ctx context.Context, files live.Files, opts ApproveOpt
 		}
 	}
 	if opts.ReadOnly && len(readOnly) == 0 {
-		r.say("%s marks none of its tools as read-only.", opts.Name)
+		m.say("%s marks none of its tools as read-only.", opts.Name)
 	}
 	return slices.Concat(opts.Tools, readOnly), listing, nil
 }
 
 // start starts an entry, disabled or not, to learn its tools.
-func (r Road) start(ctx context.Context, entry candidate) (probe.Result, error) {
-	if err := r.MayStart(); err != nil {
+func (m Manager) start(ctx context.Context, entry candidate) (probe.Result, error) {
+	if err := m.MayStart(); err != nil {
 		return probe.Result{}, err
 	}
-	defer r.Person.Progress("Starting " + entry.Name)()
+	defer m.Prompter.Progress("Starting " + entry.Name)()
 	entry.Disabled = false
-	result := r.verify(ctx, entry, nil)
+	result := m.verify(ctx, entry, nil)
 	if len(result.Where(diag.Yes)) == 0 {
 		return result, cannotList(result, "mend the cause, or go on unchecked with --no-verify")
 	}

@@ -10,10 +10,10 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
-	"clinectl/internal/servers/wrap"
 )
 
 // Checked is what is known about a server before it is saved.
@@ -33,22 +33,22 @@ type candidate struct {
 
 // Check says what would mislead in each entry that the plan saves and, unless NoVerify, starts or dials it.
 // A server that works on no host refuses the plan; a sync goes on without it.
-func (r Road) Check(ctx context.Context, plan *Plan) error {
-	entries, err := r.candidates(plan, plan.toCheck)
+func (m Manager) Check(ctx context.Context, plan *Plan) error {
+	entries, err := m.candidates(plan, plan.toCheck)
 	if err == nil {
-		err = r.askMissingSecrets(ctx, plan.Secrets, entries)
+		err = m.askMissingSecrets(ctx, plan.Secrets, entries)
 	}
 	if err == nil {
-		plan.Checked, err = r.try(ctx, plan, entries)
+		plan.Checked, err = m.try(ctx, plan, entries)
 	}
 	if err == nil {
-		err = r.offerProxy(ctx, plan)
+		err = m.offerProxy(ctx, plan)
 	}
 	if err != nil {
 		return err
 	}
 	for _, checked := range plan.Checked {
-		r.hideInFindings(plan.Hidden, checked.Findings)
+		m.hideInFindings(plan.Hidden, checked.Findings)
 	}
 	if plan.sync == nil || len(plan.Edits) > 0 {
 		return refusal(plan.Checked)
@@ -58,27 +58,27 @@ func (r Road) Check(ctx context.Context, plan *Plan) error {
 }
 
 // candidates returns the named entries as the plan would leave them.
-func (r Road) candidates(plan *Plan, names []string) ([]candidate, error) {
+func (m Manager) candidates(plan *Plan, names []string) ([]candidate, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	after, err := r.foresee(plan)
+	after, err := m.foresee(plan)
 	if err != nil {
 		return nil, err
 	}
 	entries := make([]candidate, len(names))
 	for i, name := range names {
-		entries[i] = r.candidateIn(ownFiles(after, plan.Scope), name)
+		entries[i] = m.candidateIn(ownFiles(after, plan.Scope), name)
 	}
 	return entries, nil
 }
 
 // candidateIn takes the first copy of an entry, which speaks only for the hosts whose copy is the same.
-func (r Road) candidateIn(files live.Files, name string) (c candidate) {
+func (m Manager) candidateIn(files live.Files, name string) (c candidate) {
 	for i, file := range files.Holding(name) {
 		entry, _ := file.Doc.Lookup(name)
 		if i == 0 {
-			c.Server, c.login = file.AsStarted(r.Env, entry.Server()), entry.Login()
+			c.Server, c.login = file.AsStarted(m.Env, entry.Server()), entry.Login()
 		}
 		if i == 0 || entry.Server().SameLaunch(c.Server) {
 			c.hosts = c.hosts.Union(file.Hosts)
@@ -87,7 +87,7 @@ func (r Road) candidateIn(files live.Files, name string) (c candidate) {
 	return c
 }
 
-func (r Road) try(ctx context.Context, plan *Plan, entries []candidate) ([]Checked, error) {
+func (m Manager) try(ctx context.Context, plan *Plan, entries []candidate) ([]Checked, error) {
 	checked := make([]Checked, len(entries))
 	var toStart []candidate
 	var places []int
@@ -96,21 +96,21 @@ func (r Road) try(ctx context.Context, plan *Plan, entries []candidate) ([]Check
 		if err != nil {
 			return nil, err
 		}
-		checked[i] = Checked{Name: entry.Name, Findings: r.advice(entry)}
+		checked[i] = Checked{Name: entry.Name, Findings: m.advice(entry)}
 		switch starts := !plan.NoVerify && !entry.Disabled; {
 		case len(missing) > 0:
-			checked[i].lacks(missing, entry.hosts, starts && !r.DryRun) // a dry run asks for no secret
+			checked[i].lacks(missing, entry.hosts, starts && !m.DryRun) // a dry run asks for no secret
 		case starts:
 			toStart, places = append(toStart, entry), append(places, i)
 		}
 	}
-	for i, result := range r.verifyAll(ctx, toStart, plan.Secrets.Values) {
+	for i, result := range m.verifyAll(ctx, toStart, plan.Secrets.Values) {
 		checked[places[i]].add(result, len(entries) > 1)
 	}
 	return checked, ctx.Err()
 }
 
-func (r Road) verifyAll(ctx context.Context, entries []candidate, pending map[string]string) []probe.Result {
+func (m Manager) verifyAll(ctx context.Context, entries []candidate, pending map[string]string) []probe.Result {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -118,20 +118,20 @@ func (r Road) verifyAll(ctx context.Context, entries []candidate, pending map[st
 	for i, entry := range entries {
 		names[i] = entry.Name
 	}
-	defer r.Person.Progress("Starting " + strings.Join(names, ", ") + " (a first download can be slow)")()
-	return probe.Each(entries, func(entry candidate) probe.Result { return r.verify(ctx, entry, pending) })
+	defer m.Prompter.Progress("Starting " + strings.Join(names, ", ") + " (a first download can be slow)")()
+	return probe.Each(entries, func(entry candidate) probe.Result { return m.verify(ctx, entry, pending) })
 }
 
 // verify starts an entry with its login, and with those of the secrets not stored yet that are its own.
-func (r Road) verify(ctx context.Context, entry candidate, pending map[string]string) probe.Result {
-	env, server := wrap.Lend(r.Env, entry.Server, pending)
+func (m Manager) verify(ctx context.Context, entry candidate, pending map[string]string) probe.Result {
+	env, server := wrap.Lend(m.Env, entry.Server, pending)
 	return probe.Verify(ctx, env, server, probe.Options{Hosts: entry.hosts, Login: entry.login})
 }
 
-func (r Road) advice(entry candidate) []diag.Finding {
+func (m Manager) advice(entry candidate) []diag.Finding {
 	inner := wrap.Inner(entry.Server)
-	findings := config.Warnings(inner, config.LintOptions{Hosts: entry.hosts, Proxied: wrap.IsWrapped(entry.Server), Lookup: r.Env.Lookup})
-	findings = append(findings, probe.ManagedFindings(r.Env, inner, entry.hosts)...)
+	findings := config.Warnings(inner, config.LintOptions{Hosts: entry.hosts, Proxied: wrap.IsWrapped(entry.Server), Lookup: m.Env.Lookup})
+	findings = append(findings, probe.ManagedFindings(m.Env, inner, entry.hosts)...)
 	for i := range findings {
 		findings[i].Server = entry.Name
 	}

@@ -29,12 +29,12 @@ type Verified struct {
 }
 
 // Commit writes a plan and its secrets as one command. The findings say what keeps a host from seeing the result.
-func (r Road) Commit(ctx context.Context, plan *Plan) (Result, error) {
-	r.Args = slices.Clone(r.Args)
-	for i, arg := range r.Args {
-		r.Args[i] = masker(plan.Hidden)(arg)
+func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
+	m.Args = slices.Clone(m.Args)
+	for i, arg := range m.Args {
+		m.Args[i] = masker(plan.Hidden)(arg)
 	}
-	result, err := r.Write(ctx, plan.Secrets, append(r.changes(plan), r.acceptTools(plan)...)...)
+	result, err := m.Write(ctx, plan.Secrets, append(m.changes(plan), m.acceptTools(plan)...)...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -49,21 +49,21 @@ func (r Road) Commit(ctx context.Context, plan *Plan) (Result, error) {
 		if verified.Listing != nil {
 			verified.Cost = CostOf(entry, verified.Listing.Tools)
 		}
-		if entry.Proxy.LockTools && !r.DryRun { // the lock has outlived this change
-			result.Findings = append(result.Findings, ChangedTools(r.Env, after, verified.Result)...)
+		if entry.Proxy.LockTools && !m.DryRun { // the lock has outlived this change
+			result.Findings = append(result.Findings, ChangedTools(m.Env, after, verified.Result)...)
 		}
 		result.Verified = append(result.Verified, verified)
 	}
 	for name, listing := range plan.listings() {
 		entry, _ := after.Entry(name)
-		r.Remember(entry, listing)
+		m.Remember(entry, listing)
 	}
-	result.Findings = append(result.Findings, r.scopeNotes(plan, after)...)
-	result.Findings = append(result.Findings, blocked(after, r.Env.Lookup, plan.adds)...)
-	if len(result.Changes) > 0 && !r.isNarrowed() {
-		result.Findings = append(result.Findings, live.Unseen(r.Env)...)
+	result.Findings = append(result.Findings, m.scopeNotes(plan, after)...)
+	result.Findings = append(result.Findings, blocked(after, m.Env.Lookup, plan.adds)...)
+	if len(result.Changes) > 0 && !m.isNarrowed() {
+		result.Findings = append(result.Findings, live.Unseen(m.Env)...)
 	}
-	result.Findings = r.heedConfig(result.Findings)
+	result.Findings = m.heedConfig(result.Findings)
 	result.Failed = result.Failed || slices.ContainsFunc(result.Findings, func(f diag.Finding) bool {
 		return live.IsBlocked(f) && f.Severity == diag.SeverityError
 	})
@@ -72,28 +72,28 @@ func (r Road) Commit(ctx context.Context, plan *Plan) (Result, error) {
 		plan.sync.report(plan, &result)
 	}
 	result.Findings = diag.List(result.Findings)
-	r.hideInFindings(plan.Hidden, result.Findings)
-	r.hideInDiffs(plan.Hidden, result.Changes)
+	m.hideInFindings(plan.Hidden, result.Findings)
+	m.hideInDiffs(plan.Hidden, result.Changes)
 	return result, nil
 }
 
 // unchanged is the result of a command that had no file to write.
-func (r Road) unchanged() Result { return Result{Outcome: store.Outcome{DryRun: r.DryRun}} }
+func (m Manager) unchanged() Result { return Result{Outcome: store.Outcome{DryRun: m.DryRun}} }
 
 // Write is the last step of Commit, for a caller whose changes mend files that no plan could read.
-func (r Road) Write(ctx context.Context, pending *secrets.Batch, changes ...store.Change) (result Result, err error) {
+func (m Manager) Write(ctx context.Context, pending *secrets.Batch, changes ...store.Change) (result Result, err error) {
 	result.Stored, err = pending.Commit(ctx, func() (err error) {
-		result.Outcome, err = r.Apply(ctx, changes...)
+		result.Outcome, err = m.Apply(ctx, changes...)
 		return err
 	})
 	for _, secret := range result.Stored {
 		switch place := pending.Store.Describe(secret.Backend); {
-		case r.DryRun:
-			r.say("Would store the secret %s in %s.", secret.Name, place)
+		case m.DryRun:
+			m.say("Would store the secret %s in %s.", secret.Name, place)
 		case secret.Replaced:
-			r.say("Replaced the secret %s in %s. Undo does not bring the old value back.", secret.Name, place)
+			m.say("Replaced the secret %s in %s. Undo does not bring the old value back.", secret.Name, place)
 		default:
-			r.say("Stored the secret %s in %s.", secret.Name, place)
+			m.say("Stored the secret %s in %s.", secret.Name, place)
 		}
 	}
 	return result, err
@@ -111,11 +111,11 @@ func blocked(after live.Files, lookup config.Lookup, adds bool) []diag.Finding {
 }
 
 // heedConfig applies the project's clinectl.yaml. One that cannot be read changes nothing here; lint and doctor report it.
-func (r Road) heedConfig(findings []diag.Finding) []diag.Finding {
+func (m Manager) heedConfig(findings []diag.Finding) []diag.Finding {
 	if len(findings) == 0 {
 		return findings
 	}
-	decided, err := r.Config()
+	decided, err := m.Config()
 	if err != nil {
 		return findings
 	}

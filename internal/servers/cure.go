@@ -48,8 +48,8 @@ func ExpandHome(env platform.Env, text string) string {
 func proxyMends(finding diag.Finding) bool { return finding.Cure == diag.CureWrap }
 
 // offerProxy wraps each server in which a start showed a fault that the proxy mends, if the person agrees and it then works.
-func (r Road) offerProxy(ctx context.Context, plan *Plan) error {
-	if !r.Yes && !r.Person.CanAsk() {
+func (m Manager) offerProxy(ctx context.Context, plan *Plan) error {
+	if !m.Yes && !m.Prompter.CanAsk() {
 		return nil
 	}
 	for i, plain := range plan.Checked {
@@ -61,16 +61,16 @@ func (r Road) offerProxy(ctx context.Context, plan *Plan) error {
 			continue
 		}
 		fault := plan.Hidden.Text(plain.Probe.Findings[at].Message)
-		wrapped, cures, err := r.tryProxy(ctx, *plan, plain.Name, fault)
+		wrapped, cures, err := m.tryProxy(ctx, *plan, plain.Name, fault)
 		switch {
 		case err != nil:
 			return err
 		case wrapped.Probe == nil:
 		case wrapped.Refused || len(wrapped.Probe.Where(diag.Yes)) < len(plain.Probe.Where(diag.Yes)):
-			r.say("%s does not work through the proxy either.", plain.Name)
+			m.say("%s does not work through the proxy either.", plain.Name)
 			plan.Checked[i].Findings = append(slices.DeleteFunc(plain.Findings, proxyMends), wrapped.Findings...)
 		default:
-			r.say("%s runs through the proxy, which mends this: %s", plain.Name, fault)
+			m.say("%s runs through the proxy, which mends this: %s", plain.Name, fault)
 			plan.Checked[i], plan.Cures = wrapped, cures
 		}
 	}
@@ -78,19 +78,19 @@ func (r Road) offerProxy(ctx context.Context, plan *Plan) error {
 }
 
 // tryProxy checks a copy of the plan in which the server is wrapped. It starts nothing if that is impossible or unwanted.
-func (r Road) tryProxy(ctx context.Context, plan Plan, name, fault string) (Checked, []Edit, error) {
-	plan.Cures = append(slices.Clip(plan.Cures), Cure(r.Env, name, diag.CureWrap))
-	entries, cannotWrap := r.candidates(&plan, []string{name})
+func (m Manager) tryProxy(ctx context.Context, plan Plan, name, fault string) (Checked, []Edit, error) {
+	plan.Cures = append(slices.Clip(plan.Cures), Cure(m.Env, name, diag.CureWrap))
+	entries, cannotWrap := m.candidates(&plan, []string{name})
 	agreed := cannotWrap == nil && !entries[0].login.HasTokens() // mcp wrap moves a login
 	var err error
-	if agreed && !r.Yes {
-		r.say("%s: %s", name, fault)
-		agreed, err = r.Person.Confirm(ctx, fmt.Sprintf("Run %s through the proxy, which mends this?", name), true)
+	if agreed && !m.Yes {
+		m.say("%s: %s", name, fault)
+		agreed, err = m.Prompter.Confirm(ctx, fmt.Sprintf("Run %s through the proxy, which mends this?", name), true)
 	}
 	if err != nil || !agreed {
 		return Checked{}, nil, err
 	}
-	checked, err := r.try(ctx, &plan, entries)
+	checked, err := m.try(ctx, &plan, entries)
 	if err != nil {
 		return Checked{}, nil, err
 	}

@@ -10,14 +10,14 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 )
 
 // confirmLifting speaks up when new patterns take the place of a filter's old ones, as the person may have meant to add to them.
-func (r Road) confirmLifting(ctx context.Context, name string, old, now wrap.Options) error {
+func (m Manager) confirmLifting(ctx context.Context, name string, old, now wrap.Options) error {
 	var lifted []string
 	for flag, lists := range filters(old, now) {
 		if gone := without(lists[0], lists[1]); len(lists[1]) > 0 && len(gone) > 0 {
@@ -30,12 +30,12 @@ func (r Road) confirmLifting(ctx context.Context, name string, old, now wrap.Opt
 		return nil
 	}
 	slices.Sort(lifted)
-	r.Person.Warn(fmt.Sprintf("this lifts a filter of %s: %s", name, strings.Join(lifted, " ")),
+	m.Prompter.Warn(fmt.Sprintf("this lifts a filter of %s: %s", name, strings.Join(lifted, " ")),
 		"to keep it, give it again beside the new one")
-	if !r.Person.CanAsk() || r.DryRun {
+	if !m.Prompter.CanAsk() || m.DryRun {
 		return nil
 	}
-	return r.Person.Consent(ctx, "Lift it?")
+	return m.Prompter.Consent(ctx, "Lift it?")
 }
 
 // filters gives, by flag, the old and the new patterns.
@@ -78,7 +78,7 @@ func filterHint(server, glob string, tools []string) string {
 }
 
 // PickTools lets the person choose the tools to keep, and returns the patterns that hide the others.
-func (r Road) PickTools(ctx context.Context, entry live.Entry, tools toolset.List) (deny []string, err error) {
+func (m Manager) PickTools(ctx context.Context, entry live.Entry, tools toolset.List) (deny []string, err error) {
 	tools = tools.Allowed(wrap.Options{Team: entry.Proxy.Team})
 	menu := ui.Menu{Title: "Which tools of " + entry.Name + " should the model get?", Back: true}
 	costs := make([]int, len(tools))
@@ -94,7 +94,7 @@ func (r Road) PickTools(ctx context.Context, entry live.Entry, tools toolset.Lis
 		}
 		return fmt.Sprintf("%d of %s, about %s tokens", len(ticked), diag.Count(len(tools), "tool"), humanize.Comma(int64(sum)))
 	}
-	kept, err := r.Person.SelectMany(ctx, menu)
+	kept, err := m.Prompter.SelectMany(ctx, menu)
 	for i, tool := range tools {
 		if !slices.Contains(kept, i) {
 			deny = append(deny, wrap.Literal(tool.Name()))

@@ -22,15 +22,15 @@ func masker(values redact.Known) func(string) string {
 }
 
 // Printable returns a server as a result may show it.
-func (r Road) Printable(server config.Server, hidden redact.Known) config.Server {
-	if r.Store.Reveal {
+func (m Manager) Printable(server config.Server, hidden redact.Known) config.Server {
+	if m.Store.Reveal {
 		return server
 	}
 	return server.MapText(masker(hidden)).Masked()
 }
 
-func (r Road) hideInFindings(values redact.Known, findings []diag.Finding) {
-	if len(values) == 0 || r.Store.Reveal {
+func (m Manager) hideInFindings(values redact.Known, findings []diag.Finding) {
+	if len(values) == 0 || m.Store.Reveal {
 		return
 	}
 	for i, finding := range findings {
@@ -38,14 +38,14 @@ func (r Road) hideInFindings(values redact.Known, findings []diag.Finding) {
 	}
 }
 
-func (r Road) hideInError(values redact.Known, err error) error {
+func (m Manager) hideInError(values redact.Known, err error) error {
 	explained, _ := errors.AsType[diag.Explained](err)
-	r.hideInFindings(values, explained.Findings)
+	m.hideInFindings(values, explained.Findings)
 	return err
 }
 
-func (r Road) hideInDiffs(values redact.Known, changes []store.Result) {
-	if len(values) == 0 || r.Store.Reveal {
+func (m Manager) hideInDiffs(values redact.Known, changes []store.Result) {
+	if len(values) == 0 || m.Store.Reveal {
 		return
 	}
 	var asWritten redact.Known

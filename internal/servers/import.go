@@ -8,11 +8,11 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/servers/importer"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
-	"clinectl/internal/servers/wrap"
 )
 
 // ImportOptions say which servers to bring over, and from where.
@@ -34,17 +34,17 @@ type Imported struct {
 }
 
 // Import translates another client's servers, shows what they run, and saves them all or none.
-func (r Road) Import(ctx context.Context, opts ImportOptions) (Imported, error) {
-	request := r.NewRequest(opts.SaveOptions)
+func (m Manager) Import(ctx context.Context, opts ImportOptions) (Imported, error) {
+	request := m.NewRequest(opts.SaveOptions)
 	if !opts.Force {
 		request.IfTaken = Keep
 	}
-	found, err := r.findImport(ctx, &request, opts)
+	found, err := m.findImport(ctx, &request, opts)
 	if err != nil {
 		return Imported{}, err
 	}
 	imported := Imported{Client: found.Client.Name, Sources: found.Files, Lost: found.Findings}
-	if imported.Items, err = r.placeAll(ctx, &request, found.Servers); err != nil {
+	if imported.Items, err = m.placeAll(ctx, &request, found.Servers); err != nil {
 		return imported, err
 	}
 	for _, item := range imported.Items {
@@ -54,12 +54,12 @@ func (r Road) Import(ctx context.Context, opts ImportOptions) (Imported, error) 
 		refused := diag.Refuse("no server could be imported; nothing was changed").WithHint("each finding says what to do about its server")
 		return imported, diag.Explained{Err: refused, Findings: imported.Lost}
 	}
-	imported.Result, err = r.saveImport(ctx, request, imported)
+	imported.Result, err = m.saveImport(ctx, request, imported)
 	return imported, err
 }
 
 // findImport reads the source, and fills the blanks that the command line gives values for.
-func (r Road) findImport(ctx context.Context, request *Request, opts ImportOptions) (found importer.Import, err error) {
+func (m Manager) findImport(ctx context.Context, request *Request, opts ImportOptions) (found importer.Import, err error) {
 	values := map[string]string{}
 	for _, pair := range opts.Inputs {
 		id, value, err := config.ParseEnv(pair)
@@ -69,7 +69,7 @@ func (r Road) findImport(ctx context.Context, request *Request, opts ImportOptio
 		values[id] = value
 	}
 	if err = CheckSecretKeys(opts.SecretKeys); err == nil {
-		found, err = r.readImport(ctx, opts.Source, opts.Client)
+		found, err = m.readImport(ctx, opts.Source, opts.Client)
 	}
 	if err != nil {
 		return found, err
@@ -80,18 +80,18 @@ func (r Road) findImport(ctx context.Context, request *Request, opts ImportOptio
 	if found, err = found.Narrow(opts.Only, values); err != nil {
 		return found, err
 	}
-	return found, r.placeImportSecrets(ctx, request, found.Servers, opts.SecretKeys)
+	return found, m.placeImportSecrets(ctx, request, found.Servers, opts.SecretKeys)
 }
 
 // placeImportSecrets gives each key to the servers that have it. A lone server gets a key that it lacks, as in add.
-func (r Road) placeImportSecrets(ctx context.Context, request *Request, drafts []draft.Draft, keys []string) error {
+func (m Manager) placeImportSecrets(ctx context.Context, request *Request, drafts []draft.Draft, keys []string) error {
 	unused := slices.Clone(keys)
 	for i, d := range drafts {
 		own := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
 			_, has := valueUnder(d.Server, key)
 			return !has && !d.Has(key) && len(drafts) > 1
 		})
-		texts, err := r.askSecrets(ctx, request.Secrets, d.Server, own)
+		texts, err := m.askSecrets(ctx, request.Secrets, d.Server, own)
 		if err != nil {
 			return err
 		}
@@ -105,17 +105,17 @@ func (r Road) placeImportSecrets(ctx context.Context, request *Request, drafts [
 }
 
 // placeAll compares each server with what is already where it would go, and asks for the blanks of those to be saved.
-func (r Road) placeAll(ctx context.Context, request *Request, drafts []draft.Draft) ([]importer.Item, error) {
-	files, err := r.filesOf(cmp.Or(request.Scope, User))
+func (m Manager) placeAll(ctx context.Context, request *Request, drafts []draft.Draft) ([]importer.Item, error) {
+	files, err := m.filesOf(cmp.Or(request.Scope, User))
 	if err != nil {
 		return nil, err
 	}
 	forScope := func(server config.Server) config.Server { return server }
-	if root, _ := live.ScopeRoot(r.Env); request.Scope == Local {
+	if root, _ := live.ScopeRoot(m.Env); request.Scope == Local {
 		files, forScope = ownFiles(files, Local), func(server config.Server) config.Server { return inFolder(server, root) }
 	}
 	if request.Scope == Project {
-		p, err := project.Open(r.Env)
+		p, err := project.Open(m.Env)
 		if err != nil {
 			return nil, err
 		}
@@ -129,10 +129,10 @@ func (r Road) placeAll(ctx context.Context, request *Request, drafts []draft.Dra
 	}
 	items := make([]importer.Item, len(drafts))
 	for i, d := range drafts {
-		if items[i] = r.place(d, files, forScope, request.IfTaken == Replace); !items[i].Writes() {
+		if items[i] = m.place(d, files, forScope, request.IfTaken == Replace); !items[i].Writes() {
 			continue
 		}
-		answers, err := r.askInputs(ctx, items[i].Draft, true)
+		answers, err := m.askInputs(ctx, items[i].Draft, true)
 		if err != nil {
 			return nil, err
 		}
@@ -143,9 +143,9 @@ func (r Road) placeAll(ctx context.Context, request *Request, drafts []draft.Dra
 	return items, nil
 }
 
-func (r Road) place(d draft.Draft, files live.Files, forScope func(config.Server) config.Server, replace bool) importer.Item {
+func (m Manager) place(d draft.Draft, files live.Files, forScope func(config.Server) config.Server, replace bool) importer.Item {
 	asWritten := d
-	d.Server, _ = r.normalise(d.Server) // a folder that is missing here may exist later, and a start says so
+	d.Server, _ = m.normalise(d.Server) // a folder that is missing here may exist later, and a start says so
 	d.Server = forScope(d.Server)
 	item := importer.Place(d, files, replace)
 	if item.Status != importer.Skipped {
@@ -166,23 +166,23 @@ func (r *Request) AddServer(put Edit, login config.Login) {
 	r.Edits = append(r.Edits, put)
 }
 
-func (r Road) saveImport(ctx context.Context, request Request, imported Imported) (Result, error) {
+func (m Manager) saveImport(ctx context.Context, request Request, imported Imported) (Result, error) {
 	var needed []string
 	byName := map[string]importer.Item{}
 	for _, item := range imported.Items {
 		if byName[item.Name] = item; item.Writes() {
 			request.AddServer(Put(item.Draft.Server), item.Draft.Login)
 			needed = append(needed, wrap.SecretNames(item.Draft.Server)...)
-			r.Person.Show(r.Review(item.Draft.Server, request.Hidden))
+			m.Prompter.Show(m.Review(item.Draft.Server, request.Hidden))
 		}
 	}
-	r.Person.Report(imported.Lost)
+	m.Prompter.Report(imported.Lost)
 	if len(request.Edits) == 0 {
-		return r.unchanged(), nil
+		return m.unchanged(), nil
 	}
 	request.Secrets.Keep(needed)
 	request.Consent = "Import " + diag.Count(len(request.Edits), "server") + "?"
-	result, err := r.Save(ctx, request)
+	result, err := m.Save(ctx, request)
 	result.Findings = slices.DeleteFunc(result.Findings, func(f diag.Finding) bool { return byName[f.Server].HasReported(f) })
 	if _, aboutServers := errors.AsType[diag.Explained](err); aboutServers && len(request.Edits) > 1 {
 		if refused, ok := errors.AsType[*diag.Error](err); ok {

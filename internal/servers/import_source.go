@@ -12,10 +12,10 @@ import (
 )
 
 // missingSource is the error for an import of nothing. It says what there is to import.
-func (r Road) missingSource() error {
+func (m Manager) missingSource() error {
 	err := diag.Usage("CLIENT, FILE or - is missing")
 	var found []string
-	for _, source := range importer.Discover(r.Env) {
+	for _, source := range importer.Discover(m.Env) {
 		found = append(found, source.Client.Name+" ("+diag.Count(len(source.Servers), "server")+")")
 	}
 	if found == nil {
@@ -25,29 +25,29 @@ func (r Road) missingSource() error {
 }
 
 // readImport reads what the argument names: a client's own files, stdin, or a file.
-func (r Road) readImport(ctx context.Context, source, format string) (importer.Import, error) {
+func (m Manager) readImport(ctx context.Context, source, format string) (importer.Import, error) {
 	if source == "" {
-		return importer.Import{}, r.missingSource()
+		return importer.Import{}, m.missingSource()
 	}
 	client, unknown := importer.Lookup(source)
 	if unknown == nil && (format == "" || strings.EqualFold(format, source)) {
-		return importer.Load(r.Env, client)
+		return importer.Load(m.Env, client)
 	}
 	client, err := importer.LookupFormat(format)
 	if err != nil && format != "" {
 		return importer.Import{}, err
 	}
 	if source == "-" {
-		if r.Person.InIsTerminal() {
-			r.say("Paste the settings, then press Ctrl-D on a line of its own.")
+		if m.Prompter.InIsTerminal() {
+			m.say("Paste the settings, then press Ctrl-D on a line of its own.")
 		}
-		data, err := r.Person.Stdin(ctx)
+		data, err := m.Prompter.Stdin(ctx)
 		if err != nil {
 			return importer.Import{}, err
 		}
-		return importer.Parse(r.Env, "", data, client)
+		return importer.Parse(m.Env, "", data, client)
 	}
-	path := r.Env.Abs(source)
+	path := m.Env.Abs(source)
 	data, err := platform.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && unknown != nil && !strings.ContainsAny(source, `./\`):
@@ -56,5 +56,5 @@ func (r Road) readImport(ctx context.Context, source, format string) (importer.I
 		return importer.Import{}, diag.Fail("cannot read %s: %w", path, platform.Cause(err)).
 			WithHint("name a file, a client, or - for stdin")
 	}
-	return importer.Parse(r.Env, path, data, client)
+	return importer.Parse(m.Env, path, data, client)
 }

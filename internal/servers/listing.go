@@ -14,22 +14,22 @@ import (
 )
 
 // fromListing completes a catalogue's listing with what the command line gives and what the person answers, and shows what will run.
-func (r Road) fromListing(ctx context.Context, request *Request, opts AddOptions, given config.Server) (config.Server, error) {
-	stop := r.Person.Progress("Looking up " + opts.From)
-	listing, err := catalog.New(r.Env).Find(ctx, opts.From)
+func (m Manager) fromListing(ctx context.Context, request *Request, opts AddOptions, given config.Server) (config.Server, error) {
+	stop := m.Prompter.Progress("Looking up " + opts.From)
+	listing, err := catalog.New(m.Env).Find(ctx, opts.From)
 	stop()
 	if err != nil {
 		return given, err
 	}
-	d, err := r.customize(ctx, request, listing, given, opts.SecretKeys)
+	d, err := m.customize(ctx, request, listing, given, opts.SecretKeys)
 	if err != nil {
 		return given, err
 	}
-	if missing := d.Missing(); len(missing) > 0 && !r.Person.CanAsk() {
+	if missing := d.Missing(); len(missing) > 0 && !m.Prompter.CanAsk() {
 		return given, missingInputs(d, listing.ID, missing)
 	}
-	r.Person.Say(diag.Bold.Of(strings.TrimSpace(listing.ID + " " + listing.Version + " " + listing.Homepage)))
-	answers, err := r.askInputs(ctx, d, false)
+	m.Prompter.Say(diag.Bold.Of(strings.TrimSpace(listing.ID + " " + listing.Version + " " + listing.Homepage)))
+	answers, err := m.askInputs(ctx, d, false)
 	if err != nil {
 		return given, err
 	}
@@ -39,20 +39,20 @@ func (r Road) fromListing(ctx context.Context, request *Request, opts AddOptions
 		return given, diag.Refuse("%s: %w", listing.ID, err).
 			WithHint("give -e only the names that the listing asks for; a remote server takes any other value as a --header")
 	}
-	r.showListing(d, server, request)
+	m.showListing(d, server, request)
 	server.AutoApprove, request.Consent = opts.Approve, "Add it?"
 	return server, nil
 }
 
 // customize lays the command line over a listing.
-func (r Road) customize(
+func (m Manager) customize(
 	ctx context.Context, request *Request, listing catalog.Listing, given config.Server, keys []string,
 ) (draft.Draft, error) {
 	listed, err := listing.Draft(given.Type)
 	if err != nil {
 		return listed, err
 	}
-	texts, err := r.askSecrets(ctx, request.Secrets, config.Server{Name: cmp.Or(given.Name, listed.Server.Name)}, keys)
+	texts, err := m.askSecrets(ctx, request.Secrets, config.Server{Name: cmp.Or(given.Name, listed.Server.Name)}, keys)
 	if err != nil {
 		return listed, err
 	}
@@ -71,17 +71,17 @@ func (r Road) customize(
 	return catalog.Customize(listed, given), nil
 }
 
-func (r Road) showListing(d draft.Draft, server config.Server, request *Request) {
-	r.Person.Show(r.Review(server, request.Hidden))
+func (m Manager) showListing(d draft.Draft, server config.Server, request *Request) {
+	m.Prompter.Show(m.Review(server, request.Hidden))
 	for _, in := range d.Inputs {
 		if !in.Required && in.Default == "" {
-			r.Person.Say(diag.Dim.Of("  optional: " + catalog.Flag(d, in) + "  " + in.Description))
+			m.Prompter.Say(diag.Dim.Of("  optional: " + catalog.Flag(d, in) + "  " + in.Description))
 		}
 	}
-	r.Person.Report(d.Findings)
+	m.Prompter.Report(d.Findings)
 	// Once saved, nothing tells such a value from other settings.
 	if shown := server.Masked(); !shown.MapText(masker(request.Hidden)).SameLaunch(shown) {
-		r.Person.Warn(
+		m.Prompter.Warn(
 			"a value that the listing calls secret goes into the settings as plain text, where show, export and diffs will print it",
 			"--secret NAME in place of -e keeps it out")
 	}
@@ -101,10 +101,10 @@ func missingInputs(d draft.Draft, id string, missing []draft.Input) error {
 }
 
 // askInputs asks for the required inputs, where it may. With mayPass, an empty answer leaves one open.
-func (r Road) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[string]string, error) {
+func (m Manager) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[string]string, error) {
 	answers := map[string]string{}
 	for _, in := range d.Inputs {
-		if !in.Required || !r.Person.CanAsk() {
+		if !in.Required || !m.Prompter.CanAsk() {
 			continue
 		}
 		question := ui.Question{Title: d.Server.Name + " needs " + in.Question(), Preset: in.Default, Hidden: in.Secret, Check: in.Check}
@@ -113,7 +113,7 @@ func (r Road) askInputs(ctx context.Context, d draft.Draft, mayPass bool) (map[s
 		} else {
 			question.Check = func(answer string) error { return cmp.Or(ui.Required(answer), in.Check(answer)) }
 		}
-		answer, err := r.Person.Input(ctx, question)
+		answer, err := m.Prompter.Input(ctx, question)
 		if err != nil {
 			return nil, err
 		}

@@ -12,10 +12,10 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/login"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 
@@ -26,24 +26,24 @@ type LoginOptions struct {
 }
 
 // Login takes the person through a server's OAuth login, and saves it if the server then works.
-func (r Road) Login(ctx context.Context, opts LoginOptions) (Result, error) {
-	entry, err := r.Entry("", opts.Name)
-	if err = cmp.Or(err, r.MayStart()); err != nil {
+func (m Manager) Login(ctx context.Context, opts LoginOptions) (Result, error) {
+	entry, err := m.Entry("", opts.Name)
+	if err = cmp.Or(err, m.MayStart()); err != nil {
 		return Result{}, err
 	}
-	request, err := r.loginRequest(ctx, entry, opts)
+	request, err := m.loginRequest(ctx, entry, opts)
 	if err != nil {
 		return Result{}, err
 	}
-	if r.DryRun {
-		r.say("Would log in to %s, and save the login.", config.Origin(request.URL))
-		return r.unchanged(), nil
+	if m.DryRun {
+		m.say("Would log in to %s, and save the login.", config.Origin(request.URL))
+		return m.unchanged(), nil
 	}
-	grant, err := login.Authorize(ctx, r.Env, request)
+	grant, err := login.Authorize(ctx, m.Env, request)
 	if err != nil {
 		return Result{}, explainLogin(entry.Name, err)
 	}
-	files, err := r.Files()
+	files, err := m.Files()
 	if err != nil {
 		return Result{}, err
 	}
@@ -58,12 +58,12 @@ func (r Road) Login(ctx context.Context, opts LoginOptions) (Result, error) {
 	if !byProxy {
 		edit.onlyFor = host.KeepsLoginInEntry
 	}
-	return r.Save(ctx, Request{Edits: []Edit{edit}, Hidden: slices.DeleteFunc(grant.Credentials(), func(value string) bool {
+	return m.Save(ctx, Request{Edits: []Edit{edit}, Hidden: slices.DeleteFunc(grant.Credentials(), func(value string) bool {
 		return value == ""
 	})})
 }
 
-func (r Road) loginRequest(ctx context.Context, entry live.Entry, opts LoginOptions) (login.Request, error) {
+func (m Manager) loginRequest(ctx context.Context, entry live.Entry, opts LoginOptions) (login.Request, error) {
 	switch {
 	case entry.Type == config.Stdio:
 		return login.Request{}, diag.Refuse("%q is a command, and only a server at a URL has an OAuth login", entry.Name).
@@ -72,7 +72,7 @@ func (r Road) loginRequest(ctx context.Context, entry live.Entry, opts LoginOpti
 		return login.Request{}, diag.Refuse("%q sends its own Authorization header, which Cline prefers to any login", entry.Name).
 			WithHint("remove it first: clinectl mcp set %s --unset-header Authorization", diag.Shell(entry.Name))
 	}
-	launch, err := wrap.Resolve(ctx, r.Env, wrap.Spec{Server: entry.Server})
+	launch, err := wrap.Resolve(ctx, m.Env, wrap.Spec{Server: entry.Server})
 	if err != nil {
 		return login.Request{}, err
 	}
@@ -80,23 +80,23 @@ func (r Road) loginRequest(ctx context.Context, entry live.Entry, opts LoginOpti
 	if request.ClientID, request.ClientSecret = entry.Login.ClientCredentials(); opts.ClientID != "" && opts.ClientID != request.ClientID {
 		request.ClientID, request.ClientSecret = opts.ClientID, ""
 	}
-	request.Previous, _ = r.grantOf(ctx, entry) // a login that cannot be read is simply replaced
-	if r.DryRun {
+	request.Previous, _ = m.grantOf(ctx, entry) // a login that cannot be read is simply replaced
+	if m.DryRun {
 		return request, nil
 	}
-	defer r.Person.Progress("Contacting " + entry.Name)()
-	if request.Asked, request.Challenge, err = login.Knock(ctx, r.Env, launch.Server); err != nil && ctx.Err() == nil {
+	defer m.Prompter.Progress("Contacting " + entry.Name)()
+	if request.Asked, request.Challenge, err = login.Knock(ctx, m.Env, launch.Server); err != nil && ctx.Err() == nil {
 		err = diag.Refuse("cannot reach %s: %s; nothing was changed", entry.Name, redact.Known(launch.Secrets).Text(err.Error())).
 			WithHint("see why with: clinectl mcp verify %s", diag.Shell(entry.Name))
 	}
 	return request, err
 }
 
-func (r Road) grantOf(ctx context.Context, entry live.Entry) (login.Grant, error) {
+func (m Manager) grantOf(ctx context.Context, entry live.Entry) (login.Grant, error) {
 	if entry.Proxy.Login == "" {
 		return login.FromEntry(entry.Login, entry.URL)
 	}
-	text, err := r.NewSecrets().Store.Get(ctx, entry.Proxy.Login)
+	text, err := m.NewSecrets().Store.Get(ctx, entry.Proxy.Login)
 	if err != nil {
 		return login.Grant{}, err
 	}
@@ -119,18 +119,18 @@ func explainLogin(name string, err error) error {
 }
 
 // Logout takes a server's login out of its entry and out of the secret store.
-func (r Road) Logout(ctx context.Context, name string) (Result, error) {
-	entry, err := r.Entry("", name)
+func (m Manager) Logout(ctx context.Context, name string) (Result, error) {
+	entry, err := m.Entry("", name)
 	if err != nil {
 		return Result{}, err
 	}
-	own, _ := r.grantOf(ctx, entry) // one that cannot be read has no copies to find
-	result, err := r.Save(ctx, Request{Edits: []Edit{Change(name, func(entry *live.Entry) error {
+	own, _ := m.grantOf(ctx, entry) // one that cannot be read has no copies to find
+	result, err := m.Save(ctx, Request{Edits: []Edit{Change(name, func(entry *live.Entry) error {
 		entry.Login.State, entry.Proxy.Login = "", ""
 		return nil
 	})}})
 	// Unwrap leaves its secret behind, for undo, under the name that the server had then.
-	kept, users := r.NewSecrets().Store, r.SecretUsers()
+	kept, users := m.NewSecrets().Store, m.SecretUsers()
 	stored, _ := kept.Names() // doctor reports a store that cannot be read
 	for _, secret := range stored {
 		isNamed := secret == entry.Proxy.Login || secret == secrets.SuggestName(name, loginKey)
@@ -158,7 +158,7 @@ func HasLogin(env platform.Env, entry live.Entry) bool {
 const loginKey = "login"
 
 // planLogins moves a login from Cline's keeping to the secret store, where the plan leaves its entry to the proxy.
-func (r Road) planLogins(plan *Plan) error {
+func (m Manager) planLogins(plan *Plan) error {
 	touched := plan.sync.readyNames()
 	for _, edit := range plan.Edits {
 		touched[edit.Name] = touched[edit.Name] || edit.change != nil
@@ -166,7 +166,7 @@ func (r Road) planLogins(plan *Plan) error {
 	if !slices.Contains(slices.Collect(maps.Values(touched)), true) {
 		return nil
 	}
-	after, err := r.foresee(plan)
+	after, err := m.foresee(plan)
 	if err != nil {
 		return err
 	}

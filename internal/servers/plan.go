@@ -8,9 +8,9 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 )
 
@@ -34,7 +34,7 @@ type Plan struct {
 
 // Plan works out what a request would change.
 // It may ask whether clinectl is to set up scopes, since that decides where a server goes.
-func (r Road) Plan(ctx context.Context, request Request) (*Plan, error) {
+func (m Manager) Plan(ctx context.Context, request Request) (*Plan, error) {
 	request.Edits = slices.Clone(request.Edits)
 	for i, edit := range request.Edits {
 		if edit.put == nil {
@@ -47,32 +47,32 @@ func (r Road) Plan(ctx context.Context, request Request) (*Plan, error) {
 		}
 		request.Edits[i].put = &server
 	}
-	plan := r.newPlan(request)
+	plan := m.newPlan(request)
 	if request.Scope == Project {
-		return plan, r.planInProject(ctx, plan)
+		return plan, m.planInProject(ctx, plan)
 	}
-	return plan, r.planInLiveFiles(ctx, plan)
+	return plan, m.planInLiveFiles(ctx, plan)
 }
 
-func (r Road) newPlan(request Request) *Plan {
+func (m Manager) newPlan(request Request) *Plan {
 	if request.Secrets == nil {
-		request.Secrets = r.NewSecrets()
+		request.Secrets = m.NewSecrets()
 	}
 	return &Plan{Request: request}
 }
 
 // changes returns all that the plan writes, as it stands now.
-func (r Road) changes(plan *Plan) []store.Change {
+func (m Manager) changes(plan *Plan) []store.Change {
 	changes := slices.Clone(plan.writes)
 	if plan.sync != nil {
 		changes = append(changes, plan.sync.changes(plan.files)...)
 	}
 	if cures := plan.Cures; len(cures) > 0 {
 		changes = append(changes, plan.files.Edit(func(file live.File, data []byte) ([]byte, error) {
-			return Apply(r.Env, data, plan.forThisServer(file, data, cures)...)
+			return Apply(m.Env, data, plan.forThisServer(file, data, cures)...)
 		})...)
 	}
-	return append(changes, r.publication(plan)...)
+	return append(changes, m.publication(plan)...)
 }
 
 // forThisServer drops the edits that would reach a stand-in, or in this file another project's server of the same name.
@@ -92,14 +92,14 @@ func (plan *Plan) forThisServer(file live.File, data []byte, edits []Edit) []Edi
 }
 
 // foresee returns the live files as the plan would leave them.
-func (r Road) foresee(plan *Plan) (live.Files, error) {
-	results, err := store.Foresee(r.changes(plan)...)
+func (m Manager) foresee(plan *Plan) (live.Files, error) {
+	results, err := store.Foresee(m.changes(plan)...)
 	return plan.files.After(results), err
 }
 
 // Preview returns the diffs that committing the plan would make.
-func (r Road) Preview(plan *Plan) ([]store.Result, error) {
-	results, err := r.Store.Preview(r.changes(plan)...)
-	r.hideInDiffs(plan.Hidden, results)
+func (m Manager) Preview(plan *Plan) ([]store.Result, error) {
+	results, err := m.Store.Preview(m.changes(plan)...)
+	m.hideInDiffs(plan.Hidden, results)
 	return results, err
 }

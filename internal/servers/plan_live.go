@@ -7,26 +7,26 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/scope"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 )
 
 // planInLiveFiles plans the edits of the person's own servers, and their own changes to a project's.
-func (r Road) planInLiveFiles(ctx context.Context, plan *Plan) (err error) {
-	if plan.files, err = r.filesOf(plan.Scope); err != nil {
+func (m Manager) planInLiveFiles(ctx context.Context, plan *Plan) (err error) {
+	if plan.files, err = m.filesOf(plan.Scope); err != nil {
 		return err
 	}
-	plan.root, _ = live.ScopeRoot(r.Env)
+	plan.root, _ = live.ScopeRoot(m.Env)
 	switches := plan.takeSwitches()
-	if err := r.checkNames(plan.files, plan.Request); err != nil {
+	if err := m.checkNames(plan.files, plan.Request); err != nil {
 		return err
 	}
 	var added, removed []string
 	for _, edit := range plan.Edits {
-		if err := r.admit(plan, edit); err != nil {
+		if err := m.admit(plan, edit); err != nil {
 			return err
 		}
 		if edit.remove {
@@ -36,12 +36,12 @@ func (r Road) planInLiveFiles(ctx context.Context, plan *Plan) (err error) {
 		}
 	}
 	// These names pass to the person, whoever synced them. Other edits only warn by the records.
-	if plan.records, err = project.ReadRecords(r.Env); err != nil && len(added)+len(removed) > 0 {
+	if plan.records, err = project.ReadRecords(m.Env); err != nil && len(added)+len(removed) > 0 {
 		return err
 	}
 	own, receiving := ownFiles(plan.files, plan.Scope), plan.files.Global()
 	if plan.Scope == Local {
-		if err := r.requireScopes(ctx, plan); err != nil {
+		if err := m.requireScopes(ctx, plan); err != nil {
 			return err
 		}
 		receiving = own
@@ -54,28 +54,28 @@ func (r Road) planInLiveFiles(ctx context.Context, plan *Plan) (err error) {
 		edits = slices.DeleteFunc(plan.forThisServer(file, data, edits), func(edit Edit) bool {
 			return edit.put != nil && file.IsScope() && plan.Scope != Local
 		})
-		return Apply(r.Env, data, edits...)
+		return Apply(m.Env, data, edits...)
 	})
-	plan.writes = slices.Concat(plan.writes, switches, r.followSwitches(plan), plan.records.Disown(receiving, added...))
+	plan.writes = slices.Concat(plan.writes, switches, m.followSwitches(plan), plan.records.Disown(receiving, added...))
 	plan.writes = append(plan.writes, plan.records.DisownShown(own, removed...)...)
-	return r.planLogins(plan)
+	return m.planLogins(plan)
 }
 
 // admit readies a new server, and notes which entries are to be started.
-func (r Road) admit(plan *Plan, edit Edit) (err error) {
+func (m Manager) admit(plan *Plan, edit Edit) (err error) {
 	if edit.verify {
 		plan.toCheck, plan.adds = append(plan.toCheck, edit.Name), plan.adds || edit.put != nil
 	}
 	if edit.put == nil {
 		if edit.verify && !plan.NoVerify {
-			return r.MayStart()
+			return m.MayStart()
 		}
 		return nil
 	}
 	if plan.Scope == Local {
 		*edit.put = inFolder(*edit.put, plan.root)
 	}
-	*edit.put, err = wrap.Auto(r.Env, *edit.put)
+	*edit.put, err = wrap.Auto(m.Env, *edit.put)
 	return err
 }
 
@@ -87,12 +87,12 @@ func inFolder(server config.Server, root string) config.Server {
 	return server
 }
 
-func (r Road) requireScopes(ctx context.Context, plan *Plan) error {
-	agreed, err := r.mayScope(ctx, plan)
+func (m Manager) requireScopes(ctx context.Context, plan *Plan) error {
+	agreed, err := m.mayScope(ctx, plan)
 	if plan.scopes = agreed; err != nil || agreed {
 		return err
 	}
-	return diag.Refuse("--scope local needs clinectl's plugin, %s, which needs your consent; nothing was changed", scope.PluginPath(r.Env)).
+	return diag.Refuse("--scope local needs clinectl's plugin, %s, which needs your consent; nothing was changed", scope.PluginPath(m.Env)).
 		WithHint("see it with --dry-run, then run the command again with --yes")
 }
 
@@ -131,11 +131,11 @@ func (plan *Plan) takeSwitches() []store.Change {
 }
 
 // followSwitches makes each project's switch of a global server follow it to a new name, or go with it.
-func (r Road) followSwitches(plan *Plan) (changes []store.Change) {
-	if r.isNarrowed() || plan.Scope == Local {
+func (m Manager) followSwitches(plan *Plan) (changes []store.Change) {
+	if m.isNarrowed() || plan.Scope == Local {
 		return nil
 	}
-	projects, _ := scope.All(r.Env)
+	projects, _ := scope.All(m.Env)
 	for _, p := range projects {
 		for _, edit := range plan.Edits {
 			on, isSet := p.Switch(edit.Name)
@@ -156,14 +156,14 @@ func (r Road) followSwitches(plan *Plan) (changes []store.Change) {
 }
 
 // checkNames refuses to edit a server that is not there, and to give one a name that is taken.
-func (r Road) checkNames(files live.Files, request Request) error {
+func (m Manager) checkNames(files live.Files, request Request) error {
 	for _, edit := range request.Edits {
 		var err error
 		switch _, isGlobal := files[0].Doc.Lookup(edit.Name); {
 		case edit.put == nil && request.Scope == Project:
 			err = files.CheckKnown(edit.Name)
 		case edit.put == nil:
-			err = r.checkKnown(files, request.Scope, edit.Name)
+			err = m.checkKnown(files, request.Scope, edit.Name)
 		case request.Scope == Local && isGlobal:
 			err = diag.Refuse("%q is one of your global servers, which Cline would prefer to a local one", edit.Name).
 				WithHint("choose another name, and switch that one off here: clinectl mcp disable %s --scope local", diag.Shell(edit.Name))

@@ -23,16 +23,16 @@ type syncPlan struct {
 }
 
 // planInProject edits the project's file, and syncs the edited servers in the same step.
-func (r Road) planInProject(ctx context.Context, plan *Plan) error {
-	p, err := project.Open(r.Env)
+func (m Manager) planInProject(ctx context.Context, plan *Plan) error {
+	p, err := project.Open(m.Env)
 	if err == nil {
-		err = r.checkNames(p.Files(), plan.Request)
+		err = m.checkNames(p.Files(), plan.Request)
 	}
 	if err == nil && !plan.disables() && !slices.ContainsFunc(plan.Edits, func(edit Edit) bool { return edit.remove }) {
-		p.Policy, err = r.policy()
+		p.Policy, err = m.policy()
 	}
 	if err == nil {
-		plan.files, err = r.filesOfProject(p)
+		plan.files, err = m.filesOfProject(p)
 		plan.root = p.Root
 	}
 	if err != nil {
@@ -69,7 +69,7 @@ func (r Road) planInProject(ctx context.Context, plan *Plan) error {
 		return items
 	}
 	plan.NoVerify = plan.NoVerify || !verified
-	if _, err := r.planSync(ctx, plan, p, status, SyncOptions{AcceptedOnly: plan.disables() || !r.Person.CanAsk() && !r.Yes}); err != nil {
+	if _, err := m.planSync(ctx, plan, p, status, SyncOptions{AcceptedOnly: plan.disables() || !m.Prompter.CanAsk() && !m.Yes}); err != nil {
 		return err
 	}
 	if unsynced := p.Findings(plan.sync.left); diag.Fails(unsynced, false) {
@@ -82,8 +82,8 @@ func (r Road) planInProject(ctx context.Context, plan *Plan) error {
 }
 
 // policy reads what the team allows. A fault elsewhere in the file is lint's to report.
-func (r Road) policy() (policy.Policy, error) {
-	decided, err := r.Config()
+func (m Manager) policy() (policy.Policy, error) {
+	decided, err := m.Config()
 	if err != nil && !decided.MayHavePolicy() {
 		err = nil
 	}
@@ -132,7 +132,7 @@ func editProjectFile(p *project.Project, data []byte, request Request) ([]byte, 
 }
 
 // planSync plans for the items that status gives, which depend on whether the project is scoped. It returns them.
-func (r Road) planSync(
+func (m Manager) planSync(
 	ctx context.Context, plan *Plan, p *project.Project, status func() []project.Item, opts SyncOptions,
 ) (items []project.Item, err error) {
 	s := &syncPlan{project: p}
@@ -142,7 +142,7 @@ func (r Road) planSync(
 	}
 	choose()
 	if p.Scoped && slices.ContainsFunc(s.ready, func(it project.Item) bool { return it.State != project.Removed }) {
-		if p.Scoped, err = r.mayScope(ctx, plan); err != nil {
+		if p.Scoped, err = m.mayScope(ctx, plan); err != nil {
 			return nil, err
 		}
 		if plan.scopes = p.Scoped; !p.Scoped {
@@ -151,12 +151,12 @@ func (r Road) planSync(
 	}
 	for _, it := range s.ready {
 		// A dry run asks for no consent, so it starts nothing that lacks it.
-		if it.Starts && (it.Accepted || !r.DryRun) {
+		if it.Starts && (it.Accepted || !m.DryRun) {
 			plan.toCheck, plan.adds = append(plan.toCheck, it.Name), true
 		}
 	}
 	s.all, plan.sync = items, s
-	return items, r.planLogins(plan)
+	return items, m.planLogins(plan)
 }
 
 // passesOver reports whether the sync leaves the entry of this name in this file to another project.

@@ -9,11 +9,11 @@ import (
 )
 
 // Rename gives a server another name in the scope that it has. Its place, approvals, secrets and login stay.
-func (r Road) Rename(ctx context.Context, scope Scope, from, to string) (Result, error) {
+func (m Manager) Rename(ctx context.Context, scope Scope, from, to string) (Result, error) {
 	if err := config.ValidateName(to); err != nil {
 		return Result{}, diag.Usage("%w", err)
 	}
-	files, err := r.Files()
+	files, err := m.Files()
 	if err != nil {
 		return Result{}, err
 	}
@@ -24,19 +24,19 @@ func (r Road) Rename(ctx context.Context, scope Scope, from, to string) (Result,
 		return Result{}, diag.Refuse("a project has a server named %q, which a global one would hide", to).WithHint("choose another name")
 	}
 	if scope == "" {
-		scopes, err := r.scopesOf(from)
+		scopes, err := m.scopesOf(from)
 		if err != nil {
 			return Result{}, err
 		}
 		scope = scopes[from]
 	}
-	result, err := r.Save(ctx, Request{Scope: scope, Edits: []Edit{Rename(from, to)}})
+	result, err := m.Save(ctx, Request{Scope: scope, Edits: []Edit{Rename(from, to)}})
 	if err != nil {
 		return result, err
 	}
 	// Only the name is new, so only what is said of it is news.
 	named := config.Server{Name: to, Type: config.Stdio, Command: "server", Timeout: host.DefaultTimeout}
-	for _, finding := range r.heedConfig(config.Warnings(named, config.LintOptions{Hosts: files.Hosts()})) {
+	for _, finding := range m.heedConfig(config.Warnings(named, config.LintOptions{Hosts: files.Hosts()})) {
 		result.Findings = append(result.Findings, aboutServer(to, finding))
 	}
 	return result, nil

@@ -7,10 +7,10 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 
@@ -60,10 +60,10 @@ type SaveOptions struct {
 }
 
 // NewRequest starts a request that has no edits yet.
-func (r Road) NewRequest(opts SaveOptions) Request {
-	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: r.NewSecrets()}
+func (m Manager) NewRequest(opts SaveOptions) Request {
+	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: m.NewSecrets()}
 	if opts.Scope == Project {
-		request.Secrets.Users = r.teamSecretUsers
+		request.Secrets.Users = m.teamSecretUsers
 	}
 	if opts.Force {
 		request.IfTaken = Replace

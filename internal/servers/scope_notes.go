@@ -13,9 +13,9 @@ import (
 )
 
 // scopeNotes says where what the plan saved does not hold as the person may expect.
-func (r Road) scopeNotes(plan *Plan, after live.Files) (findings []diag.Finding) {
+func (m Manager) scopeNotes(plan *Plan, after live.Files) (findings []diag.Finding) {
 	note := func(name string, hosts host.Set, message, hint string) {
-		if hosts = hosts.Without(r.Env.Cline.Absent()); len(hosts) > 0 {
+		if hosts = hosts.Without(m.Env.Cline.Absent()); len(hosts) > 0 {
 			findings = append(findings, aboutServer(name, ruleScopeLimit.Finding(hosts.Names(), fmt.Sprintf(message, name), hint)))
 		}
 	}
@@ -23,10 +23,10 @@ func (r Road) scopeNotes(plan *Plan, after live.Files) (findings []diag.Finding)
 		note(name, host.All.Without(host.LoadsPlugins),
 			"an editor starts its servers before it knows the project, so there %q keeps its global switch", "")
 	}
-	findings = append(findings, r.overruled(plan)...)
+	findings = append(findings, m.overruled(plan)...)
 	var others []scope.Project
-	if plan.adds && !r.isNarrowed() {
-		others, _ = scope.All(r.Env)
+	if plan.adds && !m.isNarrowed() {
+		others, _ = scope.All(m.Env)
 	}
 	for _, name := range plan.toCheck {
 		holders := after.Holding(name)
@@ -52,12 +52,12 @@ func (r Road) scopeNotes(plan *Plan, after live.Files) (findings []diag.Finding)
 }
 
 // overruled names the projects whose own switch keeps a global enable or disable from holding there.
-func (r Road) overruled(plan *Plan) (findings []diag.Finding) {
+func (m Manager) overruled(plan *Plan) (findings []diag.Finding) {
 	if plan.Scope == Local || plan.Scope == Project {
 		return nil
 	}
 	projects := sync.OnceValue(func() []scope.Project {
-		all, _ := scope.All(r.Env)
+		all, _ := scope.All(m.Env)
 		return all
 	})
 	for _, edit := range plan.Edits {

@@ -8,36 +8,36 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/scope"
-	"clinectl/internal/servers/wrap"
 )
 
 // NewSecrets starts the batch in which a command gathers the secrets that it means to store.
-func (r Road) NewSecrets() *secrets.Batch {
-	return &secrets.Batch{Store: secrets.Store{Env: r.Env, DryRun: r.DryRun, Attended: r.Person.CanAsk()}, Users: r.SecretUsers}
+func (m Manager) NewSecrets() *secrets.Batch {
+	return &secrets.Batch{Store: secrets.Store{Env: m.Env, DryRun: m.DryRun, Attended: m.Prompter.CanAsk()}, Users: m.SecretUsers}
 }
 
 // SecretUsers returns the servers by the secrets that they refer to, whichever file the command works on.
 // Another project's has that project after its name, so that it never passes for this one's. A file that cannot be read has none.
-func (r Road) SecretUsers() map[string][]string {
-	return r.secretUsers(func(scope.Project, config.Entry) bool { return false })
+func (m Manager) SecretUsers() map[string][]string {
+	return m.secretUsers(func(scope.Project, config.Entry) bool { return false })
 }
 
 // teamSecretUsers is SecretUsers for an edit of the project's file, whose servers are the same ones in each worktree.
-func (r Road) teamSecretUsers() map[string][]string {
-	here, _ := live.ScopeRoot(r.Env)
-	records, _ := project.ReadRecords(r.Env) // the plan reports the error
-	return r.secretUsers(func(p scope.Project, entry config.Entry) bool {
+func (m Manager) teamSecretUsers() map[string][]string {
+	here, _ := live.ScopeRoot(m.Env)
+	records, _ := project.ReadRecords(m.Env) // the plan reports the error
+	return m.secretUsers(func(p scope.Project, entry config.Entry) bool {
 		return project.SameRepository(p.Root, here) && records.Owner(p.SettingsFile, entry) != ""
 	})
 }
 
-func (r Road) secretUsers(countsAsHere func(scope.Project, config.Entry) bool) map[string][]string {
+func (m Manager) secretUsers(countsAsHere func(scope.Project, config.Entry) bool) map[string][]string {
 	users := map[string][]string{}
 	add := func(entry config.Entry, user string) {
 		spec, _, _ := wrap.Read(entry.Server())
@@ -47,9 +47,9 @@ func (r Road) secretUsers(countsAsHere func(scope.Project, config.Entry) bool) m
 			}
 		}
 	}
-	files, _ := r.Files()
-	if r.isNarrowed() {
-		all, _ := live.Load(r.Env.LiveFiles())
+	files, _ := m.Files()
+	if m.isNarrowed() {
+		all, _ := live.Load(m.Env.LiveFiles())
 		files = append(files, all...)
 	}
 	for _, file := range files {
@@ -58,13 +58,13 @@ func (r Road) secretUsers(countsAsHere func(scope.Project, config.Entry) bool) m
 		}
 	}
 	here, _ := files.Scope()
-	projects, _ := scope.All(r.Env)
+	projects, _ := scope.All(m.Env)
 	for _, p := range projects {
 		for _, entry := range p.Whole.Entries {
 			if p.Path == here.Path || countsAsHere(p, entry) {
 				add(entry, entry.Name)
 			} else {
-				add(entry, entry.Name+" (in "+r.Env.Short(p.Root)+")")
+				add(entry, entry.Name+" (in "+m.Env.Short(p.Root)+")")
 			}
 		}
 	}
@@ -80,14 +80,14 @@ func CheckSecretKeys(keys []string) error {
 }
 
 // askSecrets gets the value of each key for a server. It returns the text that is to stand under each key.
-func (r Road) askSecrets(ctx context.Context, pending *secrets.Batch, server config.Server, keys []string) (map[string]string, error) {
+func (m Manager) askSecrets(ctx context.Context, pending *secrets.Batch, server config.Server, keys []string) (map[string]string, error) {
 	texts := map[string]string{}
 	for _, key := range keys {
 		scheme, current := secretUnder(server, key)
 		name, value := pending.Name(server.Name, key, current), ""
-		if r.Person.CanAsk() && !r.DryRun || len(keys) == 1 && !r.Person.InIsTerminal() {
+		if m.Prompter.CanAsk() && !m.DryRun || len(keys) == 1 && !m.Prompter.InIsTerminal() {
 			var err error
-			if value, err = r.Person.Secret(ctx, name); err != nil {
+			if value, err = m.Prompter.Secret(ctx, name); err != nil {
 				return nil, err
 			}
 		}
@@ -103,7 +103,7 @@ func (r Road) askSecrets(ctx context.Context, pending *secrets.Batch, server con
 			name = key
 		}
 		if texts[key] = scheme + secrets.Reference(name); slices.Contains(stored, name) {
-			r.say("No value was given for %s, so the server gets the stored secret %s.", key, name)
+			m.say("No value was given for %s, so the server gets the stored secret %s.", key, name)
 		}
 	}
 	return texts, nil
@@ -187,8 +187,8 @@ func PlaceSecrets(d draft.Draft, texts map[string]string) draft.Draft {
 }
 
 // askMissingSecrets asks, where it may, for the secrets that the entries refer to and that have no value.
-func (r Road) askMissingSecrets(ctx context.Context, pending *secrets.Batch, entries []candidate) error {
-	if !r.Person.CanAsk() || r.DryRun {
+func (m Manager) askMissingSecrets(ctx context.Context, pending *secrets.Batch, entries []candidate) error {
+	if !m.Prompter.CanAsk() || m.DryRun {
 		return nil
 	}
 	var needed []string
@@ -201,7 +201,7 @@ func (r Road) askMissingSecrets(ctx context.Context, pending *secrets.Batch, ent
 	missing, err := pending.Missing(slices.Compact(needed)...)
 	for i := 0; err == nil && i < len(missing); i++ {
 		var value string
-		value, err = r.Person.Secret(ctx, missing[i])
+		value, err = m.Prompter.Secret(ctx, missing[i])
 		pending.Put(missing[i], value)
 	}
 	return err

@@ -16,21 +16,21 @@ type Selection struct {
 }
 
 // Entries decodes the selected entries. All passes over those that Cline cannot read, and those scoped to another project.
-func (r Road) Entries(selection Selection) (entries []live.Entry, err error) {
+func (m Manager) Entries(selection Selection) (entries []live.Entry, err error) {
 	if selection.All == (len(selection.Names) > 0) {
 		return nil, diag.Usage("give the names of servers, or --all")
 	}
 	var files live.Files
 	var decode func(name string) (live.Entry, error)
-	known := func(name string) error { return r.checkKnown(files, selection.Scope, name) }
+	known := func(name string) error { return m.checkKnown(files, selection.Scope, name) }
 	if selection.Scope == Project {
-		p, err := project.Open(r.Env)
+		p, err := project.Open(m.Env)
 		if err != nil {
 			return nil, err
 		}
 		files, decode, known = p.Files(), p.Entry, func(name string) error { return p.Files().CheckKnown(name) }
 	} else {
-		if files, err = r.filesOf(selection.Scope); err != nil {
+		if files, err = m.filesOf(selection.Scope); err != nil {
 			return nil, err
 		}
 		decode = ownFiles(files, selection.Scope).Entry
@@ -54,8 +54,8 @@ func (r Road) Entries(selection Selection) (entries []live.Entry, err error) {
 }
 
 // Entry decodes the entry that an edit in this scope starts from.
-func (r Road) Entry(in Scope, name string) (live.Entry, error) {
-	entries, err := r.Entries(Selection{Scope: in, Names: []string{name}})
+func (m Manager) Entry(in Scope, name string) (live.Entry, error) {
+	entries, err := m.Entries(Selection{Scope: in, Names: []string{name}})
 	if err != nil {
 		return live.Entry{}, err
 	}
@@ -63,7 +63,7 @@ func (r Road) Entry(in Scope, name string) (live.Entry, error) {
 }
 
 // checkKnown refuses a name that the scope does not have, and says where it is if that is known.
-func (r Road) checkKnown(files live.Files, in Scope, name string) error {
+func (m Manager) checkKnown(files live.Files, in Scope, name string) error {
 	switch err := ownFiles(files, in).CheckKnown(name); {
 	case err == nil:
 		return nil
@@ -71,23 +71,23 @@ func (r Road) checkKnown(files live.Files, in Scope, name string) error {
 		return diag.Refuse("%q is a global server, which --scope local can only enable or disable", name).
 			WithHint("leave the flag out, or add a local server under another name")
 	default:
-		return r.ExplainUnknown(name, err)
+		return m.ExplainUnknown(name, err)
 	}
 }
 
 // scopesOf says whose each named server is, and leaves out an unknown one. Another project's can be edited only from there.
-func (r Road) scopesOf(names ...string) (map[string]Scope, error) {
-	files, errFiles := r.Files()
-	records, errRecords := project.ReadRecords(r.Env)
+func (m Manager) scopesOf(names ...string) (map[string]Scope, error) {
+	files, errFiles := m.Files()
+	records, errRecords := project.ReadRecords(m.Env)
 	if err := cmp.Or(errFiles, errRecords); err != nil {
 		return nil, err
 	}
-	here, notHere := project.Open(r.Env)
+	here, notHere := project.Open(m.Env)
 	scopes := map[string]Scope{}
 	for _, name := range names {
 		holders := files.Holding(name)
 		if len(holders) == 0 {
-			if notHere == nil && r.File == "" && len(here.Files().Holding(name)) > 0 {
+			if notHere == nil && m.File == "" && len(here.Files().Holding(name)) > 0 {
 				scopes[name] = Project
 			}
 			continue

@@ -23,15 +23,15 @@ type SetOptions struct {
 }
 
 // Set changes a server, if it still works afterwards.
-func (r Road) Set(ctx context.Context, opts SetOptions) (Result, error) {
+func (m Manager) Set(ctx context.Context, opts SetOptions) (Result, error) {
 	if !opts.HasOptions() && !opts.PinPath && len(slices.Concat(opts.Target, opts.SecretKeys, opts.UnsetEnv, opts.UnsetHeaders)) == 0 {
 		return Result{}, diag.Usage("nothing to set: give a flag, a URL or a command")
 	}
 	if err := CheckSecretKeys(opts.SecretKeys); err != nil {
 		return Result{}, err
 	}
-	request := r.NewRequest(opts.SaveOptions)
-	old, err := r.Entry(opts.Scope, opts.Name)
+	request := m.NewRequest(opts.SaveOptions)
+	old, err := m.Entry(opts.Scope, opts.Name)
 	if err != nil {
 		return Result{}, err
 	}
@@ -40,22 +40,22 @@ func (r Road) Set(ctx context.Context, opts SetOptions) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	texts, err := r.askSecrets(ctx, request.Secrets, old.Server, opts.SecretKeys)
+	texts, err := m.askSecrets(ctx, request.Secrets, old.Server, opts.SecretKeys)
 	if err != nil {
 		return Result{}, err
 	}
 	request.keepSecret(old.Server, edited, texts)
 	if guessed && !opts.NoVerify {
-		if opts.Transport, err = r.transportAt(ctx, request, old, withSecrets(edited, texts)); err != nil {
+		if opts.Transport, err = m.transportAt(ctx, request, old, withSecrets(edited, texts)); err != nil {
 			return Result{}, err
 		}
 	}
-	edit := Change(opts.Name, func(entry *live.Entry) error { return r.applySet(opts, texts, &entry.Server) }).Verified()
+	edit := Change(opts.Name, func(entry *live.Entry) error { return m.applySet(opts, texts, &entry.Server) }).Verified()
 	if edit.accepts = len(opts.Target) > 0; opts.Transport != "" {
 		edit.rewrite = func(data []byte) ([]byte, error) { return config.SpellType(data, opts.Name) }
 	}
 	request.Edits = []Edit{edit}
-	return r.Save(ctx, request)
+	return m.Save(ctx, request)
 }
 
 // keepSecret sends a new value for a variable or header that is a secret to the store, and not to the file.
@@ -73,8 +73,8 @@ func (r *Request) keepSecret(old, edited config.Server, texts map[string]string)
 }
 
 // transportAt asks a new URL which transport it speaks, once for all files.
-func (r Road) transportAt(ctx context.Context, request Request, old live.Entry, edited config.Server) (string, error) {
-	if err := r.MayStart(); err != nil {
+func (m Manager) transportAt(ctx context.Context, request Request, old live.Entry, edited config.Server) (string, error) {
+	if err := m.MayStart(); err != nil {
 		return "", err
 	}
 	if _, hasOwn := valueUnder(edited, "Authorization"); !hasOwn && old.Login.HasTokens() && old.SharesLogin(edited) {
@@ -83,11 +83,11 @@ func (r Road) transportAt(ctx context.Context, request Request, old live.Entry, 
 	if request.Scope == Project { // the entry's own headers may name secrets, and there is no consent yet to send those anywhere
 		maps.DeleteFunc(edited.Headers, func(name, value string) bool { return old.Headers[name] == value })
 	}
-	transport, err := r.detectTransport(ctx, request, edited)
+	transport, err := m.detectTransport(ctx, request, edited)
 	return string(transport), err
 }
 
-func (r Road) applySet(opts SetOptions, secretTexts map[string]string, server *config.Server) (err error) {
+func (m Manager) applySet(opts SetOptions, secretTexts map[string]string, server *config.Server) (err error) {
 	for _, name := range opts.UnsetEnv {
 		delete(server.Env, name)
 	}
@@ -107,10 +107,10 @@ func (r Road) applySet(opts SetOptions, secretTexts map[string]string, server *c
 		return diag.Usage("%w", err)
 	}
 	if len(opts.Target) > 0 || opts.Cwd != "" {
-		*server, err = r.normalise(*server)
+		*server, err = m.normalise(*server)
 	}
 	if opts.PinPath {
-		probe.PinPath(r.Env, server)
+		probe.PinPath(m.Env, server)
 	}
 	return err
 }

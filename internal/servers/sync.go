@@ -36,36 +36,36 @@ type SyncedServer struct {
 }
 
 // Sync makes the live files match the project around the working folder.
-func (r Road) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
+func (m Manager) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	open := project.Open
 	if opts.Remove {
 		open = project.OpenEmpty
 	}
-	p, err := open(r.Env)
+	p, err := open(m.Env)
 	if err == nil && !opts.Remove {
-		p.Policy, err = r.policy()
+		p.Policy, err = m.policy()
 	}
 	if err != nil {
 		return Synced{}, err
 	}
-	plan := r.newPlan(Request{NoVerify: opts.NoVerify})
+	plan := m.newPlan(Request{NoVerify: opts.NoVerify})
 	if opts.Everywhere != nil {
 		plan.writes = []store.Change{p.KeepGlobal(*opts.Everywhere)}
 	}
-	if plan.files, err = r.filesOfProject(p); err != nil {
+	if plan.files, err = m.filesOfProject(p); err != nil {
 		return Synced{}, err
 	}
 	items, synced := p.Status(plan.files), Synced{Root: p.Root, HasFile: p.Exists()}
 	switch plan.root = p.Root; {
 	case opts.Check:
-		synced.Result, synced.Findings = r.unchanged(), p.Findings(items)
+		synced.Result, synced.Findings = m.unchanged(), p.Findings(items)
 		synced.Failed = len(synced.Findings) > 0
 	case opts.Remove:
 		plan.writes = append(p.Sync(plan.files, items), p.WithdrawConsent())
-		synced.Result, err = r.Commit(ctx, plan)
+		synced.Result, err = m.Commit(ctx, plan)
 	default:
-		if items, err = r.planSync(ctx, plan, p, func() []project.Item { return p.Status(plan.files) }, opts); err == nil {
-			synced.Result, err = r.carryOut(ctx, plan)
+		if items, err = m.planSync(ctx, plan, p, func() []project.Item { return p.Status(plan.files) }, opts); err == nil {
+			synced.Result, err = m.apply(ctx, plan)
 		}
 	}
 	changed := plan.sync.readyNames()
@@ -75,7 +75,7 @@ func (r Road) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 		if changed[it.Name] {
 			synced.Servers[i].Was, synced.Servers[i].Moved = it.State, it.Moves
 		}
-		if changed[it.Name] && it.State != project.Removed && !r.DryRun {
+		if changed[it.Name] && it.State != project.Removed && !m.DryRun {
 			synced.Servers[i].State = project.Live
 		}
 	}
@@ -91,11 +91,11 @@ func (s *syncPlan) readyNames() map[string]bool {
 }
 
 // Unsynced returns the project's servers that are in no live file. It serves hints, so a project that cannot be read has none.
-func (r Road) Unsynced() []string {
-	p, err := project.Open(r.Env)
-	if err != nil || r.File != "" {
+func (m Manager) Unsynced() []string {
+	p, err := project.Open(m.Env)
+	if err != nil || m.File != "" {
 		return nil
 	}
-	files, _ := r.Files()
+	files, _ := m.Files()
 	return slices.DeleteFunc(p.Files().Names(), func(name string) bool { return len(files.Holding(name)) > 0 })
 }

@@ -11,8 +11,8 @@ import (
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 
@@ -54,25 +54,25 @@ func Remembered(env platform.Env, entry live.Entry) (toolset.List, bool) {
 }
 
 // Remember keeps what a start showed, so that the server need not be started to tell.
-func (r Road) Remember(entry live.Entry, listing *probe.Listing) {
-	if listing != nil && !r.DryRun {
-		remembered.Of(r.Env.StateDir(), entry.Server).SaveTools(listing.Greeting, listing.Tools)
+func (m Manager) Remember(entry live.Entry, listing *probe.Listing) {
+	if listing != nil && !m.DryRun {
+		remembered.Of(m.Env.StateDir(), entry.Server).SaveTools(listing.Greeting, listing.Tools)
 	}
 }
 
 // List starts entries all at once, disabled or not, to learn their tools.
-func (r Road) List(ctx context.Context, entries []live.Entry) ([]probe.Result, error) {
-	if err := r.MayStart(); err != nil {
+func (m Manager) List(ctx context.Context, entries []live.Entry) ([]probe.Result, error) {
+	if err := m.MayStart(); err != nil {
 		return nil, err
 	}
 	toStart := make([]candidate, len(entries))
 	for i, entry := range entries {
 		toStart[i] = candidate{Server: entry.Server, login: entry.Login, hosts: host.RunsInShell}
 		unfiltered := wrap.Spec{Server: entry.Server, Options: wrap.Options{Login: entry.Proxy.Login}}
-		if outer, err := wrap.Outer(r.Env, unfiltered); err == nil && entry.Wrapped && !entry.Login.HasTokens() {
+		if outer, err := wrap.Outer(m.Env, unfiltered); err == nil && entry.Wrapped && !entry.Login.HasTokens() {
 			toStart[i].Server = outer
 		}
 		toStart[i].Disabled = false
 	}
-	return r.verifyAll(ctx, toStart, nil), ctx.Err()
+	return m.verifyAll(ctx, toStart, nil), ctx.Err()
 }

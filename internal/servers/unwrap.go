@@ -7,50 +7,50 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 )
 
 // Unwrap restores entries as they were before they were wrapped, with what has been changed since.
-func (r Road) Unwrap(ctx context.Context, selection Selection) (unwrapped Wrapped, err error) {
-	entries, err := r.Entries(selection)
+func (m Manager) Unwrap(ctx context.Context, selection Selection) (unwrapped Wrapped, err error) {
+	entries, err := m.Entries(selection)
 	if err != nil {
 		return unwrapped, err
 	}
-	files, err := r.Files()
+	files, err := m.Files()
 	if err != nil {
 		return unwrapped, err
 	}
 	request := Request{Scope: selection.Scope}
 	for _, old := range entries {
 		isScoped := selection.Scope != Project && files.Holding(old.Name)[0].IsScope()
-		edits, stays := r.unwrapEdits(ctx, old, files.Holding(old.Name).Hosts(), isScoped, selection)
+		edits, stays := m.unwrapEdits(ctx, old, files.Holding(old.Name).Hosts(), isScoped, selection)
 		if request.Edits = append(request.Edits, edits...); !stays {
 			unwrapped.Names = append(unwrapped.Names, old.Name)
 		}
 	}
-	unwrapped.Result, err = r.Save(ctx, request)
+	unwrapped.Result, err = m.Save(ctx, request)
 	return unwrapped, err
 }
 
-func (r Road) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set, isScoped bool, selection Selection) (_ []Edit, stays bool) {
+func (m Manager) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set, isScoped bool, selection Selection) (_ []Edit, stays bool) {
 	names, state := wrap.SecretNames(old.Server), ""
 	// What cannot work without the proxy only loses the person's options.
 	stays = old.Wrapped && selection.Scope != Project &&
-		(old.Proxy.Team != nil || isScoped && old.Proxy.Login != "" || (selection.All || isScoped) && wrap.Needed(r.Env, old.Server))
+		(old.Proxy.Team != nil || isScoped && old.Proxy.Login != "" || (selection.All || isScoped) && wrap.Needed(m.Env, old.Server))
 	switch {
 	case stays:
-		r.say("%s loses your options, and stays with the proxy, which it needs.", old.Name)
+		m.say("%s loses your options, and stays with the proxy, which it needs.", old.Name)
 	case len(names) > 0 && selection.Scope != Project:
-		r.Person.Warn(fmt.Sprintf("only the proxy resolves secrets, so %s now gets the reference to %s as plain text", old.Name,
+		m.Prompter.Warn(fmt.Sprintf("only the proxy resolves secrets, so %s now gets the reference to %s as plain text", old.Name,
 			strings.Join(names, ", ")),
 			"wrap it again with: clinectl mcp wrap "+diag.Shell(old.Name))
 	}
 	if old.Proxy.Login != "" && !stays {
-		if grant, err := r.grantOf(ctx, old); err == nil {
+		if grant, err := m.grantOf(ctx, old); err == nil {
 			state = grant.ForEntry()
 		} else {
-			r.Person.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err),
+			m.Prompter.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err),
 				"clinectl mcp login "+diag.Shell(old.Name))
 		}
 	}

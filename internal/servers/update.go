@@ -43,16 +43,16 @@ type Updated struct {
 }
 
 // Update starts the newest version of each server, shows how its tools differ from the accepted ones, and saves it if the person agrees.
-func (r Road) Update(ctx context.Context, opts UpdateOptions) (updated Updated, err error) {
-	files, err := r.Files()
+func (m Manager) Update(ctx context.Context, opts UpdateOptions) (updated Updated, err error) {
+	files, err := m.Files()
 	if err != nil {
 		return updated, err
 	}
-	updates, failures, err := r.findUpdates(ctx, files, opts)
+	updates, failures, err := m.findUpdates(ctx, files, opts)
 	if err != nil {
 		return updated, err
 	}
-	updates, more, err := r.tryUpdates(ctx, files, updates)
+	updates, more, err := m.tryUpdates(ctx, files, updates)
 	failures = append(failures, more...)
 	var edits, personal []Edit
 	for _, u := range updates {
@@ -61,15 +61,15 @@ func (r Road) Update(ctx context.Context, opts UpdateOptions) (updated Updated, 
 		}
 		personal = append(personal, accept(u.Name, u.listing))
 		if u.Package != "" || !u.IsEmpty() {
-			r.show(u)
+			m.show(u)
 			updated.Updates = append(updated.Updates, u)
 		}
 	}
-	if err == nil && len(updated.Updates) > 0 && !r.DryRun {
-		err = r.Person.Consent(ctx, "Accept this?")
+	if err == nil && len(updated.Updates) > 0 && !m.DryRun {
+		err = m.Prompter.Consent(ctx, "Accept this?")
 	}
 	if err == nil {
-		updated.Result, err = r.saveWhereTheyAre(ctx, edits, personal)
+		updated.Result, err = m.saveWhereTheyAre(ctx, edits, personal)
 		updated.OnlyTools = len(updated.Updates) > 0 && len(updated.Changes) == 0
 	}
 	updated.Findings, updated.Failed = append(updated.Findings, failures...), updated.Failed || len(failures) > 0
@@ -94,8 +94,8 @@ func mainPackage(server config.Server) []launcher.Package {
 }
 
 // findUpdates works out the entry that each server is to have.
-func (r Road) findUpdates(ctx context.Context, files live.Files, opts UpdateOptions) (updates []Update, failures []diag.Finding, _ error) {
-	entries, err := r.versioned(opts.Selection)
+func (m Manager) findUpdates(ctx context.Context, files live.Files, opts UpdateOptions) (updates []Update, failures []diag.Finding, _ error) {
+	entries, err := m.versioned(opts.Selection)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -107,7 +107,7 @@ func (r Road) findUpdates(ctx context.Context, files live.Files, opts UpdateOpti
 	isExact := func(v Version) bool {
 		return v.Registry == launcher.OCI || launcher.Parse(v.Registry, v.of.At(opts.To)).IsPinned()
 	}
-	if err := r.lookUp(ctx, versions, func(v Version) (string, bool) { return cmp.Or(opts.To, release.Latest), !isExact(v) }); err != nil {
+	if err := m.lookUp(ctx, versions, func(v Version) (string, bool) { return cmp.Or(opts.To, release.Latest), !isExact(v) }); err != nil {
 		return nil, nil, err
 	}
 	for _, entry := range entries {
@@ -127,18 +127,18 @@ func (r Road) findUpdates(ctx context.Context, files live.Files, opts UpdateOpti
 }
 
 // tryUpdates starts each new entry, and the old one too if its tools have never been seen. It returns those that work.
-func (r Road) tryUpdates(ctx context.Context, files live.Files, updates []Update) (working []Update, failures []diag.Finding, _ error) {
+func (m Manager) tryUpdates(ctx context.Context, files live.Files, updates []Update) (working []Update, failures []diag.Finding, _ error) {
 	toStart, before, oldAt := make([]live.Entry, len(updates)), make([]toolset.List, len(updates)), map[int]int{}
 	for i := range updates {
 		u := &updates[i]
-		if before[i], u.known, _ = acceptedTools(r.Env, files, u.Name); !u.known { // accepting replaces a damaged record
-			before[i], u.known = Remembered(r.Env, u.old)
+		if before[i], u.known, _ = acceptedTools(m.Env, files, u.Name); !u.known { // accepting replaces a damaged record
+			before[i], u.known = Remembered(m.Env, u.old)
 		}
 		if toStart[i] = u.now; !u.known && u.Package != "" {
 			oldAt[i], toStart = len(toStart), append(toStart, u.old)
 		}
 	}
-	results, err := r.List(ctx, toStart)
+	results, err := m.List(ctx, toStart)
 	for i := 0; err == nil && i < len(updates); i++ {
 		u := updates[i]
 		if u.listing = results[i].Listing; u.listing == nil || results[i].WorksNowhere() {
@@ -152,7 +152,7 @@ func (r Road) tryUpdates(ctx context.Context, files live.Files, updates []Update
 		u.Changes = toolset.Compare(u.lockedOf(before[i]), u.listing.Tools)
 		u.Diff, u.old.Proxy.LockTools, u.now.Proxy.LockTools = u.listing.Mask(u.Diff), false, false
 		u.Before, u.After = CostOf(u.old, before[i]), CostOf(u.now, u.listing.Tools)
-		r.Person.Report(slices.DeleteFunc(results[i].Findings, func(f diag.Finding) bool { return f.Severity == diag.SeverityNote }))
+		m.Prompter.Report(slices.DeleteFunc(results[i].Findings, func(f diag.Finding) bool { return f.Severity == diag.SeverityNote }))
 		working = append(working, u)
 	}
 	return working, failures, err
@@ -166,14 +166,14 @@ func (u Update) lockedOf(tools toolset.List) toolset.List {
 	})
 }
 
-func (r Road) show(u Update) {
+func (m Manager) show(u Update) {
 	title := u.Name
 	if u.Package != "" {
 		title = fmt.Sprintf("%s: %s %s → %s", u.Name, u.Package, cmp.Or(u.From, "unpinned"), u.To)
 	}
-	r.Person.Say(diag.Bold.Of(title))
-	r.say("  tools: %s", cmp.Or(u.String(), "the same"))
-	r.say("  cost:  %s", u.Describe())
-	r.Person.ShowDiff(u.Diff)
-	r.say("")
+	m.Prompter.Say(diag.Bold.Of(title))
+	m.say("  tools: %s", cmp.Or(u.String(), "the same"))
+	m.say("  cost:  %s", u.Describe())
+	m.Prompter.ShowDiff(u.Diff)
+	m.say("")
 }

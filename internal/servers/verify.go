@@ -25,8 +25,8 @@ type Verification struct {
 }
 
 // NewVerification reads the arguments of mcp verify. Dash is how many precede "--", or -1.
-func (r Road) NewVerification(args []string, dash int, launch Launch) (Verification, error) {
-	files, _ := r.Files() // Verify reports the error
+func (m Manager) NewVerification(args []string, dash int, launch Launch) (Verification, error) {
+	files, _ := m.Files() // Verify reports the error
 	isURL := len(args) > 0 && config.IsHTTP(strings.TrimSpace(args[0])) && !slices.Contains(files.Names(), args[0])
 	switch {
 	case dash > 0 && !isURL:
@@ -51,40 +51,40 @@ func (r Road) NewVerification(args []string, dash int, launch Launch) (Verificat
 		return Verification{}, diag.Usage("%w", err)
 	}
 	server.Name = ""
-	return Verification{unsaved: &server, guessed: guessed}, RecordFolder(r.Env, &server)
+	return Verification{unsaved: &server, guessed: guessed}, RecordFolder(m.Env, &server)
 }
 
 // Verify starts the servers as each host would. It writes nothing.
-func (r Road) Verify(ctx context.Context, v Verification) ([]probe.Result, error) {
+func (m Manager) Verify(ctx context.Context, v Verification) ([]probe.Result, error) {
 	if v.unsaved != nil {
-		return r.verifyUnsaved(ctx, v)
+		return m.verifyUnsaved(ctx, v)
 	}
-	return r.verifySaved(ctx, v)
+	return m.verifySaved(ctx, v)
 }
 
-func (r Road) verifyUnsaved(ctx context.Context, v Verification) (results []probe.Result, err error) {
+func (m Manager) verifyUnsaved(ctx context.Context, v Verification) (results []probe.Result, err error) {
 	server, label := *v.unsaved, v.unsaved.Masked().Target()
-	defer r.Person.Progress("Verifying " + label)()
+	defer m.Prompter.Progress("Verifying " + label)()
 	if v.guessed {
-		if server.Type, err = probe.DetectTransport(ctx, r.Env, server); err != nil {
+		if server.Type, err = probe.DetectTransport(ctx, m.Env, server); err != nil {
 			return nil, err
 		}
 	}
-	result := probe.Verify(ctx, r.Env, server, v.Options)
+	result := probe.Verify(ctx, m.Env, server, v.Options)
 	result.Name = label
 	return []probe.Result{result}, nil
 }
 
-func (r Road) verifySaved(ctx context.Context, v Verification) ([]probe.Result, error) {
-	selected, err := live.Select(r.Env, r.File, r.Target)
-	if err = cmp.Or(err, r.MayStart()); err != nil {
+func (m Manager) verifySaved(ctx context.Context, v Verification) ([]probe.Result, error) {
+	selected, err := live.Select(m.Env, m.File, m.Target)
+	if err = cmp.Or(err, m.MayStart()); err != nil {
 		return nil, err
 	}
-	if r.File != "" && !selected[0].Exists {
+	if m.File != "" && !selected[0].Exists {
 		return nil, MissingSettings(selected[0].Path)
 	}
-	if r.File == "" && r.Target == "" {
-		selected = append(selected, detect.AwaitedFiles(r.Env, detect.Installed(r.Env))...)
+	if m.File == "" && m.Target == "" {
+		selected = append(selected, detect.AwaitedFiles(m.Env, detect.Installed(m.Env))...)
 	}
 	files, unreadable, err := live.LoadReadable(selected)
 	if err != nil {
@@ -97,7 +97,7 @@ func (r Road) verifySaved(ctx context.Context, v Verification) ([]probe.Result, 
 				err = diag.Refuse("%q is neither a server's name nor an http or https URL", redact.URL(name)).
 					WithHint("start a URL with http:// or https://")
 			}
-			return nil, r.ExplainUnknown(name, err)
+			return nil, m.ExplainUnknown(name, err)
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -114,16 +114,16 @@ func (r Road) verifySaved(ctx context.Context, v Verification) ([]probe.Result, 
 	if len(names) == 1 {
 		label = names[0]
 	}
-	defer r.Person.Progress("Verifying " + label)()
-	return VerifySaved(ctx, r.Env, files, names, v.Options), nil
+	defer m.Prompter.Progress("Verifying " + label)()
+	return VerifySaved(ctx, m.Env, files, names, v.Options), nil
 }
 
 // Watched returns what can change the outcome. It ignores errors, which the round that follows reports.
-func (r Road) Watched(v Verification) watch.Targets {
+func (m Manager) Watched(v Verification) watch.Targets {
 	if v.unsaved != nil {
-		return probe.Sources(r.Env, []config.Server{*v.unsaved})
+		return probe.Sources(m.Env, []config.Server{*v.unsaved})
 	}
-	paths, _ := live.Select(r.Env, r.File, r.Target)
+	paths, _ := live.Select(m.Env, m.File, m.Target)
 	files, _, _ := live.LoadReadable(paths)
 	var servers []config.Server
 	for _, file := range files {
@@ -133,7 +133,7 @@ func (r Road) Watched(v Verification) watch.Targets {
 			}
 		}
 	}
-	targets := probe.Sources(r.Env, servers)
+	targets := probe.Sources(m.Env, servers)
 	for _, file := range paths {
 		targets.Files = append(targets.Files, file.Path)
 	}

@@ -46,19 +46,19 @@ func versionsOf(entries []live.Entry, packages func(config.Server) []launcher.Pa
 }
 
 // lookUp fills in Newest, for several packages at once. Wanted gives the range or tag to resolve, or false to pass one over.
-func (r Road) lookUp(ctx context.Context, versions []Version, wanted func(Version) (string, bool)) error {
-	if err := r.MayStart(); err != nil || len(versions) == 0 { // an entry's variables and folder steer the package manager
+func (m Manager) lookUp(ctx context.Context, versions []Version, wanted func(Version) (string, bool)) error {
+	if err := m.MayStart(); err != nil || len(versions) == 0 { // an entry's variables and folder steer the package manager
 		return err
 	}
 	const atOnce = 8
-	defer r.Person.Progress("Looking up " + diag.Count(len(versions), "package"))()
+	defer m.Prompter.Progress("Looking up " + diag.Count(len(versions), "package"))()
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for i := range versions {
 		v := &versions[i]
 		if spec, ask := wanted(*v); ask {
 			group.Go(func() (err error) {
-				if v.Newest, err = release.Resolve(ctx, r.Env, v.server, v.of, spec); err != nil {
+				if v.Newest, err = release.Resolve(ctx, m.Env, v.server, v.of, spec); err != nil {
 					v.Error = err.Error()
 				}
 				v.Outdated = err == nil && v.Pinned && release.Compare(v.Newest, v.Current) > 0
@@ -76,13 +76,13 @@ func (v Version) Finding() diag.Finding {
 }
 
 // Outdated returns the current and the newest version of each package. Of an image it says only whether it is pinned.
-func (r Road) Outdated(ctx context.Context, names []string) ([]Version, error) {
-	entries, err := r.Entries(Selection{Names: names, All: len(names) == 0})
+func (m Manager) Outdated(ctx context.Context, names []string) ([]Version, error) {
+	entries, err := m.Entries(Selection{Names: names, All: len(names) == 0})
 	if err != nil {
 		return nil, err
 	}
 	versions := versionsOf(entries, release.Packages)
-	return versions, r.lookUp(ctx, versions, func(v Version) (string, bool) { return release.Latest, v.Registry != launcher.OCI })
+	return versions, m.lookUp(ctx, versions, func(v Version) (string, bool) { return release.Latest, v.Registry != launcher.OCI })
 }
 
 // Pinned is the result of Pin.
@@ -92,14 +92,14 @@ type Pinned struct {
 }
 
 // Pin writes the exact version that each range or tag stands for today. One that cannot be looked up does not hold up the rest.
-func (r Road) Pin(ctx context.Context, selection Selection) (pinned Pinned, err error) {
-	declared := r.unsyncedAndUnpinned(selection.Names)
+func (m Manager) Pin(ctx context.Context, selection Selection) (pinned Pinned, err error) {
+	declared := m.unsyncedAndUnpinned(selection.Names)
 	var entries []live.Entry
 	selection.Names = slices.DeleteFunc(slices.Clone(selection.Names), func(name string) bool {
 		return !selection.All && slices.ContainsFunc(declared, func(entry live.Entry) bool { return entry.Name == name })
 	})
 	if len(declared) == 0 || len(selection.Names) > 0 {
-		if entries, err = r.versioned(selection); err != nil {
+		if entries, err = m.versioned(selection); err != nil {
 			return pinned, err
 		}
 	}
@@ -116,7 +116,7 @@ func (r Road) Pin(ctx context.Context, selection Selection) (pinned Pinned, err 
 		}
 		versions = append(versions, v)
 	}
-	if err := r.lookUp(ctx, versions, func(v Version) (string, bool) { return v.Current, v.Error == "" }); err != nil {
+	if err := m.lookUp(ctx, versions, func(v Version) (string, bool) { return v.Current, v.Error == "" }); err != nil {
 		return pinned, err
 	}
 	var edits []Edit
@@ -128,23 +128,23 @@ func (r Road) Pin(ctx context.Context, selection Selection) (pinned Pinned, err 
 			edits, pinned.Versions = append(edits, setVersion(v.Name, v.Package, v.Newest)), append(pinned.Versions, v)
 		}
 	}
-	pinned.Result, err = r.saveWhereTheyAre(ctx, edits, nil)
+	pinned.Result, err = m.saveWhereTheyAre(ctx, edits, nil)
 	pinned.Findings, pinned.Failed = append(pinned.Findings, failures...), pinned.Failed || len(failures) > 0
 	return pinned, err
 }
 
 // versioned is Entries for a change of versions. All passes over the packages of another project, whose file would have to change.
-func (r Road) versioned(selection Selection) ([]live.Entry, error) {
-	entries, err := r.Entries(selection)
+func (m Manager) versioned(selection Selection) ([]live.Entry, error) {
+	entries, err := m.Entries(selection)
 	if err != nil || !selection.All {
 		return entries, err
 	}
-	files, errFiles := r.Files()
-	records, errRecords := project.ReadRecords(r.Env)
+	files, errFiles := m.Files()
+	records, errRecords := project.ReadRecords(m.Env)
 	if err := cmp.Or(errFiles, errRecords); err != nil {
 		return nil, err
 	}
-	here, notHere := project.Open(r.Env)
+	here, notHere := project.Open(m.Env)
 	return slices.DeleteFunc(entries, func(entry live.Entry) bool {
 		stored, _ := files.Find(entry.Name)
 		owner := records.Owner(files.Holding(entry.Name)[0].SettingsFile, stored)
@@ -154,10 +154,10 @@ func (r Road) versioned(selection Selection) ([]live.Entry, error) {
 
 // unsyncedAndUnpinned returns those of the named servers that are to be pinned from the project's file: a policy may keep them
 // from becoming live until they are.
-func (r Road) unsyncedAndUnpinned(names []string) (entries []live.Entry) {
-	p, notHere := project.Open(r.Env)
-	files, err := r.Files()
-	if notHere != nil || err != nil || r.isNarrowed() {
+func (m Manager) unsyncedAndUnpinned(names []string) (entries []live.Entry) {
+	p, notHere := project.Open(m.Env)
+	files, err := m.Files()
+	if notHere != nil || err != nil || m.isNarrowed() {
 		return nil
 	}
 	for _, it := range p.Status(files) {
@@ -177,12 +177,12 @@ func setVersion(server, name, version string) Edit {
 }
 
 // saveWhereTheyAre makes edits as one command, each in the scope that its server has. Personal ones never reach a project's file.
-func (r Road) saveWhereTheyAre(ctx context.Context, edits, personal []Edit) (Result, error) {
+func (m Manager) saveWhereTheyAre(ctx context.Context, edits, personal []Edit) (Result, error) {
 	names := make([]string, len(edits))
 	for i, edit := range edits {
 		names[i] = edit.Name
 	}
-	scopes, err := r.scopesOf(names...)
+	scopes, err := m.scopesOf(names...)
 	if err != nil && len(edits) > 0 {
 		return Result{}, err
 	}
@@ -195,7 +195,7 @@ func (r Road) saveWhereTheyAre(ctx context.Context, edits, personal []Edit) (Res
 		}
 	}
 	if own = append(own, personal...); ofProject == nil {
-		return r.Save(ctx, Request{Edits: own, NoVerify: true})
+		return m.Save(ctx, Request{Edits: own, NoVerify: true})
 	}
-	return r.Save(ctx, Request{Scope: Project, Edits: ofProject, Cures: own, NoVerify: true})
+	return m.Save(ctx, Request{Scope: Project, Edits: ofProject, Cures: own, NoVerify: true})
 }

@@ -11,8 +11,8 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 	"clinectl/internal/ui"
 	"clinectl/platform"
@@ -54,26 +54,26 @@ type wrapping struct {
 }
 
 // Wrap makes servers run through the proxy, or changes the options of those that do.
-func (r Road) Wrap(ctx context.Context, opts WrapOptions) (wrapped Wrapped, err error) {
-	if opts.Pick && (!r.Person.CanAsk() || opts.NoVerify) {
+func (m Manager) Wrap(ctx context.Context, opts WrapOptions) (wrapped Wrapped, err error) {
+	if opts.Pick && (!m.Prompter.CanAsk() || opts.NoVerify) {
 		return wrapped, diag.Usage("--interactive needs a terminal, and cannot go with --yes or --no-verify").
 			WithHint("choose the tools with --allow-tool or --deny-tool")
 	}
-	files, err := r.Files()
+	files, err := m.Files()
 	if err != nil {
 		return wrapped, err
 	}
-	all, err := r.startWrapping(ctx, files, opts)
+	all, err := m.startWrapping(ctx, files, opts)
 	if err != nil {
 		return wrapped, err
 	}
-	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: r.NewSecrets()}
+	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: m.NewSecrets()}
 	var findings []diag.Finding
 	for _, w := range all {
 		if w.unset, err = request.Secrets.Missing(wrap.SecretNames(w.now.Server)...); err != nil {
 			return wrapped, err
 		}
-		edit, said, err := r.wrapEdit(ctx, files, &w, opts)
+		edit, said, err := m.wrapEdit(ctx, files, &w, opts)
 		if err != nil {
 			return wrapped, err
 		}
@@ -82,14 +82,14 @@ func (r Road) Wrap(ctx context.Context, opts WrapOptions) (wrapped Wrapped, err 
 			wrapped.Costs = append(wrapped.Costs, CostChange{edit.Name, CostOf(w.old, listing.Tools), CostOf(w.now, listing.Tools)})
 		}
 	}
-	wrapped.Result, err = r.Save(ctx, request)
-	wrapped.Findings = append(wrapped.Findings, r.heedConfig(findings)...)
+	wrapped.Result, err = m.Save(ctx, request)
+	wrapped.Findings = append(wrapped.Findings, m.heedConfig(findings)...)
 	return wrapped, err
 }
 
 // startWrapping works out each entry's new options, and starts the servers whose tools those depend on.
-func (r Road) startWrapping(ctx context.Context, files live.Files, opts WrapOptions) ([]wrapping, error) {
-	entries, err := r.Entries(opts.Selection)
+func (m Manager) startWrapping(ctx context.Context, files live.Files, opts WrapOptions) ([]wrapping, error) {
+	entries, err := m.Entries(opts.Selection)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (r Road) startWrapping(ctx context.Context, files live.Files, opts WrapOpti
 		if opts.Scope != Project {
 			running.Server = now.Server
 		}
-		_, isKnown := Remembered(r.Env, running)
+		_, isKnown := Remembered(m.Env, running)
 		needsTools := opts.Pick || len(newPatterns(old.Proxy, now.Proxy)) > 0 || now.Proxy.LockTools && !old.Proxy.LockTools ||
 			!running.Disabled && (now.Proxy.OnDemand && (!old.Proxy.OnDemand || !isKnown) || now.Proxy.Tools != old.Proxy.Tools)
 		if running.Wrapped = true; needsTools && notLive == nil && !opts.NoVerify {
@@ -125,7 +125,7 @@ func (r Road) startWrapping(ctx context.Context, files live.Files, opts WrapOpti
 	if len(toStart) == 0 {
 		return all, nil
 	}
-	results, err := r.List(ctx, toStart)
+	results, err := m.List(ctx, toStart)
 	for i, result := range results {
 		all[places[i]].started = result
 	}
@@ -140,16 +140,16 @@ func (opts WrapOptions) relaunch(entry *live.Entry) error {
 }
 
 // wrapEdit asks what is left to ask about one server, and says what the person may not expect of it.
-func (r Road) wrapEdit(ctx context.Context, files live.Files, w *wrapping, opts WrapOptions) (Edit, []diag.Finding, error) {
+func (m Manager) wrapEdit(ctx context.Context, files live.Files, w *wrapping, opts WrapOptions) (Edit, []diag.Finding, error) {
 	name, listing := w.old.Name, w.started.Listing
-	findings := r.wrapFindings(files, *w)
-	err := r.confirmLifting(ctx, name, w.old.Proxy, w.now.Proxy)
+	findings := m.wrapFindings(files, *w)
+	err := m.confirmLifting(ctx, name, w.old.Proxy, w.now.Proxy)
 	if err == nil && opts.Pick {
-		err = r.pick(ctx, w)
+		err = m.pick(ctx, w)
 	}
 	if err == nil && w.now.Proxy.LockTools && !w.old.Proxy.LockTools {
-		err = r.lock(files, w)
-		findings = append(findings, ChangedTools(r.Env, files, w.started)...)
+		err = m.lock(files, w)
+		findings = append(findings, ChangedTools(m.Env, files, w.started)...)
 	}
 	chosen := w.now.Proxy
 	change := func(options *wrap.Options) {
@@ -168,16 +168,16 @@ func (r Road) wrapEdit(ctx context.Context, files live.Files, w *wrapping, opts 
 	})
 	if opts.Scope != Project { // this also points an entry that is wrapped already at this clinectl
 		edit.change = opts.relaunch
-		edit.rewrite = func(data []byte) ([]byte, error) { return wrap.Wrap(r.Env, data, name, change) }
+		edit.rewrite = func(data []byte) ([]byte, error) { return wrap.Wrap(m.Env, data, name, change) }
 	}
 	return edit.Seen(listing), findings, err
 }
 
-func (r Road) pick(ctx context.Context, w *wrapping) (err error) {
+func (m Manager) pick(ctx context.Context, w *wrapping) (err error) {
 	if w.started.Name = w.old.Name; w.started.Listing == nil {
 		return cannotList(w.started, "see why with: clinectl mcp verify "+diag.Shell(w.old.Name))
 	}
-	deny, err := r.PickTools(ctx, w.now, w.started.Listing.Tools)
+	deny, err := m.PickTools(ctx, w.now, w.started.Listing.Tools)
 	if errors.Is(err, ui.ErrBack) {
 		return diag.Refuse("declined; nothing was changed")
 	}
@@ -186,8 +186,8 @@ func (r Road) pick(ctx context.Context, w *wrapping) (err error) {
 }
 
 // lock holds the server to the tools that the person accepted, or else to those that it has now.
-func (r Road) lock(files live.Files, w *wrapping) error {
-	tools, found, err := acceptedTools(r.Env, files, w.old.Name)
+func (m Manager) lock(files live.Files, w *wrapping) error {
+	tools, found, err := acceptedTools(m.Env, files, w.old.Name)
 	switch w.started.Name = w.old.Name; {
 	case err != nil:
 		return diag.Refuse("%w", err).WithHint("accept the tools anew with: clinectl mcp update %s", diag.Shell(w.old.Name))
@@ -201,11 +201,11 @@ func (r Road) lock(files live.Files, w *wrapping) error {
 	return nil
 }
 
-func (r Road) wrapFindings(files live.Files, w wrapping) []diag.Finding {
+func (m Manager) wrapFindings(files live.Files, w wrapping) []diag.Finding {
 	name, hosts := w.old.Name, files.Holding(w.old.Name).Hosts()
 	if !w.old.Wrapped && w.now.Type != config.Stdio && len(w.now.Headers) == 0 && !w.old.IsLoggedIn() &&
 		len(hosts.Without(host.KeepsLoginInEntry)) > 0 {
-		r.Person.Warn("the legacy extension keeps OAuth logins outside its settings; if "+name+" has one, the proxy cannot use it",
+		m.Prompter.Warn("the legacy extension keeps OAuth logins outside its settings; if "+name+" has one, the proxy cannot use it",
 			"log in again with: clinectl mcp login "+diag.Shell(name))
 	}
 	switch {
@@ -214,7 +214,7 @@ func (r Road) wrapFindings(files live.Files, w wrapping) []diag.Finding {
 	case w.started.Listing != nil:
 		return unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), w.started.Listing.Tools.Names())
 	case w.started.Name != "" && w.now.Proxy.OnDemand:
-		r.Person.Warn(name+" did not list its tools, so it starts with every task until it does",
+		m.Prompter.Warn(name+" did not list its tools, so it starts with every task until it does",
 			"see why with: clinectl mcp verify "+diag.Shell(name))
 	}
 	return nil

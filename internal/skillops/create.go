@@ -40,7 +40,7 @@ func (m Manager) New(ctx context.Context, options NewOptions) (Created, error) {
 	if err := skills.CheckName(options.Name); options.Name != "" && err != nil {
 		return Created{}, diag.Usage("%w", err)
 	}
-	if m.Person.CanAsk() && (options.Name == "" || options.Description == "") {
+	if m.Prompter.CanAsk() && (options.Name == "" || options.Description == "") {
 		err := options.Ask(ctx, &options, func(name string) error {
 			if _, err := os.Lstat(shelf.Folder(name)); err == nil && name != "" {
 				return fmt.Errorf("%s already exists", m.Env.Short(shelf.Folder(name)))

@@ -84,7 +84,7 @@ func (m Manager) Edit(ctx context.Context, options EditOptions) (Edited, error) 
 			result, err = m.Apply(ctx, skills.ReplaceExactly(skill.Path, original, edited))
 		}
 		if saved, _ := platform.ReadFile(draft.Path); err != nil && !bytes.Equal(saved, original) {
-			m.Person.Note("your text is kept in " + draft.Path)
+			m.Prompter.Note("your text is kept in " + draft.Path)
 		} else {
 			draft.Discard()
 		}

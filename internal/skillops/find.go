@@ -65,7 +65,7 @@ func (f finder) preferred(name string) (*skills.Installed, error) {
 		return nil, err
 	}
 	if len(found) > 1 {
-		f.Person.Note(fmt.Sprintf("%s is also the name of %s. This is the copy that Cline prefers; to choose another, give its path.",
+		f.Prompter.Note(fmt.Sprintf("%s is also the name of %s. This is the copy that Cline prefers; to choose another, give its path.",
 			name, f.roots(found[1:])))
 	}
 	return found[0], nil

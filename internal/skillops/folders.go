@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/skills"
 )

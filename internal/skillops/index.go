@@ -6,8 +6,8 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/scope"
-	"clinectl/internal/skillindex"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillindex"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/internal/tokens"
 	"clinectl/platform"
@@ -77,16 +77,16 @@ func (m Manager) WriteIndex(ctx context.Context, global bool) (Indexed, error) {
 
 // wantsPlugin asks for the plugin, unless the person has it already.
 func (m Manager) wantsPlugin(ctx context.Context) (wanted bool, err error) {
-	if exists, _ := scope.HasPlugin(m.Env); exists || !m.Yes && !m.Person.CanAsk() {
+	if exists, _ := scope.HasPlugin(m.Env); exists || !m.Yes && !m.Prompter.CanAsk() {
 		return exists, nil
 	}
-	m.Person.Say(diag.Plain.Of(fmt.Sprintf(
+	m.Prompter.Say(diag.Plain.Of(fmt.Sprintf(
 		"Started in a subfolder, the CLI skips a project's rules. To give it the index there, clinectl generates the plugin %s.",
 		m.Env.Short(scope.PluginPath(m.Env)))))
 	if m.Yes {
 		return true, nil
 	}
-	return m.Command.Ask(true, func() (bool, error) { return m.Person.Confirm(ctx, "Set that up?", true) })
+	return m.Command.Ask(true, func() (bool, error) { return m.Prompter.Confirm(ctx, "Set that up?", true) })
 }
 
 // MissingIndex reports that skills need an index, unless the project has switched that rule off.
@@ -101,11 +101,11 @@ func (m Manager) MissingIndex(global bool) []diag.Finding {
 // OfferIndex follows a command that has brought skills. It returns nil unless the person had the index written.
 func (m Manager) OfferIndex(ctx context.Context, global bool) (*Indexed, error) {
 	missing := m.MissingIndex(global)
-	m.Person.Report(missing)
-	if len(missing) == 0 || !m.Person.CanAsk() {
+	m.Prompter.Report(missing)
+	if len(missing) == 0 || !m.Prompter.CanAsk() {
 		return nil, nil
 	}
-	agreed, err := m.Command.Ask(false, func() (bool, error) { return m.Person.Confirm(ctx, "Write the skill index now?", true) })
+	agreed, err := m.Command.Ask(false, func() (bool, error) { return m.Prompter.Confirm(ctx, "Write the skill index now?", true) })
 	if err != nil || !agreed {
 		return nil, err
 	}

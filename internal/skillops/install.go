@@ -9,7 +9,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/platform"
 )
 
@@ -29,11 +29,11 @@ type Installed struct {
 }
 
 func (m Manager) fetcher() *skillsrc.Fetcher {
-	return &skillsrc.Fetcher{Env: m.Env, CanPrompt: m.Person.CanAsk(), Progress: func(label string) func() {
-		if !m.Person.CanAsk() {
-			return m.Person.Progress(label)
+	return &skillsrc.Fetcher{Env: m.Env, CanPrompt: m.Prompter.CanAsk(), Progress: func(label string) func() {
+		if !m.Prompter.CanAsk() {
+			return m.Prompter.Progress(label)
 		}
-		m.Person.Say(diag.Dim.Of(label + "…")) // a spinner would draw over git's password prompt
+		m.Prompter.Say(diag.Dim.Of(label + "…")) // a spinner would draw over git's password prompt
 		return func() {}
 	}}
 }
@@ -61,14 +61,14 @@ func (m Manager) Add(ctx context.Context, options AddOptions) (Installed, error)
 	}
 	isOfThisMachine := func(install skillsrc.Install) bool { return filepath.IsAbs(install.Source) }
 	if shelf.Scope == platform.ScopeProject && slices.ContainsFunc(plan.Skills, isOfThisMachine) {
-		m.Person.Warn("the lock file names a folder of this machine, which teammates cannot sync or update from",
+		m.Prompter.Warn("the lock file names a folder of this machine, which teammates cannot sync or update from",
 			"add it from a git URL, or by a relative path that they have too")
 	}
 	hasScripts := slices.ContainsFunc(plan.Skills, func(install skillsrc.Install) bool { return len(install.Scripts) > 0 })
 	if question := "Install " + diag.SomeOf(plan.Names()) + "?"; len(plan.Clashes) > 0 {
 		err = m.review(ctx, question, plan.Changes)
-	} else if hasScripts && m.Person.CanAsk() {
-		err = m.getConsent(func() (bool, error) { return m.Person.Confirm(ctx, question, false) })
+	} else if hasScripts && m.Prompter.CanAsk() {
+		err = m.getConsent(func() (bool, error) { return m.Prompter.Confirm(ctx, question, false) })
 	}
 	if err != nil {
 		return Installed{}, err
@@ -157,7 +157,7 @@ func (m Manager) inspect(installs []skillsrc.Install, clashes []skillsrc.Clash, 
 	if fails := diag.Fails(findings, false); !force && (fails || len(clashes) > 0) {
 		return nil, diag.Explained{Err: refuseInstall(fails, clashes), Findings: findings}
 	}
-	m.Person.Report(findings)
+	m.Prompter.Report(findings)
 	m.noteScripts(installs)
 	return findings, nil
 }
@@ -181,7 +181,7 @@ func refuseInstall(lintFails bool, clashes []skillsrc.Clash) *diag.Error {
 func (m Manager) noteScripts(installs []skillsrc.Install) {
 	for _, install := range installs {
 		if len(install.Scripts) > 0 {
-			m.Person.Note(fmt.Sprintf("%s has %s that Cline may be told to run: %s",
+			m.Prompter.Note(fmt.Sprintf("%s has %s that Cline may be told to run: %s",
 				install.Name, diag.Count(len(install.Scripts), "script"), diag.SomeOf(install.Scripts)))
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
-	"clinectl/internal/skillindex"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillindex"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"
@@ -19,16 +19,16 @@ import (
 
 // Manager holds what is the same for every skill command.
 type Manager struct {
-	Env     platform.Env
-	Command store.Command
-	Person  Person
-	Yes     bool // take yes for an answer
+	Env      platform.Env
+	Command  store.Command
+	Prompter Prompter
+	Yes      bool // take yes for an answer
 	// Config reads what the project has decided about findings.
 	Config func() (lint.Config, error)
 }
 
-// Person is whoever runs the command. They are told here what they need to know before anything is written.
-type Person interface {
+// Prompter is whoever runs the command. They are told here what they need to know before anything is written.
+type Prompter interface {
 	// CanAsk reports whether they may be prompted.
 	CanAsk() bool
 	Confirm(ctx context.Context, question string, preset bool) (bool, error)
@@ -59,12 +59,12 @@ func (m Manager) review(ctx context.Context, question string, changes []store.Ch
 	return m.getConsent(func() (bool, error) {
 		previews, err := m.Command.Store.Preview(changes...)
 		for _, preview := range previews {
-			m.Person.ShowDiff(preview.Diff)
+			m.Prompter.ShowDiff(preview.Diff)
 		}
-		if err != nil || len(previews) == 0 || !m.Person.CanAsk() {
+		if err != nil || len(previews) == 0 || !m.Prompter.CanAsk() {
 			return true, err
 		}
-		return m.Person.Confirm(ctx, question, false)
+		return m.Prompter.Confirm(ctx, question, false)
 	})
 }
 

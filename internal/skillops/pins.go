@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 )
 
 // SyncOptions say how a folder of skills is compared with its lock file.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/internal/usage"
 	"clinectl/platform"
@@ -18,7 +18,7 @@ import (
 func (m Manager) List(filter Filter) []*skills.Installed {
 	inventory := filter.narrow(m.scan()).Distinct()
 	for _, folder := range inventory.Unreadable {
-		m.Person.Note(fmt.Sprintf("cannot read %s: %s", m.Env.Short(folder.Path), folder.Err))
+		m.Prompter.Note(fmt.Sprintf("cannot read %s: %s", m.Env.Short(folder.Path), folder.Err))
 	}
 	list := inventory.Skills
 	slices.Reverse(list)
@@ -64,7 +64,7 @@ func (m Manager) pinOf(skill *skills.Installed) *skillsrc.Pin {
 	}
 	pins, err := shelf.Pins()
 	if err != nil {
-		m.Person.Note(err.Error())
+		m.Prompter.Note(err.Error())
 	}
 	if pin, pinned := pins[skill.Folder]; pinned {
 		return &pin

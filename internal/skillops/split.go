@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"
@@ -40,7 +40,7 @@ func (m Manager) Split(ctx context.Context, options SplitOptions) (Splits, error
 	if err == nil {
 		err = skills.CheckChoice(found, options.Choice)
 	}
-	if err == nil && len(found) == 1 && m.Person.CanAsk() && len(options.Move)+len(options.Keep) == 0 {
+	if err == nil && len(found) == 1 && m.Prompter.CanAsk() && len(options.Move)+len(options.Keep) == 0 {
 		options.Choice, err = options.Ask(ctx, found[0])
 	}
 	if err != nil {
@@ -91,7 +91,7 @@ func (m Manager) truncated(filter Filter) (found []*skills.Installed) {
 		switch {
 		case !skill.Truncated():
 		case skillsrc.Pinned(skill.Root()):
-			m.Person.Note(skill.Name + " is pinned, so it stays as it is. The model can read it whole after: clinectl skill index")
+			m.Prompter.Note(skill.Name + " is pinned, so it stays as it is. The model can read it whole after: clinectl skill index")
 		default:
 			found = append(found, skill)
 		}

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

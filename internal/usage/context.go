@@ -44,28 +44,28 @@ type Skill struct {
 }
 
 // Measure answers from remembered lists, and starts only the servers that it has not seen, or all of them with refresh.
-func Measure(ctx context.Context, road servers.Road, refresh bool) (Context, error) {
-	files, err := road.Files()
+func Measure(ctx context.Context, manager servers.Manager, refresh bool) (Context, error) {
+	files, err := manager.Files()
 	if err != nil {
 		return Context{}, err
 	}
-	c := Context{Servers: []Server{}, Skills: []Skill{}, Indexes: []Skill{}, Findings: diag.List(files.Blocked(road.Env.Lookup))}
-	if err := c.addServers(ctx, road, files, refresh); err != nil {
+	c := Context{Servers: []Server{}, Skills: []Skill{}, Indexes: []Skill{}, Findings: diag.List(files.Blocked(manager.Env.Lookup))}
+	if err := c.addServers(ctx, manager, files, refresh); err != nil {
 		return Context{}, err
 	}
-	c.addSkills(road.Env)
+	c.addSkills(manager.Env)
 	for _, server := range c.Servers {
 		c.Tokens += server.Tokens
 	}
 	for _, skill := range slices.Concat(c.Skills, c.Indexes) {
 		c.Tokens += skill.Tokens
 	}
-	recordedSince := c.addLastUse(ctx, road.Env)
-	c.Advice = diag.List(advise(road.Env, c.Servers, recordedSince))
+	recordedSince := c.addLastUse(ctx, manager.Env)
+	c.Advice = diag.List(advise(manager.Env, c.Servers, recordedSince))
 	return c, ctx.Err()
 }
 
-func (c *Context) addServers(ctx context.Context, road servers.Road, files live.Files, refresh bool) error {
+func (c *Context) addServers(ctx context.Context, manager servers.Manager, files live.Files, refresh bool) error {
 	var unseen []live.Entry
 	var places []int
 	for _, name := range files.Names() {
@@ -74,18 +74,18 @@ func (c *Context) addServers(ctx context.Context, road servers.Road, files live.
 			continue
 		}
 		server := Server{Name: name, entry: entry, isGlobal: !files.Holding(name)[0].IsScope()}
-		server.chosen = servers.AcceptedAt(road.Env, files, name)
-		if server.tools, server.Known = servers.Remembered(road.Env, entry); !server.Known || refresh {
+		server.chosen = servers.AcceptedAt(manager.Env, files, name)
+		if server.tools, server.Known = servers.Remembered(manager.Env, entry); !server.Known || refresh {
 			unseen, places = append(unseen, entry), append(places, len(c.Servers))
 		}
 		c.Servers = append(c.Servers, server)
 	}
-	results, err := road.List(ctx, unseen)
+	results, err := manager.List(ctx, unseen)
 	for i, result := range results {
 		server := &c.Servers[places[i]]
 		if server.tools, server.Known = nil, result.Listing != nil; server.Known {
 			server.tools = result.Listing.Tools
-			road.Remember(server.entry, result.Listing)
+			manager.Remember(server.entry, result.Listing)
 			continue
 		}
 		for _, finding := range result.Findings {

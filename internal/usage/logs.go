@@ -17,10 +17,10 @@ import (
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/scope"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/skillindex"
+	"clinectl/internal/skillops/skillindex"
 	"clinectl/internal/tokens"
 	"clinectl/platform"
 	"clinectl/skills"

@@ -8,8 +8,8 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
-	"clinectl/internal/servers/wrap"
 )
 
 // Command returns the mcp add line that does the same, with credentials masked.

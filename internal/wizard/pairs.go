@@ -10,9 +10,9 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"clinectl/config"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 )
 

@@ -52,7 +52,7 @@ func (w *wizard) review(ctx context.Context, failed bool) error {
 // showIfChanged prints in full what the menu may have to cut short.
 func (w *wizard) showIfChanged() {
 	if !w.shown.SameLaunch(w.answers.Server) {
-		w.road.Person.Show(w.road.Review(w.answers.Server, w.answers.Hidden))
+		w.manager.Prompter.Show(w.manager.Review(w.answers.Server, w.answers.Hidden))
 		w.shown = w.answers.Server.Clone()
 	}
 }

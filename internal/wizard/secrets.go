@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 )
 
@@ -24,7 +24,7 @@ func (w *wizard) offerFewerTools(ctx context.Context) (err error) {
 	if cost := w.answers.cost(); cost.Tokens < host.OwnTokens || cost.Tools < 2 {
 		return nil
 	}
-	w.answers.Deny, err = w.road.PickTools(ctx, live.Entry{Server: w.answers.Server}, w.answers.Checked.Probe.Listing.Tools)
+	w.answers.Deny, err = w.manager.PickTools(ctx, live.Entry{Server: w.answers.Server}, w.answers.Checked.Probe.Listing.Tools)
 	return err
 }
 

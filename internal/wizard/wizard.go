@@ -9,12 +9,12 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )
@@ -43,7 +43,7 @@ type wizard struct {
 	Env     platform.Env
 	answers answers
 
-	road     servers.Road
+	manager  servers.Manager
 	given    servers.AddOptions // by the flags
 	secrets  *secrets.Batch
 	taken    []string      // the names of the servers that Cline has
@@ -74,12 +74,12 @@ func hasPlaceholders(server config.Server) bool {
 }
 
 // Run asks for what the options lack, and saves the server once the person has seen it work and agreed.
-func Run(ctx context.Context, console ui.Console, road servers.Road, opts servers.AddOptions) (Saved, error) {
-	files, err := road.Files()
+func Run(ctx context.Context, console ui.Console, manager servers.Manager, opts servers.AddOptions) (Saved, error) {
+	files, err := manager.Files()
 	if err != nil {
 		return Saved{}, err
 	}
-	w := wizard{Console: console, Env: road.Env, road: road, given: opts, secrets: road.NewSecrets(), taken: files.Names()}
+	w := wizard{Console: console, Env: manager.Env, manager: manager, given: opts, secrets: manager.NewSecrets(), taken: files.Names()}
 	w.answers.SaveOptions = opts.SaveOptions
 	if w.answers.Server, w.answers.Guessed, err = opts.Given(); err == nil {
 		err = w.converse(ctx)
@@ -113,7 +113,7 @@ func (w *wizard) converse(ctx context.Context) error {
 
 // request is the answers as package servers takes them. It starts nothing: check has.
 func (w *wizard) request() servers.Request {
-	request := w.road.NewRequest(w.answers.SaveOptions)
+	request := w.manager.NewRequest(w.answers.SaveOptions)
 	put := servers.Put(w.answers.Server)
 	if started := w.answers.Checked.Probe; started != nil {
 		put = put.Seen(started.Listing)
@@ -140,7 +140,7 @@ func (w *wizard) check(ctx context.Context) (err error) {
 	request := w.request()
 	request.NoVerify = w.answers.NoVerify
 	opts := servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.answers.Guessed}
-	server, err := w.road.Prepare(ctx, request, w.answers.Server, opts)
+	server, err := w.manager.Prepare(ctx, request, w.answers.Server, opts)
 	if err != nil {
 		return err
 	}
@@ -149,11 +149,11 @@ func (w *wizard) check(ctx context.Context) (err error) {
 	}
 	// It is tried as the person's own, since its credentials have yet to move out of a project's way.
 	request.Scope, request.IfTaken, request.Edits = servers.User, servers.Replace, []servers.Edit{servers.Put(server)}
-	plan, err := w.road.Plan(ctx, request)
+	plan, err := w.manager.Plan(ctx, request)
 	if err != nil {
 		return err
 	}
-	if err = w.road.Check(ctx, plan); len(plan.Checked) == 0 || err != nil && !plan.Checked[0].Refused {
+	if err = w.manager.Check(ctx, plan); len(plan.Checked) == 0 || err != nil && !plan.Checked[0].Refused {
 		return err
 	}
 	w.answers.Checked, w.answers.Cures = plan.Checked[0], plan.Cures
@@ -161,12 +161,12 @@ func (w *wizard) check(ctx context.Context) (err error) {
 }
 
 func (w *wizard) preview(ctx context.Context) error {
-	plan, err := w.road.Plan(ctx, w.request())
+	plan, err := w.manager.Plan(ctx, w.request())
 	if err != nil {
 		return err
 	}
 	w.mayScope = plan.MayScope
-	changes, err := w.road.Preview(plan)
+	changes, err := w.manager.Preview(plan)
 	for _, change := range changes {
 		w.Err.Diff(change.Diff)
 	}
@@ -175,7 +175,7 @@ func (w *wizard) preview(ctx context.Context) error {
 
 func (w *wizard) save(ctx context.Context) (Saved, error) {
 	w.secrets.Keep(wrap.SecretNames(w.answers.Server))
-	result, err := w.road.Save(ctx, w.request())
+	result, err := w.manager.Save(ctx, w.request())
 	if err != nil {
 		return Saved{}, err
 	}
@@ -183,8 +183,8 @@ func (w *wizard) save(ctx context.Context) (Saved, error) {
 	result.Findings = slices.DeleteFunc(result.Findings, func(f diag.Finding) bool {
 		return slices.ContainsFunc(seen.Findings, func(old diag.Finding) bool { return old.Rule == f.Rule })
 	})
-	added := servers.Added{Result: result, Server: w.road.Printable(w.answers.Server, w.answers.Hidden)}
-	saved := Saved{All: added, Unseen: added, Command: w.answers.Command(), Live: !w.road.DryRun && !result.Failed}
+	added := servers.Added{Result: result, Server: w.manager.Printable(w.answers.Server, w.answers.Hidden)}
+	saved := Saved{All: added, Unseen: added, Command: w.answers.Command(), Live: !w.manager.DryRun && !result.Failed}
 	if saved.All.Findings = diag.List(slices.Concat(seen.Findings, result.Findings)); seen.Probe != nil {
 		saved.All.Verified = append(saved.All.Verified, servers.Verified{Result: *seen.Probe, Cost: w.answers.cost()})
 	}
@@ -224,7 +224,7 @@ func (w *wizard) finish(ctx context.Context) error {
 	if err == nil {
 		err = w.offerSecretStore(ctx)
 	}
-	if err == nil && !w.road.DryRun { // a dry run ends with its own diff
+	if err == nil && !w.manager.DryRun { // a dry run ends with its own diff
 		err = w.preview(ctx)
 	}
 	if err != nil { // the offers are made again after the next check
@@ -248,7 +248,7 @@ func (w *wizard) printChecked() {
 }
 
 func (w *wizard) confirm(ctx context.Context) error {
-	if w.road.DryRun {
+	if w.manager.DryRun {
 		return nil
 	}
 	agreed, err := w.Confirm(ctx, "Save "+w.answers.Server.Name+"?", true)

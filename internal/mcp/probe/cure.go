@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"clinectl/internal/diag"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // NeedsNoRun reports whether a finding says only what reading the settings files shows too.

@@ -13,8 +13,8 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

@@ -12,7 +12,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/launcher"
 	"clinectl/internal/mcp"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // investigate runs a launch, and if it fails whatever else tells its hosts apart. Each host is in one observation.

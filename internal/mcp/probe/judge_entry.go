@@ -9,7 +9,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

@@ -13,7 +13,7 @@ import (
 	"clinectl/internal/invisible"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/toolset"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // judgeTools returns the server's tools, each with the hosts that offer it to the model.

@@ -10,8 +10,8 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

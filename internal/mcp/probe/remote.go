@@ -13,7 +13,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

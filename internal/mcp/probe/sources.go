@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/watch"
 	"clinectl/platform"
 )

@@ -18,8 +18,8 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/proc"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/mcp/toolset"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // checksCalls reports whether a call has to be held against the tools' definitions.

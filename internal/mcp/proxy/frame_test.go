@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clinectl/internal/mcp"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/testutil/seeded"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/testutil"
 	"clinectl/internal/testutil/fakemcp"
 	"clinectl/platform"

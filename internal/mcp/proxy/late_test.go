@@ -11,7 +11,7 @@ import (
 
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

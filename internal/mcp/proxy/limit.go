@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"clinectl/internal/cline/host"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // The bounds of the queue. Cline's CLI gives up on a call without cancelling it, and such a call must not run later.

@@ -10,8 +10,8 @@ import (
 
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/login"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
-	"clinectl/internal/servers/wrap"
 )
 
 // masks keeps credentials out of logs and errors. What succeeds is the server's business, and passes as it is.

@@ -16,7 +16,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/mcp/remembered"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/testutil"
 )
 

@@ -20,7 +20,7 @@ import (
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/login"
 	"clinectl/internal/mcp/remembered"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

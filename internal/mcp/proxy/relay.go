@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/mcp"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // relay follows each of Cline's requests to its reply.

@@ -15,8 +15,8 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/secrets"
-	"clinectl/internal/servers/wrap"
 )
 
 func TestPassesByteForByte(t *testing.T) {

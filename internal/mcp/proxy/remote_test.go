@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"clinectl/config"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 type echoArguments struct {

@@ -15,8 +15,8 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/proc"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

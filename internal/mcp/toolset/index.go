@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // The two tools that stand for all the others in an index.

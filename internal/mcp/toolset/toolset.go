@@ -11,7 +11,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/mcp"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // Tool is a definition as its server wrote it.

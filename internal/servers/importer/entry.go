@@ -12,9 +12,9 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/draft"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

@@ -13,7 +13,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/lazy"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // Exported is a settings file for another client.

@@ -8,9 +8,9 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 )
 
 // Status says what an import does with a server.

@@ -5,7 +5,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 )
 
 // Differences says, file by file, how a server differs in meaning from its first copy.

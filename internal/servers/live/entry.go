@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

@@ -12,7 +12,7 @@ import (
 	"clinectl/internal/cline/detect"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )

@@ -7,8 +7,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/lazy"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/secrets"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

@@ -7,10 +7,10 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/scope"
-	"clinectl/internal/servers/wrap"
 )
 
 // State says how a project's server stands in the live files.

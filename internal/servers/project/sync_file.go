@@ -8,8 +8,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 )
 
 // fileSync is the sync of one live file. Its edits go in one pass of each kind, so that a large project stays linear.

@@ -9,8 +9,8 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/lazy"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 )
 
 // SetTeamOptions writes the proxy options that the team shares into an entry of the project's file. Nil takes them out.

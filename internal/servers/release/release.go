@@ -12,8 +12,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/launcher"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

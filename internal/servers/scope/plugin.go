@@ -12,7 +12,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )

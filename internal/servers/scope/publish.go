@@ -7,8 +7,8 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/wrap"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )

@@ -12,7 +12,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/testutil"
 	"clinectl/internal/testutil/fakemcp"
 	"clinectl/platform"

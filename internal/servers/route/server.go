@@ -17,7 +17,7 @@ import (
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 

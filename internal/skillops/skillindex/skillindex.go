@@ -15,7 +15,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/redact"
-	"clinectl/internal/skillsrc"
+	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"

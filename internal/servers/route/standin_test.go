@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/cline/tasks"
-	"clinectl/internal/servers/wrap"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/testutil"
 	"clinectl/platform"
 )

@@ -15,7 +15,7 @@ import (
 	"clinectl/internal/servers"
 )
 
-// person is the servers.Person at the other end of the streams.
+// person is the servers.Prompter at the other end of the streams.
 type person struct{ *app }
 
 func (p person) CanAsk() bool                                       { return p.canAsk() }

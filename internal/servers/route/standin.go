@@ -19,9 +19,9 @@ import (
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/scope"
-	"clinectl/internal/servers/wrap"
 	"clinectl/platform"
 )
 

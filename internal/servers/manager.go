@@ -16,11 +16,11 @@ import (
 	"clinectl/platform"
 )
 
-// Road holds what is the same for every change that one command makes.
-type Road struct {
+// Manager holds what is the same for every change that one command makes.
+type Manager struct {
 	Env platform.Env
 	store.Command
-	Person Person
+	Prompter Prompter
 
 	File, Target string // either narrows the live files to one
 	Yes          bool   // take yes for an answer
@@ -28,8 +28,8 @@ type Road struct {
 	Config func() (lint.Config, error)
 }
 
-// Person is whoever runs the command: all asking and showing on the road goes through it.
-type Person interface {
+// Prompter is whoever runs the command: all asking and showing on the road goes through it.
+type Prompter interface {
 	// CanAsk reports whether Confirm and Input may be called.
 	CanAsk() bool
 	Confirm(ctx context.Context, question string, preset bool) (bool, error)
@@ -52,12 +52,12 @@ type Person interface {
 
 // Unattended returns the road for a command that keeps running after the person has turned away.
 // Their --yes covered what was there when they typed it.
-func (r Road) Unattended() Road {
-	r.Person, r.Yes = absent{r.Person}, false
-	return r
+func (m Manager) Unattended() Manager {
+	m.Prompter, m.Yes = absent{m.Prompter}, false
+	return m
 }
 
-type absent struct{ Person }
+type absent struct{ Prompter }
 
 func (absent) CanAsk() bool { return false }
 
@@ -66,29 +66,29 @@ func (absent) Consent(context.Context, string) error {
 }
 
 // MayStart refuses to start the servers of a File that is a project's: only sync gets consent for those.
-func (r Road) MayStart() error {
-	if r.File != "" && project.IsFile(r.Env.Abs(r.File)) {
-		return diag.Refuse("%s is a project's file, and clinectl starts its servers only once you have accepted them", r.File).
+func (m Manager) MayStart() error {
+	if m.File != "" && project.IsFile(m.Env.Abs(m.File)) {
+		return diag.Refuse("%s is a project's file, and clinectl starts its servers only once you have accepted them", m.File).
 			WithHint("review them with clinectl mcp sync, then run this without --file")
 	}
 	return nil
 }
 
 // Save takes a request the whole way.
-func (r Road) Save(ctx context.Context, request Request) (Result, error) {
-	plan, err := r.Plan(ctx, request)
+func (m Manager) Save(ctx context.Context, request Request) (Result, error) {
+	plan, err := m.Plan(ctx, request)
 	if err != nil {
-		return Result{}, r.hideInError(request.Hidden, err)
+		return Result{}, m.hideInError(request.Hidden, err)
 	}
-	return r.carryOut(ctx, plan)
+	return m.apply(ctx, plan)
 }
 
-func (r Road) carryOut(ctx context.Context, plan *Plan) (Result, error) {
-	if err := r.askConsent(ctx, plan); err != nil {
+func (m Manager) apply(ctx context.Context, plan *Plan) (Result, error) {
+	if err := m.askConsent(ctx, plan); err != nil {
 		return Result{}, err
 	}
-	if err := r.Check(ctx, plan); err != nil {
+	if err := m.Check(ctx, plan); err != nil {
 		return Result{}, err
 	}
-	return r.Commit(ctx, plan)
+	return m.Commit(ctx, plan)
 }
