@@ -30,11 +30,13 @@ func readString(text string, start int) (closing int, single []int) {
 		escape := validEscape().FindString(text[closing:min(closing+len(`\u0000`), len(text))])
 		switch {
 		case escape == `\"` && endsFolder(text, start, closing, len(single) > 0):
-			single, invalid = append(single, closing), true
+			single = append(single, closing)
+			invalid = true
 		case escape == `\"`, escape == `\\`, escape == `\/`, len(escape) > 2:
 			closing++
 		default:
-			single, invalid = append(single, closing), invalid || escape == ""
+			single = append(single, closing)
+			invalid = invalid || escape == ""
 		}
 	}
 	written := text[start+1 : closing]
@@ -93,7 +95,8 @@ func DoubleBackslashes(data []byte) (doubled []byte) {
 	copied := 0
 	for offsets := range singleBackslashes(data) {
 		for _, offset := range offsets {
-			doubled, copied = append(append(doubled, data[copied:offset]...), '\\'), offset
+			doubled = append(append(doubled, data[copied:offset]...), '\\')
+			copied = offset
 		}
 	}
 	return append(doubled, data[copied:]...)
@@ -124,7 +127,8 @@ func (l *linter) blankBackslashes(text []byte) {
 			for _, offset := range offsets {
 				text[offset] = '/'
 			}
-			l.slashed, l.awaitsFix = true, cmp.Or(l.awaitsFix, ruleSyntax.ID)
+			l.slashed = true
+			l.awaitsFix = cmp.Or(l.awaitsFix, ruleSyntax.ID)
 			break
 		}
 	}

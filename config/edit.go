@@ -97,7 +97,8 @@ func Update(data []byte, name string, change func(*Server) error) ([]byte, error
 	if err := change(&after); err != nil {
 		return nil, err
 	}
-	entryPath, launchPath := []string{ServersKey, name}, entry.launchPath()
+	entryPath := []string{ServersKey, name}
+	launchPath := entry.launchPath()
 	editor := editor{data: data}
 	for _, field := range changedFields(launchFields(before), launchFields(after)) {
 		switch {

@@ -124,8 +124,10 @@ var anySettings = rapid.Custom(func(t *rapid.T) []byte {
 
 func TestAddingThenRemovingRestoresTheBytes(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		before, server := anySettings.Draw(t, "file"), notes.Clone()
-		server.Name, server.Args = "new"+anyName.Draw(t, "name"), rapid.SliceOfN(rapid.String(), 0, 3).Draw(t, "args")
+		before := anySettings.Draw(t, "file")
+		server := notes.Clone()
+		server.Name = "new" + anyName.Draw(t, "name")
+		server.Args = rapid.SliceOfN(rapid.String(), 0, 3).Draw(t, "args")
 		added, err := Put(before, server)
 		if err != nil {
 			t.Fatal(err)
@@ -145,9 +147,11 @@ func TestAddingThenRemovingRestoresTheBytes(t *testing.T) {
 
 func TestEditsAgreeWithAModel(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		data, model := anySettings.Draw(t, "file"), map[string]Server{}
+		data := anySettings.Draw(t, "file")
+		model := map[string]Server{}
 		apply := func(edited []byte, err error) {
-			if data = edited; err != nil {
+			data = edited
+			if err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -164,7 +168,9 @@ func TestEditsAgreeWithAModel(t *testing.T) {
 				apply(Remove(data, name))
 			},
 			"update": func(t *rapid.T) {
-				name, key, disabled := anyName.Draw(t, "name"), anyName.Draw(t, "key"), rapid.Bool().Draw(t, "disabled")
+				name := anyName.Draw(t, "name")
+				key := anyName.Draw(t, "key")
+				disabled := rapid.Bool().Draw(t, "disabled")
 				change := func(s *Server) error { s.SetEnv(key, "v"); s.Disabled = disabled; return nil }
 				if server, ok := model[name]; ok {
 					_ = change(&server)

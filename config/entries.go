@@ -27,7 +27,8 @@ func EditEntries(data []byte, names []string, edit func(name string, alone []byt
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return a.Key.Index - b.Key.Index })
 	members := Members(doc.Servers)
-	head, tail := data[:members[0].Key.Index], data[end(members[len(members)-1].Value):]
+	head := data[:members[0].Key.Index]
+	tail := data[end(members[len(members)-1].Value):]
 	var edited []byte
 	done := 0
 	for _, entry := range entries {

@@ -47,10 +47,13 @@ func readServer(name string, transport Transport, entry, launch []Member) Server
 		AutoApprove: readList(lastValue(entry, "autoApprove")),
 	}
 	if transport == Stdio {
-		server.Command, server.Cwd = lastValue(launch, "command").Str, lastValue(launch, "cwd").Str
-		server.Args, server.Env = readList(lastValue(launch, "args")), readMap(lastValue(launch, "env"))
+		server.Command = lastValue(launch, "command").Str
+		server.Cwd = lastValue(launch, "cwd").Str
+		server.Args = readList(lastValue(launch, "args"))
+		server.Env = readMap(lastValue(launch, "env"))
 	} else {
-		server.URL, server.Headers = lastValue(launch, "url").Str, readMap(lastValue(launch, "headers"))
+		server.URL = lastValue(launch, "url").Str
+		server.Headers = readMap(lastValue(launch, "headers"))
 	}
 	return server
 }

@@ -45,8 +45,10 @@ func (d *Document) Judge(h host.Host, lookup Lookup) Reading {
 			continue
 		}
 		server, faults := entry.Judge(h, lookup)
-		reading.Servers, reading.Faults = append(reading.Servers, server), append(reading.Faults, faults...)
-		if bad += min(len(faults), 1); bad == maxBadEntries {
+		reading.Servers = append(reading.Servers, server)
+		reading.Faults = append(reading.Faults, faults...)
+		bad += min(len(faults), 1)
+		if bad == maxBadEntries {
 			break
 		}
 	}
@@ -69,8 +71,11 @@ func (e Entry) Judge(h host.Host, lookup Lookup) (Server, []Fault) {
 // ReadBy returns s as h uses it: the CLI dials the URL of a plain "npx mcp-remote URL" itself.
 func (s Server) ReadBy(h host.Host) Server {
 	if url, dialed := host.RemoteProxyURL(s.Command, s.Args, s.Env); dialed && h == host.CLI {
-		s.Type, s.URL = StreamableHTTP, url
-		s.Command, s.Args, s.Cwd = "", nil, ""
+		s.Type = StreamableHTTP
+		s.URL = url
+		s.Command = ""
+		s.Args = nil
+		s.Cwd = ""
 	}
 	return s
 }
@@ -92,13 +97,16 @@ func (e Entry) fit(h host.Host, lookup Lookup) (Server, []Fault) {
 		return Server{}, check.faults
 	}
 	check.common()
-	nested, stdio, remote := check, check, check
+	nested := check
+	stdio := check
+	remote := check
 	if transport := lastValue(check.fields, "transport"); transport.IsObject() {
 		if server := nested.nested(transport); nested.faults == nil {
 			return server, nil
 		}
 	}
-	hasCommand, hasURL := lastValue(check.fields, "command").Exists(), lastValue(check.fields, "url").Exists()
+	hasCommand := lastValue(check.fields, "command").Exists()
+	hasURL := lastValue(check.fields, "url").Exists()
 	if hasCommand || !hasURL {
 		if server := stdio.flatStdio(); stdio.faults == nil {
 			return server, nil

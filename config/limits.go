@@ -19,7 +19,8 @@ var ErrTooWide = fmt.Errorf("an object has more than the limit of %d members", m
 
 // TooDeep finds the first bracket past diag.MaxNesting. JSON parsers recurse, so ask before parsing.
 func TooDeep(data []byte) (offset int, found bool) {
-	depth, inString := 0, false
+	depth := 0
+	inString := false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case c == '"':
@@ -31,7 +32,8 @@ func TooDeep(data []byte) (offset int, found bool) {
 		case c == '/':
 			i += commentLength(data[i:]) - 1
 		case c == '{' || c == '[':
-			if depth++; depth > diag.MaxNesting {
+			depth++
+			if depth > diag.MaxNesting {
 				return i, true
 			}
 		case c == '}' || c == ']':
@@ -47,7 +49,8 @@ func TooWide(data []byte) (offset int, found bool) {
 		return 0, false
 	}
 	var members [diag.MaxNesting + 1]int // of each open object
-	depth, inString := 0, false
+	depth := 0
+	inString := false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case c == '"':
@@ -61,7 +64,8 @@ func TooWide(data []byte) (offset int, found bool) {
 		case c == '}':
 			depth = max(depth-1, 0)
 		case c == ':':
-			if members[depth]++; members[depth] > maxMembers {
+			members[depth]++
+			if members[depth] > maxMembers {
 				return i, true
 			}
 		}

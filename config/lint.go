@@ -96,7 +96,9 @@ func (l *linter) report(p problem) {
 	}
 	l.perRule[p.rule.ID]++
 	finding := p.rule.Finding(hosts.Names(), p.message, p.hint).WithFix(p.fix...)
-	finding.Path, finding.Server, finding.Cure = l.path, p.server, p.cure
+	finding.Path = l.path
+	finding.Server = p.server
+	finding.Cure = p.cure
 	if l.awaitsFix != "" && p.rule.ID != l.awaitsFix {
 		finding.Fix = nil // the next round has it
 	}
@@ -131,15 +133,22 @@ func (l *linter) locate() []diag.Finding {
 	slices.SortStableFunc(l.found, func(a, b placed) int { return cmp.Compare(a.offset, b.offset) })
 	masked := strings.Split(redact.JSON(l.source[:l.shownEnd()]), "\n")
 	// One pass, because counting each column from the start of an endless line would be quadratic.
-	line, column, lineStart, done := 1, 1, 0, 0
+	line := 1
+	column := 1
+	lineStart := 0
+	done := 0
 	for i, found := range l.found {
 		passed := l.source[done:found.offset]
 		if eol := strings.LastIndexByte(passed, '\n'); eol >= 0 {
-			line, column, lineStart = line+strings.Count(passed, "\n"), 1, done+eol+1
+			line = line + strings.Count(passed, "\n")
+			column = 1
+			lineStart = done + eol + 1
 			passed = passed[eol+1:]
 		}
-		column, done = column+utf8.RuneCountInString(passed), found.offset
-		found.Line, found.Column = line, column
+		column = column + utf8.RuneCountInString(passed)
+		done = found.offset
+		found.Line = line
+		found.Column = column
 		// A mask before the column would move the mark.
 		if line <= len(masked) && len(masked[line-1]) <= maxSource && strings.HasPrefix(masked[line-1], l.source[lineStart:done]) {
 			found.Source = strings.TrimSuffix(masked[line-1], "\r")
@@ -152,7 +161,8 @@ func (l *linter) locate() []diag.Finding {
 // shownEnd returns the end of the last line that has a finding and is short enough to show. Masking the rest would be wasted.
 func (l *linter) shownEnd() int {
 	for _, found := range slices.Backward(l.found) {
-		from, to := max(found.offset-maxSource, 0), min(found.offset+maxSource, len(l.source))
+		from := max(found.offset-maxSource, 0)
+		to := min(found.offset+maxSource, len(l.source))
 		eol := strings.IndexByte(l.source[found.offset:to], '\n')
 		switch {
 		case from > 0 && !strings.Contains(l.source[from:found.offset], "\n"):

@@ -30,7 +30,8 @@ func (e entryLinter) checkBridge() {
 func (e entryLinter) checkBridgeHeader(header launcher.Word) {
 	at := e.args[header.Arg]
 	if parts := unfilledByBridge().FindStringSubmatch(header.Text); parts != nil {
-		name, expandedByCmd := parts[2]+parts[3], e.line.ViaCmd && parts[3] != ""
+		name := parts[2] + parts[3]
+		expandedByCmd := e.line.ViaCmd && parts[3] != ""
 		if _, inEntry := e.server.Env[name]; !expandedByCmd && (inEntry || name == strings.ToUpper(name)) {
 			meant := "${" + name + "}"
 			e.warn(ruleUnexpanded, host.All, at,

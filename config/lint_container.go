@@ -23,7 +23,8 @@ func (e entryLinter) checkContainer() {
 		{"--tty", "t", "asks for a terminal, which Cline does not give a server"},
 		{"--detach", "d", "sends the container to the background, where Cline cannot talk to it"},
 	} {
-		if option, _ := e.line.Option(flag.name); e.line.IsOn(flag.name) {
+		option, _ := e.line.Option(flag.name)
+		if e.line.IsOn(flag.name) {
 			shown := flag.name
 			if !strings.HasPrefix(option.Text, "--") {
 				shown = "-" + flag.letter
@@ -75,7 +76,9 @@ func (e entryLinter) meantToPass(option launcher.Option) (string, bool) {
 	if parts == nil || e.line.ViaCmd && parts[1] != "" && parts[5] != "" { // cmd does expand X=%X%
 		return "", false
 	}
-	assigned, forCline, name := parts[1], parts[2] != "", parts[3]+parts[4]+parts[5]
+	assigned := parts[1]
+	forCline := parts[2] != ""
+	name := parts[3] + parts[4] + parts[5]
 	_, inEntry := e.server.Env[name]
 	return name, assigned == "" || assigned == name && inEntry && !forCline
 }
@@ -111,7 +114,8 @@ func (e entryLinter) checkUnpassed(meant []string) {
 		}
 		if !e.line.PassesIn(name) && !launcher.IsEngineVariable(name) && !slices.Contains(meant, name) &&
 			!slices.ContainsFunc(e.args, refers) {
-			names, options = append(names, name), append(options, "-e", name)
+			names = append(names, name)
+			options = append(options, "-e", name)
 		}
 	}
 	if names != nil {

@@ -92,7 +92,8 @@ func (e entryLinter) addType(transport Transport) []diag.Edit {
 
 // splitCommand makes the first word the command, and puts the others before the arguments.
 func (e entryLinter) splitCommand(command gjson.Result, words []string) []diag.Edit {
-	edits, args := replace(command, Raw(words[0])), lastValue(e.launch, "args")
+	edits := replace(command, Raw(words[0]))
+	args := lastValue(e.launch, "args")
 	switch items := Items(args); {
 	case len(words) == 1:
 		return edits
@@ -135,7 +136,8 @@ func (e entryLinter) flatten() []diag.Edit {
 		}
 	}
 	key := memberOf(e.fields, e.holder).Key
-	separator, margin := e.separator(key), ""
+	separator := e.separator(key)
+	margin := ""
 	if _, indent, ownLine := strings.Cut(separator, "\n"); ownLine {
 		margin = indent
 	}

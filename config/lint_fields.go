@@ -68,7 +68,8 @@ func (e entryLinter) checkKeys() {
 }
 
 func (e entryLinter) checkKey(member Member) {
-	key, value := member.Key.Str, member.Value
+	key := member.Key.Str
+	value := member.Value
 	ignored := func(why, hint string, fix ...diag.Edit) {
 		e.warn(ruleIgnoredField, host.All, member.Key, fmt.Sprintf("Cline ignores %q%s", key, why), hint, fix...)
 	}
@@ -149,7 +150,8 @@ func (e entryLinter) breaksEntry(edit diag.Edit) bool {
 }
 
 func (e entryLinter) checkAlwaysAllow(member Member) {
-	items, approved := Items(member.Value), lastValue(e.fields, "autoApprove")
+	items := Items(member.Value)
+	approved := lastValue(e.fields, "autoApprove")
 	tools := slices.Clone(e.server.AutoApprove)
 	known := make(map[string]bool, len(tools))
 	for _, tool := range tools {
@@ -157,7 +159,8 @@ func (e entryLinter) checkAlwaysAllow(member Member) {
 	}
 	for _, item := range items {
 		if !known[item.Str] {
-			tools, known[item.Str] = append(tools, item.Str), true
+			tools = append(tools, item.Str)
+			known[item.Str] = true
 		}
 	}
 	var fix []diag.Edit

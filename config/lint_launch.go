@@ -23,7 +23,8 @@ func (s Server) Launch() launcher.Line { return launcher.Read(s.Command, s.Args)
 func (s Server) WithoutCmd() Server {
 	if line := s.Launch(); line.ViaCmd {
 		words := line.WithoutCmd(s.Args)
-		s.Command, s.Args = words[0], words[1:]
+		s.Command = words[0]
+		s.Args = words[1:]
 	}
 	return s
 }

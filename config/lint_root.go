@@ -27,11 +27,13 @@ func (l *linter) checkRoot(doc *Document) {
 	for _, member := range members {
 		key := member.Key.Str
 		// "servers" is right for VS Code, so it is renamed only in a file that is Cline's by its name.
-		misspelled, foreign := foldKey(key) == foldKey(ServersKey), key == "servers"
+		misspelled := foldKey(key) == foldKey(ServersKey)
+		foreign := key == "servers"
 		switch {
 		case key == ServersKey:
 		case !doc.Servers.Exists() && (misspelled || foreign):
-			p.offset, p.hint = member.Key.Index, fmt.Sprintf("rename %q to %q", key, ServersKey)
+			p.offset = member.Key.Index
+			p.hint = fmt.Sprintf("rename %q to %q", key, ServersKey)
 			if misspelled || l.Project || filepath.Base(l.path) == host.SettingsFileName {
 				p.fix = replace(member.Key, Raw(ServersKey))
 			}

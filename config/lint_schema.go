@@ -19,7 +19,9 @@ func (e entryLinter) checkSchema(advise func(Fault) (diag.Rule, string, []diag.E
 		for _, fault := range e.faults(h) {
 			i := slices.IndexFunc(faults, func(f Fault) bool { return f.At.Index == fault.At.Index && f.Message == fault.Message })
 			if i < 0 {
-				i, faults, hosts = len(faults), append(faults, fault), append(hosts, nil)
+				i = len(faults)
+				faults = append(faults, fault)
+				hosts = append(hosts, nil)
 			}
 			hosts[i] = hosts[i].Union(host.Set{h})
 		}

@@ -19,7 +19,8 @@ const byteOrderMark = "\ufeff"
 // no host does. It returns nil if the file has any other fault in its syntax.
 func ParseLeniently(data []byte) *Document {
 	l := newLinter(LintOptions{})
-	if doc := l.parse(data); !l.slashed {
+	doc := l.parse(data)
+	if !l.slashed {
 		return doc
 	}
 	return nil
@@ -69,13 +70,16 @@ func (l *linter) checkBlank(hosts host.Set) {
 func (l *linter) decode(data []byte, hosts host.Set) []byte {
 	p := problem{rule: ruleEncoding, hosts: hosts, hint: "save it as UTF-8, without a BOM"}
 	if bytes.HasPrefix(data, []byte(byteOrderMark)) {
-		p.message, p.fix = "the file starts with a byte order mark (BOM)", []diag.Edit{{End: len(byteOrderMark)}}
+		p.message = "the file starts with a byte order mark (BOM)"
+		p.fix = []diag.Edit{{End: len(byteOrderMark)}}
 		l.refuse(p)
 		return append([]byte("   "), data[len(byteOrderMark):]...)
 	}
 	if text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
-		l.source, l.awaitsFix = string(text), ruleEncoding.ID
-		p.message, p.fix = "the file is saved as UTF-16", []diag.Edit{{End: len(data), New: l.source}}
+		l.source = string(text)
+		l.awaitsFix = ruleEncoding.ID
+		p.message = "the file is saved as UTF-16"
+		p.fix = []diag.Edit{{End: len(data), New: l.source}}
 		l.refuse(p)
 		return text
 	}
@@ -85,9 +89,11 @@ func (l *linter) decode(data []byte, hosts host.Set) []byte {
 // blankFence reports a Markdown code fence around the whole text, and overwrites it with spaces.
 func (l *linter) blankFence(text []byte) {
 	const fence = "```"
-	start, end := len(text)-len(bytes.TrimLeft(text, jsonSpace)), len(bytes.TrimRight(text, jsonSpace))
+	start := len(text) - len(bytes.TrimLeft(text, jsonSpace))
+	end := len(bytes.TrimRight(text, jsonSpace))
 	opening, _, _ := bytes.Cut(text[start:], []byte("\n"))
-	inside, closing := start+len(opening)+1, end-len(fence)
+	inside := start + len(opening) + 1
+	closing := end - len(fence)
 	if !bytes.HasPrefix(opening, []byte(fence)) || bytes.ContainsRune(opening, '{') || !bytes.HasSuffix(text[:end], []byte(fence)) ||
 		closing < inside {
 		return
@@ -103,7 +109,8 @@ func (l *linter) blankFence(text []byte) {
 // blankExtras reports comments and trailing commas, and overwrites them with spaces.
 // hujson would give up at any other fault, and one run is to report them all.
 func (l *linter) blankExtras(text []byte) {
-	comma, previous := -1, byte(0) // a comma after a value, if that was the last token
+	comma := -1
+	previous := byte(0) // a comma after a value, if that was the last token
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		if strings.IndexByte(jsonSpace, c) >= 0 {
@@ -129,10 +136,12 @@ func (l *linter) blankExtras(text []byte) {
 			})
 			text[comma] = ' '
 		}
-		if comma = -1; c == ',' && strings.IndexByte("{[,:", previous) < 0 {
+		comma = -1
+		if c == ',' && strings.IndexByte("{[,:", previous) < 0 {
 			comma = i
 		}
-		if previous = c; c == '"' {
+		previous = c
+		if c == '"' {
 			for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
 				if text[i] == '\\' {
 					i++
@@ -168,7 +177,8 @@ func commentsEnd(text string, start int) int {
 
 // cutComment removes a comment with the space that it leaves, and its line if nothing else is on it.
 func cutComment(text string, start, end int) diag.Edit {
-	before, after := strings.TrimRight(text[:start], " \t"), strings.TrimLeft(text[end:], " \t")
+	before := strings.TrimRight(text[:start], " \t")
+	after := strings.TrimLeft(text[end:], " \t")
 	ownLine := before == "" || before == byteOrderMark || strings.HasSuffix(before, "\n")
 	nextLine := strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")
 	switch endsLine := after == "" || len(nextLine) < len(after); {
@@ -215,12 +225,14 @@ func (l *linter) refuseSyntax(syntax *SyntaxError, hosts host.Set) {
 	p := problem{rule: ruleSyntax, hosts: hosts, offset: syntax.Offset, message: syntax.Cause.Error(), hint: "mend the JSON at this place"}
 	switch rest := l.text[syntax.Offset:]; {
 	case errors.Is(syntax, ErrTooDeep), errors.Is(syntax, ErrTooWide):
-		l.refusing, p.hint = host.All, "remove the value at this place, or make it smaller"
+		l.refusing = host.All
+		p.hint = "remove the value at this place, or make it smaller"
 		p.message = "the file was not checked: " + p.message
 		l.report(p)
 		return
 	case gjson.Valid(l.text) && parseValue(l.text).IsObject():
-		p.rule, p.hint = ruleNoServers, `write "mcpServers": {"NAME": {"command": …}}`
+		p.rule = ruleNoServers
+		p.hint = `write "mcpServers": {"NAME": {"command": …}}`
 		if servers := Field(parseValue(l.text), ServersKey); servers.Type == gjson.Null || servers.IsArray() && Items(servers) == nil {
 			p.fix = replace(servers, "{}")
 		}

@@ -239,7 +239,8 @@ var projectCases = []lintCase{
 }
 
 func TestRulesAndRepairs(t *testing.T) {
-	fired, fixed := map[string]bool{}, map[string]bool{}
+	fired := map[string]bool{}
+	fixed := map[string]bool{}
 	run := func(cases []lintCase, wrap func(string) string, opts config.LintOptions) {
 		for _, c := range cases {
 			input, want := wrap(c.input), wrap(cmp.Or(c.fixed, c.input))
@@ -251,7 +252,8 @@ func TestRulesAndRepairs(t *testing.T) {
 				t.Errorf("%q\nbecomes %q\nwant    %q", input, got, want)
 			}
 			for _, f := range findings {
-				fired[f.Rule], fixed[f.Rule] = true, fixed[f.Rule] || f.Fixable
+				fired[f.Rule] = true
+				fixed[f.Rule] = fixed[f.Rule] || f.Fixable
 			}
 		}
 	}

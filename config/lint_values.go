@@ -40,10 +40,12 @@ func (e entryLinter) values() []launchValue {
 	}
 	var values []launchValue
 	for _, field := range fields {
-		value, previous := lastValue(e.launch, field), ""
+		value := lastValue(e.launch, field)
+		previous := ""
 		values = append(values, launchValue{Result: value, field: field})
 		for i, item := range Items(value) {
-			values, previous = append(values, launchValue{item, field, redact.ArgName(previous, item.Str), i}), item.Str
+			values = append(values, launchValue{item, field, redact.ArgName(previous, item.Str), i})
+			previous = item.Str
 		}
 		for _, member := range Distinct(Members(value)) {
 			values = append(values, launchValue{Result: member.Value, field: field, name: member.Key.Str})
@@ -123,7 +125,8 @@ func (e entryLinter) checkReferences(value launchValue, inShell bool) {
 		reference := strings.Trim(match, " \t\r\n:=/")
 		kind, name, prefixed := strings.Cut(strings.Trim(reference, "${}%"), ":")
 		if !prefixed || strings.HasPrefix(name, "-") { // ${NAME:-default}
-			kind, name = "", kind
+			name = kind
+			kind = ""
 		}
 		_, ownVariable := e.server.Env[name]
 		byShell := inShell || e.line.ViaCmd && value.field == "args" && reference[0] == '%'
@@ -158,7 +161,8 @@ func (e entryLinter) checkReference(value launchValue, reference, kind, name str
 	if hasDefault {
 		shown += ":-…}"
 	}
-	resolved, subject := e.Project || e.Proxied, fmt.Sprintf("%s refers to %s, ", value, shown)
+	resolved := e.Project || e.Proxied
+	subject := fmt.Sprintf("%s refers to %s, ", value, shown)
 	warn := func(hosts host.Set, why, hint string, fix ...diag.Edit) bool {
 		e.warn(ruleUnexpanded, hosts, value.Result, subject+why, hint, fix...)
 		return true

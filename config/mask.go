@@ -10,8 +10,11 @@ import (
 
 // Masked returns a copy of s that is safe to print.
 func (s Server) Masked() Server {
-	s.Command, s.Args, s.URL = redact.Text(s.Command), redact.Args(s.Args), redact.URL(s.URL)
-	s.Env, s.Headers = redact.Map(s.Env), redact.Map(s.Headers)
+	s.Command = redact.Text(s.Command)
+	s.Args = redact.Args(s.Args)
+	s.URL = redact.URL(s.URL)
+	s.Env = redact.Map(s.Env)
+	s.Headers = redact.Map(s.Headers)
 	return s
 }
 

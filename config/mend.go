@@ -13,7 +13,8 @@ func Warnings(s Server, opts LintOptions) []diag.Finding {
 	found := lintEntry(s.Name, Encode(s), opts)
 	findings := make([]diag.Finding, len(found))
 	for i, f := range found {
-		if findings[i] = f.WithFix(); f.Fixable {
+		findings[i] = f.WithFix()
+		if f.Fixable {
 			findings[i].Cure = diag.CureMend
 		}
 	}
@@ -36,7 +37,12 @@ func Mend(s Server, opts LintOptions) Server {
 		}
 	}
 	mended := Entry{Name: s.Name, Member: Member{Value: parseValue(text)}}.Server()
-	s.Command, s.Args, s.Cwd, s.Env, s.URL, s.Headers = mended.Command, mended.Args, mended.Cwd, mended.Env, mended.URL, mended.Headers
+	s.Command = mended.Command
+	s.Args = mended.Args
+	s.Cwd = mended.Cwd
+	s.Env = mended.Env
+	s.URL = mended.URL
+	s.Headers = mended.Headers
 	return s
 }
 

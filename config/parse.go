@@ -65,7 +65,8 @@ func Parse(data []byte) (*Document, error) {
 		return nil, newSyntaxError(data, doc.Servers.Index, fmt.Errorf("%q is %s, not an object", ServersKey, describe(doc.Servers)))
 	}
 	members := Members(doc.Servers)
-	doc.Entries, doc.byName = slices.Grow(doc.Entries, len(members)), make(map[string]int, len(members))
+	doc.Entries = slices.Grow(doc.Entries, len(members))
+	doc.byName = make(map[string]int, len(members))
 	for _, member := range members {
 		entry := Entry{Name: member.Key.Str, Member: member}
 		if i, seen := doc.byName[entry.Name]; seen {
@@ -154,7 +155,8 @@ func checkSyntax(data []byte) (offset int, cause error) {
 	if syntax.Error() == "unexpected end of JSON input" {
 		return len(bytes.TrimRight(data, jsonSpace)), errors.New("the file ends before its JSON is complete")
 	}
-	before, rest := bytes.TrimRight(data[:offset], jsonSpace), data[offset:]
+	before := bytes.TrimRight(data[:offset], jsonSpace)
+	rest := data[offset:]
 	switch {
 	case bytes.HasPrefix(data, []byte("\ufeff")):
 		return 0, errors.New("the file starts with a byte order mark (BOM)")

@@ -31,7 +31,9 @@ func Revert(before, after, current []byte) ([]byte, error) {
 type reverter struct{ editor }
 
 func (r *reverter) object(path []string, before, after, current gjson.Result) {
-	was, became, now := valuesByKey(before), valuesByKey(after), valuesByKey(current)
+	was := valuesByKey(before)
+	became := valuesByKey(after)
+	now := valuesByKey(current)
 	var settings []Setting
 	var entries []string // those to go into
 	seen := map[string]bool{}
@@ -42,7 +44,8 @@ func (r *reverter) object(path []string, before, after, current gjson.Result) {
 		}
 		seen[key] = true
 		keyPath := append(slices.Clip(path), key)
-		isServers, isEntry := len(path) == 0 && key == ServersKey, len(path) == 1 && path[0] == ServersKey
+		isServers := len(path) == 0 && key == ServersKey
+		isEntry := len(path) == 1 && path[0] == ServersKey
 		switch {
 		case isServers:
 			r.object(keyPath, was[key], became[key], now[key])
@@ -107,7 +110,8 @@ func sameButForClinesNotes(a, b gjson.Result) bool {
 			return false
 		}
 	}
-	serverA, serverB := entryOf(a).Server(), entryOf(b).Server()
+	serverA := entryOf(a).Server()
+	serverB := entryOf(b).Server()
 	serverB.Disabled = serverA.Disabled
 	return serverA.SameMeaning(serverB)
 }

@@ -204,7 +204,8 @@ func (c *checker) textList(fields []Member, key string) {
 		return
 	}
 	list.ForEach(func(index, item gjson.Result) bool {
-		if i := index.Int(); item.Type != gjson.String {
+		i := index.Int()
+		if item.Type != gjson.String {
 			c.fault(fmt.Sprintf("%s.%d", key, i), item, "item %d of %q is %s, not a string", i+1, key, describe(item))
 		}
 		return len(c.faults) < maxFaults

@@ -71,8 +71,10 @@ type Server struct {
 
 // Clone returns a copy that shares nothing with s.
 func (s Server) Clone() Server {
-	s.Args, s.AutoApprove = slices.Clone(s.Args), slices.Clone(s.AutoApprove)
-	s.Env, s.Headers = maps.Clone(s.Env), maps.Clone(s.Headers)
+	s.Args = slices.Clone(s.Args)
+	s.AutoApprove = slices.Clone(s.AutoApprove)
+	s.Env = maps.Clone(s.Env)
+	s.Headers = maps.Clone(s.Headers)
 	return s
 }
 

@@ -8,12 +8,21 @@ import (
 
 // SetCommand makes s a stdio server that runs this command.
 func (s *Server) SetCommand(command string, args []string) {
-	s.Type, s.Command, s.Args, s.URL, s.Headers = Stdio, command, args, "", nil
+	s.Type = Stdio
+	s.Command = command
+	s.Args = args
+	s.URL = ""
+	s.Headers = nil
 }
 
 // SetURL makes s a remote server at this URL, with the transport that the URL suggests.
 func (s *Server) SetURL(url string) {
-	s.Type, s.URL, s.Command, s.Args, s.Env, s.Cwd = GuessTransport(url), url, "", nil, nil, ""
+	s.Type = GuessTransport(url)
+	s.URL = url
+	s.Command = ""
+	s.Args = nil
+	s.Env = nil
+	s.Cwd = ""
 }
 
 // SetEnv sets an environment variable.
@@ -26,7 +35,8 @@ func (s *Server) SetEnv(name, value string) {
 
 // SetHeader sets a header, in place of any whose name differs only in case.
 func (s *Server) SetHeader(name, value string) {
-	if s.UnsetHeader(name); s.Headers == nil {
+	s.UnsetHeader(name)
+	if s.Headers == nil {
 		s.Headers = map[string]string{}
 	}
 	s.Headers[name] = value

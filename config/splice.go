@@ -65,7 +65,8 @@ func writeKeys(text string, path []string, settings []Setting) string {
 	for _, key := range slices.Backward(missing) {
 		settings = []Setting{{key, rawObject(settings)}}
 	}
-	layout, members := detectStyle(text, root), Members(object)
+	layout := detectStyle(text, root)
+	members := Members(object)
 	existing := make(map[string]Member, len(members))
 	for _, member := range members {
 		existing[member.Key.Str] = member
@@ -95,7 +96,9 @@ func appendMembers(text string, object gjson.Result, members []Member, layout st
 		inserted.WriteString(lead + Raw(setting.Key) + layout.colon + layout.render(parseValue(setting.Raw), margin))
 	}
 	if len(members) == 0 {
-		lead, margin, closing := "", lineIndent(text, object.Index)+layout.indent, closingSpace(text, object, layout)
+		lead := ""
+		margin := lineIndent(text, object.Index) + layout.indent
+		closing := closingSpace(text, object, layout)
 		if layout.eol != "" {
 			lead = layout.eol + margin
 		}
@@ -109,9 +112,11 @@ func appendMembers(text string, object gjson.Result, members []Member, layout st
 	last := members[len(members)-1]
 	lead := spaceBefore(text, last.Key.Index)
 	if i := strings.LastIndexByte(lead, '\n'); i >= 0 {
-		lead, layout = layout.eol+lead[i+1:], layout.like(last.Value)
+		lead = layout.eol + lead[i+1:]
+		layout = layout.like(last.Value)
 	} else {
-		lead, layout = layout.space(), layout.inline()
+		lead = layout.space()
+		layout = layout.inline()
 	}
 	for _, setting := range added {
 		write(","+lead, lineIndent(text, last.Key.Index), setting)

@@ -66,7 +66,8 @@ func (s style) render(value gjson.Result, margin string) string {
 	if value.Type != gjson.JSON {
 		return value.Raw
 	}
-	opening, closing := value.Raw[:1], value.Raw[len(value.Raw)-1:]
+	opening := value.Raw[:1]
+	closing := value.Raw[len(value.Raw)-1:]
 	var items []string
 	value.ForEach(func(key, item gjson.Result) bool {
 		text := s.render(item, margin+s.indent)

@@ -95,7 +95,8 @@ func ParseEnv(pair string) (name, value string, err error) {
 // ParseHeader reads "Name: value" as Cline's CLI does. The error never repeats the text.
 func ParseHeader(line string) (name, value string, err error) {
 	name, value, _ = strings.Cut(line, ":")
-	name, value = host.Trim(name), host.Trim(value)
+	name = host.Trim(name)
+	value = host.Trim(value)
 	if !httpguts.ValidHeaderFieldName(name) || value == "" {
 		return "", "", errors.New("a header is written 'Name: value'")
 	}

@@ -34,7 +34,8 @@ func (e Env) Editors() []Editor {
 	if portable := e.varOr("VSCODE_PORTABLE", ""); portable != "" {
 		editors = append(editors, Editor{"portable", e.Join(portable, "user-data"), e.Join(portable, "extensions")})
 	}
-	home, appData := e.Home(), e.varOr("VSCODE_APPDATA", e.ConfigDir())
+	home := e.Home()
+	appData := e.varOr("VSCODE_APPDATA", e.ConfigDir())
 	for _, family := range editorFamilies {
 		editors = append(editors, Editor{family.target, e.Join(appData, family.app), e.Join(home, family.dotFolder, "extensions")})
 		if e.OS == "linux" && family.flatpakID != "" {

@@ -80,7 +80,8 @@ func (e Env) sharedFiles() []SettingsFile {
 		{"CLINE_DIR", "data/settings/" + host.SettingsFileName},
 	} {
 		if value := e.Get(override.variable); value != "" {
-			shared.Path, shared.Override = e.Join(e.Abs(value), override.below), override.variable
+			shared.Path = e.Join(e.Abs(value), override.below)
+			shared.Override = override.variable
 			break
 		}
 	}
@@ -90,7 +91,9 @@ func (e Env) sharedFiles() []SettingsFile {
 	if extension.Path == shared.Path {
 		return []SettingsFile{shared}
 	}
-	shared.Hosts, extension.Hosts, extension.Target = host.ReadsNamedFile, host.ReadsNamedFolder, ExtensionTarget
+	shared.Hosts = host.ReadsNamedFile
+	extension.Hosts = host.ReadsNamedFolder
+	extension.Target = ExtensionTarget
 	return []SettingsFile{shared, extension}
 }
 

@@ -88,7 +88,8 @@ func TestFindManaged(t *testing.T) {
 		t.Skip("version managers change the account's PATH on Windows")
 	}
 	home := t.TempDir()
-	nvm, system := filepath.Join(home, ".nvm/versions/node/v22/bin"), filepath.Join(home, "bin")
+	nvm := filepath.Join(home, ".nvm/versions/node/v22/bin")
+	system := filepath.Join(home, "bin")
 	for _, path := range []string{nvm + "/npx", nvm + "/both", system + "/both", system + "/plain"} {
 		touch(t, path)
 	}

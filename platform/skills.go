@@ -33,7 +33,8 @@ func (e Env) SkillDirs() []SkillDir {
 		}
 	}
 	for _, folder := range host.GlobalSkillFolders {
-		path, hosts := e.Join(e.Home(), folder.Path), e.Cline.Scanning(folder)
+		path := e.Join(e.Home(), folder.Path)
+		hosts := e.Cline.Scanning(folder)
 		if moved := e.GlobalSkillsDir(); folder.Path == host.GlobalSkills && moved != path {
 			add(moved, ScopeGlobal, host.UsesSharedSkillLoader)
 			add(path, ScopeGlobal, hosts.Without(host.UsesSharedSkillLoader))

@@ -53,7 +53,8 @@ func (l *linter) handle() string {
 // lostBytes returns the part of the file that the cut removes.
 func (s *Skill) lostBytes() (start, end int) {
 	before, after := host.Activation(s.Name, s.Description)
-	kept, body := host.ActivationKept(s.Length), s.body()
+	kept := host.ActivationKept(s.Length)
+	body := s.body()
 	bodyStart := s.BodyStart + host.LeadingSpace(s.text[s.BodyStart:])
 	head := kept - host.Length(before)
 	start = bodyStart + bytesOf(body, head)
@@ -69,10 +70,12 @@ func bytesOf(text string, units int) int {
 	at := 0
 	for units > 0 && at < len(text) {
 		plain := host.ASCIIPrefix(text[at:min(at+units, len(text))])
-		at, units = at+plain, units-plain
+		at = at + plain
+		units = units - plain
 		if plain == 0 {
 			r, size := utf8.DecodeRuneInString(text[at:])
-			at, units = at+size, units-utf16.RuneLen(r)
+			at = at + size
+			units = units - utf16.RuneLen(r)
 		}
 	}
 	return at

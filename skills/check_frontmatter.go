@@ -19,9 +19,11 @@ func (l *linter) checkFrontmatter(named bool) {
 		if l.block.late && strings.HasPrefix(l.text, bom+bom) {
 			fix = l.ifHarmless(diag.Edit{End: l.block.open})
 		}
-		rule, who := ruleBOM, "legacy before "+host.LoadsSkillWithBOM[host.Legacy]
+		rule := ruleBOM
+		who := "legacy before " + host.LoadsSkillWithBOM[host.Legacy]
 		if l.Installed.Lacking(host.LoadsSkillWithBOM).Has(host.Legacy) {
-			rule.Severity, who = diag.SeverityError, "the installed "+l.Installed.Name(host.Legacy)
+			rule.Severity = diag.SeverityError
+			who = "the installed " + l.Installed.Name(host.Legacy)
 		}
 		l.report(rule, legacyOnly, 0, "the file starts with a byte order mark, so "+who+" drops the skill",
 			"save it as UTF-8 without the mark", fix...)
@@ -194,7 +196,8 @@ func (l *linter) checkTypes() {
 func (s *Skill) written(field Field) string { return s.text[field.ValueStart:field.ValueEnd] }
 
 func (l *linter) checkName() {
-	name, wanted := l.stringOn(host.Legacy, "name"), "name: "+Scalar(l.Folder)
+	name := l.stringOn(host.Legacy, "name")
+	wanted := "name: " + Scalar(l.Folder)
 	switch field, _ := l.Field("name"); {
 	case l.isBlankOnLegacy("name"):
 		l.drop(ruleNameMissing, legacyOnly, l.fieldOrFence("name"), "the frontmatter has no name", "add the line: "+wanted, l.nameFix()...)

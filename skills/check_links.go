@@ -61,7 +61,8 @@ func (l *linter) checkAddresses() {
 	if !IsScanned(filepath.Dir(folder)) {
 		return
 	}
-	address, seen := addressTail(folder)+"/", map[string]bool{}
+	address := addressTail(folder) + "/"
+	seen := map[string]bool{}
 	for at, reported := l.BodyStart, 0; reported < maxPerRule; {
 		i := strings.Index(l.text[at:], address)
 		if i < 0 {
@@ -73,11 +74,13 @@ func (l *linter) checkAddresses() {
 		if match == nil || seen[match[1]] {
 			continue
 		}
-		if seen[match[1]] = true; l.exists(match[1]) {
+		seen[match[1]] = true
+		if l.exists(match[1]) {
 			continue
 		}
 		line, _ := l.position(start)
-		if reported++; !slices.ContainsFunc(l.findings, func(f diag.Finding) bool {
+		reported++
+		if !slices.ContainsFunc(l.findings, func(f diag.Finding) bool {
 			return f.Rule == ruleLinkMissing.ID && f.Line == line
 		}) {
 			l.report(ruleLinkMissing, host.All, start, "the skill has no file "+quoteShort(match[1])+", so the model cannot open it",
@@ -100,7 +103,8 @@ func destinationOf(node ast.Node) string {
 func mayLinkTo(body string, matches func(destination string) bool) bool {
 	for {
 		_, rest, found := strings.Cut(body, "]")
-		if body = rest; !found {
+		body = rest
+		if !found {
 			return false
 		}
 		if !strings.HasPrefix(rest, "(") && !strings.HasPrefix(rest, ":") {
@@ -109,7 +113,8 @@ func mayLinkTo(body string, matches func(destination string) bool) bool {
 		rest = strings.TrimLeft(rest[1:min(len(rest), maxDestination)], " \t\r\n")
 		ends := ") \t\r\n"
 		if strings.HasPrefix(rest, "<") {
-			rest, ends = rest[1:], ">"
+			rest = rest[1:]
+			ends = ">"
 		}
 		if end := strings.IndexAny(rest, ends); end >= 0 {
 			rest = rest[:end]

@@ -44,7 +44,8 @@ func depthBelowScanned(dir string) int {
 }
 
 func (l *linter) checkPlace() place {
-	dir, name := filepath.Dir(l.path), filepath.Base(l.path)
+	dir := filepath.Dir(l.path)
+	name := filepath.Base(l.path)
 	switch depth := depthBelowScanned(dir); {
 	case name != host.SkillFileName:
 		hint := "rename it to " + host.SkillFileName
@@ -85,7 +86,8 @@ func resemblesFileName(lowerName string) bool {
 
 // IsMisnamed tells a skill that was saved under another name from a page that only shares a skill's surroundings.
 func IsMisnamed(path string, data []byte) bool {
-	dir, name := filepath.Dir(path), strings.ToLower(filepath.Base(path))
+	dir := filepath.Dir(path)
+	name := strings.ToLower(filepath.Base(path))
 	depth := depthBelowScanned(dir)
 	if depth == 1 && resemblesFileName(name) {
 		return true

@@ -38,7 +38,8 @@ func nameFault(name string) string {
 func (l *linter) checkSpecification() {
 	const consequence = "; Cline accepts that, but other agents may not"
 	for _, field := range l.Fields {
-		kind, value := field.kindOn(host.CLI), field.Value()
+		kind := field.kindOn(host.CLI)
+		value := field.Value()
 		switch length := utf8.RuneCountInString(host.Trim(value)); {
 		case field.node == nil:
 		case field.Key == "name" && kind == kindString && value != "":

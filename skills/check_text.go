@@ -57,9 +57,11 @@ func (l *linter) checkSafety() {
 
 // checkCharacters reports the first byte that is not UTF-8, and the first invisible characters of each line.
 func (l *linter) checkCharacters() {
-	badBytes, reported := false, 0
+	badBytes := false
+	reported := 0
 	for at := bomLength(l.text); reported < maxPerRule; {
-		if at += printablePrefix(l.data[at:]); at == len(l.text) {
+		at += printablePrefix(l.data[at:])
+		if at == len(l.text) {
 			return
 		}
 		r, size, hides := invisible.At(l.text, at)
@@ -70,7 +72,8 @@ func (l *linter) checkCharacters() {
 				fmt.Sprintf("the byte 0x%02X is not UTF-8, so the model sees U+FFFD in its place", l.text[at]), "save the file as UTF-8")
 		case hides:
 			l.report(ruleInvisible, host.All, at, invisible.Describe(l.text[at:]), "delete them, unless you know why they are there")
-			size, reported = nextLine(l.text, at)-at, reported+1
+			size = nextLine(l.text, at) - at
+			reported = reported + 1
 		}
 		at += size
 	}

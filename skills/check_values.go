@@ -29,7 +29,8 @@ func (l *linter) checkValues() {
 	if field.node == nil || !field.kindOn(host.CLI).isStringOrNull() || field.node.Style&blockStyles != 0 {
 		return
 	}
-	written, hosts := l.written(field), l.seeing(host.All)
+	written := l.written(field)
+	hosts := l.seeing(host.All)
 	line := l.text[:lineEnd(l.text, field.ValueEnd)]
 	hash := skipBlanks(line, field.ValueEnd)
 	switch {
@@ -45,7 +46,8 @@ func (l *linter) checkValues() {
 			"YAML takes a first word that starts with ! for a tag, so the description loses it", "put the value in quotes")
 	case hash < len(line) && line[hash] == '#' && !looksLikeComment(line, hash):
 		var fix []diag.Edit
-		if whole := strings.TrimRight(line[field.ValueStart:], " \t"); written != "" && isHashInText(line, hash) {
+		whole := strings.TrimRight(line[field.ValueStart:], " \t")
+		if written != "" && isHashInText(line, hash) {
 			whole = whole[:textLength(whole)]
 			fix = append(fix, diag.Edit{Start: field.ValueStart, End: field.ValueStart + len(whole), New: quote(whole)})
 		}

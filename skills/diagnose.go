@@ -25,7 +25,9 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 		f.cause = "the frontmatter is not valid YAML (" + f.cause + ")"
 		f.hint = `mend this line or the one above; if the fields end earlier, close them with a line of "---"`
 		if strings.Contains(s.text[line:skipBlanks(s.text, line)], "\t") {
-			f.offset, f.cause, f.hint = line, "a line is indented with a tab", "indent it with spaces"
+			f.offset = line
+			f.cause = "a line is indented with a tab"
+			f.hint = "indent it with spaces"
 			return f, nil
 		}
 	}
@@ -33,7 +35,8 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 	if !ok || f.syntax && field.node != nil || !f.syntax && (f.hint != "" || f.offset < field.ValueStart) {
 		return f, nil
 	}
-	key, start := field.Key, field.ValueStart
+	key := field.Key
+	start := field.ValueStart
 	if s.isNested(field) {
 		// The fault is in one of the entries, and only an entry on one line is certain.
 		colon := keyEnd(s.text[:lineEnd(s.text, line)], skipBlanks(s.text, line))
@@ -41,13 +44,16 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 		if colon == lineEnd(s.text, line) || !isPlainKey(key) {
 			return f, nil
 		}
-		start, field.ValueEnd = skipBlanks(s.text, colon+1), lineEnd(s.text, line)
+		start = skipBlanks(s.text, colon+1)
+		field.ValueEnd = lineEnd(s.text, line)
 	}
 	guess, ok := guessValue(s.text[start:field.ValueEnd], key == "description")
 	if !ok {
 		return f, nil
 	}
-	f.offset, f.cause, f.hint = start+guess.at, fmt.Sprintf("the value of %s %s", quoteShort(key), guess.cause), guess.hint
+	f.offset = start + guess.at
+	f.cause = fmt.Sprintf("the value of %s %s", quoteShort(key), guess.cause)
+	f.hint = guess.hint
 	edit := diag.Edit{Start: start, End: start + guess.length, New: guess.repaired}
 	if guess.repaired == "" || guess.repaired == s.text[edit.Start:edit.End] || !s.mends(edit, field) {
 		return f, nil
@@ -102,9 +108,12 @@ func guessValue(value string, prose bool) (guess, bool) {
 	case first == '{' || first == '[' && (!prose && flowEnd(value, 0) == len(value) || !strings.Contains(value, "]")):
 		return guess{}, false
 	case strings.IndexByte("[]}*!|>%@`,", first) >= 0 || strings.HasPrefix(value, "- ") || strings.HasPrefix(value, "? "):
-		g.cause, g.repaired = fmt.Sprintf("starts with %q, which is YAML syntax", value[:1]), quote(value)
+		g.cause = fmt.Sprintf("starts with %q, which is YAML syntax", value[:1])
+		g.repaired = quote(value)
 	case colon < len(value):
-		g.at, g.cause, g.repaired = colon, "has a colon that YAML takes for the end of a key", quote(value)
+		g.at = colon
+		g.cause = "has a colon that YAML takes for the end of a key"
+		g.repaired = quote(value)
 	default:
 		return guess{}, false
 	}
@@ -119,7 +128,8 @@ func textLength(value string) int {
 	from := lineStart(value, len(value))
 	afterQuote := from == 0 && quoteStyle(value[0]) != 0
 	if afterQuote {
-		if from = strings.LastIndex(value, value[:1]+" #") + 1; from <= 1 {
+		from = strings.LastIndex(value, value[:1]+" #") + 1
+		if from <= 1 {
 			from = quotedEnd(value, 0)
 		}
 	}
@@ -146,7 +156,8 @@ func isOneValue(value string, prose bool) bool {
 
 // guessQuoted handles a value that starts with a quote.
 func guessQuoted(value string) (cause, repaired string) {
-	mark, end := value[:1], quotedEnd(value, 0)
+	mark := value[:1]
+	end := quotedEnd(value, 0)
 	inner, wrapped := strings.CutSuffix(value[1:], mark)
 	switch {
 	case end == len(value) && (!wrapped || mark == "'"):

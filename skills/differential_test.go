@@ -58,7 +58,10 @@ func compareWithHosts(t *testing.T, files [][]byte) {
 		s := Parse("demo", files[i])
 		got := hostsAnswer{SDK: s.Loads.Has(host.CLI), Legacy: s.Loads.Has(host.Legacy)}
 		if got.SDK {
-			got.Name, got.Description, got.Disabled, got.Body = s.Name, s.Description, s.Disabled, strings.ToValidUTF8(s.body(), "\ufffd")
+			got.Name = s.Name
+			got.Description = s.Description
+			got.Disabled = s.Disabled
+			got.Body = strings.ToValidUTF8(s.body(), "\ufffd")
 		}
 		if got != want {
 			t.Errorf("%q\n got %+v\nwant %+v", files[i], got, want)

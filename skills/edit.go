@@ -99,7 +99,8 @@ func (s *Skill) setEdit(key, scalar string) diag.Edit {
 	switch header := s.text[:lineEnd(s.text, field.ValueStart)]; {
 	case field.ValueStart == field.ValueEnd, strings.TrimSpace(s.text[colon:field.ValueStart]) == "" &&
 		strings.Contains(s.text[colon:field.ValueStart], "\n"):
-		edit.Start, edit.New = colon, " "+scalar
+		edit.Start = colon
+		edit.New = " " + scalar
 	case field.node != nil && field.node.Style&blockStyles != 0 && commentStart(header, field.ValueStart) < len(header):
 		edit.New += header[commentStart(header, field.ValueStart)-1:]
 	}

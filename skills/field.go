@@ -101,7 +101,8 @@ func commentStart(text string, offset int) int {
 		if i < 0 {
 			return len(text)
 		}
-		if offset += i; offset > 0 && isSpace(text[offset-1]) {
+		offset += i
+		if offset > 0 && isSpace(text[offset-1]) {
 			return offset
 		}
 		offset++
@@ -136,13 +137,15 @@ func quotedEnd(text string, start int) int {
 
 // flowEnd returns the offset after the bracket that closes the one at start, or the end of text.
 func flowEnd(text string, start int) int {
-	depth, previous := 0, byte('[')
+	depth := 0
+	previous := byte('[')
 	for i := start; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '[' || c == '{':
 			depth++
 		case c == ']' || c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case (c == '"' || c == '\'') && strings.IndexByte("[{,:", previous) >= 0:

@@ -94,7 +94,8 @@ func (v Inventory) Distinct() Inventory {
 			same[i].Dir.Hosts = same[i].Dir.Hosts.Union(skill.Dir.Hosts)
 			continue
 		}
-		kept, byName[skill.Folder] = append(kept, skill), append(same, skill)
+		kept = append(kept, skill)
+		byName[skill.Folder] = append(same, skill)
 	}
 	slices.Reverse(kept)
 	v.Skills = kept
@@ -121,7 +122,8 @@ func (v Inventory) findShadows(h host.Host) {
 			winners[name] = skill
 		case platform.SameFile(winner.Path, skill.Path): // a link to the winner hides nothing
 		case h == host.CLI && winner.Dir.Path == skill.Dir.Path:
-			winner.Contested, skill.Contested = true, true
+			winner.Contested = true
+			skill.Contested = true
 		case skill.ShadowedBy == nil:
 			skill.ShadowedBy = map[host.Host]*Installed{h: winner}
 		default:

@@ -81,7 +81,8 @@ const noPlace = -1
 
 // report adds a finding, unless none of its hosts count.
 func (l *linter) report(rule diag.Rule, hosts host.Set, offset int, message, hint string, fix ...diag.Edit) {
-	if hosts = hosts.Intersect(l.Hosts); len(hosts) == 0 {
+	hosts = hosts.Intersect(l.Hosts)
+	if len(hosts) == 0 {
 		return
 	}
 	finding := rule.Finding(hosts.Names(), message, hint).WithFix(fix...)
@@ -100,7 +101,8 @@ func (l *linter) drop(rule diag.Rule, hosts host.Set, offset int, cause, hint st
 
 // subject gives "legacy drops" or "cli and extension drop", for those of hosts that count.
 func (l *linter) subject(hosts host.Set, verb string) string {
-	switch hosts = hosts.Intersect(l.Hosts); len(hosts) {
+	hosts = hosts.Intersect(l.Hosts)
+	switch len(hosts) {
 	case 1:
 		return hosts.String() + " " + verb + "s"
 	case len(host.All):

@@ -180,7 +180,8 @@ func TestFixes(t *testing.T) {
 		bom + "\n\n" + withFields("description: a: b\n"):  described(`"a: b"`),
 	} {
 		for _, end := range []string{"\n", "\r\n"} {
-			broken, want := strings.ReplaceAll(broken, "\n", end), strings.ReplaceAll(want, "\n", end)
+			broken := strings.ReplaceAll(broken, "\n", end)
+			want := strings.ReplaceAll(want, "\n", end)
 			if got := repaired(t, broken); got != want || len(lintDemo(got)) > 0 {
 				t.Errorf("%q\n got %q\nwant %q\nleft %v", broken, got, want, lintDemo(got))
 			}

@@ -70,7 +70,8 @@ func Disable(data []byte) ([]byte, error) {
 // Enable takes out the line that disables a skill. A line with a comment stays, with the other value.
 func Enable(data []byte) ([]byte, error) {
 	for _, key := range []string{"disabled", "enabled"} {
-		s, enabling := Parse("", data), key == "enabled"
+		s := Parse("", data)
+		enabling := key == "enabled"
 		field, ok := s.switchField()
 		if !ok || field.Key != key || !s.Disabled && field.kindOn(host.CLI) == kindBoolean {
 			continue

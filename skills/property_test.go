@@ -26,7 +26,8 @@ func checkInvariants(t testing.TB, text string) {
 			t.Errorf("%q: the verdict of %s is %v, with the findings %v", text, name, verdict, findings)
 		}
 	}
-	before, after := parse("demo", text), parse("demo", repaired(t, text))
+	before := parse("demo", text)
+	after := parse("demo", repaired(t, text))
 	if lost := before.Loads.Without(after.Loads); len(lost) > 0 {
 		t.Errorf("%q: fixing it loses %s: %q", text, lost, after.text)
 	}

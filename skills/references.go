@@ -23,7 +23,8 @@ var bracketed = lazy.Pattern(`(?m)^ {0,3}\[([^\[\]]+)\]:|\[([^\[\]]+)\]`)
 func newReferences(body string, definitions []parser.Reference) references {
 	r := references{lines: map[string]string{}}
 	for _, definition := range definitions {
-		label, destination := strings.Join(strings.Fields(string(definition.Label())), " "), string(definition.Destination())
+		label := strings.Join(strings.Fields(string(definition.Label())), " ")
+		destination := string(definition.Destination())
 		if destination == "" || strings.Contains(destination, " ") {
 			destination = "<" + destination + ">"
 		}
@@ -38,7 +39,8 @@ func (r references) count(text string) (uses map[string]int, defines map[string]
 	if len(r.lines) == 0 {
 		return nil, nil
 	}
-	uses, defines = map[string]int{}, map[string]bool{}
+	uses = map[string]int{}
+	defines = map[string]bool{}
 	for _, match := range bracketed().FindAllStringSubmatch(text, -1) {
 		switch label := util.ToLinkReference([]byte(match[1] + match[2])); {
 		case r.lines[label] == "":

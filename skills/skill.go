@@ -43,7 +43,8 @@ func parse(folder, text string) *Skill {
 	}
 	before, after := host.Activation(s.Name, s.Description)
 	s.Length = host.Length(before) + host.Length(s.body()) + len(after)
-	sdk, legacy := s.loadsOnSDK(), s.loadsOnLegacy()
+	sdk := s.loadsOnSDK()
+	legacy := s.loadsOnLegacy()
 	s.Loads = host.Where(func(h host.Host) bool { return h == host.Legacy && legacy || h != host.Legacy && sdk })
 	return s
 }

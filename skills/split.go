@@ -125,7 +125,8 @@ func (s *Skill) without(parts []Part) Split {
 	var data []byte
 	kept := 0
 	for _, part := range parts {
-		data, kept = append(data, s.text[kept:part.start]+part.pointer...), part.end
+		data = append(data, s.text[kept:part.start]+part.pointer...)
+		kept = part.end
 	}
 	data = append(data, s.text[kept:]...)
 	return Split{Parts: diag.List(parts), Length: Parse(s.Folder, data).Length, data: data}
@@ -149,7 +150,9 @@ func (s splitter) moveAsides(chosen []*section, excess int) (parts []Part) {
 			continue
 		}
 		part := s.sectionPart(candidate, s.newPath(fileStem(candidate.title)))
-		parts, untouchable, excess = append(parts, part), append(untouchable, candidate), excess-part.saving
+		parts = append(parts, part)
+		untouchable = append(untouchable, candidate)
+		excess = excess - part.saving
 	}
 	return parts
 }
@@ -167,11 +170,13 @@ func (s splitter) moveEnd(limit int) Split {
 	}
 	fitting := sort.Search(len(cuts), func(i int) bool { return from(cuts[i]).Length > limit })
 	latest := cuts[max(fitting-1, 0)]
-	cut, level := latest, math.MaxInt
+	cut := latest
+	level := math.MaxInt
 	for _, candidate := range s.sections {
 		isNear := candidate.start <= latest && (candidate.start-s.BodyStart)*3 > (latest-s.BodyStart)*2
 		if isNear && candidate.level <= level && slices.Contains(cuts, candidate.start) {
-			cut, level = candidate.start, candidate.level
+			cut = candidate.start
+			level = candidate.level
 		}
 	}
 	return from(cut)

@@ -78,7 +78,8 @@ func load(text string, start int) (document, *fault) {
 
 // passOver blanks out the rest of the line at offset, if it is a comment or white space that legacy alone takes in its stride.
 func (d *document) passOver(offset int) bool {
-	line, end := lineStart(d.text, offset), lineEnd(d.text, offset)
+	line := lineStart(d.text, offset)
+	end := lineEnd(d.text, offset)
 	content := strings.TrimLeft(d.text[line:end], " \t")
 	switch {
 	case offset >= end:
@@ -91,7 +92,8 @@ func (d *document) passOver(offset int) bool {
 	default:
 		return false
 	}
-	masked, from := []rune(d.masked), utf8.RuneCountInString(d.text[d.start:offset])
+	masked := []rune(d.masked)
+	from := utf8.RuneCountInString(d.text[d.start:offset])
 	copy(masked[from:], []rune(strings.Repeat(" ", utf8.RuneCountInString(d.text[offset:end]))))
 	d.masked = string(masked)
 	return true
@@ -126,7 +128,8 @@ func secondDocument(offset int) *fault {
 func (d document) syntaxFault(err error) fault {
 	failure := fault{hosts: host.All, offset: d.start, cause: err.Error(), syntax: true}
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-		failure.offset, failure.cause = d.offset(syntax.Mark.Line, syntax.Mark.Column), syntax.Message
+		failure.offset = d.offset(syntax.Mark.Line, syntax.Mark.Column)
+		failure.cause = syntax.Message
 	}
 	if strings.Contains(failure.cause, "max depth") {
 		return tooDeep(failure.offset)
@@ -141,7 +144,8 @@ func (d document) fields() []Field {
 	pairs := d.root.Content
 	fields := make([]Field, 0, len(pairs)/2)
 	for i := 0; i < len(pairs); i += 2 {
-		start, end := d.offsetOf(pairs[i]), len(d.text)
+		start := d.offsetOf(pairs[i])
+		end := len(d.text)
 		if i+2 < len(pairs) {
 			end = max(start, d.offsetOf(pairs[i+2]))
 		}

@@ -18,7 +18,8 @@ func readBroken(text string, start int, whole fault) (fields []Field, faults []f
 		}
 		doc, failure := load(text[:end], lineStart(text, at))
 		if failure == nil {
-			fields, faults = append(fields, doc.fields()...), append(faults, doc.check()...)
+			fields = append(fields, doc.fields()...)
+			faults = append(faults, doc.check()...)
 			continue
 		}
 		fields = append(fields, newField(text[:end], strings.TrimSpace(text[at:keyEnd(text, at)]), at, nil))
@@ -43,7 +44,8 @@ func fieldStarts(text string, start int) []int {
 		indent := indentOf(line)
 		if colon := keyEnd(line, indent); colon < len(line) && isPlainKey(strings.TrimSpace(line[indent:colon])) &&
 			line[indent] != '\t' && (depth < 0 || indent <= depth) {
-			starts, depth = append(starts, at+indent), indent
+			starts = append(starts, at+indent)
+			depth = indent
 		}
 	}
 	return starts

@@ -46,14 +46,16 @@ func (c *checker) add(hosts host.Set, offset int, cause, hint string) {
 
 // record keeps the first faults of each host, which are enough for its verdict.
 func (c *checker) record(f fault) {
-	if c.counts[f.hosts.String()]++; c.counts[f.hosts.String()] <= maxPerRule {
+	c.counts[f.hosts.String()]++
+	if c.counts[f.hosts.String()] <= maxPerRule {
 		c.faults = append(c.faults, f)
 	}
 }
 
 // visit checks a node whose continuation lines need indent spaces; inside brackets indent is -1.
 func (c *checker) visit(node *yaml.Node, indent, depth int) {
-	offset, sizeBefore := c.offsetOf(node), c.size
+	offset := c.offsetOf(node)
+	sizeBefore := c.size
 	if depth > diag.MaxNesting && len(node.Content) > 0 {
 		if len(c.faults) == 0 || !c.faults[len(c.faults)-1].limit {
 			c.faults = append(c.faults, tooDeep(offset))
@@ -97,7 +99,8 @@ func (c *checker) visitChildren(node *yaml.Node, indent, depth int) {
 
 // checkKey finds a repeated key. Legacy compares keys as text; the SDK hosts tell 1 from "1".
 func (c *checker) checkKey(key *yaml.Node, seen map[string]kind) {
-	name, kind := key.Value, kindOf(key, host.CLI)
+	name := key.Value
+	kind := kindOf(key, host.CLI)
 	switch kind {
 	case kindNull:
 		name = "null"
@@ -118,7 +121,8 @@ func (c *checker) checkKey(key *yaml.Node, seen map[string]kind) {
 
 func (c *checker) checkTag(node *yaml.Node, offset int) {
 	if node.Kind == yaml.ScalarNode && node.Style == 0 && strings.HasPrefix(c.text[offset:], "!") {
-		node.Style, node.Tag = yaml.TaggedStyle, "!" // the Go parser forgets this tag, which makes any value text
+		node.Style = yaml.TaggedStyle
+		node.Tag = "!" // the Go parser forgets this tag, which makes any value text
 	}
 	if node.Style&yaml.TaggedStyle == 0 {
 		return
@@ -138,7 +142,8 @@ func (c *checker) checkContinuation(node *yaml.Node, offset, indent int) {
 	if indent <= 0 || node.Style&(quotedStyles|yaml.FlowStyle) == 0 {
 		return
 	}
-	start, flow := skipProperties(c.text, offset), node.Style&yaml.FlowStyle != 0
+	start := skipProperties(c.text, offset)
+	flow := node.Style&yaml.FlowStyle != 0
 	if start == len(c.text) {
 		return
 	}
@@ -148,7 +153,8 @@ func (c *checker) checkContinuation(node *yaml.Node, offset, indent int) {
 	}
 	for at := nextLine(value, start); at < len(value); at = nextLine(value, at) {
 		line := value[at:lineEnd(value, at)]
-		depth, content := indentOf(line), strings.TrimLeft(line, " \t")
+		depth := indentOf(line)
+		content := strings.TrimLeft(line, " \t")
 		closes := depth == indent-1 && at+len(line) == len(value) && len(content) == 1
 		if depth < indent && depth < len(line) && (!flow || content != "" && content[0] != '#' && !closes) {
 			hosts := host.SDK
@@ -169,7 +175,8 @@ func (c *checker) checkAlias(node *yaml.Node, offset int) {
 		return
 	}
 	c.size = min(c.size+target.size, diag.MaxFileSize+1)
-	if target.uses++; target.uses == 2 {
+	target.uses++
+	if target.uses == 2 {
 		target.weight = min(c.weight(node.Alias), host.MaxAliasUses)
 	}
 	if target.uses*target.weight > host.MaxAliasUses && (target.uses == 2 || (target.uses-1)*target.weight <= host.MaxAliasUses) {

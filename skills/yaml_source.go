@@ -34,14 +34,17 @@ func (s *source) offsetOf(node *yaml.Node) int { return s.offset(node.Line, node
 
 func (s *source) offset(line, column int) int {
 	if line < s.line || line == s.line && column < s.column {
-		s.line, s.column, s.at = 1, 1, s.start
+		s.line = 1
+		s.column = 1
+		s.at = s.start
 	}
 	for s.at < len(s.text) && (s.line < line || s.line == line && s.column < column) {
 		r, size := utf8.DecodeRuneInString(s.text[s.at:])
 		s.at += size
 		s.column++
 		if r == '\n' {
-			s.line, s.column = s.line+1, 1
+			s.line = s.line + 1
+			s.column = 1
 		}
 	}
 	return s.at
@@ -102,7 +105,8 @@ func unmask(node *yaml.Node) string {
 		r, size := utf8.DecodeRuneInString(rest)
 		rest = rest[size:]
 		if unit := escapedUnit(rest); r == maskPlane+'\\' && node.Style&yaml.DoubleQuotedStyle != 0 && unit != 0 {
-			units, rest = append(units, uint16(unit)), rest[len("uXXXX"):] //nolint:gosec // It has 16 bits.
+			units = append(units, uint16(unit))
+			rest = rest[len("uXXXX"):] //nolint:gosec // It has 16 bits.
 			continue
 		}
 		if original := r - maskPlane; original >= 0 && (isMasked(original) || original == '\\' || original == '\r') {

@@ -12,7 +12,8 @@ func (p Printer) GitHub(findings []Finding) {
 	data := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\n", "%0A", ":", "%3A", ",", "%2C")
 	for _, f := range findings {
-		command, place := string(f.Severity), ""
+		command := string(f.Severity)
+		place := ""
 		if f.Severity == SeverityNote {
 			command = "notice"
 		}

@@ -81,9 +81,11 @@ func (p Printer) Some(indent string, words []string) {
 	if len(words) > shown+1 {
 		words = append(words[:shown:shown], fmt.Sprintf("and %d more", len(words)-shown))
 	}
-	width, line := cmp.Or(p.Width, 80)-len(indent), ""
+	width := cmp.Or(p.Width, 80) - len(indent)
+	line := ""
 	for i, word := range words {
-		if word = SafeLine(word); i < len(words)-1 {
+		word = SafeLine(word)
+		if i < len(words)-1 {
 			word += ","
 		}
 		if line != "" && displaywidth.String(line+" "+word) > width {
@@ -124,9 +126,11 @@ func (p Printer) Table(header []string, rows [][]Styled) {
 	}
 	var table strings.Builder
 	for _, row := range rows {
-		line, used := "", 0
+		line := ""
+		used := 0
 		for i, cell := range row {
-			text, padding := SafeLine(cell.Text), 0
+			text := SafeLine(cell.Text)
+			padding := 0
 			if i < len(row)-1 {
 				padding = max(widths[i]-displaywidth.String(text), 0) + gap
 			} else if p.Width > 0 {
@@ -137,7 +141,8 @@ func (p Printer) Table(header []string, rows [][]Styled) {
 			case room >= minLastColumn:
 				text = strings.ReplaceAll(Wrap(text, room, ""), "\n", "\n"+strings.Repeat(" ", used))
 			case i > 0 && displaywidth.String(text) > room: // it gets a line of its own
-				line, text = strings.TrimRight(line, " ")+"\n    ", Wrap(text, p.Columns-4, "    ")
+				line = strings.TrimRight(line, " ") + "\n    "
+				text = Wrap(text, p.Columns-4, "    ")
 			}
 			line += p.paint(cell.Style, text) + strings.Repeat(" ", padding)
 			used += widths[i] + gap

@@ -39,7 +39,8 @@ func TestATableAlignsWideTextAndFitsTheTerminal(t *testing.T) {
 
 func TestASourceLineAndALastColumnFitTheTerminal(t *testing.T) {
 	var out strings.Builder
-	p, long := Printer{W: &out, Columns: 80}, strings.Repeat("word ", 40)
+	p := Printer{W: &out, Columns: 80}
+	long := strings.Repeat("word ", 40)
 	for _, column := range []int{1, 45, 100, 199} {
 		p.Findings([]Finding{{Path: "f", Line: 120, Column: column, Source: long}})
 	}
@@ -61,7 +62,9 @@ func TestNearest(t *testing.T) {
 
 func TestShellQuotesWhatAShellWouldRead(t *testing.T) {
 	t.Setenv("MSYSTEM", "MINGW64") // POSIX quoting on Windows too, as in Git Bash
-	if got, want := Shell("a", "b c", "$(x)", "it's", "#", ""), `a 'b c' '$(x)' 'it'\''s' '#' ''`; got != want {
+	got := Shell("a", "b c", "$(x)", "it's", "#", "")
+	want := `a 'b c' '$(x)' 'it'\''s' '#' ''`
+	if got != want {
 		t.Errorf("got %s", got)
 	}
 }

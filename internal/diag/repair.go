@@ -30,7 +30,8 @@ const (
 
 // WithFix attaches the edits that --fix applies.
 func (f Finding) WithFix(edits ...Edit) Finding {
-	f.Fix, f.Fixable = edits, len(edits) > 0
+	f.Fix = edits
+	f.Fixable = len(edits) > 0
 	return f
 }
 

@@ -77,16 +77,19 @@ func (p Printer) SARIF(findings []Finding, rules []Rule, version string) error {
 		run.Tool.Driver.Rules[i] = described
 	}
 	// In a message, brackets make a link and braces a placeholder.
-	ids, literal := RuleIDs(rules), strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
+	ids := RuleIDs(rules)
+	literal := strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
 	for i, f := range findings {
 		result := sarifResult{RuleID: f.Rule, RuleIndex: slices.Index(ids, f.Rule), Level: f.Severity,
 			Message: sarifText{Text: literal.Replace(f.withHint())}}
-		result.Properties.Hosts, result.Properties.Fixable = List(f.Hosts), f.Fixable
+		result.Properties.Hosts = List(f.Hosts)
+		result.Properties.Fixable = f.Fixable
 		if f.Path != "" {
 			var at sarifLocation
 			at.Physical.Artifact.URI = fileURI(f.Path)
 			// Code scanning shows nothing that lacks a line.
-			at.Physical.Region.StartLine, at.Physical.Region.StartColumn = max(f.Line, 1), f.Column
+			at.Physical.Region.StartLine = max(f.Line, 1)
+			at.Physical.Region.StartColumn = f.Column
 			result.Locations = []sarifLocation{at}
 		}
 		run.Results[i] = result
@@ -97,7 +100,8 @@ func (p Printer) SARIF(findings []Finding, rules []Rule, version string) error {
 func fileURI(path string) string {
 	uri := url.URL{Path: filepath.ToSlash(path)}
 	if filepath.IsAbs(path) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/")
 	}
 	return uri.String()
 }

@@ -14,7 +14,8 @@ func (p Printer) Findings(findings []Finding) {
 	var hosts, rules []string
 	for _, f := range findings {
 		if len(f.Hosts) > 0 && !slices.ContainsFunc(f.Hosts, func(h string) bool { return !slices.Contains(p.Absent, h) }) {
-			hosts, rules = append(hosts, f.Hosts...), append(rules, f.Rule)
+			hosts = append(hosts, f.Hosts...)
+			rules = append(rules, f.Rule)
 			continue
 		}
 		first, rest, _ := strings.Cut(f.Message, "\n")
@@ -54,15 +55,18 @@ func (p Printer) place(f Finding) string {
 
 // source shows the line at fault, cut to a window around the column.
 func (p Printer) source(f Finding) {
-	number, line := strconv.Itoa(f.Line), []rune(f.Source)
+	number := strconv.Itoa(f.Line)
+	line := []rune(f.Source)
 	column := min(max(f.Column-1, 0), len(line))
-	before, after := 50, 50
+	before := 50
+	after := 50
 	if room := p.Columns - len("  "+number+" | "); room > 0 && len(line) > room {
 		room = max(room-2, 2) // for the marks of a cut
 		before = min(before, max(room/2, room-(len(line)-column)))
 		after = min(after, room-min(before, column))
 	}
-	head, tail := string(line[max(column-before, 0):column]), string(line[column:min(column+after, len(line))])
+	head := string(line[max(column-before, 0):column])
+	tail := string(line[column:min(column+after, len(line))])
 	if column > before {
 		head = "…" + head
 	}

@@ -83,7 +83,9 @@ func Nearest(name string, known []string) (nearest string, ok bool) {
 			distance = min(distance, 1)
 		}
 		if distance < best && distance < len(typed) {
-			nearest, best, ok = candidate, distance, true
+			nearest = candidate
+			best = distance
+			ok = true
 		}
 	}
 	return nearest, ok

@@ -20,7 +20,8 @@ func Wrap(line string, width int, indent string) string {
 		}
 	}
 	var wrapped strings.Builder
-	column, hasText := 0, false
+	column := 0
+	hasText := false
 	for i, word := range words {
 		size := ansi.StringWidth(word)
 		switch {
@@ -32,7 +33,8 @@ func Wrap(line string, width int, indent string) string {
 			column++
 		}
 		wrapped.WriteString(word)
-		column, hasText = column+size, hasText || size > 0
+		column = column + size
+		hasText = hasText || size > 0
 	}
 	return wrapped.String()
 }

@@ -24,7 +24,9 @@ func TestWrapKeepsEveryWordAndBreaksNone(t *testing.T) {
 			}
 		}
 	})
-	if got, want := Wrap("then run: clinectl mcp sync --yes", 20, "  "), "then run:\n  clinectl mcp sync --yes"; got != want {
+	got := Wrap("then run: clinectl mcp sync --yes", 20, "  ")
+	want := "then run:\n  clinectl mcp sync --yes"
+	if got != want {
 		t.Errorf("got %q", got)
 	}
 }

@@ -3,14 +3,23 @@ package launcher
 import "sync"
 
 var grammars = sync.OnceValue(func() []grammar {
-	npmExec, bunX, pnpmDlx, uvToolRun := npx(), bunx(), pnpx(), uvx()
-	npmExec.programs, npmExec.verbs, npmExec.interspersed = []string{"npm"}, []string{"exec", "x"}, true
+	npmExec := npx()
+	bunX := bunx()
+	pnpmDlx := pnpx()
+	uvToolRun := uvx()
+	npmExec.programs = []string{"npm"}
+	npmExec.verbs = []string{"exec", "x"}
+	npmExec.interspersed = true
 	npmExec.short["-p"] = "--parseable"
-	bunX.programs, bunX.verbs = []string{"bun"}, []string{"x"}
-	pnpmDlx.programs, pnpmDlx.verbs = []string{"pnpm", "yarn"}, []string{"dlx"}
-	uvToolRun.programs, uvToolRun.verbs = []string{"uv"}, []string{"tool run"}
+	bunX.programs = []string{"bun"}
+	bunX.verbs = []string{"x"}
+	pnpmDlx.programs = []string{"pnpm", "yarn"}
+	pnpmDlx.verbs = []string{"dlx"}
+	uvToolRun.programs = []string{"uv"}
+	uvToolRun.verbs = []string{"tool run"}
 	containerExec := containerEngine()
-	containerExec.verbs, containerExec.registry = []string{"exec", "container exec"}, ""
+	containerExec.verbs = []string{"exec", "container exec"}
+	containerExec.registry = ""
 	return []grammar{npx(), npmExec, bunx(), bunX, pnpx(), pnpmDlx, uvx(), uvToolRun, pipx(), containerEngine(), containerExec, dnx()}
 })
 

@@ -74,11 +74,15 @@ func (l *Line) passCmd() {
 		return
 	}
 	if len(words) == 1 {
-		if words = fields(words[0]); len(words) == 0 || strings.ContainsAny(l.Args[start+1].Text, `"^`) {
+		words = fields(words[0])
+		if len(words) == 0 || strings.ContainsAny(l.Args[start+1].Text, `"^`) {
 			return
 		}
 	}
-	l.Program, l.Path, l.ViaCmd, l.Args = ProgramName(words[0].Text), words[0].Text, true, words[1:]
+	l.Program = ProgramName(words[0].Text)
+	l.Path = words[0].Text
+	l.ViaCmd = true
+	l.Args = words[1:]
 	l.pathArg = words[0].Arg
 }
 

@@ -47,13 +47,17 @@ func (g grammar) read(line *Line, argCount int) bool {
 	options, rest := g.readOptions(line.Args)
 	if len(g.verbs) > 0 {
 		var found bool
-		if rest, found = g.cutVerb(rest); !found {
+		rest, found = g.cutVerb(rest)
+		if !found {
 			return false
 		}
 	} else {
-		options, rest = nil, line.Args
+		options = nil
+		rest = line.Args
 	}
-	line.Registry, line.Engine, line.OptionsAt = g.registry, g.engine, argCount
+	line.Registry = g.registry
+	line.Engine = g.engine
+	line.OptionsAt = argCount
 	if len(rest) > 0 {
 		line.OptionsAt = rest[0].Arg
 	}
@@ -103,9 +107,11 @@ func (g grammar) findPackages(line *Line) {
 	switch {
 	case len(line.Args) == 0, g.registry == "":
 	case line.Package.Text != "":
-		line.Command, line.Args = line.Args[0], line.Args[1:]
+		line.Command = line.Args[0]
+		line.Args = line.Args[1:]
 	default:
-		line.Package, line.Args = parsePackage(g.registry, line.Args[0], g.separator), line.Args[1:]
+		line.Package = parsePackage(g.registry, line.Args[0], g.separator)
+		line.Args = line.Args[1:]
 	}
 }
 
@@ -113,8 +119,10 @@ func (g grammar) findPackages(line *Line) {
 func (g grammar) readOptions(words []Word) (options []Option, rest []Word) {
 	for len(words) > 0 && len(words[0].Text) > 1 && words[0].Text[0] == '-' && words[0].Text != "--" {
 		inWord, wantsValue := g.readWord(words[0])
-		if words = words[1:]; wantsValue && len(words) > 0 {
-			inWord[len(inWord)-1].Value, words = words[0], words[1:]
+		words = words[1:]
+		if wantsValue && len(words) > 0 {
+			inWord[len(inWord)-1].Value = words[0]
+			words = words[1:]
 		}
 		options = append(options, inWord...)
 	}

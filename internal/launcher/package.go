@@ -51,15 +51,21 @@ func parsePackage(registry Registry, word Word, separator string) Package {
 			if parts[3] != "" {
 				separator = parts[3]
 			}
-			p.Name, p.Version, p.stem = parts[1], parts[4]+parts[5], parts[1]+parts[2]+separator
+			p.Name = parts[1]
+			p.Version = parts[4] + parts[5]
+			p.stem = parts[1] + parts[2] + separator
 		}
 	case OCI:
 		if parts := imageSpec().FindStringSubmatch(word.Text); parts != nil {
-			p.Name, p.Version, p.stem = parts[1], strings.Trim(parts[2]+"@"+parts[3], "@"), parts[1]+":"
+			p.Name = parts[1]
+			p.Version = strings.Trim(parts[2]+"@"+parts[3], "@")
+			p.stem = parts[1] + ":"
 		}
 	default:
 		if parts := npmSpec().FindStringSubmatch(word.Text); parts != nil {
-			p.Name, p.Version, p.stem = parts[1], parts[2], parts[1]+"@"
+			p.Name = parts[1]
+			p.Version = parts[2]
+			p.stem = parts[1] + "@"
 		}
 	}
 	return p

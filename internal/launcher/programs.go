@@ -28,7 +28,9 @@ func NeedsNode(command string) bool { return has("npx npm pnpx yarn", ProgramNam
 // A bare name is none: it could be a program that is not installed yet.
 func ForPackage(command string) ([]string, bool) {
 	site, _, hasPath := strings.Cut(command, "/")
-	switch npm, pypi := Parse(NPM, command), Parse(PyPI, command); {
+	npm := Parse(NPM, command)
+	pypi := Parse(PyPI, command)
+	switch {
 	case !hasPath && !strings.ContainsAny(command, "@="):
 	case npm.Name != "" && (command[0] == '@' || npm.Version == "latest" || npm.IsPinned()):
 		return []string{"npx", "-y", command}, true

@@ -15,9 +15,11 @@ type Mismatch struct {
 // Mismatch looks for a sign that the line, started in the folder cwd, was not written for goos.
 // Found says whether its program exists on this machine, as a Windows program does under WSL.
 func (l Line) Mismatch(goos, cwd string, found bool) (Mismatch, bool) {
-	system, isForeign := "Windows", IsWindowsPath
+	system := "Windows"
+	isForeign := IsWindowsPath
 	if goos == "windows" {
-		system, isForeign = "macOS or Linux", isUnixPath
+		system = "macOS or Linux"
+		isForeign = isUnixPath
 	}
 	extension := strings.ToLower(path.Ext(l.Path))
 	needsWindows := l.ViaCmd || has(".exe .cmd .bat .ps1", extension) || has("cmd powershell wsl", l.Program)

@@ -28,7 +28,9 @@ func ParsePattern(text string) (Pattern, error) {
 	case "http", "https":
 		address, hasSlashes := strings.CutPrefix(p.glob, "//")
 		host, rest, _ := strings.Cut(address, "/")
-		if p.host, p.glob = strings.ToLower(host), "/"+rest; !hasSlashes || host == "" || strings.ContainsAny(address, "@?#") {
+		p.host = strings.ToLower(host)
+		p.glob = "/" + rest
+		if !hasSlashes || host == "" || strings.ContainsAny(address, "@?#") {
 			return p, fmt.Errorf("%q is not a host and a path, such as https://*.example.com/*", redact.URL(text))
 		}
 		p.host = strings.TrimSuffix(p.host, map[string]string{"http": ":80", "https": ":443"}[p.kind])

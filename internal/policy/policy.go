@@ -169,7 +169,8 @@ func isNamedAfter(command string, packages []launcher.Package) bool {
 // file judges a path where it leads, from the project's root.
 func (j *judgement) file(name string) {
 	const root = "${workspaceFolder}"
-	name, folder := strings.ReplaceAll(name, `\`, "/"), strings.ReplaceAll(j.server.Cwd, `\`, "/")
+	name = strings.ReplaceAll(name, `\`, "/")
+	folder := strings.ReplaceAll(j.server.Cwd, `\`, "/")
 	if !strings.HasPrefix(name, root) && !path.IsAbs(name) && !launcher.IsWindowsPath(name) && folder != "" {
 		name = folder + "/" + name
 	}

@@ -13,7 +13,8 @@ func TestPolicyJudgesWhatReallyRuns(t *testing.T) {
 	for text := range strings.FieldsSeq(`npm:@acme/* npm:mcp-remote npm:tsx pypi:acme-* oci:registry.example.com/acme/*
 		https://*.example.com/* https://api.test/mcp/* path:tools/* command:acme-server`) {
 		pattern, err := ParsePattern(text)
-		if p.Allow = append(p.Allow, pattern); err != nil {
+		p.Allow = append(p.Allow, pattern)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -41,13 +42,18 @@ func TestPolicyJudgesWhatReallyRuns(t *testing.T) {
 		"https://api.test/mcp/${env:P}",
 	}
 	for _, line := range slices.Concat(allowed, refused) {
-		words, server := strings.Fields(line), config.Server{Name: "s", Type: config.StreamableHTTP, URL: line}
+		words := strings.Fields(line)
+		server := config.Server{Name: "s", Type: config.StreamableHTTP, URL: line}
 		if !config.IsHTTP(line) {
-			if server = (config.Server{Name: "s"}); strings.Contains(words[0], "=") {
+			server = (config.Server{Name: "s"})
+			if strings.Contains(words[0], "=") {
 				name, value, _ := strings.Cut(words[0], "=")
-				server.Env, words = map[string]string{name: value}, words[1:]
+				server.Env = map[string]string{name: value}
+				words = words[1:]
 			}
-			server.Type, server.Command, server.Args = config.Stdio, words[0], words[1:]
+			server.Type = config.Stdio
+			server.Command = words[0]
+			server.Args = words[1:]
 		}
 		if findings := p.Check(server); (findings == nil) != slices.Contains(allowed, line) {
 			t.Errorf("%s gives %v", line, findings)

@@ -50,7 +50,8 @@ func urlPasswords(text string) (matches []Match) {
 		at := from + i
 		before := text[max(from, at-maxUserInfo):at]
 		from = at + 1
-		if before = before[strings.LastIndexAny(before, " \n")+1:]; !strings.Contains(before, "://") {
+		before = before[strings.LastIndexAny(before, " \n")+1:]
+		if !strings.Contains(before, "://") {
 			continue
 		}
 		found := passwordAtEnd().FindStringSubmatch(before)

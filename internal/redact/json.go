@@ -30,7 +30,8 @@ func JSON(text string) string {
 		if strings.Contains(between, ",") {
 			key = ""
 		}
-		if text = text[end:]; text == "" {
+		text = text[end:]
+		if text == "" {
 			break
 		}
 		token := text[:1]
@@ -39,9 +40,11 @@ func JSON(text string) string {
 			if key == "oauth" && oauthDepth == 0 {
 				oauthDepth = len(open)
 			}
-			open, key = append(open, container{key: key}), ""
+			open = append(open, container{key: key})
+			key = ""
 		case "}", "]":
-			if open = open[:max(len(open)-1, 0)]; len(open) <= oauthDepth {
+			open = open[:max(len(open)-1, 0)]
+			if len(open) <= oauthDepth {
 				oauthDepth = 0
 			}
 		default:
@@ -60,10 +63,12 @@ func JSON(text string) string {
 		case oauthDepth > 0 && !slices.Contains(openOAuthFields, key):
 			shown = Mask
 		case key != "" || len(open) == 0:
-			shown, key = Value(key, value), ""
+			shown = Value(key, value)
+			key = ""
 		default:
 			list := &open[len(open)-1]
-			if shown = maskArg(list.previous, value); holdsNamedSecret(list.key, value) {
+			shown = maskArg(list.previous, value)
+			if holdsNamedSecret(list.key, value) {
 				shown = Mask
 			}
 			list.previous = value

@@ -17,11 +17,13 @@ func Hidden(value, masked string) Known {
 	shown := strings.Split(masked, Mask)
 	value = strings.TrimPrefix(value, shown[0])
 	for i, next := range shown[1:] {
-		secret, rest := strings.TrimSuffix(value, next), ""
+		secret := strings.TrimSuffix(value, next)
+		rest := ""
 		if i < len(shown)-2 {
 			secret, rest, _ = strings.Cut(value, next)
 		}
-		hidden, value = append(hidden, secret), rest
+		hidden = append(hidden, secret)
+		value = rest
 	}
 	return hidden
 }

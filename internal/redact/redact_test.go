@@ -119,7 +119,9 @@ func TestMaskingKeepsLines(t *testing.T) { seeded.Check(t, keepsLines) }
 func FuzzMaskingKeepsLines(f *testing.F) { f.Fuzz(rapid.MakeFuzz(keepsLines)) }
 
 func TestKnownMasksAValueInsideAURL(t *testing.T) {
-	if got, want := (Known{"p@ss word"}).Text("GET /p@ss%20word?q=p%40ss+word"), "GET /"+Mask+"?q="+Mask; got != want {
+	got := (Known{"p@ss word"}).Text("GET /p@ss%20word?q=p%40ss+word")
+	want := "GET /" + Mask + "?q=" + Mask
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -95,7 +95,8 @@ func assignments(text string) []Match {
 			continue
 		}
 		value := firstGroup(at[6:])
-		value.Start, value.End = value.Start+start, value.End+start
+		value.Start = value.Start + start
+		value.End = value.End + start
 		scheme, rest := SplitScheme(text[value.Start:value.End])
 		inProse := text[end] == ':' && at[10] >= 0 && scheme == "" && isProse(rest, text[value.End:])
 		if isLiteral(rest) && !inProse {
@@ -114,7 +115,8 @@ func opensReference(before string) bool {
 func flagValues(text string) []Match {
 	var matches []Match
 	for _, at := range flagValue().FindAllStringSubmatchIndex(text, -1) {
-		flag, value := text[at[2]:at[3]], strings.TrimRight(text[at[4]:at[5]], `\`)
+		flag := text[at[2]:at[3]]
+		value := strings.TrimRight(text[at[4]:at[5]], `\`)
 		inUsageLine := value == strings.ToUpper(value) && !hasDigit(value)
 		// After clinectl's own --secret comes a name.
 		namesSecret := flag == "--secret" && strings.Contains(text[:at[2]], "clinectl")

@@ -49,7 +49,8 @@ func Tokens(text string) []Match {
 				break
 			}
 			start := offset + i
-			if offset = start + 1; start == 0 || !isWordByte(text[start-1]) {
+			offset = start + 1
+			if start == 0 || !isWordByte(text[start-1]) {
 				continue
 			}
 			for start > 0 && isWordByte(text[start-1]) {
@@ -59,7 +60,8 @@ func Tokens(text string) []Match {
 				offset++
 			}
 			match, ok := tokenAt(text, start, offset, group.shapes)
-			if offset = match.End; ok {
+			offset = match.End
+			if ok {
 				matches = append(matches, match)
 			}
 		}

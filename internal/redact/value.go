@@ -154,18 +154,23 @@ func looksRandom(value string) bool {
 	if len(value) < minLength {
 		return false
 	}
-	random, run, changes, wasDigit := false, 0, 0, false
+	random := false
+	run := 0
+	changes := 0
+	wasDigit := false
 	for _, c := range []byte(value) {
 		digit := '0' <= c && c <= '9'
 		switch {
 		case digit || 'a' <= c|0x20 && c|0x20 <= 'z':
-			if run++; digit != wasDigit {
+			run++
+			if digit != wasDigit {
 				changes++
 			}
 			wasDigit = digit
 			random = random || run >= minRun && changes >= minChanges
 		case strings.IndexByte("-_+=", c) >= 0:
-			run, changes = 0, 0
+			run = 0
+			changes = 0
 		default:
 			return false
 		}

@@ -60,7 +60,8 @@ func (m Manager) New(ctx context.Context, options NewOptions) (Created, error) {
 		return Created{}, err
 	}
 	folder := shelf.Folder(options.Name)
-	result.Findings, result.Notes = findings, m.shadowNotes(folder)
+	result.Findings = findings
+	result.Notes = m.shadowNotes(folder)
 	created := Created{Result: result, Name: options.Name, Path: filepath.Join(folder, host.SkillFileName)}
 	created.EditCommand = shelf.Command("edit", options.Name)
 	if index := m.indexOf(shelf); index.Read() == nil {

@@ -132,7 +132,8 @@ func (m Manager) Switch(ctx context.Context, options SwitchOptions) (Result, err
 		if err != nil {
 			return Result{}, err
 		}
-		changes, readers = append(changes, skill.Edit(edit)), readers.Union(skill.Readers())
+		changes = append(changes, skill.Edit(edit))
+		readers = readers.Union(skill.Readers())
 	}
 	result, err := m.Apply(ctx, changes...)
 	if len(readers.Without(host.HeedsSkillSwitch)) > 0 {

@@ -65,7 +65,8 @@ func (m Manager) Add(ctx context.Context, options AddOptions) (Installed, error)
 			"add it from a git URL, or by a relative path that they have too")
 	}
 	hasScripts := slices.ContainsFunc(plan.Skills, func(install skillsrc.Install) bool { return len(install.Scripts) > 0 })
-	if question := "Install " + diag.SomeOf(plan.Names()) + "?"; len(plan.Clashes) > 0 {
+	question := "Install " + diag.SomeOf(plan.Names()) + "?"
+	if len(plan.Clashes) > 0 {
 		err = m.review(ctx, question, plan.Changes)
 	} else if hasScripts && m.Prompter.CanAsk() {
 		err = m.getConsent(func() (bool, error) { return m.Prompter.Confirm(ctx, question, false) })
@@ -170,7 +171,8 @@ func refuseInstall(lintFails bool, clashes []skillsrc.Clash) *diag.Error {
 		causes = append(causes, "a Cline host would not load this")
 	}
 	for _, clash := range clashes {
-		causes, hint = append(causes, clash.Cause), clash.Hint
+		causes = append(causes, clash.Cause)
+		hint = clash.Hint
 	}
 	if len(causes) > 1 {
 		hint = "--force overrides all of this; first see what would be lost with --force --dry-run"
@@ -189,6 +191,7 @@ func (m Manager) noteScripts(installs []skillsrc.Install) {
 
 func (m Manager) install(ctx context.Context, plan skillsrc.Plan, findings []diag.Finding) (Installed, error) {
 	result, err := m.Apply(ctx, plan.Changes...)
-	result.Findings, result.Notes = findings, m.shadowNotes(plan.Folders()...)
+	result.Findings = findings
+	result.Notes = m.shadowNotes(plan.Folders()...)
 	return Installed{result, plan}, err
 }

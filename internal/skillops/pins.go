@@ -32,7 +32,8 @@ func (m Manager) Sync(ctx context.Context, options SyncOptions) (Synced, error) 
 	if err != nil {
 		return Synced{}, err
 	}
-	plan, left := skillsrc.Plan{}, statuses
+	plan := skillsrc.Plan{}
+	left := statuses
 	if !options.Check {
 		fetcher := m.fetcher()
 		defer fetcher.Close()

@@ -53,7 +53,8 @@ func (m Manager) Split(ctx context.Context, options SplitOptions) (Splits, error
 		if err != nil {
 			return Splits{}, err
 		}
-		changes, splits.Skills = append(changes, own...), append(splits.Skills, Split{skill.Name, split.Length, split.Parts})
+		changes = append(changes, own...)
+		splits.Skills = append(splits.Skills, Split{skill.Name, split.Length, split.Parts})
 	}
 	if err := m.review(ctx, "Split like this?", changes); err != nil {
 		return Splits{}, err
@@ -74,7 +75,8 @@ func (m Manager) skillsToSplit(options SplitOptions) (found []*skills.Installed,
 	for _, name := range options.Names {
 		skill, err := find.preferred(name)
 		if err != nil {
-			if skill = cmp.Or(skills.Open(m.Env.Abs(name)), skills.Open(m.Env.Abs(filepath.Join("skills", name)))); skill == nil {
+			skill = cmp.Or(skills.Open(m.Env.Abs(name)), skills.Open(m.Env.Abs(filepath.Join("skills", name))))
+			if skill == nil {
 				return nil, err
 			}
 		}

@@ -17,8 +17,12 @@ const (
 
 // Estimate splits text as the o200k tokenizer does, into words, numbers and runs of marks, and counts each by its length.
 func Estimate(text string) int {
-	count, length, before := 0, 0, 0 // the lengths of this run and the one before
-	current, previous, last := space, space, ' '
+	count := 0
+	length := 0
+	before := 0 // the lengths of this run and the one before
+	current := space
+	previous := space
+	last := ' '
 	closeRun := func() {
 		switch {
 		case length == 0:
@@ -37,9 +41,14 @@ func Estimate(text string) int {
 	for _, r := range text {
 		if next := classOf(r); next != current || unicode.IsUpper(r) && unicode.IsLower(last) {
 			closeRun()
-			previous, before, current, length = current, length, next, 0
+			previous = current
+			before = length
+			current = next
+			length = 0
 		}
-		if length, last = length+1, r; r >= utf8.RuneSelf {
+		length = length + 1
+		last = r
+		if r >= utf8.RuneSelf {
 			length += 2*utf8.RuneLen(r) - 2 // the vocabulary has few long words in other scripts
 		}
 	}

@@ -54,7 +54,8 @@ func (c Console) Editor(env platform.Env) ([]string, error) {
 			line = strings.ReplaceAll(setting, `\`, `\\`)
 		}
 		var err error
-		if words, err = shellquote.Split(line); err != nil || len(words) == 0 {
+		words, err = shellquote.Split(line)
+		if err != nil || len(words) == 0 {
 			return nil, diag.Usage("cannot read the editor setting %q", setting).WithHint("check the quotes in VISUAL or EDITOR")
 		}
 	}
@@ -69,7 +70,9 @@ func (c Console) Editor(env platform.Env) ([]string, error) {
 // Edit runs the editor on a draft and returns what it saved. Ctrl-C is the editor's to handle.
 func (c Console) Edit(editor []string, draft Draft) ([]byte, error) {
 	command := exec.Command(editor[0], append(editor[1:], draft.Path)...)
-	command.Stdin, command.Stdout, command.Stderr = c.In, c.Err.W, c.Err.W
+	command.Stdin = c.In
+	command.Stdout = c.Err.W
+	command.Stderr = c.Err.W
 	if err := command.Run(); err != nil {
 		return nil, diag.Fail("the editor %s failed: %w; nothing was changed", editor[0], err).
 			WithHint("choose the editor with VISUAL or EDITOR")

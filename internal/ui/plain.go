@@ -105,7 +105,8 @@ func (c Console) plainSelectMany(ctx context.Context, menu Menu) (ticked []int, 
 		title = fmt.Sprintf("Numbers, or Enter for the %d marked with x", len(preset))
 	}
 	_, err = c.plainInput(ctx, Question{Title: title, Back: menu.Back, Check: func(answer string) error {
-		if ticked = nil; answer == "" {
+		ticked = nil
+		if answer == "" {
 			ticked = menu.ticked()
 		}
 		for number := range strings.FieldsSeq(strings.ReplaceAll(answer, ",", " ")) {
@@ -151,7 +152,8 @@ func (c Console) readLine(ctx context.Context, prompt string, hidden bool) (stri
 	return c.read(ctx, func() (line []byte, err error) {
 		// One byte at a time, so that lines typed ahead stay for the next question.
 		for char := make([]byte, 1); ; line = append(line, char[0]) {
-			if _, err = io.ReadFull(c.In, char); err != nil || char[0] == '\n' {
+			_, err = io.ReadFull(c.In, char)
+			if err != nil || char[0] == '\n' {
 				return line, err
 			}
 		}

@@ -12,7 +12,8 @@ import (
 // Progress shows that something slow is under way, until stop is called. A terminal gets a spinner
 // with the time so far; anything else gets one line, and only if the wait is long.
 func (c Console) Progress(label string) (stop func()) {
-	done, finished := make(chan struct{}), make(chan struct{})
+	done := make(chan struct{})
+	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
 		if c.Err.Width > 0 && !c.Accessible {
@@ -33,7 +34,8 @@ func (c Console) Progress(label string) (stop func()) {
 
 func (c Console) spin(label string, done <-chan struct{}) {
 	const clearLine = "\r\x1b[K"
-	frames, start := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"), time.Now()
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	start := time.Now()
 	label = displaywidth.TruncateString(diag.SafeLine(label), c.Err.Width-len("x  (1000s) "), "…")
 	ticker := time.NewTicker(100 * time.Millisecond)
 	defer ticker.Stop()

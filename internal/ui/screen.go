@@ -129,14 +129,16 @@ func (s *screen) trySubmit() tea.Cmd {
 	if s.check != nil {
 		s.problem = s.check()
 	}
-	if s.refused = s.problem != nil; s.refused {
+	s.refused = s.problem != nil
+	if s.refused {
 		return nil
 	}
 	return s.end(nil)
 }
 
 func (s *screen) end(err error) tea.Cmd {
-	s.ended, s.err = true, err
+	s.ended = true
+	s.err = err
 	s.release()
 	return tea.Quit
 }
@@ -152,9 +154,11 @@ func (s *screen) View() tea.View {
 	}
 	if s.problem != nil {
 		// An answer that is still being typed is not yet wrong.
-		mark, color := "… ", lipgloss.Yellow
+		mark := "… "
+		color := lipgloss.Yellow
 		if s.refused {
-			mark, color = "✗ ", lipgloss.Red
+			mark = "✗ "
+			color = lipgloss.Red
 		}
 		first, _, _ := strings.Cut(s.problem.Error(), "\n")
 		footer = style.Foreground(color).Render(mark+diag.SafeLine(first)) + "\n" + footer

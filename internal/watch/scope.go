@@ -41,7 +41,8 @@ func (s *scope) addFile(path string) (target string, err error) {
 		return path, nil
 	}
 	// The parent may be missing, or be removed later.
-	if parent, err = s.addFile(parent); parent == "" || err != nil {
+	parent, err = s.addFile(parent)
+	if parent == "" || err != nil {
 		return "", err
 	}
 	path = filepath.Join(parent, filepath.Base(path))

@@ -17,7 +17,8 @@ import (
 func follow(t *testing.T, targets Targets, file string) (await func(text string)) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
-	read, done := make(chan string, 1000), make(chan error)
+	read := make(chan string, 1000)
+	done := make(chan error)
 	go func() {
 		done <- Run(ctx, func() Targets { return targets }, func() error {
 			data, _ := os.ReadFile(file) // a missing file reads as ""
@@ -79,7 +80,8 @@ func TestAWatchOutlivesAtomicSavesAndMissingFolders(t *testing.T) {
 
 func TestALinkedFolderIsWatched(t *testing.T) {
 	t.Parallel()
-	root, file := t.TempDir(), filepath.Join(t.TempDir(), "SKILL.md")
+	root := t.TempDir()
+	file := filepath.Join(t.TempDir(), "SKILL.md")
 	testutil.Symlink(t, filepath.Dir(file), filepath.Join(root, "linked"))
 	testutil.Symlink(t, root, filepath.Join(root, "loop"))
 	await := follow(t, Targets{Trees: []string{root}}, file)

@@ -45,7 +45,9 @@ func (x Index) Check(disk skills.Disk, data []byte) []diag.Finding {
 		return nil
 	}
 	finding := ruleStale.Finding(host.SDK.Names(), "the skill index is stale: it does not match the skills", "renew it with: "+x.Command())
-	finding.Path, finding.Fixable, finding.Fix = x.Path, true, []diag.Edit{{End: len(data), New: string(renewed)}}
+	finding.Path = x.Path
+	finding.Fixable = true
+	finding.Fix = []diag.Edit{{End: len(data), New: string(renewed)}}
 	return []diag.Finding{finding}
 }
 

@@ -105,7 +105,8 @@ func (x Index) Render(disk skills.Disk, old []byte) []byte {
 		if description := oneLine(skill.Description); description != "" {
 			line += ": " + description
 		}
-		if described = append(described, line); skill.MayBeCut() {
+		described = append(described, line)
+		if skill.MayBeCut() {
 			long = append(long, "- `"+x.Address(skill.Path)+"`")
 		}
 	}
@@ -114,7 +115,8 @@ func (x Index) Render(disk skills.Disk, old []byte) []byte {
 	if x.Root != "" {
 		lines[2] += " Paths start at the project's root."
 	}
-	if lines = slices.Concat(lines, []string{""}, slices.Sorted(slices.Values(described))); len(long) > 0 {
+	lines = slices.Concat(lines, []string{""}, slices.Sorted(slices.Values(described)))
+	if len(long) > 0 {
 		lines = slices.Concat(lines, []string{"", "The skills tool cuts these short. To use one, read its whole file instead:", ""},
 			slices.Sorted(slices.Values(long)))
 	}

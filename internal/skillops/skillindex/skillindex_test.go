@@ -17,7 +17,8 @@ import (
 
 func TestAnyDescriptionStaysOneLineAndRenderingTwiceChangesNothing(t *testing.T) {
 	root := t.TempDir()
-	index, path := At(root), filepath.Join(root, ".cline", "skills", "demo", "SKILL.md")
+	index := At(root)
+	path := filepath.Join(root, ".cline", "skills", "demo", "SKILL.md")
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		t.Fatal(err)
 	}

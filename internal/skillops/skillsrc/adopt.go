@@ -80,7 +80,8 @@ func (s Shelf) Adopt(ctx context.Context, fetcher *Fetcher, path string, names [
 	for i := 0; s.mayLinkForeign(path) && i < len(installs); i++ {
 		theirs := filepath.Join(s.Root, foreignDir, installs[i].Name)
 		if tree, err := store.ReadTree(theirs); err == nil && installs[i].isCopy(tree) {
-			installs[i].adopted, installs[i].isLinked = tree, platform.SameFile(theirs, installs[i].Folder)
+			installs[i].isLinked = platform.SameFile(theirs, installs[i].Folder)
+			installs[i].adopted = tree
 			links = append(links, installs[i].replaceWithLink(theirs))
 		}
 	}

@@ -87,7 +87,8 @@ func (f *Fetcher) markIgnored(ctx context.Context, folder snapshot) {
 }
 
 func (f *Fetcher) gitSnapshot(ctx context.Context, source Source) (snapshot, error) {
-	url, prefix := source.Location, "."
+	url := source.Location
+	prefix := "."
 	if !isLocal(url) {
 		defer f.Progress("Fetching " + source.String())()
 	} else if url, prefix = enclosingRepository(url); url == "" {

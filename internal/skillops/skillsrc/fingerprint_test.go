@@ -63,7 +63,8 @@ func TestWhatCountsAsAnEdit(t *testing.T) {
 		"a.md": {"A\r\n", false}, "scripts/__pycache__/x.pyc": {"", false}, "b.bin": {"\x00\r\n", true}, "new.md": {"", true},
 	} {
 		tree := sampleTree(sampleSkill)
-		if tree[name] = (store.Node{Mode: 0o755, Data: []byte(test.data)}); fingerprint(sampleFolder, tree).matches(pinned) == test.edit {
+		tree[name] = (store.Node{Mode: 0o755, Data: []byte(test.data)})
+		if fingerprint(sampleFolder, tree).matches(pinned) == test.edit {
 			t.Errorf("%s: want edit %v", name, test.edit)
 		}
 	}

@@ -49,7 +49,8 @@ func gitVars(vars []string, canPrompt bool) []string {
 // runGit returns git's output, or its complaint as the error.
 func runGit(ctx context.Context, vars []string, stdin string, args ...string) ([]byte, error) {
 	command := proc.Command(ctx, "git", args...)
-	command.Env, command.Stdin = vars, strings.NewReader(stdin)
+	command.Env = vars
+	command.Stdin = strings.NewReader(stdin)
 	out, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, errors.New(redact.Text(cmp.Or(strings.TrimSpace(string(exit.Stderr)), exit.Error())))
@@ -204,7 +205,8 @@ func (r repository) read(ctx context.Context, files []entry) ([][]byte, error) {
 		if !ok || int64(len(rest)) <= file.size {
 			return nil, fmt.Errorf("git cannot read the object %s", file.id)
 		}
-		contents[i], out = rest[:file.size:file.size], rest[file.size+1:]
+		contents[i] = rest[:file.size:file.size]
+		out = rest[file.size+1:]
 	}
 	return contents, nil
 }

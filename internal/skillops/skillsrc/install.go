@@ -83,7 +83,8 @@ func (s Shelf) resolveOffers(ctx context.Context, fetcher *Fetcher, offers Offer
 			return nil, err
 		}
 		old, pinned := pins[offer.Name]
-		install.previous, install.force = old, force
+		install.previous = old
+		install.force = force
 		install.changesSource = pinned && (old.Source != install.Source || old.Path != install.Path) && old.Hash != install.Hash
 		installs = append(installs, install)
 	}

@@ -86,7 +86,8 @@ func parseLock(path string, data []byte) (lock, error) {
 		return parsed, nil
 	}
 	// Taken for "no pins", a file emptied by accident would make sync remove every skill.
-	if data = bytes.TrimPrefix(data, []byte("\ufeff")); len(bytes.TrimSpace(data)) == 0 {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if len(bytes.TrimSpace(data)) == 0 {
 		return lock{}, damaged(path, data, errors.New("it is empty"))
 	}
 	// The version is read alone first: a later one may hold anything.
@@ -117,14 +118,17 @@ func parseLock(path string, data []byte) (lock, error) {
 }
 
 func damaged(path string, data []byte, cause error) error {
-	offset, hint := -1, "correct it, or bring back the committed file with: git checkout -- "+diag.Shell(path)
+	offset := -1
+	hint := "correct it, or bring back the committed file with: git checkout -- " + diag.Shell(path)
 	if syntax, ok := errors.AsType[*json.SyntaxError](cause); ok {
 		offset = int(syntax.Offset) - 1
 	} else if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](cause); ok {
-		offset, cause = int(mistyped.Offset)-1, fmt.Errorf("a JSON %s does not belong here", mistyped.Value)
+		offset = int(mistyped.Offset) - 1
+		cause = fmt.Errorf("a JSON %s does not belong here", mistyped.Value)
 	}
 	if offset >= 0 && bytes.HasPrefix(data[offset:], []byte("<<<<<<<")) {
-		cause, hint = errors.New("it holds a merge conflict"), "keep one entry for each skill, then run: clinectl skill sync"
+		cause = errors.New("it holds a merge conflict")
+		hint = "keep one entry for each skill, then run: clinectl skill sync"
 	}
 	if offset >= 0 {
 		line, column := diag.NewLines(data).Position(offset)
@@ -171,7 +175,8 @@ func editLock(path string, edit func(pins map[string]Pin)) store.Change {
 			return nil, err
 		}
 		before := maps.Clone(parsed.Skills)
-		if edit(parsed.Skills); maps.Equal(before, parsed.Skills) {
+		edit(parsed.Skills)
+		if maps.Equal(before, parsed.Skills) {
 			return old, nil
 		}
 		data, err := json.MarshalIndent(parsed, "", "  ")

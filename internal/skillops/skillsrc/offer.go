@@ -71,14 +71,18 @@ func (o Offers) describe(files []entry) error {
 	budget := int64(store.MaxTreeSize)
 	for i, file := range files {
 		// One that is not read goes by its folder's name; installing it says what is wrong.
-		if o[i].Name = o[i].from.nameOf(o[i].Path, nil); file.mode.IsRegular() && file.size <= min(budget, diag.MaxFileSize) {
-			wanted, readers, budget = append(wanted, file), append(readers, &o[i]), budget-file.size
+		o[i].Name = o[i].from.nameOf(o[i].Path, nil)
+		if file.mode.IsRegular() && file.size <= min(budget, diag.MaxFileSize) {
+			wanted = append(wanted, file)
+			readers = append(readers, &o[i])
+			budget = budget - file.size
 		}
 	}
 	contents, err := o[0].from.read(wanted)
 	for i, data := range contents {
 		offer := readers[i]
-		offer.Name, offer.Description = offer.from.nameOf(offer.Path, data), redact.Text(skills.Parse("", data).Description)
+		offer.Name = offer.from.nameOf(offer.Path, data)
+		offer.Description = redact.Text(skills.Parse("", data).Description)
 	}
 	return err
 }

@@ -42,7 +42,8 @@ func (s Shelf) findNews(ctx context.Context, fetcher *Fetcher, news *News) error
 	if err != nil {
 		return err
 	}
-	news.NewestCommit, news.Changed = install.Commit, install.Fingerprint != news.Fingerprint
+	news.NewestCommit = install.Commit
+	news.Changed = install.Fingerprint != news.Fingerprint
 	if _, version := splitTag(news.Ref); version == "" || strings.HasPrefix(news.Commit, news.Ref) {
 		return nil
 	}
@@ -66,7 +67,8 @@ func laterTag(current string, tags []string) (later string) {
 	series, highest := splitTag(current)
 	for _, tag := range tags {
 		if prefix, version := splitTag(tag); prefix == series && host.CompareVersions(version, highest) > 0 {
-			later, highest = tag, version
+			later = tag
+			highest = version
 		}
 	}
 	return later

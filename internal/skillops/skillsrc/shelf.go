@@ -105,7 +105,8 @@ func (s Shelf) checkPinSurvives(from, to string, readdress func([]byte) []byte) 
 		return store.ReadError(s.Folder(from), err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
-		data, file := tree[name].Data, filepath.Join(s.Folder(from), name)
+		data := tree[name].Data
+		file := filepath.Join(s.Folder(from), name)
 		const unpin = "make the skill your own by deleting its entry from "
 		switch {
 		case !bytes.Equal(readdress(data), skills.Readdress(data, s.Folder(from), to)):
@@ -147,7 +148,8 @@ func (s Shelf) location(source Source) string {
 func (s Shelf) source(pin Pin, ref string) Source {
 	source := Source{Location: pin.Source, Ref: ref, Path: "."}
 	if isLocal(pin.Source) && !filepath.IsAbs(pin.Source) {
-		source.Location, source.relative = filepath.Join(s.Root, pin.Source), true
+		source.Location = filepath.Join(s.Root, pin.Source)
+		source.relative = true
 	}
 	return source
 }
@@ -190,7 +192,8 @@ func (s Shelf) editReceipts(edit func(map[string]Fingerprint)) store.Change {
 			return nil, err
 		}
 		before := maps.Clone(installed)
-		if edit(installed); maps.Equal(before, installed) {
+		edit(installed)
+		if maps.Equal(before, installed) {
 			return old, nil
 		}
 		// A line for each field lets undo take one skill's receipt back among later ones.

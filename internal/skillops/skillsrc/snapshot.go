@@ -123,12 +123,14 @@ func (s snapshot) tree(folder string) (store.Tree, error) {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
 		return isLitter(name) || files[name].ignored && !files[host.SkillFileName].ignored
 	})
-	wanted, size := make([]entry, len(names)), int64(0)
+	wanted := make([]entry, len(names))
+	size := int64(0)
 	for i, name := range names {
 		if err := checkEntry(name, files[name]); err != nil {
 			return nil, refuseSkill(where, err)
 		}
-		wanted[i], size = files[name], size+files[name].size
+		wanted[i] = files[name]
+		size = size + files[name].size
 	}
 	switch main, ok := files[host.SkillFileName]; {
 	case !ok:
@@ -145,7 +147,8 @@ func (s snapshot) tree(folder string) (store.Tree, error) {
 	}
 	tree := store.Tree{}
 	for i, name := range names {
-		if tree[name] = (store.Node{Mode: wanted[i].mode, Data: contents[i]}); wanted[i].mode == fs.ModeSymlink &&
+		tree[name] = (store.Node{Mode: wanted[i].mode, Data: contents[i]})
+		if wanted[i].mode == fs.ModeSymlink &&
 			!linkStaysInside(name, string(contents[i])) {
 			return nil, refuseSkill(where, fmt.Errorf("the link %s, to %s, can lead outside the skill's folder", name, contents[i]))
 		}

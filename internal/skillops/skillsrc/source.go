@@ -33,7 +33,8 @@ func ParseSource(env platform.Env, text, ref string) (Source, error) {
 		return Source{}, err
 	}
 	text = strings.TrimSpace(text)
-	source, folder := Source{Location: text, Ref: ref, Path: "."}, env.Abs(text)
+	source := Source{Location: text, Ref: ref, Path: "."}
+	folder := env.Abs(text)
 	if filepath.Base(folder) == host.SkillFileName {
 		folder = filepath.Dir(folder)
 	}
@@ -42,7 +43,8 @@ func ParseSource(env platform.Env, text, ref string) (Source, error) {
 	case text == "":
 		return Source{}, diag.Usage("SOURCE is empty")
 	case err == nil && info.IsDir():
-		source.Location, source.relative = folder, !filepath.IsAbs(text)
+		source.Location = folder
+		source.relative = !filepath.IsAbs(text)
 		return source, nil
 	case err == nil:
 		return Source{}, diag.Refuse("%s is a file", text).WithHint("give the folder that holds the skill")
@@ -76,7 +78,8 @@ func gitHubSegments(text string) ([]string, bool) {
 
 func (s Source) onGitHub(segments []string) (Source, error) {
 	whole := strings.Join(segments, "/")
-	if s.Location = gitHub + segments[0] + "/" + segments[1]; !isInside(whole) || !isGitURL(s.Location) {
+	s.Location = gitHub + segments[0] + "/" + segments[1]
+	if !isInside(whole) || !isGitURL(s.Location) {
 		return Source{}, diag.Usage("%q is not a path on GitHub", whole)
 	}
 	rest := segments[2:]
@@ -105,7 +108,8 @@ func (s Source) withLinkResolved(refs []string) Source {
 	if s.Ref == "" {
 		s.Ref = linked
 	}
-	s.Path, s.linkTail = path.Join(".", s.linkTail[len(linked):]), ""
+	s.Path = path.Join(".", s.linkTail[len(linked):])
+	s.linkTail = ""
 	return s
 }
 
@@ -116,7 +120,8 @@ func (s Source) String() string {
 		return s.Location
 	}
 	// The user of an ssh URL is an account; that of an http URL is often a token.
-	if link.User = url.User(link.User.Username()); strings.HasPrefix(link.Scheme, "http") {
+	link.User = url.User(link.User.Username())
+	if strings.HasPrefix(link.Scheme, "http") {
 		link.User = nil
 	}
 	return link.String()

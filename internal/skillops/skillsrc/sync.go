@@ -61,7 +61,8 @@ func EditedPins(env platform.Env, root string) []diag.Finding {
 func (s Shelf) Findings(statuses []Status) []diag.Finding {
 	findings := []diag.Finding{}
 	for _, status := range statuses {
-		message, hint := "", "run: "+s.Command("sync")
+		message := ""
+		hint := "run: " + s.Command("sync")
 		switch status.State {
 		case Current:
 			continue
@@ -166,7 +167,8 @@ func (s Shelf) Sync(ctx context.Context, fetcher *Fetcher, statuses []Status, fo
 		if err != nil {
 			return Plan{}, err
 		}
-		install.previous, install.force = install.Pin, force
+		install.previous = install.Pin
+		install.force = force
 		plan.Skills = append(plan.Skills, install)
 		plan.Changes = append(plan.Changes, install.write(status.receipt))
 	}

@@ -68,7 +68,8 @@ func (i Install) write(receipt Fingerprint) store.Change {
 // replaces reports whether the skill takes the place of what is in its folder. That is a clash
 // unless it is an unedited copy of what was pinned or last installed.
 func (i Install) replaces(old store.Tree, receipt Fingerprint) (bool, *Clash) {
-	pinned, found := i.previous, fingerprint(i.Folder, old)
+	pinned := i.previous
+	found := fingerprint(i.Folder, old)
 	keepBoth := "replace it with --force, or keep both by first running: clinectl skill rename " + i.Name + " NEW-NAME"
 	switch {
 	case i.changesSource:
