@@ -27,10 +27,9 @@ var Pinned = []string{
 	"@modelcontextprotocol/server-memory@2026.8.31",
 }
 
-// Read at start-up: tests move HOME and the working folder, and the installers need the real ones.
+// Read at start-up: tests move HOME, and the installers need the real one.
 var (
 	startEnv                = os.Environ()
-	startDir, errStartDir   = os.Getwd()
 	cacheDir, errNoCacheDir = findCacheDir()
 )
 
@@ -114,10 +113,7 @@ func Clinectl(t testing.TB) string {
 }
 
 func buildClinectl() (string, error) {
-	root, err := moduleRoot()
-	if err != nil {
-		return "", err
-	}
+	root := InCheckout()
 	name := "clinectl"
 	if runtime.GOOS == "windows" {
 		name += ".exe"
@@ -136,13 +132,6 @@ func buildClinectl() (string, error) {
 	})
 	return filepath.Join(dir, name), err
 }
-
-var moduleRoot = sync.OnceValues(func() (string, error) {
-	if errStartDir != nil {
-		return "", errStartDir
-	}
-	return run(startDir, "go", "list", "-m", "-f", "{{.Dir}}")
-})
 
 // run runs a tool in the environment that the process started with, and returns its trimmed stdout.
 func run(dir, program string, args ...string) (string, error) {

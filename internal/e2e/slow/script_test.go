@@ -1,0 +1,14 @@
+// Package slow holds the tests that install other programs, such as pre-commit and uv,
+// or that run clinectl hundreds of times.
+package slow
+
+import (
+	"testing"
+
+	"clinectl/cmd"
+	"clinectl/internal/testutil/script"
+)
+
+func TestMain(m *testing.M) { script.Main(m, cmd.Main) }
+
+func TestScripts(t *testing.T) { script.Run(t, "testdata/script/slow") }
