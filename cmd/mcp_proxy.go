@@ -82,6 +82,11 @@ func (f *proxyFlags) register(c *cobra.Command) {
 	flags.StringArrayVar(&f.options.DenyTools, "deny-tool", nil,
 		"hide the tools that match `GLOB`, and refuse calls to them; may be repeated")
 	flags.BoolVar(&f.options.OnDemand, "on-demand", false, "answer from the remembered tools, and start the server at its first call")
+	const idleUsage = "stop a server that is unused for `DURATION`, such as 5m, or never (default with --on-demand: 10m)"
+	flags.Func("idle", idleUsage, func(text string) (err error) {
+		f.options.Idle, err = wrap.ParseIdle(text)
+		return err
+	})
 	flags.StringVar((*string)(&f.options.Tools), "tools", "", "`FORM` in which the model gets the tools: full, trim or index")
 	flags.StringArrayVar(&f.options.KeepTools, "keep-tool", nil, "keep the tools that match `GLOB` whole beside an index; may be repeated")
 	completeFlag(c, "tools", func() []string { return []string{string(wrap.Full), string(wrap.Trim), string(wrap.Index)} })
@@ -133,6 +138,8 @@ func (f *proxyFlags) change(env platform.Env) (func(*wrap.Options), error) {
 				options.Tools = given.Tools
 			case "on-demand":
 				options.OnDemand = given.OnDemand
+			case "idle":
+				options.Idle = given.Idle
 			case "lock-tools":
 				options.LockTools = given.LockTools
 			case "rate":

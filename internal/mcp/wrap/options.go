@@ -24,6 +24,7 @@ type Options struct {
 	Log           string   `json:"log,omitempty"`
 
 	OnDemand  bool              `json:"onDemand,omitempty"`
+	Idle      Idle              `json:"idle,omitempty"`
 	Tools     Form              `json:"tools,omitempty"`
 	KeepTools []string          `json:"keepTools,omitempty"`
 	LockTools bool              `json:"lockTools,omitempty"`
@@ -53,6 +54,7 @@ func (o Options) IsZero() bool { return len(o.Flags()) == 0 && o.Login == "" && 
 // Effective returns the options with the team's in place of those that the person has not set.
 func (o Options) Effective() Options {
 	if team := o.Team; team != nil {
+		o.Idle = cmp.Or(o.Idle, team.Idle)
 		o.Rate, o.MaxConcurrent = cmp.Or(o.Rate, team.Rate), cmp.Or(o.MaxConcurrent, team.MaxConcurrent)
 		o.MaxResult, o.Tools = cmp.Or(o.MaxResult, team.MaxResult), cmp.Or(o.Tools, team.Tools)
 		o.OnDemand, o.KeepTools = o.OnDemand || team.OnDemand, slices.Concat(o.KeepTools, team.KeepTools)
@@ -85,6 +87,7 @@ func (o Options) Flags() []string {
 	add(o.Rate != 0, "--rate", formatRate(o.Rate))
 	add(o.MaxConcurrent != 0, "--max-concurrent", strconv.Itoa(o.MaxConcurrent))
 	add(o.MaxResult != 0, "--max-result", strconv.Itoa(o.MaxResult))
+	add(o.Idle != "", "--idle", string(o.Idle))
 	add(o.Log != "", "--log", o.Log)
 	add(o.Tools != "", "--tools", string(o.Tools))
 	for _, glob := range o.KeepTools {
@@ -114,6 +117,9 @@ func (o Options) Validate() error {
 	}
 	if !slices.Contains([]Form{"", Full, Trim, Index}, o.Tools) {
 		return fmt.Errorf("%q is no form of tools: the forms are full, trim and index", o.Tools)
+	}
+	if err := o.Idle.validate(); err != nil {
+		return err
 	}
 	if o.Team != nil {
 		return o.Team.CheckShared()
