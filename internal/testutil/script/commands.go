@@ -30,7 +30,7 @@ var commands = map[string]Command{
 	"replace": replaceInFile,
 	// copy-checkout DIR copies this project's source, for pre-commit to build.
 	"copy-checkout": copyCheckout,
-	// released-state lays out the files that a release wrote for its user.
+	// released-state COMMIT lays out the files that a release wrote for its user.
 	"released-state": unpackReleasedState,
 
 	// need PROGRAM... puts real programs on the PATH, such as cline, git or conda:uv=0.12.21.

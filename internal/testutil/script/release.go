@@ -17,39 +17,69 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// unpackReleasedState lays testdata/release/state.txtar out as if the release had written it in $WORK.
-func unpackReleasedState(ts *testscript.TestScript, _ bool, _ []string) {
-	archive, err := txtar.ParseFile(testutil.InCheckout("testdata/release/state.txtar"))
+// The folder and the remote server with which the states in testdata/release were recorded.
+const (
+	recordedRoot   = "/pinned-root"
+	recordedOrigin = "http://127.0.0.1:39017"
+)
+
+// unpackReleasedState lays testdata/release/COMMIT.txtar out as if that release had written it in
+// $WORK, with its remote server at $ORIGIN.
+//
+// A release names some files and records by the SHA-256 of a text that holds a path. The archive's
+// first file lists those texts, quoted, so that their digests can move with the path.
+func unpackReleasedState(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) != 1 {
+		ts.Fatalf("usage: released-state COMMIT")
+	}
+	archive, err := txtar.ParseFile(testutil.InCheckout("testdata/release", args[0]+".txtar"))
 	ts.Check(err)
 	work := ts.Getenv("WORK")
-	move := movePaths("/pinned-root", work)
-	storedFile := regexp.MustCompile(`"data":"[^"]*"`) // the history holds whole files, in base64
-	for _, file := range archive.Files {
+	move := newMover(ts, string(archive.Files[0].Data))
+	for _, file := range archive.Files[1:] {
 		name, octal, _ := strings.Cut(file.Name, " ")
 		mode, err := strconv.ParseUint(octal, 8, 32)
 		ts.Check(err)
-		text := storedFile.ReplaceAllStringFunc(move.Replace(string(file.Data)), func(member string) string {
-			data, err := base64.StdEncoding.DecodeString(strings.Split(member, `"`)[3])
-			ts.Check(err)
-			return fmt.Sprintf(`"data":%q`, base64.StdEncoding.EncodeToString([]byte(move.Replace(string(data)))))
-		})
+		text := moveStoredFiles(ts, move, move.Replace(string(file.Data)))
 		path := filepath.Join(work, move.Replace(name))
 		ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))
 		ts.Check(os.WriteFile(path, []byte(text), fs.FileMode(mode)))
 	}
 
-	// The wrapped entry names the program by this path.
+	// The release was installed in bin. An upgrade puts today's program at the same path.
 	self, err := os.Executable()
 	ts.Check(err)
-	ts.Check(os.Mkdir(filepath.Join(work, "bin"), 0o755))
-	ts.Check(os.Symlink(self, filepath.Join(work, "bin", "clinectl")))
+	bin := filepath.Join(work, "bin")
+	ts.Check(os.Mkdir(bin, 0o755))
+	ts.Check(os.Symlink(self, filepath.Join(bin, "clinectl")))
 }
 
-// movePaths replaces a folder's path, and the two digests that the release made of texts that hold it.
-func movePaths(from, to string) *strings.Replacer {
-	digest := func(format, root string) string {
-		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, format, root)))
+// newMover replaces the recorded folder and server, and the digests of the quoted texts.
+// A text may hold the digest of an earlier one.
+func newMover(ts *testscript.TestScript, quotedTexts string) *strings.Replacer {
+	pairs := []string{recordedRoot, ts.Getenv("WORK"), recordedOrigin, ts.Getenv("ORIGIN")}
+	for line := range strings.Lines(quotedTexts) {
+		recorded, err := strconv.Unquote(strings.TrimSpace(line))
+		ts.Check(err)
+		moved := strings.NewReplacer(pairs...).Replace(recorded)
+		for _, length := range []int{64, 32, 8} {
+			pairs = append(pairs, digest(recorded)[:length], digest(moved)[:length])
+		}
 	}
-	const project, launch = "%s/app", `{"type":"stdio","command":"fakemcp","cwd":"%s/app"}`
-	return strings.NewReplacer(from, to, digest(project, from)[:32], digest(project, to)[:32], digest(launch, from), digest(launch, to))
+	return strings.NewReplacer(pairs...)
+}
+
+func digest(text string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
+}
+
+// moveStoredFiles applies move to the whole files that a history record holds in base64.
+func moveStoredFiles(ts *testscript.TestScript, move *strings.Replacer, record string) string {
+	storedFile := regexp.MustCompile(`"data":"([^"]*)"`)
+	return storedFile.ReplaceAllStringFunc(record, func(member string) string {
+		data, err := base64.StdEncoding.DecodeString(storedFile.FindStringSubmatch(member)[1])
+		ts.Check(err)
+		moved := move.Replace(string(data))
+		return fmt.Sprintf(`"data":%q`, base64.StdEncoding.EncodeToString([]byte(moved)))
+	})
 }
