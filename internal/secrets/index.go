@@ -29,6 +29,7 @@ type record struct {
 	Backend Backend `json:"store"`
 	Value   string  `json:"value,omitempty"` // for File only
 	Item    string  `json:"item,omitempty"`  // its name in the keychain, where that is not its own
+	Ended   string  `json:"ended,omitempty"` // for a login: why it no longer works
 }
 
 func (x index) has(name string) bool { return x.Secrets[name].Backend != "" }

@@ -29,7 +29,8 @@ func UsesBus(env platform.Env) bool { return env.OS != "darwin" && env.OS != "wi
 // runtimeBus returns the address of the session bus that systemd keeps, if there is one.
 func runtimeBus(env platform.Env) string {
 	dir := env.Get("XDG_RUNTIME_DIR")
-	if socket := filepath.Join(dir, "bus"); dir != "" && platform.Exists(socket) {
+	socket := filepath.Join(dir, "bus")
+	if dir != "" && platform.Exists(socket) {
 		return "unix:path=" + dbus.EscapeBusAddressValue(socket)
 	}
 	return ""
@@ -43,7 +44,7 @@ type keychain struct {
 }
 
 func (k keychain) get(ctx context.Context, name string) (string, error) {
-	value, err := k.call(ctx, func() (string, error) { return keyring.Get(service, name) })
+	value, err := k.call(ctx, func() (string, error) { return readWhole(systemItems{}, name) })
 	if errors.Is(err, keyring.ErrNotFound) {
 		return "", NotSet(name)
 	}
@@ -51,7 +52,9 @@ func (k keychain) get(ctx context.Context, name string) (string, error) {
 }
 
 func (k keychain) set(ctx context.Context, name, value string) error {
-	_, err := k.call(ctx, func() (string, error) { return "", keyring.Set(service, name, value) })
+	_, err := k.call(ctx, func() (string, error) {
+		return "", writeWhole(systemItems{}, name, value)
+	})
 	if errors.Is(err, keyring.ErrSetDataTooBig) {
 		return diag.Fail("the value is too long for the system keychain; nothing was stored").
 			WithHint("keep it in the owner-only file: %s", fileCommand(name))
@@ -60,7 +63,7 @@ func (k keychain) set(ctx context.Context, name, value string) error {
 }
 
 func (k keychain) remove(ctx context.Context, name string) error {
-	_, err := k.call(ctx, func() (string, error) { return "", keyring.Delete(service, name) })
+	_, err := k.call(ctx, func() (string, error) { return "", removeWhole(systemItems{}, name) })
 	if errors.Is(err, keyring.ErrNotFound) {
 		return nil
 	}
@@ -69,12 +72,12 @@ func (k keychain) remove(ctx context.Context, name string) error {
 
 func (k keychain) call(ctx context.Context, use func() (string, error)) (string, error) {
 	if k.usesBus {
-		// Left to itself, go-keyring would start a bus of its own. It takes an address in no other way.
 		bus, err := k.findBus(ctx)
-		if err == nil {
-			err = os.Setenv(BusVariable, bus)
-		}
 		if err != nil {
+			return "", err
+		}
+		// go-keyring takes an address in no other way, and without one it would start a bus.
+		if err := os.Setenv(BusVariable, bus); err != nil {
 			return "", err
 		}
 	}
@@ -132,9 +135,11 @@ func keychainError(err error, name string) error {
 		return err
 	}
 	return diag.Fail("the system keychain is locked or out of reach (%w)", err).
-		WithHint("unlock it and run: clinectl secret set %s; or do without it: %s", diag.Shell(name), fileCommand(name))
+		WithHint("unlock it and run: clinectl secret set %s; or do without it: %s",
+			diag.Shell(name), fileCommand(name))
 }
 
 func fileCommand(name string) string {
-	return diag.UserShell().WithVariable(BackendVariable, string(File), diag.Shell("clinectl", "secret", "set", name))
+	command := diag.Shell("clinectl", "secret", "set", name)
+	return diag.UserShell().WithVariable(BackendVariable, string(File), command)
 }
