@@ -18,12 +18,23 @@ func versionCommands(a *app) []*cobra.Command {
 		Use:   "update NAME... | --all",
 		Short: "Try the newest version of servers, and accept their tools",
 		Long: `Start the newest version of a server, show the tools that it adds, removes and
-changes, and ask. A version that does not start changes nothing.
+changes, and ask. A version that works on fewer hosts changes nothing.
 For a server without a package, this only accepts its tools as they are now.`,
 		Example: `  clinectl mcp update memory
   clinectl mcp update memory --to 2026.8.31`,
 	}, &opts.Selection, func(ctx context.Context) error { return a.update(ctx, opts) })
 	update.Flags().StringVar(&opts.To, "to", "", "take this `VERSION` or tag in place of the newest")
+
+	noVerifyFlag(update, &opts.NoVerify)
+
+	pin := a.selects(&cobra.Command{
+		Use:   "pin NAME... | --all",
+		Short: "Write the exact version that servers run today",
+		Long: `Replace a range, a tag or a missing version with the version that it stands for
+today. An image gets the digest of the copy on this machine.`,
+		Example: "  clinectl mcp pin --all",
+	}, &opts.Selection, func(ctx context.Context) error { return a.pin(ctx, opts.Selection, opts.NoVerify) })
+	noVerifyFlag(pin, &opts.NoVerify)
 
 	return []*cobra.Command{a.usesSettings(&cobra.Command{
 		Use:   "outdated [NAME...]",
@@ -33,13 +44,7 @@ For a server without a package, this only accepts its tools as they are now.`,
 		Example:           "  clinectl mcp outdated",
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 		RunE:              func(c *cobra.Command, names []string) error { return a.outdated(c.Context(), names) },
-	}), a.selects(&cobra.Command{
-		Use:   "pin NAME... | --all",
-		Short: "Write the exact version that servers run today",
-		Long: `Replace a range, a tag or a missing version with the version that it stands for
-today. An image gets the digest of the copy on this machine.`,
-		Example: "  clinectl mcp pin --all",
-	}, &opts.Selection, func(ctx context.Context) error { return a.pin(ctx, opts.Selection) }), update}
+	}), pin, update}
 }
 
 type versionsJSON struct {
@@ -90,8 +95,8 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 	return done.result()
 }
 
-func (a *app) pin(ctx context.Context, selection servers.Selection) error {
-	pinned, err := a.manager().Pin(ctx, selection)
+func (a *app) pin(ctx context.Context, selection servers.Selection, noVerify bool) error {
+	pinned, err := a.manager().Pin(ctx, selection, noVerify)
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ value lifts an option. With --project the options go into the team's file.`,
 		Long:    "Restore entries as they were before they were wrapped, with your changes since.",
 		Example: "  clinectl mcp unwrap notes",
 	}, &opts.Selection, func(ctx context.Context) error {
-		unwrapped, err := a.manager().Unwrap(ctx, opts.Selection)
+		unwrapped, err := a.manager().Unwrap(ctx, opts.Selection, opts.NoVerify)
 		if err != nil {
 			return err
 		}
@@ -54,6 +54,7 @@ value lifts an option. With --project the options go into the team's file.`,
 		return a.reportSaved(unwrapped.Result, runs(unwrapped.Names)+" without the proxy.")
 	})
 	scopeFlags(unwrap, &opts.Scope)
+	noVerifyFlag(unwrap, &opts.NoVerify)
 	unwrap.ValidArgsFunction = a.completeNames(0, a.wrappedNames)
 	return []*cobra.Command{c, unwrap}
 }

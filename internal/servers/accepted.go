@@ -80,13 +80,13 @@ func encodeAccepted(tools toolset.List) ([]byte, error) {
 // listings returns what each server that the plan touches was seen to have.
 func (plan *Plan) listings() map[string]*probe.Listing {
 	listings := map[string]*probe.Listing{}
-	for _, edit := range slices.Concat(plan.Edits, plan.Cures) {
+	for _, edit := range plan.allEdits() {
 		if edit.listing != nil {
 			listings[edit.Name] = edit.listing
 		}
 	}
 	for _, checked := range plan.Checked {
-		if checked.Probe != nil && checked.Probe.Listing != nil && !checked.Refused {
+		if checked.Probe != nil && checked.Probe.Listing != nil && !checked.Refused && listings[checked.Name] == nil {
 			listings[checked.Name] = checked.Probe.Listing
 		}
 	}
@@ -108,7 +108,7 @@ func (m Manager) acceptTools(plan *Plan) (changes []store.Change) {
 		files, _ := m.foresee(plan) // the write reports an error
 		return files
 	})
-	for _, edit := range slices.Concat(plan.Edits, plan.Cures) {
+	for _, edit := range plan.allEdits() {
 		chosen[edit.Name] = chosen[edit.Name] || edit.accepts
 		switch path := acceptedPath(m.Env, plan.files, edit.Name); {
 		case edit.renameTo != "" && platform.Exists(path):

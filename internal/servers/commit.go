@@ -17,7 +17,8 @@ import (
 type Result struct {
 	store.Outcome
 	Findings []diag.Finding
-	Verified []Verified       // the servers that were started
+	Verified []Verified       // the new or newly described servers that were started
+	Skipped  []string         // the servers that failed the check, and stay as they are
 	Stored   []secrets.Stored // the secrets that got a value
 	Failed   bool             // the answer is no, though something may have been saved
 }
@@ -28,45 +29,25 @@ type Verified struct {
 	Cost Cost
 }
 
-// Commit writes a plan and its secrets as one command. The findings say what keeps a host from seeing the result.
+// Commit writes a plan and its secrets as one command.
+// The findings say what keeps a host from seeing the result.
 func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	m.Args = slices.Clone(m.Args)
 	for i, arg := range m.Args {
 		m.Args[i] = masker(plan.Hidden)(arg)
 	}
-	result, err := m.Write(ctx, plan.Secrets, append(m.changes(plan), m.acceptTools(plan)...)...)
+	changes := slices.Concat(m.changes(plan), m.acceptTools(plan))
+	result, err := m.Write(ctx, plan.Secrets, changes...)
 	if err != nil {
 		return Result{}, err
 	}
 	after := plan.files.After(result.Changes)
-	for _, checked := range plan.Checked {
-		result.Findings, result.Failed = append(result.Findings, checked.Findings...), result.Failed || checked.Refused
-		if checked.Probe == nil {
-			continue
-		}
-		verified := Verified{Result: *checked.Probe}
-		entry, _ := after.Entry(checked.Name)
-		if verified.Listing != nil {
-			verified.Cost = CostOf(entry, verified.Listing.Tools)
-		}
-		if entry.Proxy.LockTools && !m.DryRun { // the lock has outlived this change
-			result.Findings = append(result.Findings, ChangedTools(m.Env, after, verified.Result)...)
-		}
-		result.Verified = append(result.Verified, verified)
-	}
 	for name, listing := range plan.listings() {
 		entry, _ := after.Entry(name)
 		m.Remember(entry, listing)
 	}
-	result.Findings = append(result.Findings, m.scopeNotes(plan, after)...)
-	result.Findings = append(result.Findings, blocked(after, m.Env.Lookup, plan.adds)...)
-	if len(result.Changes) > 0 && !m.isNarrowed() {
-		result.Findings = append(result.Findings, live.Unseen(m.Env)...)
-	}
-	result.Findings = m.heedConfig(result.Findings)
-	result.Failed = result.Failed || slices.ContainsFunc(result.Findings, func(f diag.Finding) bool {
-		return live.IsBlocked(f) && f.Severity == diag.SeverityError
-	})
+	m.reportCheck(plan, after, &result)
+	m.reportLoading(plan, after, &result)
 	result.Findings = append(result.Findings, plan.sideEffects(after)...)
 	if plan.sync != nil {
 		plan.sync.report(plan, &result)
@@ -75,6 +56,48 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	m.hideInFindings(plan.Hidden, result.Findings)
 	m.hideInDiffs(plan.Hidden, result.Changes)
 	return result, nil
+}
+
+// reportCheck adds what the check found to the result.
+func (m Manager) reportCheck(plan *Plan, after live.Files, result *Result) {
+	for _, skipped := range plan.Skipped {
+		result.Skipped = append(result.Skipped, skipped.Name)
+		result.Findings = append(result.Findings, skipped.whySkipped()...)
+	}
+	for _, checked := range plan.Checked {
+		result.Findings = append(result.Findings, checked.Findings...)
+		result.Failed = result.Failed || checked.Refused
+		if checked.Probe == nil {
+			continue
+		}
+		entry, _ := after.Entry(checked.Name)
+		if entry.Proxy.LockTools && !m.DryRun { // the lock has outlived this change
+			result.Findings = append(result.Findings, ChangedTools(m.Env, after, *checked.Probe)...)
+		}
+		if checked.require != Working {
+			continue
+		}
+		verified := Verified{Result: *checked.Probe}
+		if verified.Listing != nil {
+			verified.Cost = CostOf(entry, verified.Listing.Tools)
+		}
+		result.Verified = append(result.Verified, verified)
+	}
+}
+
+// reportLoading adds whatever keeps a host from loading what was saved.
+func (m Manager) reportLoading(plan *Plan, after live.Files, result *Result) {
+	result.Findings = append(result.Findings, m.scopeNotes(plan, after)...)
+	result.Findings = append(result.Findings, blocked(after, m.Env.Lookup, plan.adds)...)
+	if len(result.Changes) > 0 && !m.isNarrowed() {
+		result.Findings = append(result.Findings, live.Unseen(m.Env)...)
+	}
+	result.Findings = m.heedConfig(result.Findings)
+	for _, finding := range result.Findings {
+		if live.IsBlocked(finding) && finding.Severity == diag.SeverityError {
+			result.Failed = true
+		}
+	}
 }
 
 // unchanged is the result of a command that had no file to write.

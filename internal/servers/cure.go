@@ -45,54 +45,67 @@ func ExpandHome(env platform.Env, text string) string {
 	return text
 }
 
-func proxyMends(finding diag.Finding) bool { return finding.Cure == diag.CureWrap }
+func proxyRepairs(finding diag.Finding) bool { return finding.Cure == diag.CureWrap }
 
-// offerProxy wraps each server in which a start showed a fault that the proxy mends, if the person agrees and it then works.
+// offerProxy wraps each server whose start showed a fault that the proxy repairs, if the person
+// agrees and the server then works.
 func (m Manager) offerProxy(ctx context.Context, plan *Plan) error {
-	if !m.Yes && !m.Prompter.CanAsk() {
+	if !m.MayAgree(Offer) {
 		return nil
 	}
 	for i, plain := range plan.Checked {
-		if plain.Probe == nil {
+		if plain.Probe == nil || plain.require != Working {
 			continue
 		}
-		at := slices.IndexFunc(plain.Probe.Findings, proxyMends)
+		at := slices.IndexFunc(plain.Probe.Findings, proxyRepairs)
 		if at < 0 {
 			continue
 		}
 		fault := plan.Hidden.Text(plain.Probe.Findings[at].Message)
-		wrapped, cures, err := m.tryProxy(ctx, *plan, plain.Name, fault)
-		switch {
-		case err != nil:
+		wrapIt := Cure(m.Env, plain.Name, diag.CureWrap)
+		wrapped, err := m.tryProxy(ctx, *plan, wrapIt, fault)
+		if err != nil {
 			return err
-		case wrapped.Probe == nil:
-		case wrapped.Refused || len(wrapped.Probe.Where(diag.Yes)) < len(plain.Probe.Where(diag.Yes)):
-			m.say("%s does not work through the proxy either.", plain.Name)
-			plan.Checked[i].Findings = append(slices.DeleteFunc(plain.Findings, proxyMends), wrapped.Findings...)
-		default:
-			m.say("%s runs through the proxy, which mends this: %s", plain.Name, fault)
-			plan.Checked[i], plan.Cures = wrapped, cures
 		}
+		if wrapped.Probe == nil {
+			continue
+		}
+		if wrapped.Refused || len(wrapped.Probe.Where(diag.Yes)) < len(plain.Probe.Where(diag.Yes)) {
+			m.say("%s does not work through the proxy either.", plain.Name)
+			others := slices.DeleteFunc(plain.Findings, proxyRepairs)
+			plan.Checked[i].Findings = append(others, wrapped.Findings...)
+			continue
+		}
+		m.say("%s runs through the proxy, which repairs this: %s", plain.Name, fault)
+		wrapped.ByProxy = true
+		plan.Checked[i] = wrapped
+		plan.addPersonal(wrapIt)
 	}
 	return nil
 }
 
-// tryProxy checks a copy of the plan in which the server is wrapped. It starts nothing if that is impossible or unwanted.
-func (m Manager) tryProxy(ctx context.Context, plan Plan, name, fault string) (Checked, []Edit, error) {
-	plan.Cures = append(slices.Clip(plan.Cures), Cure(m.Env, name, diag.CureWrap))
-	entries, cannotWrap := m.candidates(&plan, []string{name})
-	agreed := cannotWrap == nil && !entries[0].login.HasTokens() // mcp wrap moves a login
-	var err error
-	if agreed && !m.Yes {
-		m.say("%s: %s", name, fault)
-		agreed, err = m.Prompter.Confirm(ctx, fmt.Sprintf("Run %s through the proxy, which mends this?", name), true)
+// tryProxy checks a copy of the plan in which a server is wrapped.
+// It starts nothing if that is impossible or unwanted.
+func (m Manager) tryProxy(ctx context.Context, plan Plan, wrapIt Edit, fault string) (Checked, error) {
+	plan.addPersonal(wrapIt)
+	entries, _ := m.changedEntries(&plan) // a server that cannot be wrapped gets no offer
+	entries = slices.DeleteFunc(entries, func(entry changedEntry) bool { return entry.Name != wrapIt.Name })
+	if len(entries) == 0 || entries[0].login.HasTokens() { // only mcp wrap moves a login
+		return Checked{}, nil
 	}
-	if err != nil || !agreed {
-		return Checked{}, nil, err
+	question := Question{
+		Kind: Offer,
+		Text: fmt.Sprintf("Run %s through the proxy, which repairs this?", wrapIt.Name),
+	}
+	if m.Prompter.CanAsk() {
+		question.Explain = func() { m.say("%s: %s", wrapIt.Name, fault) }
+	}
+	if agreed, err := m.Ask(ctx, question); err != nil || !agreed {
+		return Checked{}, err
 	}
 	checked, err := m.try(ctx, &plan, entries)
 	if err != nil {
-		return Checked{}, nil, err
+		return Checked{}, err
 	}
-	return checked[0], plan.Cures, nil
+	return checked[0], nil
 }

@@ -16,31 +16,36 @@ import (
 	"clinectl/internal/ui"
 )
 
-// confirmLifting speaks up when new patterns take the place of a filter's old ones, as the person may have meant to add to them.
-func (m Manager) confirmLifting(ctx context.Context, name string, old, now wrap.Options) error {
-	var lifted []string
-	for flag, lists := range filters(old, now) {
-		if gone := without(lists[0], lists[1]); len(lists[1]) > 0 && len(gone) > 0 {
-			for _, glob := range gone {
-				lifted = append(lifted, flag+" "+diag.Shell(glob))
-			}
-		}
-	}
-	if lifted == nil {
+// liftingQuestions speaks up when new patterns take the place of a filter's old ones, because the
+// person may have meant to add to them. A script gets only the warning.
+func (m Manager) liftingQuestions(w wrapping) []Question {
+	lifted := slices.Concat(
+		liftedPatterns("--allow-tool", w.old.Proxy.AllowTools, w.now.Proxy.AllowTools),
+		liftedPatterns("--deny-tool", w.old.Proxy.DenyTools, w.now.Proxy.DenyTools),
+	)
+	if len(lifted) == 0 {
 		return nil
 	}
-	slices.Sort(lifted)
-	m.Prompter.Warn(fmt.Sprintf("this lifts a filter of %s: %s", name, strings.Join(lifted, " ")),
-		"to keep it, give it again beside the new one")
-	if !m.Prompter.CanAsk() || m.DryRun {
+	warn := func() {
+		message := fmt.Sprintf("this lifts a filter of %s: %s", w.old.Name, strings.Join(lifted, " "))
+		m.Prompter.Warn(message, "to keep it, give it again beside the new one")
+	}
+	if !m.Prompter.CanAsk() {
+		warn()
 		return nil
 	}
-	return m.Prompter.Consent(ctx, "Lift it?")
+	return []Question{{Kind: Consent, Text: "Lift it?", Explain: warn}}
 }
 
-// filters gives, by flag, the old and the new patterns.
-func filters(old, now wrap.Options) map[string][2][]string {
-	return map[string][2][]string{"--allow-tool": {old.AllowTools, now.AllowTools}, "--deny-tool": {old.DenyTools, now.DenyTools}}
+func liftedPatterns(flag string, old, now []string) []string {
+	if len(now) == 0 { // the person has emptied the filter on purpose
+		return nil
+	}
+	var lifted []string
+	for _, glob := range slices.Sorted(slices.Values(without(old, now))) {
+		lifted = append(lifted, flag+" "+diag.Shell(glob))
+	}
+	return lifted
 }
 
 func without(all, unwanted []string) []string {

@@ -159,19 +159,19 @@ func (m Manager) place(d draft.Draft, files live.Files, forScope func(config.Ser
 // AddServer adds the edit that puts a server, with the OAuth client that it came with. That stays out of a project's file.
 func (r *Request) AddServer(put Edit, login config.Login) {
 	if r.Scope == Project && login.Client != "" {
-		r.Cures = append(slices.Clip(r.Cures), Edit{Name: put.Name}.WithLogin(login))
+		r.Edits = append(r.Edits, put, Edit{Name: put.Name}.WithLogin(login).Personal())
 	} else {
-		put = put.WithLogin(login)
+		r.Edits = append(r.Edits, put.WithLogin(login))
 	}
-	r.Edits = append(r.Edits, put)
 }
 
 func (m Manager) saveImport(ctx context.Context, request Request, imported Imported) (Result, error) {
-	var needed []string
+	var names, needed []string
 	byName := map[string]importer.Item{}
 	for _, item := range imported.Items {
 		if byName[item.Name] = item; item.Writes() {
 			request.AddServer(Put(item.Draft.Server), item.Draft.Login)
+			names = append(names, item.Name)
 			needed = append(needed, wrap.SecretNames(item.Draft.Server)...)
 			m.Prompter.Show(m.Review(item.Draft.Server, request.Hidden))
 		}
@@ -181,10 +181,11 @@ func (m Manager) saveImport(ctx context.Context, request Request, imported Impor
 		return m.unchanged(), nil
 	}
 	request.Secrets.Keep(needed)
-	request.Consent = "Import " + diag.Count(len(request.Edits), "server") + "?"
+	question := Question{Kind: Consent, Text: "Import " + diag.Count(len(names), "server") + "?", Starts: names}
+	request.Questions = append(request.Questions, question)
 	result, err := m.Save(ctx, request)
 	result.Findings = slices.DeleteFunc(result.Findings, func(f diag.Finding) bool { return byName[f.Server].HasReported(f) })
-	if _, aboutServers := errors.AsType[diag.Explained](err); aboutServers && len(request.Edits) > 1 {
+	if _, aboutServers := errors.AsType[diag.Explained](err); aboutServers && len(names) > 1 {
 		if refused, ok := errors.AsType[*diag.Error](err); ok {
 			refused.Hint += "; --only NAME imports the others"
 		}

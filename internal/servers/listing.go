@@ -40,7 +40,9 @@ func (m Manager) fromListing(ctx context.Context, request *Request, opts AddOpti
 			WithHint("give -e only the names that the listing asks for; a remote server takes any other value as a --header")
 	}
 	m.showListing(d, server, request)
-	server.AutoApprove, request.Consent = opts.Approve, "Add it?"
+	server.AutoApprove = opts.Approve
+	question := Question{Kind: Consent, Text: "Add it?", Starts: []string{server.Name}}
+	request.Questions = append(request.Questions, question)
 	return server, nil
 }
 

@@ -54,11 +54,11 @@ func (m Manager) Login(ctx context.Context, opts LoginOptions) (Result, error) {
 			entry.Login = entry.Login.WithClientID(opts.ClientID)
 		}
 		return nil
-	}).Verified()
+	})
 	if !byProxy {
 		edit.onlyFor = host.KeepsLoginInEntry
 	}
-	return m.Save(ctx, Request{Edits: []Edit{edit}, Hidden: slices.DeleteFunc(grant.Credentials(), func(value string) bool {
+	return m.Save(ctx, Request{Edits: []Edit{edit}, Require: Working, Hidden: slices.DeleteFunc(grant.Credentials(), func(value string) bool {
 		return value == ""
 	})})
 }
@@ -199,7 +199,7 @@ func (plan *Plan) moveLogin(entry live.Entry, file live.File) error {
 	secret := plan.Secrets.Name(entry.Name, key, entry.Proxy.Login)
 	plan.Secrets.Put(secret, grant.Encode())
 	plan.logins = append(plan.logins, secret)
-	plan.Cures = append(slices.Clip(plan.Cures), Change(entry.Name, func(entry *live.Entry) error {
+	plan.addPersonal(Change(entry.Name, func(entry *live.Entry) error {
 		entry.Login.State, entry.Wrapped, entry.Proxy.Login = "", true, secret
 		return nil
 	}))

@@ -1,8 +1,9 @@
-// Package servers is the one road by which a server is saved, changed or removed:
+// Package servers saves, changes and removes MCP servers. Every command builds a Request,
+// and every request takes the same steps:
 //
-//	Plan a request, get consent, Check what would be saved, Commit it with its secrets.
+//	load → plan → ask → check → commit → derive
 //
-// Each command is a function that builds a Request. Only Commit writes.
+// Only Commit writes.
 package servers
 
 import (
@@ -22,15 +23,15 @@ type Manager struct {
 	store.Command
 	Prompter Prompter
 
-	File, Target string // either narrows the live files to one
-	Yes          bool   // take yes for an answer
+	File, Target string // either one narrows the command to a single settings file
+	Yes          bool   // --yes was given
 	// Config reads what the project has decided about findings.
 	Config func() (lint.Config, error)
 }
 
-// Prompter is whoever runs the command: all asking and showing on the road goes through it.
+// Prompter asks the person who runs the command, and shows them things.
 type Prompter interface {
-	// CanAsk reports whether Confirm and Input may be called.
+	// CanAsk reports whether Confirm, Input and SelectMany may be called.
 	CanAsk() bool
 	Confirm(ctx context.Context, question string, preset bool) (bool, error)
 	Input(ctx context.Context, question ui.Question) (string, error)
@@ -50,10 +51,11 @@ type Prompter interface {
 	Report([]diag.Finding)
 }
 
-// Unattended returns the road for a command that keeps running after the person has turned away.
-// Their --yes covered what was there when they typed it.
+// Unattended returns the manager for a command that keeps running after the person has turned
+// away. Their --yes covered only what was there when they typed it.
 func (m Manager) Unattended() Manager {
-	m.Prompter, m.Yes = absent{m.Prompter}, false
+	m.Prompter = absent{m.Prompter}
+	m.Yes = false
 	return m
 }
 
@@ -65,16 +67,19 @@ func (absent) Consent(context.Context, string) error {
 	return diag.Refuse("this needs your consent; nothing was changed")
 }
 
-// MayStart refuses to start the servers of a File that is a project's: only sync gets consent for those.
+// MayStart refuses to start the servers of a --file that belongs to a project, because only
+// sync gets consent for those.
 func (m Manager) MayStart() error {
-	if m.File != "" && project.IsFile(m.Env.Abs(m.File)) {
-		return diag.Refuse("%s is a project's file, and clinectl starts its servers only once you have accepted them", m.File).
-			WithHint("review them with clinectl mcp sync, then run this without --file")
+	if m.File == "" || !project.IsFile(m.Env.Abs(m.File)) {
+		return nil
 	}
-	return nil
+	const message = "%s is a project's file, " +
+		"and clinectl starts its servers only once you have accepted them"
+	return diag.Refuse(message, m.File).
+		WithHint("review them with clinectl mcp sync, then run this without --file")
 }
 
-// Save takes a request the whole way.
+// Save takes a request through all the steps.
 func (m Manager) Save(ctx context.Context, request Request) (Result, error) {
 	plan, err := m.Plan(ctx, request)
 	if err != nil {
@@ -83,8 +88,9 @@ func (m Manager) Save(ctx context.Context, request Request) (Result, error) {
 	return m.apply(ctx, plan)
 }
 
+// apply takes a plan through the remaining steps.
 func (m Manager) apply(ctx context.Context, plan *Plan) (Result, error) {
-	if err := m.askConsent(ctx, plan); err != nil {
+	if err := m.askAll(ctx, plan); err != nil {
 		return Result{}, err
 	}
 	if err := m.Check(ctx, plan); err != nil {

@@ -8,6 +8,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/probe"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
@@ -18,6 +19,7 @@ import (
 type Plan struct {
 	Request
 	Checked []Checked // filled in by Check
+	Skipped []Checked // the servers that failed the check, and stay as they are
 
 	files      live.Files
 	root       string         // the project whose scope file is among the files
@@ -26,28 +28,35 @@ type Plan struct {
 	switched   []string       // the global servers that it switches for this project alone
 	logins     []string       // the secrets to which it moves logins
 	writes     []store.Change // of the scope's own files
-	toCheck    []string       // the entries that Cline would newly start
 	adds       bool           // a server is to become live, so a file that no host loads is a failure
 	records    project.Records
 	sync       *syncPlan // nil unless a project's servers become live
+
+	request    Request  // as it was given, to plan again without a server that fails
+	personal   []Edit   // the Personal edits, which Edits no longer holds
+	unaccepted []string // the servers that may not be started
 }
 
 // Plan works out what a request would change.
 // It may ask whether clinectl is to set up scopes, since that decides where a server goes.
 func (m Manager) Plan(ctx context.Context, request Request) (*Plan, error) {
-	request.Edits = slices.Clone(request.Edits)
-	for i, edit := range request.Edits {
-		if edit.put == nil {
-			continue
-		}
-		server := *edit.put
-		server.Timeout = cmp.Or(server.Timeout, host.DefaultTimeout)
-		if err := server.Validate(); err != nil {
-			return nil, diag.Usage("%w", err)
-		}
-		request.Edits[i].put = &server
-	}
 	plan := m.newPlan(request)
+	plan.Edits = nil
+	for _, edit := range request.Edits {
+		if edit.put != nil {
+			server := *edit.put // planning edits it, and the caller's must stay as it is
+			server.Timeout = cmp.Or(server.Timeout, host.DefaultTimeout)
+			if err := server.Validate(); err != nil {
+				return nil, diag.Usage("%w", err)
+			}
+			edit.put = &server
+		}
+		if edit.personal {
+			plan.personal = append(plan.personal, edit)
+		} else {
+			plan.Edits = append(plan.Edits, edit)
+		}
+	}
 	if request.Scope == Project {
 		return plan, m.planInProject(ctx, plan)
 	}
@@ -58,8 +67,15 @@ func (m Manager) newPlan(request Request) *Plan {
 	if request.Secrets == nil {
 		request.Secrets = m.NewSecrets()
 	}
-	return &Plan{Request: request}
+	return &Plan{Request: request, request: request}
 }
+
+// addPersonal adds edits that are made after all others, and never in the project's file.
+func (plan *Plan) addPersonal(edits ...Edit) {
+	plan.personal = slices.Concat(plan.personal, edits)
+}
+
+func (plan *Plan) allEdits() []Edit { return slices.Concat(plan.Edits, plan.personal) }
 
 // changes returns all that the plan writes, as it stands now.
 func (m Manager) changes(plan *Plan) []store.Change {
@@ -67,10 +83,11 @@ func (m Manager) changes(plan *Plan) []store.Change {
 	if plan.sync != nil {
 		changes = append(changes, plan.sync.changes(plan.files)...)
 	}
-	if cures := plan.Cures; len(cures) > 0 {
-		changes = append(changes, plan.files.Edit(func(file live.File, data []byte) ([]byte, error) {
-			return Apply(m.Env, data, plan.forThisServer(file, data, cures)...)
-		})...)
+	if personal := plan.personal; len(personal) > 0 {
+		edit := func(file live.File, data []byte) ([]byte, error) {
+			return Apply(m.Env, data, plan.forThisServer(file, data, personal)...)
+		}
+		changes = append(changes, plan.files.Edit(edit)...)
 	}
 	return append(changes, m.publication(plan)...)
 }
@@ -91,7 +108,7 @@ func (plan *Plan) forThisServer(file live.File, data []byte, edits []Edit) []Edi
 	})
 }
 
-// foresee returns the live files as the plan would leave them.
+// foresee returns the settings files as the plan would leave them.
 func (m Manager) foresee(plan *Plan) (live.Files, error) {
 	results, err := store.Foresee(m.changes(plan)...)
 	return plan.files.After(results), err
@@ -102,4 +119,17 @@ func (m Manager) Preview(plan *Plan) ([]store.Result, error) {
 	results, err := m.Store.Preview(m.changes(plan)...)
 	m.hideInDiffs(plan.Hidden, results)
 	return results, err
+}
+
+// started returns, by name, what the check saw of each server that it started.
+func (plan *Plan) started() map[string]*probe.Result {
+	started := map[string]*probe.Result{}
+	for _, checked := range plan.Checked {
+		started[checked.Name] = checked.Probe
+	}
+	return started
+}
+
+func (plan *Plan) skips(name string) bool {
+	return slices.ContainsFunc(plan.Skipped, func(skipped Checked) bool { return skipped.Name == name })
 }

@@ -61,17 +61,12 @@ func (m Manager) planInLiveFiles(ctx context.Context, plan *Plan) (err error) {
 	return m.planLogins(plan)
 }
 
-// admit readies a new server, and notes which entries are to be started.
+// admit readies a new server.
 func (m Manager) admit(plan *Plan, edit Edit) (err error) {
-	if edit.verify {
-		plan.toCheck, plan.adds = append(plan.toCheck, edit.Name), plan.adds || edit.put != nil
-	}
 	if edit.put == nil {
-		if edit.verify && !plan.NoVerify {
-			return m.MayStart()
-		}
 		return nil
 	}
+	plan.adds = true
 	if plan.Scope == Local {
 		*edit.put = inFolder(*edit.put, plan.root)
 	}

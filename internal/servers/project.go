@@ -52,13 +52,13 @@ func (m Manager) planInProject(ctx context.Context, plan *Plan) error {
 		return err
 	}
 	plan.writes = []store.Change{change}
-	edited, verified := map[string]bool{}, false
+	edited := map[string]bool{}
 	for _, edit := range plan.Edits {
 		if edit.renameTo != "" {
 			plan.writes = append(plan.writes, p.Rename(plan.files, edit.Name, edit.renameTo)...)
 			continue
 		}
-		edited[edit.Name], verified = true, verified || edit.verify
+		edited[edit.Name] = true
 		accepted[edit.Name] = accepted[edit.Name] || edit.put != nil
 	}
 	status := func() []project.Item {
@@ -68,7 +68,6 @@ func (m Manager) planInProject(ctx context.Context, plan *Plan) error {
 		}
 		return items
 	}
-	plan.NoVerify = plan.NoVerify || !verified
 	if _, err := m.planSync(ctx, plan, p, status, SyncOptions{AcceptedOnly: plan.disables() || !m.Prompter.CanAsk() && !m.Yes}); err != nil {
 		return err
 	}
@@ -76,7 +75,7 @@ func (m Manager) planInProject(ctx context.Context, plan *Plan) error {
 		return diag.Explained{Findings: unsynced, Err: diag.Refuse("the change cannot be made live; nothing was written")}
 	}
 	if plan.disables() { // stopping a server needs no consent, whatever else has changed in it
-		plan.Cures = append(plan.Cures, Each(plan.sync.outdated(), func(name string) Edit { return Switch(name, true) })...)
+		plan.addPersonal(Each(plan.sync.outdated(), func(name string) Edit { return Switch(name, true) })...)
 	}
 	return nil
 }
@@ -152,7 +151,7 @@ func (m Manager) planSync(
 	for _, it := range s.ready {
 		// A dry run asks for no consent, so it starts nothing that lacks it.
 		if it.Starts && (it.Accepted || !m.DryRun) {
-			plan.toCheck, plan.adds = append(plan.toCheck, it.Name), true
+			plan.adds = true
 		}
 	}
 	s.all, plan.sync = items, s

@@ -48,6 +48,12 @@ var (
 		Summary:     "The new version of a server does not start",
 		Explanation: "The entry stays as it is. The findings after this one give the cause; `--to` tries another version.",
 	}
+	ruleLeftAsItIs = diag.Rule{
+		ID: "server-left-as-it-is", Severity: diag.SeverityWarning,
+		Summary: "A server was left as it is, because the change would break it",
+		Explanation: "clinectl starts each changed server as every host would, before it saves anything. " +
+			"The findings after this one give the cause. The other servers were changed.",
+	}
 	ruleCostly = diag.Rule{
 		ID: "context-large", Severity: diag.SeverityNote,
 		Summary: "The servers' tools take a large part of every request",
@@ -66,7 +72,7 @@ var (
 func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleSecretUnset, ruleLoginMoved, ruleFilterUnmatched, ruleScopeLimit, ruleScopeHidden, ruleCostly, ruleToolsChanged,
-		ruleLookupFailed, ruleUpdateFailed, ruleScopeSwitched,
+		ruleLookupFailed, ruleUpdateFailed, ruleScopeSwitched, ruleLeftAsItIs,
 	}
 }
 

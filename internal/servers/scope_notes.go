@@ -28,7 +28,8 @@ func (m Manager) scopeNotes(plan *Plan, after live.Files) (findings []diag.Findi
 	if plan.adds && !m.isNarrowed() {
 		others, _ = scope.All(m.Env)
 	}
-	for _, name := range plan.toCheck {
+	for _, checked := range plan.Checked {
+		name := checked.Name
 		holders := after.Holding(name)
 		if len(holders) == 0 {
 			continue

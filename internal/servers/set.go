@@ -50,7 +50,7 @@ func (m Manager) Set(ctx context.Context, opts SetOptions) (Result, error) {
 			return Result{}, err
 		}
 	}
-	edit := Change(opts.Name, func(entry *live.Entry) error { return m.applySet(opts, texts, &entry.Server) }).Verified()
+	edit := Change(opts.Name, func(entry *live.Entry) error { return m.applySet(opts, texts, &entry.Server) })
 	if edit.accepts = len(opts.Target) > 0; opts.Transport != "" {
 		edit.rewrite = func(data []byte) ([]byte, error) { return config.SpellType(data, opts.Name) }
 	}

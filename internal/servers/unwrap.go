@@ -12,7 +12,7 @@ import (
 )
 
 // Unwrap restores entries as they were before they were wrapped, with what has been changed since.
-func (m Manager) Unwrap(ctx context.Context, selection Selection) (unwrapped Wrapped, err error) {
+func (m Manager) Unwrap(ctx context.Context, selection Selection, noVerify bool) (unwrapped Wrapped, err error) {
 	entries, err := m.Entries(selection)
 	if err != nil {
 		return unwrapped, err
@@ -21,7 +21,7 @@ func (m Manager) Unwrap(ctx context.Context, selection Selection) (unwrapped Wra
 	if err != nil {
 		return unwrapped, err
 	}
-	request := Request{Scope: selection.Scope}
+	request := Request{Scope: selection.Scope, NoVerify: noVerify, Require: Nothing}
 	for _, old := range entries {
 		isScoped := selection.Scope != Project && files.Holding(old.Name)[0].IsScope()
 		edits, stays := m.unwrapEdits(ctx, old, files.Holding(old.Name).Hosts(), isScoped, selection)

@@ -19,7 +19,8 @@ import (
 // UpdateOptions say which servers to update.
 type UpdateOptions struct {
 	Selection
-	To string // a version or a tag, in place of the newest
+	To       string // a version or a tag, in place of the newest
+	NoVerify bool
 }
 
 // Update is what updating one server changes. Without a package, it only accepts the server's tools.
@@ -32,7 +33,6 @@ type Update struct {
 
 	old, now live.Entry
 	listing  *probe.Listing
-	known    bool // the tools that it had before are known
 }
 
 // Updated is the result of Update.
@@ -42,50 +42,85 @@ type Updated struct {
 	OnlyTools bool // tools were accepted, and no entry had to change for it
 }
 
-// Update starts the newest version of each server, shows how its tools differ from the accepted ones, and saves it if the person agrees.
-func (m Manager) Update(ctx context.Context, opts UpdateOptions) (updated Updated, err error) {
+// Update checks the newest version of each server, shows how its tools differ from the accepted
+// ones, and saves it if the person agrees. A server that would fare worse stays as it is.
+func (m Manager) Update(ctx context.Context, opts UpdateOptions) (Updated, error) {
 	files, err := m.Files()
 	if err != nil {
-		return updated, err
+		return Updated{}, err
 	}
 	updates, failures, err := m.findUpdates(ctx, files, opts)
 	if err != nil {
-		return updated, err
+		return Updated{}, err
 	}
-	updates, more, err := m.tryUpdates(ctx, files, updates)
-	failures = append(failures, more...)
-	var edits, personal []Edit
+	if opts.NoVerify { // without a start there are no tools to accept
+		updates = slices.DeleteFunc(updates, func(u Update) bool { return u.Package == "" })
+	} else {
+		var notStarting []diag.Finding
+		if updates, notStarting, err = m.compareTools(ctx, files, updates); err != nil {
+			return Updated{}, err
+		}
+		failures = append(failures, notStarting...)
+	}
+	updated, err := m.saveUpdates(ctx, updates, opts)
+	updated.Findings = append(updated.Findings, failures...)
+	updated.Failed = updated.Failed || len(failures)+len(updated.Skipped) > 0
+	return updated, err
+}
+
+// saveUpdates asks after the check, so that the person is not asked about a version that fails it.
+func (m Manager) saveUpdates(ctx context.Context, updates []Update, opts UpdateOptions) (Updated, error) {
+	var edits []Edit
 	for _, u := range updates {
 		if u.Package != "" {
 			edits = append(edits, setVersion(u.Name, u.Package, u.To))
 		}
-		personal = append(personal, accept(u.Name, u.listing))
-		if u.Package != "" || !u.IsEmpty() {
+		edits = append(edits, accept(u.Name, u.listing))
+	}
+	request, err := m.whereTheyAre(edits)
+	if err != nil {
+		return Updated{}, err
+	}
+	request.NoVerify = opts.NoVerify
+	request.SkipFailing = true
+	plan, err := m.Plan(ctx, request)
+	if err != nil {
+		return Updated{}, err
+	}
+	if err := m.askAll(ctx, plan); err != nil {
+		return Updated{}, err
+	}
+	if err := m.Check(ctx, plan); err != nil {
+		return Updated{}, err
+	}
+	var updated Updated
+	for _, u := range updates {
+		if !plan.skips(u.Name) && (u.Package != "" || !u.IsEmpty()) {
 			m.show(u)
 			updated.Updates = append(updated.Updates, u)
 		}
 	}
-	if err == nil && len(updated.Updates) > 0 && !m.DryRun {
-		err = m.Prompter.Consent(ctx, "Accept this?")
+	if len(updated.Updates) > 0 {
+		if _, err := m.Ask(ctx, Question{Kind: Consent, Text: "Accept this?"}); err != nil {
+			return Updated{}, err
+		}
 	}
-	if err == nil {
-		updated.Result, err = m.saveWhereTheyAre(ctx, edits, personal)
-		updated.OnlyTools = len(updated.Updates) > 0 && len(updated.Changes) == 0
-	}
-	updated.Findings, updated.Failed = append(updated.Findings, failures...), updated.Failed || len(failures) > 0
+	updated.Result, err = m.Commit(ctx, plan)
+	updated.OnlyTools = len(updated.Updates) > 0 && len(updated.Changes) == 0
 	return updated, err
 }
 
 // accept records a server's tools as the accepted ones, and moves its lock to them.
+// Without a listing the lock stays, so that it withholds whatever is new.
 func accept(name string, listing *probe.Listing) Edit {
 	edit := Change(name, func(entry *live.Entry) error {
-		if entry.Proxy.LockTools {
+		if entry.Proxy.LockTools && listing != nil {
 			entry.Proxy.Locked = listing.Tools.Digests()
 		}
 		return nil
-	}).Seen(listing)
-	edit.accepts = true
-	return edit
+	})
+	edit.accepts = listing != nil
+	return edit.Seen(listing).Personal()
 }
 
 func mainPackage(server config.Server) []launcher.Package {
@@ -126,40 +161,61 @@ func (m Manager) findUpdates(ctx context.Context, files live.Files, opts UpdateO
 	return updates, failures, nil
 }
 
-// tryUpdates starts each new entry, and the old one too if its tools have never been seen. It returns those that work.
-func (m Manager) tryUpdates(ctx context.Context, files live.Files, updates []Update) (working []Update, failures []diag.Finding, _ error) {
-	toStart, before, oldAt := make([]live.Entry, len(updates)), make([]toolset.List, len(updates)), map[int]int{}
-	for i := range updates {
-		u := &updates[i]
-		if before[i], u.known, _ = acceptedTools(m.Env, files, u.Name); !u.known { // accepting replaces a damaged record
-			before[i], u.known = Remembered(m.Env, u.old)
+// compareTools starts each new version to see how its tools differ, and returns those that start.
+// It starts the old version too if its tools have never been seen.
+func (m Manager) compareTools(
+	ctx context.Context, files live.Files, updates []Update,
+) (working []Update, failures []diag.Finding, err error) {
+	toStart := make([]live.Entry, len(updates))
+	oldTools := make([]toolset.List, len(updates))
+	placeOfOld := map[int]int{}
+	for i, u := range updates {
+		toStart[i] = u.now
+		tools, known, _ := acceptedTools(m.Env, files, u.Name) // accepting replaces a damaged record
+		if !known {
+			tools, known = Remembered(m.Env, u.old)
 		}
-		if toStart[i] = u.now; !u.known && u.Package != "" {
-			oldAt[i], toStart = len(toStart), append(toStart, u.old)
+		oldTools[i] = tools
+		if !known && u.Package != "" {
+			placeOfOld[i] = len(toStart)
+			toStart = append(toStart, u.old)
 		}
 	}
 	results, err := m.List(ctx, toStart)
-	for i := 0; err == nil && i < len(updates); i++ {
-		u := updates[i]
-		if u.listing = results[i].Listing; u.listing == nil || results[i].WorksNowhere() {
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, u := range updates {
+		u.listing = results[i].Listing
+		if u.listing == nil || results[i].WorksNowhere() {
 			message := strings.TrimSpace(u.Name+" "+u.To) + " does not start, so it stays as it is"
-			failures = append(append(failures, aboutServer(u.Name, ruleUpdateFailed.Finding(nil, message, ""))), results[i].Findings...)
+			failures = append(failures, aboutServer(u.Name, ruleUpdateFailed.Finding(nil, message, "")))
+			failures = append(failures, results[i].Findings...)
 			continue
 		}
-		if at, started := oldAt[i]; started && results[at].Listing != nil {
-			before[i] = results[at].Listing.Tools
+		if at, started := placeOfOld[i]; started && results[at].Listing != nil {
+			oldTools[i] = results[at].Listing.Tools
 		}
-		u.Changes = toolset.Compare(u.lockedOf(before[i]), u.listing.Tools)
-		u.Diff, u.old.Proxy.LockTools, u.now.Proxy.LockTools = u.listing.Mask(u.Diff), false, false
-		u.Before, u.After = CostOf(u.old, before[i]), CostOf(u.now, u.listing.Tools)
-		m.Prompter.Report(slices.DeleteFunc(results[i].Findings, func(f diag.Finding) bool { return f.Severity == diag.SeverityNote }))
+		u.compareWith(oldTools[i])
+		isNote := func(f diag.Finding) bool { return f.Severity == diag.SeverityNote }
+		m.Prompter.Report(slices.DeleteFunc(results[i].Findings, isNote))
 		working = append(working, u)
 	}
-	return working, failures, err
+	return working, failures, nil
+}
+
+// compareWith fills in how the new version's tools, and their cost, differ from the old ones.
+func (u *Update) compareWith(oldTools toolset.List) {
+	u.Changes = toolset.Compare(u.lockedOf(oldTools), u.listing.Tools)
+	u.Diff = u.listing.Mask(u.Diff)
+	u.old.Proxy.LockTools = false
+	u.now.Proxy.LockTools = false
+	u.Before = CostOf(u.old, oldTools)
+	u.After = CostOf(u.now, u.listing.Tools)
 }
 
 // lockedOf drops the tools that the lock withholds. Without a record of the accepted ones, they would pass as unchanged.
-func (u Update) lockedOf(tools toolset.List) toolset.List {
+func (u *Update) lockedOf(tools toolset.List) toolset.List {
 	digests := tools.Digests()
 	return tools.Where(func(tool toolset.Tool) bool {
 		return !u.old.Proxy.LockTools || u.old.Proxy.Locked[tool.Name()] == digests[tool.Name()]
@@ -172,6 +228,9 @@ func (m Manager) show(u Update) {
 		title = fmt.Sprintf("%s: %s %s → %s", u.Name, u.Package, cmp.Or(u.From, "unpinned"), u.To)
 	}
 	m.Prompter.Say(diag.Bold.Of(title))
+	if u.listing == nil {
+		return
+	}
 	m.say("  tools: %s", cmp.Or(u.String(), "the same"))
 	m.say("  cost:  %s", u.Describe())
 	m.Prompter.ShowDiff(u.Diff)

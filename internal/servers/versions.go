@@ -92,7 +92,7 @@ type Pinned struct {
 }
 
 // Pin writes the exact version that each range or tag stands for today. One that cannot be looked up does not hold up the rest.
-func (m Manager) Pin(ctx context.Context, selection Selection) (pinned Pinned, err error) {
+func (m Manager) Pin(ctx context.Context, selection Selection, noVerify bool) (pinned Pinned, err error) {
 	declared := m.unsyncedAndUnpinned(selection.Names)
 	var entries []live.Entry
 	selection.Names = slices.DeleteFunc(slices.Clone(selection.Names), func(name string) bool {
@@ -128,7 +128,14 @@ func (m Manager) Pin(ctx context.Context, selection Selection) (pinned Pinned, e
 			edits, pinned.Versions = append(edits, setVersion(v.Name, v.Package, v.Newest)), append(pinned.Versions, v)
 		}
 	}
-	pinned.Result, err = m.saveWhereTheyAre(ctx, edits, nil)
+	request, err := m.whereTheyAre(edits)
+	if err != nil {
+		return pinned, err
+	}
+	request.NoVerify = noVerify
+	request.SkipFailing = selection.All
+	pinned.Result, err = m.Save(ctx, request)
+	pinned.Versions = slices.DeleteFunc(pinned.Versions, func(v Version) bool { return slices.Contains(pinned.Skipped, v.Name) })
 	pinned.Findings, pinned.Failed = append(pinned.Findings, failures...), pinned.Failed || len(failures) > 0
 	return pinned, err
 }
@@ -174,28 +181,4 @@ func setVersion(server, name, version string) Edit {
 		entry.Server = release.Set(entry.Server, name, version)
 		return nil
 	})
-}
-
-// saveWhereTheyAre makes edits as one command, each in the scope that its server has. Personal ones never reach a project's file.
-func (m Manager) saveWhereTheyAre(ctx context.Context, edits, personal []Edit) (Result, error) {
-	names := make([]string, len(edits))
-	for i, edit := range edits {
-		names[i] = edit.Name
-	}
-	scopes, err := m.scopesOf(names...)
-	if err != nil && len(edits) > 0 {
-		return Result{}, err
-	}
-	var ofProject, own []Edit
-	for _, edit := range edits {
-		if scopes[edit.Name] == Project {
-			ofProject = append(ofProject, edit)
-		} else {
-			own = append(own, edit)
-		}
-	}
-	if own = append(own, personal...); ofProject == nil {
-		return m.Save(ctx, Request{Edits: own, NoVerify: true})
-	}
-	return m.Save(ctx, Request{Scope: Project, Edits: ofProject, Cures: own, NoVerify: true})
 }

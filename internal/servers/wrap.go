@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -43,62 +44,74 @@ type CostChange struct {
 
 // Describe gives "about 900 → 120 tokens".
 func (c CostChange) Describe() string {
-	return fmt.Sprintf("about %s → %s tokens", humanize.Comma(int64(c.Before.Tokens)), humanize.Comma(int64(c.After.Tokens)))
+	before := humanize.Comma(int64(c.Before.Tokens))
+	after := humanize.Comma(int64(c.After.Tokens))
+	return fmt.Sprintf("about %s → %s tokens", before, after)
 }
 
 // wrapping is one server on its way into the proxy.
 type wrapping struct {
 	old, now live.Entry
-	started  probe.Result // zero unless it was started
-	unset    []string     // its secrets that have no value
+	started  *probe.Result // nil unless it was started
 }
 
+func (w wrapping) listing() *probe.Listing {
+	if w.started == nil {
+		return nil
+	}
+	return w.started.Listing
+}
+
+func (w wrapping) gainsLock() bool { return w.now.Proxy.LockTools && !w.old.Proxy.LockTools }
+
 // Wrap makes servers run through the proxy, or changes the options of those that do.
-func (m Manager) Wrap(ctx context.Context, opts WrapOptions) (wrapped Wrapped, err error) {
+// With All, a server that would fare worse stays as it is.
+func (m Manager) Wrap(ctx context.Context, opts WrapOptions) (Wrapped, error) {
 	if opts.Pick && (!m.Prompter.CanAsk() || opts.NoVerify) {
-		return wrapped, diag.Usage("--interactive needs a terminal, and cannot go with --yes or --no-verify").
+		return Wrapped{}, diag.Usage("--interactive needs a terminal, and cannot go with --yes or --no-verify").
 			WithHint("choose the tools with --allow-tool or --deny-tool")
 	}
 	files, err := m.Files()
 	if err != nil {
-		return wrapped, err
+		return Wrapped{}, err
 	}
-	all, err := m.startWrapping(ctx, files, opts)
+	all, err := m.selectWrappings(opts)
 	if err != nil {
-		return wrapped, err
+		return Wrapped{}, err
 	}
-	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Secrets: m.NewSecrets()}
-	var findings []diag.Finding
-	for _, w := range all {
-		if w.unset, err = request.Secrets.Missing(wrap.SecretNames(w.now.Server)...); err != nil {
-			return wrapped, err
-		}
-		edit, said, err := m.wrapEdit(ctx, files, &w, opts)
-		if err != nil {
-			return wrapped, err
-		}
-		request.Edits, findings, wrapped.Names = append(request.Edits, edit), append(findings, said...), append(wrapped.Names, edit.Name)
-		if listing := w.started.Listing; listing != nil {
-			wrapped.Costs = append(wrapped.Costs, CostChange{edit.Name, CostOf(w.old, listing.Tools), CostOf(w.now, listing.Tools)})
-		}
+	if err := m.listBeforeWrapping(ctx, files, all, opts); err != nil {
+		return Wrapped{}, err
 	}
-	wrapped.Result, err = m.Save(ctx, request)
-	wrapped.Findings = append(wrapped.Findings, m.heedConfig(findings)...)
-	return wrapped, err
+	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, SkipFailing: opts.All}
+	for i := range all {
+		request.Questions = append(request.Questions, m.liftingQuestions(all[i])...)
+		if err := m.chooseWrappedTools(ctx, files, &all[i], opts); err != nil {
+			return Wrapped{}, err
+		}
+		request.Edits = append(request.Edits, m.wrapEdit(all[i], opts))
+	}
+	plan, err := m.Plan(ctx, request)
+	if err != nil {
+		return Wrapped{}, err
+	}
+	result, err := m.apply(ctx, plan)
+	if err != nil {
+		return Wrapped{}, err
+	}
+	return m.describeWrapped(plan, all, result), nil
 }
 
-// startWrapping works out each entry's new options, and starts the servers whose tools those depend on.
-func (m Manager) startWrapping(ctx context.Context, files live.Files, opts WrapOptions) ([]wrapping, error) {
+// selectWrappings works out the entry that each selected server is to have.
+func (m Manager) selectWrappings(opts WrapOptions) ([]wrapping, error) {
 	entries, err := m.Entries(opts.Selection)
 	if err != nil {
 		return nil, err
 	}
 	all := make([]wrapping, len(entries))
-	var toStart []live.Entry
-	var places []int
 	for i, old := range entries {
 		now := old
-		now.Server, now.Wrapped = old.Clone(), true
+		now.Server = old.Clone()
+		now.Wrapped = true
 		opts.Change(&now.Proxy)
 		if err := opts.relaunch(&now); err != nil {
 			return nil, err
@@ -110,26 +123,51 @@ func (m Manager) startWrapping(ctx context.Context, files live.Files, opts WrapO
 			}
 		}
 		all[i] = wrapping{old: old, now: now}
-		// Of a project's server only the copy that the person has accepted may be started.
-		running, notLive := files.Entry(old.Name)
-		if opts.Scope != Project {
-			running.Server = now.Server
+	}
+	return all, nil
+}
+
+// listBeforeWrapping starts the servers whose tools are needed, and that the check will not show
+// in time or at all.
+func (m Manager) listBeforeWrapping(
+	ctx context.Context, files live.Files, all []wrapping, opts WrapOptions,
+) error {
+	var toStart []live.Entry
+	var places []int
+	for i, w := range all {
+		// Of a project's server, only the copy that the person has accepted may be started.
+		running, err := files.Entry(w.old.Name)
+		if err != nil || opts.NoVerify {
+			continue
 		}
-		_, isKnown := Remembered(m.Env, running)
-		needsTools := opts.Pick || len(newPatterns(old.Proxy, now.Proxy)) > 0 || now.Proxy.LockTools && !old.Proxy.LockTools ||
-			!running.Disabled && (now.Proxy.OnDemand && (!old.Proxy.OnDemand || !isKnown) || now.Proxy.Tools != old.Proxy.Tools)
-		if running.Wrapped = true; needsTools && notLive == nil && !opts.NoVerify {
-			toStart, places = append(toStart, running), append(places, i)
+		if opts.Scope != Project {
+			running.Server = w.now.Server
+		}
+		if opts.Pick || m.needsListing(w, running) {
+			running.Wrapped = true
+			toStart = append(toStart, running)
+			places = append(places, i)
 		}
 	}
 	if len(toStart) == 0 {
-		return all, nil
+		return nil
 	}
 	results, err := m.List(ctx, toStart)
-	for i, result := range results {
-		all[places[i]].started = result
+	for i := range results {
+		all[places[i]].started = &results[i]
 	}
-	return all, err
+	return err
+}
+
+func (m Manager) needsListing(w wrapping, running live.Entry) bool {
+	if w.gainsLock() {
+		return true
+	}
+	if running.Disabled { // the check passes it over, but a mistyped filter should still be found
+		return len(newPatterns(w.old.Proxy, w.now.Proxy)) > 0
+	}
+	_, isKnown := Remembered(m.Env, running)
+	return w.old.Proxy.OnDemand && w.now.Proxy.OnDemand && !isKnown
 }
 
 func (opts WrapOptions) relaunch(entry *live.Entry) error {
@@ -139,83 +177,125 @@ func (opts WrapOptions) relaunch(entry *live.Entry) error {
 	return CheckHeaders(entry.Server)
 }
 
-// wrapEdit asks what is left to ask about one server, and says what the person may not expect of it.
-func (m Manager) wrapEdit(ctx context.Context, files live.Files, w *wrapping, opts WrapOptions) (Edit, []diag.Finding, error) {
-	name, listing := w.old.Name, w.started.Listing
-	findings := m.wrapFindings(files, *w)
-	err := m.confirmLifting(ctx, name, w.old.Proxy, w.now.Proxy)
-	if err == nil && opts.Pick {
-		err = m.pick(ctx, w)
-	}
-	if err == nil && w.now.Proxy.LockTools && !w.old.Proxy.LockTools {
-		err = m.lock(files, w)
-		findings = append(findings, ChangedTools(m.Env, files, w.started)...)
-	}
-	chosen := w.now.Proxy
-	change := func(options *wrap.Options) {
-		opts.Change(options)
-		if opts.Pick {
-			options.AllowTools, options.DenyTools = nil, chosen.DenyTools
-		}
-		if options.Locked = nil; options.LockTools {
-			options.Locked = chosen.Locked
+// chooseWrappedTools settles the options that depend on the server's tools.
+func (m Manager) chooseWrappedTools(
+	ctx context.Context, files live.Files, w *wrapping, opts WrapOptions,
+) error {
+	if opts.Pick {
+		if err := m.pick(ctx, w); err != nil {
+			return err
 		}
 	}
-	edit := Change(name, func(entry *live.Entry) error {
-		entry.Wrapped = true
-		change(&entry.Proxy)
-		return opts.relaunch(entry)
-	})
-	if opts.Scope != Project { // this also points an entry that is wrapped already at this clinectl
-		edit.change = opts.relaunch
-		edit.rewrite = func(data []byte) ([]byte, error) { return wrap.Wrap(m.Env, data, name, change) }
+	if w.gainsLock() {
+		return m.lock(files, w)
 	}
-	return edit.Seen(listing), findings, err
+	return nil
 }
 
-func (m Manager) pick(ctx context.Context, w *wrapping) (err error) {
-	if w.started.Name = w.old.Name; w.started.Listing == nil {
-		return cannotList(w.started, "see why with: clinectl mcp verify "+diag.Shell(w.old.Name))
+func (m Manager) wrapEdit(w wrapping, opts WrapOptions) Edit {
+	name := w.old.Name
+	changeOptions := func(options *wrap.Options) {
+		opts.Change(options)
+		if opts.Pick {
+			options.AllowTools = nil
+			options.DenyTools = w.now.Proxy.DenyTools
+		}
+		options.Locked = nil
+		if options.LockTools {
+			options.Locked = w.now.Proxy.Locked
+		}
 	}
-	deny, err := m.PickTools(ctx, w.now, w.started.Listing.Tools)
+	if opts.Scope == Project {
+		return Change(name, func(entry *live.Entry) error {
+			entry.Wrapped = true
+			changeOptions(&entry.Proxy)
+			return opts.relaunch(entry)
+		}).Seen(w.listing())
+	}
+	edit := Change(name, opts.relaunch)
+	// This also points an entry that is wrapped already at this clinectl.
+	edit.rewrite = func(data []byte) ([]byte, error) { return wrap.Wrap(m.Env, data, name, changeOptions) }
+	return edit.Seen(w.listing())
+}
+
+func (m Manager) pick(ctx context.Context, w *wrapping) error {
+	if w.listing() == nil {
+		return w.cannotList("see why with: clinectl mcp verify " + diag.Shell(w.old.Name))
+	}
+	deny, err := m.PickTools(ctx, w.now, w.listing().Tools)
 	if errors.Is(err, ui.ErrBack) {
 		return diag.Refuse("declined; nothing was changed")
 	}
-	w.now.Proxy.AllowTools, w.now.Proxy.DenyTools = nil, deny
+	w.now.Proxy.AllowTools = nil
+	w.now.Proxy.DenyTools = deny
 	return err
 }
 
 // lock holds the server to the tools that the person accepted, or else to those that it has now.
 func (m Manager) lock(files live.Files, w *wrapping) error {
 	tools, found, err := acceptedTools(m.Env, files, w.old.Name)
-	switch w.started.Name = w.old.Name; {
-	case err != nil:
-		return diag.Refuse("%w", err).WithHint("accept the tools anew with: clinectl mcp update %s", diag.Shell(w.old.Name))
-	case found:
-	case w.started.Listing != nil:
-		tools = w.started.Listing.Tools
-	default:
-		return cannotList(w.started, "a lock needs to see them once, so the server has to start, without --no-verify")
+	if err != nil {
+		return diag.Refuse("%w", err).
+			WithHint("accept the tools anew with: clinectl mcp update %s", diag.Shell(w.old.Name))
+	}
+	if !found && w.listing() == nil {
+		return w.cannotList("a lock needs to see them once, so the server has to start, without --no-verify")
+	}
+	if !found {
+		tools = w.listing().Tools
 	}
 	w.now.Proxy.Locked = tools.Digests()
 	return nil
 }
 
-func (m Manager) wrapFindings(files live.Files, w wrapping) []diag.Finding {
-	name, hosts := w.old.Name, files.Holding(w.old.Name).Hosts()
-	if !w.old.Wrapped && w.now.Type != config.Stdio && len(w.now.Headers) == 0 && !w.old.IsLoggedIn() &&
-		len(hosts.Without(host.KeepsLoginInEntry)) > 0 {
-		m.Prompter.Warn("the legacy extension keeps OAuth logins outside its settings; if "+name+" has one, the proxy cannot use it",
+func (w wrapping) cannotList(hint string) error {
+	if w.started == nil {
+		return cannotList(probe.Result{Name: w.old.Name}, hint)
+	}
+	return cannotList(*w.started, hint)
+}
+
+// describeWrapped adds the costs, and what the person may not expect of each server.
+func (m Manager) describeWrapped(plan *Plan, all []wrapping, result Result) Wrapped {
+	wrapped := Wrapped{Result: result}
+	started := plan.started()
+	for _, w := range all {
+		name := w.old.Name
+		if slices.Contains(result.Skipped, name) {
+			continue
+		}
+		wrapped.Names = append(wrapped.Names, name)
+		if checked := started[name]; checked != nil && w.listing() == nil {
+			w.started = checked
+		}
+		m.warnAboutWrapping(plan.files, w)
+		listing := w.listing()
+		if listing == nil {
+			continue
+		}
+		before := CostOf(w.old, listing.Tools)
+		after := CostOf(w.now, listing.Tools)
+		wrapped.Costs = append(wrapped.Costs, CostChange{Name: name, Before: before, After: after})
+		findings := unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), listing.Tools.Names())
+		if w.gainsLock() && (m.DryRun || started[name] == nil) { // otherwise Commit has said it
+			findings = append(findings, ChangedTools(m.Env, plan.files, *w.started)...)
+		}
+		wrapped.Findings = append(wrapped.Findings, m.heedConfig(findings)...)
+	}
+	return wrapped
+}
+
+func (m Manager) warnAboutWrapping(files live.Files, w wrapping) {
+	name := w.old.Name
+	mayHaveLogin := w.now.Type != config.Stdio && len(w.now.Headers) == 0 && !w.old.IsLoggedIn()
+	inLegacyFile := len(files.Holding(name).Hosts().Without(host.KeepsLoginInEntry)) > 0
+	if !w.old.Wrapped && mayHaveLogin && inLegacyFile {
+		m.Prompter.Warn(
+			"the legacy extension keeps OAuth logins outside its settings; if "+name+" has one, the proxy cannot use it",
 			"log in again with: clinectl mcp login "+diag.Shell(name))
 	}
-	switch {
-	case len(w.unset) > 0:
-		return []diag.Finding{secretsUnset(name, w.unset, hosts)}
-	case w.started.Listing != nil:
-		return unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), w.started.Listing.Tools.Names())
-	case w.started.Name != "" && w.now.Proxy.OnDemand:
+	if w.started != nil && w.listing() == nil && w.now.Proxy.OnDemand {
 		m.Prompter.Warn(name+" did not list its tools, so it starts with every task until it does",
 			"see why with: clinectl mcp verify "+diag.Shell(name))
 	}
-	return nil
 }

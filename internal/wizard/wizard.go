@@ -30,7 +30,7 @@ type answers struct {
 
 	Hidden  redact.Known    // what was typed as a credential, whatever it looks like
 	Checked servers.Checked // what starting the server showed
-	Cures   []servers.Edit  // those that the person took after the start
+	Wrapped bool            // the person took the offer of the proxy
 	Deny    []string        // patterns for the tools that the person left out
 }
 
@@ -122,13 +122,13 @@ func (w *wizard) request() servers.Request {
 	if w.answers.LoginFor.SharesLogin(w.answers.Server) {
 		login = w.answers.Login
 	}
-	request.Cures, request.NoVerify = w.answers.Cures, true
+	request.NoVerify = true
 	request.AddServer(put, login)
-	if deny := w.answers.Deny; len(deny) > 0 {
-		request.Cures = append(slices.Clip(request.Cures), servers.Change(put.Name, func(entry *live.Entry) error {
+	if deny := w.answers.Deny; len(deny) > 0 || w.answers.Wrapped {
+		request.Edits = append(request.Edits, servers.Change(put.Name, func(entry *live.Entry) error {
 			entry.Wrapped, entry.Proxy.DenyTools = true, deny
 			return nil
-		}))
+		}).Personal())
 	}
 	request.Secrets, request.Hidden, request.MayScope = w.secrets, w.answers.Hidden, w.mayScope
 	return request
@@ -136,7 +136,7 @@ func (w *wizard) request() servers.Request {
 
 // check makes the server fit to save and, unless NoVerify, starts it.
 func (w *wizard) check(ctx context.Context) (err error) {
-	w.answers.Checked, w.answers.Cures, w.answers.Deny = servers.Checked{}, nil, nil
+	w.answers.Checked, w.answers.Wrapped, w.answers.Deny = servers.Checked{}, false, nil
 	request := w.request()
 	request.NoVerify = w.answers.NoVerify
 	opts := servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.answers.Guessed}
@@ -156,7 +156,7 @@ func (w *wizard) check(ctx context.Context) (err error) {
 	if err = w.manager.Check(ctx, plan); len(plan.Checked) == 0 || err != nil && !plan.Checked[0].Refused {
 		return err
 	}
-	w.answers.Checked, w.answers.Cures = plan.Checked[0], plan.Cures
+	w.answers.Checked, w.answers.Wrapped = plan.Checked[0], plan.Checked[0].ByProxy
 	return ctx.Err()
 }
 
