@@ -12,6 +12,9 @@ import (
 
 // syncQuestions returns what the person must answer before a project's servers may run.
 func (m Manager) syncQuestions(sync *syncPlan) []Question {
+	if !m.MayAgree(Risk) {
+		m.warnOfSharing(m.sharedSecrets(sync))
+	}
 	var unaccepted []project.Item
 	var names []string
 	for _, it := range sync.ready {
@@ -33,12 +36,11 @@ func (m Manager) syncQuestions(sync *syncPlan) []Question {
 
 // settleSharedSecrets deals with the secrets that a sync would give to a second repository.
 func (m Manager) settleSharedSecrets(ctx context.Context, sync *syncPlan) error {
-	if sync == nil {
+	if sync == nil || !m.MayAgree(Risk) {
 		return nil
 	}
 	shared := m.sharedSecrets(sync)
-	if len(shared) == 0 || !m.MayAgree(Risk) {
-		m.warnOfSharing(shared)
+	if len(shared) == 0 {
 		return nil
 	}
 	return m.offerLocalSecrets(ctx, sync, shared)
