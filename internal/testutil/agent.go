@@ -1,7 +1,6 @@
 package testutil
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -17,23 +16,18 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Agent is the real Cline CLI, signed in to a scripted model on loopback. It may run several tasks at once.
+// clineTimeout ends a Cline that hangs. It is far above what a task takes on a busy machine.
+const clineTimeout = 5 * time.Minute
+
+// Agent is the real Cline CLI, signed in to a scripted model on loopback.
+// It may run several tasks at once.
 type Agent struct {
 	program     string
 	env         []string
-	model       *scriptedModel
+	models      *modelServer
 	server      *httptest.Server
 	stopOffline func()
 	hasHub      bool
-}
-
-// Task is one run of cline.
-type Task struct {
-	Dir    string   // the folder that cline is started in
-	Calls  []Call   // what the model calls, one in each turn, before it ends the task
-	Prompt string   // may be empty
-	Flags  []string // in place of --act --auto-approve true
-	Env    []string // added to the agent's
 }
 
 // NewAgent returns an Agent for a person whose home folder is home, and closes it when the test ends.
@@ -54,20 +48,30 @@ func NewAgent(t testing.TB, home string, env ...string) *Agent {
 // StartAgent is NewAgent for callers that are not tests. The environment must name a throwaway home folder.
 func StartAgent(ctx context.Context, cline string, env []string) (*Agent, error) {
 	offline, stopOffline := Offline()
-	a := &Agent{program: cline, env: slices.Concat(env, offline), model: &scriptedModel{}, stopOffline: stopOffline}
-	a.server = httptest.NewServer(a.model)
-	// Cline looks for a hub on a fixed port, where the person's own may be.
-	port, err := FreePort()
-	if err == nil {
-		a.env = append(a.env, "CLINE_HUB_PORT="+strconv.Itoa(port), "CLINE_SESSION_BACKEND_MODE=local")
-		_, err = a.cline(ctx, os.TempDir(), nil, "auth", "-p", "openai-compatible", "-k", "none", "-m",
-			"scripted", "-b", a.server.URL+"/v1")
+	a := &Agent{
+		program:     cline,
+		env:         slices.Concat(env, offline),
+		models:      &modelServer{},
+		stopOffline: stopOffline,
 	}
-	if err != nil {
+	a.server = httptest.NewServer(a.models)
+	if err := a.signIn(ctx); err != nil {
 		_ = a.Close()
 		return nil, err
 	}
 	return a, nil
+}
+
+func (a *Agent) signIn(ctx context.Context) error {
+	// Cline looks for a hub on a fixed port, where the person's own may be.
+	port, err := FreePort()
+	if err != nil {
+		return err
+	}
+	a.env = append(a.env, "CLINE_HUB_PORT="+strconv.Itoa(port), "CLINE_SESSION_BACKEND_MODE=local")
+	_, err = a.cline(ctx, os.TempDir(), nil,
+		"auth", "-p", "openai-compatible", "-k", "none", "-m", "scripted", "-b", a.server.URL+"/v1")
+	return err
 }
 
 // FreePort returns a port on loopback that nothing listens on just now.
@@ -113,37 +117,6 @@ func (a *Agent) launchHub(ctx context.Context, dir string, env []string) error {
 	}
 }
 
-// Run runs a task to its end. It is an error if Cline fails, or stops before the model has had the result of every call.
-func (a *Agent) Run(ctx context.Context, task Task) (Transcript, error) {
-	flags := task.Flags
-	if flags == nil {
-		flags = []string{"--act", "--auto-approve", "true"}
-	}
-	c, label := a.model.begin(task.Calls)
-	prompt := cmp.Or(task.Prompt, "Do it.") + " " + label
-	output, err := a.cline(ctx, task.Dir, task.Env, append(slices.Clone(flags), prompt)...)
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	t := c.transcript
-	t.Output = output
-	if err == nil && (len(t.Requests) == 0 || len(t.Results) < len(task.Calls)) {
-		err = fmt.Errorf("cline ended after %d requests and %d of %d tool calls:\n%s", len(t.Requests), len(t.Results), len(task.Calls),
-			output)
-	}
-	return t, err
-}
-
-// MustRun is Run for a test that expects the task to succeed.
-func (a *Agent) MustRun(t testing.TB, task Task) Transcript {
-	t.Helper()
-	transcript, err := a.Run(t.Context(), task)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return transcript
-}
-
 // Close stops the hub, if there is one, and the model.
 func (a *Agent) Close() error {
 	defer a.stopOffline()
@@ -164,14 +137,22 @@ func (a *Agent) cline(ctx context.Context, dir string, env []string, args ...str
 	defer os.Remove(spool.Name())
 	defer spool.Close()
 
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, clineTimeout)
 	defer cancel()
-	c := exec.CommandContext(ctx, a.program, args...)
-	c.Dir, c.Env, c.Stdout, c.Stderr = dir, slices.Concat(a.env, env, []string{"PWD=" + dir}), spool, spool
-	runErr := c.Run()
+	command := a.command(ctx, dir, env, args...)
+	command.Stdout = spool
+	command.Stderr = spool
+	runErr := command.Run()
 	output, err := os.ReadFile(spool.Name())
 	if runErr != nil {
-		err = fmt.Errorf("%s: %w\n%s", c, runErr, output)
+		err = fmt.Errorf("%s: %w\n%s", command, runErr, output)
 	}
 	return string(output), err
+}
+
+func (a *Agent) command(ctx context.Context, dir string, env []string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, a.program, args...)
+	command.Dir = dir
+	command.Env = slices.Concat(a.env, env, []string{"PWD=" + dir})
+	return command
 }

@@ -37,8 +37,8 @@ var commands = map[string]Command{
 	"need": need,
 	// popular sets a variable, such as $PLAYWRIGHT, to the script of each of ten published servers.
 	"popular": namePopular,
-	// task [TOOL INPUT]... runs a task in the real Cline, whose model makes these calls in turn.
-	// It prints a testutil.Transcript as JSON.
+	// task [-resume] [-sub-agent] [TOOL INPUT]... runs a task in the real Cline, whose model
+	// makes these calls in turn. It prints a testutil.Transcript as JSON.
 	"task": runTask,
 	// hub starts a private Cline hub for all later tasks, and sets $HUB_PID.
 	"hub": startHub,
