@@ -99,6 +99,9 @@ func serverState(server inventory.Server) diag.Styled {
 	}
 	if server.LoggedIn {
 		words = append(words, "logged in")
+	} else if server.LoginEnded != "" {
+		style = diag.Yellow
+		words = append(words, "login expired")
 	}
 	if server.Proxy != nil {
 		words = append(words, "wrapped")

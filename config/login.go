@@ -87,10 +87,25 @@ func (l Login) ClientCredentials() (id, secret string) {
 	return Field(client, "clientId").Str, Field(client, "clientSecret").Str
 }
 
-// WithClientID returns the login with this client. Another client's secret does not carry over.
+// WithClientID returns the login with this client, or as it is for an empty id.
+// Another client's secret does not carry over.
 func (l Login) WithClientID(id string) Login {
-	if current, _ := l.ClientCredentials(); current != id {
-		l.Client = `{"clientId":` + Raw(id) + "}"
+	current, _ := l.ClientCredentials()
+	if id == "" || id == current {
+		return l
 	}
+	return l.WithClient(id, "")
+}
+
+// WithClient returns the login with this client. The secret may be empty.
+func (l Login) WithClient(id, secret string) Login {
+	if currentID, currentSecret := l.ClientCredentials(); id == currentID && secret == currentSecret {
+		return l
+	}
+	client := map[string]string{"clientId": id}
+	if secret != "" {
+		client["clientSecret"] = secret
+	}
+	l.Client = Raw(client)
 	return l
 }

@@ -41,6 +41,7 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	m.forgetRemovedLogins(ctx, plan)
 	after := plan.files.After(result.Changes)
 	for name, listing := range plan.listings() {
 		entry, _ := after.Entry(name)

@@ -7,6 +7,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/login"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
 )
@@ -46,8 +47,10 @@ func (m Manager) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set
 			strings.Join(names, ", ")),
 			"wrap it again with: clinectl mcp wrap "+diag.Shell(old.Name))
 	}
+	var grant login.Grant
 	if old.Proxy.Login != "" && !stays {
-		if grant, err := m.grantOf(ctx, old); err == nil {
+		var err error
+		if grant, err = m.grantOf(ctx, old); err == nil {
 			state = grant.ForEntry()
 		} else {
 			m.Prompter.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err),
@@ -62,7 +65,7 @@ func (m Manager) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set
 		return edits, stays
 	}
 	carry := Change(old.Name, func(entry *live.Entry) error {
-		entry.Login.State = state
+		entry.Login = grant.HandedToCline(entry.Login)
 		return nil
 	})
 	if hosts.Overlaps(host.KeepsLoginInEntry) { // in the legacy extension's file the tokens would only lie about

@@ -1,17 +1,14 @@
 package login
 
 import (
-	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
 	"clinectl/config"
@@ -22,8 +19,15 @@ import (
 // The reasons for which no login can start.
 var (
 	ErrNoLogin     = errors.New("the server publishes no OAuth login")
-	ErrNeedsClient = errors.New("the authorization server registers no clients, so the entry needs an oauthClient.clientId")
+	ErrNeedsClient = errors.New(
+		"the authorization server registers no clients, so the entry needs an oauthClient.clientId")
 )
+
+// ErrOtherLogin is an answer from the browser that was not made for this login.
+var ErrOtherLogin = errors.New("the answer's state does not match, so it belongs to another login")
+
+// offlineAccess is the scope without which some servers give no refresh token.
+const offlineAccess = "offline_access"
 
 // Visit sends the person to a login page. It returns the address that they paste afterwards, or ""
 // to leave the answer to the browser. Its context ends when the browser has answered.
@@ -32,9 +36,8 @@ type Visit func(ctx context.Context, address string) (pasted string, err error)
 // Request describes a login.
 type Request struct {
 	URL          string
-	Asked        bool     // the server has answered 401
-	Challenge    []string // the WWW-Authenticate headers of that answer
-	ClientID     string   // of an app that was registered beforehand; if empty, one is registered now
+	Challenge    Challenge
+	ClientID     string // of an app that was registered beforehand; if empty, one is registered now
 	ClientSecret string
 	Previous     Grant // the login that it replaces, if any
 	Visit        Visit
@@ -42,145 +45,213 @@ type Request struct {
 
 // Authorize takes the person through a login. It stores nothing, and its errors hold no credential.
 func Authorize(ctx context.Context, env platform.Env, request Request) (Grant, error) {
-	found, err := Discover(ctx, env, request.URL, request.Challenge)
+	f := &flow{Request: request, http: newHTTPClient(env), hidden: redact.Known{request.ClientSecret}}
+	grant, err := f.run(ctx)
 	switch {
-	case ctx.Err() != nil:
-		return Grant{}, context.Cause(ctx)
-	case !found.Published && (!request.Asked || err != nil):
-		return Grant{}, ErrNoLogin
-	case err != nil:
-		return Grant{}, err
-	case request.ClientID == "" && found.NeedsClient():
-		return Grant{}, ErrNeedsClient
-	}
-	callback, err := listenForCallback(ctx)
-	if err != nil {
-		return Grant{}, err
-	}
-	defer callback.close(ctx)
-	f := &flow{Request: request, found: found, callback: callback, hidden: redact.Known{request.ClientSecret}}
-	switch err = f.run(ctx, newClient(env)); {
 	case err == nil:
-		return f.grant, nil
+		return grant, nil
 	case ctx.Err() != nil:
 		return Grant{}, context.Cause(ctx)
-	case f.visitErr != nil:
-		return Grant{}, f.visitErr
-	case !found.Published && !f.visited: // the oldest servers have fixed addresses and no metadata, so it was worth a try
-		return Grant{}, ErrNoLogin
 	}
-	return Grant{}, errors.New(f.hidden.Text(explain(err)))
+	return Grant{}, maskedError{err, f.hidden}
 }
 
-// flow is one run of the Go SDK's handler, which does registration, PKCE, and the checks of state and issuer.
+// maskedError hides the credentials that a server may have repeated in its refusal.
+type maskedError struct {
+	err    error
+	hidden redact.Known
+}
+
+func (e maskedError) Error() string { return e.hidden.Text(e.err.Error()) }
+
+func (e maskedError) Unwrap() error { return e.err }
+
+// flow is one login, from the metadata to the tokens.
 type flow struct {
 	Request
+	http     *http.Client
+	hidden   redact.Known
 	found    Discovery
 	callback *callback
-	hidden   redact.Known
-
-	visited  bool
-	visitErr error
-	grant    Grant
+	client   oauthClient
+	scopes   []string
 }
 
-func (f *flow) run(ctx context.Context, client *http.Client) error {
-	settings := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL: f.callback.address, Client: client, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
-		AuthorizationCodeFetcher: f.fetchCode, ScopeFilter: f.scopes, NewTokenSource: f.keep,
+func (f *flow) run(ctx context.Context) (Grant, error) {
+	if err := f.discover(ctx); err != nil {
+		return Grant{}, err
 	}
+	var err error
+	f.callback, err = listenForCallback(ctx)
+	if err != nil {
+		return Grant{}, err
+	}
+	defer f.callback.close(ctx)
+
+	f.scopes = f.requiredScopes()
 	if f.ClientID == "" {
-		settings.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
-			ClientName: "Cline (clinectl)", RedirectURIs: []string{f.callback.address}, TokenEndpointAuthMethod: "none",
-			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
-			Scope: strings.Join(f.scopes(nil), " "),
-		}}
+		err = f.register(ctx)
 	} else {
-		settings.PreregisteredClient = f.client()
+		err = f.useGivenClient()
 	}
-	handler, err := auth.NewAuthorizationCodeHandler(settings)
 	if err != nil {
-		return err
+		return Grant{}, err
 	}
-	resource, err := url.Parse(f.found.resource)
+
+	verifier := oauth2.GenerateVerifier()
+	code, err := f.fetchCode(ctx, verifier)
+	denial, _ := errors.AsType[DeniedError](err)
+	if denial.Code == "invalid_scope" && !slices.Equal(f.scopes, f.requiredScopes()) {
+		f.scopes = f.requiredScopes()
+		code, err = f.fetchCode(ctx, verifier)
+	}
 	if err != nil {
-		return err
+		return Grant{}, err
 	}
-	// The handler starts from a refused request. This one leads it to what Discover has accepted.
-	refusal := &http.Response{StatusCode: http.StatusUnauthorized, Header: http.Header{}, Body: http.NoBody}
-	if f.found.resourceURL != "" {
-		refusal.Header.Set("WWW-Authenticate", fmt.Sprintf("Bearer resource_metadata=%q", f.found.resourceURL))
-	}
-	return handler.Authorize(ctx, &http.Request{URL: resource}, refusal)
+	return f.redeem(ctx, code, verifier)
 }
 
-func (f *flow) client() *oauthex.ClientCredentials {
-	client := &oauthex.ClientCredentials{ClientID: f.ClientID}
-	if f.ClientSecret != "" {
-		client.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: f.ClientSecret}
+func (f *flow) discover(ctx context.Context) error {
+	var err error
+	f.found, err = discover(ctx, f.http, f.URL, f.Challenge.Headers)
+	switch {
+	case !f.found.Published && !f.Challenge.Refused:
+		return ErrNoLogin
+	case err != nil:
+		return err
+	case f.ClientID == "" && f.found.NeedsClient():
+		return ErrNeedsClient
 	}
-	if f.Previous.State.Client.ID == f.ClientID { // it must not be presented to an authorization server that has taken over
-		client.Issuer = f.Previous.issuer()
+	if err := f.found.authority.checkEndpoints(f.URL); err != nil {
+		return err
 	}
-	return client
+	return f.found.authority.checkClaimedIssuer(ctx, f.http)
 }
 
-// scopes keeps what was granted before when the server has asked for more, since a new token replaces the old.
-func (f *flow) scopes([]string) []string {
+// requiredScopes are the ones that Cline would ask for. When the server has asked for more since
+// the last login, they include what that one had, because a new token replaces the old.
+func (f *flow) requiredScopes() []string {
 	if len(f.Previous.WantedScopes) == 0 {
 		return f.found.scopes
 	}
-	return union(f.found.scopes, strings.Fields(f.Previous.State.Tokens.Scope), f.Previous.WantedScopes)
+	granted := strings.Fields(f.Previous.State.Tokens.Scope)
+	return union(f.found.scopes, granted, f.Previous.WantedScopes)
 }
 
 func union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
-func (f *flow) fetchCode(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
-	if !config.IsHTTP(args.URL) {
-		return nil, errors.New("the login page is not an http or https address")
+func (f *flow) useGivenClient() error {
+	f.client = oauthClient{ID: f.ClientID, Secret: f.ClientSecret}
+	previous := f.Previous.issuer()
+	isSameClient := f.Previous.State.Client.ID == f.ClientID
+	hasMoved := previous != "" && !sameIssuer(previous, f.found.authority.issuer)
+	if isSameClient && hasMoved && f.ClientSecret != "" {
+		return MovedError{From: previous, To: f.found.authority.issuer}
 	}
-	f.visited = true
-	result, err := f.callback.await(ctx, f.Visit, args.URL)
-	if f.visitErr = err; err == nil {
-		f.hidden = append(f.hidden, result.Code)
-	}
-	return result, err
+	return nil
 }
 
-func (f *flow) keep(_ context.Context, used *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-	f.grant = Grant{Version: grantVersion, Origin: config.Origin(f.URL), TokenEndpoint: used.Endpoint.TokenURL}
-	f.grant.setToken(token, used.Scopes)
-	state, issuer := &f.grant.State, f.found.issuer
-	state.Client.ID, state.Client.Secret, state.Redirect = used.ClientID, used.ClientSecret, used.RedirectURL
-	state.Client.Issuer, state.Tokens.Issuer, state.Discovery.Issuer = issuer, issuer, issuer
-	state.Discovery.Resource.Name = f.found.resource
-	switch style := used.Endpoint.AuthStyle; {
-	case used.ClientSecret == "":
-		state.Client.AuthMethod = "none"
-	case style == oauth2.AuthStyleInParams:
-		state.Client.AuthMethod = secretInForm
-	case style == oauth2.AuthStyleInHeader:
-		state.Client.AuthMethod = secretInHeader
-	}
-	return oauth2.StaticTokenSource(token), nil
+// MovedError says that a server now names another authorization server than the one that knows
+// the client's secret.
+type MovedError struct{ From, To string }
+
+func (e MovedError) Error() string {
+	return "the client's secret belongs to " + e.From + ", and would be sent to another party, " + e.To
 }
 
-// The ways in which a client with a secret proves itself.
-const (
-	secretInForm   = "client_secret_post"
-	secretInHeader = "client_secret_basic"
-)
+// register asks for offline_access too where that is offered, so that the login can be refreshed.
+// The login then asks for it only if the registration confirms it.
+func (f *flow) register(ctx context.Context) error {
+	authority := f.found.authority
+	// With no scope named a server grants its default ones, which offline_access would replace.
+	mayAddOffline := len(f.scopes) > 0 && !slices.Contains(f.scopes, offlineAccess)
+	if mayAddOffline && slices.Contains(authority.scopes, offlineAccess) {
+		withOffline := slices.Concat(f.scopes, []string{offlineAccess})
+		registered, err := authority.register(ctx, f.http, f.callback.address, withOffline)
+		if err == nil && slices.Contains(registered.scopes, offlineAccess) {
+			f.scopes = withOffline
+		}
+		if err == nil {
+			f.client = registered.client
+			return nil
+		}
+	}
+	registered, err := authority.register(ctx, f.http, f.callback.address, f.scopes)
+	if err != nil && !f.found.Published && !isTemporary(err) {
+		return ErrNoLogin // the default endpoints were only worth a try
+	}
+	f.client = registered.client
+	return err
+}
 
-// explain leaves out the body of a token endpoint's refusal, which may repeat what it was sent.
-func explain(err error) string {
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return "the authorization server gives no token, and answers " +
-			describe(cmp.Or(refusal.ErrorCode, "HTTP "+refusal.Response.Status), refusal.ErrorDescription)
+// fetchCode sends the person to the login page, and returns the code with which they come back.
+func (f *flow) fetchCode(ctx context.Context, verifier string) (string, error) {
+	state := rand.Text()
+	page, err := f.loginPage(state, verifier)
+	if err != nil {
+		return "", err
 	}
-	if err.Error() == "state mismatch" { // the SDK has no value for this error
-		return "the answer's state does not match, so it belongs to another login"
+	query, err := f.callback.await(ctx, f.Visit, page)
+	if err != nil {
+		return "", err
 	}
-	return fmt.Sprintf("%.400s", strings.Join(strings.Fields(err.Error()), " "))
+	code := query.Get("code")
+	f.hidden = append(f.hidden, code, f.client.Secret)
+	if query.Get("state") != state {
+		return "", ErrOtherLogin
+	}
+	return code, f.found.authority.checkAnsweringIssuer(ctx, f.http, query.Get("iss"))
+}
+
+func (f *flow) loginPage(state, verifier string) (string, error) {
+	page, err := url.Parse(f.found.authority.loginPage)
+	if err != nil {
+		return "", err
+	}
+	query := page.Query() // the endpoint may come with parameters, such as a tenant's policy
+	query.Set("response_type", "code")
+	query.Set("client_id", f.client.ID)
+	query.Set("redirect_uri", f.callback.address)
+	query.Set("state", state)
+	query.Set("code_challenge", oauth2.S256ChallengeFromVerifier(verifier))
+	query.Set("code_challenge_method", "S256")
+	if len(f.scopes) > 0 {
+		query.Set("scope", strings.Join(f.scopes, " "))
+	}
+	if slices.Contains(f.scopes, offlineAccess) {
+		query.Set("prompt", "consent") // without it, OpenID Connect ignores offline_access
+	}
+	if f.found.resource != "" {
+		query.Set("resource", f.found.resource)
+	}
+	page.RawQuery = query.Encode()
+	return page.String(), nil
+}
+
+// redeem trades the code for tokens.
+func (f *flow) redeem(ctx context.Context, code, verifier string) (Grant, error) {
+	authority := f.found.authority
+	grant := Grant{
+		Version:       grantVersion,
+		Origin:        config.Origin(f.URL),
+		TokenEndpoint: authority.tokenEndpoint,
+	}
+	grant.State.Client = f.client
+	grant.State.Redirect = f.callback.address
+	grant.State.Tokens.Scope = strings.Join(f.scopes, " ")
+	grant.State.Discovery.Resource.Name = f.found.resource
+	grant.setIssuer(authority.issuer)
+
+	form := url.Values{
+		"grant_type":    {"authorization_code"},
+		"code":          {code},
+		"code_verifier": {verifier},
+		"redirect_uri":  {f.callback.address},
+	}
+	err := grant.requestTokens(ctx, f.http, form, authority.authMethods)
+	return grant, err
 }

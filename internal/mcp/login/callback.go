@@ -9,8 +9,6 @@ import (
 	"net/url"
 	"strings"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/auth"
 )
 
 // The redirect is Cline's, so an app that was registered for Cline serves clinectl too.
@@ -27,22 +25,30 @@ type callback struct {
 }
 
 func listenForCallback(ctx context.Context) (*callback, error) {
-	var listener net.Listener
-	var err error
-	for _, port := range []string{"1456", "1457", "1458", "0"} {
-		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+port); err == nil {
-			break
-		}
-	}
+	listener, err := listen(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for the browser's return: %w", err)
 	}
-	c := &callback{address: "http://" + listener.Addr().String() + callbackPath, queries: make(chan url.Values, 1)}
+	c := &callback{
+		address: "http://" + listener.Addr().String() + callbackPath,
+		queries: make(chan url.Values, 1),
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+callbackPath, c.receive)
 	c.server = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
 	go func() { _ = c.server.Serve(listener) }() // it ends at close
 	return c, nil
+}
+
+// listen takes the first of Cline's ports that is free, or else any.
+func listen(ctx context.Context) (net.Listener, error) {
+	var config net.ListenConfig
+	for _, port := range []string{"1456", "1457", "1458"} {
+		if listener, err := config.Listen(ctx, "tcp", "127.0.0.1:"+port); err == nil {
+			return listener, nil
+		}
+	}
+	return config.Listen(ctx, "tcp", "127.0.0.1:0")
 }
 
 func (c *callback) receive(w http.ResponseWriter, r *http.Request) {
@@ -66,58 +72,71 @@ func (c *callback) close(ctx context.Context) {
 
 func isRedirect(query url.Values) bool { return query.Has("code") || query.Has("error") }
 
+// ErrNoCode is pasted text that is not the address at which a login ends.
+var ErrNoCode = errors.New("that address has no code in it: " +
+	"copy the whole address of the page on which the login ends")
+
 // CheckRedirect says why pasted text is not the address at which a login ends, if it is not.
 func CheckRedirect(pasted string) error {
 	if !isRedirect(queryOf(pasted)) {
-		return errors.New("that address has no code in it: copy the whole address of the page on which the login ends")
+		return ErrNoCode
 	}
 	return nil
 }
 
 func queryOf(pasted string) url.Values {
-	_, query, _ := strings.Cut(strings.Trim(strings.TrimSpace(pasted), `"'<>`), "?")
+	address := strings.Trim(strings.TrimSpace(pasted), `"'<>`)
+	_, query, _ := strings.Cut(address, "?")
 	query, _, _ = strings.Cut(query, "#")
 	values, _ := url.ParseQuery(query) // what it cannot read is left out
 	return values
 }
 
-// await returns the answer that comes first: the browser's, or the one that the person pastes.
-func (c *callback) await(ctx context.Context, visit Visit, address string) (*auth.AuthorizationResult, error) {
+// DeniedError is the error with which a login page sent the browser back.
+type DeniedError struct{ Code, Description string }
+
+func (e DeniedError) Error() string {
+	return "the authorization server refused: " + describeError(e.Code, e.Description)
+}
+
+// IsTemporary reports whether the error is one of the two with which a server pleads its own trouble.
+func (e DeniedError) IsTemporary() bool {
+	return e.Code == "server_error" || e.Code == "temporarily_unavailable"
+}
+
+// await sends the person to the login page, and returns the query of the address at which they end.
+func (c *callback) await(ctx context.Context, visit Visit, page string) (url.Values, error) {
+	query, err := c.firstAnswer(ctx, visit, page)
+	if err == nil && query.Has("error") {
+		return nil, DeniedError{query.Get("error"), query.Get("error_description")}
+	}
+	return query, err
+}
+
+// firstAnswer returns the browser's answer or the one that the person pastes, whichever is first.
+func (c *callback) firstAnswer(ctx context.Context, visit Visit, page string) (url.Values, error) {
 	waiting, stop := context.WithCancel(ctx)
 	defer stop()
-	arrived := make(chan url.Values, 1)
+	fromBrowser := make(chan url.Values, 1)
 	go func() {
 		select {
 		case query := <-c.queries:
-			arrived <- query
+			fromBrowser <- query
 			stop()
 		case <-waiting.Done():
 		}
 	}()
-	pasted, err := visit(waiting, address)
+	pasted, err := visit(waiting, page)
 	if err == nil && pasted == "" {
 		<-waiting.Done()
 	}
-	query := queryOf(pasted)
 	select {
-	case query = <-arrived:
+	case query := <-fromBrowser:
+		return query, nil
 	default:
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		} else if err != nil {
-			return nil, err
-		}
 	}
-	if query.Has("error") {
-		return nil, errors.New("the authorization server refused: " + describe(query.Get("error"), query.Get("error_description")))
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
-	return &auth.AuthorizationResult{Code: query.Get("code"), State: query.Get("state"), Iss: query.Get("iss")}, nil
-}
-
-// describe spells an OAuth error.
-func describe(code, description string) string {
-	if description == "" {
-		return code
-	}
-	return fmt.Sprintf("%s (%.200s)", code, description)
+	return queryOf(pasted), err
 }

@@ -1,73 +1,160 @@
 // Package login does MCP's OAuth login, and keeps its result in the form that Cline does.
+//
+// It makes the requests itself. The Go SDK's handler enforces the specification more strictly than
+// Cline does, and so refuses authorization servers that many companies use.
 package login
 
 import (
+	"context"
+	"crypto/tls"
 	"errors"
-	"io"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp"
 	"clinectl/platform"
 )
 
-// newClient returns the client for metadata and the authorization server. It sends none of the entry's headers.
-func newClient(env platform.Env) *http.Client {
-	const patience = 30 * time.Second
-	base := mcp.Transport(env)
-	base.DisableKeepAlives = true // requests are hours apart
-	return &http.Client{Transport: rfcTransport{base}, Timeout: patience, CheckRedirect: checkRedirect}
+// requestTimeout limits each request of a login or a refresh.
+const requestTimeout = 30 * time.Second
+
+// newHTTPClient returns the client for metadata and the authorization server.
+// It sends none of the entry's headers.
+func newHTTPClient(env platform.Env) *http.Client {
+	transport := mcp.Transport(env)
+	transport.DisableKeepAlives = true // requests are hours apart
+	return &http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: checkRedirect}
 }
 
-// checkRedirect lets metadata move, but not a request that holds a code, a token or a client's secret.
+// redirectError is a redirect that is not followed. Asking again would not help.
+type redirectError string
+
+func (e redirectError) Error() string { return string(e) }
+
+// checkRedirect lets metadata move, but not a request that holds a code, a token or a secret.
 func checkRedirect(next *http.Request, via []*http.Request) error {
-	const most = 10
-	switch first := via[0]; {
-	case len(via) >= most:
-		return errors.New("it redirects in a loop")
+	const maxRedirects = 10
+	first := via[0]
+	switch {
+	case len(via) >= maxRedirects:
+		return redirectError("it redirects in a loop")
 	case first.URL.Scheme == "https" && next.URL.Scheme != "https":
-		return errors.New("it redirects from https to http")
+		return redirectError("it redirects from https to http")
 	case first.Method != http.MethodGet && mcp.Origin(next.URL) != mcp.Origin(first.URL):
-		return errors.New("it redirects to another origin, which must get no credential")
+		return redirectError("it redirects to another origin, which must get no credential")
 	}
 	return nil
 }
 
-// rfcTransport mends two requests in which the Go SDK departs from the RFCs, and from what Cline sends.
-type rfcTransport struct{ base http.RoundTripper }
+// TemporaryError is a failure that may pass: a server is out of reach, busy or broken.
+type TemporaryError struct{ error }
 
-func (c rfcTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	// RFC 8414 drops the last slash of an issuer.
-	if strings.HasPrefix(request.URL.Path, "/.well-known/") {
-		request.URL.Path = strings.TrimSuffix(request.URL.Path, "/")
-	}
-	// RFC 6749 has a client without a secret name itself in the form. The id is form-encoded already.
-	if id, secret, isBasic := request.BasicAuth(); isBasic && secret == "" && request.Body != nil {
-		field := "client_id=" + id + "&"
-		request.Header.Del("Authorization")
-		request.Body, request.GetBody = io.NopCloser(io.MultiReader(strings.NewReader(field), request.Body)), nil
-		request.ContentLength += int64(len(field))
-	}
-	return c.base.RoundTrip(request)
+func isTemporary(err error) bool {
+	_, temporary := errors.AsType[TemporaryError](err)
+	return temporary
 }
 
-// cause returns an error's text without the URL that net/http puts in front.
-func cause(err error) string {
+// answer is a response that has been read. Like Cline, it is read as JSON whatever its type says.
+type answer struct {
+	status int
+	body   gjson.Result
+}
+
+func (a answer) isSuccess() bool { return a.status/100 == 2 }
+
+// text returns a field of the body, or "" if that is not a string.
+func (a answer) text(field string) string { return a.body.Get(field).Str }
+
+// refusal describes an answer that is an error. It leaves out the rest of the body, which may
+// repeat a credential that was sent.
+func (a answer) refusal() string {
+	if code := a.text("error"); code != "" {
+		return describeError(code, a.text("error_description"))
+	}
+	return fmt.Sprintf("HTTP %d %s", a.status, http.StatusText(a.status))
+}
+
+// describeError spells an OAuth error.
+func describeError(code, description string) string {
+	if description == "" {
+		return fmt.Sprintf("%.100s", code)
+	}
+	return fmt.Sprintf("%.100s (%.200s)", code, strings.Join(strings.Fields(description), " "))
+}
+
+func getJSON(ctx context.Context, client *http.Client, address string) (answer, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return answer{}, withoutURL(err)
+	}
+	request.Header.Set(mcp.VersionHeader, host.Protocol)
+	return send(client, request)
+}
+
+func newPost(ctx context.Context, address, contentType, body string) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(body))
+	if err != nil {
+		return nil, withoutURL(err)
+	}
+	request.Header.Set("Content-Type", contentType)
+	return request, nil
+}
+
+// send makes a request. A status that says to come back later is a TemporaryError.
+func send(client *http.Client, request *http.Request) (answer, error) {
+	request.Header.Set("Accept", mcp.JSON)
+	request.Header.Set("User-Agent", "clinectl") // some firewalls refuse Go's default
+	response, err := client.Do(request)
+	if err != nil {
+		return answer{}, connectionError(request.URL.Host, err)
+	}
+	defer response.Body.Close()
+	got := answer{status: response.StatusCode}
+	if mcp.MediaType(response) == mcp.Events {
+		return got, nil // a server that streams at every path would never finish
+	}
+	body, err := mcp.ReadJSON(response.Body)
+	if err != nil {
+		return answer{}, connectionError(request.URL.Host, err)
+	}
+	if gjson.ValidBytes(body) {
+		got.body = gjson.ParseBytes(body)
+	}
+	isBusy := got.status >= http.StatusInternalServerError || got.status == http.StatusTooManyRequests
+	if isBusy && got.text("error") != invalidGrant {
+		return got, TemporaryError{fmt.Errorf("%s answers %s", request.URL.Host, got.refusal())}
+	}
+	return got, nil
+}
+
+func connectionError(server string, err error) error {
+	failure := fmt.Errorf("the request to %s failed: %w", server, withoutURL(err))
+	_, isRedirect := errors.AsType[redirectError](err)
+	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	if isRedirect || isCertificate || errors.Is(err, mcp.ErrTooLarge) {
+		return failure
+	}
+	return TemporaryError{failure}
+}
+
+// withoutURL drops the URL that net/http puts in front of an error, since it may hold a credential.
+func withoutURL(err error) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err.Error()
+		return failure.Err
 	}
-	return err.Error()
+	return err
 }
 
-// IsOverridden reports whether an entry's headers hold an Authorization, which Cline sends in place of any login.
-func IsOverridden(headers map[string]string) bool {
-	for name := range headers {
-		if strings.EqualFold(name, "Authorization") {
-			return true
-		}
+func stringsOf(list gjson.Result) []string {
+	var values []string
+	for _, item := range mcp.Items(list) {
+		values = append(values, item.Str)
 	}
-	return false
+	return values
 }

@@ -2,134 +2,107 @@ package login
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"github.com/tidwall/gjson"
 
-	"clinectl/config"
-	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp"
 	"clinectl/platform"
 )
 
-// Discovery is what a server publishes about its login.
+// Discovery is what an MCP server and its authorization server publish about their login.
 type Discovery struct {
-	Published bool // it has OAuth metadata, whether or not that is sound
+	Published bool // either has OAuth metadata, whether or not that is sound
 
-	resource    string // what tokens are asked for
-	resourceURL string // where the resource's metadata is, if it has any
-	issuer      string
-	scopes      []string                // those that the server's 401 named, or else its metadata
-	server      *oauthex.AuthServerMeta // nil if it publishes none
+	resource  string   // what tokens are asked for; empty if the MCP server has no metadata
+	scopes    []string // those that the MCP server's refusal named, or else its metadata
+	authority authority
 }
 
-// NeedsClient reports whether the authorization server registers no clients, so that a login needs the id of one.
-func (d Discovery) NeedsClient() bool { return d.server != nil && d.server.RegistrationEndpoint == "" }
+// NeedsClient reports whether the authorization server registers no clients, so that a login needs
+// the id of one.
+func (d Discovery) NeedsClient() bool {
+	return d.authority.published && d.authority.registrationEndpoint == ""
+}
 
-// Discover reads the metadata of the server at address. Challenge holds the WWW-Authenticate headers of its 401, if any.
+// Discover reads the metadata of the server at address. Challenge holds the WWW-Authenticate
+// headers with which it refused a request, if it did.
 func Discover(ctx context.Context, env platform.Env, address string, challenge []string) (Discovery, error) {
-	parsed, err := url.Parse(address)
+	return discover(ctx, newHTTPClient(env), address, challenge)
+}
+
+func discover(ctx context.Context, client *http.Client, address string, challenge []string) (Discovery, error) {
+	server, err := url.Parse(address)
 	if err != nil {
-		return Discovery{}, fmt.Errorf("the server's URL cannot be read: %s", cause(err))
+		return Discovery{}, fmt.Errorf("the server's URL cannot be read: %w", withoutURL(err))
 	}
-	// The rest of the URL may hold a credential, which is not the authorization server's business.
-	endpoint, origin := &url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path}, parsed.Scheme+"://"+parsed.Host
-	d := Discovery{resource: endpoint.String(), issuer: origin, scopes: strings.Fields(challengeParameter(challenge, "scope"))}
-	client, root := newClient(env), origin+"/.well-known/oauth-protected-resource"
-	for _, candidate := range []string{challengeParameter(challenge, "resource_metadata"), root + endpoint.EscapedPath(), root} {
-		if metadata, found := fetchJSON(ctx, client, candidate); found && metadata.Get("resource").Exists() {
-			d.Published, d.resourceURL = true, candidate
-			if err := d.readResource(metadata, endpoint); err != nil {
-				return d, err
-			}
-			break
+	found := Discovery{scopes: strings.Fields(challengeParameter(challenge, "scope"))}
+	issuer := originOf(server)
+
+	metadata := fetchResourceMetadata(ctx, client, server, challenge)
+	if metadata.Exists() {
+		found.Published = true
+		found.resource = metadata.Get("resource").Str
+		if !covers(found.resource, server) {
+			return found, UnsafeError{fmt.Sprintf(
+				"the server's metadata is for %q, so it would get a token that is meant for another",
+				found.resource)}
+		}
+		if named := metadata.Get("authorization_servers.0").Str; named != "" {
+			issuer = named
+		}
+		if len(found.scopes) == 0 {
+			found.scopes = stringsOf(metadata.Get("scopes_supported"))
 		}
 	}
-	if d.server, err = auth.GetAuthServerMetadata(ctx, d.issuer, client); err == nil {
-		d.Published = d.Published || d.server != nil
-		return d, nil
-	}
-	for _, name := range []string{"oauth-authorization-server", "openid-configuration"} {
-		if !d.Published {
-			_, d.Published = fetchJSON(ctx, client, origin+"/.well-known/"+name)
-		}
-	}
-	return d, fmt.Errorf("the authorization server's metadata cannot be used: %w", err)
+
+	found.authority, err = fetchAuthority(ctx, client, issuer)
+	found.Published = found.Published || found.authority.published
+	return found, err
 }
 
-// readResource accepts, as Cline does, a resource that is the server's URL or a start of it. The Go SDK alone takes only the first.
-func (d *Discovery) readResource(metadata gjson.Result, endpoint *url.URL) error {
-	d.resource = metadata.Get("resource").Str
-	resource, err := url.Parse(d.resource)
-	folder := func(u *url.URL) string { return strings.TrimSuffix(u.Path, "/") + "/" }
-	if err != nil || mcp.Origin(resource) != mcp.Origin(endpoint) || !strings.HasPrefix(folder(endpoint), folder(resource)) {
-		return fmt.Errorf("the server's metadata is for %q, so a token would not be for this server", d.resource)
+// fetchResourceMetadata returns the MCP server's own metadata (RFC 9728), if it has any.
+func fetchResourceMetadata(ctx context.Context, client *http.Client, server *url.URL, challenge []string) gjson.Result {
+	fetch := func(address string) gjson.Result {
+		got, err := getJSON(ctx, client, address)
+		if err != nil || !got.isSuccess() || got.text("resource") == "" {
+			return gjson.Result{}
+		}
+		return got.body
 	}
-	if issuer := metadata.Get("authorization_servers.0").Str; issuer != "" {
-		d.issuer = issuer
-	} else {
-		d.resourceURL = ""
+	named := challengeParameter(challenge, "resource_metadata")
+	if metadata := fetch(named); metadata.Exists() {
+		return metadata
 	}
-	if len(d.scopes) == 0 {
-		for _, scope := range mcp.Items(metadata.Get("scopes_supported")) {
-			d.scopes = append(d.scopes, scope.Str)
+
+	root := originOf(server) + "/.well-known/oauth-protected-resource"
+	own := root + strings.TrimSuffix(server.EscapedPath(), "/")
+	if server.RawQuery != "" {
+		own += "?" + server.RawQuery // as Cline does, since the query may choose a tenant
+	}
+	for _, address := range []string{own, root} {
+		metadata := fetch(address)
+		// Cline looks no further than a named address, so another server's metadata must not stop us.
+		if metadata.Exists() && (named == "" || covers(metadata.Get("resource").Str, server)) {
+			return metadata
 		}
 	}
-	return nil
+	return gjson.Result{}
 }
 
-func challengeParameter(challenge []string, name string) string {
-	parsed, _ := oauthex.ParseWWWAuthenticate(challenge) // without it the well-known addresses serve
-	for _, one := range parsed {
-		if value := one.Params[name]; value != "" {
-			return value
-		}
+// covers reports whether a resource is the server's URL or a start of it, which is Cline's rule.
+func covers(resource string, server *url.URL) bool {
+	parsed, err := url.Parse(resource)
+	if err != nil || mcp.Origin(parsed) != mcp.Origin(server) {
+		return false
 	}
-	return ""
+	return strings.HasPrefix(folderOf(server), folderOf(parsed))
 }
 
-func fetchJSON(ctx context.Context, client *http.Client, address string) (gjson.Result, bool) {
-	response, err := mcp.Send(ctx, client, http.MethodGet, address, "", http.Header{"Accept": {mcp.JSON}})
-	if err != nil {
-		return gjson.Result{}, false
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK || mcp.MediaType(response) != mcp.JSON {
-		return gjson.Result{}, false
-	}
-	text, err := mcp.ReadJSON(response.Body)
-	return gjson.ParseBytes(text), err == nil
-}
+func folderOf(address *url.URL) string { return strings.TrimSuffix(address.Path, "/") + "/" }
 
-// Knock asks a server without a token, and returns whether it wants one, and what its refusal says of the login.
-func Knock(ctx context.Context, env platform.Env, server config.Server) (asked bool, challenge []string, err error) {
-	const patience = 30 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	client := mcp.Remote{URL: server.URL, Headers: server.Headers}.Client(env)
-	defer client.CloseIdleConnections()
-	// Some servers let anyone say hello, and ask at the first real request.
-	const hello = `"initialize","params":{"protocolVersion":"` + host.Protocol +
-		`","capabilities":{},"clientInfo":{"name":"clinectl","version":"1"}}`
-	for _, request := range []string{hello, `"tools/list"`} {
-		method, body := http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":`+request+"}"
-		if server.Type == config.SSE {
-			method, body = http.MethodGet, ""
-		}
-		response, err := mcp.Send(ctx, client, method, server.URL, body, mcp.Session{}.Header(mcp.JSON+", "+mcp.Events))
-		if err != nil {
-			return false, nil, errors.New(cause(err))
-		}
-		if _ = response.Body.Close(); response.StatusCode == http.StatusUnauthorized {
-			return true, response.Header.Values("WWW-Authenticate"), nil
-		}
-	}
-	return false, nil, nil
-}
+// originOf returns a URL's scheme and host as they were written.
+func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }

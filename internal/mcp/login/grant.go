@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
+	"math"
 	"time"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/oauth2"
 
 	"clinectl/config"
 )
@@ -21,26 +20,14 @@ type Grant struct {
 	Version       int      `json:"version"`
 	Origin        string   `json:"origin"` // the only one that gets its tokens
 	State         state    `json:"oauth"`
-	TokenEndpoint string   `json:"tokenEndpoint,omitempty"` // if empty, the issuer's metadata says
+	TokenEndpoint string   `json:"tokenEndpoint,omitempty"` // if empty, the metadata says
 	WantedScopes  []string `json:"wantedScopes,omitempty"`  // the server has asked for these since
 }
 
-// state is the part of an entry's "oauth" that a login needs. The rest is Cline's cache, too large for some keychains.
+// state is the part of an entry's "oauth" that a login needs. The rest is Cline's cache.
 type state struct {
-	Client struct {
-		ID         string `json:"client_id"`
-		Secret     string `json:"client_secret,omitempty"`
-		AuthMethod string `json:"token_endpoint_auth_method,omitempty"`
-		Issuer     string `json:"issuer,omitempty"`
-	} `json:"clientInformation"`
-	Tokens struct {
-		Access   string  `json:"access_token"`
-		Type     string  `json:"token_type"`
-		Lifetime float64 `json:"expires_in,omitempty"` // seconds
-		Refresh  string  `json:"refresh_token,omitempty"`
-		Scope    string  `json:"scope,omitempty"`
-		Issuer   string  `json:"issuer,omitempty"`
-	} `json:"tokens"`
+	Client    oauthClient `json:"clientInformation"`
+	Tokens    tokens      `json:"tokens"`
 	Discovery struct {
 		Issuer   string `json:"authorizationServerUrl"`
 		Resource struct {
@@ -51,20 +38,34 @@ type state struct {
 	IssuedAt int64  `json:"lastAuthenticatedAt,omitempty"` // milliseconds since 1970
 }
 
-// FromEntry reads the login that Cline keeps in the entry of the server at address.
-func FromEntry(login config.Login, address string) (Grant, error) {
-	g := Grant{Version: grantVersion, Origin: config.Origin(address)}
-	// The decoder's own message can quote a token.
-	if json.Unmarshal([]byte(login.State), &g.State) != nil || g.State.Tokens.Access == "" {
-		return Grant{}, errors.New(`its "oauth" holds no login that can be read`)
-	}
-	g.TokenEndpoint = gjson.Get(login.State, "discoveryState.authorizationServerMetadata.token_endpoint").Str
-	return g, nil
+// oauthClient is the app in whose name the person has logged in.
+type oauthClient struct {
+	ID         string `json:"client_id"`
+	Secret     string `json:"client_secret,omitempty"`
+	AuthMethod string `json:"token_endpoint_auth_method,omitempty"`
+	Issuer     string `json:"issuer,omitempty"`
 }
 
-// IsCopyOf reports whether two grants come from one login, however often either has been refreshed since.
-func (g Grant) IsCopyOf(other Grant) bool {
-	return g.State.Client.ID != "" && g.State.Client.ID == other.State.Client.ID && g.Origin == other.Origin
+type tokens struct {
+	Access   string  `json:"access_token"`
+	Type     string  `json:"token_type"`
+	Lifetime float64 `json:"expires_in,omitempty"` // seconds
+	Refresh  string  `json:"refresh_token,omitempty"`
+	Scope    string  `json:"scope,omitempty"`
+	Issuer   string  `json:"issuer,omitempty"`
+}
+
+// FromEntry reads the login that Cline keeps in the entry of the server at address.
+func FromEntry(login config.Login, address string) (Grant, error) {
+	grant := Grant{Version: grantVersion, Origin: config.Origin(address)}
+	err := json.Unmarshal([]byte(login.State), &grant.State)
+	if err != nil || grant.State.Tokens.Access == "" {
+		// The decoder's own message is left out, because it can quote a token.
+		return Grant{}, errors.New(`its "oauth" holds no login that can be read`)
+	}
+	const cachedEndpoint = "discoveryState.authorizationServerMetadata.token_endpoint"
+	grant.TokenEndpoint = gjson.Get(login.State, cachedEndpoint).Str
+	return grant, nil
 }
 
 // ForEntry returns the login as Cline keeps it in an entry's "oauth".
@@ -76,13 +77,22 @@ func (g Grant) ForEntry() string {
 // Decode reads the value of the secret that holds a login.
 func Decode(text string) (Grant, error) {
 	if version := gjson.Get(text, "version").Int(); version > grantVersion {
-		return Grant{}, fmt.Errorf("its format is version %d, and this clinectl reads version %d", version, grantVersion)
+		return Grant{}, fmt.Errorf("its format is version %d, and this clinectl reads version %d",
+			version, grantVersion)
 	}
-	var g Grant
-	if json.Unmarshal([]byte(text), &g) != nil || g.Version != grantVersion || g.Origin == "" || g.State.Tokens.Access == "" {
+	var grant Grant
+	err := json.Unmarshal([]byte(text), &grant)
+	isComplete := grant.Version == grantVersion && grant.Origin != "" && grant.State.Tokens.Access != ""
+	if err != nil || !isComplete {
 		return Grant{}, errors.New("it is not a login that clinectl stored")
 	}
-	return g, nil
+	return grant, nil
+}
+
+// IsGrant reports whether the value of a secret is a login.
+func IsGrant(text string) bool {
+	_, err := Decode(text)
+	return err == nil
 }
 
 // Encode returns the value of the secret that holds the login.
@@ -91,38 +101,77 @@ func (g Grant) Encode() string {
 	return string(data)
 }
 
-// Credentials returns the values that must never be shown.
-func (g Grant) Credentials() []string {
-	return []string{g.State.Tokens.Access, g.State.Tokens.Refresh, g.State.Client.Secret}
+// IsCopyOf reports whether two grants come from one login, however often either was refreshed.
+func (g Grant) IsCopyOf(other Grant) bool {
+	id := g.State.Client.ID
+	return id != "" && id == other.State.Client.ID && g.Origin == other.Origin
 }
 
-// HasEnded reports whether the access token has expired, with no refresh token to get another.
-func (g Grant) HasEnded(now time.Time) bool { return g.State.Tokens.Refresh == "" && g.isStale(now) }
+// IsNewerThan reports whether this grant got its tokens later than the other.
+func (g Grant) IsNewerThan(other Grant) bool { return g.State.IssuedAt > other.State.IssuedAt }
+
+// ClientSecret returns the secret with which the login was made, if that was by this client.
+func (g Grant) ClientSecret(clientID string) string {
+	if g.State.Client.ID != clientID {
+		return ""
+	}
+	return g.State.Client.Secret
+}
+
+// HandedToCline returns an entry's login with this grant in it. If the entry names a client, it
+// gets this one spelled out: Cline resolves no reference there, and drops another client's tokens.
+func (g Grant) HandedToCline(entry config.Login) config.Login {
+	entry.State = g.ForEntry()
+	if entry.Client == "" {
+		return entry
+	}
+	return entry.WithClient(g.State.Client.ID, g.State.Client.Secret)
+}
+
+// Credentials returns the values that must never be shown.
+func (g Grant) Credentials() []string {
+	var values []string
+	for _, value := range []string{g.State.Tokens.Access, g.State.Tokens.Refresh, g.State.Client.Secret} {
+		if value != "" {
+			values = append(values, value)
+		}
+	}
+	return values
+}
 
 // isStale is true a little before the access token expires, so that it does not expire on its way.
 func (g Grant) isStale(now time.Time) bool {
 	const margin = 30 // seconds
-	lifetime, age := g.State.Tokens.Lifetime, now.Sub(time.UnixMilli(g.State.IssuedAt)).Seconds()
-	return lifetime > 0 && g.State.IssuedAt > 0 && age > lifetime-min(margin, lifetime/10)
+	lifetime := g.State.Tokens.Lifetime
+	if lifetime <= 0 || g.State.IssuedAt <= 0 {
+		return false
+	}
+	age := now.Sub(time.UnixMilli(g.State.IssuedAt)).Seconds()
+	return age > lifetime-min(margin, lifetime/10)
 }
 
 func (g Grant) issuer() string {
 	return cmp.Or(g.State.Tokens.Issuer, g.State.Client.Issuer, g.State.Discovery.Issuer)
 }
 
-func (g *Grant) setToken(token *oauth2.Token, requested []string) {
-	tokens := &g.State.Tokens
-	granted, _ := token.Extra("scope").(string)
-	tokens.Access, tokens.Type, tokens.Refresh = token.AccessToken, token.Type(), token.RefreshToken
-	tokens.Scope, tokens.Lifetime = cmp.Or(granted, strings.Join(requested, " "), tokens.Scope), 0
-	if !token.Expiry.IsZero() {
-		tokens.Lifetime = max(time.Until(token.Expiry).Round(time.Second).Seconds(), 1)
-	}
-	g.State.IssuedAt = time.Now().UnixMilli()
+// setIssuer names the authorization server in each place where Cline looks for it.
+func (g *Grant) setIssuer(issuer string) {
+	g.State.Client.Issuer = issuer
+	g.State.Tokens.Issuer = issuer
+	g.State.Discovery.Issuer = issuer
 }
 
-// IsGrant reports whether the value of a secret is a login.
-func IsGrant(text string) bool {
-	_, err := Decode(text)
-	return err == nil
+// setTokens takes in a token endpoint's answer. A refresh token or scope that it omits still holds.
+func (g *Grant) setTokens(got answer) {
+	tokens := &g.State.Tokens
+	tokens.Access = got.text("access_token")
+	tokens.Type = cmp.Or(got.text("token_type"), "Bearer")
+	tokens.Refresh = cmp.Or(got.text("refresh_token"), tokens.Refresh)
+	tokens.Scope = cmp.Or(got.text("scope"), tokens.Scope)
+	tokens.Lifetime = got.body.Get("expires_in").Float() // some servers send it as a string
+	if math.IsNaN(tokens.Lifetime) || math.IsInf(tokens.Lifetime, 0) {
+		tokens.Lifetime = 0
+	}
+	// The later of two copies is told by this, so it must grow even if the clock is set back.
+	g.State.IssuedAt = max(time.Now().UnixMilli(), g.State.IssuedAt+1)
 }

@@ -1,22 +1,16 @@
 package login
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/rogpeppe/go-internal/lockedfile"
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
 
 	"clinectl/config"
 	"clinectl/internal/redact"
@@ -28,8 +22,8 @@ type EndedError struct{ Reason string }
 
 func (e EndedError) Error() string { return e.Reason }
 
-// Keeper supplies the tokens of a login in the secret store, and refreshes them. A refresh token may
-// work only once, so the keepers of all processes take turns, and each first looks at what is stored.
+// Keeper supplies the tokens of a login in the secret store, and refreshes them. A refresh token
+// may work only once, so the keepers of all processes take turns, and each first reads the store.
 type Keeper struct {
 	store   secrets.Store
 	secret  string
@@ -44,12 +38,14 @@ type Keeper struct {
 	seen   redact.Known
 }
 
-// NewKeeper returns the keeper of the login in this secret, for the server at address. It reads nothing yet.
+// NewKeeper returns the keeper of the login in this secret, for the server at address.
+// It reads nothing yet.
 func NewKeeper(store secrets.Store, secret, address string) *Keeper {
 	return &Keeper{store: store, secret: secret, address: address}
 }
 
-// Credentials returns all that it has held, so that a server's error which repeats one can be masked. A nil keeper has none.
+// Credentials returns the latest that it has held, so that a server's error which repeats one can
+// be masked. A nil keeper has none.
 func (k *Keeper) Credentials() redact.Known {
 	if k == nil {
 		return nil
@@ -60,16 +56,14 @@ func (k *Keeper) Credentials() redact.Known {
 }
 
 func (k *Keeper) hold(grant Grant) {
-	const remembered = 12
+	const maxSeen = 12
 	k.grant = grant
 	k.seenMu.Lock()
 	defer k.seenMu.Unlock()
-	for _, value := range grant.Credentials() {
-		if value != "" {
-			k.seen = append(slices.DeleteFunc(k.seen, func(old string) bool { return old == value }), value)
-		}
-	}
-	k.seen = k.seen[max(len(k.seen)-remembered, 0):]
+	current := grant.Credentials()
+	k.seen = slices.DeleteFunc(k.seen, func(old string) bool { return slices.Contains(current, old) })
+	k.seen = append(k.seen, current...)
+	k.seen = k.seen[max(len(k.seen)-maxSeen, 0):]
 }
 
 // AccessToken implements mcp.Login.
@@ -83,16 +77,17 @@ func (k *Keeper) AccessToken(ctx context.Context, rejected string) (string, erro
 	if isUsable() {
 		return k.grant.State.Tokens.Access, nil
 	}
-	// Once a refresh token is sent, its successor must be stored, even if the request that wanted it is gone.
+	// Once a refresh token is sent its successor must be stored, even if the request is cancelled.
 	ctx = context.WithoutCancel(ctx)
-	err := k.inTurn(ctx, func(stored string) error {
+	err := k.withStoredLogin(ctx, func(stored string) error {
 		if isUsable() {
 			return nil
 		}
 		return k.refresh(ctx, stored)
 	})
 	token := k.grant.State.Tokens.Access
-	if err != nil && (token == "" || token == rejected) { // otherwise the server may still take it
+	serverMayTakeIt := token != "" && token != rejected
+	if err != nil && !serverMayTakeIt {
 		return "", err
 	}
 	return token, nil
@@ -101,19 +96,22 @@ func (k *Keeper) AccessToken(ctx context.Context, rejected string) (string, erro
 // NoteForbidden keeps the scopes that a 403 wants, so that the next login asks for them.
 func (k *Keeper) NoteForbidden(ctx context.Context, challenge []string) error {
 	wanted := strings.Fields(challengeParameter(challenge, "scope"))
-	if challengeParameter(challenge, "error") != "insufficient_scope" || len(wanted) == 0 {
+	if !lacksScope(challenge) || len(wanted) == 0 {
 		return nil
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	err := k.inTurn(ctx, func(stored string) error {
+	err := k.withStoredLogin(ctx, func(stored string) error {
 		k.grant.WantedScopes = union(k.grant.WantedScopes, wanted)
 		return k.save(ctx, stored)
 	})
-	return cmp.Or(err, error(EndedError{fmt.Sprintf("the login lacks the scope %.200q", strings.Join(wanted, " "))}))
+	if err != nil {
+		return err
+	}
+	return EndedError{fmt.Sprintf("the login lacks the scope %.200q", strings.Join(wanted, " "))}
 }
 
-// Wait returns when no refresh is under way. A nil keeper has none.
+// Wait returns when this keeper has no refresh under way. A nil keeper has none.
 func (k *Keeper) Wait() {
 	if k != nil {
 		k.mu.Lock()
@@ -121,90 +119,96 @@ func (k *Keeper) Wait() {
 	}
 }
 
-// inTurn takes up the stored login and runs work, which gets that login's text, while no other process does either.
-func (k *Keeper) inTurn(ctx context.Context, work func(stored string) error) error {
-	if missing, err := k.store.Missing(k.secret); err != nil || len(missing) > 0 {
-		k.grant = Grant{}
-		return cmp.Or(err, error(EndedError{"the login is not in this machine's secret store"}))
-	}
-	unlock, err := lockedfile.MutexAt(filepath.Join(k.store.Env.StateDir(), "login-"+k.secret+".lock")).Lock()
+// Lock waits until no process refreshes the login in this secret, and keeps all from starting to.
+func Lock(store secrets.Store, secret string) (unlock func(), err error) {
+	path := filepath.Join(store.Env.StateDir(), "login-"+secret+".lock")
+	unlock, err = lockedfile.MutexAt(path).Lock()
 	if err != nil {
-		return fmt.Errorf("cannot lock the login: %w", err)
+		return nil, fmt.Errorf("cannot lock the login: %w", err)
+	}
+	return unlock, nil
+}
+
+// withStoredLogin takes the lock, takes up the stored login, and runs work with that login's text.
+func (k *Keeper) withStoredLogin(ctx context.Context, work func(stored string) error) error {
+	missing, err := k.store.Missing(k.secret)
+	if err == nil && len(missing) > 0 {
+		err = EndedError{"the login is not in this machine's secret store"}
+	}
+	if err != nil {
+		k.grant = Grant{}
+		return err
+	}
+	unlock, err := Lock(k.store, k.secret)
+	if err != nil {
+		return err
 	}
 	defer unlock()
 	stored, err := k.store.Get(ctx, k.secret)
 	if err != nil {
 		return err
 	}
-	switch grant, err := Decode(stored); {
-	case err != nil:
+	grant, err := Decode(stored)
+	if err != nil {
 		return EndedError{fmt.Sprintf("the login in the secret %s cannot be read: %v", k.secret, err)}
-	case grant.Origin != config.Origin(k.address):
-		return EndedError{fmt.Sprintf("the login in the secret %s is for %s, and goes to no other address", k.secret, grant.Origin)}
-	case grant.State.IssuedAt >= k.grant.State.IssuedAt: // else the last refresh could not be stored
+	}
+	if grant.Origin != config.Origin(k.address) {
+		return EndedError{fmt.Sprintf("the login in the secret %s is for %s, and goes to no other address",
+			k.secret, grant.Origin)}
+	}
+	// What this keeper holds is newer only if its last refresh could not be stored.
+	if !k.grant.IsNewerThan(grant) {
 		k.hold(grant)
 	}
 	return work(stored)
 }
 
-// save gives way to a login or a logout that came after stored was read.
+// isStillStored is false once the person has logged in or out since stored was read.
+func (k *Keeper) isStillStored(ctx context.Context, stored string) (bool, error) {
+	now, err := k.store.Get(ctx, k.secret)
+	return err == nil && now == stored, err
+}
+
 func (k *Keeper) save(ctx context.Context, stored string) error {
-	if now, err := k.store.Get(ctx, k.secret); err != nil || now != stored {
+	if unchanged, err := k.isStillStored(ctx, stored); !unchanged {
 		return err
 	}
-	return k.store.Replace(ctx, k.secret, k.grant.Encode())
+	if err := k.store.Replace(ctx, k.secret, k.grant.Encode()); err != nil {
+		return err
+	}
+	if ended, err := k.store.EndedReason(k.secret); ended == "" {
+		return err
+	}
+	return k.store.MarkEnded(ctx, k.secret, "")
 }
 
 func (k *Keeper) refresh(ctx context.Context, stored string) error {
 	grant := k.grant
 	switch grant.State.Tokens.Refresh {
 	case "":
-		return EndedError{"the login has expired, and the authorization server gave no refresh token"}
+		return k.end(ctx, stored, "the login has expired, and the authorization server gave no refresh token")
 	case k.refused:
 		return k.refusal
 	}
-	token, err := grant.requestToken(ctx, newClient(k.store.Env), k.address)
-	if err != nil {
-		reason := k.Credentials().Text(explain(err))
-		if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); !ok || !isFinal(refusal.Response.StatusCode) {
-			return errors.New("the login could not be refreshed: " + reason)
-		}
-		k.refused, k.refusal = grant.State.Tokens.Refresh, EndedError{"the login has expired: " + reason}
-		return k.refusal
+	err := grant.refresh(ctx, k.store.Env, k.address)
+	if err == nil {
+		k.hold(grant)
+		return k.save(ctx, stored)
 	}
-	grant.setToken(token, nil)
-	k.hold(grant)
-	return k.save(ctx, stored)
+	reason := k.Credentials().Text(err.Error())
+	if _, isRefusal := errors.AsType[TokenError](err); !isRefusal {
+		return errors.New("the login could not be refreshed: " + reason)
+	}
+	k.refused = grant.State.Tokens.Refresh
+	k.refusal = k.end(ctx, stored, "the login has expired: "+reason)
+	return k.refusal
 }
 
-func isFinal(status int) bool {
-	return status < http.StatusInternalServerError && status != http.StatusTooManyRequests
-}
-
-// requestToken spends the refresh token. oauth2's own refresh cannot name the resource, which MCP demands.
-func (g *Grant) requestToken(ctx context.Context, client *http.Client, address string) (*oauth2.Token, error) {
-	if g.TokenEndpoint == "" {
-		issuer := cmp.Or(g.issuer(), config.Origin(address))
-		metadata, err := auth.GetAuthServerMetadata(ctx, issuer, client)
-		if err != nil {
-			return nil, err
-		}
-		if g.TokenEndpoint = strings.TrimSuffix(issuer, "/") + "/token"; metadata != nil {
-			g.TokenEndpoint = metadata.TokenEndpoint
-		}
+// end notes in the store that the login no longer works, so that list and doctor can say so.
+func (k *Keeper) end(ctx context.Context, stored, reason string) error {
+	noted, _ := k.store.EndedReason(k.secret)
+	if unchanged, _ := k.isStillStored(ctx, stored); unchanged && noted != reason {
+		_ = k.store.MarkEnded(ctx, k.secret, reason) // the caller gets the reason in any case
 	}
-	request := clientcredentials.Config{
-		ClientID: g.State.Client.ID, ClientSecret: g.State.Client.Secret, TokenURL: g.TokenEndpoint,
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.State.Tokens.Refresh}},
-	}
-	if resource := g.State.Discovery.Resource.Name; resource != "" {
-		request.EndpointParams.Set("resource", resource)
-	}
-	switch method := g.State.Client.AuthMethod; {
-	case request.ClientSecret == "" || method == secretInForm:
-		request.AuthStyle = oauth2.AuthStyleInParams
-	case method == secretInHeader:
-		request.AuthStyle = oauth2.AuthStyleInHeader
-	}
-	return request.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
+	return EndedError{reason}
 }

@@ -45,6 +45,7 @@ const linger = time.Second
 
 type stdioLink struct {
 	process *proc.Process
+	endLife context.CancelFunc
 	seen    *observation
 	lines   chan []byte // closed at the end of stdout, once readErr is set
 	readErr error
@@ -67,11 +68,16 @@ func startStdio(ctx context.Context, seen *observation) (link, error) {
 		}
 		inside.Vars = append(inside.Vars, mcp.TrialVariable+"="+trial)
 	}
-	process, err := proc.Start(ctx, proc.Spec{Path: path, Args: seen.Args, Env: inside.Vars, Dir: inside.Dir})
+	if ctx.Err() != nil {
+		return nil, withCause(ctx, ctx.Err())
+	}
+	life, endLife := seen.afterRefresh(ctx)
+	process, err := proc.Start(life, proc.Spec{Path: path, Args: seen.Args, Env: inside.Vars, Dir: inside.Dir})
 	if err != nil {
+		endLife()
 		return nil, withCause(ctx, startError{platform.Cause(err)})
 	}
-	l := &stdioLink{process: process, seen: seen, lines: make(chan []byte), closed: make(chan struct{})}
+	l := &stdioLink{process: process, endLife: endLife, seen: seen, lines: make(chan []byte), closed: make(chan struct{})}
 	go l.read(seen.framed)
 	return l, nil
 }
@@ -80,6 +86,7 @@ func (l *stdioLink) stderr() string { return l.process.Stderr() }
 
 func (l *stdioLink) close() {
 	close(l.closed)
+	l.endLife()
 	l.process.Stop()
 }
 

@@ -85,6 +85,7 @@ func stored(env platform.Env, file live.File, entry config.Entry, records projec
 	server := newServer(decoded.Server, reveal)
 	server.Live, server.Project, server.Scope = true, records.Owner(file.SettingsFile, entry), servers.User
 	server.LoggedIn, server.OAuth = servers.HasLogin(env, decoded), entry.UsesOAuth() || decoded.IsLoggedIn()
+	server.LoginEnded = servers.WhyLoginEnded(env, decoded)
 	if server.Wrapped = decoded.Wrapped; server.Wrapped {
 		server.Proxy = &decoded.Proxy
 	}

@@ -21,6 +21,7 @@ type Server struct {
 	AutoApprove []string          `json:"autoApprove"`
 	OAuth       bool              `json:"oauth"`
 	LoggedIn    bool              `json:"loggedIn"`
+	LoginEnded  string            `json:"loginEnded,omitempty"` // why only a new login helps
 	Scope       servers.Scope     `json:"scope"`
 	Active      bool              `json:"active"`         // the model gets it in the working folder
 	Cost        *servers.Cost     `json:"cost,omitempty"` // as of when the server was last seen

@@ -45,6 +45,8 @@ var commands = map[string]Command{
 
 	// serve sse|http [FLAG...] starts a remote fakemcp, and sets $URL and $ORIGIN.
 	"serve": serve,
+	// oauth [QUIRK...] starts a fakeoauth, a server that wants a login, and sets $URL and $ORIGIN.
+	"oauth": serveOAuth,
 	// oauth-example starts the TypeScript SDK's server that wants a login, and sets $URL.
 	"oauth-example": serveOAuthExample,
 	// catalogs serves the script's marketplace.json and registry.json as the two catalogues.
