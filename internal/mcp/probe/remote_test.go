@@ -93,8 +93,8 @@ func TestRedirects(t *testing.T) {
 func TestLoginKnownByMetadataAlone(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/mcp", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
-	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
+	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write([]byte(`{"issuer": "http://` + r.Host + `"}`))
 	})
 	expect(t, Verify(t.Context(), machine(t), serve(t, mux), Options{}), "???", "login")
 }
