@@ -13,6 +13,8 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/net/http/httpproxy"
+
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/platform"
@@ -51,12 +53,24 @@ type Remote struct {
 	Login   Login             // may be nil; as in Cline, an Authorization header overrides it
 }
 
-// Transport trusts the certificates that Cline would, if started in env.
+// Transport uses the HTTP proxy and trusts the certificates that Cline would, if started in env.
 func Transport(env platform.Env) *http.Transport {
-	return &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSClientConfig: &tls.Config{
-		RootCAs: authorities(env), MinVersion: tls.VersionTLS12,
-		InsecureSkipVerify: env.Get(NoTLSCheck) == "0", //nolint:gosec // The person's own setting, which Cline heeds too.
-	}}
+	settings := httpproxy.Config{
+		HTTPProxy:  cmp.Or(env.Get("HTTP_PROXY"), env.Get("http_proxy")),
+		HTTPSProxy: cmp.Or(env.Get("HTTPS_PROXY"), env.Get("https_proxy")),
+		NoProxy:    cmp.Or(env.Get("NO_PROXY"), env.Get("no_proxy")),
+	}
+	proxyFor := settings.ProxyFunc()
+	return &http.Transport{
+		Proxy:             func(request *http.Request) (*url.URL, error) { return proxyFor(request.URL) },
+		ForceAttemptHTTP2: true,
+		TLSClientConfig: &tls.Config{
+			RootCAs:    authorities(env),
+			MinVersion: tls.VersionTLS12,
+			//nolint:gosec // It is the person's own setting, which Cline heeds too.
+			InsecureSkipVerify: env.Get(NoTLSCheck) == "0",
+		},
+	}
 }
 
 // Client returns the client for a server.

@@ -30,8 +30,13 @@ func AgreedProtocol(asked string) string {
 	return host.Protocol
 }
 
-// TrialVariable is set for a proxy that clinectl starts itself. Such a proxy remembers nothing, and starts its server at once.
+// TrialVariable is set for a proxy that clinectl starts itself. Such a proxy starts its server at
+// once, and never a second time.
 const TrialVariable = "CLINECTL_TRIAL"
+
+// TrialHomeVariable names the state folder in which such a proxy remembers what it sees.
+// Without it, as in a dry run, the proxy stores nothing.
+const TrialHomeVariable = "CLINECTL_TRIAL_HOME"
 
 // The values of TrialVariable.
 const (
@@ -43,12 +48,6 @@ const (
 
 // HiddenTools is a key of _meta.
 const HiddenTools = "clinectl/hidden"
-
-// LoginCommand is in each of the proxy's errors that a login would mend.
-const LoginCommand = "clinectl mcp login"
-
-// LoginAgain ends the proxy's error when only a new login can help.
-const LoginAgain = "; log in again with: " + LoginCommand
 
 // ErrTooLarge is the error for a message that is not read to its end.
 var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)

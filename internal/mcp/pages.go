@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -16,6 +17,12 @@ const MaxItems = 100_000
 
 // ErrEndless is the error for a list that is not followed to its end.
 var ErrEndless = errors.New("the list has no end")
+
+// ErrTooManyItems is the error for a list that is longer than MaxItems.
+var ErrTooManyItems = fmt.Errorf("the list is over the limit of %d items", MaxItems)
+
+// ListMethods are the requests that return a paged list.
+var ListMethods = []string{"tools/list", "resources/list", "resources/templates/list", "prompts/list"}
 
 // ListKey returns the field that holds the items of a paged list, or "" for any other method.
 func ListKey(method string) string {
@@ -32,13 +39,21 @@ func ListKey(method string) string {
 	return ""
 }
 
+// CapabilityOf returns the capability that announces a list, such as "tools" for tools/list.
+func CapabilityOf(method string) string {
+	capability, _, _ := strings.Cut(method, "/")
+	return capability
+}
+
 // Items returns an array's first MaxItems items. Anything else has none.
-func Items(array gjson.Result) []gjson.Result {
+func Items(array gjson.Result) []gjson.Result { return firstItems(array, MaxItems) }
+
+func firstItems(array gjson.Result, limit int) []gjson.Result {
 	var items []gjson.Result
 	if array.IsArray() {
 		array.ForEach(func(_, item gjson.Result) bool {
 			items = append(items, item)
-			return len(items) < MaxItems
+			return len(items) < limit
 		})
 	}
 	return items
@@ -56,24 +71,40 @@ type Pages struct {
 
 // Add takes the result that holds a page, and returns the next one's cursor as JSON, or "" at the end.
 func (p *Pages) Add(page gjson.Result) (cursor string, err error) {
-	items, next := config.Field(page, ListKey(p.Method)), config.Field(page, "nextCursor")
+	items := config.Field(page, ListKey(p.Method))
 	if p.cursors == nil {
 		p.first = items.Raw
-	} else if p.cursors[len(p.cursors)-1] == `""` && items.Raw == p.first {
+	} else if p.cursors[len(p.cursors)-1] == emptyCursor && items.Raw == p.first {
 		return "", nil // this server did mean the end by an empty cursor, and has begun again
 	}
-	p.Items, p.size = append(p.Items, Items(items)...), p.size+len(page.Raw)
-	// Older servers end a list with an empty cursor. In StatelessProtocol, whose results have a type, it is one like any other.
-	emptyCounts := page.Get("resultType").Exists() && !slices.Contains(p.cursors, `""`)
+	p.Items = append(p.Items, firstItems(items, MaxItems+1)...)
+	p.size += len(page.Raw)
+
+	next := config.Field(page, "nextCursor")
 	switch {
-	case next.Type == gjson.Null || next.String() == "" && !emptyCounts:
+	case len(p.Items) > MaxItems:
+		return "", ErrTooManyItems
+	case !p.leadsOn(page, next):
 		return "", nil
 	case slices.Contains(p.cursors, next.Raw):
 		return "", fmt.Errorf("%w: it repeats a cursor", ErrEndless)
-	case len(p.cursors)+1 >= diag.MaxPages || len(p.Items) >= MaxItems || p.size > diag.MaxMessageSize:
+	case len(p.cursors)+1 >= diag.MaxPages || p.size > diag.MaxMessageSize:
 		return "", fmt.Errorf("%w within the limits of %d pages, %d items and %d MiB",
 			ErrEndless, diag.MaxPages, MaxItems, diag.MaxMessageSize>>20)
 	}
 	p.cursors = append(p.cursors, next.Raw)
 	return next.Raw, nil
+}
+
+const emptyCursor = `""`
+
+// leadsOn reports whether a page's cursor names another page.
+func (p *Pages) leadsOn(page, cursor gjson.Result) bool {
+	if cursor.Type == gjson.Null {
+		return false
+	}
+	// Older servers end a list with an empty cursor. In StatelessProtocol, whose results have a
+	// type, it is a cursor like any other.
+	emptyLeadsOn := page.Get("resultType").Exists() && !slices.Contains(p.cursors, emptyCursor)
+	return cursor.String() != "" || emptyLeadsOn
 }

@@ -18,3 +18,5 @@ func children(parent int) []int {
 	}
 	return pids
 }
+
+func hasEnded(pid int) bool { return syscall.Kill(pid, 0) != nil }

@@ -26,3 +26,9 @@ func children(parent int) []int {
 	}
 	return pids
 }
+
+// hasEnded is also true of a zombie, since in a container nothing may ever collect an orphan.
+func hasEnded(pid int) bool {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return err != nil || strings.Contains(string(status), "\nState:\tZ")
+}

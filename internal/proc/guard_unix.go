@@ -9,8 +9,9 @@ import (
 	"syscall"
 )
 
-// guard kills a process group if clinectl is itself killed, on a system that has no signal for a parent's death.
-// It is a shell that waits for the end of a pipe which only clinectl holds.
+// guard kills a process group if clinectl is itself killed. Linux can signal a parent's death, but
+// only to its own child, which is often a launcher such as npx and not the server.
+// The guard is a shell that waits for the end of a pipe which only clinectl holds.
 type guard struct {
 	shell *exec.Cmd
 	pipe  io.Closer

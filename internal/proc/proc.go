@@ -111,6 +111,23 @@ func (p *Process) Exit() Exit {
 // Stderr returns the end of what the server wrote to stderr so far, a few kilobytes at most.
 func (p *Process) Stderr() string { return p.tail.String() }
 
+// Count returns how many processes the server consists of now.
+func (p *Process) Count() int {
+	select {
+	case <-p.exited:
+		return 0
+	default:
+		return p.tree.count()
+	}
+}
+
+// LeavesOrphans ends the server as Cline does, by closing its stdin and signalling the one process
+// that was started. It reports whether others still run after wait. Stop ends those too.
+func (p *Process) LeavesOrphans(wait time.Duration) bool {
+	closeStdin := func() { _ = p.Stdin.Close() }
+	return p.tree.survivesItsLeader(closeStdin, wait)
+}
+
 // Stop closes the server's stdin and asks its tree to end, kills what is left after a moment, and
 // closes Stdout. It returns as soon as the server is gone, and may be called more than once.
 func (p *Process) Stop() {

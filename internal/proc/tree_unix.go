@@ -5,7 +5,6 @@ package proc
 import (
 	"os"
 	"os/exec"
-	"runtime"
 	"sync"
 	"syscall"
 )
@@ -29,9 +28,7 @@ func (t *tree) start(cmd *exec.Cmd) error {
 	err := cmd.Start()
 	if err == nil {
 		t.leader = cmd.Process.Pid
-		if runtime.GOOS != "linux" { // there, dieWithParent serves
-			t.guard = startGuard(t.leader)
-		}
+		t.guard = startGuard(t.leader)
 	}
 	return err
 }
@@ -65,9 +62,9 @@ func (t *tree) signal(signal syscall.Signal) {
 	if t.leader == 0 {
 		return
 	}
-	for queue := children(t.leader); len(queue) > 0; queue = append(queue[1:], children(queue[0])...) {
-		if group, err := syscall.Getpgid(queue[0]); err == nil && group != t.leader {
-			process, _ := os.FindProcess(queue[0]) // never fails on Unix
+	for _, pid := range descendants(t.leader) {
+		if group, err := syscall.Getpgid(pid); err == nil && group != t.leader {
+			process, _ := os.FindProcess(pid) // never fails on Unix
 			t.moved = append(t.moved, process)
 		}
 	}

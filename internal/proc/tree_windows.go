@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -84,6 +85,27 @@ func resume(pid uint32) error {
 	}
 	return err
 }
+
+// jobAccounting is Windows' JOBOBJECT_BASIC_ACCOUNTING_INFORMATION.
+type jobAccounting struct {
+	_      [4]int64  // processor times
+	_      [2]uint32 // page faults, and the processes that there have ever been
+	active uint32
+	_      uint32 // processes that were ended for breaking a limit
+}
+
+func (t *tree) count() int {
+	var accounting jobAccounting
+	err := windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation,
+		uintptr(unsafe.Pointer(&accounting)), uint32(unsafe.Sizeof(accounting)), nil)
+	if err != nil {
+		return 0
+	}
+	return int(accounting.active)
+}
+
+// survivesItsLeader does not look. What Cline leaves behind on Windows has not been observed.
+func (*tree) survivesItsLeader(func(), time.Duration) bool { return false }
 
 // noteMoved has nothing to note: no process leaves a job object.
 func (*tree) noteMoved() {}

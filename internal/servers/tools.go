@@ -56,7 +56,7 @@ func Remembered(env platform.Env, entry live.Entry) (toolset.List, bool) {
 // Remember keeps what a start showed, so that the server need not be started to tell.
 func (m Manager) Remember(entry live.Entry, listing *probe.Listing) {
 	if listing != nil && !m.DryRun {
-		remembered.Of(m.Env.StateDir(), entry.Server).SaveTools(listing.Greeting, listing.Tools)
+		listing.Remember(m.Env, entry.Server)
 	}
 }
 

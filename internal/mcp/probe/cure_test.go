@@ -162,8 +162,13 @@ func TestOnlyTheCLISeesTheShellsTLSSettings(t *testing.T) {
 
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})
 	trusting := machine(t, "NODE_EXTRA_CA_CERTS="+write(t, filepath.Join(t.TempDir(), "ca.pem"), string(certificate)))
-	result = Verify(t.Context(), trusting, wrapped(t, trusting, wrap.Spec{Server: server}), Options{})
-	expect(t, result, "ynn", "shell-variable", "NODE_EXTRA_CA_CERTS")
+	entry := wrapped(t, trusting, wrap.Spec{Server: server})
+	expect(t, Verify(t.Context(), trusting, entry, Options{}), "yyy", "")
+
+	// An older clinectl wrote the entry without the editor's network settings.
+	delete(entry.Env, "CLINECTL_ENV_CLINECTL_NETWORK")
+	result = Verify(t.Context(), trusting, entry, Options{})
+	expect(t, result, "ynn", "shell-variable", "NODE_EXTRA_CA_CERTS", "clinectl mcp wrap")
 }
 
 func TestScriptThatExistsOnlyUnderHome(t *testing.T) {

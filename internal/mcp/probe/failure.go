@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -95,6 +96,8 @@ func (o *observation) symptom() diag.Finding {
 	case errors.Is(o.err, errTooLarge):
 		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server floods its output in answer to %s: %v", o.step, errTooLarge),
 			"look for a loop that prints without a line end")
+	case errors.Is(o.err, mcp.ErrTooManyItems):
+		return ruleBadAnswer.Finding(nil, fmt.Sprintf("%s: %v", o.step, o.err), "have the server list fewer")
 	case errors.Is(o.err, errFlood):
 		message := fmt.Sprintf("the server floods stdout with lines such as %q, and does not answer %s", o.quote(o.stray), o.step)
 		return ruleNoise.Finding(nil, message, "look for a loop that prints")
@@ -117,14 +120,13 @@ func (o *observation) newProtocolFinding() diag.Finding {
 
 func (o *observation) refusalFinding(code int64, message, data string) diag.Finding {
 	said := fmt.Sprintf("%q (%d)", o.quote(message), code)
-	switch cause, fromProxy := strings.CutPrefix(message, "clinectl proxy: "); {
+	switch failure, fromProxy := mcp.ReadProxyFailure(data); {
 	case o.step != methodInitialize:
 	case fromProxy:
-		// Its advice to verify would lead back here.
-		if end := strings.LastIndex(cause, "; "); end > 0 && strings.HasSuffix(cause, "clinectl mcp verify") {
-			cause = cause[:end]
-		}
-		return ruleCannotStart.Finding(nil, "the proxy cannot use the server: "+o.secrets.Text(cause[:min(len(cause), 16<<10)]), "")
+		const longestCause = 16 << 10
+		cause := o.secrets.Text(failure.Cause[:min(len(failure.Cause), longestCause)])
+		hint := cmp.Or(o.secrets.Text(failure.Hint), o.hintFromOutput(cause))
+		return ruleCannotStart.Finding(nil, "the proxy cannot use the server: "+cause, hint)
 	case strings.Contains(message+data, mcp.StatelessProtocol):
 		return o.newProtocolFinding()
 	case code == codeUnsupportedVersion:

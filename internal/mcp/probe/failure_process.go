@@ -22,9 +22,13 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 	if o.stray != "" {
 		message += fmt.Sprintf("\nit printed %q on stdout", o.quote(o.stray))
 	}
-	hint := "if it asks for a variable: " + o.set("-e NAME=value")
-	if o.stderr == "" {
+	hint := o.hintFromOutput(o.stderr + "\n" + o.stray)
+	switch {
+	case hint != "":
+	case o.stderr == "":
 		hint = "run the command by hand: an MCP server keeps running and reads its stdin"
+	default:
+		hint = "the end of its stderr should name the cause; to see all of it, run the command by hand"
 	}
 	inside := o.environment()
 	if cause, cure, found := o.otherSystem(true); found {

@@ -37,9 +37,9 @@ func TestHostileServers(t *testing.T) {
 		"never lists":           {"-slow-list 1h", 6, "nnn", "slow-list", "tools/list"},
 		"floods stdout":         {"-flood lines", 60, "nnn", "stdout-noise", "floods"},
 		"floods without a line": {"-flood bytes", 60, "nnn", "bad-answer", "64 MiB"},
-		"floods stderr":         {"-flood stderr", 60, "yyy", "", ""},
-		"pages without end":     {"-pages -1", 60, "yyy", "paged-tools", "more pages"},
-		"works":                 {"", 60, "yyy", "", ""},
+		"floods stderr":         {"-flood stderr", 60, "yyy", "left-running", "have the proxy end it"},
+		"pages without end":     {"-pages -1", 60, "yyy", "paged-tools left-running", "more pages"},
+		"works":                 {"", 60, "yyy", "left-running", "have the proxy end it"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -12,6 +12,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/toolset"
+	"clinectl/internal/mcp/wrap"
 )
 
 // judgement takes an observation through the steps of a host's start. A host drops out at its first fault.
@@ -36,6 +37,8 @@ func (o *observation) judge(result *Result) []Tool {
 		j.judgeFailure()
 	}
 	j.judgeEntry()
+	j.judgeRoots()
+	j.judgeOrphans()
 	result.decide(j.standing, diag.Yes)
 	result.offer(tools)
 	return tools
@@ -45,7 +48,7 @@ func (o *observation) judge(result *Result) []Tool {
 func (o *observation) listing() *Listing {
 	hidden := config.Field(config.Field(o.firstPage, "_meta"), mcp.HiddenTools)
 	tools := toolset.Of(slices.Concat(mcp.Items(o.firstPage.Get("tools")), mcp.Items(hidden)))
-	return &Listing{Greeting: o.greeting.Raw, Tools: tools, secrets: o.secrets}
+	return &Listing{Greeting: o.greeting.Raw, Tools: tools, secrets: o.secrets, proxied: wrap.IsWrapped(o.Server)}
 }
 
 // fail takes those of hosts that are still standing out, with a finding.

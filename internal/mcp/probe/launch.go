@@ -10,6 +10,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/platform"
@@ -24,6 +25,7 @@ type launch struct {
 	secrets redact.Known
 	token   string // the access token that Cline saved in the entry
 
+	dryRun         bool          // the proxy must not store what it sees
 	framed         bool          // messages go with a Content-Length header, as in the CLI's second attempt
 	lenient        bool          // the aim is to reach the server, not to be a host
 	reveal         bool          // leave credentials in the server's data
@@ -106,6 +108,9 @@ func (l launch) environment() platform.Env {
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Env)) {
 		inside.Vars = append(inside.Vars, name+"="+l.Env[name])
+	}
+	if !l.dryRun && wrap.IsWrapped(l.Server) {
+		inside.Vars = append(inside.Vars, mcp.TrialHomeVariable+"="+l.env.StateDir())
 	}
 	// The CLI runs where the person types. An editor runs where the desktop started it, never in the project.
 	if !l.cliAlone() && !l.fromHere && platform.Exists(l.env.Home()) {

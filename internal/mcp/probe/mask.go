@@ -1,13 +1,26 @@
 package probe
 
 import (
+	"context"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 )
+
+// addStoredSecrets has the values that a wrapped entry takes from the store masked too, since the
+// server may repeat one. If one is missing, the proxy says so.
+func (l *launch) addStoredSecrets(ctx context.Context) {
+	spec, wrapped, err := wrap.Read(l.Server)
+	if wrapped && err == nil {
+		resolved, _ := wrap.Resolve(ctx, l.env, spec)
+		l.secrets = slices.Concat(l.secrets, resolved.Secrets)
+	}
+}
 
 // maskJSON hides the credentials that the server was given wherever its data repeats them. Unlike a
 // message, data gets no guesswork: a file that a tool reads out must not change for looking like a key.

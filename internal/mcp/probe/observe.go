@@ -2,12 +2,14 @@ package probe
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp"
 )
 
 // observation is what a server did in one run.
@@ -26,9 +28,12 @@ type observation struct {
 	stray     string // the first line on stdout that was not JSON
 	announced string // a line on stdout that names a port
 	glued     string // text that came in front of an answer
-	stderr    string // its end, when a request last failed
+	stderr    string // its end, when the run ended or a request last failed
 	envelope  string // how an answer broke JSON-RPC
 	textID    bool   // an answer gave the request's number as a string
+
+	askedForRoots bool // it sent roots/list
+	leavesOrphans bool // some of its processes outlive the end that Cline gives it
 
 	needsClient bool   // its authorization server registers no clients
 	loginEnded  string // why the proxy's login is of no more use
@@ -49,8 +54,18 @@ func observe(ctx context.Context, l launch, greeted func()) observation {
 		}
 		session.listTools(ctx)
 	}
+	if seen.err == nil {
+		session.finishWell(ctx)
+	}
 	session.Close()
 	return seen
+}
+
+// finishWell makes the last observations of a server that has listed its tools.
+func (s *Session) finishWell(ctx context.Context) {
+	s.seen.stderr = s.link.stderr()
+	s.awaitOtherLists(ctx)
+	s.checkForOrphans()
 }
 
 func (s *Session) listTools(ctx context.Context) {
@@ -70,6 +85,9 @@ func (s *Session) listTools(ctx context.Context) {
 		defer func(stray string) { seen.stray = stray }(seen.stray)
 	}
 	seen.tools, seen.laterErr = s.follow(ctx, methodListTools, seen.firstPage)
+	if errors.Is(seen.laterErr, mcp.ErrTooManyItems) {
+		seen.err = seen.laterErr
+	}
 }
 
 func (o *observation) greeted() bool { return o.startTook > 0 }

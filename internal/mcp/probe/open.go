@@ -9,7 +9,6 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
-	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 
@@ -18,10 +17,8 @@ import (
 func Open(ctx context.Context, env platform.Env, target Target, reveal bool) (*Session, error) {
 	seen := &observation{launch: lenientLaunch(env, target)}
 	seen.reveal = reveal
-	if spec, wrapped, err := wrap.Read(target.Server); wrapped && err == nil && !reveal {
-		// A tool may repeat a stored secret. If one is missing, the proxy says so.
-		resolved, _ := wrap.Resolve(ctx, env, spec)
-		seen.secrets = append(seen.secrets, resolved.Secrets...)
+	if !reveal {
+		seen.addStoredSecrets(ctx)
 	}
 	session := connect(ctx, seen)
 	if seen.err == nil {
@@ -67,8 +64,8 @@ func (s *Session) Tools(ctx context.Context) ([]Tool, []diag.Finding, error) {
 	switch {
 	case isMethodNotFound(seen.err):
 		return []Tool{}, []diag.Finding{}, nil
-	case errors.Is(seen.laterErr, mcp.ErrEndless):
-		return nil, nil, endlessError(methodListTools, seen.laterErr)
+	case isOverLimit(seen.laterErr):
+		return nil, nil, overLimitError(methodListTools, seen.laterErr)
 	case seen.laterErr != nil:
 		seen.err = seen.laterErr
 	}
@@ -80,8 +77,17 @@ func (s *Session) Tools(ctx context.Context) ([]Tool, []diag.Finding, error) {
 	return tools, asWarnings(result.Findings), nil
 }
 
-func endlessError(method string, cause error) error {
-	return diag.Fail("%s: %w", method, cause).WithHint("the server must leave nextCursor out of its last page")
+// isOverLimit is true of the errors for a list that clinectl does not read to its end.
+func isOverLimit(err error) bool {
+	return errors.Is(err, mcp.ErrEndless) || errors.Is(err, mcp.ErrTooManyItems)
+}
+
+func overLimitError(method string, cause error) error {
+	hint := "the server must leave nextCursor out of its last page"
+	if errors.Is(cause, mcp.ErrTooManyItems) {
+		hint = "have the server list fewer"
+	}
+	return diag.Fail("%s: %w", method, cause).WithHint("%s", hint)
 }
 
 // asWarnings is for commands whose answer is not a verdict.

@@ -74,19 +74,27 @@ func (p plan) launches(env platform.Env, exact bool) []launch {
 }
 
 // verify makes the runs one after another, since a server may hold a port or a lock.
-func (p plan) verify(ctx context.Context, env platform.Env, exact bool) Result {
-	result, timedOut := p.result, false
-	for _, l := range p.launches(env, exact) {
+func (p plan) verify(ctx context.Context, env platform.Env, opts Options) Result {
+	result := p.result
+	timedOut := false
+	for _, l := range p.launches(env, opts.Exact) {
 		// Another run would wait past the entry's timeout, or have mcp-remote open a browser.
 		if timedOut || result.Login && l.Type == config.Stdio {
 			result.decide(l.hosts, diag.Unknown)
 			continue
 		}
-		for _, seen := range investigate(ctx, l) {
+		l.dryRun = opts.DryRun
+		l.addStoredSecrets(ctx)
+		runs := investigate(ctx, l)
+		for _, seen := range runs {
 			seen.judge(&result)
 			timedOut = timedOut || errors.Is(seen.err, errTimeout)
 		}
+		if len(runs) == 1 && runs[0].err == nil {
+			prepareOnDemand(ctx, l)
+		}
 	}
+	p.renewRemembered(env, result.Listing, opts)
 	result.OK = !diag.Fails(result.Findings, false)
 	return result
 }

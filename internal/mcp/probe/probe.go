@@ -20,8 +20,9 @@ import (
 
 // Options narrow a verification.
 type Options struct {
-	Hosts host.Set // the hosts that count; nil means all
-	Exact bool     // start the server once for each of them, and infer nothing from another's run
+	Hosts  host.Set // the hosts that count; nil means all
+	DryRun bool     // remember nothing of what the server says
+	Exact  bool     // start the server once for each of them, and infer nothing from another's run
 
 	// Login is for Verify: the one with which the server is to be saved.
 	Login config.Login
@@ -50,6 +51,7 @@ type Listing struct {
 	Tools    toolset.List
 
 	secrets redact.Known
+	proxied bool
 }
 
 // Mask hides the credentials that the server was given, in text that quotes the listing.
@@ -68,13 +70,13 @@ func (r Result) WorksNowhere() bool { return !r.OK && !r.Login && len(r.Where(di
 
 // Verify checks a server that need not be saved. If ctx ends meanwhile, the result means nothing.
 func Verify(ctx context.Context, env platform.Env, server config.Server, opts Options) Result {
-	return unsaved(env, server, opts).verify(ctx, env, opts.Exact)
+	return unsaved(env, server, opts).verify(ctx, env, opts)
 }
 
 // VerifySaved checks the named entries of files, each as every host reads it. The files must hold them.
 func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts Options) []Result {
 	settings := readSettings(env, files, opts)
-	return Each(names, func(name string) Result { return settings.plan(name).verify(ctx, env, opts.Exact) })
+	return Each(names, func(name string) Result { return settings.plan(name).verify(ctx, env, opts) })
 }
 
 func (o Options) hosts() host.Set {

@@ -7,11 +7,11 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
@@ -53,7 +53,7 @@ func investigateRemote(ctx context.Context, l launch) []observation {
 	}
 	own := observeRemote(ctx, cli)
 	if first.launch = first.on(host.RunsInEditor); proxyAloneFailed && own.err == nil && len(first.networkVariables()) > 0 {
-		first.cause = first.needsVariables(first.networkVariables(), "needs")
+		first.cause = first.needsNetworkVariables()
 	}
 	return []observation{own, first}
 }
@@ -61,8 +61,20 @@ func investigateRemote(ctx context.Context, l launch) []observation {
 // networkVariables returns the withheld variables that the proxy may need to reach a server.
 func (l launch) networkVariables() []string {
 	return slices.DeleteFunc(l.withheld(), func(name string) bool {
-		return !slices.Contains([]string{"HTTPS_PROXY", "HTTP_PROXY", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"}, strings.ToUpper(name))
+		forwarded := wrap.ForwardsNetwork(l.Server) && wrap.IsNetworkVariable(name)
+		return forwarded || !wrap.IsNetworkVariable(name) && name != "SSL_CERT_FILE"
 	})
+}
+
+// needsNetworkVariables explains a wrapped URL that the proxy reaches only from this shell.
+func (o *observation) needsNetworkVariables() *diag.Finding {
+	finding := o.needsVariables(o.networkVariables(), "needs")
+	if wrap.ForwardsNetwork(o.Server) {
+		finding.Hint = "Cline does not read SSL_CERT_FILE: name that file in NODE_EXTRA_CA_CERTS too"
+	} else {
+		finding.Hint = "have the entry take them from the editor: clinectl mcp wrap " + o.typedName()
+	}
+	return finding
 }
 
 func observeRemote(ctx context.Context, l launch) observation {
@@ -83,8 +95,11 @@ func (o *observation) lookBehindProxy(ctx context.Context) {
 		return
 	}
 	if spec.Options.Login != "" { // only the proxy has the token
-		if reason, ended := strings.CutSuffix(o.err.Error(), mcp.LoginAgain); ended {
-			o.err, o.loginEnded, o.Type, o.stderr = errLogin, strings.TrimPrefix(reason, "clinectl proxy: "), spec.Server.Type, ""
+		if failure := proxyFailure(o.err); failure.Code == mcp.FailureLoginEnded {
+			o.err = errLogin
+			o.loginEnded = failure.Cause
+			o.Type = spec.Server.Type
+			o.stderr = ""
 		}
 		return
 	}

@@ -3,7 +3,6 @@ package probe
 import (
 	"context"
 	"encoding/base64"
-	"errors"
 
 	"github.com/tidwall/gjson"
 
@@ -41,8 +40,8 @@ func (s *Session) listResources(ctx context.Context, method string) ([]Resource,
 		items, s.seen.err = s.follow(later, method, page)
 	}
 	switch err := s.seen.err; {
-	case errors.Is(err, mcp.ErrEndless):
-		return nil, endlessError(method, err)
+	case isOverLimit(err):
+		return nil, overLimitError(method, err)
 	case err != nil && !isMethodNotFound(err):
 		return nil, s.seen.asError(ctx)
 	}

@@ -10,7 +10,7 @@ func Rules() []diag.Rule {
 		ruleRefused, ruleBadAnswer, ruleNoCapability, ruleToolSchema, rulePaged, ruleNoTools, ruleHiddenTool, ruleInvisible,
 		ruleHashedName, ruleUnknownApproval, ruleTransport, ruleLogin, ruleUnauthorized, ruleHTTPStatus, ruleTLS,
 		ruleUnreachable, ruleResultCut,
-		ruleWindowsShell,
+		ruleWindowsShell, ruleOrphans, ruleNoRoots,
 	}
 }
 
@@ -60,6 +60,17 @@ var (
 		ID: "server-relative-path", Severity: diag.SeverityError, Summary: "The server starts only from one folder",
 		Explanation: "Without cwd a server starts wherever Cline's own process did, which for an editor is not the project, and for the " +
 			"CLI may be where its hub was started. Set cwd, or write paths in full.",
+	}
+	ruleOrphans = diag.Rule{
+		ID: "server-left-running", Severity: diag.SeverityWarning, Summary: "The server keeps running after Cline has ended it",
+		Explanation: "Cline closes a server's stdin and signals the process that it started. Behind a launcher such as npx, " +
+			"a server that ignores the end of its stdin never gets that signal, so each task leaves a copy behind. " +
+			"The proxy ends all of a server's processes.",
+	}
+	ruleNoRoots = diag.Rule{
+		ID: "server-no-roots", Severity: diag.SeverityWarning, Summary: "The server expects roots, which Cline does not offer",
+		Explanation: "Some servers ask the client which folders they may use. No Cline host answers that, so the server " +
+			"lists its tools and then refuses every path. Name the folders in its arguments.",
 	}
 	ruleWindowsShell = diag.Rule{
 		ID: "server-windows-shell", Severity: diag.SeverityError, Summary: "On Windows the CLI splits the command or an argument",

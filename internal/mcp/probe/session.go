@@ -106,6 +106,15 @@ func ownRefusal(err error) *errorAnswer {
 	return refusal
 }
 
+// proxyFailure returns the zero value unless err is an answer that the proxy gave itself.
+func proxyFailure(err error) mcp.ProxyFailure {
+	var failure mcp.ProxyFailure
+	if refusal := ownRefusal(err); refusal != nil {
+		failure, _ = mcp.ReadProxyFailure(refusal.Data)
+	}
+	return failure
+}
+
 // speaksOnlyNewProtocol asks in the way of the MCP version that has no initialize.
 func (s *Session) speaksOnlyNewProtocol(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, linger/2)
@@ -188,6 +197,9 @@ func (s *Session) exchange(ctx context.Context, method, params string) (gjson.Re
 // answer replies to a server's own request as a client with no capabilities does.
 func (s *Session) answer(ctx context.Context, request gjson.Result) error {
 	reply := message{ID: json.RawMessage(request.Get("id").Raw)}
+	if request.Get("method").Str == "roots/list" {
+		s.seen.askedForRoots = true
+	}
 	switch {
 	case len(reply.ID) == 0:
 		return nil

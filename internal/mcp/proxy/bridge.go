@@ -3,7 +3,6 @@ package proxy
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -25,7 +24,7 @@ const (
 // bridge passes everything through, unless the server refuses initialize and turns out to speak
 // mcp.StatelessProtocol. From then on a translator stands in between.
 type bridge struct {
-	link
+	serverLink
 	deliver func(message)
 	own     ownRequests
 
@@ -63,7 +62,7 @@ func (b *bridge) forward(translator *translator, m message) {
 	if translator != nil {
 		translator.fromClient(m)
 	} else {
-		b.link.send(m)
+		b.serverLink.send(m)
 	}
 }
 
@@ -114,9 +113,9 @@ func (b *bridge) receive(m message) {
 
 // discover answers initialize from server/discover, or else with the server's own reply.
 func (b *bridge) discover(initialize, reply message) {
-	translator := newTranslator(initialize, b.link, b.deliver, &b.own)
+	translator := newTranslator(initialize, b.serverLink, b.deliver, &b.own)
 	replies := make(chan message, 1)
-	b.link.send(b.own.prepare(translator.withClientMeta(newMessage("server/discover", "{}")), func(m message) { replies <- m }))
+	b.serverLink.send(b.own.prepare(translator.withClientMeta(newMessage("server/discover", "{}")), func(m message) { replies <- m }))
 	var found message
 	select {
 	case found = <-replies:
@@ -131,7 +130,7 @@ func (b *bridge) discover(initialize, reply message) {
 	b.mu.Lock()
 	if b.discovering = false; slices.ContainsFunc(versions.Array(), isStateless) {
 		b.translator, reply = translator, initializeResult(initialize, translator.discovered)
-	} else if strings.Contains(found.failure.Get("message").Str, mcp.LoginCommand) { // the login is what to mend first
+	} else if needsLogin(found) { // the login is what to repair first
 		reply = found.with("id", initialize.id.Raw)
 	}
 	b.mu.Unlock()

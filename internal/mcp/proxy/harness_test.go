@@ -187,6 +187,12 @@ type client struct {
 	wait   func() error // for Run to return
 }
 
+// hangUp ends the task, and waits for the proxy to end.
+func (c *client) hangUp() {
+	_ = c.out.Close()
+	_ = c.wait()
+}
+
 func testEnv(t testing.TB) platform.Env {
 	env, err := platform.Current()
 	if err != nil {

@@ -2,9 +2,6 @@ package proxy
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -17,19 +14,66 @@ import (
 
 // memory is what the proxy knows of its server's answers, from this run or an earlier one.
 type memory struct {
-	place *remembered.Server // nil if nothing is kept
+	place *remembered.Server // nil if nothing is kept on disk
+	// unasked holds the lists that are to be remembered even if Cline does not ask for them.
+	unasked []string
 
-	mu      sync.Mutex
-	answers remembered.Answers
-	tools   toolset.List // as last listed in this run; nil if they may have changed since
+	mu         sync.Mutex
+	known      remembered.Answers    // what Cline gets while no server runs
+	fresh      remembered.Answers    // what the latest server has said itself; only this is saved
+	conditions remembered.Conditions // under which that server was started
+	tools      toolset.List          // as last listed in this run; nil if they may have changed since
 }
 
-func (m *memory) snapshot() remembered.Answers {
+// recall loads the answers of an earlier run, and reports whether they hold for this one.
+func (m *memory) recall(conditions remembered.Conditions) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	answers := m.answers
-	answers.Lists = maps.Clone(answers.Lists)
-	return answers
+	answers, found := m.place.Recall(conditions)
+	m.known = answers
+	return found
+}
+
+// noteStart is called before each start of the server.
+func (m *memory) noteStart(conditions remembered.Conditions) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.conditions = conditions
+	m.fresh = remembered.Answers{}
+}
+
+func (m *memory) greeting() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return string(m.known.Greeting)
+}
+
+// declares reports whether the server says that it has a list.
+func (m *memory) declares(method string) bool {
+	return gjson.Get(m.greeting(), "capabilities."+mcp.CapabilityOf(method)).Exists()
+}
+
+// list returns the items of a list as a JSON array.
+func (m *memory) list(method string) (items string, known bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	list, known := m.known.Lists[method]
+	return string(list), known
+}
+
+// assumeEmpty notes that Cline is given no items for a list, and returns these.
+func (m *memory) assumeEmpty(method string) (items string) {
+	const none = "[]"
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.known.SetList(method, json.RawMessage(none))
+	return none
+}
+
+// lastTools returns the tools as they were last seen, in this run or an earlier one.
+func (m *memory) lastTools() toolset.List {
+	items, _ := m.list(methodListTools)
+	return toolset.Parse(items)
 }
 
 func (m *memory) knownTools() toolset.List {
@@ -47,54 +91,73 @@ func (m *memory) forgetTools() {
 func (m *memory) noteGreeting(result gjson.Result) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.place != nil && !config.SameJSON(gjson.ParseBytes(m.answers.Greeting), result) {
-		m.answers.Greeting = json.RawMessage(result.Raw)
-		m.place.Save(m.answers)
+	m.known.Greeting = json.RawMessage(result.Raw)
+	m.fresh.Greeting = m.known.Greeting
+	m.save()
+}
+
+// save writes what the latest server has said to the disk. The caller holds m.mu.
+func (m *memory) save() {
+	if m.place != nil {
+		m.place.Record(m.conditions, m.fresh)
 	}
 }
 
-// noteList remembers a list, and reports whether it differs from the one before.
+// noteList remembers a list, and reports whether it replaces one that was different.
 func (r *relay) noteList(method string, items []gjson.Result) (changed bool) {
-	m, list := &r.memory, toolset.Of(items)
+	m := &r.memory
+	list := toolset.Of(items)
+	now := list.JSON()
+
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if method == methodListTools && r.checksCalls() {
 		m.tools = list
 	}
-	if m.place == nil {
-		return false
+	before, wasKnown := m.known.Lists[method]
+	same := now == string(before) || wasKnown && config.SameJSON(gjson.ParseBytes(before), gjson.Parse(now))
+	if !same {
+		m.known.SetList(method, json.RawMessage(now))
 	}
-	now, was := list.JSON(), string(m.answers.Lists[method])
-	if now == was || config.SameJSON(gjson.Parse(was), gjson.Parse(now)) {
-		return false
+	// Before the server's greeting, the list is one that the proxy has just answered from memory.
+	_, saved := m.fresh.Lists[method]
+	if m.fresh.Greeting != nil && (!same || !saved) {
+		m.fresh.SetList(method, m.known.Lists[method])
+		m.save()
 	}
-	if m.answers.Lists == nil {
-		m.answers.Lists = map[string]json.RawMessage{}
-	}
-	m.answers.Lists[method] = json.RawMessage(now)
-	m.place.Save(m.answers)
-	return true
+	return wasKnown && !same
 }
 
-// compareLists asks a server that has started late for the lists that Cline got from memory, and tells Cline of each that differs.
-func (r *relay) compareLists() {
-	for _, method := range slices.Sorted(maps.Keys(r.memory.snapshot().Lists)) {
-		r.ownList(method, func(_ []gjson.Result, changed bool, _ error) {
-			if changed {
-				r.announceChange(method)
-			}
-		})
+// surveyLists asks a server that Cline has greeted for the lists that a later on-demand run will need.
+func (r *relay) surveyLists() {
+	for _, method := range r.memory.unasked {
+		if r.memory.declares(method) {
+			r.refreshList(method)
+		}
 	}
+}
+
+// refreshLists asks a server that has started behind Cline's back for its lists.
+func (r *relay) refreshLists() {
+	for _, method := range mcp.ListMethods {
+		_, known := r.memory.list(method)
+		if known || r.options.OnDemand && r.memory.declares(method) {
+			r.refreshList(method)
+		}
+	}
+}
+
+// refreshList remembers a list, and tells Cline if it has an older one.
+func (r *relay) refreshList(method string) {
+	r.ownList(method, func(_ []gjson.Result, changed bool, _ error) {
+		if changed {
+			r.announceChange(method)
+		}
+	})
 }
 
 func (r *relay) announceChange(method string) {
-	r.out.write(newMessage("notifications/"+capabilityOf(method)+"/list_changed", "{}"))
-}
-
-// capabilityOf gives "tools" for tools/list.
-func capabilityOf(method string) string {
-	capability, _, _ := strings.Cut(method, "/")
-	return capability
+	r.out.write(newMessage("notifications/"+mcp.CapabilityOf(method)+"/list_changed", "{}"))
 }
 
 // isOptionalList is true of the lists that Cline does without if a server lacks them.

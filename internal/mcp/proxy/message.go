@@ -17,6 +17,10 @@ const (
 	methodCancelled   = "notifications/cancelled"
 	methodCallTool    = "tools/call"
 	methodListTools   = "tools/list"
+	methodPing        = "ping"
+	methodSetLevel    = "logging/setLevel"
+	methodSubscribe   = "resources/subscribe"
+	methodUnsubscribe = "resources/unsubscribe"
 	methodRead        = "resources/read"
 )
 
@@ -126,7 +130,7 @@ func newToolResult(id gjson.Result, text string, failed bool) message {
 
 // newError returns a reply that is the proxy's own, and says so.
 func newError(id gjson.Result, code int, text string) message {
-	failure := `{"code":` + strconv.Itoa(code) + `,"message":` + quote("clinectl proxy: "+text) + `}`
+	failure := `{"code":` + strconv.Itoa(code) + `,"message":` + quote(ownPrefix+text) + `}`
 	return parse(`{"jsonrpc":"2.0","id":` + id.Raw + `,"error":` + failure + `}`)
 }
 

@@ -43,7 +43,8 @@ func TestAServerThatFailedItsLateStartEndsWithTheProxy(t *testing.T) {
 	env, record := testEnv(t), filepath.Join(t.TempDir(), "pid")
 	server := helper(t, "fake", "-refuse", "initialize", "-stubborn", "-record", record)
 	spec := wrap.Spec{Server: server, Options: wrap.Options{OnDemand: true}}
-	remembered.Of(env.StateDir(), spec.Identity()).SaveTools(`{"protocolVersion":"2025-11-25"}`, nil)
+	answers := remembered.Answers{Greeting: []byte(`{"protocolVersion":"2025-11-25"}`)}
+	remembered.Of(env.StateDir(), spec.Identity()).Record(remembered.ConditionsNow(t.Context(), env, spec), answers)
 	cline := start(t, env, spec)
 	cline.initialize("{}")
 	cline.callTool(1, "echo")
@@ -65,6 +66,7 @@ func TestTheWholeTreeEnds(t *testing.T) {
 		"stdout closed": func(_ *os.Process, _, stdout io.Closer) error { return stdout.Close() },
 		"SIGTERM":       func(proxy *os.Process, _, _ io.Closer) error { return proxy.Signal(syscall.SIGTERM) },
 		"SIGINT":        func(proxy *os.Process, _, _ io.Closer) error { return proxy.Signal(syscall.SIGINT) },
+		"SIGKILL":       func(proxy *os.Process, _, _ io.Closer) error { return proxy.Kill() },
 		"SIGHUP":        func(proxy *os.Process, _, _ io.Closer) error { return proxy.Signal(syscall.SIGHUP) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -92,7 +94,9 @@ func TestTheWholeTreeEnds(t *testing.T) {
 			must(t, err)
 
 			must(t, end(proxy.Process, stdin, stdout))
-			must(t, proxy.Wait())
+			if err := proxy.Wait(); name != "SIGKILL" {
+				must(t, err)
+			}
 			_ = alive.SetReadDeadline(time.Now().Add(patience)) // not every system has one for such a pipe
 			if _, err := io.ReadAll(alive); err != nil {
 				t.Errorf("a process outlived the proxy: %v", err)

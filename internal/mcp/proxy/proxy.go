@@ -1,31 +1,27 @@
 // Package proxy relays MCP between Cline, on stdio, and a server on any transport.
 //
-// A message passes through layers. The relay applies the options and merges pages, a late link holds the start back
-// until it is needed, the bridge translates for a server that lacks the initialize handshake, and a link is the transport.
+// A message passes through four layers. The relay applies the options and merges pages. The
+// supervisor starts, restarts and stops the server. The bridge translates for a server that lacks
+// the initialize handshake. Last comes the transport: a process's pipes, or HTTP.
 package proxy
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"time"
 
-	"github.com/tidwall/gjson"
-
-	"clinectl/config"
 	"clinectl/internal/cline/host"
-	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
-	"clinectl/internal/mcp/login"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 
 const (
-	// answerWait is how long calls may still be answered after Cline closed stdin. The extensions send a signal after as long.
+	// answerWait is how long calls may still be answered after Cline has closed stdin. The
+	// extensions send a signal after as long.
 	answerWait = 2 * time.Second
 	// firstRequestWait is how long a proxy without a server stays, to give Cline the reason as a reply.
 	firstRequestWait = 500 * time.Millisecond
@@ -44,155 +40,132 @@ type Streams struct {
 	Remember bool
 }
 
-// link is the way to a server. A request that it cannot get answered comes back as an error reply.
-type link interface {
-	send(message)
-	// close ends the server or the session. Unless ctx has ended, a server may first finish by itself.
-	close(ctx context.Context)
-}
-
-// linkEvents is where a link takes what comes from its server.
-type linkEvents struct {
-	stderr   io.Writer
-	masks    masks
-	deliver  func(message)
-	tooLarge func(id gjson.Result)
-	// ended gets what to tell waiting calls, and an error unless a started server ended well or was asked to.
-	ended func(reason string, err error)
-}
-
-// Run relays until Cline closes stdin, ctx ends or the server dies. Then nothing that it started is left.
+// Run relays until Cline closes stdin or ctx ends, or until the server fails before Cline has
+// greeted it. Then nothing that it started is left.
 func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	options, trial := spec.Options.Effective(), env.Get(mcp.TrialVariable)
-	if trial == mcp.WholeTools {
-		options.Tools = wrap.Full
-	}
-	r := newRelay(options, streams.Out, stop)
-	r.approved, r.wholeTools = spec.Server.AutoApprove, trial == mcp.WholeTools
-	if place := remembered.Of(spec.StateDir(env), spec.Identity()); trial == "" {
-		if spec.Saved {
-			streams.Err = io.MultiWriter(place.StderrWriter(), streams.Err)
-		}
-		if options.OnDemand || streams.Remember {
-			r.memory.place = &place
-			r.memory.answers, _ = place.Load()
-		}
-	}
-	ended := make(chan error, 1)
-	if err := r.connect(ctx, env, spec, streams.Err, ended); err != nil {
-		r.refuseAll(withHint(err))
-		ended <- err
-	}
-	defer r.log.close()
-	clientDone := make(chan error, 1)
-	go func() { clientDone <- r.readClient(streams.In) }()
+	r := newRelay(optionsFor(env, spec), streams.Out, stop)
+	r.approved = spec.Server.AutoApprove
+	r.wholeTools = env.Get(mcp.TrialVariable) == mcp.WholeTools
 
-	var err error
-	select {
-	case <-ctx.Done():
-	case err = <-clientDone:
-		select {
-		case <-r.idle():
-		case <-ctx.Done():
-		case <-time.After(answerWait):
-		}
-	case err = <-ended:
-		select {
-		case <-r.asked:
-		case <-clientDone:
-		case <-ctx.Done():
-		case <-time.After(firstRequestWait):
-		}
+	gaveUp := make(chan error, 1)
+	server, err := r.supervise(ctx, env, spec, streams)
+	defer r.log.close()
+	server.quit = func(result error) { gaveUp <- result }
+	switch {
+	case err != nil:
+		server.refuse(err, err)
+	case !server.answersFromMemory:
+		server.startNow()
 	}
+
+	err = r.serve(ctx, streams.In, gaveUp)
 	r.finish(ctx)
 	select {
-	case death := <-ended: // it came at the same moment as another reason to end
+	case death := <-gaveUp: // it came at the same moment as another reason to end
 		return cmp.Or(death, err)
 	default:
 		return err
 	}
 }
 
-// connect starts or dials the server, now or on demand. When a started one ends, ended gets why.
-func (r *relay) connect(ctx context.Context, env platform.Env, spec wrap.Spec, stderr io.Writer, ended chan<- error) (err error) {
-	if r.log, err = openLog(r.options.Log, r.wholeTools, stderr); err != nil {
-		return err
+func optionsFor(env platform.Env, spec wrap.Spec) wrap.Options {
+	options := spec.Options.Effective()
+	if env.Get(mcp.TrialVariable) == mcp.WholeTools {
+		options.Tools = wrap.Full
 	}
-	open := func(ended func(string, error)) (link, error) {
-		server, err := r.open(ctx, env, spec, linkEvents{stderr: stderr, deliver: r.fromServer, tooLarge: r.failUnreadable, ended: ended})
+	return options
+}
+
+// supervise gives the relay its server, which is not started yet. The supervisor is usable even
+// beside an error, so that Cline can be told of that.
+func (r *relay) supervise(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams) (*supervisor, error) {
+	isTrial := env.Get(mcp.TrialVariable) != ""
+	home := cmp.Or(spec.Home, env.Get(mcp.TrialHomeVariable), env.StateDir())
+	place := remembered.Of(home, spec.Identity())
+	stderr := streams.Err
+	if spec.Saved && !isTrial {
+		stderr = io.MultiWriter(place.StderrWriter(), stderr)
+	}
+	r.planMemory(env, place, streams.Remember)
+
+	s := newSupervisor(ctx, r)
+	r.server = s
+	// A failure must be told before Cline stops waiting.
+	s.startLimit = host.Timeout(spec.Server.Timeout) * 9 / 10
+	s.open = func(events linkEvents) (serverLink, error) {
+		events.stderr = stderr
+		server, err := r.open(ctx, env, spec, events)
 		if err != nil && r.options.OnDemand { // otherwise the proxy ends, and says why
-			fmt.Fprintln(stderr, "clinectl proxy:", withHint(err))
+			fmt.Fprintln(stderr, ownPrefix+withHint(err))
 		}
 		return server, err
 	}
-	end := func(reason string, err error) {
-		r.refuseAll(reason)
-		ended <- err
+	if !isTrial {
+		s.restarts = true
+		s.idle = newIdlePolicy(env, spec.Server, r.options)
+		s.answersFromMemory = r.options.OnDemand && r.memory.recall(remembered.ConditionsNow(ctx, env, spec))
 	}
-	if answers := r.memory.snapshot(); r.options.OnDemand && answers.Greeting != nil {
-		// A failure must be told before Cline stops waiting.
-		late := &lateLink{relay: r, open: open, ended: end, answers: answers, patience: host.Timeout(spec.Server.Timeout) * 9 / 10}
-		late.life, late.stop = context.WithCancel(ctx)
-		r.server = late
-	} else if r.server, err = open(end); err != nil {
-		return err
-	}
+
+	var err error
+	r.log, err = openLog(r.options.Log, r.wholeTools, stderr)
 	if r.limiter != nil {
 		go r.runQueue(ctx)
 	}
-	return nil
+	return s, err
 }
 
-func (r *relay) open(ctx context.Context, env platform.Env, spec wrap.Spec, events linkEvents) (link, error) {
-	launch, err := wrap.Resolve(ctx, env, spec)
-	if err != nil {
-		return nil, err
+// planMemory decides what is kept on disk of the server's answers.
+func (r *relay) planMemory(env platform.Env, place remembered.Server, always bool) {
+	trial := env.Get(mcp.TrialVariable)
+	remembers := always || r.options.OnDemand
+	if trial != "" {
+		remembers = env.Get(mcp.TrialHomeVariable) != ""
 	}
-	events.masks = newMasks(launch)
-	tokens := loginOf(env, spec, launch.Server.URL)
-	switch tokens := tokens.(type) {
-	case *login.Keeper:
-		events.masks.keeper = tokens
-	case mcp.FixedToken:
-		events.masks.secrets = append(events.masks.secrets, string(tokens))
+	if !remembers {
+		return
 	}
-	r.masks.Store(&events.masks)
-	for _, name := range launch.Unset {
-		fmt.Fprintf(events.stderr, "clinectl proxy: the variable %s is not set, so its reference stays as written\n", diag.SafeLine(name))
+	r.memory.place = &place
+	if !r.options.OnDemand {
+		return
 	}
-	bridge := newBridge(events.deliver)
-	if events.deliver = bridge.receive; launch.Server.Type == config.Stdio {
-		bridge.link, err = startServer(env, launch, events)
-	} else {
-		bridge.link, err = dialServer(env, launch.Server, tokens, events)
+	for _, method := range mcp.ListMethods {
+		// Every client asks for the tools, apart from clinectl when it makes a single call.
+		if isOptionalList(method) || trial == mcp.AsOffered {
+			r.memory.unasked = append(r.memory.unasked, method)
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return bridge, nil
 }
 
-// loginOf returns what supplies the tokens for the server at address, or nil if it has no login.
-func loginOf(env platform.Env, spec wrap.Spec, address string) mcp.Login {
-	switch pending, lent := wrap.Lent(env, spec.Options.Login); {
-	case lent: // not stored yet, so it must not be refreshed
-		grant, _ := login.Decode(pending)
-		return mcp.FixedToken(grant.State.Tokens.Access)
-	case spec.Options.Login != "":
-		return login.NewKeeper(wrap.SecretStore(env, spec.Home), spec.Options.Login, address)
-	case spec.Token != "":
-		return mcp.FixedToken(spec.Token)
-	}
-	return nil
-}
+// serve takes Cline's messages until there is a reason to end.
+func (r *relay) serve(ctx context.Context, in io.Reader, gaveUp <-chan error) error {
+	clientDone := make(chan error, 1)
+	go func() { clientDone <- r.readClient(in) }()
 
-func withHint(err error) string {
-	if known, ok := errors.AsType[*diag.Error](err); ok && known.Hint != "" {
-		return err.Error() + "; " + known.Hint
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-clientDone:
+		select {
+		case <-r.idle():
+		case <-ctx.Done():
+		case <-time.After(answerWait):
+		}
+		return err
+	case err := <-gaveUp:
+		select {
+		case <-r.asked:
+		case <-clientDone:
+		case <-ctx.Done():
+		case <-time.After(firstRequestWait):
+		}
+		select {
+		case <-r.idle():
+		case <-time.After(firstRequestWait):
+		}
+		return err
 	}
-	return err.Error()
 }
 
 // finish ends the server, and fails the calls that are left.
@@ -200,9 +173,7 @@ func (r *relay) finish(ctx context.Context) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if r.server != nil {
-			r.server.close(ctx)
-		}
+		r.server.close(ctx)
 		r.refuseAll("the proxy was stopped before the server answered")
 	}()
 	select {

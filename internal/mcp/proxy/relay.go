@@ -156,9 +156,6 @@ func (r *relay) fromServer(m message) {
 	case mcp.ListKey(c.request.method) != "":
 		r.gatherPages(c, m)
 	default:
-		if _, fromMemory := r.server.(*lateLink); c.request.method == methodInitialize && !fromMemory {
-			r.memory.noteGreeting(m.result)
-		}
 		end := ending{outcome: outcomeOK, size: len(m.raw)}
 		if r.log != nil && c.request.method == methodCallTool && m.toolFailed() {
 			end.outcome = outcomeToolError
@@ -215,15 +212,6 @@ func (r *relay) failAll(reason string) {
 	r.mu.Unlock()
 	for _, c := range calls {
 		r.fail(c, outcomeError, codeInternal, reason)
-	}
-}
-
-// failUnreadable fails the call whose reply was too large. If the start of the reply does not say which, it could be any.
-func (r *relay) failUnreadable(id gjson.Result) {
-	if c := r.find(id); c != nil {
-		r.fail(c, outcomeError, codeInternal, mcp.ErrTooLarge.Error())
-	} else {
-		r.failAll(mcp.ErrTooLarge.Error())
 	}
 }
 

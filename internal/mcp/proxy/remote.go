@@ -61,7 +61,7 @@ type httpServer struct {
 	masks   masks
 }
 
-func dialServer(env platform.Env, server config.Server, tokens mcp.Login, events linkEvents) (link, error) {
+func dialServer(env platform.Env, server config.Server, tokens mcp.Login, events linkEvents) (serverLink, error) {
 	masks := events.masks
 	server.Name = "server"
 	if config.ValidateURL(server.URL) != nil { // its message would show a part of a secret that breaks the URL's form
@@ -69,7 +69,7 @@ func dialServer(env platform.Env, server config.Server, tokens mcp.Login, events
 			WithHint("check the URL, and the secrets and variables in it")
 	}
 	if err := server.Validate(); err != nil {
-		return nil, diag.Refuse("%s", masks.text(err.Error())).WithHint("see what is wrong with: clinectl mcp verify")
+		return nil, diag.Refuse("%s", masks.text(err.Error())).WithHint(verifyHint)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	client := mcp.Remote{URL: server.URL, Headers: server.Headers, Login: tokens}.Client(env)
@@ -157,9 +157,20 @@ func (l *remoteLink) request(ctx context.Context, m message) {
 		err = l.post(ctx, m)
 	}
 	if err != nil && ctx.Err() == nil {
-		l.deliver(newError(m.id, codeInternal, l.masks.text(err.Error())))
+		l.deliver(newFailure(m.id, l.masked(err)))
 	}
 }
+
+// masked returns an error of the same kind, with no credential in its text.
+func (l *remoteLink) masked(err error) error {
+	masked := diag.Fail("%s", l.masks.text(err.Error())).WithHint("%s", l.masks.text(hintOf(err)))
+	if coded, ok := errors.AsType[codedError](err); ok {
+		return codedError{masked, coded.code}
+	}
+	return masked
+}
+
+func (*remoteLink) processCount() int { return 0 }
 
 func (l *remoteLink) notify(m message) {
 	ctx, cancel := context.WithTimeout(l.ctx, notifyWait)
@@ -188,7 +199,8 @@ func (l *remoteLink) close(ctx context.Context) {
 func (s httpServer) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
 	response, err := mcp.Send(ctx, s.client, method, target, body, header)
 	if ended, ok := errors.AsType[login.EndedError](err); ok {
-		return nil, fmt.Errorf("%w%s", ended, mcp.LoginAgain)
+		failure := diag.Fail("%w", ended).WithHint("log in again with: clinectl mcp login")
+		return nil, codedError{failure, mcp.FailureLoginEnded}
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("the connection to the server failed: %w", failure.Err)
@@ -213,16 +225,20 @@ func (s httpServer) refusal(response *http.Response, body []byte) error {
 	if excerpt := strings.Join(strings.Fields(s.masks.text(string(body))), " "); excerpt != "" {
 		text += fmt.Sprintf(": %.*s", excerptLength, excerpt)
 	}
-	if origin := s.otherOrigin(response); origin != "" {
-		text += "; the URL redirects to " + origin + ", which gets neither the entry's headers nor the session: " +
-			"if you trust it, put it in the entry's URL"
-	} else if challenge := response.Header.Get("WWW-Authenticate"); strings.Contains(challenge, "resource_metadata=") &&
-		response.StatusCode == http.StatusUnauthorized {
-		text += "; it asks for a login, so run: " + mcp.LoginCommand + " NAME"
-	} else if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
-		text += "; check the entry's credentials with: clinectl mcp verify"
+	failure := diag.Fail("%s", text)
+	status := response.StatusCode
+	offersLogin := strings.Contains(response.Header.Get("WWW-Authenticate"), "resource_metadata=")
+	switch origin := s.otherOrigin(response); {
+	case origin != "":
+		return failure.WithHint("the URL redirects to %s, which gets neither the entry's headers nor the session: "+
+			"if you trust it, put it in the entry's URL", origin)
+	case status == http.StatusUnauthorized && offersLogin:
+		failure = failure.WithHint("it asks for a login, so run: clinectl mcp login NAME")
+		return codedError{failure, mcp.FailureLoginNeeded}
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return diag.Fail("%s; check the entry's credentials", text).WithHint(verifyHint)
 	}
-	return errors.New(text)
+	return failure
 }
 
 // otherOrigin returns the origin that a response came from, or "" if that is the entry's own.

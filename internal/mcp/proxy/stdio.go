@@ -35,7 +35,7 @@ type stdioLink struct {
 	closing atomic.Bool
 }
 
-func startServer(env platform.Env, launch wrap.Launch, events linkEvents) (link, error) {
+func startServer(env platform.Env, launch wrap.Launch, events linkEvents) (serverLink, error) {
 	server := launch.Server
 	failed := func(format string, args ...any) *diag.Error {
 		return diag.Fail("%s", events.masks.text(fmt.Sprintf(format, args...)))
@@ -48,13 +48,13 @@ func startServer(env platform.Env, launch wrap.Launch, events linkEvents) (link,
 	path, found := env.LookPath(server.Command, env.Get("PATH"), server.Cwd)
 	if !found {
 		return nil, failed("the command %q was not found, or cannot be run", server.Command).
-			WithHint("install it, or give its full path; to check, run: clinectl mcp verify")
+			WithHint("install it, or give its full path")
 	}
 	stderr := &maskingWriter{out: events.stderr, masks: events.masks}
 	program := proc.Spec{Path: path, Args: server.Args, Env: launch.Environ, Dir: server.Cwd, Stderr: stderr}
 	process, err := proc.Start(context.Background(), program)
 	if err != nil {
-		return nil, failed("cannot start %s: %v", path, platform.Cause(err)).WithHint("see why with: clinectl mcp verify")
+		return nil, failed("cannot start %s: %v", path, platform.Cause(err)).WithHint(verifyHint)
 	}
 	s := &stdioLink{
 		linkEvents: events, process: process,
@@ -67,7 +67,7 @@ func startServer(env platform.Env, launch wrap.Launch, events linkEvents) (link,
 		process.Finish(context.Background(), exitWait)
 		process.Stop() // it has ended, but its pipe is still open
 		stderr.flush()
-		s.reportExit()
+		s.ended(s.exit())
 	}()
 	return s, nil
 }
@@ -121,20 +121,39 @@ func (s *stdioLink) readStdout() {
 	}
 }
 
-func (s *stdioLink) reportExit() {
-	exit := s.process.Exit()
-	reason := "the server ended with " + exit.String()
-	var err error
-	if s.closing.Load() {
-		reason = "the connection was closed, and " + reason
-	} else if exit.Code != 0 {
-		err = diag.Fail("%s", reason).WithHint("see why with: clinectl mcp verify")
+func (s *stdioLink) processCount() int { return s.process.Count() }
+
+// serverExit is the end of a server's process. As an error it is what waiting requests are told.
+type serverExit struct {
+	status    proc.Exit
+	wasAsked  bool   // the proxy had closed the connection
+	lastWords string // the end of its stderr, masked
+}
+
+func (s *stdioLink) exit() serverExit {
+	exit := serverExit{status: s.process.Exit(), wasAsked: s.closing.Load()}
+	lines := strings.Split(strings.TrimSpace(s.masks.text(s.process.Stderr())), "\n")
+	exit.lastWords = strings.Join(lines[max(len(lines)-lastStderrLines, 0):], "\n")
+	return exit
+}
+
+func (e serverExit) Error() string {
+	text := "the server ended with " + e.status.String()
+	if e.wasAsked {
+		text = "the connection was closed, and " + text
 	}
-	if stderr := strings.TrimSpace(s.masks.text(s.process.Stderr())); stderr != "" {
-		lines := strings.Split(stderr, "\n")
-		reason += "; its last lines on stderr:\n" + strings.Join(lines[max(len(lines)-lastStderrLines, 0):], "\n")
+	if e.lastWords != "" {
+		text += "; its last lines on stderr:\n" + e.lastWords
 	}
-	s.ended(reason, err)
+	return text
+}
+
+// asResult returns the error with which the proxy ends, or nil if the server ended well.
+func (e serverExit) asResult() error {
+	if e.wasAsked || e.status.Code == 0 {
+		return nil
+	}
+	return diag.Fail("the server ended with %s", e.status).WithHint(verifyHint)
 }
 
 func (s *stdioLink) close(ctx context.Context) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"sync"
 
+	"clinectl/internal/diag"
 	"clinectl/internal/lazy"
 	"clinectl/internal/mcp"
 )
@@ -168,8 +169,8 @@ func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, ta
 	case err != nil:
 		return fmt.Errorf("the connection broke before the server had answered: %w", err)
 	case pass(decode(body, message.isProtocol)):
-		return fmt.Errorf("the server answered HTTP %s with no MCP reply in it; check the URL and the transport with: clinectl mcp verify",
-			response.Status)
+		const problem = "the server answered HTTP %s with no MCP reply in it; check the URL and the transport"
+		return diag.Fail(problem, response.Status).WithHint(verifyHint)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package wrap
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -73,7 +74,12 @@ func Moved(env platform.Env, outer config.Server) bool {
 // The legacy extension writes them there whenever a server is toggled. Wrap repairs it.
 func SavedVariables(outer config.Server) (names []string) {
 	for key, value := range outer.Env {
-		if name, forwards := strings.CutPrefix(key, forwardPrefix); forwards && value != envReference(name) && name != secrets.BusVariable {
+		name, forwards := strings.CutPrefix(key, forwardPrefix)
+		switch {
+		case !forwards, name == secrets.BusVariable:
+		case name == networkName:
+			names = slices.AppendSeq(names, maps.Keys(filledIn(value)))
+		case value != envReference(name):
 			names = append(names, name)
 		}
 	}

@@ -17,13 +17,16 @@ import (
 type Launch struct {
 	Server  config.Server // with its references resolved
 	Environ []string      // the whole environment of a stdio server
-	Secrets []string      // the stored values that went into it
-	Unset   []string      // variables whose references stay as written, as they do in Cline
+
+	Secrets       []string          // the stored values that went into it
+	SecretsByName map[string]string // the same values
+	Variables     map[string]string // the variables that went into it
+	Unset         []string          // variables whose references stay as written, as they do in Cline
 }
 
 // Resolve replaces the references in spec, and in the variables that its server would inherit from env.
+// Even beside an error it returns the stored values that it could read, so that they can be masked.
 func Resolve(ctx context.Context, env platform.Env, spec Spec) (Launch, error) {
-	var launch Launch
 	server := spec.Server.Clone()
 	inherited := slices.DeleteFunc(slices.Clone(env.Vars), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
@@ -32,33 +35,51 @@ func Resolve(ctx context.Context, env platform.Env, spec Spec) (Launch, error) {
 	if server.Type == config.Stdio {
 		server.Env = withReferringVariables(server.Env, inherited)
 	}
-	values, err := readSecrets(ctx, env, spec.Home, referenceNames(server, secretKind))
+	stored, err := readSecrets(ctx, env, spec.Home, referenceNames(server, secretKind))
+	launch := Launch{
+		Secrets:       slices.Collect(maps.Values(stored)),
+		SecretsByName: stored,
+		Variables:     map[string]string{},
+	}
 	if err != nil {
-		return Launch{}, err
+		return launch, err
 	}
-	launch.Secrets = slices.Collect(maps.Values(values))
-	value := func(kind, name string) (string, bool) {
+
+	valueOf := func(kind, name string) (string, bool) {
 		if kind == secretKind {
-			return values[name], true
+			return stored[name], true
 		}
-		value, ok := lookup(env, name)
-		if !ok && !slices.Contains(launch.Unset, name) {
-			launch.Unset = append(launch.Unset, name)
-		}
-		return value, ok
+		return launch.takeVariable(env, name)
 	}
-	launch.Server = server.MapText(func(text string) string { return replaceReferences(text, value) })
-	if credentials := urlCredentials().FindString(server.URL); credentials != "" {
-		launch.Server.URL = replaceReferences(credentials, func(kind, name string) (string, bool) {
-			text, ok := value(kind, name)
-			return escapeForURL(text), ok
-		}) + replaceReferences(server.URL[len(credentials):], value)
-	}
+	launch.Server = server.MapText(func(text string) string { return replaceReferences(text, valueOf) })
+	launch.Server.URL = resolveURL(server.URL, valueOf)
 	launch.Environ = inherited
 	for _, name := range slices.Sorted(maps.Keys(launch.Server.Env)) {
 		launch.Environ = append(launch.Environ, name+"="+launch.Server.Env[name])
 	}
 	return launch, nil
+}
+
+// takeVariable looks a variable up, and notes the outcome in the launch.
+func (l *Launch) takeVariable(env platform.Env, name string) (value string, isSet bool) {
+	value, isSet = lookup(env, name)
+	if isSet {
+		l.Variables[name] = value
+	} else if !slices.Contains(l.Unset, name) {
+		l.Unset = append(l.Unset, name)
+	}
+	return value, isSet
+}
+
+// resolveURL escapes the values that become the URL's user name or password, and no others.
+func resolveURL(address string, valueOf func(kind, name string) (string, bool)) string {
+	escapedValueOf := func(kind, name string) (string, bool) {
+		value, found := valueOf(kind, name)
+		return escapeForURL(value), found
+	}
+	credentials := urlCredentials().FindString(address)
+	rest := address[len(credentials):]
+	return replaceReferences(credentials, escapedValueOf) + replaceReferences(rest, valueOf)
 }
 
 // urlCredentials matches the start of a URL, as far as the end of its user name and password.
@@ -103,23 +124,34 @@ func SecretStore(env platform.Env, home string) secrets.Store {
 	return secrets.Store{Env: env, EditorBus: env.Get(forwardPrefix + secrets.BusVariable)}
 }
 
+// readSecrets returns the values that it could read, by name, and an error if those are not all.
 func readSecrets(ctx context.Context, env platform.Env, home string, names []string) (map[string]string, error) {
-	store, values := SecretStore(env, home), make(map[string]string, len(names))
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) (lent bool) {
-		values[name], lent = Lent(env, name)
-		return lent
-	})
-	missing, err := store.Missing(names...)
+	values := make(map[string]string, len(names))
+	var inStore []string
+	for _, name := range names {
+		if value, isUnsaved := Lent(env, name); isUnsaved {
+			values[name] = value
+		} else {
+			inStore = append(inStore, name)
+		}
+	}
+	store := SecretStore(env, home)
+	missing, err := store.Missing(inStore...)
 	if err != nil {
-		return nil, err
+		return values, err
+	}
+	for _, name := range inStore {
+		if slices.Contains(missing, name) {
+			continue
+		}
+		value, err := store.Get(ctx, name)
+		if err != nil {
+			return values, err
+		}
+		values[name] = value
 	}
 	if len(missing) > 0 {
-		return nil, secrets.NotSet(missing...)
-	}
-	for _, name := range names {
-		if values[name], err = store.Get(ctx, name); err != nil {
-			return nil, err
-		}
+		return values, secrets.NotSet(missing...)
 	}
 	return values, nil
 }

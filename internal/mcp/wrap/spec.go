@@ -178,10 +178,14 @@ func (spec Spec) Secrets() []string {
 
 // Variables returns those of Cline's variables that the proxy needs.
 func (spec Spec) Variables(env platform.Env) []string {
+	names := EnvNames(spec.Server)
 	if len(spec.Secrets()) > 0 && secrets.UsesBus(env) {
-		return append(EnvNames(spec.Server), secrets.BusVariable)
+		names = append(names, secrets.BusVariable)
 	}
-	return EnvNames(spec.Server)
+	if spec.Server.Type != config.Stdio {
+		names = append(names, networkName)
+	}
+	return names
 }
 
 // StartedBy takes in what the description cannot know of outer, the entry that holds it.
@@ -198,7 +202,11 @@ func (spec Spec) Identity() config.Server { return *cmp.Or(spec.inFile, &spec.Se
 // forward adds to an entry's variables the references through which an extension hands over these variables of the editor's.
 func forward(variables map[string]string, names ...string) {
 	for _, name := range names {
-		variables[forwardPrefix+name] = envReference(name)
+		if name == networkName {
+			variables[forwardPrefix+name] = networkTemplate()
+		} else {
+			variables[forwardPrefix+name] = envReference(name)
+		}
 	}
 }
 

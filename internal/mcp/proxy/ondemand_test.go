@@ -12,6 +12,7 @@ import (
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
+	"clinectl/internal/secrets"
 	"clinectl/platform"
 )
 
@@ -22,12 +23,8 @@ func lateServer(t *testing.T, flags ...string) (env platform.Env, spec wrap.Spec
 	flags = append([]string{"-tools", "echo", "-record", record, "-need-env", "ALLOWED"}, flags...)
 	spec = wrap.Spec{Server: helper(t, "fake", flags...), Options: wrap.Options{OnDemand: true}}
 	env.Vars = append(env.Vars, "ALLOWED=1")
-	starts = func() int {
-		data, _ := os.ReadFile(record)
-		return bytes.Count(data, []byte("\n"))
-	}
-	first := listed(t, env, spec, `["echo"]`)
-	_, _ = first.out.Close(), first.wait()
+	starts = func() int { return countLines(record) }
+	listed(t, env, spec, `["echo"]`).hangUp()
 	return env, spec, starts
 }
 
@@ -43,8 +40,10 @@ func listed(t *testing.T, env platform.Env, spec wrap.Spec, names string) *clien
 func TestALateStartComparesTheToolsAndSaysWhenTheyChanged(t *testing.T) {
 	env, spec, starts := lateServer(t)
 	place := remembered.Of(env.StateDir(), spec.Identity())
-	answers, _ := place.Load()
-	place.SaveTools(string(answers.Greeting), toolset.Parse(`[{"name":"old","inputSchema":{"type":"object"}}]`))
+	conditions := remembered.ConditionsNow(t.Context(), env, spec)
+	answers, _ := place.Recall(conditions)
+	answers.SetList(methodListTools, []byte(`[{"name":"old","inputSchema":{"type":"object"}}]`))
+	place.Record(conditions, answers)
 	c := listed(t, env, spec, `["old"]`)
 	if starts() != 1 {
 		t.Fatal("a list started the server")
@@ -91,18 +90,69 @@ func TestARecordThatWasReformattedIsAnsweredOnOneLine(t *testing.T) {
 }
 
 // An editor asks for every list that the server's capabilities allow, each time that a window opens.
-func TestAListThatTheServerLacksStartsItOnlyOnce(t *testing.T) {
-	const greeting = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{},"prompts":{}},"serverInfo":{"name":"x","version":"1"}}`
-	env, spec, starts := lateServer(t, "-greeting", greeting)
-	for range 2 {
-		c := listed(t, env, spec, `["echo"]`)
-		c.ask(2, "prompts/list", "{}")
-		c.expect("id", "2")
-		_, _ = c.out.Close(), c.wait()
+func TestAnEditorsListsDoNotStartTheServer(t *testing.T) {
+	const greeting = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{},"resources":{},"prompts":{}}}`
+	env, spec, starts := lateServer(t, "-greeting", greeting, "-refuse", "resources/templates/list")
+	c := listed(t, env, spec, `["echo"]`)
+	c.ask(2, "resources/list", "{}")
+	if c.expect("id", "2").Get("result.resources.#").Int() == 0 {
+		t.Error("the resources were not remembered")
 	}
-	if starts() != 2 {
+	c.ask(3, "resources/templates/list", "{}")
+	c.expect("result.resourceTemplates", "[]")
+	c.ask(4, "prompts/list", "{}")
+	c.expect("result.prompts", "[]")
+	if starts() != 1 {
 		t.Errorf("%d starts", starts())
 	}
+}
+
+func TestAListFromAnotherFolderOrSecretIsNotServed(t *testing.T) {
+	t.Parallel()
+	env := testEnv(t)
+	record := filepath.Join(t.TempDir(), "starts")
+	server := helper(t, "fake", "-tools", "${secret:tool}", "-record", record)
+	spec := wrap.Spec{Server: server, Options: wrap.Options{OnDemand: true}}
+	task := func(tool string, wantStarts int) {
+		t.Helper()
+		_, err := secrets.Store{Env: env}.Set(t.Context(), "tool", tool)
+		must(t, err)
+		listed(t, env, spec, `["`+tool+`"]`).hangUp()
+		if starts := countLines(record); starts != wantStarts {
+			t.Fatalf("%d starts, want %d", starts, wantStarts)
+		}
+	}
+	task("first-secret", 1)
+	task("first-secret", 1)
+	task("second-secret", 2)
+	env.Dir = t.TempDir()
+	task("second-secret", 3)
+	task("second-secret", 3)
+
+	records, _ := filepath.Glob(filepath.Join(env.StateDir(), "remembered", "*.json"))
+	data, err := os.ReadFile(records[0])
+	must(t, err)
+	if bytes.Contains(data, []byte("-secret")) {
+		t.Errorf("a secret is remembered in %s", data)
+	}
+}
+
+func TestAnEmptyListIsNotServed(t *testing.T) {
+	t.Parallel()
+	env := testEnv(t)
+	record := filepath.Join(t.TempDir(), "starts")
+	server := helper(t, "fake", "-tools-json", `{"tools":[]}`, "-record", record)
+	for range 2 {
+		listed(t, env, wrap.Spec{Server: server, Options: wrap.Options{OnDemand: true}}, "[]").hangUp()
+	}
+	if starts := countLines(record); starts != 2 {
+		t.Errorf("%d starts", starts)
+	}
+}
+
+func countLines(path string) int {
+	data, _ := os.ReadFile(path)
+	return bytes.Count(data, []byte("\n"))
 }
 
 func TestALimitedCallBeforeInitializeHoldsUpNoOther(t *testing.T) {

@@ -1,0 +1,30 @@
+package probe
+
+import (
+	"time"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/wrap"
+)
+
+// orphanWait is how long a server's processes get to end by themselves.
+const orphanWait = 3 * time.Second
+
+// checkForOrphans ends a started server as Cline does, and notes whether any of it keeps running.
+// The proxy always ends all of its server, so a wrapped entry needs no check.
+func (s *Session) checkForOrphans() {
+	started, isStdio := s.link.(*stdioLink)
+	if isStdio && !wrap.IsWrapped(s.seen.Server) {
+		s.seen.leavesOrphans = started.process.LeavesOrphans(orphanWait)
+	}
+}
+
+func (j *judgement) judgeOrphans() {
+	if !j.leavesOrphans {
+		return
+	}
+	const message = "the server keeps running after its stdin is closed, and Cline ends only the " +
+		"process that it started itself, so each task leaves one more copy behind"
+	finding := ruleOrphans.Finding(nil, message, "have the server exit at the end of its stdin")
+	j.warn(host.All, j.offerProxy(finding, "end it"))
+}
