@@ -114,7 +114,7 @@ func TestAnotherVersion(t *testing.T) {
 func TestScript(t *testing.T) {
 	for text, want := range map[string]string{
 		"node a/b.js c.js": "a/b.js", "python3.12 -u a.py": "a.py", "npx -y tsx a.ts": "a.ts", "uv --directory d run a.py": "d/a.py",
-		"cmd /c node a.js": "a.js", "node -r x.js a.js": "", "python -m a.py": "", "npx pkg a.js": "", "deno run https://h/a.ts": "",
+		"cmd /c node a.js": "a.js", "node -e x.js a.js": "", "python -m a.py": "", "npx pkg a.js": "", "deno run https://h/a.ts": "",
 	} {
 		line, _ := read(t, text)
 		if got, found := line.Script(); found != (want != "") || found && got != want {

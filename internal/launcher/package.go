@@ -133,3 +133,30 @@ var pythonSeparators = lazy.Pattern(`[-_.]+`)
 func PythonName(name string) string {
 	return pythonSeparators().ReplaceAllString(strings.ToLower(name), "-")
 }
+
+// Spellings returns the names under which a registry gives the same package. Docker Hub takes an
+// image with or without its host, and an official one with or without "library/".
+func (p Package) Spellings() []string {
+	if p.Registry == PyPI {
+		return []string{PythonName(p.Name)}
+	}
+	if p.Registry != OCI {
+		return []string{p.Name}
+	}
+	short := p.Name
+	site, rest, hasSlash := strings.Cut(p.Name, "/")
+	switch {
+	case hasSlash && has("docker.io index.docker.io registry-1.docker.io", site):
+		short = rest
+	case hasSlash && (strings.ContainsAny(site, ".:") || site == "localhost"):
+		return []string{p.Name}
+	}
+	spellings := []string{p.Name, "docker.io/" + short}
+	if first, _, _ := strings.Cut(short, "/"); !strings.ContainsAny(first, ".:") {
+		spellings = append(spellings, short)
+	}
+	if official := strings.TrimPrefix(short, "library/"); !strings.Contains(official, "/") {
+		spellings = append(spellings, official, "library/"+official, "docker.io/library/"+official)
+	}
+	return spellings
+}
