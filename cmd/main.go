@@ -20,6 +20,9 @@ import (
 // errReported means "the answer is no", and that the command has already printed why.
 var errReported = errors.New("already reported")
 
+// errOverLimit means that some input was too large to check, which the command has already printed.
+var errOverLimit = errors.New("over a limit")
+
 // Main runs clinectl on the process's arguments and streams, and returns the exit code.
 func Main() int {
 	env, err := platform.Current()
@@ -62,6 +65,8 @@ func (a *app) exit(err error) int {
 		return 0
 	case errors.Is(err, errReported):
 		return int(diag.ExitRefused)
+	case errors.Is(err, errOverLimit):
+		return int(diag.ExitFailed)
 	}
 	code, report := int(diag.ExitFailed), errorJSON{}
 	report.Error.Message = err.Error()

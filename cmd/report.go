@@ -60,7 +60,7 @@ func (r *reporter) config() (lint.Config, error) {
 }
 
 // print prints object for JSON, calls text for text, and otherwise prints the findings for a machine.
-// It returns errReported if the findings mean exit code 1.
+// It returns errReported if the findings mean exit code 1, and errOverLimit if they mean 3.
 func (r *reporter) print(object any, findings []diag.Finding, text func(out diag.Printer)) error {
 	// A large project has thousands of lines to print.
 	buffer, out := bufio.NewWriterSize(r.Out.W, 64<<10), r.Out
@@ -76,10 +76,16 @@ func (r *reporter) print(object any, findings []diag.Finding, text func(out diag
 	default:
 		text(out)
 	}
-	if err = errors.Join(err, buffer.Flush()); err == nil && diag.Fails(findings, r.strict) {
+	if err := errors.Join(err, buffer.Flush()); err != nil {
+		return err
+	}
+	switch {
+	case diag.ExceedsLimit(findings):
+		return errOverLimit
+	case diag.Fails(findings, r.strict):
 		return errReported
 	}
-	return err
+	return nil
 }
 
 // fromRoot gives paths as a code host expects them: from the repository's root.

@@ -43,3 +43,32 @@ func TestJudgeStopsAtManyBadEntries(t *testing.T) {
 		t.Errorf("got %d faults and %d servers", len(reading.Faults), len(reading.Servers))
 	}
 }
+
+func TestCredentialsAreFoundAnywhereInAProjectFile(t *testing.T) {
+	token := "ghp" + "_" + strings.Repeat("a1B2", 9)
+	webhook := "https://hooks.slack.com/services/T01/B02/" + strings.Repeat("aB3x", 6)
+	manyArguments := strings.Repeat(`"x",`, maxEntryValues+1)
+	for _, entry := range []string{
+		`{"command": "x", "env": {"SLACK_WEBHOOK_URL": "` + webhook + `"}}`,
+		`{"command": "x", "args": ["-u", "root", "-p", "swordfish"]}`,
+		`{"command": "x", "args": [` + manyArguments + `"--token", "swordfish"]}`,
+		`{"command": "x", "headers": {"X-Api-Key": "swordfish"}}`,
+		`{"command": "x", "note": "` + token + `"}`,
+		`{"command": "x", "env": {"A": "` + token + `", "A": "b"}}`,
+		`{"command": "x", "env": {"A": "` + token + `"}}`,
+		`{"command": "x"} /* ` + token + ` */`,
+	} {
+		_, findings := Lint("mcp.json", []byte(`{"mcpServers": {"s": `+entry+`}}`), LintOptions{Project: true})
+		perRule := map[string]int{}
+		for _, finding := range findings {
+			perRule[finding.Rule]++
+			if shown := finding.Message + finding.Source; strings.Contains(shown, token) || strings.Contains(shown, "swordfish") {
+				t.Errorf("the credential is shown: %s", shown)
+			}
+		}
+		saysWhatItSkipped := perRule[ruleCheckedInPart.ID] == 1
+		if perRule[ruleCredential.ID] != 1 || saysWhatItSkipped != strings.Contains(entry, manyArguments) {
+			t.Errorf("%.80s gives %v", entry, perRule)
+		}
+	}
+}

@@ -44,6 +44,7 @@ func Lint(path string, data []byte, opts LintOptions) (diag.File, []diag.Finding
 			l.checkEntry(entry)
 		}
 	}
+	l.checkStrayCredentials()
 	file := diag.File{Path: path, Kind: diag.KindSettings, Loads: diag.NewVerdicts(host.All.Names(), host.All.Without(l.refusing).Names())}
 	if opts.Project {
 		file.Kind = diag.KindProject
@@ -64,6 +65,8 @@ type linter struct {
 	refusing  host.Set // the hosts that load no server, whether they count or not
 	found     []placed
 	perRule   map[string]int
+	// credentials are the ranges of the values that have been reported as such.
+	credentials []diag.Edit
 }
 
 type placed struct {
@@ -80,6 +83,7 @@ type problem struct {
 	message, hint string
 	fix           []diag.Edit
 	cure          diag.Cure
+	overLimit     bool
 }
 
 func newLinter(opts LintOptions) *linter {
@@ -99,6 +103,7 @@ func (l *linter) report(p problem) {
 	finding.Path = l.path
 	finding.Server = p.server
 	finding.Cure = p.cure
+	finding.OverLimit = p.overLimit
 	if l.awaitsFix != "" && p.rule.ID != l.awaitsFix {
 		finding.Fix = nil // the next round has it
 	}
@@ -189,14 +194,28 @@ type entryLinter struct {
 
 func (l *linter) checkEntry(entry Entry) {
 	if strings.Count(entry.Value.Raw, ",") > maxEntryValues {
-		entryLinter{linter: l, Entry: entry}.checkSchema(func(Fault) (diag.Rule, string, []diag.Edit) {
-			return ruleInvalidField, "correct the value by hand", nil
-		})
+		l.checkLargeEntry(entry)
 		return
 	}
 	e := l.entry(entry)
 	e.checkSchema(e.advise)
 	e.checkMeaning()
+	e.checkCredentials()
+}
+
+// checkLargeEntry makes only the checks whose time grows in step with the entry's size.
+func (l *linter) checkLargeEntry(entry Entry) {
+	e := entryLinter{linter: l, Entry: entry}
+	e.checkSchema(func(Fault) (diag.Rule, string, []diag.Edit) {
+		return ruleInvalidField, "correct the value by hand", nil
+	})
+	checked := "whether Cline loads it"
+	if l.Project {
+		l.entry(entry).checkCredentials()
+		checked += " and whether it holds a credential"
+	}
+	message := fmt.Sprintf("it has more than %d values, so lint checked only %s", maxEntryValues, checked)
+	e.warn(ruleCheckedInPart, host.All, entry.Key, message, "move the data into a file that the server reads")
 }
 
 func (l *linter) entry(entry Entry) entryLinter {
@@ -213,7 +232,10 @@ func (l *linter) entry(entry Entry) entryLinter {
 func (e entryLinter) nested() bool { return e.holder.Index != e.Value.Index }
 
 func (e entryLinter) problem(rule diag.Rule, hosts host.Set, at gjson.Result, message, hint string, fix ...diag.Edit) problem {
-	return problem{rule, hosts, at.Index, e.Name, fmt.Sprintf("server %.200q: %s", e.Name, message), hint, fix, diag.NoCure}
+	return problem{
+		rule: rule, hosts: hosts, offset: at.Index, server: e.Name,
+		message: fmt.Sprintf("server %.200q: %s", e.Name, message), hint: hint, fix: fix,
+	}
 }
 
 func (e entryLinter) warn(rule diag.Rule, hosts host.Set, at gjson.Result, message, hint string, fix ...diag.Edit) {

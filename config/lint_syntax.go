@@ -228,6 +228,7 @@ func (l *linter) refuseSyntax(syntax *SyntaxError, hosts host.Set) {
 		l.refusing = host.All
 		p.hint = "remove the value at this place, or make it smaller"
 		p.message = "the file was not checked: " + p.message
+		p.overLimit = true
 		l.report(p)
 		return
 	case gjson.Valid(l.text) && parseValue(l.text).IsObject():

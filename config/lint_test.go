@@ -260,6 +260,8 @@ func TestRulesAndRepairs(t *testing.T) {
 	run(fileCases, strings.Clone, config.LintOptions{})
 	run(entryCases, fileOf, config.LintOptions{})
 	run(projectCases, fileOf, config.LintOptions{Project: true})
+	large := lintCase{input: `{"command":"a","args":[` + strings.Repeat(`"a",`, 2001) + `"a"]}`, rules: "checked-in-part"}
+	run([]lintCase{large}, fileOf, config.LintOptions{})
 	for _, rule := range config.Rules() {
 		if !fired[rule.ID] || fixed[rule.ID] != rule.Fixable {
 			t.Errorf("%s: fired %v and fixed %v, with Fixable %v", rule.ID, fired[rule.ID], fixed[rule.ID], rule.Fixable)
@@ -323,7 +325,7 @@ func TestVariablesOfThisMachine(t *testing.T) {
 func TestAHugeEntryStillGetsItsVerdict(t *testing.T) {
 	file, findings := config.Lint("f",
 		[]byte(fileOf(`{"command":"a","args":[`+strings.Repeat(`"a",`, 5000)+strings.Repeat("1,", 5000)+`1]}`)), config.LintOptions{})
-	if file.Loads["cli"] != diag.No || len(findings) != 100 || !strings.Contains(findings[0].Message, "item 5001 of") {
+	if file.Loads["cli"] != diag.No || len(findings) != 101 || !strings.Contains(findings[1].Message, "item 5001 of") {
 		t.Errorf("got %v and %d findings", file.Loads, len(findings))
 	}
 }

@@ -33,19 +33,24 @@ func (v launchValue) String() string {
 	return fmt.Sprintf("%q", v.field)
 }
 
+// values returns the strings of the fields that count for the entry's type.
 func (e entryLinter) values() []launchValue {
-	fields := []string{"url", "headers"}
 	if e.server.Type == Stdio {
-		fields = []string{"command", "args", "cwd", "env"}
+		return e.valuesOf("command", "args", "cwd", "env")
 	}
+	return e.valuesOf("url", "headers")
+}
+
+func (e entryLinter) valuesOf(fields ...string) []launchValue {
 	var values []launchValue
 	for _, field := range fields {
 		value := lastValue(e.launch, field)
-		previous := ""
 		values = append(values, launchValue{Result: value, field: field})
+		var before []string
 		for i, item := range Items(value) {
-			values = append(values, launchValue{item, field, redact.ArgName(previous, item.Str), i})
-			previous = item.Str
+			name := redact.ArgName(before, item.Str)
+			values = append(values, launchValue{Result: item, field: field, name: name, index: i})
+			before = append(before, item.Str)
 		}
 		for _, member := range Distinct(Members(value)) {
 			values = append(values, launchValue{Result: member.Value, field: field, name: member.Key.Str})
@@ -63,11 +68,6 @@ func (e entryLinter) checkValues() {
 				fmt.Sprintf("%s looks like a placeholder, and Cline passes it on as it is", value), "put the real value in its place")
 			continue
 		}
-		if e.Project && redact.IsCredential(value.name, value.Str) {
-			e.warn(ruleCredential, host.All, value.Result,
-				fmt.Sprintf("%s holds a credential, in a file that is meant to be committed", value),
-				"write ${secret:NAME} in its place, and store the value with: clinectl secret set NAME")
-		}
 		expanded := inShell && value.field == "args"
 		if strings.ContainsAny(value.Str, "$%") {
 			e.checkReferences(value, expanded)
@@ -78,13 +78,6 @@ func (e entryLinter) checkValues() {
 			problem.cure = diag.CureHome
 			e.report(problem)
 		}
-	}
-	if login := lastValue(e.fields, "oauth"); e.Project && Field(login, "tokens").Exists() {
-		e.warn(ruleCredential, host.All, login, `"oauth" holds a login, in a file that is meant to be committed`,
-			"remove it: each person logs in from Cline")
-	}
-	if secret := Field(lastValue(e.fields, "oauthClient"), "clientSecret"); e.Project && redact.IsCredential("clientSecret", secret.Str) {
-		e.warn(ruleCredential, host.All, secret, `"clientSecret" holds a credential, in a file that is meant to be committed`, "remove it")
 	}
 }
 

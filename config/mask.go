@@ -25,7 +25,7 @@ func (s Server) ForReview() Server {
 	shown := s.Masked()
 	shown.Command = s.Command
 	for i, arg := range s.Args {
-		unnamed := shown.Args[i] == redact.Mask && (i == 0 || !redact.IsSecretName(redact.ArgName(s.Args[i-1], arg)))
+		unnamed := shown.Args[i] == redact.Mask && !redact.IsSecretName(redact.ArgName(s.Args[:i], arg))
 		if unnamed || hidesCode(arg, shown.Args[i]) {
 			shown.Args[i] = arg
 		}

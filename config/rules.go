@@ -15,7 +15,7 @@ func Rules() []diag.Rule {
 		ruleInvalidEntry, ruleInvalidTransport, ruleInvalidField, ruleNested,
 		ruleBareURL, ruleTransportType, ruleAlwaysAllow, ruleApproveWildcard, ruleTimeout, ruleIgnoredField,
 		ruleDuplicate, ruleIgnoredServer, ruleCommandLine, ruleUnexpanded, rulePlaceholder, ruleURLScheme, ruleHeader,
-		ruleCredential, rulePlainHTTP, ruleHashedName, ruleMCPRemote, ruleNPMBanner, ruleContainer, rulePackageCommand, ruleBackslash,
+		ruleCredential, ruleCheckedInPart, rulePlainHTTP, ruleHashedName, ruleMCPRemote, ruleNPMBanner, ruleContainer, rulePackageCommand, ruleBackslash,
 	}
 }
 
@@ -181,6 +181,12 @@ var (
 		Explanation: "`.cline/mcp.json` is meant to be committed. Write `${secret:NAME}` or `${env:NAME}` instead; " +
 			"`clinectl mcp sync` asks each person for their own. " +
 			"Revoke a credential that has been pushed.",
+	}
+	ruleCheckedInPart = diag.Rule{
+		ID: "settings-checked-in-part", Severity: diag.SeverityWarning,
+		Summary: "An entry is too large to be checked in full",
+		Explanation: "Of an entry with more than 2,000 values, lint says whether Cline loads it and, in a project's file, " +
+			"whether it holds a credential. It does not look for placeholders, variables that stay unexpanded or misspelt fields.",
 	}
 	rulePlainHTTP = diag.Rule{
 		ID: "settings-plain-http", Severity: diag.SeverityWarning,

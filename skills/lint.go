@@ -87,6 +87,7 @@ func (l *linter) report(rule diag.Rule, hosts host.Set, offset int, message, hin
 	}
 	finding := rule.Finding(hosts.Names(), message, hint).WithFix(fix...)
 	finding.Path = l.path
+	finding.OverLimit = rule.ID == ruleLimit.ID
 	if offset != noPlace {
 		finding.Line, finding.Column = l.position(offset)
 		finding.Source = l.sourceLine(offset)

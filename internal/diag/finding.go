@@ -48,7 +48,11 @@ type Finding struct {
 	Fixable  bool     `json:"fixable"`
 
 	Source string `json:"-"` // the line at fault, credentials masked
-	Repair `json:"-"`
+	// Subject tells apart a server's findings of one rule in a baseline, where a message may be reworded.
+	Subject string `json:"-"`
+	// OverLimit says that the input was not checked because of its size, so the exit code is "could not run".
+	OverLimit bool `json:"-"`
+	Repair    `json:"-"`
 }
 
 // Finding returns a finding of this rule for the named hosts.
@@ -61,6 +65,11 @@ func Fails(findings []Finding, strict bool) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool {
 		return f.Severity == SeverityError || strict && f.Severity == SeverityWarning
 	})
+}
+
+// ExceedsLimit reports whether an error among the findings is about input that was too large to check.
+func ExceedsLimit(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.OverLimit && f.Severity == SeverityError })
 }
 
 // Tally gives "1 error, 2 notes", and "" for no findings.

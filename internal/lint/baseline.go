@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -15,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/skillops/skillindex"
@@ -60,11 +60,16 @@ func (l Linter) keyOf(f diag.Finding) (baselineKey, bool) {
 // subjectOf returns what stays the same while a fault does. It holds no credential, as a finding holds none.
 func subjectOf(f diag.Finding) string {
 	switch {
-	case f.Rule == "skill-drift" || f.Rule == "settings-credential": // only the message names the pin, or the key
+	case f.Rule == "skill-drift":
+		// Only the message names the pin. Stored baselines hold its hash, so it must not be reworded.
 		return f.Message
-	case f.Server != "": // Cline and formatters lay JSON out anew, so its lines say nothing
+	case f.Subject != "":
+		return f.Server + "\n" + f.Subject
+	case f.Server != "":
+		// Cline and formatters lay JSON out anew, so its lines say nothing.
 		return f.Server
-	case f.Rule == TruncatedRule: // it points at where the cut falls, which any edit moves
+	case f.Rule == TruncatedRule:
+		// It points at where the cut falls, which any edit moves.
 		return ""
 	}
 	return host.Trim(f.Source)
@@ -75,11 +80,21 @@ func (l Linter) hideKnown(known baseline, findings []diag.Finding) (fresh []diag
 	if len(known) == 0 {
 		return findings, 0
 	}
-	left, all := maps.Clone(known), len(findings)
-	fresh = slices.DeleteFunc(findings, func(f diag.Finding) bool {
+	left := maps.Clone(known)
+	take := func(f diag.Finding) bool {
 		key, inProject := l.keyOf(f)
+		if !inProject || left[key] <= 0 {
+			return false
+		}
 		left[key]--
-		return inProject && left[key] >= 0
+		return true
+	}
+	all := len(findings)
+	fresh = slices.DeleteFunc(findings, func(f diag.Finding) bool {
+		// The first baselines told a server's findings apart by the server's name alone.
+		byServer := f
+		byServer.Subject = ""
+		return mayBeAccepted(f) && (take(f) || take(byServer))
 	})
 	return fresh, all - len(fresh)
 }
@@ -102,9 +117,11 @@ func (l Linter) renewBaseline(known baseline, paths []string, findings []diag.Fi
 	return renewed
 }
 
-// mayBeAccepted is false for a stale index, whose one finding would hide every later change.
+// mayBeAccepted is false where one accepted finding would hide later ones: a stale index hides every
+// further change, and a credential hides the next one in its place, since a finding holds no value.
 func mayBeAccepted(f diag.Finding) bool {
-	return f.Rule != ruleNotChecked.ID && f.Rule != skillindex.StaleRule
+	isCredential := strings.HasSuffix(f.Rule, "-credential")
+	return !isCredential && !f.OverLimit && f.Rule != ruleNotChecked.ID && f.Rule != skillindex.StaleRule
 }
 
 func (j Job) writeBaseline(ctx context.Context, known baseline) (store.Outcome, error) {
@@ -156,7 +173,7 @@ func parseBaseline(path string, data []byte) (baseline, error) {
 		Version  int             `json:"version"`
 		Findings []baselineEntry `json:"findings"`
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = bom.Trim(data)
 	err := json.Unmarshal(data, &stored)
 	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
 	switch {

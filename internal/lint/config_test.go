@@ -19,7 +19,7 @@ func loadConfig(t *testing.T, text string) (Linter, error) {
 
 func TestConfigAsPeopleWriteIt(t *testing.T) {
 	for _, text := range []string{"hosts: [cli]", "\ufeff# ours\r\n\r\nHosts:\r\n  - CLI\r\nrules:\r\nignore:\r\n",
-		"---\nversion: 1\nhosts: cli\n"} {
+		"---\nversion: 1\nhosts: cli\n", "# ours\n---\n---\nhosts: cli\n---\n"} {
 		if linter, err := loadConfig(t, text); err != nil || !slices.Equal(linter.Config.Hosts, host.Set{host.CLI}) {
 			t.Errorf("%q: got %v, %v", text, linter.Config.Hosts, err)
 		}
@@ -34,6 +34,7 @@ func TestConfigAsPeopleWriteIt(t *testing.T) {
 func TestConfigErrorsNameThePlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"host: [cli]":                     `:1:1: unknown key "host"`,
+		"hosts: [cli]\n---\nignore: [a]":  ":3:1: a second YAML document",
 		"hosts: [vim]":                    `:1:9: unknown host "vim"`,
 		"hosts: [cli]\nhosts: [legacy]":   `:2:1: "hosts" is given twice`,
 		"version: 2":                      `:1:10: this clinectl does not know version "2"`,
@@ -44,6 +45,24 @@ func TestConfigErrorsNameThePlace(t *testing.T) {
 	} {
 		if _, err := loadConfig(t, text); err == nil || !strings.Contains(err.Error(), "clinectl.yaml"+want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestConfigUnderAnotherNameIsReadOrRefused(t *testing.T) {
+	const text = "hosts: [cli]"
+	for _, name := range []string{".cline/clinectl.yml", ".cline/Clinectl.YAML"} {
+		config, err := LoadConfig(newProject(t, map[string]string{name: text}).Env, Rules())
+		if err != nil || !slices.Equal(config.Hosts, host.Set{host.CLI}) {
+			t.Errorf("%s: got %v, %v", name, config.Hosts, err)
+		}
+	}
+	for want, files := range map[string]map[string]string{
+		"only one can count":          {ConfigFile: text, ".cline/clinectl.yml": text},
+		"is not where clinectl reads": {".clinectl.yaml": text},
+	} {
+		if _, err := LoadConfig(newProject(t, files).Env, Rules()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }

@@ -132,6 +132,7 @@ func (l Linter) unreadable(file Input, err error) result {
 	case errors.Is(err, fs.ErrPermission):
 		hint = "allow it with: " + diag.UserShell().AllowReading(file.shownPath())
 	}
-	return l.result(file, diag.File{Kind: file.Kind, Loads: diag.UnknownVerdicts(host.All.Names())},
-		ruleUnreadable.Finding(host.All.Names(), "cannot read this "+noun+": "+platform.Cause(err).Error(), hint))
+	finding := ruleUnreadable.Finding(host.All.Names(), "cannot read this "+noun+": "+platform.Cause(err).Error(), hint)
+	finding.OverLimit = errors.Is(err, platform.ErrTooLarge)
+	return l.result(file, diag.File{Kind: file.Kind, Loads: diag.UnknownVerdicts(host.All.Names())}, finding)
 }

@@ -9,6 +9,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
+	"clinectl/internal/redact"
 )
 
 const startPlainly = "start the package or script directly"
@@ -17,7 +18,8 @@ const startPlainly = "start the package or script directly"
 func (j *judgement) checkCommand(line launcher.Line) {
 	j.checkVariables(line)
 	if line.ViaCmd && strings.ContainsAny(strings.Join(j.server.Args, " "), "%!^") {
-		j.breach("cmd rewrites its command line, so what runs cannot be told", startPlainly+", without cmd")
+		const cause = "cmd rewrites its command line, so what runs cannot be told"
+		j.breach(j.wholeLine(), cause, startPlainly+", without cmd")
 	}
 	code, hasCode := line.Code()
 	isAllowedProgram := j.allows(kindCommand, line.Path)
@@ -27,7 +29,7 @@ func (j *judgement) checkCommand(line launcher.Line) {
 	case isAllowedProgram, line.Registry != "", hasCode:
 		// What it runs is judged below.
 	case launcher.IsShell(line.Path), launcher.IsRunner(line.Path), line.StartsAnother():
-		j.breach(startsUnknown(line.Path), startPlainly+", or "+allowHint(kindCommand, line.Path))
+		j.breach(j.wholeLine(), startsUnknown(line.Path), startPlainly+", or "+allowHint(kindCommand, line.Path))
 	default:
 		j.require(kindCommand, "runs the program", line.Path)
 	}
@@ -42,6 +44,12 @@ func (j *judgement) checkCommand(line launcher.Line) {
 	}
 }
 
+// wholeLine is the subject of a breach where no part of the line can be told to be the one that runs.
+func (j *judgement) wholeLine() string {
+	masked := j.server.Masked()
+	return strings.Join(append([]string{masked.Command}, masked.Args...), " ")
+}
+
 func startsUnknown(program string) string {
 	return fmt.Sprintf("it starts %s in a way that does not tell what runs", program)
 }
@@ -50,7 +58,7 @@ func (j *judgement) checkVariables(line launcher.Line) {
 	for _, name := range slices.Sorted(maps.Keys(j.server.Env)) {
 		if j.hidesWhatRuns(line.VariableRole(name)) {
 			cause := fmt.Sprintf("its variable %s can make other code run", name)
-			j.breach(cause, startPlainly+", without that variable")
+			j.breach(name+"="+redact.Value(name, j.server.Env[name]), cause, startPlainly+", without that variable")
 		}
 	}
 }
@@ -68,7 +76,8 @@ func (j *judgement) checkOptions(options []launcher.Option) {
 	for _, option := range options {
 		if j.hidesWhatRuns(option.Role) {
 			cause := fmt.Sprintf("its option %s can make other code run", option.Name)
-			j.breach(cause, "leave the option out; a registry belongs in each person's own settings")
+			const hint = "leave the option out; a registry belongs in each person's own settings"
+			j.breach(option.Name+"="+option.Value.Text, cause, hint)
 		}
 		namesPythonByPath := option.Name == "--python" && strings.ContainsAny(option.Value.Text, `/\$`)
 		if namesPythonByPath {
@@ -81,7 +90,7 @@ func (j *judgement) checkOptions(options []launcher.Option) {
 func (j *judgement) checkLauncher(line launcher.Line, hasCode bool) {
 	j.checkOptions(line.Options)
 	if line.Package.Text == "" {
-		j.breach(fmt.Sprintf("it gives %s no package", line.Program), "name the package")
+		j.breach(j.wholeLine(), fmt.Sprintf("it gives %s no package", line.Program), "name the package")
 	}
 	for _, p := range line.Packages() {
 		j.checkPackage(p)
@@ -89,10 +98,10 @@ func (j *judgement) checkLauncher(line launcher.Line, hasCode bool) {
 	// Beside --package or --from, the launcher starts any program that it finds.
 	command := line.Command.Text
 	if command != "" && !isNamedAfter(command, line.Packages()) && !j.allows(kindCommand, command) {
-		j.breach(command+" may not be a program of its package", "if it is one, "+allowHint(kindCommand, command))
+		j.breach(command, command+" may not be a program of its package", "if it is one, "+allowHint(kindCommand, command))
 	}
 	if !hasCode && launcher.IsRunner(line.Package.Name) {
-		j.breach(startsUnknown(line.Package.Name), "give it a script, and no option before that")
+		j.breach(j.wholeLine(), startsUnknown(line.Package.Name), "give it a script, and no option before that")
 	}
 }
 
@@ -103,12 +112,12 @@ func (j *judgement) checkPackage(p launcher.Package) {
 	}
 	if p.Name == "" && j.Allow != nil {
 		cause := fmt.Sprintf("it installs %s, which is no package of a registry", p.Text)
-		j.breach(cause, "install it from its registry, by name")
+		j.breach(p.Text, cause, "install it from its registry, by name")
 	} else {
 		j.require(string(p.Registry), "installs", p.Spellings()...)
 	}
 	if j.Pinned && !p.IsPinned() {
-		j.breach(p.Text+" has no exact version or digest", j.pinHint(p))
+		j.breach(p.Text, p.Text+" has no exact version or digest", j.pinHint(p))
 	}
 }
 
@@ -199,7 +208,7 @@ func (j *judgement) fromRoot(name string) (string, bool) {
 		name = "./" + rest
 	}
 	if strings.Contains(name, "${") && j.Allow != nil {
-		j.breach(fmt.Sprintf("what %s stands for cannot be told", name), "write the path without a variable")
+		j.breach(name, fmt.Sprintf("what %s stands for cannot be told", name), "write the path without a variable")
 		return "", false
 	}
 	return path.Clean(name), true

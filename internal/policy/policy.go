@@ -48,11 +48,13 @@ type judgement struct {
 	findings []diag.Finding
 }
 
-// breach reports a cause. The cause and the hint quote the entry, so its credentials are masked.
-func (j *judgement) breach(cause, hint string) {
+// breach reports what is wrong with a subject: a package, a path, an option or the like.
+// The texts quote the entry, so its credentials are masked.
+func (j *judgement) breach(subject, cause, hint string) {
 	message := fmt.Sprintf("server %q breaks the policy: %s", j.server.Name, redact.Text(cause))
 	finding := Rule.Finding(nil, message, redact.Text(hint))
 	finding.Server = j.server.Name
+	finding.Subject = redact.Text(subject)
 	j.findings = append(j.findings, finding)
 }
 
@@ -73,7 +75,7 @@ func (j *judgement) require(kind, verb string, spellings ...string) {
 
 func (j *judgement) refuseName(kind, verb, name string) {
 	cause := fmt.Sprintf("it %s %s, which is not allowed", verb, name)
-	j.breach(cause, "remove it, or "+allowHint(kind, name))
+	j.breach(kind+":"+name, cause, "remove it, or "+allowHint(kind, name))
 }
 
 func allowHint(kind, name string) string {
@@ -86,5 +88,5 @@ func (j *judgement) checkAddress(address string) {
 		return
 	}
 	cause := fmt.Sprintf("it contacts %s, which is not allowed", redact.URL(address))
-	j.breach(cause, "remove it, or add a pattern for that URL to servers.allow")
+	j.breach(redact.URL(address), cause, "remove it, or add a pattern for that URL to servers.allow")
 }

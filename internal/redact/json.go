@@ -13,7 +13,10 @@ var openOAuthFields = []string{"lastError", "redirectUrl", "token_type", "scope"
 // JSON masks the credentials in JSON text and leaves all other bytes. It reads no grammar beyond
 // strings and brackets, so it also serves a file with comments or a syntax error.
 func JSON(text string) string {
-	type container struct{ key, previous string }
+	type container struct {
+		key   string
+		items []string // the last strings of a list
+	}
 	var (
 		masked     strings.Builder
 		open       []container
@@ -67,11 +70,11 @@ func JSON(text string) string {
 			key = ""
 		default:
 			list := &open[len(open)-1]
-			shown = maskArg(list.previous, value)
+			shown = maskArg(list.items, value)
 			if holdsNamedSecret(list.key, value) {
 				shown = Mask
 			}
-			list.previous = value
+			list.items = append(list.items[max(len(list.items)-userDistance, 0):], value)
 		}
 		if shown != value {
 			token = quote(shown)

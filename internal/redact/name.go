@@ -57,3 +57,18 @@ func splitWords(name string) []string {
 	}
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
+
+// identifierWords end the name of a value that is long and random, and yet no secret.
+var identifierWords = []string{
+	"sha", "sha1", "sha256", "hash", "digest", "commit", "rev", "ref", "version", "ids", "uuid", "guid",
+	"tenant", "account", "project", "org", "workspace", "database", "page", "folder", "zone", "address",
+}
+
+// namesIdentifier reports whether a name says that its value identifies something.
+func namesIdentifier(name string) bool {
+	words := splitWords(name)
+	if slices.Contains(words, "webhook") {
+		return false // a webhook's address is its credential
+	}
+	return isDescribing(words) || slices.Contains(identifierWords, last(words))
+}

@@ -62,6 +62,40 @@ func TestArgs(t *testing.T) {
 	}
 }
 
+func TestShortPasswordOption(t *testing.T) {
+	for line, secret := range map[string]string{
+		"-u root -p swordfish": "swordfish", "-p hunter2": "hunter2", "-P S3cr3t-pass": "S3cr3t-pass", "-p open!sesame": "open!sesame",
+		"-uroot -pS3cr3tpass": "S3cr3tpass",
+		"-p 8080":             "", "-u 1000 -p 127.0.0.1:80:80": "", "-p @acme/db2": "", "-p mcp-server2": "", "-p python3": "", "-p 3.12": "",
+		"-u server.py -p billing": "", "-p ./Data2": "", "-u root -p ${secret:db}": "", "-p pkg@1.2.3": "", "-profile2": "",
+	} {
+		want := line
+		if secret != "" {
+			want = strings.Replace(line, secret, Mask, 1)
+		}
+		if got := strings.Join(Args(strings.Fields(line)), " "); got != want {
+			t.Errorf("%s gives %s", line, got)
+		}
+		asList := func(line string) string { return `["` + strings.ReplaceAll(line, " ", `","`) + `"]` }
+		if got := JSON(asList(line)); got != asList(want) {
+			t.Errorf("%s gives %s in JSON", line, got)
+		}
+	}
+}
+
+func TestWebhookAddressesAreCredentials(t *testing.T) {
+	secret := strings.Repeat("aB3x", 6)
+	for _, address := range []string{"hooks.slack.com/services/T01/B02/", "discord.com/api/webhooks/123/", "api.telegram.org/bot12:"} {
+		start := "post to https://" + address
+		if got := Text(start + secret); got != start+Mask || len(Credentials(start+secret)) != 1 {
+			t.Errorf("got %q", got)
+		}
+		if example := start + strings.Repeat("X", 24); Text(example) != example {
+			t.Errorf("the example %q is masked", example)
+		}
+	}
+}
+
 func TestText(t *testing.T) {
 	key := "-----BEGIN PRIVATE KEY" + "-----\n" + strings.Repeat("MIIE", 16) + "\n-----END PRIVATE KEY-----"
 	for text, want := range map[string]string{

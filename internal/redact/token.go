@@ -29,11 +29,13 @@ var tokenGroups = []struct {
 		{"a Stripe key", []string{"sk_live_", "rk_live_"}, 16},
 		{"an npm token", []string{"npm_"}, 36},
 		{"a Hugging Face token", []string{"hf_"}, 34},
+		{"an API key", []string{"ntn_", "lin_api_", "figd_", "sntrys_", "sntryu_", "sbp_", "dop_v1_", "shpat_", "whsec_"}, 32},
 	}},
 	{'-', []tokenShape{
 		{"a GitLab token", []string{"glpat-"}, 20},
 		{"an API key", []string{"sk-"}, 20},
-		{"a Slack token", []string{"xoxb-", "xoxp-", "xoxa-", "xoxs-"}, 16},
+		{"a Slack token", []string{"xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-"}, 16},
+		{"a Google client secret", []string{"GOCSPX-"}, 24},
 	}},
 	{'I', []tokenShape{{"an AWS access key", []string{"AKIA"}, 16}, {"a Google API key", []string{"AIza"}, 35}}},
 	{'J', []tokenShape{{"a JSON web token", []string{"eyJ"}, 40}}},
@@ -41,7 +43,7 @@ var tokenGroups = []struct {
 
 // Tokens finds, in order, the credentials that their form alone gives away.
 func Tokens(text string) []Match {
-	matches := privateKeys(text)
+	matches := append(privateKeys(text), webhooks(text)...)
 	for _, group := range tokenGroups {
 		for offset := 0; ; {
 			i := strings.IndexByte(text[offset:], group.marker)

@@ -54,12 +54,16 @@ func isLiteral(value string) bool {
 // IsCredential reports whether a named value holds a credential in the clear. It is sure enough to
 // warn or refuse on; Value also masks what merely looks like one. Name may be empty.
 func IsCredential(name, value string) bool {
-	return holdsNamedSecret(name, value) || Text(value) != value
+	return holdsNamedSecret(name, value) || Text(value) != value || isJoinedPassword(value)
 }
 
 // MayBeCredential is IsCredential that also takes a long random word, unless its name says that it is an id or the like.
 func MayBeCredential(name, value string) bool {
-	return IsCredential(name, value) || Value(name, value) != value && !isDescribing(splitWords(name))
+	if IsCredential(name, value) {
+		return true
+	}
+	looksLikeOne := Value(name, value) != value
+	return looksLikeOne && !namesIdentifier(name)
 }
 
 func holdsNamedSecret(name, value string) bool { return IsSecretName(name) && isLiteral(value) }
@@ -86,54 +90,6 @@ func Map(values map[string]string) map[string]string {
 		masked[name] = Value(name, value)
 	}
 	return masked
-}
-
-// Args masks a command line: "--token X", "--token=X", "-e TOKEN=X", URLs and bare tokens.
-func Args(args []string) []string {
-	masked := make([]string, len(args))
-	for i, arg := range args {
-		masked[i] = maskArg(args[max(i-1, 0)], arg)
-	}
-	return masked
-}
-
-// ArgName returns the name that the argument before gives to arg, or "" if it gives none.
-func ArgName(previous, arg string) string {
-	if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && !isOption(previous, arg) {
-		return previous
-	}
-	return ""
-}
-
-var plainOption = lazy.Pattern(`^(--?|-[A-Za-z]|--[a-z][a-z0-9]*([-_.][a-z0-9]+)*(=.*)?)$`)
-
-// isOption tells the next option from a password that starts with a dash.
-func isOption(previous, arg string) bool {
-	return strings.HasPrefix(arg, "-") && (!IsSecretName(previous) || plainOption().MatchString(arg))
-}
-
-func maskArg(previous, arg string) string {
-	if name := ArgName(previous, arg); IsSecretName(name) {
-		return Value(name, arg)
-	}
-	if previous == "-c" && strings.Contains(arg, " ") { // a shell's script, in which a value ends at a space
-		return Value("", arg)
-	}
-	if user, password, found := strings.Cut(arg, ":"); found && (previous == "-u" || previous == "--user") &&
-		strings.Trim(password, "0123456789") != "" && isLiteral(password) {
-		return user + ":" + Mask // as curl takes it; docker's is uid:gid
-	}
-	if flag, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(flag, "-") && !strings.Contains(flag, " ") &&
-		!isOption(flag, value) {
-		return flag + "=" + maskArg(flag, value)
-	}
-	if end := strings.IndexAny(arg, "=:"); end > 0 && !strings.ContainsAny(arg[:end], " /{") && !strings.HasPrefix(arg[end:], "://") {
-		value := strings.TrimLeft(arg[end+1:], " ")
-		if masked := Value(arg[:end], value); masked != value && (arg[end] == '=' || value != arg[end+1:] || previous == "--header") {
-			return arg[:len(arg)-len(value)] + masked
-		}
-	}
-	return Value("", arg)
 }
 
 // URL masks a URL's password, secret query values and path segments that look like keys.

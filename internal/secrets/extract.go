@@ -73,7 +73,7 @@ func (x extractor) extract(server config.Server) config.Server {
 	}
 	masked := redact.Args(server.Args)
 	for i, arg := range server.Args {
-		key, value := redact.ArgName(server.Args[max(i-1, 0)], arg), arg
+		key, value := redact.ArgName(server.Args[:i], arg), arg
 		if end := strings.IndexAny(arg, "=:"); end > 0 && !redact.IsSecretName(key) && redact.IsSecretName(arg[:end]) {
 			key, value = arg[:end], strings.TrimSpace(arg[end+1:])
 		}

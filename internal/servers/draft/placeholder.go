@@ -20,7 +20,7 @@ var (
 func (d *Draft) FindPlaceholders() {
 	server := d.Server.Clone()
 	for i, arg := range server.Args {
-		label, prefix := redact.ArgName(d.Server.Args[max(i-1, 0)], arg), ""
+		label, prefix := redact.ArgName(d.Server.Args[:i], arg), ""
 		if name, _, found := strings.Cut(arg, "="); found && !strings.ContainsAny(name, " /<") {
 			label, prefix = name, name+"="
 		} else if !redact.IsSecretName(label) {

@@ -51,7 +51,7 @@ func (x *exporter) hideCredentials(server config.Server) config.Server {
 	}
 	args := slices.Clone(shown.Args) // masked, so that no name is made of a credential
 	for i, arg := range args {
-		label := redact.ArgName(args[max(i-1, 0)], arg)
+		label := redact.ArgName(args[:i], arg)
 		if flag, _, joined := strings.Cut(arg, "="); joined && redact.IsSecretName(flag) && !strings.ContainsAny(flag, "/ ") {
 			label = flag
 		} else if !redact.IsSecretName(label) {
