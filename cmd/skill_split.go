@@ -48,7 +48,7 @@ lost. On a terminal you can change the choice, and are asked after the diff.`,
 
 // askSplit lets the person tick other sections than those that a split would move.
 func (a *app) askSplit(ctx context.Context, skill *skills.Installed) (skills.Choice, error) {
-	proposed, _, err := skill.Split()
+	proposed, _, err := skill.Split(skills.Choice{})
 	headings := skill.Headings()
 	if err != nil || len(proposed.Parts) == 0 || len(headings) == 0 {
 		return skills.Choice{}, err
@@ -70,7 +70,7 @@ func (a *app) askSplit(ctx context.Context, skill *skills.Installed) (skills.Cho
 		return choice
 	}
 	menu.Total = func(ticked []int) string {
-		split, _, err := skill.SplitAs(choose(ticked))
+		split, _, err := skill.Split(choose(ticked))
 		if err != nil {
 			return "It cannot fit like this."
 		}

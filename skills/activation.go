@@ -16,3 +16,6 @@ func (s *Skill) Activation() string {
 func (s *Skill) MayBeCut() bool {
 	return s.Length+strings.Count(s.body(), "\n")-strings.Count(s.body(), "\r\n") > host.MaxActivation
 }
+
+// Reading says how the model gets the whole file from Cline's read_files tool.
+func (s *Skill) Reading() host.Reading { return host.PlanReading(s.text) }

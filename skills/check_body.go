@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -21,6 +22,7 @@ func (l *linter) checkBody() {
 	}
 	l.checkLinks()
 	l.checkAddresses()
+	l.checkOtherAgents()
 }
 
 // IndexHint starts the hint for a skill that is cut. Whoever knows that an index exists leaves it out.
@@ -34,10 +36,27 @@ func (l *linter) checkCut() {
 	if first == last {
 		lost = fmt.Sprintf("part of line %d", first)
 	}
+	hint := IndexHint + "shorten it with: clinectl skill split " + diag.Shell(l.handle())
+	if line := l.firstLongLine(); line > 0 {
+		hint = fmt.Sprintf("break line %d, since Cline reads only %d characters of a line; then %s", line, host.MaxReadLine, hint)
+	}
 	l.report(ruleTruncated, host.SDK, start,
 		fmt.Sprintf("the skill comes to %d characters, %d over the limit of %d, so %s out its middle: the model never sees %s",
 			l.Length, l.Length-host.MaxActivation, host.MaxActivation, l.subject(host.SDK, "cut"), lost),
-		IndexHint+"shorten it with: clinectl skill split "+diag.Shell(l.handle()))
+		hint)
+}
+
+// firstLongLine returns the number of the first line that read_files would cut, or 0.
+func (s *Skill) firstLongLine() int {
+	number := 0
+	for line := range strings.Lines(s.text) {
+		number++
+		// Counting bytes first spares nearly every line the slower count.
+		if len(line) > host.MaxReadLine && host.Length(strings.TrimRight(line, "\r\n")) > host.MaxReadLine {
+			return number
+		}
+	}
+	return 0
 }
 
 // handle is what names the skill on a command line: its folder's name where hosts look, and its path elsewhere.

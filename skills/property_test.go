@@ -34,25 +34,6 @@ func checkInvariants(t testing.TB, text string) {
 	if before.block.found && !strings.HasSuffix(after.text, text[before.block.end+1:]) {
 		t.Errorf("%q: fixing it changes the body: %q", text, after.text)
 	}
-	checkFlatReader(t, before)
-}
-
-// checkFlatReader demands that the short cut reads what the parser would.
-func checkFlatReader(t testing.TB, s *Skill) {
-	t.Helper()
-	text := s.text[:s.block.end]
-	flat, ok := readFlat(text, s.block.start)
-	if !ok {
-		return
-	}
-	doc, failure := load(text, s.block.start)
-	same := func(a, b Field) bool {
-		return a.Key == b.Key && a.Start == b.Start && a.ValueStart == b.ValueStart && a.ValueEnd == b.ValueEnd && a.Value() == b.Value() &&
-			a.kindOn(host.CLI) == b.kindOn(host.CLI)
-	}
-	if failure != nil || len(doc.check()) > 0 || !slices.EqualFunc(flat, doc.fields(), same) {
-		t.Errorf("%q: the parser disagrees: %v", text, failure)
-	}
 }
 
 func TestGeneratedSkillsKeepTheInvariants(t *testing.T) {

@@ -8,7 +8,7 @@ func Rules() []diag.Rule {
 		ruleYAML, ruleFrontmatterMissing, ruleFieldType, ruleNameMissing, ruleNameMismatch, ruleDescriptionMissing, ruleBodyEmpty,
 		ruleFileName, ruleNested, ruleNoFolder, ruleNotText, ruleLimit,
 		ruleTruncated, ruleLeadingBlank, ruleBOM, ruleValueMisread, ruleFieldTypo, ruleNameFormat, ruleDescriptionLength,
-		ruleLinkMissing, ruleCredential, ruleInvisible, ruleEncoding, ruleFieldFormat, ruleInsideSkill,
+		ruleLinkMissing, ruleCredential, ruleInvisible, ruleEncoding, ruleOtherAgent, ruleFieldFormat, ruleInsideSkill,
 	}
 }
 
@@ -98,7 +98,7 @@ var (
 		Explanation: "When name, description, body and Cline's wrapper come to more than 8,000 UTF-16 code units, cli and extension " +
 			"send the model about 4,000 from each end and nothing in between. The finding names the lines that are lost. " +
 			"Arguments that the model passes count too, so leave some room.\n\n`clinectl skill split` moves whole sections into `docs/`. " +
-			"Once `clinectl skill index` tells the model to read the file, this is only a note.",
+			"Once `clinectl skill index` tells the model how to read the whole file, this is only a note.",
 	}
 	ruleLeadingBlank = diag.Rule{
 		ID: "skill-leading-blank", Severity: diag.SeverityWarning, Fixable: true,
@@ -167,6 +167,14 @@ var (
 		Summary: "Some bytes are not UTF-8",
 		Explanation: "Hosts replace each such byte with U+FFFD, so accented letters from an older encoding reach the model garbled. " +
 			"Save the file as UTF-8.",
+	}
+	ruleOtherAgent = diag.Rule{
+		ID: "skill-other-agent", Severity: diag.SeverityWarning,
+		Summary: "The skill relies on a feature of Claude Code",
+		Explanation: "Cline gives the model a skill's text as it is. It does not replace `$ARGUMENTS` or a variable such as " +
+			"`${CLAUDE_SKILL_DIR}`, does not run ``!`command` ``, and ignores `disable-model-invocation`.\n\n" +
+			"`clinectl skill index` tells the model what `${CLAUDE_SKILL_DIR}` stands for, and does not describe a skill " +
+			"that the model is not to choose. Cline still lists that skill's name.",
 	}
 	ruleFieldFormat = diag.Rule{
 		ID: "skill-field-format", Severity: diag.SeverityNote,

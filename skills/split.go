@@ -47,11 +47,9 @@ type Split struct {
 // Choice overrides what a split would choose. It holds headings, in any letter case.
 type Choice struct{ Move, Keep []string }
 
-// Split plans to make the skill fit, by moving sections to files in docs/. A skill that fits gets no changes.
-func (i *Installed) Split() (Split, []store.Change, error) { return i.SplitAs(Choice{}) }
-
-// SplitAs is Split with the person's choice. A heading that the skill lacks changes nothing.
-func (i *Installed) SplitAs(choice Choice) (Split, []store.Change, error) {
+// Split plans to make the skill fit, by moving sections to files in docs/. A skill that fits gets no
+// changes, unless the choice moves a section. A heading that the skill lacks changes nothing.
+func (i *Installed) Split(choice Choice) (Split, []store.Change, error) {
 	switch {
 	case i.Err != nil:
 		return Split{}, nil, store.ReadError(i.Path, i.Err)
@@ -187,15 +185,16 @@ func (s splitter) continuation(cut int) (parts []Part) {
 	for _, next := range append(slices.Clone(s.kept), &section{start: len(s.text), end: len(s.text)}) {
 		if next.start > cut && strings.TrimSpace(s.text[cut:next.start]) != "" {
 			path := s.newPath("continued")
-			pointer := s.lines("", "These instructions continue in "+s.reference(path)+". Read that file now, before you begin.") +
-				s.definitions(s.links.neededOutside(s.text[cut:next.start]))
+			data := s.document(cut, next.start)
+			sentence := "These instructions continue in " + s.reference(path) + ". Read that file now, before you begin."
+			pointer := s.lines("", sentence+howToRead(data)) + s.definitions(s.links.neededOutside(s.text[cut:next.start]))
 			if cut > 0 && strings.HasSuffix(strings.TrimRight(s.text[:cut-1], " \t\r"), "\n") {
 				pointer = strings.TrimLeft(pointer, "\r\n") // a blank line is there already
 			}
 			if next.start < len(s.text) {
 				pointer += newline(s.text)
 			}
-			parts = append(parts, Part{Path: path, data: s.document(cut, next.start), start: cut, end: next.start, pointer: pointer})
+			parts = append(parts, Part{Path: path, data: data, start: cut, end: next.start, pointer: pointer})
 		}
 		cut = max(cut, next.end)
 	}
@@ -212,15 +211,25 @@ func (s splitter) definitions(lines []string) string {
 
 // sectionPart leaves the heading in place, so that the outline and links to it survive, and repeats it in the new file.
 func (s splitter) sectionPart(moved *section, path string) Part {
-	pointer := s.lines("", s.roleOf(moved).when+", read "+s.reference(path)+".") +
-		s.definitions(s.links.neededOutside(s.text[moved.content:moved.end]))
+	data := s.document(moved.start, moved.end)
+	sentence := s.roleOf(moved).when + ", read " + s.reference(path) + "."
+	pointer := s.lines("", sentence+howToRead(data)) + s.definitions(s.links.neededOutside(s.text[moved.content:moved.end]))
 	if moved.end < len(s.text) {
 		pointer += newline(s.text)
 	}
 	return Part{
-		Title: moved.title, Path: path, data: s.document(moved.start, moved.end), start: moved.content, end: moved.end,
+		Title: moved.title, Path: path, data: data, start: moved.content, end: moved.end,
 		pointer: pointer, saving: host.Length(s.text[moved.content:moved.end]) - host.Length(pointer),
 	}
+}
+
+// howToRead returns a further sentence for a file that the extension would cut if it were read at once.
+func howToRead(document []byte) string {
+	ranges := host.PlanReading(string(document)).Ranges()
+	if ranges == "" {
+		return ""
+	}
+	return " Read it in ranges, or it is cut: " + ranges + "."
 }
 
 func (s splitter) reference(path string) string {

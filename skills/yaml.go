@@ -42,9 +42,6 @@ func tooDeep(offset int) fault {
 // readYAML returns the fields of the block and what each host's parser refuses in it.
 func readYAML(text string, b block) ([]Field, []fault) {
 	text = text[:b.end]
-	if fields, ok := readFlat(text, b.start); ok {
-		return fields, nil
-	}
 	if strings.Count(text[b.start:], "\n")+strings.Count(text[b.start:], ",") > maxItems {
 		return nil, []fault{limitFault(b.start, fmt.Sprintf("the frontmatter has more than %d lines and list items", maxItems))}
 	}

@@ -86,7 +86,7 @@ func checkSkill(l Linter, file Input) (diag.File, []diag.Finding) {
 // isReadWhole asks the indexes that count here, and that of the package in which the skill lies.
 func (l Linter) isReadWhole(path string) bool {
 	indexes := append(skillindex.Here(l.Env), skillindex.At(filepath.Join(path, "..", "..", "..", "..")))
-	return slices.ContainsFunc(indexes, func(x skillindex.Index) bool { return x.SendsToFile(path) })
+	return slices.ContainsFunc(indexes, func(x skillindex.Index) bool { return x.GivesWhole(path) })
 }
 
 func checkProjectServers(l Linter, file Input) (diag.File, []diag.Finding) {

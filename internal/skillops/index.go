@@ -71,7 +71,7 @@ func (m Manager) WriteIndex(ctx context.Context, global bool) (Indexed, error) {
 		}
 	}
 	result, err := m.Apply(ctx, changes...)
-	result.Notes = notes
+	result.Notes = append(index.LeftOut(store.View{}), notes...)
 	return Indexed{result, tokens.Estimate(string(index.Render(store.View{}, nil)))}, err
 }
 

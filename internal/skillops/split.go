@@ -49,7 +49,7 @@ func (m Manager) Split(ctx context.Context, options SplitOptions) (Splits, error
 	splits := Splits{Skills: []Split{}}
 	var changes []store.Change
 	for _, skill := range found {
-		split, own, err := skill.SplitAs(options.Choice)
+		split, own, err := skill.Split(options.Choice)
 		if err != nil {
 			return Splits{}, err
 		}

@@ -19,10 +19,11 @@ const (
 
 // The Cline versions that these facts were checked against.
 const (
-	CLIVersion       = "3.0.76"
-	CoreVersion      = "0.2.2"
-	ExtensionVersion = "4.1.13"
-	LegacyVersion    = "4.0.12"
+	CLIVersion           = "3.0.76"
+	CoreVersion          = "0.2.2"
+	ExtensionVersion     = "4.1.13"
+	ExtensionCoreVersion = "0.0.78" // the @cline/core inside that extension
+	LegacyVersion        = "4.0.12"
 )
 
 // Set is a list of hosts, in the order of All and without repeats.

@@ -22,13 +22,13 @@ var (
 		Summary: "The skill index does not match the skills",
 		Explanation: "The model is told of a skill that is gone, or not of one that is there. " +
 			"clinectl's own commands keep the index in step; " +
-			"after a change by hand, `clinectl skill index` or `clinectl lint --fix` renews it.",
+			"after a change by hand, `clinectl skill index` or `clinectl lint --fix` writes it again.",
 	}
 	ruleMissing = diag.Rule{
 		ID: "skill-index-missing", Severity: diag.SeverityNote,
 		Summary: "The model cannot use some skills in full without an index",
 		Explanation: "The CLI and the extension tell the model only a skill's name, never its folder, and cut a long one. " +
-			"`clinectl skill index` writes a rule file that mends all three, and changes no skill.",
+			"`clinectl skill index` writes a rule file that repairs all three, and changes no skill.",
 	}
 )
 
@@ -44,7 +44,7 @@ func (x Index) Check(disk skills.Disk, data []byte) []diag.Finding {
 	if bytes.Equal(renewed, data) {
 		return nil
 	}
-	finding := ruleStale.Finding(host.SDK.Names(), "the skill index is stale: it does not match the skills", "renew it with: "+x.Command())
+	finding := ruleStale.Finding(host.SDK.Names(), "the skill index is stale: it does not match the skills", "write it again with: "+x.Command())
 	finding.Path = x.Path
 	finding.Fixable = true
 	finding.Fix = []diag.Edit{{End: len(data), New: string(renewed)}}
@@ -56,7 +56,7 @@ func (x Index) Missing() []diag.Finding {
 	if platform.Exists(x.Path) {
 		return nil
 	}
-	needing := slices.DeleteFunc(x.offered(store.View{}), func(skill *skills.Installed) bool {
+	needing := slices.DeleteFunc(x.listed(store.View{}), func(skill *skills.Installed) bool {
 		files, _ := os.ReadDir(skill.Root())
 		return !skill.Truncated() && len(files) < 2
 	})

@@ -4,17 +4,12 @@ package skillindex
 
 import (
 	"bytes"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
-	"unicode"
 
-	"github.com/tidwall/gjson"
-
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/redact"
 	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
 	"clinectl/platform"
@@ -63,7 +58,7 @@ func Here(env platform.Env) []Index {
 
 // IsIndex reports whether clinectl wrote a file.
 func IsIndex(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \r\n"), []byte(mark))
+	return bytes.HasPrefix(bytes.TrimSpace(bom.Trim(data)), []byte(mark))
 }
 
 // Read returns the index as it is, or nil if there is none that clinectl wrote.
@@ -90,79 +85,7 @@ func (x Index) Address(path string) string {
 	return filepath.ToSlash(path)
 }
 
-func (x Index) offered(disk skills.Disk) []*skills.Installed {
-	return slices.DeleteFunc(skills.ScanIn(disk, x.dirs).Distinct().Skills, func(skill *skills.Installed) bool {
-		address := x.Address(skill.Path)
-		return !skill.IsOffered() || diag.SafeLine(address) != address || strings.Contains(address, "`")
-	})
-}
-
-// Render returns the index for the skills on disk. It keeps the line ends of the old one, and old itself if that says the same.
-func (x Index) Render(disk skills.Disk, old []byte) []byte {
-	described, long := x.awaited(disk, old)
-	for _, skill := range x.offered(disk) {
-		line := "- `" + x.Address(filepath.Dir(skill.Path)) + "` " + oneLine(skill.Name)
-		if description := oneLine(skill.Description); description != "" {
-			line += ": " + description
-		}
-		described = append(described, line)
-		if skill.MayBeCut() {
-			long = append(long, "- `"+x.Address(skill.Path)+"`")
-		}
-	}
-	lines := []string{mark + " Do not edit. -->", "",
-		"Skills, each with its folder, its name and when to use it. The files that a skill names are in its folder."}
-	if x.Root != "" {
-		lines[2] += " Paths start at the project's root."
-	}
-	lines = slices.Concat(lines, []string{""}, slices.Sorted(slices.Values(described)))
-	if len(long) > 0 {
-		lines = slices.Concat(lines, []string{"", "The skills tool cuts these short. To use one, read its whole file instead:", ""},
-			slices.Sorted(slices.Values(long)))
-	}
-	text := strings.TrimSpace(strings.Join(lines, "\n")) + "\n"
-	if slices.Equal(strings.Fields(text), strings.Fields(strings.TrimPrefix(string(old), "\ufeff"))) {
-		return old
-	}
-	if bytes.Contains(old, []byte("\r\n")) {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	return []byte(text)
-}
-
 func (x Index) lockPath() string { return filepath.Join(x.Root, skillsrc.LockFile) }
-
-// awaited returns the old lines of the skills that are pinned and not installed, as in a fresh clone.
-func (x Index) awaited(disk skills.Disk, old []byte) (described, long []string) {
-	if x.Root == "" {
-		return nil, nil
-	}
-	lock, _ := disk.ReadFile(x.lockPath())
-	pins := gjson.GetBytes(bytes.TrimPrefix(lock, []byte("\ufeff")), "skills").Map()
-	for line := range strings.Lines(string(old)) {
-		rest, isItem := strings.CutPrefix(line, "- `"+skillsrc.ProjectDir+"/")
-		address, _, _ := strings.Cut(rest, "`")
-		name, isFile := strings.CutSuffix(address, "/"+host.SkillFileName)
-		if !isItem || !pins[name].Exists() {
-			continue
-		}
-		switch _, err := disk.ReadFile(filepath.Join(x.Root, skillsrc.ProjectDir, name, host.SkillFileName)); {
-		case err == nil:
-		case isFile:
-			long = append(long, strings.TrimSpace(line))
-		default:
-			described = append(described, strings.TrimSpace(line))
-		}
-	}
-	return described, long
-}
-
-// oneLine keeps a skill's text from starting a line, a heading or a rule of its own.
-func oneLine(text string) string {
-	const longest = 1024 // the specification's limit for a description
-	words := strings.FieldsFunc(redact.MaskTokens(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return fmt.Sprintf("%.*s", longest, strings.Join(words, " "))
-}
 
 // Write plans to make the index say what is on disk.
 func (x Index) Write(disk skills.Disk) store.Change {
@@ -215,17 +138,4 @@ func (x Index) isAffected(after store.View) bool {
 	}
 	old := x.Read()
 	return slices.ContainsFunc(after.Paths(), mayMatter) && !bytes.Equal(x.Render(store.View{}, old), x.Render(after, old))
-}
-
-// SendsToFile reports whether the index tells the model to read the whole of a SKILL.md, by this path or a link to it.
-func (x Index) SendsToFile(path string) bool {
-	ending := "/" + filepath.Base(filepath.Dir(path)) + "/" + host.SkillFileName + "`"
-	for line := range bytes.Lines(x.Read()) {
-		if item, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("- `")); ok && bytes.HasSuffix(item, []byte(ending)) {
-			if platform.SameFile(filepath.Join(x.Root, string(item[:len(item)-1])), path) {
-				return true
-			}
-		}
-	}
-	return false
 }
