@@ -87,7 +87,11 @@ func benchCost(l *lab) error {
 		return err
 	}
 	var setups []*setup
-	for _, variant := range []string{"none", "", "--on-demand", "--on-demand --tools trim", "--on-demand --tools index"} {
+	variants := []string{
+		"none", "", "--on-demand",
+		"--on-demand --tools trim", "--on-demand --tools brief", "--on-demand --tools index",
+	}
+	for _, variant := range variants {
 		label := cmp.Or(map[string]string{"none": "No servers", "": "Ten servers"}[variant], "`wrap --all "+variant+"`")
 		s, err := l.newSetup(label, func(l *lab) error {
 			if variant == "none" {

@@ -87,9 +87,12 @@ func (f *proxyFlags) register(c *cobra.Command) {
 		f.options.Idle, err = wrap.ParseIdle(text)
 		return err
 	})
-	flags.StringVar((*string)(&f.options.Tools), "tools", "", "`FORM` in which the model gets the tools: full, trim or index")
-	flags.StringArrayVar(&f.options.KeepTools, "keep-tool", nil, "keep the tools that match `GLOB` whole beside an index; may be repeated")
-	completeFlag(c, "tools", func() []string { return []string{string(wrap.Full), string(wrap.Trim), string(wrap.Index)} })
+	flags.StringVar((*string)(&f.options.Tools), "tools", "", "`FORM` in which the model gets the tools: full, trim, brief or index")
+	flags.StringArrayVar(&f.options.KeepTools, "keep-tool", nil,
+		"keep the tools that match `GLOB` whole among brief or indexed ones; may be repeated")
+	flags.BoolVar(&f.options.ReadOnly, "read-only", false,
+		"offer only the tools that the server marks as read-only, and refuse calls to others")
+	completeFlag(c, "tools", wrap.Forms)
 	flags.Func("rate", "start at most `N/s` tool calls (or N/m, N/h), and queue the rest", func(text string) (err error) {
 		f.options.Rate, err = wrap.ParseRate(text)
 		return err
@@ -101,7 +104,7 @@ func (f *proxyFlags) register(c *cobra.Command) {
 		}
 		return nil
 	})
-	flags.Func("max-result", "cut a result that is over `SIZE`, such as 20kB or 1MiB", func(text string) error {
+	flags.Func("max-result", "cut a result that is over `SIZE`, such as 4kB, and keep the whole in a file", func(text string) error {
 		size, err := humanize.ParseBytes(text)
 		if err != nil || size > math.MaxInt32 {
 			return errors.New("it is a size under 2GiB, such as 20kB or 1MiB")
@@ -136,6 +139,8 @@ func (f *proxyFlags) change(env platform.Env) (func(*wrap.Options), error) {
 				options.KeepTools = given.KeepTools
 			case "tools":
 				options.Tools = given.Tools
+			case "read-only":
+				options.ReadOnly = given.ReadOnly
 			case "on-demand":
 				options.OnDemand = given.OnDemand
 			case "idle":

@@ -14,7 +14,9 @@ import (
 
 // SchemaFault says why the TypeScript SDK refuses a tool's inputSchema or outputSchema, or returns "".
 func SchemaFault(schema gjson.Result) string {
-	properties, required := config.Field(schema, "properties"), config.Field(schema, "required")
+	properties := config.Field(schema, "properties")
+	required := config.Field(schema, "required")
+	isNoName := func(name gjson.Result) bool { return name.Type != gjson.String }
 	switch {
 	case config.Field(schema, "type").Str != "object":
 		return `"type" is not "object"`
@@ -22,7 +24,7 @@ func SchemaFault(schema gjson.Result) string {
 		return `"properties" is not an object`
 	case required.Exists() && !required.IsArray():
 		return `"required" is not a list`
-	case slices.ContainsFunc(Items(required), func(name gjson.Result) bool { return name.Type != gjson.String }):
+	case slices.ContainsFunc(Items(required), isNoName):
 		return `"required" holds something other than names`
 	}
 	for _, property := range config.Members(properties) {
@@ -89,8 +91,10 @@ func subschemas(keyword string, value gjson.Result) []gjson.Result {
 // keywordFault knows the forms of older drafts and of OpenAPI that Ajv refuses.
 func keywordFault(schema gjson.Result, keyword string, value gjson.Result) string {
 	isUnknown := func(name gjson.Result) bool {
-		return !slices.Contains([]string{"string", "number", "integer", "boolean", "object", "array", "null"}, name.Str)
+		types := []string{"string", "number", "integer", "boolean", "object", "array", "null"}
+		return !slices.Contains(types, name.Str)
 	}
+	wasOnceBoolean := slices.Contains([]string{"required", "exclusiveMinimum", "exclusiveMaximum"}, keyword)
 	switch {
 	case keyword == "type" && slices.ContainsFunc(value.Array(), isUnknown):
 		return fmt.Sprintf(`its "type" %s is none of JSON Schema's`, value.Raw)
@@ -98,27 +102,41 @@ func keywordFault(schema gjson.Result, keyword string, value gjson.Result) strin
 		return `it has "nullable" without "type"`
 	case keyword == "enum" && len(config.Items(value)) == 0:
 		return `its "enum" lists nothing`
-	case keyword == "id", value.IsBool() && slices.Contains([]string{"required", "exclusiveMinimum", "exclusiveMaximum"}, keyword):
+	case keyword == "id", value.IsBool() && wasOnceBoolean:
 		return fmt.Sprintf("it uses %q as an older draft of JSON Schema did", keyword)
 	}
 	return ""
 }
 
-// resolve follows a JSON pointer. A reference of another form is taken to be sound if the schema names any of its parts.
+// resolve finds the target of a reference. One that is no JSON pointer is taken to be sound if the
+// schema names any of its parts.
 func (c compiler) resolve(reference string) (target gjson.Result, found bool) {
-	hasNames := strings.Contains(c.root.Raw, `"$id"`) || strings.Contains(c.root.Raw, `"$anchor"`)
-	pointer, isPointer := strings.CutPrefix(reference, "#/")
-	if !isPointer || pointer == "" {
-		return target, isPointer || hasNames || reference == "#" || reference == "" ||
-			strings.Contains(reference, "json-schema.org/draft-07/")
+	if reference == "" || reference == "#" || reference == "#/" {
+		return gjson.Result{}, true
 	}
-	target = c.root
+	if !strings.HasPrefix(reference, "#/") {
+		hasNames := strings.Contains(c.root.Raw, `"$id"`) || strings.Contains(c.root.Raw, `"$anchor"`)
+		return gjson.Result{}, hasNames || strings.Contains(reference, "json-schema.org/draft-07/")
+	}
+	target = FollowPointer(c.root, reference)
+	hasInnerID := strings.Count(c.root.Raw, `"$id"`) > 1 // A pointer under it starts from there.
+	return target, target.Exists() || hasInnerID
+}
+
+// FollowPointer returns the part of a schema that a reference such as "#/$defs/Page" leads to.
+// For a reference of any other form, the result does not exist.
+func FollowPointer(root gjson.Result, reference string) gjson.Result {
+	pointer, isPointer := strings.CutPrefix(reference, "#/")
+	if !isPointer {
+		return gjson.Result{}
+	}
+	target := root
 	for key := range strings.SplitSeq(pointer, "/") {
 		if plain, err := url.PathUnescape(key); err == nil {
 			key = plain
 		}
-		target = target.Get(gjson.Escape(strings.NewReplacer("~1", "/", "~0", "~").Replace(key)))
+		key = strings.NewReplacer("~1", "/", "~0", "~").Replace(key)
+		target = target.Get(gjson.Escape(key))
 	}
-	// Under an inner "$id" a pointer starts from there.
-	return target, target.Exists() || strings.Count(c.root.Raw, `"$id"`) > 1
+	return target
 }

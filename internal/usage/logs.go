@@ -96,7 +96,8 @@ func describe(recorded tasks.Call, names serverNames, opts LogOptions, mask func
 	call.Error = fmt.Sprintf("%.*s", longestError, mask(recorded.Error))
 	input := string(pretty.Ugly([]byte(recorded.Input)))
 	if call.Server, call.Tool = names.split(recorded.Tool); call.Tool == toolset.Call {
-		call.Tool, input = cmp.Or(mask(gjson.Get(input, "name").Str), call.Tool), gjson.Get(input, "arguments").Raw
+		call.Tool = cmp.Or(mask(gjson.Get(input, "name").Str), call.Tool)
+		input = gjson.Get(input, "arguments").String() // An object, or a string that holds one.
 	}
 	switch {
 	case !opts.Arguments || input == "":

@@ -1,8 +1,6 @@
 package proxy
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -13,13 +11,14 @@ import (
 )
 
 // checksCalls reports whether a call has to be held against the tools' definitions.
-func (r *relay) checksCalls() bool { return r.options.LockTools || r.options.Tools == wrap.Index }
+func (r *relay) checksCalls() bool {
+	return r.options.LockTools || r.options.ReadOnly || r.options.Tools == wrap.Index
+}
 
-// checkCall passes a call on once the tools are known. Under a lock they are listed afresh for each call: the CLI never lists them
-// twice, and a server that changes one on purpose will not announce it.
+// checkCall passes a call on once the tools are known.
 func (r *relay) checkCall(c *call) {
 	known := r.memory.knownTools()
-	if known != nil && (!r.options.LockTools || c.tool == toolset.Describe && known.IsIndexed(r.options, r.approved)) {
+	if known != nil && !r.needsFreshList(c, known) {
 		r.routeCall(c, known)
 		return
 	}
@@ -36,69 +35,51 @@ func (r *relay) checkCall(c *call) {
 	})
 }
 
-// routeCall refuses a call, answers it from the index, or sends it to the server.
-func (r *relay) routeCall(c *call, tools toolset.List) {
-	callable := tools.Callable(r.options)
-	_, serverHasIt := tools.Find(c.tool)
-	throughIndex := r.options.Tools == wrap.Index && !serverHasIt && (c.tool == toolset.Describe || c.tool == toolset.Call)
-	name := c.tool
-	if throughIndex {
-		name = c.request.param("arguments").Get("name").Str
-	}
-	tool, found := callable.Find(name)
-	_, withheld := tools.Allowed(r.options).Find(name)
-	switch {
-	case !found && withheld:
-		const message = "the tool %q is new or has changed, and is withheld until the user accepts it with: clinectl mcp update"
-		r.failTool(c, outcomeDenied, fmt.Sprintf(message, name))
-	case !found && throughIndex:
-		r.failTool(c, outcomeDenied,
-			fmt.Sprintf("no tool that is allowed is named %q. The tools are: %s", name, strings.Join(callable.Names(), ", ")))
-	case !r.options.Allows(name) || !found && r.options.LockTools:
-		r.deny(c)
-	case !throughIndex:
-		r.forward(c)
-	case c.tool == toolset.Describe:
-		r.answer(c, newToolResult(c.request.id, tool.Usage(), false), ending{outcome: outcomeOK})
-	default:
-		r.callByName(c, tool)
-	}
+// needsFreshList is true, under a lock, of each call that reaches the server. The CLI never lists
+// the tools twice, and a server that changes one on purpose will not announce it.
+func (r *relay) needsFreshList(c *call, known toolset.List) bool {
+	onlyDescribes := c.tool == toolset.Describe && r.isIndexCall(c, known)
+	return r.options.LockTools && !onlyDescribes
 }
 
-// callByName turns a call of call_tool into one of the tool that it names.
-func (r *relay) callByName(c *call, tool toolset.Tool) {
-	given := c.request.param("arguments").Get("arguments")
-	if given.Type == gjson.String && json.Valid([]byte(given.Str)) { // models often quote a nested object
-		given = gjson.Parse(given.Str)
-	}
-	if given.Type == gjson.Null {
-		given = gjson.Result{}
-	}
-	arguments := cmp.Or(given.Get("@ugly").Raw, "{}")
-	if err := tool.Check(arguments); err != nil {
-		r.failTool(c, outcomeToolError, fmt.Sprintf("the arguments do not fit (%v). Call it again, following: %s", err, tool.Usage()))
+// routeCall refuses a call, answers it from the index, or sends it to the server.
+func (r *relay) routeCall(c *call, tools toolset.List) {
+	if r.isIndexCall(c, tools) {
+		r.callIndex(c, tools)
 		return
 	}
-	// A new message, so that a repeated key cannot name another tool to the server than was checked here.
-	params := `{"name":` + quote(tool.Name()) + `,"arguments":` + arguments + "}"
-	if meta := c.request.param("_meta"); meta.Exists() {
-		params = setRaw(params, "_meta", meta.Raw)
+	if reason := r.whyWithheld(c.tool, tools); reason != "" {
+		r.failTool(c, outcomeDenied, reason)
+		return
 	}
-	inner := *c
-	inner.request, inner.tool, inner.usage = newMessage(methodCallTool, params).with("id", c.request.id.Raw), tool.Name(), tool.Usage()
-	r.mu.Lock()
-	isWaiting := r.waiting[c.key] == c
-	if isWaiting {
-		r.waiting[c.key] = &inner
+	_, isListed := tools.Find(c.tool)
+	mustBeListed := r.options.LockTools || r.options.ReadOnly
+	if !r.options.Allows(c.tool) || mustBeListed && !isListed {
+		r.deny(c)
+		return
 	}
-	r.mu.Unlock()
-	if isWaiting {
-		r.forward(&inner)
+	r.forward(c)
+}
+
+// whyWithheld explains why a tool that passes the filters by name may not be called, or returns "".
+func (r *relay) whyWithheld(name string, tools toolset.List) string {
+	tool, isListed := tools.Find(name)
+	switch {
+	case !isListed || !r.options.Allows(name):
+		return ""
+	case r.options.ReadOnly && !tool.IsReadOnly():
+		const reason = "the tool %q was not run: the user allows only this server's read-only tools"
+		return fmt.Sprintf(reason, name)
+	case len(toolset.List{tool}.Callable(r.options)) == 0:
+		const reason = "the tool %q is new or has changed, and is withheld until the user " +
+			"accepts it with: clinectl mcp update"
+		return fmt.Sprintf(reason, name)
 	}
+	return ""
 }
 
 // failTool ends a call with an error that the model can read and act on.
 func (r *relay) failTool(c *call, outcome outcome, text string) {
-	text = "clinectl proxy: " + strings.TrimPrefix(text, "clinectl proxy: ")
+	text = ownPrefix + strings.TrimPrefix(text, ownPrefix)
 	r.answer(c, newToolResult(c.request.id, text, true), ending{outcome: outcome})
 }

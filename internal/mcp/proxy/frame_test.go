@@ -42,7 +42,10 @@ func FuzzSplitLine(f *testing.F) {
 			t.Fatalf("%q lost text, leaving %q", line, stray)
 		}
 		for _, m := range messages {
-			cut, _ := cutResult(message{method: methodCallTool}, m, 10)
+			cut := m
+			if m.result.Exists() {
+				cut = cutResult(message{method: methodCallTool}, m, 10, "")
+			}
 			for _, out := range []message{m, cut, masks.message(m), m.with("id", "1")} {
 				if !json.Valid([]byte(out.raw)) || out.raw[0] != '{' || strings.ContainsAny(out.raw, "\r\n") {
 					t.Fatalf("%q gave %q, which would be fatal to the CLI", line, out.raw)
@@ -77,9 +80,9 @@ func TestCutResultFitsAndKeepsAStart(t *testing.T) {
 		}
 		reply := newResult(gjson.Parse("1"), `{"isError":true,"`+key+`":[{"data":"`+strings.Repeat("A", 600)+`"},{"text":`+quote(text)+
 			`}]}`)
-		got, cut := cutResult(newMessage(method, `{"uri":"a:b"}`), reply, limit)
+		got := cutResult(newMessage(method, `{"uri":"a:b"}`), reply, limit, "")
 		start := got.result.Get(key + ".0.text").Str
-		if !cut || len(got.result.Raw) > limit || start == "" || !utf8.ValidString(start) || !strings.HasPrefix(text, start) ||
+		if len(got.result.Raw) > limit || start == "" || !utf8.ValidString(start) || !strings.HasPrefix(text, start) ||
 			!got.result.Get("isError").Bool() {
 			t.Fatalf("got %d bytes: %s", len(got.result.Raw), got.raw)
 		}

@@ -7,8 +7,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// The ids of the proxy's own requests, a range for each layer. They are numbers that fit 32 bits, because
-// a server may never have met another kind, and far above those of Cline, which counts from zero.
+// The ids of the proxy's own requests, a range for each layer. They are numbers that fit
+// 32 bits, because a server may never have met another kind. Cline counts its own from zero.
 const (
 	firstRelayID   = 2_000_000_000
 	firstBridgeID  = firstRelayID + idsPerLayer
@@ -17,7 +17,8 @@ const (
 	idsPerLayer    = 10_000_000
 )
 
-// ownRequests gives the replies to one layer's own requests back to it, so that Cline never sees them.
+// ownRequests gives the replies to one layer's own requests back to it, so that Cline never
+// sees them.
 type ownRequests struct {
 	first int
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/config"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/toolset"
 )
@@ -34,8 +33,9 @@ func (l *listing) add(page message) {
 		l.done(page, nil)
 	case l.wanted():
 		l.paged = true
-		// Not from the goroutine that reads the server: it may be unable to read until we have.
-		go l.relay.server.send(l.relay.own.prepare(l.request.with("params.cursor", cursor), l.add))
+		next := l.relay.own.prepare(l.request.with("params.cursor", cursor), l.add)
+		// This goroutine reads the server, which may be unable to read until its output is read.
+		go l.relay.server.send(next)
 	}
 }
 
@@ -59,9 +59,11 @@ func (r *relay) gatherPages(c *call, first message) {
 	l.add(first)
 }
 
-// ownList asks the server for a whole list. Then gets whether that differs from the remembered one.
+// ownList asks the server for a whole list.
+// The function then learns whether that differs from the remembered one.
 func (r *relay) ownList(method string, then func(items []gjson.Result, changed bool, err error)) {
-	l := &listing{relay: r, request: newMessage(method, "{}"), pages: mcp.Pages{Method: method}, wanted: func() bool { return true }}
+	l := &listing{relay: r, request: newMessage(method, "{}"), pages: mcp.Pages{Method: method}}
+	l.wanted = func() bool { return true }
 	l.done = func(last message, err error) {
 		if err == nil && last.failed() {
 			err = errors.New(last.failure.Get("message").Str)
@@ -74,17 +76,13 @@ func (r *relay) ownList(method string, then func(items []gjson.Result, changed b
 
 // merged returns one page with all the items. A list that needs no change keeps its bytes.
 func (l *listing) merged(first message) message {
-	r, all := l.relay, toolset.Of(l.pages.Items)
-	shown, result := all, without(first.result.Raw, "nextCursor")
+	all := toolset.Of(l.pages.Items)
+	shown := all
+	result := without(first.result.Raw, "nextCursor")
 	if l.pages.Method == methodListTools {
-		shown = all.Offered(r.options, r.approved)
-		for i, tool := range shown {
-			shown[i] = r.withoutHarmfulOutputSchema(tool)
-		}
-		if r.wholeTools && len(shown) < len(all) {
-			names := shown.Names()
-			hidden := all.Where(func(tool toolset.Tool) bool { return !slices.Contains(names, tool.Name()) })
-			result = setRaw(result, "_meta."+mcp.HiddenTools, hidden.JSON())
+		shown = l.relay.offerTools(all)
+		if l.relay.wholeTools && len(shown) < len(all) {
+			result = setRaw(result, "_meta."+mcp.HiddenTools, leftOut(all, shown).JSON())
 		}
 	}
 	if !l.paged && shown.JSON() == all.JSON() {
@@ -93,12 +91,7 @@ func (l *listing) merged(first message) message {
 	return first.replacing(first.result, setRaw(result, mcp.ListKey(l.pages.Method), shown.JSON()))
 }
 
-// withoutHarmfulOutputSchema drops an output schema if results may be cut, since a client rejects one that no longer fits it.
-// It also drops one that is not of an object or does not compile, over which Cline would lose every tool.
-func (r *relay) withoutHarmfulOutputSchema(tool toolset.Tool) toolset.Tool {
-	schema := config.Field(tool.Result, "outputSchema")
-	if schema.Exists() && (r.options.MaxResult > 0 || config.Field(schema, "type").Str != "object" || mcp.CompileFault(schema) != "") {
-		return toolset.Tool{Result: gjson.Parse(without(tool.Raw, "outputSchema"))}
-	}
-	return tool
+func leftOut(all, shown toolset.List) toolset.List {
+	names := shown.Names()
+	return all.Where(func(tool toolset.Tool) bool { return !slices.Contains(names, tool.Name()) })
 }

@@ -46,8 +46,8 @@ func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	r := newRelay(optionsFor(env, spec), streams.Out, stop)
-	r.approved = spec.Server.AutoApprove
-	r.wholeTools = env.Get(mcp.TrialVariable) == mcp.WholeTools
+	r.configure(env, spec)
+	defer r.results.close()
 
 	gaveUp := make(chan error, 1)
 	server, err := r.supervise(ctx, env, spec, streams)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,14 +14,19 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/mcp"
+	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
+	"clinectl/platform"
 )
 
 // relay follows each of Cline's requests to its reply.
 type relay struct {
 	options     wrap.Options
-	approved    []string
-	wholeTools  bool // see mcp.WholeTools
+	offer       func() toolset.Offer        // under the rules that Cline has at that moment
+	listed      atomic.Pointer[listedTools] // nil until Cline has asked for them
+	clientName  atomic.Value                // the string that the client gave in initialize
+	results     *resultFiles                // nil if long results are not kept
+	wholeTools  bool                        // see mcp.WholeTools
 	out         *clientWriter
 	server      link
 	masks       atomic.Pointer[masks] // they change when a server starts late
@@ -45,19 +51,32 @@ type call struct {
 	request message
 	key     string
 	tool    string
-	usage   string // the tool's, if it was called through the index
+	indexed *toolset.Tool // nil unless it was called through the index
 	started time.Time
 	ticket  *ticket // nil unless it is under a limit
 }
 
 func newRelay(options wrap.Options, out io.Writer, clientGone func()) *relay {
 	r := &relay{
-		options: options, out: &clientWriter{out: bufio.NewWriterSize(out, pipeBuffer), broken: clientGone},
-		limiter: newLimiter(options), own: ownRequests{first: firstRelayID},
-		asked: make(chan struct{}), waiting: map[string]*call{},
+		options: options,
+		out:     &clientWriter{out: bufio.NewWriterSize(out, pipeBuffer), broken: clientGone},
+		limiter: newLimiter(options),
+		own:     ownRequests{first: firstRelayID},
+		asked:   make(chan struct{}),
+		waiting: map[string]*call{},
 	}
 	r.masks.Store(&masks{})
 	return r
+}
+
+// configure sets what the relay needs to know of the entry and the machine.
+func (r *relay) configure(env platform.Env, spec wrap.Spec) {
+	trial := env.Get(mcp.TrialVariable)
+	r.wholeTools = trial == mcp.WholeTools
+	r.offer = func() toolset.Offer { return toolset.NewOffer(env, spec) }
+	if trial == "" { // A trial ends, and removes its files, before anyone could read them.
+		r.results = newResultFiles(spec.StateDir(env))
+	}
 }
 
 func (r *relay) fromClient(m message) {
@@ -69,13 +88,18 @@ func (r *relay) fromClient(m message) {
 	case r.server == nil:
 	case m.method == methodCancelled:
 		r.cancel(m)
-	case m.method != methodCallTool || r.options.Allows(m.param("name").Str) && !r.checksCalls():
+	case m.method != methodCallTool:
 		r.server.send(m)
+	case r.options.Allows(m.param("name").Str) && !r.checksCalls():
+		r.server.send(m) // A call without an id gets no reply, so a refused one is just dropped.
 	}
 }
 
 func (r *relay) request(m message) {
 	c := &call{request: m, key: idKey(m.id), started: time.Now()}
+	if m.method == methodInitialize {
+		r.clientName.Store(strings.Clone(m.param("clientInfo").Get("name").Str))
+	}
 	isTool := m.method == methodCallTool
 	if isTool {
 		c.tool = m.param("name").Str
@@ -84,7 +108,8 @@ func (r *relay) request(m message) {
 		c.ticket = &ticket{done: make(chan struct{})}
 	}
 	r.mu.Lock()
-	refusal, earlier := r.refusal, r.waiting[c.key]
+	refusal := r.refusal
+	earlier := r.waiting[c.key]
 	r.waiting[c.key] = c
 	r.mu.Unlock()
 	if earlier != nil { // a client that reuses an id must not use up the limit
@@ -146,22 +171,18 @@ func (r *relay) fromServer(m message) {
 	switch c := r.find(m.id); {
 	case c == nil:
 		r.out.write(m)
-	case c.usage != "" && m.failure.Get("code").Int() == codeInvalidParams:
-		r.failTool(c, outcomeToolError, m.failure.Get("message").Str+". Call it again, following: "+c.usage)
+	case c.request.method == methodCallTool, c.request.method == methodRead:
+		r.answerCall(c, m)
 	case m.failed():
-		if method := c.request.method; isOptionalList(method) && m.failure.Get("code").Int() == codeNoMethod {
-			r.noteList(method, nil) // or each window of an editor would start the server to hear that again
+		if isOptionalList(c.request.method) && m.failure.Get("code").Int() == codeNoMethod {
+			// Otherwise each window of an editor would start the server to hear that again.
+			r.noteList(c.request.method, nil)
 		}
 		r.answer(c, m, ending{outcome: outcomeError})
 	case mcp.ListKey(c.request.method) != "":
 		r.gatherPages(c, m)
 	default:
-		end := ending{outcome: outcomeOK, size: len(m.raw)}
-		if r.log != nil && c.request.method == methodCallTool && m.toolFailed() {
-			end.outcome = outcomeToolError
-		}
-		m, end.cut = cutResult(c.request, m, r.options.MaxResult)
-		r.answer(c, m, end)
+		r.answer(c, m, ending{outcome: outcomeOK})
 	}
 }
 
@@ -170,6 +191,17 @@ func (r *relay) find(id gjson.Result) *call {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.waiting[key]
+}
+
+// replace puts another call in the place of c, and reports false if c has ended meanwhile.
+func (r *relay) replace(c, other *call) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.waiting[c.key] != c {
+		return false
+	}
+	r.waiting[c.key] = other
+	return true
 }
 
 // settle ends a call with conclude, unless something else has ended it.
@@ -208,8 +240,9 @@ func (r *relay) fail(c *call, outcome outcome, code int, reason string) {
 
 func (r *relay) failAll(reason string) {
 	r.mu.Lock()
-	calls := slices.SortedFunc(maps.Values(r.waiting), func(a, b *call) int { return a.started.Compare(b.started) })
+	calls := slices.Collect(maps.Values(r.waiting))
 	r.mu.Unlock()
+	slices.SortFunc(calls, func(a, b *call) int { return a.started.Compare(b.started) })
 	for _, c := range calls {
 		r.fail(c, outcomeError, codeInternal, reason)
 	}

@@ -203,7 +203,7 @@ func TestRefusesACallWhoseTurnComesTooLate(t *testing.T) {
 
 func TestCutsResultsAndLogsCalls(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "new", "calls.jsonl")
-	cline, server := between(t, wrap.Options{MaxResult: 300, DenyTools: []string{"rm"}, Log: log})
+	cline, server := between(t, wrap.Options{MaxResult: 600, DenyTools: []string{"rm"}, Log: log})
 	cline.ask(1, methodListTools, "{}")
 	server.reply(server.hear(), `{"tools":[{"name":"big","outputSchema":{"type":"object"}}]}`)
 	cline.expect("result.tools", `[{"name":"big"}]`)
@@ -211,7 +211,7 @@ func TestCutsResultsAndLogsCalls(t *testing.T) {
 	cline.ask(2, methodCallTool, `{"name":"big","arguments":{"q":"private"}}`)
 	server.reply(server.hear(), `{"content":[{"type":"text","text":"`+strings.Repeat("private", 100)+`"}],"structuredContent":{}}`)
 	got := cline.expect("result.content.#", "2", "result.structuredContent", "").Get("result")
-	if len(got.Raw) > 300 || !strings.HasPrefix(got.Get("content.0.text").Str, "private") ||
+	if len(got.Raw) > 600 || !strings.HasPrefix(got.Get("content.0.text").Str, "private") ||
 		!strings.Contains(got.Get("content.1.text").Str, "cut this result") {
 		t.Errorf("got %d bytes: %s", len(got.Raw), got.Raw)
 	}

@@ -63,14 +63,17 @@ func Compare(before, after List) Changes {
 	var diff strings.Builder
 	present := make(map[string]bool, len(after))
 	for _, tool := range after {
-		name, now := tool.Name(), tool.canonical()
+		name := tool.Name()
+		now := tool.canonical()
 		switch was, known := earlier[name]; {
 		case !known:
 			changes.Added = append(changes.Added, name)
 			fmt.Fprintf(&diff, "+ %q: %q\n", name, tool.Description())
 		case was != now:
 			changes.Changed = append(changes.Changed, name)
-			diff.WriteString(udiff.Unified(fmt.Sprintf("%q, accepted", name), fmt.Sprintf("%q, now", name), was, now))
+			oldLabel := fmt.Sprintf("%q, accepted", name)
+			newLabel := fmt.Sprintf("%q, now", name)
+			diff.WriteString(udiff.Unified(oldLabel, newLabel, was, now))
 		}
 		present[name] = true
 	}
@@ -89,10 +92,13 @@ func (c Changes) IsEmpty() bool { return len(c.Added)+len(c.Removed)+len(c.Chang
 // String gives "added a, b; changed c".
 func (c Changes) String() string {
 	var parts []string
-	for i, names := range [][]string{c.Added, c.Removed, c.Changed} {
+	add := func(verb string, names []string) {
 		if len(names) > 0 {
-			parts = append(parts, [...]string{"added ", "removed ", "changed "}[i]+strings.Join(names, ", "))
+			parts = append(parts, verb+" "+strings.Join(names, ", "))
 		}
 	}
+	add("added", c.Added)
+	add("removed", c.Removed)
+	add("changed", c.Changed)
 	return strings.Join(parts, "; ")
 }

@@ -2,13 +2,16 @@ package toolset
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 
 	"clinectl/config"
+	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp/wrap"
 )
 
@@ -18,61 +21,91 @@ const (
 	Call     = wrap.IndexCall
 )
 
-// index returns the tools that stay whole and the two that lead to the rest, and whether that is the shorter list.
-func (l List) index(options wrap.Options, approved []string) (index List, smaller bool) {
-	var named []string
-	for _, tool := range l {
+const (
+	nameProperty = `"name":{"type":"string"}`
+	// The arguments are a string, because Gemini cannot fill an object that has no properties.
+	argumentsProperty = `"arguments":{"type":"string","description":"A JSON object"}`
+)
+
+// IsIndexed reports whether the model gets an index in place of some of these tools.
+func (o Offer) IsIndexed(tools List) bool {
+	_, isUsed := o.index(tools.Callable(o.Options))
+	return isUsed
+}
+
+// index returns the tools that keep their own names, and the two that lead to the rest.
+// It is not used for a server that has an index of its own, or whose list would not get smaller.
+func (o Offer) index(callable List) (index List, isUsed bool) {
+	if o.Options.Tools != wrap.Index {
+		return nil, false
+	}
+	var indexed []string
+	for _, tool := range callable {
 		switch name := tool.Name(); {
-		case name == Describe || name == Call: // it has an index of its own
-			return l, false
-		case slices.Contains(approved, name) || options.Keeps(name):
-			index = append(index, tool)
+		case name == Describe || name == Call:
+			return nil, false
+		case o.Hides(tool):
+		case slices.Contains(o.Approved, name), o.Options.Keeps(name):
+			index = append(index, tool.repaired())
+		case tool.isTooLongToDescribe():
+			index = append(index, tool.trimmed().repaired())
+		case o.IsGuarded(tool):
+			index = append(index, tool.brief(o.KeepsObjects))
 		default:
-			named = append(named, name)
+			indexed = append(indexed, name)
 		}
 	}
-	const name = `"name":{"type":"string"}`
-	define := func(tool, description, properties string) Tool {
-		return Tool{gjson.Parse(`{"name":"` + tool + `","description":` + config.Raw(description) +
-			`,"inputSchema":{"type":"object","properties":{` + properties + `},"required":["name"]}}`)}
+	if len(indexed) > 0 {
+		names := strings.Join(indexed, ", ")
+		index = append(index,
+			indexTool(Describe, "Get a tool's usage, then run it with "+Call+". Tools: "+names, nameProperty),
+			indexTool(Call, "Run a tool that "+Describe+" lists.", nameProperty+","+argumentsProperty))
 	}
-	index = append(index,
-		define(Describe, "Get a tool's usage, then run it with "+Call+". Tools: "+strings.Join(named, ", "), name),
-		define(Call, "Run a tool that "+Describe+" lists.", name+`,"arguments":{"type":"object"}`))
-	return index, l.costsMore(index.Tokens(""))
+	return index, callable.costsMore(index.Tokens(""))
 }
 
-// IsIndexed reports whether the model gets an index in place of these tools.
-func (l List) IsIndexed(options wrap.Options, approved []string) bool {
-	if options.Tools != wrap.Index {
+func indexTool(name, description, properties string) Tool {
+	const form = `{"name":%q,"description":%s,` +
+		`"inputSchema":{"type":"object","properties":{%s},"required":["name"]}}`
+	return Tool{gjson.Parse(fmt.Sprintf(form, name, config.Raw(description), properties))}
+}
+
+// isTooLongToDescribe reports whether Cline would cut the definition if it came as a result.
+func (t Tool) isTooLongToDescribe() bool {
+	const envelope = 100 // the JSON around the text of a result
+	room := host.ResultLimit(host.CLI) - envelope
+	if len(t.Raw) < room/3 { // Quoting cannot make so short a definition too long.
 		return false
 	}
-	_, smaller := l.Callable(options).index(options, approved)
-	return smaller
+	return host.Length(config.Raw(t.Definition())) > room
 }
 
-// Usage returns what the model needs in order to call the tool, as JSON.
-func (t Tool) Usage() string {
-	usage := `{"name":` + config.Raw(t.Name()) + `,"description":` + config.Raw(t.Description())
-	if t.Schema().Exists() {
-		usage += `,"inputSchema":` + Trim(t.Schema())
-	}
-	return usage + "}"
-}
+// CallForm shows the model how to use call_tool.
+const CallForm = `{"name": "TOOL", "arguments": "{\"key\": \"value\"}"}`
 
-// Check says why arguments do not fit the tool's schema. With a schema that it cannot apply, the server is the judge.
-func (t Tool) Check(arguments string) error {
-	var schema jsonschema.Schema
-	var value any // the library takes decoded JSON
-	if json.Unmarshal([]byte(Trim(t.Schema())), &schema) != nil || json.Unmarshal([]byte(arguments), &value) != nil {
-		return nil //nolint:nilerr // See above.
+// ReadCall takes the input of call_tool apart. The arguments come back as a JSON object on one
+// line. Whatever could not be passed on to the server is an error, so that nothing is dropped.
+func ReadCall(input gjson.Result) (name, arguments string, err error) {
+	for _, member := range config.Members(input) {
+		if key := member.Key.Str; key != "name" && key != "arguments" {
+			const message = `%s has no key %q; put all of the tool's own arguments inside "arguments"`
+			return "", "", fmt.Errorf(message, Call, key)
+		}
 	}
-	resolved, err := schema.Resolve(nil)
-	if err != nil {
-		return nil //nolint:nilerr // See above.
+	name = config.Field(input, "name").Str
+	if name == "" {
+		return "", "", errors.New(`"name" must be the name of a tool`)
 	}
-	if err = resolved.Validate(value); err != nil && strings.HasPrefix(err.Error(), "cannot validate version") {
-		return nil
+	given := config.Field(input, "arguments")
+	arguments = given.Raw
+	if given.Type == gjson.String {
+		arguments = strings.TrimSpace(given.Str)
 	}
-	return err
+	if arguments == "" || arguments == "null" {
+		return name, "{}", nil
+	}
+	if !strings.HasPrefix(arguments, "{") || !json.Valid([]byte(arguments)) {
+		return "", "", errors.New(`"arguments" must hold one valid JSON object`)
+	}
+	return name, string(pretty.Ugly([]byte(arguments))), nil
 }

@@ -1,6 +1,7 @@
 package toolset
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/pretty"
@@ -10,12 +11,14 @@ import (
 	"clinectl/internal/tokens"
 )
 
-// Tokens estimates what the tool adds to every request, in the form that Cline sends for a server of this name.
+// Tokens estimates what the tool adds to every request,
+// in the form that Cline sends for a server of this name.
 func (t Tool) Tokens(server string) int {
 	name, _ := host.ToolName(server, t.Name())
-	return tokens.Estimate(`{"type":"function","function":{"name":"` + name + `","description":` +
-		config.Raw(strings.TrimSpace(t.Description())) +
-		`,"parameters":` + string(pretty.Ugly([]byte(t.SchemaAsSent()))) + "}}")
+	description := config.Raw(strings.TrimSpace(t.Description()))
+	parameters := pretty.Ugly([]byte(t.SchemaAsSent()))
+	const form = `{"type":"function","function":{"name":"%s","description":%s,"parameters":%s}}`
+	return tokens.Estimate(fmt.Sprintf(form, name, description, parameters))
 }
 
 // Tokens is the sum of the tools' Tokens.
@@ -26,10 +29,12 @@ func (l List) Tokens(server string) (sum int) {
 	return sum
 }
 
-// costsMore reports whether the tools take more than limit tokens. It counts no further, since each start of a proxy asks.
+// costsMore reports whether the tools take more than limit tokens.
+// It counts no further, since each start of a proxy asks.
 func (l List) costsMore(limit int) bool {
 	for _, tool := range l {
-		if limit -= tool.Tokens(""); limit < 0 {
+		limit -= tool.Tokens("")
+		if limit < 0 {
 			return true
 		}
 	}

@@ -1,5 +1,5 @@
-// Package toolset works on the definitions of a server's tools: which of them the model is offered and in what form,
-// what they cost, and how two lists differ.
+// Package toolset works on the definitions of a server's tools: which of them the model is offered
+// and in what form, what they cost, and how two lists differ.
 package toolset
 
 import (
@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"clinectl/config"
 	"clinectl/internal/mcp"
@@ -27,9 +26,10 @@ func (t Tool) Description() string { return config.Field(t.Result, "description"
 func (t Tool) Schema() gjson.Result { return config.Field(t.Result, "inputSchema") }
 
 // SchemaAsSent returns that schema as Cline gives it to the model.
-func (t Tool) SchemaAsSent() string { return withoutDialect(t.Schema().Raw) }
+func (t Tool) SchemaAsSent() string { return withoutField(t.Schema().Raw, "$schema") }
 
-// IsWhole reports whether the tool has a name and a schema, which is all that the CLI asks of it over stdio.
+// IsWhole reports whether the tool has a name and a schema, which is all that the CLI asks of it
+// over stdio.
 func (t Tool) IsWhole() bool {
 	return t.Get("name").Type == gjson.String && t.Schema().Type == gjson.JSON
 }
@@ -38,6 +38,26 @@ func (t Tool) IsWhole() bool {
 func (t Tool) IsForApp() bool {
 	visibility := t.Get("_meta.ui.visibility")
 	return visibility.IsArray() && !strings.Contains(visibility.Raw, `"model"`)
+}
+
+// IsReadOnly reports whether the server says that the tool changes nothing.
+func (t Tool) IsReadOnly() bool { return t.Get("annotations.readOnlyHint").Type == gjson.True }
+
+// Definition returns what the model needs in order to call the tool, as JSON.
+func (t Tool) Definition() string {
+	definition := `{"name":` + config.Raw(t.Name()) + `,"description":` + config.Raw(t.Description())
+	if t.Schema().Exists() {
+		definition += `,"inputSchema":` + Trim(t.Schema())
+	}
+	return definition + "}"
+}
+
+// withSchema returns the tool with another schema. If that is the same, the tool keeps its bytes.
+func (t Tool) withSchema(schema string) Tool {
+	if schema == t.Schema().Raw {
+		return t
+	}
+	return Tool{gjson.Parse(withField(t.Raw, "inputSchema", schema))}
 }
 
 // List is tools in their server's order.
@@ -61,7 +81,7 @@ func (l List) JSON() string {
 	for i, tool := range l {
 		items[i] = tool.Raw
 	}
-	return "[" + strings.Join(items, ",") + "]"
+	return jsonArray(items)
 }
 
 // Names returns the tools' names.
@@ -88,42 +108,21 @@ func (l List) Where(keep func(Tool) bool) List {
 
 // Allowed returns the tools that the filters let through.
 func (l List) Allowed(options wrap.Options) List {
-	return l.Where(func(tool Tool) bool { return options.Allows(tool.Name()) })
+	onlyReadOnly := options.Effective().ReadOnly
+	return l.Where(func(tool Tool) bool {
+		return options.Allows(tool.Name()) && (tool.IsReadOnly() || !onlyReadOnly)
+	})
 }
 
 // Callable returns the tools that the filters let through and the lock does not withhold.
 func (l List) Callable(options wrap.Options) List {
-	return l.Allowed(options).Where(func(tool Tool) bool { return !options.LockTools || options.Locked[tool.Name()] == tool.Digest() })
+	return l.Allowed(options).Where(func(tool Tool) bool {
+		return !options.LockTools || options.Locked[tool.Name()] == tool.Digest()
+	})
 }
 
-// Offered returns the definitions that the model gets. Approved are the names in the entry's autoApprove.
+// Offered returns the definitions that the model gets, where Cline has no rules of its own for
+// them. Approved are the names in the entry's autoApprove. NewOffer also heeds Cline's rules.
 func (l List) Offered(options wrap.Options, approved []string) List {
-	callable := l.Callable(options)
-	switch options.Tools {
-	case wrap.Trim:
-		return callable.trimmed()
-	case wrap.Index:
-		if index, smaller := callable.index(options, approved); smaller {
-			return index
-		}
-	case wrap.Full:
-	}
-	return callable
-}
-
-func (l List) trimmed() List {
-	trimmed := make(List, len(l))
-	for i, tool := range l {
-		trimmed[i] = tool.trimmed()
-	}
-	return trimmed
-}
-
-func (t Tool) trimmed() Tool {
-	schema := Trim(t.Schema())
-	if schema == t.Schema().Raw {
-		return t
-	}
-	raw, _ := sjson.SetRaw(t.Raw, "inputSchema", schema) // it fails only on an empty path
-	return Tool{gjson.Parse(raw)}
+	return Offer{Options: options, Approved: approved}.Of(l)
 }

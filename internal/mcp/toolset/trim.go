@@ -2,11 +2,9 @@ package toolset
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
@@ -15,15 +13,18 @@ import (
 // defaultDialect is what MCP takes a schema for that names none.
 const defaultDialect = "https://json-schema.org/draft/2020-12/schema"
 
-// Trim returns a schema without the definitions that nothing refers to. It accepts and refuses the same values.
+func (t Tool) trimmed() Tool { return t.withSchema(Trim(t.Schema())) }
+
+// Trim returns a schema without the definitions that nothing refers to.
+// It accepts and refuses the same values.
 func Trim(schema gjson.Result) string {
 	members := config.Members(schema)
-	if len(config.Distinct(members)) < len(members) { // parsers differ on which of them counts
+	if len(config.Distinct(members)) < len(members) { // Parsers differ on which repeated key counts.
 		return schema.Raw
 	}
 	raw := schema.Raw
 	if config.Field(schema, "$schema").Str == defaultDialect {
-		raw = withoutDialect(raw)
+		raw = withoutField(raw, "$schema")
 	}
 	used := tracer{definitions: map[definitionKey]gjson.Result{}, reached: map[definitionKey]bool{}}
 	for _, member := range members {
@@ -38,39 +39,35 @@ func Trim(schema gjson.Result) string {
 		return raw
 	}
 	for _, member := range members {
-		if key := member.Key.Str; holdsDefinitions(key) && member.Value.IsObject() {
-			raw = withDefinitions(raw, key, slices.DeleteFunc(config.Members(member.Value), func(definition config.Member) bool {
-				return !used.reached[definitionKey{key, definition.Key.Str}]
-			}))
+		if holdsDefinitions(member.Key.Str) && member.Value.IsObject() {
+			raw = used.keepReached(raw, member)
 		}
 	}
 	return raw
 }
 
-func withoutDialect(schema string) string {
-	schema, _ = sjson.Delete(schema, gjson.Escape("$schema")) // it fails only on an empty path
-	return schema
-}
-
 func holdsDefinitions(keyword string) bool { return keyword == "$defs" || keyword == "definitions" }
 
-func withDefinitions(schema, keyword string, kept []config.Member) string {
+// keepReached returns schema with only the reached ones of these definitions.
+func (t *tracer) keepReached(schema string, definitions config.Member) string {
+	keyword := definitions.Key.Str
+	var kept []string
+	for _, definition := range config.Members(definitions.Value) {
+		if t.reached[definitionKey{keyword, definition.Key.Str}] {
+			kept = append(kept, definition.Key.Raw+":"+definition.Value.Raw)
+		}
+	}
 	if len(kept) == 0 {
-		schema, _ = sjson.Delete(schema, gjson.Escape(keyword))
-		return schema
+		return withoutField(schema, keyword)
 	}
-	pairs := make([]string, len(kept))
-	for i, definition := range kept {
-		pairs[i] = definition.Key.Raw + ":" + definition.Value.Raw
-	}
-	schema, _ = sjson.SetRaw(schema, gjson.Escape(keyword), "{"+strings.Join(pairs, ",")+"}")
-	return schema
+	return withField(schema, keyword, jsonObject(kept))
 }
 
 // definitionKey is where a definition stands: under "$defs" or "definitions", and by its name.
 type definitionKey struct{ keyword, name string }
 
-// tracer finds the definitions that a schema's references lead to. It takes every "$ref" for one, wherever it stands.
+// tracer finds the definitions that a schema's references lead to.
+// It takes every "$ref" for one, wherever it stands.
 type tracer struct {
 	definitions map[definitionKey]gjson.Result
 	reached     map[definitionKey]bool
@@ -86,7 +83,8 @@ func (t *tracer) follow(root []config.Member) bool {
 	}
 	for len(t.queue) > 0 {
 		next := t.queue[0]
-		if t.queue = t.queue[1:]; !t.visit("", next, 0) {
+		t.queue = t.queue[1:]
+		if !t.visit("", next, 0) {
 			return false
 		}
 	}
@@ -95,7 +93,10 @@ func (t *tracer) follow(root []config.Member) bool {
 
 func (t *tracer) visit(key string, value gjson.Result, depth int) (traced bool) {
 	if value.Type == gjson.String {
-		return key == "$ref" && t.reach(value.Str) || !slices.Contains([]string{"$ref", "$dynamicRef", "$recursiveRef"}, key)
+		if key == "$ref" {
+			return t.reach(value.Str)
+		}
+		return key != "$dynamicRef" && key != "$recursiveRef"
 	}
 	if value.Type != gjson.JSON {
 		return true
@@ -121,7 +122,8 @@ func (t *tracer) reach(reference string) (traced bool) {
 	}
 	key := definitionKey{parts[1], strings.NewReplacer("~1", "/", "~0", "~").Replace(parts[2])}
 	if !t.reached[key] {
-		t.reached[key], t.queue = true, append(t.queue, t.definitions[key])
+		t.reached[key] = true
+		t.queue = append(t.queue, t.definitions[key])
 	}
 	return true
 }

@@ -18,7 +18,8 @@ import (
 type Options struct {
 	AllowTools    []string `json:"allowTools,omitempty"`
 	DenyTools     []string `json:"denyTools,omitempty"`
-	Rate          float64  `json:"rate,omitempty"` // tool calls a second
+	ReadOnly      bool     `json:"readOnly,omitempty"` // only the tools that the server marks so
+	Rate          float64  `json:"rate,omitempty"`     // tool calls a second
 	MaxConcurrent int      `json:"maxConcurrent,omitempty"`
 	MaxResult     int      `json:"maxResult,omitempty"` // bytes
 	Log           string   `json:"log,omitempty"`
@@ -42,8 +43,12 @@ type Form string
 const (
 	Full  Form = "full"
 	Trim  Form = "trim"
+	Brief Form = "brief"
 	Index Form = "index"
 )
+
+// Forms returns the names of the forms, from the longest to the shortest.
+func Forms() []string { return []string{string(Full), string(Trim), string(Brief), string(Index)} }
 
 // IndexCall is the tool through which the model runs the tools of an index.
 const IndexCall = "call_tool"
@@ -55,9 +60,13 @@ func (o Options) IsZero() bool { return len(o.Flags()) == 0 && o.Login == "" && 
 func (o Options) Effective() Options {
 	if team := o.Team; team != nil {
 		o.Idle = cmp.Or(o.Idle, team.Idle)
-		o.Rate, o.MaxConcurrent = cmp.Or(o.Rate, team.Rate), cmp.Or(o.MaxConcurrent, team.MaxConcurrent)
-		o.MaxResult, o.Tools = cmp.Or(o.MaxResult, team.MaxResult), cmp.Or(o.Tools, team.Tools)
-		o.OnDemand, o.KeepTools = o.OnDemand || team.OnDemand, slices.Concat(o.KeepTools, team.KeepTools)
+		o.Rate = cmp.Or(o.Rate, team.Rate)
+		o.MaxConcurrent = cmp.Or(o.MaxConcurrent, team.MaxConcurrent)
+		o.MaxResult = cmp.Or(o.MaxResult, team.MaxResult)
+		o.Tools = cmp.Or(o.Tools, team.Tools)
+		o.OnDemand = o.OnDemand || team.OnDemand
+		o.ReadOnly = o.ReadOnly || team.ReadOnly
+		o.KeepTools = slices.Concat(o.KeepTools, team.KeepTools)
 	}
 	return o
 }
@@ -93,6 +102,9 @@ func (o Options) Flags() []string {
 	for _, glob := range o.KeepTools {
 		add(true, "--keep-tool", glob)
 	}
+	if o.ReadOnly {
+		flags = append(flags, "--read-only")
+	}
 	if o.OnDemand {
 		flags = append(flags, "--on-demand")
 	}
@@ -115,8 +127,8 @@ func (o Options) Validate() error {
 	if o.Rate < 0 || o.MaxConcurrent < 0 || o.MaxResult < 0 {
 		return errors.New("a limit cannot be negative")
 	}
-	if !slices.Contains([]Form{"", Full, Trim, Index}, o.Tools) {
-		return fmt.Errorf("%q is no form of tools: the forms are full, trim and index", o.Tools)
+	if o.Tools != "" && !slices.Contains(Forms(), string(o.Tools)) {
+		return fmt.Errorf("%q is no form of tools: the forms are full, trim, brief and index", o.Tools)
 	}
 	if err := o.Idle.validate(); err != nil {
 		return err
@@ -133,7 +145,7 @@ func (o Options) Allows(tool string) bool {
 		(o.Team == nil || o.Team.Allows(tool))
 }
 
-// Keeps reports whether a tool stays whole beside an index.
+// Keeps reports whether a tool stays whole beside an index or brief tools.
 func (o Options) Keeps(tool string) bool { return matchesAny(o.KeepTools, tool) }
 
 func matchesAny(globs []string, tool string) bool {

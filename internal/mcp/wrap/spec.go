@@ -191,7 +191,10 @@ func (spec Spec) Variables(env platform.Env) []string {
 // StartedBy takes in what the description cannot know of outer, the entry that holds it.
 func (spec Spec) StartedBy(outer config.Server) Spec {
 	if whole, wrapped, err := Read(outer); wrapped && err == nil {
-		spec.Server.Timeout, spec.Server.AutoApprove, spec.inFile = outer.Timeout, outer.AutoApprove, &whole.Server
+		spec.Server.Name = outer.Name
+		spec.Server.Timeout = outer.Timeout
+		spec.Server.AutoApprove = outer.AutoApprove
+		spec.inFile = &whole.Server
 	}
 	return spec
 }

@@ -145,7 +145,7 @@ func TestRefusesADescriptionThatItDoesNotFullyUnderstand(t *testing.T) {
 		`{"version":2,"anything":[]}`: "version 2",
 		`{"server":{"command":"a"}}`:  "lacks a version",
 		`{"version":1,"server":[]}`:   "or a server",
-		`{"version":1,"server":{"command":"a"},"options":{"readOnly":true}}`:   "readOnly",
+		`{"version":1,"server":{"command":"a"},"options":{"sandbox":true}}`:    "sandbox",
 		`{"version":1,"server":{"command":"a"},"options":{"denyTools":["["]}}`: "not a pattern",
 	} {
 		if _, err := Decode(text); err == nil || !strings.Contains(err.Error(), want) {

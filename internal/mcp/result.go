@@ -1,0 +1,24 @@
+package mcp
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/internal/cline/host"
+)
+
+// SentLength returns the characters of a tool's result as the CLI and the extension send it to the
+// model: all of it as JSON, with structured content and base64 data, however the server spelled it.
+func SentLength(result gjson.Result) int {
+	var decoded any
+	if json.Unmarshal([]byte(result.Raw), &decoded) != nil {
+		return host.Length(result.Raw)
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(decoded) // What was decoded encodes.
+	return host.Length(text.String()) - len("\n")
+}
