@@ -11,14 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/route"
-	"clinectl/internal/servers/route/early"
 	"clinectl/platform"
 )
 
@@ -42,28 +39,6 @@ To have Cline start a server this way, use: clinectl mcp wrap NAME`,
 	flags.register(c)
 	c.Flags().Lookup("transport").Usage = "`KIND` of connection to a URL: sse or http (default: sse if the URL ends in /sse)"
 	return []*cobra.Command{c, routeCommand(a)}
-}
-
-// routeCommand is what the plugin and the stand-ins start, to reach the servers of one project.
-func routeCommand(a *app) *cobra.Command {
-	c := &cobra.Command{Use: "route", Short: "Lead Cline to a project's servers", Hidden: true, Args: wantArgs(0)}
-	root := c.Flags().String("project", "", "serve the CLI's plugin, for the project in `DIR`")
-	within := c.Flags().Duration("within", host.PluginSetupLimit, "list the tools within this `DURATION`")
-	c.RunE = func(c *cobra.Command, _ []string) error {
-		proxy.PrepareProcess()
-		env, streams := a.env, proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W}
-		if *root != "" {
-			env.Dir = *root
-			return route.ServePlugin(c.Context(), env, *within, streams)
-		}
-		standIn, err := wrap.OwnStandIn(env.Lookup)
-		if err == nil {
-			streams.In = early.Stdin
-			route.ServeStandIn(c.Context(), env, standIn, streams)
-		}
-		return err
-	}
-	return c
 }
 
 // proxyFlags are shared by proxy and wrap.

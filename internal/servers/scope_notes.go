@@ -34,16 +34,11 @@ func (m Manager) scopeNotes(plan *Plan, after live.Files) (findings []diag.Findi
 		if len(holders) == 0 {
 			continue
 		}
-		entry, _ := holders.Find(name)
 		switch roots := scope.Holding(others, name); {
 		case !holders[0].IsScope() && plan.sync == nil && len(roots) > 0:
 			message := fmt.Sprintf("your global %q now hides the server of that name in %s", name, strings.Join(roots, ", "))
 			findings = append(findings, aboutServer(name, ruleScopeHidden.Finding(nil, message, keepBoth(name))))
 		case !holders[0].IsScope():
-		case host.Timeout(entry.Server().Timeout) > host.PluginCallLimit:
-			note(name, host.LoadsPlugins,
-				"the CLI gives a call of %q a minute, whatever its timeout, because it works in one project alone",
-				"a slower server has to be global")
 		case plan.Scope == Local:
 			note(name, after.Hosts().Without(host.TellsProject),
 				"the legacy extension cannot tell projects apart, so it does not get %q", "")

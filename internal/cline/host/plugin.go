@@ -2,11 +2,12 @@ package host
 
 import "time"
 
-// The CLI's limits on a plugin.
-const (
-	PluginSetupLimit = 4 * time.Second  // from the start of its process to the end of setup
-	PluginCallLimit  = 60 * time.Second // for a call of one of its tools
-)
+// PluginSetupLimit is how long the CLI waits for a plugin's setup.
+const PluginSetupLimit = 4 * time.Second
+
+// CacheLongResults is the result policy of an MCP tool. With it the CLI keeps the whole of a
+// result that it cuts, and tells the model where to read it.
+const CacheLongResults = "cache-oversized"
 
 // CLIClientName is how the CLI names itself to a server.
 const CLIClientName = "@cline/core"

@@ -72,6 +72,10 @@ func (p *peer) serve(ctx context.Context, in io.Reader, handle handler, answered
 		defer stop()
 		for lines := mcp.NewLineReader(in, lineBuffer); ; {
 			line, err := lines.Next()
+			if errors.Is(err, mcp.ErrTooLarge) {
+				p.reply(idAtStart(line), "", err)
+				continue
+			}
 			if err != nil {
 				return
 			}
@@ -96,4 +100,13 @@ func (p *peer) serve(ctx context.Context, in io.Reader, handle handler, answered
 		}
 	}()
 	<-ctx.Done()
+}
+
+// idAtStart returns the id of a request of which only the start was read, or null.
+func idAtStart(start []byte) gjson.Result {
+	id := gjson.GetBytes(start, "id")
+	if id.Type != gjson.Number && id.Type != gjson.String {
+		return gjson.Parse("null")
+	}
+	return id
 }

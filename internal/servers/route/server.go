@@ -13,18 +13,18 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
-	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
 
-// server is one entry. It is started when it is first asked, and again if it has died.
+// server runs one definition. It is started when it is first asked, and again if it has died.
 type server struct {
+	definition
 	env     platform.Env
-	spec    wrap.Spec
 	stderr  io.Writer
 	notices *peer // gets its notifications; may be nil
 
@@ -33,41 +33,51 @@ type server struct {
 	closed  bool
 }
 
-func newServer(env platform.Env, entry config.Entry, stderr io.Writer) (*server, error) {
-	if _, faults := entry.Judge(host.MostLenient, nil); len(faults) > 0 {
-		return nil, fmt.Errorf("the entry %q is damaged: %s", entry.Name, faults[0].Message)
-	}
-	spec, _, err := wrap.Read(entry.Server())
-	spec.Saved, spec.Token = true, entry.Login().AccessToken()
-	return &server{env: env, spec: spec, stderr: stderr}, err
+// newServer returns a server that runs in the project at root.
+func newServer(env platform.Env, root string, d definition, stderr io.Writer) *server {
+	env.Dir = root
+	return &server{definition: d, env: env, stderr: stderr}
 }
 
-// remembered returns the tools as the model got them last time.
-func (s *server) remembered() toolset.List {
-	tools, _ := remembered.Of(s.spec.StateDir(s.env), s.spec.Server).Tools()
+// knownTools returns the tools as the server last listed them, or else as the person accepted them.
+func (s *server) knownTools() toolset.List {
+	tools, found := remembered.Of(s.spec.StateDir(s.env), s.spec.Server).Tools()
+	if !found && s.accepted != nil {
+		tools = s.accepted()
+	}
 	return tools.Offered(s.spec.Options.Effective(), s.spec.Server.AutoApprove)
 }
 
-// tools starts the server. If ctx ends first it goes on starting, and has the tools of last time. As in Cline, one that fails has none.
-func (s *server) tools(ctx context.Context) toolset.List {
-	listed := make(chan gjson.Result, 1)
-	go func() {
-		result, _ := s.ask(context.WithoutCancel(ctx), methodListTools, "")
-		listed <- result
-	}()
-	select {
-	case result := <-listed:
-		return toolset.Of(mcp.Items(result.Get("tools")))
-	case <-ctx.Done():
-		return s.remembered()
-	}
+func (s *server) listTools(ctx context.Context) (toolset.List, error) {
+	result, err := s.ask(ctx, methodListTools, "")
+	return toolset.Of(mcp.Items(result.Get("tools"))), err
 }
 
-// ask waits no longer than the entry's timeout.
+var errStillStarting = errors.New("the server is still starting")
+
+// toolsInTime starts the server and lists its tools. If ctx ends first, the server goes on
+// starting, and its known tools are returned.
+func (s *server) toolsInTime(ctx context.Context) (toolset.List, error) {
+	var tools toolset.List
+	listed := make(chan error, 1)
+	go func() {
+		var err error
+		tools, err = s.listTools(context.WithoutCancel(ctx))
+		listed <- err
+	}()
+	select {
+	case err := <-listed:
+		return tools, err
+	case <-ctx.Done():
+	}
+	if known := s.knownTools(); len(known) > 0 {
+		return known, nil
+	}
+	return nil, errStillStarting
+}
+
+// ask gives the start of the server and the request the entry's timeout each, as Cline does.
 func (s *server) ask(ctx context.Context, method, params string) (gjson.Result, error) {
-	patience := host.Timeout(s.spec.Server.Timeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("%s gave no answer within %v", s.spec.Server.Name, patience))
-	defer cancel()
 	c := s.connection()
 	if c == nil {
 		return gjson.Result{}, errStopped
@@ -80,7 +90,16 @@ func (s *server) ask(ctx context.Context, method, params string) (gjson.Result, 
 	if c.greetErr != nil {
 		return gjson.Result{}, c.greetErr
 	}
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
 	return c.ask(ctx, method, params)
+}
+
+func (s *server) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := host.Timeout(s.spec.Server.Timeout)
+	hint := diag.Shell("clinectl", "mcp", "set", s.name(), "--timeout", "SECONDS")
+	cause := fmt.Errorf("the request to %q timed out after %v; to allow more, run: %s", s.name(), limit, hint)
+	return context.WithTimeoutCause(ctx, limit, cause)
 }
 
 var errStopped = errors.New("the server was stopped")
@@ -141,7 +160,7 @@ func (s *server) connect() *connection {
 	go c.read(replies, s.notices)
 	go func() {
 		defer close(c.greeted)
-		ctx, stop := context.WithTimeout(context.Background(), host.Timeout(s.spec.Server.Timeout))
+		ctx, stop := s.withTimeout(context.Background())
 		defer stop()
 		const hello = `{"protocolVersion":"` + host.Protocol + `","capabilities":{},"clientInfo":{"name":"Cline","version":"clinectl"}}`
 		if _, c.greetErr = c.ask(ctx, methodInitialize, hello); c.greetErr != nil {

@@ -20,8 +20,6 @@ import (
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
-	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/scope"
 	"clinectl/platform"
 )
 
@@ -101,11 +99,13 @@ func (w *window) list(ctx context.Context) (string, error) {
 	}
 	// The first task may take its tools before it is recorded, so until then those of every project are on offer.
 	var tools toolset.List
-	projects, _ := scope.All(w.env)
-	for i := 0; root == "" && i < len(projects); i++ {
-		entry, ok := projects[i].Whole.Lookup(w.Name)
-		if other, err := newServer(w.env, entry, w.stderr); ok && err == nil && !other.spec.Server.Disabled {
-			tools = append(tools, other.remembered().Where(func(tool toolset.Tool) bool {
+	if root != "" {
+		return `{"tools":[]}`, nil
+	}
+	for _, other := range allRoots(w.env) {
+		if d, found := readProject(w.env, other).find(w.Name); found {
+			known := newServer(w.env, other, d, w.stderr).knownTools()
+			tools = append(tools, known.Where(func(tool toolset.Tool) bool {
 				_, offered := tools.Find(tool.Name())
 				return !offered && mcp.SchemaFault(tool.Schema()) == ""
 			})...)
@@ -121,7 +121,7 @@ func (w *window) locate() (*server, string) {
 	defer w.mu.Unlock()
 	root := w.root
 	if task, found := w.tasks.Newest(); found && (task.Running || task.Written.After(w.began)) {
-		root = w.rootOf(task.Project)
+		root = rootOf(w.env, task.Project)
 	}
 	return w.enter(root), root
 }
@@ -133,14 +133,14 @@ func (w *window) locateCall(params gjson.Result) (*server, string, error) {
 	tool, _ := host.ToolName(w.Name, params.Get("name").Str)
 	var callers []string
 	for _, project := range w.tasks.Callers(tool, params.Get("arguments"), w.began) {
-		if root := w.rootOf(project); !slices.Contains(callers, root) {
+		if root := rootOf(w.env, project); !slices.Contains(callers, root) {
 			callers = append(callers, root)
 		}
 	}
 	var root string
 	switch task, found := w.tasks.Newest(); {
 	case found:
-		if root = w.rootOf(task.Project); len(callers) > 0 && !slices.Contains(callers, root) {
+		if root = rootOf(w.env, task.Project); len(callers) > 0 && !slices.Contains(callers, root) {
 			return nil, "", fmt.Errorf("this task is of the project %s and this window of %s, so the call goes to neither; "+
 				"resume the task in a window on its own project", callers[0], root)
 		}
@@ -155,33 +155,25 @@ func (w *window) locateCall(params gjson.Result) (*server, string, error) {
 	return w.enter(root), root, nil
 }
 
-func (w *window) rootOf(folder string) string {
-	env := w.env
-	env.Dir = folder
-	if root, found := live.ScopeRoot(env); found {
-		return root
-	}
-	return folder
-}
-
 // enter returns the server of the project at root. It tells the editor when either has changed. The caller holds mu.
 func (w *window) enter(root string) *server {
-	env := w.env
-	var entry config.Entry
-	if files, err := live.Load([]platform.SettingsFile{live.ScopeAt(env, root)}); err == nil && root != "" {
-		if entry, _ = files[0].Whole.Lookup(w.Name); entry.Server().Disabled {
-			entry = config.Entry{}
-		}
+	var current definition
+	var found bool
+	if root != "" {
+		current, found = readProject(w.env, root).find(w.Name)
 	}
-	if root == w.root && entry.Value.Raw == w.entry {
+	if root == w.root && current.text == w.entry {
 		return w.server
 	}
 	if w.server != nil {
 		w.server.close()
 	}
-	w.root, w.entry, w.server, env.Dir = root, entry.Value.Raw, nil, root
-	if s, err := newServer(env, entry, w.stderr); err == nil {
-		w.server, s.notices = s, w.client
+	w.root = root
+	w.entry = current.text
+	w.server = nil
+	if found {
+		w.server = newServer(w.env, root, current, w.stderr)
+		w.server.notices = w.client
 	}
 	w.client.notify(methodToolsChanged, "{}")
 	return w.server
@@ -192,7 +184,7 @@ func (w *window) watch(ctx context.Context) {
 	const pause, settling = 250 * time.Millisecond, 8 // a task's folder comes a moment before its record
 	var stamps [2]time.Time
 	for looks := 0; mcp.Pause(ctx, pause); {
-		for i, dir := range []string{w.Sessions, live.ScopesDir(w.env)} {
+		for i, dir := range []string{w.Sessions, recordsDir(w.env)} {
 			if info, err := os.Stat(dir); err == nil && !info.ModTime().Equal(stamps[i]) {
 				stamps[i], looks = info.ModTime(), settling
 			}

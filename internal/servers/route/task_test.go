@@ -30,14 +30,14 @@ func TestALateServerIsOfferedFromMemoryAndOneThatFailedIsNot(t *testing.T) {
 	for i := range 10 {
 		entries = append(entries, config.Server{Name: fmt.Sprint("gone", i), Type: config.Stdio, Command: filepath.Join(home, "gone")})
 	}
-	task, lastTime := &task{within: 2 * time.Second}, toolset.Parse(`[{"name":"old","inputSchema":{}}]`)
+	task, lastTime := &task{env: env, within: 2 * time.Second, targets: map[string]target{}}, toolset.Parse(`[{"name":"old","inputSchema":{}}]`)
 	for _, entry := range entries {
 		remembered.Of(env.StateDir(), entry).SaveTools(`{"protocolVersion":"2025-11-25"}`, lastTime)
-		s := &server{env: env, spec: wrap.Spec{Server: entry}, stderr: io.Discard}
+		s := newServer(env, home, definition{spec: wrap.Spec{Server: entry}}, io.Discard)
 		t.Cleanup(s.close)
 		task.servers = append(task.servers, s)
 	}
-	list, err := task.list(t.Context())
+	list, err := task.list(t.Context(), gjson.Result{})
 	if got := gjson.Get(list, "tools.#.name").Raw; err != nil || got != `["late__old"]` {
 		t.Errorf("the task gets %s, %v", got, err)
 	}

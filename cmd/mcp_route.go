@@ -1,0 +1,35 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/proxy"
+	"clinectl/internal/mcp/wrap"
+	"clinectl/internal/servers/route"
+)
+
+// routeCommand is what the plugin and the stand-ins start, to reach the servers of one project.
+// Its flags are a stored format, because plugins of earlier releases pass them.
+func routeCommand(a *app) *cobra.Command {
+	c := &cobra.Command{Use: "route", Short: "Lead Cline to a project's servers", Hidden: true, Args: wantArgs(0)}
+	root := c.Flags().String("project", "", "serve the CLI's plugin, for the project in `DIR`")
+	within := c.Flags().Duration("within", host.PluginSetupLimit, "list the tools within this `DURATION`")
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		proxy.PrepareProcess()
+		env := a.env
+		streams := proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W}
+		if *root != "" {
+			env.Dir = *root
+			route.ServePlugin(c.Context(), env, *within, streams)
+			return nil
+		}
+		standIn, err := wrap.OwnStandIn(env.Lookup)
+		if err != nil {
+			return err
+		}
+		route.ServeStandIn(c.Context(), env, standIn, streams)
+		return nil
+	}
+	return c
+}
