@@ -38,7 +38,8 @@ func newShop(t *testing.T, clineEnv ...string) shop {
 	home := testutil.NewHome(t)
 	home.Env = []string{"CLINECTL_HOME=" + filepath.Join(home.Dir, stateDir)}
 	home.Write("shop/.git/HEAD", "")
-	agent := testutil.NewAgent(t, home.Dir, clineEnv...)
+	// On a busy machine Cline can take longer to start a worker than it allows itself.
+	agent := testutil.NewAgent(t, home.Dir, append(clineEnv, "CLINE_PLUGIN_IMPORT_TIMEOUT_MS=120000")...)
 	return shop{t: t, home: home, agent: agent, dir: filepath.Join(home.Dir, "shop")}
 }
 
