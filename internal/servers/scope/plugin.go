@@ -13,7 +13,6 @@ import (
 	"clinectl/platform"
 )
 
-
 // PluginPath returns where the CLI finds clinectl's plugin.
 func PluginPath(env platform.Env) string {
 	return filepath.Join(env.ClineDir(), "plugins", "clinectl.js")
