@@ -115,14 +115,15 @@ func (p *plan) addLinting(ctx context.Context, r Repository, o Options) {
 				", so the revision is HEAD. Replace it with a tag or commit.")
 		}
 	}
-	hook, workflow := scaffold.HookRepo(o.hookID(), o.Origin), scaffold.Workflow(o.Origin)
+	o.Origin.NPM = o.NPM || r.HasPackage
+	hook := scaffold.HookRepo(o.hookID(), o.Origin)
+	workflow := scaffold.Workflow(o.Origin)
 	switch {
 	case o.Origin.URL != "":
 		if !o.NoHook && r.HasHook || !o.NoCI && r.HasCI {
 			p.next = append(p.next, "Check where the hook and CI get clinectl from: --repo-url does not change those that exist.")
 		}
-	case o.NPM || r.HasPackage:
-		hook, workflow = scaffold.NPMHookRepo(o.hookID()), scaffold.NPMWorkflow()
+	case o.Origin.NPM:
 		if !r.HasPackage && needsEither {
 			p.next = append(p.next, "Add clinectl's npm tarballs to the project's dev dependencies")
 		}

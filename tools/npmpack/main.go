@@ -31,7 +31,6 @@ type manifest struct {
 	OS          []string          `json:"os,omitempty"`
 	CPU         []string          `json:"cpu,omitempty"`
 	Bin         map[string]string `json:"bin,omitempty"`
-	Optional    map[string]string `json:"optionalDependencies,omitempty"`
 	Unplugged   bool              `json:"preferUnplugged,omitempty"` // Yarn cannot start a program inside a zip file
 }
 
@@ -52,28 +51,44 @@ func packAll(dist string) error {
 	if err := errors.Join(errMetadata, errArtifacts, os.MkdirAll(out, 0o755)); err != nil {
 		return err
 	}
-	top := manifest{
-		Name: "clinectl", Version: gjson.GetBytes(metadata, "version").Str, License: "MIT",
-		Description: "Manage the MCP servers and skills of Cline, the coding agent",
-		Bin:         map[string]string{"clinectl": "bin/clinectl.js"}, Optional: map[string]string{},
-	}
-	inNode := strings.NewReplacer("windows", "win32", "amd64", "x64").Replace
+	version := gjson.GetBytes(metadata, "version").Str
 	for _, binary := range gjson.GetBytes(artifacts, `#(type=="Binary")#`).Array() {
-		system, processor := inNode(binary.Get("goos").Str), inNode(binary.Get("goarch").Str)
-		platform := manifest{
-			Name: "clinectl-" + system + "-" + processor, Version: top.Version, License: top.License, Unplugged: true,
-			Description: "The program of clinectl for " + system + " on " + processor, OS: []string{system}, CPU: []string{processor},
-		}
-		program, err := os.ReadFile(binary.Get("path").Str)
-		if err == nil {
-			err = pack(out, platform, "bin/"+binary.Get("name").Str, program)
-		}
-		if err != nil {
+		if err := packPlatform(out, version, binary); err != nil {
 			return err
 		}
-		top.Optional[platform.Name] = platform.Version
 	}
-	return pack(out, top, top.Bin["clinectl"], starter)
+	// The starter does not list the platforms as its dependencies. Their names are not ours on any
+	// registry, and npm would ask one for each platform that a project has left out.
+	const starterPath = "bin/clinectl.js"
+	top := manifest{
+		Name:        "clinectl",
+		Version:     version,
+		License:     "MIT",
+		Description: "Manage the MCP servers and skills of Cline, the coding agent",
+		Bin:         map[string]string{"clinectl": starterPath},
+	}
+	return pack(out, top, starterPath, starter)
+}
+
+// packPlatform packs one of goreleaser's binaries, under the names that Node.js has for its platform.
+func packPlatform(out, version string, binary gjson.Result) error {
+	nodeName := strings.NewReplacer("windows", "win32", "amd64", "x64").Replace
+	system := nodeName(binary.Get("goos").Str)
+	processor := nodeName(binary.Get("goarch").Str)
+	program, err := os.ReadFile(binary.Get("path").Str)
+	if err != nil {
+		return err
+	}
+	platform := manifest{
+		Name:        "clinectl-" + system + "-" + processor,
+		Version:     version,
+		License:     "MIT",
+		Description: "The program of clinectl for " + system + " on " + processor,
+		OS:          []string{system},
+		CPU:         []string{processor},
+		Unplugged:   true,
+	}
+	return pack(out, platform, "bin/"+binary.Get("name").Str, program)
 }
 
 func pack(out string, m manifest, programPath string, program []byte) error {
