@@ -10,6 +10,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
+
+	"clinectl/internal/testutil"
 )
 
 // documented returns c and the commands below it, less those that cobra supplies.
@@ -23,25 +25,29 @@ func documented(c *cobra.Command) []*cobra.Command {
 	return commands
 }
 
+const updateReference = "UPDATE=1 go test ./cmd -run TestCommandReference"
+
 func commandReference() string {
 	var page strings.Builder
 	root := Tree()
 	commands := documented(root)[1:]
-	page.WriteString("# Commands\n\n<!-- Generated from the help text: UPDATE=1 go test ./cmd -run TestCommandReference -->\n\n")
+	page.WriteString("# Commands\n\n<!-- Generated from the help text: " + updateReference + " -->\n\n")
 	page.WriteString("| Command | What it does |\n|---|---|\n")
 	for _, c := range commands {
 		name := strings.TrimPrefix(c.CommandPath(), "clinectl ")
-		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", name, strings.ReplaceAll(c.CommandPath(), " ", "-"),
-			strings.ReplaceAll(c.Short, "|", `\|`))
+		anchor := strings.ReplaceAll(c.CommandPath(), " ", "-")
+		fmt.Fprintf(&page, "| [`%s`](#%s) | %s |\n", name, anchor, tableCell(c.Short))
 	}
-	fmt.Fprintf(&page, "\nEvery command takes these flags:\n\n```text\n%s```\n", root.PersistentFlags().FlagUsages())
+	globalFlags := root.PersistentFlags().FlagUsages()
+	fmt.Fprintf(&page, "\nEvery command takes these flags:\n\n```text\n%s```\n", globalFlags)
 	for _, c := range commands {
 		if c.HasSubCommands() && c.Flags().FlagUsages() == "" && c.Long == "" {
 			fmt.Fprintf(&page, "\n## %s\n\n%s.\n", c.CommandPath(), c.Short)
 		} else {
 			fmt.Fprintf(&page, "\n## %s\n\n```text\n%s```\n", c.CommandPath(), commandHelp(c))
 		}
-		fmt.Fprintf(&page, "\n```sh\n%s\n```\n", strings.ReplaceAll(strings.TrimPrefix(c.Example, "  "), "\n  ", "\n"))
+		unindented := strings.ReplaceAll(strings.TrimPrefix(c.Example, "  "), "\n  ", "\n")
+		fmt.Fprintf(&page, "\n```sh\n%s\n```\n", unindented)
 	}
 	return page.String()
 }
@@ -59,21 +65,24 @@ func commandHelp(c *cobra.Command) string {
 }
 
 func TestCommandReference(t *testing.T) {
-	const path = "../docs/commands.md"
-	want := commandReference()
+	checkGenerated(t, "../docs/commands.md", commandReference(), updateReference)
+}
+
+// checkGenerated demands that a page holds what is generated for it. With UPDATE=1 it writes that.
+func checkGenerated(t *testing.T, path, want, updateCommand string) {
+	t.Helper()
 	if os.Getenv("UPDATE") != "" {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	got, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := udiff.Unified(path, "generated", string(got), want); diff != "" {
-		t.Errorf("the reference is stale; run: UPDATE=1 go test ./cmd -run TestCommandReference\n%s", diff)
+	got := string(testutil.ReadFile(t, path))
+	if diff := udiff.Unified(path, "generated", got, want); diff != "" {
+		t.Errorf("%s is out of date; run: %s\n%s", path, updateCommand, diff)
 	}
 }
+
+func tableCell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
 
 func TestEveryCommandHasValidExamples(t *testing.T) {
 	for _, c := range documented(Tree()) {
@@ -82,13 +91,15 @@ func TestEveryCommandHasValidExamples(t *testing.T) {
 		}
 		for line := range strings.Lines(strings.ReplaceAll(c.Example, "\\\n", "")) {
 			if err := checkExample(line); err != nil {
-				t.Errorf("%s: the example %q is wrong: %v", c.CommandPath(), strings.TrimSpace(line), err)
+				t.Errorf("%s: the example %q is wrong: %v",
+					c.CommandPath(), strings.TrimSpace(line), err)
 			}
 		}
 	}
 }
 
-// checkExample parses the flags and arguments of the clinectl command in a line of shell, if it has one.
+// checkExample parses the flags and arguments of the clinectl command in a line of shell, if it has
+// one.
 func checkExample(line string) error {
 	line, _, _ = strings.Cut(line, " # ")
 	_, line, found := strings.Cut(line, " clinectl ")

@@ -14,8 +14,9 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// The files in testdata/release list what programs written against a release may rely on.
-// At the next release, RELEASE=1 go test ./cmd -run TestReleased adds what is new. No line is ever taken out.
+// The files in testdata/release list what programs written against a release may rely on. At the
+// next release, RELEASE=1 go test ./cmd -run TestReleased adds what is new. No line is ever taken
+// out.
 func keepsReleased(t *testing.T, file string, current []string) {
 	t.Helper()
 	path := "../testdata/release/" + file
@@ -58,7 +59,8 @@ func describeCommand(c *cobra.Command) []string {
 	}
 	c.LocalFlags().VisitAll(describeFlag)
 	if c.HasParent() {
-		// The root's flags are listed once. Those of a group, such as mcp, count for each command in it.
+		// The root's flags are listed once. Those of a group, such as mcp, count for each command
+		// in it.
 		c.InheritedFlags().VisitAll(func(flag *pflag.Flag) {
 			if c.Root().PersistentFlags().Lookup(flag.Name) == nil {
 				describeFlag(flag)

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,12 +10,14 @@ import (
 )
 
 func TestRulesAreComplete(t *testing.T) {
-	wellFormed, seen := regexp.MustCompile(`^[a-z]+(-[a-z0-9]+)+$`), map[string]bool{}
+	wellFormed := regexp.MustCompile(`^[a-z]+(-[a-z0-9]+)+$`)
+	seen := map[string]bool{}
 	for _, rule := range allRules() {
 		if !wellFormed.MatchString(rule.ID) || seen[rule.ID] {
 			t.Errorf("the id %q is malformed or taken", rule.ID)
 		}
-		if rule.Summary == "" || strings.Contains(rule.Summary, "\n") || rule.Explanation == "" || rule.Severity.Style() == diag.Plain {
+		hasSummary := rule.Summary != "" && !strings.Contains(rule.Summary, "\n")
+		if !hasSummary || rule.Explanation == "" || rule.Severity.Style() == diag.Plain {
 			t.Errorf("%s needs a severity, a summary on one line, and an explanation", rule.ID)
 		}
 		seen[rule.ID] = true
@@ -24,16 +25,8 @@ func TestRulesAreComplete(t *testing.T) {
 }
 
 func TestRulesManual(t *testing.T) {
-	const page = "../docs/rules.md"
-	want := rulesManual(allRules())
-	if os.Getenv("UPDATE") != "" {
-		if err := os.WriteFile(page, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(page); err != nil || string(got) != want {
-		t.Errorf("docs/rules.md is out of date (read error: %v); run: UPDATE=1 go test ./cmd -run TestRulesManual", err)
-	}
+	const update = "UPDATE=1 go test ./cmd -run TestRulesManual"
+	checkGenerated(t, "../docs/rules.md", rulesManual(allRules()), update)
 }
 
 func rulesManual(rules []diag.Rule) string {
@@ -50,10 +43,12 @@ Every finding names one of these rules. ` + "`clinectl rules RULE`" + ` prints t
 `)
 	for _, rule := range rules {
 		fix := map[bool]string{true: "yes"}[rule.Fixable]
-		fmt.Fprintf(&page, "| [%s](#%[1]s) | %s | %s | %s |\n", rule.ID, rule.Severity, fix, strings.ReplaceAll(rule.Summary, "|", `\|`))
+		fmt.Fprintf(&page, "| [%s](#%[1]s) | %s | %s | %s |\n",
+			rule.ID, rule.Severity, fix, tableCell(rule.Summary))
 	}
 	for _, rule := range rules {
-		fmt.Fprintf(&page, "\n## %s\n\n%s (%s).\n\n%s\n", rule.ID, strings.TrimSuffix(rule.Summary, "."), rule.Severity, rule.Explanation)
+		fmt.Fprintf(&page, "\n## %s\n\n%s (%s).\n\n%s\n",
+			rule.ID, strings.TrimSuffix(rule.Summary, "."), rule.Severity, rule.Explanation)
 	}
 	return page.String()
 }

@@ -45,7 +45,8 @@ func NewAgent(t testing.TB, home string, env ...string) *Agent {
 	return agent
 }
 
-// StartAgent is NewAgent for callers that are not tests. The environment must name a throwaway home folder.
+// StartAgent is NewAgent for callers that are not tests. The environment must name a throwaway home
+// folder.
 func StartAgent(ctx context.Context, cline string, env []string) (*Agent, error) {
 	offline, stopOffline := Offline()
 	a := &Agent{
@@ -83,7 +84,8 @@ func FreePort() (int, error) {
 	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
-// StartHub starts a private hub in dir, and returns its process id. It runs every later task, or the task fails.
+// StartHub starts a private hub in dir, and returns its process id. It runs every later task, or
+// the task fails.
 func (a *Agent) StartHub(ctx context.Context, dir string, env ...string) (int, error) {
 	a.env = append(a.env, "CLINE_SESSION_BACKEND_MODE=hub")
 	a.hasHub = true // a start that fails halfway needs stopping too
@@ -100,7 +102,8 @@ func (a *Agent) StartHub(ctx context.Context, dir string, env ...string) (int, e
 	return int(gjson.Get(status, "pid").Int()), nil
 }
 
-// launchHub tries again when Cline stops waiting, as it does after 15 s on a busy machine or a port that was taken meanwhile.
+// launchHub tries again when Cline stops waiting, as it does after 15 s on a busy machine or a port
+// that was taken meanwhile.
 func (a *Agent) launchHub(ctx context.Context, dir string, env []string) error {
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
@@ -128,7 +131,8 @@ func (a *Agent) Close() error {
 	return err
 }
 
-// cline returns all that a command printed. That passes through a file, which a hub or a server left running cannot hold open.
+// cline returns all that a command printed. That passes through a file, which a hub or a server
+// left running cannot hold open.
 func (a *Agent) cline(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	spool, err := os.CreateTemp("", "cline")
 	if err != nil {

@@ -44,7 +44,10 @@ func findCacheDir() (string, error) {
 // InstallNPM is NPM for callers that are not tests.
 func InstallNPM(specs ...string) (string, error) {
 	return install("npm", specs, func(dir string) error {
-		args := []string{"install", "--prefix", dir, "--save-exact", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"}
+		args := []string{
+			"install", "--prefix", dir, "--save-exact", "--ignore-scripts", "--prefer-offline",
+			"--no-audit", "--no-fund",
+		}
 		_, err := run(cacheDir, "npm", append(args, specs...)...)
 		return err
 	})
@@ -52,7 +55,10 @@ func InstallNPM(specs ...string) (string, error) {
 
 func installConda(specs ...string) (string, error) {
 	return install("conda", specs, func(dir string) error {
-		args := []string{"create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
+		args := []string{
+			"create", "--yes", "--quiet", "--prefix", dir,
+			"--override-channels", "--channel", "conda-forge",
+		}
 		_, err := run(cacheDir, "micromamba", append(args, specs...)...)
 		return err
 	})
@@ -78,7 +84,8 @@ func install(kind string, specs []string, fill func(dir string) error) (string, 
 // prepared holds each folder's outcome, so that a process tries a failing install only once.
 var prepared sync.Map
 
-// withFolder runs prepare on the cache folder for key, once in this process and never in two at a time.
+// withFolder runs prepare on the cache folder for key, once in this process and never in two at a
+// time.
 func withFolder(kind, key string, prepare func(dir string) error) (string, error) {
 	if errNoCacheDir != nil {
 		return "", errNoCacheDir
@@ -99,7 +106,8 @@ func withFolder(kind, key string, prepare func(dir string) error) (string, error
 	return dir, once.(func() error)()
 }
 
-// Clinectl returns the path of the clinectl binary: the one that CLINECTL_INSTALLED names, or else one built from this checkout.
+// Clinectl returns the path of the clinectl binary: the one that CLINECTL_INSTALLED names, or else
+// one built from this checkout.
 func Clinectl(t testing.TB) string {
 	t.Helper()
 	if installed := os.Getenv("CLINECTL_INSTALLED"); installed != "" {
@@ -119,7 +127,8 @@ func buildClinectl() (string, error) {
 		name += ".exe"
 	}
 	dir, err := withFolder("bin", root, func(dir string) error {
-		if _, err := run(root, "go", "build", "-o", filepath.Join(dir, name), "./cmd/clinectl"); err != nil {
+		_, err := run(root, "go", "build", "-o", filepath.Join(dir, name), "./cmd/clinectl")
+		if err != nil {
 			return err
 		}
 		// go test caches a result by what the test opened, and cannot see what the build read.
@@ -137,7 +146,9 @@ func buildClinectl() (string, error) {
 func run(dir, program string, args ...string) (string, error) {
 	var stderr strings.Builder
 	c := exec.Command(program, args...)
-	c.Dir, c.Env, c.Stderr = dir, startEnv, &stderr
+	c.Dir = dir
+	c.Env = startEnv
+	c.Stderr = &stderr
 	out, err := c.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", c, err, &stderr)

@@ -10,8 +10,8 @@ import (
 	"testing"
 )
 
-// Offline returns the variables that keep Cline from updating itself or reporting, and that send every request
-// beyond loopback to a proxy that refuses it. The proxy runs until stop is called.
+// Offline returns the variables that keep Cline from updating itself or reporting, and that send
+// every request beyond loopback to a proxy that refuses it. The proxy runs until stop is called.
 func Offline() (env []string, stop func()) {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "tests stay on loopback", http.StatusForbidden)
@@ -37,7 +37,8 @@ func RunOffline(c *exec.Cmd) error {
 	defer spool.Close()
 
 	stdout := c.Stdout
-	c.Env, c.Stdout = append(c.Environ(), env...), spool
+	c.Env = append(c.Environ(), env...)
+	c.Stdout = spool
 	runErr := c.Run()
 	if _, err := spool.Seek(0, io.SeekStart); err != nil {
 		return err
@@ -46,11 +47,13 @@ func RunOffline(c *exec.Cmd) error {
 	return errors.Join(runErr, err)
 }
 
-// LoopbackOnly returns a module for node's --import that keeps a program's servers off every other interface.
+// LoopbackOnly returns a module for node's --import that keeps a program's servers off every other
+// interface.
 func LoopbackOnly(t testing.TB) string {
 	t.Helper()
 	return Script(t, `import { Server } from "node:net"
-const bind = Server.prototype._listen2 // listen itself would have to look a host up, after which address() comes too late
+// listen itself would have to look a host up, after which address() comes too late.
+const bind = Server.prototype._listen2
 Server.prototype._listen2 = function (address, port, family, ...rest) {
 	return bind.call(this, address ?? "127.0.0.1", port, address ? family : 4, ...rest)
 }`)

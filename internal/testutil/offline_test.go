@@ -12,7 +12,8 @@ import (
 )
 
 func TestClineOutputArrivesWhole(t *testing.T) {
-	home, body := t.TempDir(), strings.Repeat("x", 1<<20)
+	home := t.TempDir()
+	body := strings.Repeat("x", 1<<20)
 	folder := filepath.Join(home, ".cline", "skills", "long")
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		t.Fatal(err)
@@ -31,7 +32,9 @@ func TestClineRequestsEndAtTheProxy(t *testing.T) {
 	var out strings.Builder
 	// BUN_BE_BUN turns Cline's binary into the runtime that it is built on.
 	c := exec.CommandContext(t.Context(), Bin(t, "cline"), "-e", `console.log((await fetch("https://clinectl.invalid")).status)`)
-	c.Env, c.Stdout, c.Stderr = append(HomeEnv(t.TempDir()), "BUN_BE_BUN=1"), &out, t.Output()
+	c.Env = append(HomeEnv(t.TempDir()), "BUN_BE_BUN=1")
+	c.Stdout = &out
+	c.Stderr = t.Output()
 	if err := RunOffline(c); err != nil || strings.TrimSpace(out.String()) != "403" {
 		t.Errorf("got %q, %v; want the proxy's 403", &out, err)
 	}

@@ -16,7 +16,9 @@ import (
 
 // resume continues an earlier task, and leaves Cline when the model has finished.
 // Cline resumes a task only in its interactive mode, so the prompt is typed at a terminal.
-func (a *Agent) resume(ctx context.Context, task Task, prompt string, finished <-chan struct{}) (string, error) {
+func (a *Agent) resume(
+	ctx context.Context, task Task, prompt string, finished <-chan struct{},
+) (string, error) {
 	id, err := a.sessionID(ctx, task)
 	if err != nil {
 		return "", err

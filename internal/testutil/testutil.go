@@ -1,4 +1,5 @@
-// Package testutil gives tests the real programs that they are judged by: Cline, MCP servers and clinectl itself.
+// Package testutil gives tests the real programs that they are judged by: Cline, MCP servers and
+// clinectl itself.
 //
 // Pinned packages are installed on first use into the user's cache folder, or CLINECTL_TEST_CACHE.
 // A test whose program cannot be had fails when CI is set, and is skipped otherwise.
@@ -11,9 +12,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -21,12 +22,12 @@ import (
 func Require(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
-	demand(t, err)
+	requireSuccess(t, err)
 	return path
 }
 
-// NPM installs packages, each given as name@version, and returns the folder that holds their node_modules.
-// With no arguments it installs the Pinned ones.
+// NPM installs packages, each given as name@version, and returns the folder that holds their
+// node_modules. With no arguments it installs the Pinned ones.
 func NPM(t testing.TB, specs ...string) string {
 	t.Helper()
 	skipIfShort(t)
@@ -34,7 +35,7 @@ func NPM(t testing.TB, specs ...string) string {
 		specs = Pinned
 	}
 	dir, err := InstallNPM(specs...)
-	demand(t, err)
+	requireSuccess(t, err)
 	return dir
 }
 
@@ -48,7 +49,8 @@ func Bin(t testing.TB, name string, specs ...string) string {
 	return path
 }
 
-// LinkModules makes the Pinned packages the node_modules of dir. Below it, modules can import them and npx runs them without fetching.
+// LinkModules makes the Pinned packages the node_modules of dir. Below it, modules can import them
+// and npx runs them without fetching.
 func LinkModules(t testing.TB, dir string) {
 	t.Helper()
 	if link := filepath.Join(dir, "node_modules"); !exists(link) {
@@ -56,7 +58,8 @@ func LinkModules(t testing.TB, dir string) {
 	}
 }
 
-// DirWithModules returns a temporary folder that has the Pinned packages as LinkModules gives them, but needs no link.
+// DirWithModules returns a temporary folder that has the Pinned packages as LinkModules gives them,
+// but needs no link.
 func DirWithModules(t testing.TB) string {
 	t.Helper()
 	dir, err := os.MkdirTemp(NPM(t), "test") //nolint:usetesting // it must lie beside node_modules
@@ -67,7 +70,8 @@ func DirWithModules(t testing.TB) string {
 	return dir
 }
 
-// Symlink makes a link. Windows may refuse that, and Wine reports success but makes none: there it skips the test.
+// Symlink makes a link. Windows may refuse that, and Wine reports success but makes none: there it
+// skips the test.
 func Symlink(t testing.TB, target, link string) {
 	t.Helper()
 	err := os.Symlink(target, link)
@@ -84,22 +88,25 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Conda installs conda-forge packages, each given as name=version, and returns the folder of their programs.
+// Conda installs conda-forge packages, each given as name=version, and returns the folder of their
+// programs.
 func Conda(t testing.TB, specs ...string) string {
 	t.Helper()
 	skipIfShort(t)
 	dir, err := installConda(specs...)
-	demand(t, err)
+	requireSuccess(t, err)
 	return filepath.Join(dir, "bin")
 }
 
 // Python returns a Python that has FastMCP, and what the Python template's test needs.
 func Python(t testing.TB) string {
 	t.Helper()
-	return filepath.Join(Conda(t, "python=3.12", "pip", "fastmcp=3.1.0", "httpx=0.28.1", "pytest=9.1.1"), "python3")
+	bin := Conda(t, "python=3.12", "pip", "fastmcp=3.1.0", "httpx=0.28.1", "pytest=9.1.1")
+	return filepath.Join(bin, "python3")
 }
 
-// Script saves the source of an ES module where it can import the Pinned packages, and returns its path.
+// Script saves the source of an ES module where it can import the Pinned packages, and returns its
+// path.
 func Script(t testing.TB, source string) string {
 	t.Helper()
 	path := filepath.Join(DirWithModules(t), "script.mjs")
@@ -109,12 +116,15 @@ func Script(t testing.TB, source string) string {
 	return path
 }
 
-// Node runs a Script in an empty home folder and returns its stdout. The arguments start at process.argv[2].
+// Node runs a Script in an empty home folder and returns its stdout. The arguments start at
+// process.argv[2].
 func Node(t testing.TB, source string, args ...string) []byte {
 	t.Helper()
-	c := exec.CommandContext(t.Context(), Require(t, "node"), append([]string{Script(t, source)}, args...)...)
+	args = append([]string{Script(t, source)}, args...)
+	c := exec.CommandContext(t.Context(), Require(t, "node"), args...)
 	home := t.TempDir()
-	c.Dir, c.Env = home, HomeEnv(home)
+	c.Dir = home
+	c.Env = HomeEnv(home)
 	return output(t, c)
 }
 
@@ -122,24 +132,29 @@ func Node(t testing.TB, source string, args ...string) []byte {
 func Cline(t testing.TB, home, dir string, args ...string) []byte {
 	t.Helper()
 	c := exec.CommandContext(t.Context(), Bin(t, "cline"), args...)
-	c.Dir, c.Env = dir, HomeEnv(home)
+	c.Dir = dir
+	c.Env = HomeEnv(home)
 	return output(t, c)
 }
 
-// HomeEnv returns the process's environment with another home folder, less the variables that lead back to the real one.
-// It keeps clinectl away from the person's keychain too.
+// HomeEnv returns the process's environment with another home folder, less the variables that lead
+// back to the real one. It keeps clinectl away from the person's keychain too.
 func HomeEnv(home string) []string {
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "CLINE") || strings.HasPrefix(v, "XDG_") || strings.HasPrefix(v, "DBUS_")
-	})
-	return append(env, "HOME="+home, "USERPROFILE="+home, "CLINECTL_SECRET_STORE=file",
-		"APPDATA="+filepath.Join(home, "AppData", "Roaming"), "LOCALAPPDATA="+filepath.Join(home, "AppData", "Local"))
+	leadsBack := regexp.MustCompile(`^(CLINE|XDG_|DBUS_)`).MatchString
+	return append(slices.DeleteFunc(os.Environ(), leadsBack),
+		"HOME="+home,
+		"USERPROFILE="+home,
+		"APPDATA="+filepath.Join(home, "AppData", "Roaming"),
+		"LOCALAPPDATA="+filepath.Join(home, "AppData", "Local"),
+		"CLINECTL_SECRET_STORE=file",
+	)
 }
 
 func output(t testing.TB, c *exec.Cmd) []byte {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	c.Stdout, c.Stderr = &stdout, &stderr
+	c.Stdout = &stdout
+	c.Stderr = &stderr
 	if err := RunOffline(c); err != nil {
 		t.Fatalf("%s: %v\n%s%s", c, err, &stdout, &stderr)
 	}
@@ -153,8 +168,8 @@ func skipIfShort(t testing.TB) {
 	}
 }
 
-// demand ends a test that lacks something it needs.
-func demand(t testing.TB, err error) {
+// requireSuccess ends a test that lacks something it needs.
+func requireSuccess(t testing.TB, err error) {
 	t.Helper()
 	if err == nil {
 		return

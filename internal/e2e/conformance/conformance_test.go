@@ -1,9 +1,9 @@
 //go:build unix
 
+// Package conformance runs the official MCP conformance suite against the proxy.
 package conformance
 
 import (
-	"cmp"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -15,8 +15,9 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// conformanceClient stands where Cline would: the SDK's client over stdio, with the proxy between it and the suite's server.
-// It logs in, as a person would, when the proxy says that the server wants a login or a wider one.
+// conformanceClient stands where Cline would: the SDK's client over stdio, with the proxy between
+// it and the suite's server. It logs in, as a person would, when the proxy says that the server
+// wants a login or a wider one.
 const conformanceClient = `
 import { execFileSync } from "node:child_process"
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
@@ -59,49 +60,85 @@ for (let logins = 0; ; logins++) {
 }
 `
 
-// TestConformance runs every client scenario of the official suite, but for those that are listed with a reason.
+// unsupported are the scenarios that are not run, each with the reason.
+var unsupported = map[string]string{
+	"auth/2025-03-26-oauth-metadata-backcompat": "its metadata names another issuer, which RFC 8414 refuses",
+	"auth/basic-cimd": "clinectl has no web address at which to publish a client's metadata",
+}
+
+// failForTheFirstRequest are the only checks that may fail. The proxy passes on Cline's initialize
+// first, and only a refusal of that tells it to speak the 2026 protocol.
+var failForTheFirstRequest = []string{
+	"sep-2575-http-client-sends-version-header",
+	"sep-2575-client-populates-meta",
+	"sep-2575-client-sends-client-info",
+}
+
+var (
+	scenarioLine = regexp.MustCompile(`(?m)^  - (\S+) (.*)`)
+	failedCheck  = regexp.MustCompile(`\[([\w-]+) *\] (?:FAILURE|WARNING)`)
+)
+
+// TestConformance runs every client scenario of the suite, but for those skipped with a reason.
 func TestConformance(t *testing.T) {
-	t.Parallel()
-	const extension = "an extension of the protocol that Cline lacks too"
-	unsupported := map[string]string{
-		"auth/2025-03-26-oauth-metadata-backcompat": "its metadata names another issuer, which RFC 8414 and the Go SDK refuse",
-		"auth/basic-cimd": "clinectl has no web address at which to publish a client's metadata",
-	}
-	// The proxy passes on Cline's initialize first. Only a refusal tells it to speak the 2026 protocol.
-	failForTheFirstRequest := []string{
-		"sep-2575-http-client-sends-version-header", "sep-2575-client-populates-meta", "sep-2575-client-sends-client-info",
-	}
-	node := filepath.Join(testutil.Conda(t, "nodejs=22.22.3"), "node")
-	suite := filepath.Join(testutil.NPM(t, "@modelcontextprotocol/conformance@0.2.0-alpha.12"),
-		"node_modules/@modelcontextprotocol/conformance/dist/index.js")
-	client, loopback := testutil.Script(t, conformanceClient), testutil.LoopbackOnly(t)
-	browser := node + " " + testutil.Script(t, "await fetch(process.argv[2])")
-	run := func(t *testing.T, args ...string) (string, error) {
-		c := exec.CommandContext(t.Context(), node, append([]string{"--import", loopback, suite}, args...)...)
-		c.Dir = t.TempDir()
-		c.Env = append(testutil.HomeEnv(c.Dir), "CLINECTL="+testutil.Clinectl(t), "BROWSER="+browser)
-		output, err := c.CombinedOutput()
-		return string(output), err
-	}
-	list, err := run(t, "list", "--client")
-	scenarios := regexp.MustCompile(`(?m)^  - (\S+) (.*)`).FindAllStringSubmatch(list, -1)
+	suite := installSuite(t)
+	list, err := suite.run(t, "list", "--client")
+	scenarios := scenarioLine.FindAllStringSubmatch(list, -1)
 	if err != nil || len(scenarios) == 0 {
 		t.Fatalf("the suite lists no scenario: %v\n%s", err, list)
 	}
 	for _, scenario := range scenarios {
-		t.Run(scenario[1], func(t *testing.T) {
-			if reason := unsupported[scenario[1]]; reason != "" || scenario[2] == "[extension]" {
-				t.Skip(cmp.Or(reason, extension))
+		name := scenario[1]
+		t.Run(name, func(t *testing.T) {
+			if reason := unsupported[name]; reason != "" {
+				t.Skip(reason)
 			}
-			output, err := run(t, "client", "--scenario", scenario[1], "--command", node+" "+client, "--timeout", "120000")
-			failed := regexp.MustCompile(`\[([\w-]+) *\] (?:FAILURE|WARNING)`).FindAllStringSubmatch(ansi.Strip(output), -1)
-			isLate := regexp.MustCompile(`reconnected (very|slightly) late`).MatchString(output) // as on a busy machine; never early
-			isUnexplained := func(check []string) bool {
-				return !slices.Contains(failForTheFirstRequest, check[1]) && (check[1] != "client-sse-retry-timing" || !isLate)
+			if scenario[2] == "[extension]" {
+				t.Skip("an extension of the protocol that Cline lacks too")
 			}
-			if err != nil && len(failed) == 0 || slices.ContainsFunc(failed, isUnexplained) {
-				t.Errorf("%v\n%s", err, output)
-			}
+			suite.checkScenario(t, name)
 		})
+	}
+}
+
+// suite holds the paths and command lines that a run of the conformance suite needs.
+type suite struct {
+	node, program, loopbackOnly string
+	client, browser             string
+}
+
+func installSuite(t *testing.T) suite {
+	t.Helper()
+	const name = "@modelcontextprotocol/conformance"
+	node := filepath.Join(testutil.Conda(t, "nodejs=22.22.3"), "node")
+	packages := testutil.NPM(t, name+"@0.2.0-alpha.12")
+	return suite{
+		node:         node,
+		program:      filepath.Join(packages, "node_modules", name, "dist/index.js"),
+		loopbackOnly: testutil.LoopbackOnly(t),
+		client:       node + " " + testutil.Script(t, conformanceClient),
+		browser:      node + " " + testutil.Script(t, "await fetch(process.argv[2])"),
+	}
+}
+
+func (s suite) run(t *testing.T, args ...string) (string, error) {
+	args = append([]string{"--import", s.loopbackOnly, s.program}, args...)
+	command := exec.CommandContext(t.Context(), s.node, args...)
+	command.Dir = t.TempDir()
+	command.Env = append(testutil.HomeEnv(command.Dir), "CLINECTL="+testutil.Clinectl(t), "BROWSER="+s.browser)
+	output, err := command.CombinedOutput()
+	return ansi.Strip(string(output)), err
+}
+
+func (s suite) checkScenario(t *testing.T, name string) {
+	output, err := s.run(t, "client", "--scenario", name, "--command", s.client, "--timeout", "120000")
+	failed := failedCheck.FindAllStringSubmatch(output, -1)
+	if err != nil && len(failed) == 0 {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	for _, check := range failed {
+		if !slices.Contains(failForTheFirstRequest, check[1]) {
+			t.Fatalf("%s has failed:\n%s", check[1], output)
+		}
 	}
 }

@@ -1,5 +1,6 @@
 //go:build unix
 
+// Package popular measures ten published servers, through the real Cline and a real tokenizer.
 package popular
 
 import (
@@ -20,7 +21,6 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// Ten published servers, through the real Cline, against a real tokenizer.
 func TestEstimatesAndSavingsOnPopularServers(t *testing.T) {
 	t.Parallel()
 	home := testutil.NewHome(t)
@@ -29,7 +29,7 @@ func TestEstimatesAndSavingsOnPopularServers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	home.Write(".cline/data/settings/cline_mcp_settings.json", string(settings))
+	home.Write(testutil.SettingsFile, string(settings))
 	agent := testutil.NewAgent(t, home.Dir)
 	offline, stop := testutil.Offline()
 	defer stop()
@@ -39,14 +39,16 @@ func TestEstimatesAndSavingsOnPopularServers(t *testing.T) {
 		request = agent.MustRun(t, testutil.Task{Dir: home.Dir}).Requests[0]
 		var texts []string
 		for _, server := range estimate {
-			texts = append(texts, gjson.GetBytes(request.Body, `tools.#(function.name%"`+server.Get("name").Str+`__*")#`).Raw)
+			itsTools := `tools.#(function.name%"` + server.Get("name").Str + `__*")#`
+			texts = append(texts, gjson.GetBytes(request.Body, itsTools).Raw)
 		}
 		counts, err := testutil.CountTokens(t.Context(), texts...)
 		if err != nil || len(counts) != 10 {
 			t.Fatalf("counted %v: %v", counts, err)
 		}
 		for i, count := range counts {
-			if total += count; math.Abs(estimate[i].Get("tokens").Num/float64(count)-1) > 0.15 {
+			total += count
+			if math.Abs(estimate[i].Get("tokens").Num/float64(count)-1) > 0.15 {
 				t.Errorf("the tokenizer counts %d for %s", count, estimate[i].Raw)
 			}
 		}
@@ -64,24 +66,32 @@ func TestEstimatesAndSavingsOnPopularServers(t *testing.T) {
 	}
 	for _, name := range whole.ToolNames() {
 		server, tool, _ := strings.Cut(name, "__")
-		listed := gjson.GetBytes(indexed.Body, `tools.#(function.name=="`+server+`__describe_tool").function.description`).Str
-		if !slices.Contains(indexed.ToolNames(), name) && !slices.Contains(strings.Fields(strings.ReplaceAll(listed, ",", "")), tool) {
+		indexPath := `tools.#(function.name=="` + server + `__describe_tool").function.description`
+		description := gjson.GetBytes(indexed.Body, indexPath).Str
+		listed := strings.Fields(strings.ReplaceAll(description, ",", ""))
+		if !slices.Contains(indexed.ToolNames(), name) && !slices.Contains(listed, tool) {
 			t.Errorf("the model is no longer told of %s", name)
 		}
 	}
 	checkIndexesLeadToEveryTool(t, home, servers)
 }
 
-// localCalls are a call for each server that has one which needs neither a network nor a browser, and a part of its answer.
+// localCalls are a call for each server that has one which needs neither a network nor a browser,
+// and a part of its answer.
 var localCalls = map[string]struct{ tool, arguments, answer string }{
-	"memory":   {"search_nodes", `{"query":"no such node"}`, `"entities"`},
-	"thinking": {"sequentialthinking", `{"thought":"x","thoughtNumber":1,"totalThoughts":7,"nextThoughtNeeded":true}`, `Thoughts": 7`},
+	"memory": {"search_nodes", `{"query":"no such node"}`, `"entities"`},
+	"thinking": {
+		"sequentialthinking",
+		`{"thought":"x","thoughtNumber":1,"totalThoughts":7,"nextThoughtNeeded":true}`,
+		`Thoughts": 7`,
+	},
 }
 
-// checkIndexesLeadToEveryTool holds each wrapped entry against the tools that its server lists without the proxy.
+// checkIndexesLeadToEveryTool holds each wrapped entry against the tools that its server lists
+// without the proxy.
 func checkIndexesLeadToEveryTool(t *testing.T, home testutil.Home, servers []config.Server) {
 	t.Helper()
-	wrapped, err := config.Parse(testutil.ReadFile(t, filepath.Join(home.Dir, ".cline/data/settings/cline_mcp_settings.json")))
+	wrapped, err := config.Parse(testutil.ReadFile(t, filepath.Join(home.Dir, testutil.SettingsFile)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,15 +104,18 @@ func checkIndexesLeadToEveryTool(t *testing.T, home testutil.Home, servers []con
 		for _, tool := range listTools(t, connect(t, home, server)) {
 			got, isWhole := offered.Find(tool.Name())
 			if !isWhole {
-				got.Result = gjson.Parse(callTool(t, proxied, toolset.Describe, `{"name":"`+tool.Name()+`"}`))
+				definition := callTool(t, proxied, toolset.Describe, `{"name":"`+tool.Name()+`"}`)
+				got.Result = gjson.Parse(definition)
 			}
-			if got.Description() != tool.Description() || !config.SameJSON(trimmedSchema(got), trimmedSchema(tool)) {
+			isSameSchema := config.SameJSON(trimmedSchema(got), trimmedSchema(tool))
+			if got.Description() != tool.Description() || !isSameSchema {
 				t.Errorf("%s's %s is given as %s", server.Name, tool.Name(), got.Raw)
 			}
 			reached++
 		}
 		if call, isLocal := localCalls[server.Name]; isLocal {
-			got := callTool(t, proxied, toolset.Call, `{"name":"`+call.tool+`","arguments":`+call.arguments+`}`)
+			input := `{"name":"` + call.tool + `","arguments":` + call.arguments + `}`
+			got := callTool(t, proxied, toolset.Call, input)
 			if !hasIndex || !strings.Contains(got, call.answer) {
 				t.Errorf("%s's %s, with an index: %t, answers %s", server.Name, call.tool, hasIndex, got)
 			}
@@ -119,12 +132,14 @@ func trimmedSchema(tool toolset.Tool) gjson.Result { return gjson.Parse(toolset.
 func connect(t *testing.T, h testutil.Home, server config.Server) *mcp.ClientSession {
 	t.Helper()
 	c := exec.Command(server.Command, server.Args...)
-	c.Dir, c.Env = h.Dir, append(testutil.HomeEnv(h.Dir), h.Env...)
+	c.Dir = h.Dir
+	c.Env = append(testutil.HomeEnv(h.Dir), h.Env...)
 	for name, value := range server.Env {
 		c.Env = append(c.Env, name+"="+value)
 	}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).
-		Connect(t.Context(), &mcp.CommandTransport{Command: c}, &mcp.ClientSessionOptions{ProtocolVersion: host.Protocol})
+	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)
+	options := &mcp.ClientSessionOptions{ProtocolVersion: host.Protocol}
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: c}, options)
 	if err != nil {
 		t.Fatalf("%s: %v", server.Name, err)
 	}
@@ -148,7 +163,8 @@ func listTools(t *testing.T, session *mcp.ClientSession) toolset.List {
 // callTool returns the text of a call that succeeds.
 func callTool(t *testing.T, session *mcp.ClientSession, tool, arguments string) string {
 	t.Helper()
-	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	params := &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}
+	result, err := session.CallTool(t.Context(), params)
 	if err != nil {
 		t.Fatalf("%s %s: %v", tool, arguments, err)
 	}

@@ -17,13 +17,16 @@ func TestMainJob(t *testing.T) {
 
 	add := exec.CommandContext(t.Context(), binary, "mcp", "add", "memory", "--", "npx", "-y",
 		"@modelcontextprotocol/server-memory@2026.8.31")
-	add.Dir, add.Env = home, append(testutil.HomeEnv(home), "npm_config_offline=true")
+	add.Dir = home
+	add.Env = append(testutil.HomeEnv(home), "npm_config_offline=true")
 	if out, err := add.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", add, err, out)
 	}
 
-	const entity = `{"entities":[{"name":"Ada","entityType":"person","observations":["wrote the first program"]}]}`
-	agent := testutil.NewAgent(t, home, "npm_config_offline=true", "MEMORY_FILE_PATH="+filepath.Join(home, "memory.jsonl"))
+	const entity = `{"entities":[{"name":"Ada","entityType":"person",` +
+		`"observations":["wrote the first program"]}]}`
+	memoryFile := "MEMORY_FILE_PATH=" + filepath.Join(home, "memory.jsonl")
+	agent := testutil.NewAgent(t, home, "npm_config_offline=true", memoryFile)
 	task := agent.MustRun(t, testutil.Task{Dir: home, Calls: []testutil.Call{
 		{Tool: "memory__create_entities", Input: entity},
 		{Tool: "memory__read_graph"},

@@ -11,32 +11,37 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// The CLI on Windows hands a command to cmd.exe with nothing quoted. The real one must agree with each verdict on that.
+// The CLI on Windows hands a command to cmd.exe with nothing quoted. The real one must agree with
+// each verdict on that.
 func TestMainJobWithSpacesInPaths(t *testing.T) {
 	t.Parallel()
 	testutil.NPM(t) // so that -short skips at once
-	const settings = ".cline/data/settings/cline_mcp_settings.json"
 	home := testutil.NewHome(t)
 	home.Write("my servers/fakemcp.exe", string(testutil.ReadFile(t, testutil.Require(t, "fakemcp"))))
 	home.Write("my project/.git/HEAD", "")
-	server, project := filepath.Join(home.Dir, "my servers", "fakemcp.exe"), filepath.Join(home.Dir, "my project")
+	server := filepath.Join(home.Dir, "my servers", "fakemcp.exe")
+	project := filepath.Join(home.Dir, "my project")
 
-	home.Write(settings, `{"mcpServers":{"plain":{"command":"`+strings.ReplaceAll(server, `\`, `\\`)+`","timeout":60}}}`)
+	command := strings.ReplaceAll(server, `\`, `\\`)
+	home.Write(testutil.SettingsFile, `{"mcpServers":{"plain":{"command":"`+command+`","timeout":60}}}`)
 	report, err := home.Command("mcp", "verify", "plain", "--json").Output()
-	if got := gjson.GetBytes(report, "servers.0.hosts.[cli,extension]").Raw; err == nil || got != "[false,true]" {
+	got := gjson.GetBytes(report, "servers.0.hosts.[cli,extension]").Raw
+	if err == nil || got != "[false,true]" {
 		t.Errorf("the verdicts are %s (%v):\n%s", got, err, report)
 	}
 	home.Run("mcp", "add", "wrapped", "--", server, "a b&c")
 	home.Run("-C", project, "mcp", "add", "scoped", "--project", "--yes", "--", "fakemcp", "a b&c")
 
-	task := testutil.NewAgent(t, home.Dir).MustRun(t, testutil.Task{Dir: project, Calls: []testutil.Call{
+	agent := testutil.NewAgent(t, home.Dir)
+	task := agent.MustRun(t, testutil.Task{Dir: project, Calls: []testutil.Call{
 		{Tool: "wrapped__inspect"}, {Tool: "scoped__inspect"},
 	}})
 	if slices.Contains(task.Offered, "plain__inspect") {
 		t.Error("Cline started a server that verify says it cannot")
 	}
 	for _, result := range task.Results {
-		if text := gjson.Get(result, "content.0.text").Str; !strings.HasPrefix(text, "cwd="+project+"\n"+`args=["a b&c"]`) {
+		text := gjson.Get(result, "content.0.text").Str
+		if !strings.HasPrefix(text, "cwd="+project+"\n"+`args=["a b&c"]`) {
 			t.Errorf("the model was offered %q, and a call returned %.300s", task.Offered, result)
 		}
 	}

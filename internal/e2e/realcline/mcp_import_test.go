@@ -21,17 +21,21 @@ func TestClineLoadsEveryImportCase(t *testing.T) {
 	var files []string
 	var expected []gjson.Result
 	for line := range bytes.Lines(cases) {
-		c, home := gjson.ParseBytes(line), t.TempDir()
-		source, settings := filepath.Join(home, c.Get("filename").Str), filepath.Join(home, "imported.json")
+		c := gjson.ParseBytes(line)
+		home := t.TempDir()
+		source := filepath.Join(home, c.Get("filename").Str)
+		settings := filepath.Join(home, "imported.json")
 		if err := os.WriteFile(source, []byte(c.Get("file").Str), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		command := exec.Command(testutil.Clinectl(t), "-C", home, "mcp", "import", source, "--file", settings, "--yes", "--no-verify")
+		command := exec.Command(testutil.Clinectl(t), "-C", home,
+			"mcp", "import", source, "--file", settings, "--yes", "--no-verify")
 		command.Env = testutil.HomeEnv(home)
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", c.Get("id"), err, output)
 		}
-		files, expected = append(files, settings), append(expected, c)
+		files = append(files, settings)
+		expected = append(expected, c)
 	}
 	loaded := gjson.ParseBytes(testutil.Node(t, `
 		import { resolveMcpServerRegistrations as load } from "@cline/core";
@@ -41,8 +45,11 @@ func TestClineLoadsEveryImportCase(t *testing.T) {
 		servers := loaded[i].Map()
 		for name, want := range c.Get("expect").Map() {
 			got := servers[name]
-			if got.Get("transport.type").Str != want.Get("type").Str || got.Get("transport.url").Str != want.Get("url").Str ||
-				got.Get("transport.command").Str != want.Get("command").Str || got.Get("disabled").Bool() != want.Get("disabled").Bool() {
+			isSame := got.Get("disabled").Bool() == want.Get("disabled").Bool()
+			for _, key := range []string{"type", "url", "command"} {
+				isSame = isSame && got.Get("transport."+key).Str == want.Get(key).Str
+			}
+			if !isSame {
 				t.Errorf("%s: Cline loads %s as %s, want %s", c.Get("id"), name, got.Raw, want.Raw)
 			}
 		}

@@ -12,7 +12,8 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// TestNPMProject needs a project that has installed the npm tarballs, as .ci/run makes one. It deletes that install.
+// TestNPMProject needs a project that has installed the npm tarballs, as .ci/run makes one. It
+// deletes that install.
 func TestNPMProject(t *testing.T) {
 	project := os.Getenv("CLINECTL_NPM_PROJECT")
 	if project == "" {
@@ -21,7 +22,8 @@ func TestNPMProject(t *testing.T) {
 	home := t.TempDir()
 	run := func(words ...string) {
 		c := exec.CommandContext(t.Context(), words[0], words[1:]...)
-		c.Dir, c.Env = project, testutil.HomeEnv(home)
+		c.Dir = project
+		c.Env = testutil.HomeEnv(home)
 		if output, err := c.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", c, err, output)
 		}

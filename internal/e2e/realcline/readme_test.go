@@ -20,7 +20,8 @@ type example struct{ command, output string }
 
 func consoleExamples(markdown string) []example {
 	var examples []example
-	for _, block := range regexp.MustCompile("(?ms)^```console\n(.*?)^```$").FindAllStringSubmatch(markdown, -1) {
+	consoleBlock := regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
+	for _, block := range consoleBlock.FindAllStringSubmatch(markdown, -1) {
 		for line := range strings.Lines(block[1]) {
 			command, isCommand := strings.CutPrefix(line, "$ ")
 			if isCommand || examples == nil {
@@ -35,7 +36,8 @@ func consoleExamples(markdown string) []example {
 	return examples
 }
 
-// matches compares output with the example's. There, a line of … stands for any lines, and … within a line for any text.
+// matches compares output with the example's. There, a line of … stands for any lines, and … within
+// a line for any text.
 func (e example) matches(output string) bool {
 	pattern := regexp.QuoteMeta(strings.TrimRight(e.output, "\n") + "\n")
 	pattern = regexp.MustCompile(`(?m)^ *…\n`).ReplaceAllLiteralString(pattern, `(?:.*\n)*`)
@@ -67,11 +69,19 @@ func TestReadme(t *testing.T) {
 	for i, e := range examples {
 		script = append(script, fmt.Sprintf(`{ %s} >"$1/%d" 2>&1`, e.command, i))
 	}
-	path := strings.Join([]string{filepath.Dir(testutil.Clinectl(t)), filepath.Dir(testutil.Bin(t, "cline")), os.Getenv("PATH")}, ":")
+	path := strings.Join([]string{
+		filepath.Dir(testutil.Clinectl(t)),
+		filepath.Dir(testutil.Bin(t, "cline")),
+		os.Getenv("PATH"),
+	}, ":")
 	var log strings.Builder
-	shell := exec.CommandContext(t.Context(), "sh", "-c", strings.Join(append(script, "exit 0"), "\n"), "sh", outputs)
-	shell.Dir, shell.Stdout, shell.Stderr = home, &log, &log
-	shell.Env = append(testutil.HomeEnv(home), "PATH="+path, "npm_config_offline=true", "npm_config_update_notifier=false")
+	script = append(script, "exit 0")
+	shell := exec.CommandContext(t.Context(), "sh", "-c", strings.Join(script, "\n"), "sh", outputs)
+	shell.Dir = home
+	shell.Stdout = &log
+	shell.Stderr = &log
+	shell.Env = append(testutil.HomeEnv(home),
+		"PATH="+path, "npm_config_offline=true", "npm_config_update_notifier=false")
 	if err := testutil.RunOffline(shell); err != nil {
 		t.Fatalf("%v\n%s", err, &log)
 	}

@@ -36,9 +36,14 @@ func TestLintWatchFollowsNewSkillsAndTheConfiguration(t *testing.T) {
 		{".cline/clinectl.yaml", "hosts: [clj]", `did you mean "cli"?`},
 		{".cline/clinectl.yaml", "hosts: [cli]", "1 file checked, no findings"},
 	} {
-		file, draft := filepath.Join(project, step.file), filepath.Join(project, "draft")
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(draft, []byte(step.text), 0o644),
-			os.Rename(draft, file)); err != nil {
+		file := filepath.Join(project, step.file)
+		draft := filepath.Join(project, "draft")
+		err := errors.Join(
+			os.MkdirAll(filepath.Dir(file), 0o755),
+			os.WriteFile(draft, []byte(step.text), 0o644),
+			os.Rename(draft, file),
+		)
+		if err != nil {
 			t.Fatal(err)
 		}
 		for !strings.Contains(lines.Text(), step.want) {

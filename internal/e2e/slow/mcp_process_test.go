@@ -20,7 +20,8 @@ import (
 func clinectlIn(t *testing.T, home, dir string, args ...string) *exec.Cmd {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), testutil.Clinectl(t), args...)
-	command.Dir, command.Env = dir, testutil.HomeEnv(home)
+	command.Dir = dir
+	command.Env = testutil.HomeEnv(home)
 	return command
 }
 
@@ -41,7 +42,8 @@ func serverNamesIn(t *testing.T, path string) []string {
 func TestTheFileIsWholeAfterAKillAtAnyMoment(t *testing.T) {
 	const size, rounds = 2000, 25
 	home := t.TempDir()
-	path, servers := filepath.Join(home, "settings.json"), make([]config.Server, size)
+	path := filepath.Join(home, "settings.json")
+	servers := make([]config.Server, size)
 	for i := range servers {
 		servers[i] = config.Server{Name: fmt.Sprint("s", i), Type: config.Stdio, Command: "x"}
 	}
@@ -74,14 +76,20 @@ func TestTheFileIsWholeAfterAKillAtAnyMoment(t *testing.T) {
 }
 
 func TestSyncWatchAppliesOnlyWhatHasConsent(t *testing.T) {
-	home, root := t.TempDir(), t.TempDir()
+	home := t.TempDir()
+	root := t.TempDir()
 	live := filepath.Join(home, "live.json")
 	checkOut := func(servers string) {
 		// As git does it: the whole folder goes and comes back.
 		folder := filepath.Join(root, ".cline")
 		staged := t.TempDir()
-		if err := errors.Join(os.WriteFile(filepath.Join(staged, "mcp.json"), []byte(`{"mcpServers":{`+servers+`}}`), 0o644),
-			os.RemoveAll(folder), os.Rename(staged, folder)); err != nil {
+		text := `{"mcpServers":{` + servers + `}}`
+		err := errors.Join(
+			os.WriteFile(filepath.Join(staged, "mcp.json"), []byte(text), 0o644),
+			os.RemoveAll(folder),
+			os.Rename(staged, folder),
+		)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

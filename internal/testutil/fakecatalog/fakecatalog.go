@@ -16,10 +16,11 @@ const MarketplacePath = "/catalog.json"
 // pageSize is small, so that every test pages.
 const pageSize = 2
 
-// Handler serves marketplace as it is, and registry, a JSON list of API items, through the registry's API.
-// A catalogue whose text is empty is down.
+// Handler serves marketplace as it is, and registry, a JSON list of API items, through the
+// registry's API. A catalogue whose text is empty is down.
 func Handler(marketplace, registry string) http.Handler {
-	mux, items := http.NewServeMux(), gjson.Parse(registry).Array()
+	mux := http.NewServeMux()
+	items := gjson.Parse(registry).Array()
 	handle := func(pattern, source string, reply func(*http.Request) (body string, found bool)) {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
 			switch body, found := reply(r); {
@@ -35,14 +36,17 @@ func Handler(marketplace, registry string) http.Handler {
 			}
 		})
 	}
-	handle(MarketplacePath, marketplace, func(*http.Request) (string, bool) { return marketplace, true })
+	handle(MarketplacePath, marketplace, func(*http.Request) (string, bool) {
+		return marketplace, true
+	})
 	handle("/v0.1/servers", registry, func(r *http.Request) (string, bool) {
 		return page(items, r.FormValue("search"), r.FormValue("cursor")), true
 	})
 	handle("/v0.1/servers/{name}/versions/{version}", registry, func(r *http.Request) (string, bool) {
 		for _, item := range items {
-			if version := r.PathValue("version"); item.Get("server.name").Str == r.PathValue("name") &&
-				(version == "latest" || version == item.Get("server.version").Str) {
+			version := r.PathValue("version")
+			hasVersion := version == "latest" || version == item.Get("server.version").Str
+			if hasVersion && item.Get("server.name").Str == r.PathValue("name") {
 				return item.Raw, true
 			}
 		}
@@ -60,10 +64,11 @@ func page(items []gjson.Result, search, cursor string) string {
 		}
 	}
 	start, _ := strconv.Atoi(strings.TrimPrefix(cursor, opaque)) // no cursor is the first page
-	end, next := min(start+pageSize, len(matches)), ""
+	end := min(start+pageSize, len(matches))
+	next := ""
 	if end < len(matches) {
 		next = opaque + strconv.Itoa(end)
 	}
-	return fmt.Sprintf(`{"servers": [%s], "metadata": {"count": %d, "nextCursor": %q}}`, strings.Join(matches[start:end], ","), end-start,
-		next)
+	const form = `{"servers": [%s], "metadata": {"count": %d, "nextCursor": %q}}`
+	return fmt.Sprintf(form, strings.Join(matches[start:end], ","), end-start, next)
 }

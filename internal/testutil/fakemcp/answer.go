@@ -28,7 +28,8 @@ func wait(ctx context.Context, duration time.Duration) {
 
 // answer returns the reply to a message, or "" if it gets none.
 func (s *server) answer(ctx context.Context, message gjson.Result) string {
-	id, method := message.Get("id").Raw, message.Get("method").Str
+	id := message.Get("id").Raw
+	method := message.Get("method").Str
 	if id == "" || method == "" {
 		return ""
 	}
@@ -38,7 +39,8 @@ func (s *server) answer(ctx context.Context, message gjson.Result) string {
 	failure := `{"code":-32601,"message":"Method not found"}`
 	switch {
 	case s.only2026:
-		failure = `{"code":-32022,"message":"Unsupported protocol version","data":{"supported":["2026-07-28"]}}`
+		failure = `{"code":-32022,"message":"Unsupported protocol version",` +
+			`"data":{"supported":["2026-07-28"]}}`
 	case s.refuse == method:
 		failure = `{"code":-32603,"message":"the database is locked"}`
 	default:
@@ -50,27 +52,32 @@ func (s *server) answer(ctx context.Context, message gjson.Result) string {
 }
 
 func (s *server) result(ctx context.Context, method string, message gjson.Result) string {
-	params, capabilities := message.Get("params"), `{"tools":{},"resources":{}}`
+	params := message.Get("params")
+	capabilities := `{"tools":{},"resources":{}}`
 	if s.resourcesOnly {
-		if capabilities = `{"resources":{}}`; strings.HasPrefix(method, "tools/") {
+		capabilities = `{"resources":{}}`
+		if strings.HasPrefix(method, "tools/") {
 			return ""
 		}
 	}
 	switch method {
 	case "initialize":
 		wait(ctx, s.slowStart)
-		return cmp.Or(s.greeting, fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"serverInfo":{"name":"fakemcp","version":"1"}}`,
-			params.Get("protocolVersion").Raw, capabilities))
+		const greeting = `{"protocolVersion":%s,"capabilities":%s,` +
+			`"serverInfo":{"name":"fakemcp","version":"1"}}`
+		version := params.Get("protocolVersion").Raw
+		return cmp.Or(s.greeting, fmt.Sprintf(greeting, version, capabilities))
 	case "ping":
 		return "{}"
 	case "tools/list":
 		wait(ctx, s.slowList)
 		return cmp.Or(s.toolsJSON, s.page(max(int(params.Get("cursor").Int()), 1)))
 	case "tools/call":
-		text, failed := s.call(ctx, params.Get("name").Str, params.Get("arguments"), message.Get("id").Int())
+		text, failed := s.call(ctx, message)
 		return fmt.Sprintf(`{"content":[{"type":"text","text":%s}],"isError":%t}`, quote(text), failed)
 	case "resources/list":
-		return `{"resources":[{"uri":"fake://note","name":"note","mimeType":"text/plain"},{"uri":"fake://blob","name":"blob"}]}`
+		return `{"resources":[{"uri":"fake://note","name":"note","mimeType":"text/plain"},` +
+			`{"uri":"fake://blob","name":"blob"}]}`
 	case "resources/templates/list":
 		return `{"resourceTemplates":[{"uriTemplate":"fake://user/{id}","name":"user"}]}`
 	case "resources/read":
@@ -83,7 +90,8 @@ func (s *server) result(ctx context.Context, method string, message gjson.Result
 }
 
 func (s *server) page(number int) string {
-	names, next := split(s.tools), ""
+	names := split(s.tools)
+	next := ""
 	if number > 1 {
 		names = []string{"page" + strconv.Itoa(number)}
 	}
@@ -96,15 +104,18 @@ func (s *server) page(number int) string {
 		if name == "add" {
 			properties = `{"a":{"type":"number"},"b":{"type":"number"}},"required":["a","b"]`
 		}
-		tools[i] = fmt.Sprintf(`{"name":%s,"description":%s,"inputSchema":{"type":"object","properties":%s},`+
-			`"annotations":{"readOnlyHint":%t}}`,
-			quote(name), quote("Runs the fake tool "+name+"."), properties, slices.Contains(split(s.readOnly), name))
+		const tool = `{"name":%s,"description":%s,"inputSchema":{"type":"object","properties":%s},` +
+			`"annotations":{"readOnlyHint":%t}}`
+		description := "Runs the fake tool " + name + "."
+		isReadOnly := slices.Contains(split(s.readOnly), name)
+		tools[i] = fmt.Sprintf(tool, quote(name), quote(description), properties, isReadOnly)
 	}
 	return `{"tools":[` + strings.Join(tools, ",") + "]" + next + "}"
 }
 
-func (s *server) call(ctx context.Context, tool string, arguments gjson.Result, id int64) (text string, failed bool) {
-	switch tool {
+func (s *server) call(ctx context.Context, request gjson.Result) (text string, failed bool) {
+	arguments := request.Get("params.arguments")
+	switch request.Get("params.name").Str {
 	case "echo":
 		return arguments.Get("text").String(), false
 	case "add":
@@ -115,7 +126,7 @@ func (s *server) call(ctx context.Context, tool string, arguments gjson.Result, 
 	case "fail":
 		return "it went wrong", true
 	case "flaky":
-		return "every other call fails", id%2 == 0
+		return "every other call fails", request.Get("id").Int()%2 == 0
 	case "big":
 		return strings.Repeat("x", int(cmp.Or(arguments.Get("text").Int(), 10_000))), false
 	case "sleep":

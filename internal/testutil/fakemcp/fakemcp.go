@@ -29,13 +29,16 @@ type server struct {
 }
 
 func parse(args []string) (*server, error) {
-	s, f := &server{}, flag.NewFlagSet("fakemcp", flag.ContinueOnError)
-	f.StringVar(&s.tools, "tools", "echo,add,inspect", "the tools' names; fail, big, sleep and flaky do as they say, and others echo")
+	s := &server{}
+	f := flag.NewFlagSet("fakemcp", flag.ContinueOnError)
+	f.StringVar(&s.tools, "tools", "echo,add,inspect",
+		"the tools' names; fail, big, sleep and flaky do as they say, and others echo")
 	f.StringVar(&s.readOnly, "read-only", "", "the tools to mark as read-only")
 	f.StringVar(&s.toolsJSON, "tools-json", "", "the whole result of tools/list")
 	f.StringVar(&s.greeting, "greeting", "", "the whole result of initialize")
 	f.StringVar(&s.refuse, "refuse", "", "answer this method with an error")
-	f.IntVar(&s.pages, "pages", 1, "pages of tools; the later ones hold page2 and so on, and -1 has no end")
+	f.IntVar(&s.pages, "pages", 1,
+		"pages of tools; the later ones hold page2 and so on, and -1 has no end")
 	f.DurationVar(&s.slowStart, "slow-start", 0, "wait before answering initialize")
 	f.DurationVar(&s.slowList, "slow-list", 0, "wait before answering tools/list")
 	f.BoolVar(&s.only2026, "only-2026", false, "speak only MCP 2026-07-28")
@@ -49,8 +52,10 @@ func parse(args []string) (*server, error) {
 	f.StringVar(&s.needEnv, "need-env", "", "stdio: exit unless NAME is set, or NAME=value holds")
 	f.StringVar(&s.needFile, "need-file", "", "stdio: exit unless this file exists")
 	f.BoolVar(&s.quiet, "quiet", false, "stdio: do not say what is needed")
-	f.StringVar(&s.record, "record", "", "stdio: add a line with the process id to this file at each start")
-	f.StringVar(&s.child, "child", "", "stdio: start a stubborn child that holds the pipes, and record it in this file")
+	f.StringVar(&s.record, "record", "",
+		"stdio: add a line with the process id to this file at each start")
+	f.StringVar(&s.child, "child", "",
+		"stdio: start a stubborn child that holds the pipes, and record it in this file")
 	f.StringVar(&s.flood, "flood", "", "stdio: print without end: lines or bytes on stdout, or stderr")
 	f.StringVar(&s.envelope, "envelope", "", "stdio: the format of an answer, given its id and result")
 	f.BoolVar(&s.stubborn, "stubborn", false, "stdio: ignore signals and the end of stdin")

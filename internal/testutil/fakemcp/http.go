@@ -20,7 +20,8 @@ func Handler(transport string, args ...string) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	mux, sse := http.NewServeMux(), &sseServer{server: s}
+	mux := http.NewServeMux()
+	sse := &sseServer{server: s}
 	for _, path := range []string{"/mcp", "/sse"} {
 		switch transport {
 		case "sse":
@@ -35,7 +36,8 @@ func Handler(transport string, args ...string) (http.Handler, error) {
 	return s.guard(mux), nil
 }
 
-// Start serves a Handler on loopback. The URL ends in /mcp, so that it does not give the transport away.
+// Start serves a Handler on loopback. The URL ends in /mcp, so that it does not give the transport
+// away.
 func Start(transport string, args ...string) (url string, stop func(), err error) {
 	handler, err := Handler(transport, args...)
 	if err != nil {
@@ -55,7 +57,8 @@ func (s *server) guard(next http.Handler) http.Handler {
 		case s.status != 0:
 			http.Error(w, "go away", s.status)
 		case s.oauth && !admitted:
-			w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="http://`+r.Host+`/.well-known/oauth-protected-resource"`)
+			metadata := "http://" + r.Host + "/.well-known/oauth-protected-resource"
+			w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="`+metadata+`"`)
 			w.WriteHeader(http.StatusUnauthorized)
 		case name != "" && !admitted:
 			http.Error(w, "bad key "+r.Header.Get(name), http.StatusUnauthorized)
@@ -87,7 +90,8 @@ func (s *server) serveStreamable(w http.ResponseWriter, r *http.Request) {
 	case s.stream:
 		sendEvent(w, "event: message\ndata: "+reply+"\n\n")
 	default:
-		if w.Header().Set("Content-Type", "application/json"); s.only2026 {
+		w.Header().Set("Content-Type", "application/json")
+		if s.only2026 {
 			w.WriteHeader(http.StatusBadRequest)
 		}
 		fmt.Fprint(w, reply)
@@ -107,7 +111,8 @@ type sseServer struct {
 }
 
 func (s *sseServer) open(w http.ResponseWriter, r *http.Request) {
-	session, messages := strconv.FormatInt(s.count.Add(1), 10), make(chan gjson.Result, 64)
+	session := strconv.FormatInt(s.count.Add(1), 10)
+	messages := make(chan gjson.Result, 64)
 	s.sessions.Store(session, messages)
 	defer s.sessions.Delete(session)
 	sendEvent(w, "event: endpoint\ndata: "+s.endpoint+"/mcp/"+session+"\n\n")

@@ -57,7 +57,8 @@ func (s *server) startChild() error {
 		return nil
 	}
 	child := exec.Command(os.Args[0], "-stubborn")
-	child.Stdout, child.Stderr = os.Stdout, os.Stderr
+	child.Stdout = os.Stdout
+	child.Stderr = os.Stderr
 	if err := child.Start(); err != nil {
 		return err
 	}
@@ -66,7 +67,9 @@ func (s *server) startChild() error {
 
 func (s *server) checkNeeds() error {
 	var err error
-	if name, value, exact := strings.Cut(s.needEnv, "="); name != "" && (os.Getenv(name) == "" || exact && os.Getenv(name) != value) {
+	name, value, exact := strings.Cut(s.needEnv, "=")
+	isWrong := os.Getenv(name) == "" || exact && os.Getenv(name) != value
+	if name != "" && isWrong {
 		err = fmt.Errorf("%s is unset or wrong", name)
 	} else if s.needFile != "" {
 		_, err = os.Stat(s.needFile)

@@ -20,19 +20,24 @@ func exits(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) < 2 {
 		ts.Fatalf("usage: exits CODE PROGRAM [ARG...]")
 	}
-	code, err := 0, ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		code = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
+	code := exitCode(ts, args[1], args[2:]...)
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
 }
 
-// assertJSON demands that a gjson query matches, and that it gives VALUE if there is one: json stdout servers.0.name memory.
-// A string is compared without its quotes, and anything else as compact JSON.
+// exitCode runs a program as exec does. Only one that cannot be started fails the script.
+func exitCode(ts *testscript.TestScript, program string, args ...string) int {
+	err := ts.Exec(program, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	ts.Check(err)
+	return 0
+}
+
+// assertJSON compares a string without its quotes, and anything else as compact JSON:
+// json stdout servers.0.name memory.
 func assertJSON(ts *testscript.TestScript, neg bool, args []string) {
 	if len(args) != 2 && len(args) != 3 {
 		ts.Fatalf("usage: [!] json stdout|FILE QUERY [VALUE]")
@@ -51,7 +56,8 @@ func assertJSON(ts *testscript.TestScript, neg bool, args []string) {
 		ts.Check(json.Compact(&compact, []byte(result.Raw)))
 		got = compact.String()
 	}
-	if matches := result.Exists() && (len(args) == 2 || got == args[2]); matches == neg {
+	matches := result.Exists() && (len(args) == 2 || got == args[2])
+	if matches == neg {
 		ts.Fatalf("%s of %s is %s", args[1], args[0], got)
 	}
 }
@@ -63,7 +69,8 @@ func assertMode(ts *testscript.TestScript, neg bool, args []string) {
 	}
 	info, err := os.Stat(ts.MkAbs(args[0]))
 	ts.Check(err)
-	if got := fmt.Sprintf("%03o", info.Mode().Perm()); got != strings.TrimPrefix(args[1], "0") && runtime.GOOS != "windows" {
+	got := fmt.Sprintf("%03o", info.Mode().Perm())
+	if got != strings.TrimPrefix(args[1], "0") && runtime.GOOS != "windows" {
 		ts.Fatalf("%s has mode %s, want %s", args[0], got, args[1])
 	}
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func saveEnviron() {
-	if err := os.WriteFile(os.Args[1], []byte(strings.Join(os.Environ(), "\x00")), 0o600); err != nil {
+	variables := strings.Join(os.Environ(), "\x00")
+	if err := os.WriteFile(os.Args[1], []byte(variables), 0o600); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -20,7 +21,8 @@ func saveEnviron() {
 // scriptEnviron asks a child for the script's variables, which testscript does not list.
 func environ(ts *testscript.TestScript) []string {
 	file := filepath.Join(testOf(ts).TempDir(), "environ")
-	program, err := exec.LookPath("save-environ") // on the test's PATH, since a script may have emptied its own
+	// The test's PATH is searched, since a script may have emptied its own.
+	program, err := exec.LookPath("save-environ")
 	ts.Check(err)
 	ts.Check(ts.Exec(program, file))
 	return append([]string{"TERM=xterm-256color"}, strings.Split(ts.ReadFile(file), "\x00")...)

@@ -28,13 +28,20 @@ func startKeyring(ts *testscript.TestScript, _ bool, _ []string) {
 	session := exec.Command(testutil.Require(t, "dbus-run-session"), "--", "sh", "-c", keyringSession)
 	runtimeDir := ts.MkAbs("run")
 	ts.Check(os.MkdirAll(runtimeDir, 0o700))
-	session.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + ts.Getenv("HOME"), "XDG_RUNTIME_DIR=" + runtimeDir}
+	session.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + ts.Getenv("HOME"),
+		"XDG_RUNTIME_DIR=" + runtimeDir,
+	}
 	stdin, err := session.StdinPipe()
 	ts.Check(err)
 	stdout, err := session.StdoutPipe()
 	ts.Check(err)
 	ts.Check(session.Start())
-	ts.Defer(func() { _, _ = stdin.Close(), session.Wait() })
+	ts.Defer(func() {
+		_ = stdin.Close()
+		_ = session.Wait()
+	})
 	address, err := bufio.NewReader(stdout).ReadString('\n')
 	ts.Check(err)
 	ts.Setenv("DBUS_SESSION_BUS_ADDRESS", strings.TrimSpace(address))

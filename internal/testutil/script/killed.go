@@ -19,24 +19,28 @@ import (
 
 const exitKilled = 137
 
-// runUntilCheckpoint is clinectl, ended without any cleanup at one side of a rename: clinectl-dying N ARG...
+// runUntilCheckpoint is clinectl, ended without any cleanup just before or after a rename.
+// The first argument says at which such checkpoint.
 func runUntilCheckpoint(clinectl func() int) {
 	left, _ := strconv.Atoi(os.Args[1])
 	os.Args = slices.Delete(os.Args, 1, 2)
 	store.Checkpoint = func() {
-		if left--; left == 0 {
+		left--
+		if left == 0 {
 			os.Exit(exitKilled)
 		}
 	}
 	os.Exit(clinectl())
 }
 
-// killedEverywhere runs a command that writes: killed [-stdin FILE] ARG... Before that, it kills the command on each side of
-// each rename, and demands that the next command finds all of its changes or none, and that the next write leaves no stray.
+// killedEverywhere runs a command that writes. Before that, it kills the command at each
+// checkpoint. The next command must find all of its changes or none, and the next write must
+// leave no temporary file.
 func killedEverywhere(ts *testscript.TestScript, _ bool, args []string) {
 	run := killRun{ts: ts, args: args}
 	if args[0] == "-stdin" {
-		run.stdin, run.args = ts.ReadFile(args[1]), args[2:]
+		run.stdin = ts.ReadFile(args[1])
+		run.args = args[2:]
 	}
 	before := run.look()
 	run.must(run.args...)
@@ -49,21 +53,31 @@ func killedEverywhere(ts *testscript.TestScript, _ bool, args []string) {
 		if !run.killAt(checkpoint) {
 			return
 		}
-		switch found := run.look(); {
-		case len(found.differences(after)) == 0 && after.records <= before.records: // there is no record of it to undo
-		case len(found.differences(after)) == 0:
-			run.must("undo")
-			run.demand(checkpoint, "undo", before.withSecretsOf(after))
-		case len(found.withSecretsOf(before).differences(before)) == 0: // a secret is stored ahead of the entry that needs it
-			run.must(run.args...)
-			run.demand(checkpoint, "a second run", after)
-		default:
-			ts.Fatalf("killed at %d: %v differ from before, and %v from after", checkpoint, found.differences(before),
-				found.differences(after))
-		}
+		run.checkRecovery(checkpoint, before, after)
 	}
 }
 
+// checkRecovery judges what a kill has left, against the states before and after a whole run.
+func (r killRun) checkRecovery(checkpoint int, before, after diskState) {
+	found := r.look()
+	isDone := len(found.differences(after)) == 0
+	// A secret is stored ahead of the entry that needs it, so it may be there alone.
+	isNotBegun := len(found.withSecretsOf(before).differences(before)) == 0
+	switch {
+	case isDone && after.records <= before.records: // The history has nothing of it to undo.
+	case isDone:
+		r.must("undo")
+		r.demand(checkpoint, "undo", before.withSecretsOf(after))
+	case isNotBegun:
+		r.must(r.args...)
+		r.demand(checkpoint, "a second run", after)
+	default:
+		r.ts.Fatalf("killed at %d: %v differ from before, and %v from after",
+			checkpoint, found.differences(before), found.differences(after))
+	}
+}
+
+// killRun is a clinectl command that is run many times.
 type killRun struct {
 	ts    *testscript.TestScript
 	args  []string
@@ -72,8 +86,10 @@ type killRun struct {
 
 func (r killRun) exec(program string, args ...string) ([]byte, error) {
 	command := exec.CommandContext(testOf(r.ts).Context(), program, args...)
-	command.Dir, command.Stdin = r.ts.MkAbs("."), strings.NewReader(r.stdin)
-	for _, name := range []string{"PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TMP", "CLINECTL_SECRET_STORE"} {
+	command.Dir = r.ts.MkAbs(".")
+	command.Stdin = strings.NewReader(r.stdin)
+	variables := "PATH HOME USERPROFILE APPDATA SYSTEMROOT TMPDIR TMP CLINECTL_SECRET_STORE"
+	for name := range strings.FieldsSeq(variables) {
 		command.Env = append(command.Env, name+"="+r.ts.Getenv(name))
 	}
 	return command.Output()
@@ -112,16 +128,14 @@ func (r killRun) demand(checkpoint int, step string, want diskState) {
 
 // diskState is the home folder, in which these scripts keep their project too.
 type diskState struct {
-	files   store.Tree
+	files   homeFiles
 	records int64
 }
 
 // look runs a command that only reads, which is enough to recover, and then reads the disk.
 func (r killRun) look() diskState {
 	records := gjson.GetBytes(r.must("history", "--json"), "history.#").Int()
-	files, err := store.ReadTree(r.ts.Getenv("HOME"))
-	r.ts.Check(err)
-	return diskState{files, records}
+	return diskState{files: readHome(r.ts), records: records}
 }
 
 func (r killRun) restore(state diskState) {
@@ -129,7 +143,9 @@ func (r killRun) restore(state diskState) {
 	r.ts.Check(os.RemoveAll(home))
 	r.ts.Check(os.Mkdir(home, 0o700))
 	for _, name := range slices.Sorted(maps.Keys(state.files)) {
-		if node, file := state.files[name], filepath.Join(home, name); node.Mode.IsDir() {
+		node := state.files[name]
+		file := filepath.Join(home, name)
+		if node.Mode.IsDir() {
 			r.ts.Check(os.MkdirAll(file, node.Mode.Perm()))
 		} else {
 			r.ts.Check(os.WriteFile(file, node.Data, node.Mode))
@@ -137,28 +153,22 @@ func (r killRun) restore(state diskState) {
 	}
 }
 
-func (s diskState) differences(other diskState) (names []string) {
+func (s diskState) differences(other diskState) []string {
+	isBookkeeping := func(name string) bool {
+		return isLeftByAKill(name) || path.Base(name) == "lock" || strings.Contains(name, "/history/")
+	}
+	names := slices.DeleteFunc(changedFiles(s.files, other.files), isBookkeeping)
 	if s.records != other.records {
 		names = append(names, "the history")
-	}
-	both := maps.Clone(s.files)
-	maps.Copy(both, other.files)
-	for name, node := range both {
-		counts := !node.Mode.IsDir() && !isLeftByAKill(name) && path.Base(name) != "lock" && !strings.Contains(name, "/history/")
-		if mine, theirs := s.files[name], other.files[name]; counts &&
-			(mine.Mode != theirs.Mode || string(mine.Data) != string(theirs.Data)) {
-			names = append(names, name)
-		}
 	}
 	return names
 }
 
 func (s diskState) withSecretsOf(other diskState) diskState {
-	isSecrets := func(name string, _ store.Node) bool { return path.Base(name) == "secrets.json" }
-	s.files = maps.Clone(s.files)
-	maps.DeleteFunc(s.files, isSecrets)
+	isSecrets := func(name string) bool { return path.Base(name) == "secrets.json" }
+	s.files = s.files.without(isSecrets)
 	for name, node := range other.files {
-		if isSecrets(name, node) {
+		if isSecrets(name) {
 			s.files[name] = node
 		}
 	}

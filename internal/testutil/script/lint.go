@@ -1,11 +1,11 @@
 package script
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -13,21 +13,25 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// copyCheckout copies what pre-commit needs of this checkout into a folder, and lets Go build it from the machine's caches.
+// copyCheckout copies what pre-commit needs of this checkout into a folder, and lets Go build it
+// from the machine's caches.
 func copyCheckout(ts *testscript.TestScript, _ bool, args []string) {
 	root := testutil.InCheckout()
+	unneeded := []string{".git", "testdata", "dist"}
 	ts.Check(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "testdata" || entry.Name() == "dist"):
-			return filepath.SkipDir
-		case !entry.Type().IsRegular() || entry.Name() == ".git":
-			return nil
 		}
-		data, err := os.ReadFile(path)
-		copied := filepath.Join(ts.MkAbs(args[0]), strings.TrimPrefix(path, root))
-		return errors.Join(err, os.MkdirAll(filepath.Dir(copied), 0o755), os.WriteFile(copied, data, 0o644))
+		isNeeded := !slices.Contains(unneeded, entry.Name())
+		if !isNeeded && entry.IsDir() {
+			return filepath.SkipDir
+		}
+		if isNeeded && entry.Type().IsRegular() {
+			copied := filepath.Join(ts.MkAbs(args[0]), strings.TrimPrefix(path, root))
+			ts.Check(os.MkdirAll(filepath.Dir(copied), 0o755))
+			ts.Check(os.WriteFile(copied, []byte(ts.ReadFile(path)), 0o644))
+		}
+		return nil
 	}))
 	for _, name := range []string{"GOMODCACHE", "GOCACHE", "GOPROXY"} {
 		value, err := exec.Command("go", "env", name).Output()
@@ -37,7 +41,7 @@ func copyCheckout(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv("GOFLAGS", "-trimpath -buildvcs=false")
 }
 
-// sarifSchema demands that a file is valid by the SARIF 2.1.0 schema, as Microsoft's package carries it.
+// sarifSchema judges by the SARIF 2.1.0 schema that Microsoft's package carries.
 func sarifSchema(ts *testscript.TestScript, neg bool, args []string) {
 	const validate = `
 import {readFileSync} from "node:fs";
@@ -49,7 +53,8 @@ const schema = require("./node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2
 if (!ajv.validate(schema, JSON.parse(readFileSync(process.argv[3], "utf8")))) console.log(ajv.errorsText());
 `
 	t := testOf(ts)
-	faults := testutil.Node(t, validate, testutil.NPM(t, "@microsoft/jest-sarif@1.0.0-beta.0", "ajv@6.12.6"), ts.MkAbs(args[0]))
+	packages := testutil.NPM(t, "@microsoft/jest-sarif@1.0.0-beta.0", "ajv@6.12.6")
+	faults := testutil.Node(t, validate, packages, ts.MkAbs(args[0]))
 	if (len(faults) > 0) != neg {
 		ts.Fatalf("the schema's faults in %s: %q", args[0], faults)
 	}

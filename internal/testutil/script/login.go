@@ -2,7 +2,6 @@ package script
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,21 +15,31 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// serveOAuthExample starts the TypeScript SDK's example server with its authorization server, and sets $URL.
+// serveOAuthExample starts the TypeScript SDK's example server with its authorization server.
 func serveOAuthExample(ts *testscript.TestScript, _ bool, _ []string) {
 	t := testOf(ts)
-	example := filepath.Join(testutil.NPM(t), "node_modules/@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js")
-	port, errPort := testutil.FreePort()
-	authPort, errAuthPort := testutil.FreePort()
-	ts.Check(errors.Join(errPort, errAuthPort))
-	c := exec.CommandContext(t.Context(), testutil.Require(t, "node"), "--import", testutil.LoopbackOnly(t),
-		example, "--oauth", "--oauth-strict")
-	c.Env = append(testutil.HomeEnv(ts.Getenv("HOME")), fmt.Sprint("MCP_PORT=", port), fmt.Sprint("MCP_AUTH_PORT=", authPort))
-	output, err := c.StdoutPipe()
+	sdk := filepath.Join(testutil.NPM(t), "node_modules/@modelcontextprotocol/sdk")
+	example := filepath.Join(sdk, "dist/esm/examples/server/simpleStreamableHttp.js")
+	port, err := testutil.FreePort()
 	ts.Check(err)
-	ts.Check(c.Start())
-	ts.Defer(func() { _, _ = c.Process.Kill(), c.Wait() })
-	for lines, listening := bufio.NewScanner(output), 0; listening < 2 && lines.Scan(); {
+	authPort, err := testutil.FreePort()
+	ts.Check(err)
+
+	server := exec.CommandContext(t.Context(), testutil.Require(t, "node"),
+		"--import", testutil.LoopbackOnly(t), example, "--oauth", "--oauth-strict")
+	server.Env = append(testutil.HomeEnv(ts.Getenv("HOME")),
+		fmt.Sprint("MCP_PORT=", port), fmt.Sprint("MCP_AUTH_PORT=", authPort))
+	output, err := server.StdoutPipe()
+	ts.Check(err)
+	ts.Check(server.Start())
+	ts.Defer(func() {
+		_ = server.Process.Kill()
+		_ = server.Wait()
+	})
+
+	// Each of the two servers says when it is listening.
+	lines := bufio.NewScanner(output)
+	for listening := 0; listening < 2 && lines.Scan(); {
 		listening += strings.Count(lines.Text(), "listening")
 	}
 	go func() { _, _ = io.Copy(io.Discard, output) }()

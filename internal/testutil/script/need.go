@@ -16,7 +16,7 @@ import (
 //
 //	cline               the pinned Cline, offline and with its whole output
 //	mcp-server-NAME     the pinned memory, everything or filesystem server
-//	npx, node_modules   the pinned packages in $WORK/node_modules, for npx to run offline and .mjs files to import
+//	npx, node_modules   the pinned packages in $WORK/node_modules, for npx and for imports
 //	npm:NAME@VERSION    the programs of another npm package
 //	conda:NAME=VERSION  the programs of a conda-forge package
 //	any other name      a program of the machine, such as git
@@ -71,7 +71,9 @@ const realClineVar = "TEST_REAL_CLINE"
 // runRealCline is the test binary's main when it is started as cline.
 func runRealCline() int {
 	c := exec.Command(os.Getenv(realClineVar), os.Args[1:]...)
-	c.Stdin, c.Stdout, c.Stderr = os.Stdin, os.Stdout, os.Stderr
+	c.Stdin = os.Stdin
+	c.Stdout = os.Stdout
+	c.Stderr = os.Stderr
 	err := testutil.RunOffline(c)
 	if err == nil {
 		return 0

@@ -16,7 +16,8 @@ import (
 	"golang.org/x/term"
 )
 
-// onTerminal makes a script command of what a person does at the terminal that the script has started.
+// onTerminal makes a script command of what a person does at the terminal that the script has
+// started.
 func onTerminal(action func(*terminal, []string)) Command {
 	return func(ts *testscript.TestScript, neg bool, args []string) {
 		open, found := terminals.Load(ts)
@@ -33,6 +34,7 @@ func (t *terminal) answer(args []string) { t.send(args[0] + "\r") }
 
 var terminals sync.Map // by script
 
+// terminal is a pty with one program on it. It answers none of the program's queries.
 type terminal struct {
 	ts      *testscript.TestScript
 	program *exec.Cmd
@@ -46,17 +48,26 @@ type terminal struct {
 func startTerminal(ts *testscript.TestScript, _ bool, args []string) {
 	size := &pty.Winsize{Cols: 80, Rows: 24}
 	if args[0] == "-unsized" {
-		size, args = &pty.Winsize{}, args[1:]
+		size = &pty.Winsize{}
+		args = args[1:]
 	}
 	master, tty, err := pty.Open()
 	ts.Check(err)
 	defer tty.Close()
 	ts.Check(pty.Setsize(master, size))
-	t := &terminal{ts: ts, pty: master, program: exec.Command(args[0], args[1:]...), chunks: make(chan string, 1<<12)}
+	t := &terminal{
+		ts:      ts,
+		pty:     master,
+		program: exec.Command(args[0], args[1:]...),
+		chunks:  make(chan string, 1<<12),
+	}
 	t.modes, err = term.GetState(int(master.Fd()))
 	ts.Check(err)
-	t.program.Dir, t.program.Env = ts.MkAbs("."), environ(ts)
-	t.program.Stdin, t.program.Stdout, t.program.Stderr = tty, tty, tty
+	t.program.Dir = ts.MkAbs(".")
+	t.program.Env = environ(ts)
+	t.program.Stdin = tty
+	t.program.Stdout = tty
+	t.program.Stderr = tty
 	t.program.SysProcAttr = ownSession()
 	ts.Check(t.program.Start())
 	terminals.Store(ts, t)
@@ -126,7 +137,8 @@ func (t *terminal) hasFirstModes() bool {
 
 func (t *terminal) press(keys []string) {
 	codes := map[string]string{
-		"enter": "\r", "esc": "\x1b", "up": "\x1b[A", "down": "\x1b[B", "space": " ", "backspace": "\x7f",
+		"enter": "\r", "esc": "\x1b", "up": "\x1b[A", "down": "\x1b[B",
+		"space": " ", "backspace": "\x7f",
 		"ctrl+c": "\x03", "ctrl+d": "\x04", "ctrl+u": "\x15", "enter,ctrl+c": "\r\x03",
 	}
 	for _, key := range keys {
@@ -162,8 +174,9 @@ func (t *terminal) ends(args []string) {
 	if code := strconv.Itoa(t.program.ProcessState.ExitCode()); code != args[0] {
 		t.ts.Fatalf("exit code %s, want %s", code, args[0])
 	}
-	if !t.hasFirstModes() || t.isSet(ansi.HideCursor, ansi.ShowCursor) ||
-		t.isSet(ansi.SetModeBracketedPaste, ansi.ResetModeBracketedPaste) {
+	hidesCursor := t.isSet(ansi.HideCursor, ansi.ShowCursor)
+	marksPastes := t.isSet(ansi.SetModeBracketedPaste, ansi.ResetModeBracketedPaste)
+	if !t.hasFirstModes() || hidesCursor || marksPastes {
 		t.ts.Fatalf("the terminal was not restored")
 	}
 }
