@@ -155,7 +155,9 @@ func (r killRun) restore(state diskState) {
 
 func (s diskState) differences(other diskState) []string {
 	isBookkeeping := func(name string) bool {
-		return isLeftByAKill(name) || path.Base(name) == "lock" || strings.Contains(name, "/history/")
+		// The remembered tools are a cache, which the next start of a server fills again.
+		return isLeftByAKill(name) || path.Base(name) == "lock" ||
+			strings.Contains(name, "/history/") || strings.Contains(name, "/remembered/")
 	}
 	names := slices.DeleteFunc(changedFiles(s.files, other.files), isBookkeeping)
 	if s.records != other.records {
