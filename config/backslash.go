@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 
 	"clinectl/internal/cline/host"
@@ -22,50 +23,71 @@ var (
 // readString reads the string whose opening quote is at start. It returns the offset of its closing quote, and those of
 // the backslashes that were meant as text: each single one, if the string has an invalid escape or is a Windows path.
 func readString(text string, start int) (closing int, single []int) {
-	invalid := false
-	for closing = start + 1; closing < len(text) && text[closing] != '"' && text[closing] != '\n'; closing++ {
+	isInvalid := false
+	closing = start + 1
+	for ; closing < len(text) && text[closing] != '"' && text[closing] != '\n'; closing++ {
 		if text[closing] != '\\' {
 			continue
 		}
-		escape := validEscape().FindString(text[closing:min(closing+len(`\u0000`), len(text))])
+		escape := escapeAt(text, closing)
 		switch {
 		case escape == `\"` && endsFolder(text, start, closing, len(single) > 0):
 			single = append(single, closing)
-			invalid = true
-		case escape == `\"`, escape == `\\`, escape == `\/`, len(escape) > 2:
-			closing++
+			isInvalid = true
+		case escape == `\"`, escape == `\\`, escape == `\/`, strings.HasPrefix(escape, `\u`):
+			closing++ // no one types these in a path by accident
 		default:
 			single = append(single, closing)
-			invalid = invalid || escape == ""
+			isInvalid = isInvalid || escape == ""
 		}
 	}
-	written := text[start+1 : closing]
-	if single == nil || !invalid && (!windowsPath().MatchString(written) || hasLineBreaks(written)) {
+	if single == nil {
 		return closing, nil
 	}
-	if strings.HasPrefix(written, `\\`) && !strings.HasPrefix(written, `\\\`) { // a network share
+	written := text[start+1 : closing]
+	isPath := windowsPath().MatchString(written) && !hasLineBreaks(written)
+	if !isInvalid && !isPath {
+		return closing, nil
+	}
+	isNetworkShare := strings.HasPrefix(written, `\\`) && !strings.HasPrefix(written, `\\\`)
+	if isNetworkShare {
 		single = append([]int{start + 1, start + 2}, single...)
 	}
 	return closing, single
 }
 
+// escapeAt returns the JSON escape that starts at a backslash, or "" if none does.
+func escapeAt(text string, backslash int) string {
+	const longest = len(`\u0000`)
+	return validEscape().FindString(text[backslash:min(backslash+longest, len(text))])
+}
+
 // endsFolder reports whether \" is the last backslash of a path and the closing quote, as in "C:\data\".
 func endsFolder(text string, start, backslash int, afterSingle bool) bool {
-	const window = 512 // so that a long string with many quotes is not searched again for each
+	// The window keeps a long string with many quotes from being searched again for each.
+	const window = 512
 	rest := text[backslash+1 : min(backslash+window, len(text))]
 	if backslash-start > window || !valueEnd().MatchString(rest) {
 		return false
 	}
 	written := text[start+1 : backslash]
+	if strings.Contains(written, `"`) {
+		return false
+	}
 	isDrive := len(written) == len("C:") && written[1] == ':'
-	return !strings.Contains(written, `"`) &&
-		(isDrive && !strings.HasPrefix(rest, `"}`) || afterSingle && windowsPath().MatchString(written))
+	if isDrive && !strings.HasPrefix(rest, `"}`) {
+		return true
+	}
+	return afterSingle && windowsPath().MatchString(written)
 }
 
 // hasLineBreaks tells a script that names a path from a path: no folder is called "n".
 func hasLineBreaks(written string) bool {
-	return strings.HasSuffix(written, `\n`) || strings.Contains(written, `\n `) || strings.Contains(written, `\r\n`) ||
-		strings.Contains(written, `\\`) && strings.Contains(written, " ") && strings.Contains(written, `\n`)
+	if strings.HasSuffix(written, `\n`) || strings.Contains(written, `\n `) || strings.Contains(written, `\r\n`) {
+		return true
+	}
+	// Whoever doubled one backslash in a sentence meant the single ones as escapes.
+	return strings.Contains(written, `\\`) && strings.Contains(written, " ") && strings.Contains(written, `\n`)
 }
 
 // singleBackslashes yields, for each string in JSON with comments that has any, the offsets of those that were meant as text.
@@ -95,7 +117,8 @@ func DoubleBackslashes(data []byte) (doubled []byte) {
 	copied := 0
 	for offsets := range singleBackslashes(data) {
 		for _, offset := range offsets {
-			doubled = append(append(doubled, data[copied:offset]...), '\\')
+			doubled = append(doubled, data[copied:offset]...)
+			doubled = append(doubled, '\\')
 			copied = offset
 		}
 	}
@@ -114,23 +137,22 @@ const backslashHint = `write each backslash twice, as in C:\\Users, or use /`
 
 // blankBackslashes reports the strings that single backslashes make invalid, and overwrites those with slashes.
 func (l *linter) blankBackslashes(text []byte) {
+	breaksJSON := func(offset int) bool { return !validEscape().Match(text[offset:]) || text[offset+1] == '"' }
 	for offsets := range singleBackslashes(text) {
-		for _, offset := range offsets {
-			if validEscape().Match(text[offset:]) && text[offset+1] != '"' {
-				continue
-			}
-			l.refuse(problem{
-				rule: ruleSyntax, hosts: host.All, offset: offset,
-				message: "a string holds a single backslash, which JSON takes for an escape",
-				hint:    backslashHint, fix: doubleBackslashes(offsets),
-			})
-			for _, offset := range offsets {
-				text[offset] = '/'
-			}
-			l.slashed = true
-			l.awaitsFix = cmp.Or(l.awaitsFix, ruleSyntax.ID)
-			break
+		first := slices.IndexFunc(offsets, breaksJSON)
+		if first < 0 {
+			continue
 		}
+		l.refuse(problem{
+			rule: ruleSyntax, hosts: host.All, offset: offsets[first],
+			message: "a string holds a single backslash, which JSON takes for an escape",
+			hint:    backslashHint, fix: doubleBackslashes(offsets),
+		})
+		for _, offset := range offsets {
+			text[offset] = '/'
+		}
+		l.slashed = true
+		l.awaitsFix = cmp.Or(l.awaitsFix, ruleSyntax.ID)
 	}
 }
 

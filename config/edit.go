@@ -112,12 +112,18 @@ func Update(data []byte, name string, change func(*Server) error) ([]byte, error
 	}
 	for _, field := range changedFields(optionFields(before), optionFields(after)) {
 		// Disabling appends the key, so only a last key is ours to take away again.
-		if members := Members(entry.Value); field == (Setting{Key: "disabled"}) && members[len(members)-1].Key.Str != field.Key {
+		enables := field.Key == "disabled" && field.Raw == ""
+		if enables && lastKey(entry.Value) != "disabled" {
 			field.Raw = Raw(false)
 		}
 		editor.set(entryPath, field)
 	}
 	return editor.data, editor.err
+}
+
+func lastKey(object gjson.Result) string {
+	members := Members(object)
+	return members[len(members)-1].Key.Str
 }
 
 // Switch disables or enables an entry.

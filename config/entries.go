@@ -26,6 +26,7 @@ func EditEntries(data []byte, names []string, edit func(name string, alone []byt
 		return edit(entries[0].Name, data)
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return a.Key.Index - b.Key.Index })
+	// Head and tail are the file without any entry.
 	members := Members(doc.Servers)
 	head := data[:members[0].Key.Index]
 	tail := data[end(members[len(members)-1].Value):]
@@ -36,10 +37,13 @@ func EditEntries(data []byte, names []string, edit func(name string, alone []byt
 		if err != nil {
 			return nil, err
 		}
-		if len(alone) <= len(head)+len(tail) || !bytes.HasPrefix(alone, head) || !bytes.HasSuffix(alone, tail) {
+		member, keptHead := bytes.CutPrefix(alone, head)
+		member, keptTail := bytes.CutSuffix(member, tail)
+		if !keptHead || !keptTail || len(member) == 0 {
 			return nil, fmt.Errorf("the edit of %q reaches beyond that entry", entry.Name)
 		}
-		edited = append(append(edited, data[done:entry.Key.Index]...), alone[len(head):len(alone)-len(tail)]...)
+		edited = append(edited, data[done:entry.Key.Index]...)
+		edited = append(edited, member...)
 		done = end(entry.Value)
 	}
 	return append(edited, data[done:]...), nil

@@ -12,9 +12,14 @@ func isNested(entry []Member) bool {
 	if transport == nil {
 		return false
 	}
-	flat := lastValue(entry, "command").Exists() || lastValue(entry, "url").Exists()
-	inner := lastValue(transport, "command").Exists() || lastValue(transport, "url").Exists()
-	return !flat || inner && lastValue(transport, "type").Exists()
+	if !hasCommandOrURL(entry) {
+		return true
+	}
+	return hasCommandOrURL(transport) && lastValue(transport, "type").Exists()
+}
+
+func hasCommandOrURL(fields []Member) bool {
+	return lastValue(fields, "command").Exists() || lastValue(fields, "url").Exists()
 }
 
 // Server returns what the entry means, as far as that can be told even when a host refuses it.

@@ -39,7 +39,7 @@ func (d *Document) Judge(h host.Host, lookup Lookup) Reading {
 		return reading
 	}
 	reading.Servers = make([]Server, 0, len(d.Entries))
-	bad := 0
+	badEntries := 0
 	for _, entry := range d.Entries {
 		if entry.Name == protoName && h != host.Legacy {
 			continue
@@ -47,8 +47,10 @@ func (d *Document) Judge(h host.Host, lookup Lookup) Reading {
 		server, faults := entry.Judge(h, lookup)
 		reading.Servers = append(reading.Servers, server)
 		reading.Faults = append(reading.Faults, faults...)
-		bad += min(len(faults), 1)
-		if bad == maxBadEntries {
+		if len(faults) > 0 {
+			badEntries++
+		}
+		if badEntries == maxBadEntries {
 			break
 		}
 	}
@@ -83,7 +85,8 @@ func (s Server) ReadBy(h host.Host) Server {
 // takenAsEmpty reports whether h sees no servers in this text without parsing it, even behind a BOM.
 func takenAsEmpty(h host.Host, text string) bool {
 	text = host.Trim(text)
-	return h != host.CLI && (text == "" || text == "{}" || text == `{"mcpServers":{}}`)
+	isEmpty := text == "" || text == "{}" || text == `{"mcpServers":{}}`
+	return isEmpty && h != host.CLI
 }
 
 func (e Entry) fit(h host.Host, lookup Lookup) (Server, []Fault) {
@@ -97,22 +100,26 @@ func (e Entry) fit(h host.Host, lookup Lookup) (Server, []Fault) {
 		return Server{}, check.faults
 	}
 	check.common()
+	// Each shape gets a copy of the checker, so that it collects its own faults.
 	nested := check
 	stdio := check
 	remote := check
 	if transport := lastValue(check.fields, "transport"); transport.IsObject() {
-		if server := nested.nested(transport); nested.faults == nil {
+		server := nested.nested(transport)
+		if nested.faults == nil {
 			return server, nil
 		}
 	}
 	hasCommand := lastValue(check.fields, "command").Exists()
 	hasURL := lastValue(check.fields, "url").Exists()
 	if hasCommand || !hasURL {
-		if server := stdio.flatStdio(); stdio.faults == nil {
+		server := stdio.flatStdio()
+		if stdio.faults == nil {
 			return server, nil
 		}
 	}
-	if server := remote.flatRemote(); remote.faults == nil {
+	server := remote.flatRemote()
+	if remote.faults == nil {
 		return server, nil
 	}
 	switch {

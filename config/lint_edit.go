@@ -34,7 +34,7 @@ func parentOf(root, value gjson.Result) gjson.Result {
 }
 
 // cut removes a value from its container, with its key and one comma. Earlier members with that key
-// go too: they would come back to life.
+// go too, since the last of them would count in its place.
 func cut(container, value gjson.Result) []diag.Edit {
 	members := children(container)
 	key := memberOf(members, value).Key
@@ -123,10 +123,12 @@ func (e entryLinter) replaceWord(word launcher.Word, text string) []diag.Edit {
 	return replace(e.args[word.Arg], Raw(launcher.Replace(e.server.Args, word, text)[word.Arg]))
 }
 
-// flatten moves the fields under "transport" up into the entry, unless that would override or wake any.
+// flatten moves the fields under "transport" up into the entry, unless the entry has launch
+// fields of its own: Cline ignores those now, and they would be overridden or take effect.
 func (e entryLinter) flatten() []diag.Edit {
-	wakes := func(m Member) bool { return isLaunchKey(m.Key.Str) && m.Key.Str != "type" }
-	if !e.nested() || len(Distinct(e.fields)) != len(e.fields) || slices.ContainsFunc(e.fields, wakes) {
+	takesEffect := func(m Member) bool { return isLaunchKey(m.Key.Str) && m.Key.Str != "type" }
+	repeatsKey := len(Distinct(e.fields)) != len(e.fields)
+	if !e.nested() || repeatsKey || slices.ContainsFunc(e.fields, takesEffect) {
 		return nil
 	}
 	// The inner fields override these two. They go first, and the next round moves the rest.

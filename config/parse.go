@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 )
@@ -158,10 +160,9 @@ func checkSyntax(data []byte) (offset int, cause error) {
 	before := bytes.TrimRight(data[:offset], jsonSpace)
 	rest := data[offset:]
 	switch {
-	case bytes.HasPrefix(data, []byte("\ufeff")):
+	case bytes.HasPrefix(data, []byte(bom.Mark)):
 		return 0, errors.New("the file starts with a byte order mark (BOM)")
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")),
-		bytes.IndexByte(data[:min(2, len(data))], 0) >= 0:
+	case looksLikeUTF16(data):
 		return 0, errors.New("the file is saved as UTF-16, not UTF-8")
 	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")):
 		return offset, errors.New("JSON allows no comments")
@@ -175,6 +176,12 @@ func checkSyntax(data []byte) (offset int, cause error) {
 		return offset, errors.New(`JSON takes only straight double quotes (")`)
 	}
 	return offset, syntax
+}
+
+// looksLikeUTF16 is true after its byte order mark, and of a first character that has a zero byte.
+func looksLikeUTF16(data []byte) bool {
+	first := string(data[:min(2, len(data))])
+	return first == "\xff\xfe" || first == "\xfe\xff" || strings.Contains(first, "\x00")
 }
 
 var errFence = errors.New("a Markdown code fence (```) was pasted with the JSON")

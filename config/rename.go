@@ -18,7 +18,7 @@ func Rename(data []byte, from, to string) ([]byte, error) {
 	if _, taken := doc.Lookup(to); taken {
 		return nil, fmt.Errorf("a server named %q is there already", to)
 	}
-	// A repeated key is renamed everywhere, or the entry that it overrides would come back to life.
+	// A repeated key is renamed everywhere, or the earlier entry of that name would count again.
 	var edits []udiff.Edit
 	for _, member := range Members(doc.Servers) {
 		if member.Key.Str == from {

@@ -72,8 +72,9 @@ func (c *checker) oauth() {
 	c.want(fields, "authorizationRequired", "a boolean")
 	c.url(fields, "redirectUrl")
 	const maxSafeInteger = 1<<53 - 1
-	if at, ok := c.want(fields, "lastAuthenticatedAt", "a number"); ok &&
-		(at.Num <= 0 || at.Num != math.Trunc(at.Num) || at.Num > maxSafeInteger) {
+	at, isNumber := c.want(fields, "lastAuthenticatedAt", "a number")
+	isPositiveWhole := at.Num > 0 && at.Num == math.Trunc(at.Num) && at.Num <= maxSafeInteger
+	if isNumber && !isPositiveWhole {
 		c.fault("lastAuthenticatedAt", at, `"lastAuthenticatedAt" is not a positive whole number`)
 	}
 }

@@ -132,7 +132,7 @@ func closingSpace(text string, object gjson.Result, layout style) string {
 	return layout.eol + lineIndent(text, object.Index)
 }
 
-// deleteKeys deletes every member with one of these keys: an earlier one would come back to life.
+// deleteKeys deletes every member with one of these keys: otherwise an earlier one would count in its place.
 func deleteKeys(text string, path []string, keys map[string]bool) string {
 	root := parseValue(text)
 	object, missing := descend(root, path)

@@ -22,7 +22,7 @@ func ValidateName(name string) error {
 	case host.Trim(name) == "":
 		return errors.New("the server's name is empty")
 	case name == protoName:
-		return fmt.Errorf("no Cline host loads a server named %q", name)
+		return fmt.Errorf("Cline cannot load a server named %q", name)
 	case !utf8.ValidString(name):
 		return errors.New("the server's name is not valid UTF-8")
 	}
@@ -38,8 +38,12 @@ func IsHTTP(text string) bool {
 // ValidateURL says why a server cannot have this URL, if it cannot.
 func ValidateURL(url string) error {
 	// A reference can stand for the host or the port, and the proxy resolves it at launch.
-	refers := strings.Contains(url, "${env:") || strings.Contains(url, "${secret:")
-	if starts := IsHTTP(url) || refers && strings.HasPrefix(url, "${"); !starts || !refers && !IsURL(url) {
+	hasReference := strings.Contains(url, "${env:") || strings.Contains(url, "${secret:")
+	isValid := IsHTTP(url) && IsURL(url)
+	if hasReference {
+		isValid = IsHTTP(url) || strings.HasPrefix(url, "${")
+	}
+	if !isValid {
 		return fmt.Errorf("%q is not a valid http or https URL", redact.URL(url))
 	}
 	return nil
@@ -77,7 +81,7 @@ func (s Server) Validate() error {
 func ValidateHeaders(headers map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		if why := host.FetchRefusesHeader(name, headers[name]); why != "" {
-			return fmt.Errorf("no Cline host can send the header %q: %s", redact.Text(name), why)
+			return fmt.Errorf("Cline cannot send the header %q: %s", redact.Text(name), why)
 		}
 	}
 	return nil
