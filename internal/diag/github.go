@@ -23,6 +23,7 @@ func (p Printer) GitHub(findings []Finding) {
 		if f.Line > 0 {
 			place += fmt.Sprintf("line=%d,col=%d,", f.Line, f.Column)
 		}
-		p.write(fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, property.Replace(f.Rule), data.Replace(Safe(f.withHint()))))
+		message := data.Replace(Safe(f.withHint()))
+		p.write(fmt.Sprintf("::%s %stitle=%s::%s\n", command, place, property.Replace(f.Rule), message))
 	}
 }

@@ -107,51 +107,6 @@ func (p Printer) Path(path string) string {
 	return p.Short(path)
 }
 
-// Table prints aligned rows under a header, which may be nil. On a terminal the last column is cut to fit.
-func (p Printer) Table(header []string, rows [][]Styled) {
-	if header != nil {
-		titles := make([]Styled, len(header))
-		for i, title := range header {
-			titles[i] = Dim.Of(strings.ToUpper(title))
-		}
-		rows = append([][]Styled{titles}, rows...)
-	}
-	// A cell wider than maxColumn pushes its own row out, and not every other.
-	const gap, minLastColumn, maxColumn = 2, 20, 80
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = min(max(widths[i], displaywidth.String(SafeLine(cell.Text))), maxColumn)
-		}
-	}
-	var table strings.Builder
-	for _, row := range rows {
-		line := ""
-		used := 0
-		for i, cell := range row {
-			text := SafeLine(cell.Text)
-			padding := 0
-			if i < len(row)-1 {
-				padding = max(widths[i]-displaywidth.String(text), 0) + gap
-			} else if p.Width > 0 {
-				text = displaywidth.TruncateString(text, max(p.Width-used, minLastColumn), "…")
-			}
-			switch room := p.Columns - used; {
-			case i < len(row)-1 || p.Width > 0 || p.Columns == 0:
-			case room >= minLastColumn:
-				text = strings.ReplaceAll(Wrap(text, room, ""), "\n", "\n"+strings.Repeat(" ", used))
-			case i > 0 && displaywidth.String(text) > room: // it gets a line of its own
-				line = strings.TrimRight(line, " ") + "\n    "
-				text = Wrap(text, p.Columns-4, "    ")
-			}
-			line += p.paint(cell.Style, text) + strings.Repeat(" ", padding)
-			used += widths[i] + gap
-		}
-		table.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
-	p.write(table.String())
-}
-
 // Diff prints a unified diff.
 func (p Printer) Diff(diff string) {
 	for line := range strings.Lines(diff) {

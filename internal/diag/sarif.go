@@ -76,8 +76,8 @@ func (p Printer) SARIF(findings []Finding, rules []Rule, version string) error {
 		described.Default.Level = rule.Severity
 		run.Tool.Driver.Rules[i] = described
 	}
-	// In a message, brackets make a link and braces a placeholder.
 	ids := RuleIDs(rules)
+	// In a message, brackets make a link and braces a placeholder.
 	literal := strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
 	for i, f := range findings {
 		result := sarifResult{RuleID: f.Rule, RuleIndex: slices.Index(ids, f.Rule), Level: f.Severity,
