@@ -59,7 +59,7 @@ func (a *app) printContext(measured usage.Context) {
 	}
 	most = max(most, names)
 	for _, server := range measured.Servers {
-		count, used := diag.Count(server.Tools, "tool"), "no use on record"
+		count, used := server.DescribeTools(), "no use on record"
 		if !server.Known {
 			count = "did not start"
 		}

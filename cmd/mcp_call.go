@@ -34,7 +34,9 @@ as JSON, or repeat K for each item of a list.`,
   clinectl mcp call memory read_graph --repeat 100`,
 		Args: wantArgs(-1, "NAME", "TOOL"),
 		RunE: func(c *cobra.Command, args []string) error {
-			opts.server, opts.tool, opts.pairs = args[0], args[1], args[2:]
+			opts.server = args[0]
+			opts.tool = args[1]
+			opts.pairs = args[2:]
 			return a.callTool(c.Context(), opts)
 		},
 	})
@@ -86,7 +88,8 @@ func findTool(ctx context.Context, session *probe.Session, opts callOptions) (pr
 	}
 	names := make([]string, len(tools))
 	for i, tool := range tools {
-		if names[i] = tool.Name; tool.Name == opts.tool {
+		names[i] = tool.Name
+		if tool.Name == opts.tool {
 			return tool, nil
 		}
 	}

@@ -60,7 +60,7 @@ func (a *app) printServer(server inventory.Server) {
 		d.add("login", "OAuth, kept by Cline")
 	}
 	if cost := server.Cost; cost != nil {
-		d.add("cost", fmt.Sprintf("%s, about %s tokens", diag.Count(cost.Tools, "tool"), commas(cost.Tokens)))
+		d.add("cost", fmt.Sprintf("%s, about %s tokens", cost.DescribeTools(), commas(cost.Tokens)))
 	}
 	d.add("loads on", host.Where(func(h host.Host) bool { return server.Loads[string(h)] == diag.Yes }).String())
 	d.add("project", a.env.Short(server.Project))

@@ -87,7 +87,8 @@ func (a *app) listTools(ctx context.Context, name string) error {
 	for _, tool := range tools {
 		described := toolJSON{Tool: tool, Parameters: tool.Parameters(), Unasked: tool.Unasked(),
 			Tokens: tool.Tokens(), Notes: tool.Notes()}
-		if listing.Tools = append(listing.Tools, described); len(tool.Hosts) > 0 {
+		listing.Tools = append(listing.Tools, described)
+		if len(tool.Hosts) > 0 {
 			listing.Tokens += described.Tokens
 		}
 	}

@@ -3,6 +3,7 @@ package doctor
 import (
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/release"
+	"clinectl/internal/usage"
 )
 
 // checkDailyUse notes, once each, what works and yet costs: tools that fill the context, and versions that move.
@@ -19,7 +20,10 @@ func (x *exam) checkDailyUse() {
 			continue
 		}
 		if tools, known := servers.Remembered(x.Env, entry); known {
-			total = total.Plus(servers.CostOf(entry, tools))
+			total = total.Plus(servers.CostOn(x.Env, entry, tools))
+			for _, finding := range servers.GuardFindings(x.Env, entry, tools) {
+				x.keep(finding, nil)
+			}
 		}
 		if len(release.Unpinned(entry.Server)) > 0 {
 			unpinned = append(unpinned, name)
@@ -27,6 +31,9 @@ func (x *exam) checkDailyUse() {
 	}
 	for _, finding := range total.Findings() {
 		x.keep(finding, nil)
+	}
+	if overflow, isOver := usage.CheckToolLimit(x.ctx, x.Env, files); isOver {
+		x.keep(overflow.Finding, nil)
 	}
 	if unpinned != nil {
 		x.add(ruleUnpinned, nil, place{}, "no exact version is set for "+quoteList(unpinned)+", so any start may run other code",

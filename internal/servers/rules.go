@@ -60,6 +60,21 @@ var (
 		Explanation: "Cline sends every tool's definition with every request. This note comes at 20,000 tokens or 100 tools; " +
 			"some providers refuse more than 128. `clinectl context` shows what would save most.",
 	}
+	ruleIndexGuarded = diag.Rule{
+		ID: "index-guarded-by-hook", Severity: diag.SeverityNote,
+		Summary: "A PreToolUse hook keeps tools outside an index",
+		Explanation: "Behind an index, a hook sees only call_tool and could not stop a tool by its name. So where there " +
+			"is such a hook, each tool that its server does not mark as read-only is listed under its own name, in the " +
+			"brief form. The index then saves less.",
+	}
+	// RuleTooManyTools is reported by the package usage, which knows the least used servers.
+	RuleTooManyTools = diag.Rule{
+		ID: "context-too-many-tools", Severity: diag.SeverityError,
+		Summary: "The model is offered more tools than its provider takes",
+		Explanation: "OpenAI refuses a request with more than 128 tools, and the CLI adds up to 26 of its own. An index " +
+			"offers all of a server's tools through two. It is an error if Cline is set to use OpenAI, and a note if " +
+			"the provider is not known.",
+	}
 	ruleToolsChanged = diag.Rule{
 		ID: "server-tools-changed", Severity: diag.SeverityWarning,
 		Summary: "A server's tools differ from those that you accepted",
@@ -73,6 +88,7 @@ func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleSecretUnset, ruleLoginMoved, ruleFilterUnmatched, ruleScopeLimit, ruleScopeHidden, ruleCostly, ruleToolsChanged,
 		ruleLookupFailed, ruleUpdateFailed, ruleScopeSwitched, ruleLeftAsItIs,
+		ruleIndexGuarded, RuleTooManyTools,
 	}
 }
 

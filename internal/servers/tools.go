@@ -3,6 +3,7 @@ package servers
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 
@@ -20,10 +21,22 @@ import (
 type Cost struct {
 	Tools  int `json:"tools"`
 	Tokens int `json:"tokens"`
+	// Indexed is how many tools the model can reach, if an index stands for some of them.
+	Indexed int `json:"indexed,omitempty"`
 }
 
-// Plus adds two costs.
-func (c Cost) Plus(other Cost) Cost { return Cost{c.Tools + other.Tools, c.Tokens + other.Tokens} }
+// Plus adds the tools and tokens of two costs.
+func (c Cost) Plus(other Cost) Cost {
+	return Cost{Tools: c.Tools + other.Tools, Tokens: c.Tokens + other.Tokens}
+}
+
+// DescribeTools gives "3 tools", or "24 tools, indexed".
+func (c Cost) DescribeTools() string {
+	if c.Indexed > 0 {
+		return diag.Count(c.Indexed, "tool") + ", indexed"
+	}
+	return diag.Count(c.Tools, "tool")
+}
 
 // Findings notes a total that is out of hand.
 func (c Cost) Findings() []diag.Finding {
@@ -43,9 +56,44 @@ func (c Cost) Sentence() string {
 
 // CostOf estimates what the model gets of these tools through this entry.
 func CostOf(entry live.Entry, tools toolset.List) Cost {
-	offered := tools.Where(func(tool toolset.Tool) bool { return tool.IsWhole() && !tool.IsForApp() }).
-		Offered(entry.Proxy.Effective(), entry.AutoApprove)
-	return Cost{Tools: len(offered), Tokens: offered.Tokens(entry.Name)}
+	return costOfOffer(toolset.Offer{Options: entry.Proxy.Effective(), Approved: entry.AutoApprove}, entry, tools)
+}
+
+// CostOn is CostOf under the rules that Cline has on this machine, such as its hooks.
+func CostOn(env platform.Env, entry live.Entry, tools toolset.List) Cost {
+	return costOfOffer(offerOf(env, entry), entry, tools)
+}
+
+func costOfOffer(offer toolset.Offer, entry live.Entry, tools toolset.List) Cost {
+	loaded := tools.Where(func(tool toolset.Tool) bool { return tool.IsWhole() && !tool.IsForApp() })
+	if !entry.Wrapped && entry.Proxy.IsZero() { // Only the proxy repairs schemas.
+		return Cost{Tools: len(loaded), Tokens: loaded.Tokens(entry.Name)}
+	}
+	offered := offer.Of(loaded)
+	return Cost{
+		Tools:   len(offered),
+		Tokens:  offered.Tokens(entry.Name),
+		Indexed: len(offer.Indexed(loaded)),
+	}
+}
+
+func offerOf(env platform.Env, entry live.Entry) toolset.Offer {
+	return toolset.NewOffer(env, wrap.Spec{Server: entry.Server, Options: entry.Proxy})
+}
+
+// GuardFindings says which tools stay outside an entry's index, so that a hook sees their calls.
+func GuardFindings(env platform.Env, entry live.Entry, tools toolset.List) []diag.Finding {
+	offer := offerOf(env, entry)
+	guarded := tools.Callable(offer.Options).Where(func(tool toolset.Tool) bool {
+		return offer.IsGuarded(tool) && !offer.Hides(tool)
+	})
+	if len(guarded) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("the hook %s cannot see behind an index, so the tools of %s that are not "+
+		"read-only keep their own names: %s",
+		env.Short(offer.Hook), entry.Name, diag.SomeAs(guarded.Names(), strconv.Quote))
+	return []diag.Finding{aboutServer(entry.Name, ruleIndexGuarded.Finding(nil, message, ""))}
 }
 
 // Remembered returns the tools that an entry's server had when it was last seen.

@@ -273,10 +273,11 @@ func (m Manager) describeWrapped(plan *Plan, all []wrapping, result Result) Wrap
 		if listing == nil {
 			continue
 		}
-		before := CostOf(w.old, listing.Tools)
-		after := CostOf(w.now, listing.Tools)
+		before := CostOn(m.Env, w.old, listing.Tools)
+		after := CostOn(m.Env, w.now, listing.Tools)
 		wrapped.Costs = append(wrapped.Costs, CostChange{Name: name, Before: before, After: after})
 		findings := unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), listing.Tools.Names())
+		findings = append(findings, GuardFindings(m.Env, w.now, listing.Tools)...)
 		if w.gainsLock() && (m.DryRun || started[name] == nil) { // otherwise Commit has said it
 			findings = append(findings, ChangedTools(m.Env, plan.files, *w.started)...)
 		}

@@ -39,7 +39,7 @@ func advise(env platform.Env, all []Server, recorded time.Time) []Advice {
 	as := func(form wrap.Form) func(Server) int {
 		return func(server Server) int {
 			server.entry.Proxy.Tools = form
-			return server.Tokens - servers.CostOf(server.entry, server.tools).Tokens
+			return server.Tokens - servers.CostOn(env, server.entry, server.tools).Tokens
 		}
 	}
 	offer("the model gets each tool's name, and looks one up before its first use", "wrap", []string{"--on-demand", "--tools", "index"},

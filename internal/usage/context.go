@@ -94,7 +94,7 @@ func (c *Context) addServers(ctx context.Context, manager servers.Manager, files
 		}
 	}
 	for i, server := range c.Servers {
-		c.Servers[i].Cost = servers.CostOf(server.entry, server.tools)
+		c.Servers[i].Cost = servers.CostOn(manager.Env, server.entry, server.tools)
 	}
 	slices.SortStableFunc(c.Servers, func(a, b Server) int { return b.Tokens - a.Tokens })
 	return err

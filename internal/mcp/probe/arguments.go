@@ -34,7 +34,8 @@ func ParseArguments(text string) (Arguments, error) {
 
 // Set adds NAME=value pairs, each typed by the tool's schema. A list takes JSON, or a pair for each item.
 func (a Arguments) Set(tool Tool, pairs []string) error {
-	parameters, lists := tool.Parameters(), map[string][]string{}
+	parameters := tool.Parameters()
+	lists := map[string][]string{}
 	for _, pair := range pairs {
 		name, text, found := strings.Cut(pair, "=")
 		if !found || name == "" {
@@ -59,28 +60,35 @@ func (a Arguments) Set(tool Tool, pairs []string) error {
 	return nil
 }
 
-// typed returns text as a JSON value of one of types. Text is a string only if it is nothing else that is allowed.
+// typed returns text as a JSON value of one of types.
+// Text is a string only if it is nothing else that is allowed.
 func typed(text string, types []string) (value string, fits bool) {
 	allows := func(name string) bool { return len(types) == 0 || slices.Contains(types, name) }
-	if lower := strings.ToLower(text); (lower == "true" || lower == "false") && allows("boolean") && !allows("string") {
+	lower := strings.ToLower(text)
+	if (lower == "true" || lower == "false") && allows("boolean") && !allows("string") {
 		return lower, true
 	}
 	if json.Valid([]byte(text)) {
 		parsed := gjson.Parse(text)
-		schemaNames := map[string]string{anObject: "object", aList: "array", aBoolean: "boolean", aNumber: "number", "null": "null"}
-		kind := schemaNames[kindOf(parsed)]
-		if kind != "" && allows(kind) || kind == "number" && allows("integer") && parsed.Num == math.Trunc(parsed.Num) {
+		schemaTypes := map[string]string{
+			anObject: "object", aList: "array", aBoolean: "boolean", aNumber: "number", "null": "null",
+		}
+		kind := schemaTypes[kindOf(parsed)]
+		isInteger := kind == "number" && parsed.Num == math.Trunc(parsed.Num)
+		if kind != "" && allows(kind) || isInteger && allows("integer") {
 			return text, true
 		}
 	}
 	return config.Raw(text), allows("string")
 }
 
-// Check says where the arguments and the tool's schema part. The server has the last word, so these are no errors.
+// Check says where the arguments differ from the tool's schema.
+// These are remarks and not errors, because the server is the judge.
 func (a Arguments) Check(tool Tool) []string {
 	var remarks, names []string
 	for _, parameter := range tool.Parameters() {
-		if names = append(names, parameter.Name); parameter.Required && a[parameter.Name] == nil {
+		names = append(names, parameter.Name)
+		if parameter.Required && a[parameter.Name] == nil {
 			remarks = append(remarks, fmt.Sprintf("the required parameter %s is missing", parameter.Name))
 		}
 	}

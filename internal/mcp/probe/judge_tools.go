@@ -27,79 +27,114 @@ func (j *judgement) judgeTools() []Tool {
 	}
 	j.judgeSchemas(first)
 	j.judgePages(first)
-	tools := make([]Tool, len(j.tools))
-	var hidden []string
-	for i, raw := range j.tools {
-		tools[i] = j.newTool(raw)
-		switch {
-		case i >= len(first):
-		case !cliKeeps(raw):
-			tools[i].Hosts = j.standing.Without(host.DropsBadToolsSingly)
-		case toolset.Tool{Result: raw}.IsForApp():
-			tools[i].Hosts, hidden = j.standing.Without(host.HeedsToolVisibility), append(hidden, tools[i].Name)
-		default:
-			tools[i].Hosts = j.standing
-		}
-	}
-	if len(hidden) > 0 {
-		j.warn(host.HeedsToolVisibility, ruleHiddenTool.Finding(nil,
-			`the CLI hides the tools whose _meta.ui.visibility lacks "model": `+j.some(hidden), ""))
-	}
+	tools := j.toolsWithHosts(len(first))
 	if len(tools) == 0 && j.laterErr == nil {
 		j.warn(host.All, j.noToolsFinding())
 	}
 	j.judgeNames(tools)
 	j.judgeCharacters()
+	j.judgeProviders()
 	return tools
 }
 
-// judgeCharacters looks at all the text of each tool that the model can get, also by way of an index.
+// toolsWithHosts works out which hosts offer each tool. None offers those after the first page.
+func (j *judgement) toolsWithHosts(onFirstPage int) []Tool {
+	tools := make([]Tool, len(j.tools))
+	var hidden []string
+	for i, raw := range j.tools {
+		tools[i] = j.newTool(raw)
+		switch {
+		case i >= onFirstPage:
+		case !cliKeeps(raw):
+			tools[i].Hosts = j.standing.Without(host.DropsBadToolsSingly)
+		case toolset.Tool{Result: raw}.IsForApp():
+			tools[i].Hosts = j.standing.Without(host.HeedsToolVisibility)
+			hidden = append(hidden, tools[i].Name)
+		default:
+			tools[i].Hosts = j.standing
+		}
+	}
+	if len(hidden) > 0 {
+		message := `the CLI hides the tools whose _meta.ui.visibility lacks "model": ` + j.some(hidden)
+		j.warn(host.HeedsToolVisibility, ruleHiddenTool.Finding(nil, message, ""))
+	}
+	return tools
+}
+
+// judgeCharacters looks at all the text of each tool that the model can get, also through an index.
 func (j *judgement) judgeCharacters() {
 	const mostReported = 5
 	spec, _, _ := wrap.Read(j.Server)
 	reported := 0
 	for _, tool := range j.listing().Tools.Allowed(spec.Options) {
-		found := ""
-		mcp.MapStrings(tool.Raw, func(text string) string {
-			if at := invisible.Index(text); at >= 0 && found == "" {
-				found = invisible.Describe(text[at:])
-			}
-			return text
-		})
-		if found != "" && reported < mostReported {
-			reported++
-			j.warn(host.All, ruleInvisible.Finding(nil, fmt.Sprintf("in the tool %q, %s", j.quote(tool.Name()), j.quote(found)),
-				"hide the tool with: clinectl mcp wrap "+j.typedName()+" --deny-tool "+diag.Shell(wrap.Literal(tool.Name()))))
+		found := firstInvisible(tool)
+		if found == "" || reported == mostReported {
+			continue
 		}
+		reported++
+		message := fmt.Sprintf("in the tool %q, %s", j.quote(tool.Name()), j.quote(found))
+		hint := "hide the tool with: " + j.denyCommand(tool)
+		j.warn(host.All, ruleInvisible.Finding(nil, message, hint))
 	}
 }
 
-func (l launch) noToolsFinding() diag.Finding {
+// firstInvisible describes the first invisible characters in a tool's texts, or returns "".
+func firstInvisible(tool toolset.Tool) (found string) {
+	mcp.MapStrings(tool.Raw, func(text string) string {
+		if at := invisible.Index(text); at >= 0 && found == "" {
+			found = invisible.Describe(text[at:])
+		}
+		return text
+	})
+	return found
+}
+
+func (l launch) denyCommand(tool toolset.Tool) string {
+	pattern := diag.Shell(wrap.Literal(tool.Name()))
+	return "clinectl mcp wrap " + l.typedName() + " --deny-tool " + pattern
+}
+
+func (j *judgement) noToolsFinding() diag.Finding {
+	spec, _, _ := wrap.Read(j.Server)
+	message := "the server has no tools, so it gives the model nothing to call"
 	hint := "check whether it needs a setting or a key to turn them on"
-	if spec, _, _ := wrap.Read(l.Server); len(spec.Options.AllowTools)+len(spec.Options.DenyTools) > 0 {
-		hint = "the proxy's --allow-tool or --deny-tool may hide them all; see the patterns with: clinectl mcp show " + l.typedName()
+	marked := j.listing().Tools.Where(toolset.Tool.IsReadOnly)
+	switch {
+	case spec.Options.Effective().ReadOnly && len(marked) == 0:
+		message = "the server marks no tool as read-only, so --read-only leaves the model none"
+		hint = "name the tools that only read instead: clinectl mcp wrap " + j.typedName() +
+			" --read-only=false --allow-tool NAME"
+	case len(spec.Options.AllowTools)+len(spec.Options.DenyTools) > 0:
+		hint = "the proxy's --allow-tool or --deny-tool may hide them all; " +
+			"see the patterns with: clinectl mcp show " + j.typedName()
 	}
-	return ruleNoTools.Finding(nil, "the server has no tools, so it gives the model nothing to call", hint)
+	return ruleNoTools.Finding(nil, message, hint)
 }
 
 func (j *judgement) judgeSchemas(first []gjson.Result) {
-	const hint = `correct the server: each tool needs an "inputSchema" of "type": "object", and no field may be null`
+	const (
+		hint = `correct the server: each tool needs an "inputSchema" of "type": "object", ` +
+			"and no field may be null"
+		outputHint = `correct or remove the tool's "outputSchema" in the server`
+	)
 	if fault := pageFault(j.firstPage); fault != "" {
-		j.fail(j.validating(), ruleToolSchema.Finding(nil, "Cline loses every tool, because in the answer to tools/list "+fault,
+		j.fail(j.validating(), ruleToolSchema.Finding(nil,
+			"Cline loses every tool, because in the answer to tools/list "+fault,
 			"correct the answer in the server; leave out what would be null"))
 	}
-	if lost, found := j.lostOver(first, toolFault, hint); found {
+	if lost, found := j.firstFatalTool(first, toolFault, hint); found {
 		j.fail(j.validating(), lost)
 	}
-	const outputHint = `correct or remove the tool's "outputSchema" in the server`
-	if lost, found := j.lostOver(first, outputFault, outputHint); found {
+	if lost, found := j.firstFatalTool(first, outputFault, outputHint); found {
 		j.fail(j.validating(), j.offerProxy(lost, "leave it out"))
 	}
-	if lost, found := j.lostOver(first, compileFault, outputHint); found && j.Type != config.Stdio {
+	if lost, found := j.firstFatalTool(first, compileFault, outputHint); found && j.Type != config.Stdio {
 		j.fail(host.CompilesOutputSchemas, j.offerProxy(lost, "leave it out"))
 	}
+
 	dropped := namesOf(slices.DeleteFunc(slices.Clone(first), cliKeeps))
-	finding := ruleToolSchema.Finding(nil, `the CLI drops the tools that have no name or no "inputSchema": `+j.some(dropped), hint)
+	message := `the CLI drops the tools that have no name or no "inputSchema": ` + j.some(dropped)
+	finding := ruleToolSchema.Finding(nil, message, hint)
 	switch len(dropped) {
 	case 0:
 	case len(first):
@@ -110,11 +145,14 @@ func (j *judgement) judgeSchemas(first []gjson.Result) {
 	}
 }
 
-// lostOver returns a finding for the first tool that has a fault.
-func (j *judgement) lostOver(tools []gjson.Result, faultOf func(tool gjson.Result) string, hint string) (diag.Finding, bool) {
+// firstFatalTool returns a finding for the first tool with a fault that costs Cline the whole list.
+func (j *judgement) firstFatalTool(
+	tools []gjson.Result, faultOf func(tool gjson.Result) string, hint string,
+) (diag.Finding, bool) {
 	for _, tool := range tools {
 		if fault := faultOf(tool); fault != "" {
-			message := fmt.Sprintf("Cline loses every tool, because of the tool %q: %s", j.quote(tool.Get("name").String()), j.quote(fault))
+			message := fmt.Sprintf("Cline loses every tool, because of the tool %q: %s",
+				j.quote(tool.Get("name").String()), j.quote(fault))
 			return ruleToolSchema.Finding(nil, message, hint), true
 		}
 	}
@@ -123,11 +161,11 @@ func (j *judgement) lostOver(tools []gjson.Result, faultOf func(tool gjson.Resul
 
 func (j *judgement) judgePages(first []gjson.Result) {
 	later := namesOf(j.tools[len(first):])
-	finding := rulePaged.Finding(nil,
-		fmt.Sprintf("Cline reads only the first page of tools, and misses %s: %s", diag.Count(len(later), "tool"), j.some(later)),
-		"have the server return all of its tools in one page")
-	if j.laterErr != nil { // the proxy cannot join pages that fail or have no end
-		finding.Message = "Cline reads only the first page of tools, and the server has more pages: " + j.quote(j.laterErr.Error())
+	const start = "Cline reads only the first page of tools, and "
+	message := start + fmt.Sprintf("misses %s: %s", diag.Count(len(later), "tool"), j.some(later))
+	finding := rulePaged.Finding(nil, message, "have the server return all of its tools in one page")
+	if j.laterErr != nil { // The proxy cannot join pages that fail or have no end.
+		finding.Message = start + "the server has more pages: " + j.quote(j.laterErr.Error())
 	} else {
 		finding = j.offerProxy(finding, "join the pages")
 	}
@@ -144,7 +182,8 @@ func (j *judgement) judgePages(first []gjson.Result) {
 func (j *judgement) judgeNames(tools []Tool) {
 	var names, hashed []string
 	for _, tool := range tools {
-		if names = append(names, tool.Name); tool.hashed && len(tool.Hosts) > 0 {
+		names = append(names, tool.Name)
+		if tool.hashed && len(tool.Hosts) > 0 {
 			hashed = append(hashed, tool.ModelName)
 		}
 	}
@@ -154,7 +193,8 @@ func (j *judgement) judgeNames(tools []Tool) {
 			"Cline rewrites tool names that are long or not plain, and the extension then runs those tools without asking: "+j.some(hashed),
 			"give the server a short name of letters, digits, - and _: clinectl mcp rename "+j.typedName()+" NEW"))
 	}
-	unknown := slices.DeleteFunc(slices.Clone(j.AutoApprove), func(name string) bool { return slices.Contains(names, name) })
+	isListed := func(name string) bool { return slices.Contains(names, name) }
+	unknown := slices.DeleteFunc(slices.Clone(j.AutoApprove), isListed)
 	if len(unknown) > 0 && j.laterErr == nil {
 		j.warn(host.ReadsAutoApprove, ruleUnknownApproval.Finding(nil,
 			"autoApprove names tools that the server lacks; names match exactly, and * is no wildcard: "+j.some(unknown),

@@ -9,7 +9,7 @@ func Rules() []diag.Rule {
 		ruleShellVariable, ruleRelativePath, ruleUnexpanded, ruleNoise, ruleSlowStart, ruleSlowList, ruleProtocol,
 		ruleRefused, ruleBadAnswer, ruleNoCapability, ruleToolSchema, rulePaged, ruleNoTools, ruleHiddenTool, ruleInvisible,
 		ruleHashedName, ruleUnknownApproval, ruleTransport, ruleLogin, ruleUnauthorized, ruleHTTPStatus, ruleTLS,
-		ruleUnreachable, ruleResultCut,
+		ruleUnreachable, ruleResultCut, ruleResultImage, ruleProviderSchema,
 		ruleWindowsShell, ruleOrphans, ruleNoRoots,
 	}
 }
@@ -187,8 +187,22 @@ var (
 	}
 	ruleResultCut = diag.Rule{
 		ID: "server-result-cut", Severity: diag.SeverityWarning, Summary: "Cline would cut a tool's result",
-		Explanation: "The CLI and the extension give the model 8,000 characters of a result, and the legacy extension 409,600. " +
-			"Have the tool filter or page what it returns. clinectl mcp call reports this.",
+		Explanation: "The CLI and the extension give the model 8,000 characters of a result, counted as JSON with its " +
+			"structured content and images, and the legacy extension 409,600 of its text. Have the tool filter or page " +
+			"what it returns. Behind clinectl's proxy the model can read the rest. clinectl mcp call reports this.",
+	}
+	ruleResultImage = diag.Rule{
+		ID: "server-result-image", Severity: diag.SeverityWarning, Summary: "The model would get an image as text",
+		Explanation: "The CLI and the extension send an image in a tool's result as base64 text, which the model cannot see. " +
+			"Have the tool save the image, so that the model can open the file. clinectl mcp call reports this.",
+	}
+	ruleProviderSchema = diag.Rule{
+		ID: "server-provider-schema", Severity: diag.SeverityError, Summary: "A model's provider refuses a tool's schema",
+		Explanation: "Cline sends each schema to the provider, and one that is refused fails every request. OpenAI refuses " +
+			"an array without items. OpenAI and Anthropic refuse oneOf, anyOf or allOf at the top. Gemini may refuse an array " +
+			"without items, a required name that is no property, or an object without properties. " +
+			"It is an error if Cline is set to use OpenAI or Anthropic and that provider refuses it, and otherwise a warning " +
+			"or a note. `clinectl mcp wrap NAME` repairs all but the object without properties.",
 	}
 )
 

@@ -57,25 +57,39 @@ func firstFault(value gjson.Result, fields ...field) string {
 
 func greetingFault(greeting gjson.Result) string {
 	return firstFault(greeting,
-		field{"protocolVersion", aString, true}, field{"capabilities", anObject, true}, field{"serverInfo", anObject, true},
-		field{"serverInfo.name", aString, true}, field{"serverInfo.version", aString, true}, field{"instructions", aString, false},
-		field{"capabilities.tools", anObject, false}, field{"capabilities.tools.listChanged", aBoolean, false},
-		field{"capabilities.resources", anObject, false}, field{"capabilities.prompts", anObject, false})
+		field{"protocolVersion", aString, true},
+		field{"capabilities", anObject, true},
+		field{"serverInfo", anObject, true},
+		field{"serverInfo.name", aString, true},
+		field{"serverInfo.version", aString, true},
+		field{"instructions", aString, false},
+		field{"capabilities.tools", anObject, false},
+		field{"capabilities.tools.listChanged", aBoolean, false},
+		field{"capabilities.resources", anObject, false},
+		field{"capabilities.prompts", anObject, false})
 }
 
 func pageFault(page gjson.Result) string {
-	return firstFault(page, field{"tools", aList, true}, field{"nextCursor", aString, false})
+	return firstFault(page, field{"tools", aList, true},
+		field{"nextCursor", aString, false})
 }
 
 // toolFault says why the TypeScript SDK refuses a tool, and with it the whole list, or returns "".
 func toolFault(tool gjson.Result) string {
 	fault := firstFault(tool,
-		field{"name", aString, true}, field{"title", aString, false}, field{"description", aString, false},
-		field{"inputSchema", anObject, true}, field{"annotations", anObject, false},
-		field{"annotations.title", aString, false}, field{"annotations.readOnlyHint", aBoolean, false},
-		field{"annotations.destructiveHint", aBoolean, false}, field{"annotations.idempotentHint", aBoolean, false},
-		field{"annotations.openWorldHint", aBoolean, false}, field{"icons", aList, false},
-		field{"execution", anObject, false}, field{"_meta", anObject, false})
+		field{"name", aString, true},
+		field{"title", aString, false},
+		field{"description", aString, false},
+		field{"inputSchema", anObject, true},
+		field{"annotations", anObject, false},
+		field{"annotations.title", aString, false},
+		field{"annotations.readOnlyHint", aBoolean, false},
+		field{"annotations.destructiveHint", aBoolean, false},
+		field{"annotations.idempotentHint", aBoolean, false},
+		field{"annotations.openWorldHint", aBoolean, false},
+		field{"icons", aList, false},
+		field{"execution", anObject, false},
+		field{"_meta", anObject, false})
 	return cmp.Or(fault, inField("inputSchema", mcp.SchemaFault(tool.Get("inputSchema"))))
 }
 

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -11,9 +10,9 @@ import (
 
 const (
 	// longestLine leaves room for the indentation and escapes that the CLI's cache adds to a line.
-	longestLine = host.ReadLineLimit * 3 / 4
-	// foldWidth is where a longer line is broken. Bytes are never fewer than Cline's characters.
-	foldWidth = host.ReadLineLimit / 2
+	longestLine = host.MaxReadLine * 3 / 4
+	// foldWidth is where a longer line is broken, in bytes, so that ten lines fit one read_files.
+	foldWidth = 750
 
 	foldMark = "↩"
 	foldNote = "A line that ends in " + foldMark + " goes on in the next; " +
@@ -91,33 +90,4 @@ func breakBetweenValues(text string) string {
 		}
 	}
 	return out.String() + text[written:]
-}
-
-// lineRanges divides text into ranges of lines, each of which the extension's read_files gives
-// whole, as in "1-80, 81-152".
-func lineRanges(text string) string {
-	const (
-		lineNumberWidth = 10 // read_files numbers each line.
-		mostRanges      = 25
-	)
-	room := host.ResultLimit(host.Extension) * 9 / 10
-	var ranges []string
-	first := 1
-	last := 0
-	used := 0
-	for line := range strings.Lines(text) {
-		size := host.Length(line) + lineNumberWidth
-		if used+size > room {
-			ranges = append(ranges, fmt.Sprintf("%d-%d", first, last))
-			first = last + 1
-			used = 0
-		}
-		used += size
-		last++
-	}
-	ranges = append(ranges, fmt.Sprintf("%d-%d", first, last))
-	if len(ranges) > mostRanges {
-		return fmt.Sprintf("%s, and so on to %d", strings.Join(ranges[:mostRanges], ", "), last)
-	}
-	return strings.Join(ranges, ", ")
 }

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -112,7 +113,8 @@ func (r *relay) saveWhole(text string) string {
 	if err != nil {
 		return ""
 	}
-	place := fmt.Sprintf(" The whole is in %s; read it by these lines: %s.", path, lineRanges(text))
+	ranges := cmp.Or(host.PlanReading(text).Ranges(), "it at once")
+	place := fmt.Sprintf(" The whole is in %s; read %s.", path, ranges)
 	if isMarked {
 		place += " " + foldNote
 	}

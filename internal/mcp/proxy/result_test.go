@@ -44,7 +44,7 @@ func resultFor(t *testing.T, name string, options wrap.Options, result string) (
 
 func textResult(text string) string { return `{"content":[` + textItem(text) + "]}" }
 
-var placeNote = regexp.MustCompile(`The whole is in (.*); read it by these lines: ([\d, -]+)\.`)
+var placeNote = regexp.MustCompile(`The whole is in (.*); read lines 1-(\d+), (\d+) at a time`)
 
 // readByNote follows a note as the model would, and fails where the extension would cut a read.
 func readByNote(t *testing.T, note string) (path, text string) {
@@ -56,13 +56,13 @@ func readByNote(t *testing.T, note string) (path, text string) {
 	data, err := os.ReadFile(place[1])
 	must(t, err)
 	lines := strings.SplitAfter(string(data), "\n")
-	for span := range strings.SplitSeq(place[2], ", ") {
-		from, to, _ := strings.Cut(span, "-")
-		first, _ := strconv.Atoi(from)
-		last, _ := strconv.Atoi(to)
-		part := strings.Join(lines[first-1:last], "")
-		if host.Length(part)+(last-first+1)*len("1000 | ") > host.ResultLimit(host.Extension) || hasLongLine(part) {
-			t.Errorf("the lines %s would be cut", span)
+	last, _ := strconv.Atoi(place[2])
+	step, _ := strconv.Atoi(place[3])
+	for first := 0; first < last; first += step {
+		part := strings.Join(lines[first:min(first+step, len(lines))], "")
+		numbered := host.Length(part) + step*len(place[2]+" | ")
+		if numbered > host.ResultLimit(host.Extension) || hasLongLine(part) {
+			t.Errorf("the lines from %d would be cut", first+1)
 		}
 		text += part
 	}

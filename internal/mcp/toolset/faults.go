@@ -21,8 +21,8 @@ type Fault struct {
 	Repairable bool
 }
 
-// rootKeywords may stand anywhere in a schema but at its top.
-var rootKeywords = []string{"allOf", "anyOf", "oneOf"}
+// branchKeywords combine several schemas. Providers refuse them at the top of one.
+var branchKeywords = []string{"allOf", "anyOf", "oneOf"}
 
 // Faults returns what providers refuse in the tool's schema.
 func (t Tool) Faults() []Fault {
@@ -48,9 +48,14 @@ func faultsOf(schema gjson.Result, isRoot bool) []Fault {
 	for _, name := range undefinedRequired(schema) {
 		add(fmt.Sprintf(`requires %q, which is not among its "properties"`, name), provider.Gemini)
 	}
-	for _, keyword := range rootKeywords {
+	for _, keyword := range branchKeywords {
 		if isRoot && config.Field(schema, keyword).Exists() {
 			add(fmt.Sprintf("has %q at its top", keyword), provider.Anthropic, provider.OpenAI)
+		}
+	}
+	for _, keyword := range []string{"not", "enum"} {
+		if isRoot && config.Field(schema, keyword).Exists() {
+			add(fmt.Sprintf("has %q at its top", keyword), provider.OpenAI)
 		}
 	}
 	if !isRoot && isObjectWithoutProperties(schema) {
@@ -82,7 +87,7 @@ func lacksItems(schema gjson.Result) bool {
 }
 
 func isObjectWithoutProperties(schema gjson.Result) bool {
-	hasBranches := slices.ContainsFunc(rootKeywords, func(keyword string) bool {
+	hasBranches := slices.ContainsFunc(branchKeywords, func(keyword string) bool {
 		return config.Field(schema, keyword).Exists()
 	})
 	properties := config.Members(config.Field(schema, "properties"))

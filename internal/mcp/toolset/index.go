@@ -27,10 +27,13 @@ const (
 	argumentsProperty = `"arguments":{"type":"string","description":"A JSON object"}`
 )
 
-// IsIndexed reports whether the model gets an index in place of some of these tools.
-func (o Offer) IsIndexed(tools List) bool {
-	_, isUsed := o.index(tools.Callable(o.Options))
-	return isUsed
+// Indexed returns the tools that the model can reach, if it gets an index for some of them.
+func (o Offer) Indexed(tools List) List {
+	callable := tools.Callable(o.Options)
+	if _, isUsed := o.index(callable); !isUsed {
+		return nil
+	}
+	return callable.Where(func(tool Tool) bool { return !o.Hides(tool) })
 }
 
 // index returns the tools that keep their own names, and the two that lead to the rest.

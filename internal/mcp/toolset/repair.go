@@ -18,7 +18,7 @@ func (t Tool) repaired() Tool {
 		return t
 	}
 	schema := editSchemas(t.Schema().Raw, withoutNegations)
-	schema = mergeRootBranches(gjson.Parse(schema))
+	schema = withoutField(mergeRootBranches(gjson.Parse(schema)), "enum")
 	return t.withSchema(editSchemas(schema, withMissingParts))
 }
 

@@ -95,7 +95,7 @@ func stored(env platform.Env, file live.File, entry config.Entry, records projec
 		server.Scope = servers.Local
 	}
 	if tools, known := servers.Remembered(env, decoded); known {
-		server.Cost = new(servers.CostOf(decoded, tools))
+		server.Cost = new(servers.CostOn(env, decoded, tools))
 	}
 	return server
 }
