@@ -3,7 +3,6 @@ package doctor
 import (
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/release"
-	"clinectl/internal/usage"
 )
 
 // checkDailyUse notes, once each, what works and yet costs: tools that fill the context, and versions that move.
@@ -21,7 +20,7 @@ func (x *exam) checkDailyUse() {
 		}
 		if tools, known := servers.Remembered(x.Env, entry); known {
 			total = total.Plus(servers.CostOn(x.Env, entry, tools))
-			for _, finding := range servers.GuardFindings(x.Env, entry, tools) {
+			for _, finding := range servers.OfferFindings(x.Env, entry, tools) {
 				x.keep(finding, nil)
 			}
 		}
@@ -32,9 +31,7 @@ func (x *exam) checkDailyUse() {
 	for _, finding := range total.Findings() {
 		x.keep(finding, nil)
 	}
-	if overflow, isOver := usage.CheckToolLimit(x.ctx, x.Env, files); isOver {
-		x.keep(overflow.Finding, nil)
-	}
+	x.checkToolLimit(files)
 	if unpinned != nil {
 		x.add(ruleUnpinned, nil, place{}, "no exact version is set for "+quoteList(unpinned)+", so any start may run other code",
 			"write today's versions with: clinectl mcp pin --all")

@@ -15,7 +15,10 @@ func (x *exam) verify() []probe.Result {
 
 // checkVerified reports what starting a server showed, with the cure where there is one.
 func (x *exam) checkVerified(s *server) {
-	result := x.verified[s.Name]
+	result, wasStarted := x.verified[s.Name]
+	if !wasStarted {
+		result.Findings = x.rememberedFindings(s)
+	}
 	delete(x.verified, s.Name) // it covers every file that holds the name
 	if len(result.Findings) == 0 {
 		return

@@ -60,6 +60,12 @@ var (
 		Explanation: "Cline sends every tool's definition with every request. This note comes at 20,000 tokens or 100 tools; " +
 			"some providers refuse more than 128. `clinectl context` shows what would save most.",
 	}
+	ruleNoneReadOnly = diag.Rule{
+		ID: "server-none-read-only", Severity: diag.SeverityWarning,
+		Summary: "A server with --read-only marks no tool as read-only",
+		Explanation: "`--read-only` offers the tools whose annotations have readOnlyHint, and many servers set no " +
+			"annotations. For such a server, name the tools that only read with `--allow-tool`.",
+	}
 	ruleIndexGuarded = diag.Rule{
 		ID: "index-guarded-by-hook", Severity: diag.SeverityNote,
 		Summary: "A PreToolUse hook keeps tools outside an index",
@@ -88,7 +94,7 @@ func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleSecretUnset, ruleLoginMoved, ruleFilterUnmatched, ruleScopeLimit, ruleScopeHidden, ruleCostly, ruleToolsChanged,
 		ruleLookupFailed, ruleUpdateFailed, ruleScopeSwitched, ruleLeftAsItIs,
-		ruleIndexGuarded, RuleTooManyTools,
+		ruleNoneReadOnly, ruleIndexGuarded, RuleTooManyTools,
 	}
 }
 

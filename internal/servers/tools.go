@@ -3,7 +3,6 @@ package servers
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/dustin/go-humanize"
 
@@ -79,21 +78,6 @@ func costOfOffer(offer toolset.Offer, entry live.Entry, tools toolset.List) Cost
 
 func offerOf(env platform.Env, entry live.Entry) toolset.Offer {
 	return toolset.NewOffer(env, wrap.Spec{Server: entry.Server, Options: entry.Proxy})
-}
-
-// GuardFindings says which tools stay outside an entry's index, so that a hook sees their calls.
-func GuardFindings(env platform.Env, entry live.Entry, tools toolset.List) []diag.Finding {
-	offer := offerOf(env, entry)
-	guarded := tools.Callable(offer.Options).Where(func(tool toolset.Tool) bool {
-		return offer.IsGuarded(tool) && !offer.Hides(tool)
-	})
-	if len(guarded) == 0 {
-		return nil
-	}
-	message := fmt.Sprintf("the hook %s cannot see behind an index, so the tools of %s that are not "+
-		"read-only keep their own names: %s",
-		env.Short(offer.Hook), entry.Name, diag.SomeAs(guarded.Names(), strconv.Quote))
-	return []diag.Finding{aboutServer(entry.Name, ruleIndexGuarded.Finding(nil, message, ""))}
 }
 
 // Remembered returns the tools that an entry's server had when it was last seen.

@@ -277,7 +277,7 @@ func (m Manager) describeWrapped(plan *Plan, all []wrapping, result Result) Wrap
 		after := CostOn(m.Env, w.now, listing.Tools)
 		wrapped.Costs = append(wrapped.Costs, CostChange{Name: name, Before: before, After: after})
 		findings := unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), listing.Tools.Names())
-		findings = append(findings, GuardFindings(m.Env, w.now, listing.Tools)...)
+		findings = append(findings, OfferFindings(m.Env, w.now, listing.Tools)...)
 		if w.gainsLock() && (m.DryRun || started[name] == nil) { // otherwise Commit has said it
 			findings = append(findings, ChangedTools(m.Env, plan.files, *w.started)...)
 		}

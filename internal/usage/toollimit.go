@@ -19,7 +19,7 @@ import (
 // Overflow is a list of more tools than the model's provider takes.
 type Overflow struct {
 	// Index names the least used servers that, with --tools index, bring the list within the
-	// limit. If none can, it names all that an index would shorten.
+	// limit. It is empty if that would not be enough.
 	Index   []string
 	Finding diag.Finding // an error if Cline is set to use that provider, and otherwise a note
 }
@@ -52,7 +52,9 @@ func CheckToolLimit(ctx context.Context, env platform.Env, files live.Files) (Ov
 		}
 	}
 	hint := "disable a server, or choose its tools with: clinectl mcp wrap NAME --interactive"
-	if excess <= 0 {
+	if excess > 0 {
+		overflow.Index = nil
+	} else {
 		command := slices.Concat([]string{"clinectl", "mcp", "wrap"}, overflow.Index)
 		hint = "give the least used an index: " + diag.Shell(command...) + " --tools index"
 	}

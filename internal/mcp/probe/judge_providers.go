@@ -5,25 +5,37 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/cline/provider"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
+	"clinectl/platform"
 )
 
-// judgeProviders reports the schemas over which the model's provider would refuse every request.
-func (j *judgement) judgeProviders() {
-	const mostReported = 5
-	tools := j.listing().Tools
-	if spec, isWrapped, _ := wrap.Read(j.Server); isWrapped {
-		tools = toolset.NewOffer(j.env, spec).Of(tools)
+// ProviderFindings is what Verify would say of a saved entry's schemas, from its remembered tools.
+func ProviderFindings(env platform.Env, outer config.Server, tools toolset.List) []diag.Finding {
+	target := Target{Server: outer, saved: true}
+	seen := observation{launch: newLaunch(env, target, host.MostLenient)}
+	findings := seen.providerFindings(tools)
+	for i := range findings {
+		findings[i].Server = outer.Name
 	}
-	inUse := provider.InUse(j.env)
+	return findings
+}
+
+// providerFindings reports the schemas over which the model's provider would refuse every request.
+func (o *observation) providerFindings(tools toolset.List) []diag.Finding {
+	const mostReported = 5
+	if spec, isWrapped, _ := wrap.Read(o.Server); isWrapped {
+		tools = toolset.NewOffer(o.env, spec).Of(tools)
+	}
+	inUse := provider.InUse(o.env)
 	var findings []diag.Finding
 	for _, tool := range tools {
 		for _, fault := range tool.Faults() {
-			if finding, matters := j.providerFinding(tool, fault, inUse); matters {
+			if finding, matters := o.providerFinding(tool, fault, inUse); matters {
 				findings = append(findings, finding)
 			}
 		}
@@ -34,12 +46,10 @@ func (j *judgement) judgeProviders() {
 		return slices.Index(order, f.Severity)
 	}
 	slices.SortStableFunc(findings, func(a, b diag.Finding) int { return urgency(a) - urgency(b) })
-	for _, finding := range findings[:min(len(findings), mostReported)] {
-		j.warn(host.All, finding)
-	}
+	return findings[:min(len(findings), mostReported)]
 }
 
-func (j *judgement) providerFinding(
+func (o *observation) providerFinding(
 	tool toolset.Tool, fault toolset.Fault, inUse []provider.Name,
 ) (finding diag.Finding, matters bool) {
 	refusing := slices.DeleteFunc(slices.Clone(fault.Providers), func(name provider.Name) bool {
@@ -70,13 +80,13 @@ func (j *judgement) providerFinding(
 	}
 
 	message := fmt.Sprintf("in the tool %q, %s %s, %s",
-		j.quote(tool.Name()), j.quote(fault.Field), j.quote(fault.Problem), effect)
+		o.quote(tool.Name()), o.quote(fault.Field), o.quote(fault.Problem), effect)
 	finding = ruleProviderSchema.Finding(nil, message, "correct the schema in the server")
 	finding.Severity = severity
 	if fault.Repairable {
-		return j.offerProxy(finding, "repair it"), true
+		return o.offerProxy(finding, "repair it"), true
 	}
-	finding.Hint = "if calls fail, hide the tool with: " + j.denyCommand(tool)
+	finding.Hint = "if calls fail, hide the tool with: " + o.denyCommand(tool)
 	return finding, true
 }
 

@@ -33,7 +33,9 @@ func (j *judgement) judgeTools() []Tool {
 	}
 	j.judgeNames(tools)
 	j.judgeCharacters()
-	j.judgeProviders()
+	for _, finding := range j.providerFindings(j.listing().Tools) {
+		j.warn(host.All, finding)
+	}
 	return tools
 }
 
@@ -96,17 +98,12 @@ func (l launch) denyCommand(tool toolset.Tool) string {
 
 func (j *judgement) noToolsFinding() diag.Finding {
 	spec, _, _ := wrap.Read(j.Server)
-	message := "the server has no tools, so it gives the model nothing to call"
+	const message = "the server has no tools, so it gives the model nothing to call"
 	hint := "check whether it needs a setting or a key to turn them on"
-	marked := j.listing().Tools.Where(toolset.Tool.IsReadOnly)
-	switch {
-	case spec.Options.Effective().ReadOnly && len(marked) == 0:
-		message = "the server marks no tool as read-only, so --read-only leaves the model none"
-		hint = "name the tools that only read instead: clinectl mcp wrap " + j.typedName() +
-			" --read-only=false --allow-tool NAME"
-	case len(spec.Options.AllowTools)+len(spec.Options.DenyTools) > 0:
-		hint = "the proxy's --allow-tool or --deny-tool may hide them all; " +
-			"see the patterns with: clinectl mcp show " + j.typedName()
+	options := spec.Options.Effective()
+	if options.ReadOnly || len(options.AllowTools)+len(options.DenyTools) > 0 {
+		hint = "the proxy's --read-only, --allow-tool or --deny-tool may hide them all; " +
+			"see its options with: clinectl mcp show " + j.typedName()
 	}
 	return ruleNoTools.Finding(nil, message, hint)
 }
