@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -24,6 +23,7 @@ type setup struct {
 	*lab
 	job
 	agent  *testutil.Agent
+	slow   bool      // it takes part in fewer rounds
 	memory megabytes // of all that Cline has started for its servers, before any call
 	tools  string    // the definitions of their tools in the first request
 }
@@ -44,40 +44,82 @@ func (l *lab) newSetup(label string, configure func(*lab) error) (*setup, error)
 	return &setup{lab: own, job: job{label: label}, agent: agent}, err
 }
 
-// firstRequests runs a task in each setup in turn. The first round warms up, and takes the memory.
-func firstRequests(setups ...*setup) error {
-	const rounds = 11
-	for round := range rounds + 1 {
+// firstRequests runs a task in each setup in turn, after one to warm up and take the memory.
+func firstRequests(rounds int, setups ...*setup) error {
+	for _, s := range setups {
+		defer s.agent.Close()
+		if err := s.warmUpCline(); err != nil {
+			return fmt.Errorf("%s: %w", s.label, err)
+		}
+	}
+	for round := range rounds {
 		for _, s := range setups {
-			task := testutil.Task{Dir: s.project}
-			if round == 0 {
-				defer s.agent.Close()
-				task.Calls = []testutil.Call{{Tool: "read_files", Input: `{"files":[{"path":".git/HEAD"}]}`, Before: s.takeMemory}}
+			const slowStride = 3
+			if s.slow && round%slowStride != 0 {
+				continue
 			}
-			transcript, err := s.agent.Run(context.Background(), task)
+			transcript, err := s.agent.Run(context.Background(), testutil.Task{Dir: s.project})
 			if err != nil {
 				return fmt.Errorf("%s: %w", s.label, err)
 			}
-			if s.tools = gjson.GetBytes(transcript.Requests[0].Body, `tools.#(function.name%"*__*")#`).Raw; round > 0 {
-				s.times = append(s.times, transcript.FirstRequest)
-			}
+			s.times = append(s.times, transcript.FirstRequest)
 		}
 	}
 	return nil
 }
 
-// takeMemory sums up the processes of this home folder, other than Cline's own.
-func (s *setup) takeMemory() {
+func (s *setup) warmUpCline() error {
+	play := func(model *testutil.Model) {
+		s.tools = gjson.GetBytes(model.Request().Body, `tools.#(function.name%"*__*")#`).Raw
+		s.memory = s.footprint().memory
+	}
+	_, err := s.agent.Run(context.Background(), testutil.Task{Dir: s.project, Play: play})
+	return err
+}
+
+// footprint is what the servers of a setup take of the machine, with their proxies.
+type footprint struct {
+	processes int
+	memory    megabytes
+}
+
+// footprint sums up the processes of this home folder, other than Cline's own.
+func (s *setup) footprint() footprint {
+	var total footprint
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, _ := strconv.Atoi(entry.Name())
 		variables, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-		isCline := bytes.Contains(line, []byte("/cline\x00")) || bytes.Contains(line, []byte("/.cline\x00")) ||
-			bytes.Contains(line, []byte("/@cline/"))
-		if memory, err := privateMemory(pid); err == nil && !isCline && bytes.Contains(variables, []byte("HOME="+s.home+"\x00")) {
-			s.memory += memory
+		if !bytes.Contains(variables, []byte("HOME="+s.home+"\x00")) || isCline(pid) {
+			continue
 		}
+		if memory, err := privateMemory(pid); err == nil {
+			total.processes++
+			total.memory += memory
+		}
+	}
+	return total
+}
+
+func isCline(pid int) bool {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	line := string(data)
+	return strings.Contains(line, "/cline\x00") || strings.Contains(line, "/.cline\x00") ||
+		strings.Contains(line, "/@cline/")
+}
+
+// withServers returns what configures these servers, and wraps them with flags unless those are empty.
+func withServers(servers []config.Server, flags string) func(*lab) error {
+	return func(l *lab) error {
+		settings, err := config.Put(nil, servers...)
+		if err != nil {
+			return err
+		}
+		if err := writeFile(l.settings, settings); err != nil || flags == "" {
+			return err
+		}
+		_, err = l.output(l.words("mcp wrap --all " + flags)...)
+		return err
 	}
 }
 
@@ -86,42 +128,53 @@ func benchCost(l *lab) error {
 	if err != nil {
 		return err
 	}
-	var setups []*setup
-	variants := []string{
-		"none", "", "--on-demand",
-		"--on-demand --tools trim", "--on-demand --tools brief", "--on-demand --tools index",
-	}
-	for _, variant := range variants {
-		label := cmp.Or(map[string]string{"none": "No servers", "": "Ten servers"}[variant], "`wrap --all "+variant+"`")
-		s, err := l.newSetup(label, func(l *lab) error {
-			if variant == "none" {
-				return nil
-			}
-			settings, err := config.Put(nil, popular...)
-			if err = cmp.Or(err, writeFile(l.settings, settings)); err == nil && variant != "" {
-				_, err = l.output(append([]string{l.clinectl, "mcp", "wrap", "--all"}, strings.Fields(variant)...)...)
-			}
-			return err
-		})
-		if setups = append(setups, s); err != nil {
-			return err
-		}
-	}
-	if err := firstRequests(setups...); err != nil {
+	none, err := l.newSetup("No servers", func(*lab) error { return nil })
+	if err != nil {
 		return err
 	}
-	fmt.Print("\n| | First request | Against no servers | Servers' memory | Tools | Tokens |\n|---|--:|--:|--:|--:|--:|\n")
-	for _, s := range setups {
-		counts, err := testutil.CountTokens(context.Background(), strings.Trim(s.tools, "[]"))
+	plain, err := l.newSetup("Ten servers", withServers(popular, ""))
+	if err != nil {
+		return err
+	}
+	plain.slow = true
+	setups := []*setup{none, plain}
+	for _, form := range []string{"", " --tools trim", " --tools brief", " --tools index"} {
+		flags := "--on-demand" + form
+		wrapped, err := l.newSetup("`wrap --all "+flags+"`", withServers(popular, flags))
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %s | %.2f× | %s | %d | %s |\n", s.label, short(s.median()), s.ratio(&setups[0].job), s.memory,
-			gjson.Get(s.tools, "#").Int(), humanize.Comma(int64(counts[0])))
+		setups = append(setups, wrapped)
 	}
-	estimate, err := setups[1].output(l.clinectl, "context", "--json")
-	printFigures(figure{"`clinectl context` estimates the ten servers at", humanize.Comma(gjson.Get(estimate, "tokens").Int()) + " tokens"})
+	if err := firstRequests(9, setups...); err != nil {
+		return err
+	}
+	if err := printCosts(setups); err != nil {
+		return err
+	}
+	estimate, err := plain.output(l.clinectl, "context", "--json")
+	tokens := humanize.Comma(gjson.Get(estimate, "tokens").Int())
+	printFigures(figure{"`clinectl context` estimates the ten servers at", tokens + " tokens"})
 	return err
+}
+
+// printCosts compares each setup with the first.
+func printCosts(setups []*setup) error {
+	var definitions []string
+	for _, s := range setups {
+		definitions = append(definitions, strings.Trim(s.tools, "[]"))
+	}
+	tokens, err := testutil.CountTokens(context.Background(), definitions...)
+	if err != nil {
+		return err
+	}
+	fmt.Println("\n| | First request | Against no servers | Servers' memory | Tools | Tokens |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|")
+	for i, s := range setups {
+		fmt.Printf("| %s | %s | %.2f× | %s | %d | %s |\n", s.label, short(s.median()), s.ratio(&setups[0].job),
+			s.memory, gjson.Get(s.tools, "#").Int(), humanize.Comma(int64(tokens[i])))
+	}
+	return nil
 }
 
 func benchScope(l *lab) error {
@@ -131,18 +184,10 @@ func benchScope(l *lab) error {
 	if err != nil {
 		return err
 	}
-	scoped, err := l.newSetup("The same five as one of 20 synced projects, whose servers all have different names", func(l *lab) error {
-		for i := range projects {
-			root := l.project + strings.Repeat("-other", i)
-			path := filepath.Join(root, ".cline/mcp.json")
-			err := writeServers(path, each, server...)
-			data, _ := os.ReadFile(path)
-			if err = cmp.Or(err,
-				writeFile(path, bytes.ReplaceAll(data, []byte(`"server-`), fmt.Appendf(nil, `"server-%d-`, i)))); err != nil {
-				return err
-			}
-			sync := []string{l.clinectl, "-C", root, "mcp", "sync", "--yes", "--no-verify=" + strconv.FormatBool(i > 0)}
-			if _, err := l.output(sync...); err != nil {
+	const label = "The same five as one of 20 synced projects, whose servers all have different names"
+	scoped, err := l.newSetup(label, func(l *lab) error {
+		for number := range projects {
+			if err := l.syncProject(number, each, server); err != nil {
 				return err
 			}
 		}
@@ -151,15 +196,36 @@ func benchScope(l *lab) error {
 	if err != nil {
 		return err
 	}
-	if err := firstRequests(alone, scoped); err != nil {
+	if err := firstRequests(7, alone, scoped); err != nil {
 		return err
 	}
-	if a, b := gjson.Get(alone.tools, "#").Int(), gjson.Get(scoped.tools, "#").Int(); a == 0 || a != b {
-		return fmt.Errorf("the model got %d tools in one setup, and %d in the other", a, b)
+	globalTools := gjson.Get(alone.tools, "#").Int()
+	projectTools := gjson.Get(scoped.tools, "#").Int()
+	if globalTools == 0 || globalTools != projectTools {
+		return fmt.Errorf("the model got %d tools in one setup, and %d in the other", globalTools, projectTools)
 	}
 	printJobs(&alone.job, &scoped.job)
 	printFigures(figure{"The first request comes later by", short(scoped.median() - alone.median())})
 	return nil
+}
+
+// syncProject makes a project whose servers have names of their own. Number 0 is the lab's project.
+func (l *lab) syncProject(number, servers int, command []string) error {
+	root := l.project + strings.Repeat("-other", number)
+	path := filepath.Join(root, ".cline/mcp.json")
+	if err := writeServers(path, servers, command...); err != nil {
+		return err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	data = bytes.ReplaceAll(data, []byte(`"server-`), fmt.Appendf(nil, `"server-%d-`, number))
+	if err := writeFile(path, data); err != nil {
+		return err
+	}
+	_, err = l.output(l.clinectl, "-C", root, "mcp", "sync", "--yes", "--no-verify="+strconv.FormatBool(number > 0))
+	return err
 }
 
 func benchLogs(l *lab) error {
@@ -168,7 +234,7 @@ func benchLogs(l *lab) error {
 		strings.Repeat("x", 870) + "\"}}\n"
 	path := filepath.Join(l.home, ".cline/data/logs/hooks.jsonl")
 	var jobs []*job
-	for _, size := range []int{100e6, 1e9} {
+	for _, size := range []int{30e6, 300e6} {
 		own := fmt.Sprint(path, size)
 		if err := writeFile(own, bytes.Repeat([]byte(line), size/len(line))); err != nil {
 			return err

@@ -19,6 +19,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"clinectl/internal/testutil"
 )
@@ -32,6 +33,7 @@ type section struct {
 
 var sections = []section{
 	{"cost", "Ten popular servers, through Cline", benchCost},
+	{"idle", "The ten, used and left idle", benchIdle},
 	{"scope", "Twenty projects, through Cline", benchScope},
 	{"add", "Adding a server", benchAdd},
 	{"verify", "Verifying", benchVerify},
@@ -90,6 +92,7 @@ func bench(binary string, names []string) error {
 			continue
 		}
 		fmt.Printf("\n## %s\n", s.title)
+		began := time.Now()
 		l, err := newLab(tools, filepath.Join(scratch, s.name), offline)
 		if err == nil {
 			err = s.run(l)
@@ -97,6 +100,7 @@ func bench(binary string, names []string) error {
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", s.name, err))
 		}
+		log.Printf("(the section %s took %v)", s.name, time.Since(began).Round(time.Second))
 	}
 	return errors.Join(failures...)
 }

@@ -18,7 +18,7 @@ import (
 
 // The server and the client here are bare lines of JSON: an SDK's own cost would hide what is measured.
 
-// serve is an MCP server whose one tool returns its text.
+// serve is an MCP server whose tool echo returns its text. A call of "crash" ends it.
 func serve(delay time.Duration) error {
 	time.Sleep(delay)
 	requests := bufio.NewScanner(os.Stdin)
@@ -36,6 +36,9 @@ func serve(delay time.Duration) error {
 			answer = `"result":{"tools":[{"name":"echo","description":"Return the text that it is ` +
 				`given.","inputSchema":{"type":"object"}}]}`
 		case "tools/call":
+			if request.Get("params.name").Str == "crash" {
+				return errors.New("asked to crash")
+			}
 			answer = `"result":{"content":[{"type":"text","text":` + request.Get("params.arguments.text").Raw + `}]}`
 		}
 		fmt.Printf(`{"jsonrpc":"2.0","id":%s,%s}`+"\n", request.Get("id").Raw, answer)
@@ -105,6 +108,15 @@ func (c *client) echo(count int) error {
 		delete(waiting, id)
 	}
 	return nil
+}
+
+// crash ends the server behind a proxy, which must fail that call.
+func (c *client) crash() error {
+	reply, err := c.request("tools/call", `{"name":"crash"}`)
+	if err == nil && !gjson.Get(reply, "error").Exists() {
+		return fmt.Errorf("the server did not crash: %s", reply)
+	}
+	return err
 }
 
 // handshake is the least that shows a server to work.

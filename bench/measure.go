@@ -41,7 +41,8 @@ func (l *lab) version() *job {
 // compare runs the jobs in turn, so that a busy moment hits them alike, and prints their table.
 // Slow ones take part in fewer of the rounds.
 func (l *lab) compare(rounds int, jobs ...*job) error {
-	const budget, minRuns = 15 * time.Second, 5
+	const budget = 3 * time.Second // for each job
+	const minRuns = 5
 	strides := make([]int, len(jobs))
 	for i, j := range jobs {
 		took, err := l.warmUp(j)

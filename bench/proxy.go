@@ -22,29 +22,36 @@ func benchProxy(l *lab) error {
 	}
 	defer proxied.Close()
 
-	const rounds, calls, atOnce = 100, 1000, 64
-	floor, ours := &job{label: "One call, direct"}, &job{label: "One call, through `clinectl mcp proxy`"}
-	floorBurst, ourBurst := &job{label: "64 calls at once, direct"}, &job{label: "64 calls at once, through the proxy"}
-	var early, late megabytes
-	for round := 1; round <= rounds; round++ {
+	const (
+		rounds = 100
+		calls  = 1000 // in each round, which ends with a crash
+		atOnce = 64
+	)
+	floor := &job{label: "One call, direct"}
+	ours := &job{label: "One call, through `clinectl mcp proxy`"}
+	floorBurst := &job{label: "64 calls at once, direct"}
+	ourBurst := &job{label: "64 calls at once, through the proxy"}
+	restart := &job{label: "The first call after a crash, which starts the server again"}
+	var memory []megabytes
+	for range rounds {
 		err := errors.Join(
 			direct.time(floor, calls, 1), proxied.time(ours, calls, 1),
-			direct.time(floorBurst, 1, atOnce), proxied.time(ourBurst, 1, atOnce))
-		if err == nil {
-			late, err = privateMemory(proxied.server.Process.Pid)
-		}
+			direct.time(floorBurst, 1, atOnce), proxied.time(ourBurst, 1, atOnce),
+			proxied.crash(), proxied.time(restart, 1, 1))
 		if err != nil {
 			return err
 		}
-		if round == rounds/5 {
-			early = late
+		now, err := privateMemory(proxied.server.Process.Pid)
+		if err != nil {
+			return err
 		}
+		memory = append(memory, now)
 	}
-	printJobs(floor, ours, floorBurst, ourBurst)
+	printJobs(floor, ours, floorBurst, ourBurst, restart)
 	printFigures(
 		figure{"Added to the median call", short(ours.median() - floor.median())},
-		figure{"Private memory (PSS) after 20,000 calls", early.String()},
-		figure{"After 100,000", late.String()})
+		figure{"Private memory (PSS) after 20,000 calls and 20 crashes", memory[19].String()},
+		figure{"After 100,000 calls and 100 crashes", memory[rounds-1].String()})
 	return nil
 }
 

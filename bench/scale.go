@@ -109,13 +109,21 @@ func benchScale(l *lab) error {
 func (c scaleCase) measure(l *lab, count int) (*job, error) {
 	env := append(slices.Clip(l.offline), "CLINECTL_SECRET_STORE=file")
 	own, err := newLab(l.programs, filepath.Join(l.home, strconv.Itoa(count)), env)
+	if err != nil {
+		return nil, err
+	}
 	j := &job{args: l.words(c.command), prepare: func() error { return c.prepare(own, count) }}
-	for i := 0; err == nil && i < 3; i++ {
-		var took time.Duration
-		took, err = own.time(j)
+	// A slow case runs only once, since noise matters little to it.
+	const mostRuns = 3
+	deadline := time.Now().Add(500 * time.Millisecond)
+	for len(j.times) == 0 || len(j.times) < mostRuns && time.Now().Before(deadline) {
+		took, err := own.time(j)
+		if err != nil {
+			return nil, err
+		}
 		j.times = append(j.times, took)
 	}
-	return j, err
+	return j, nil
 }
 
 func (l *lab) words(command string) []string {
