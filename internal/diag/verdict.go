@@ -56,6 +56,11 @@ const (
 	KindProject  Kind = "project"
 	KindIndex    Kind = "index"
 	KindLock     Kind = "lock"
+	KindRule     Kind = "rule"
+	KindWorkflow Kind = "workflow"
+	KindHook     Kind = "hook"
+	KindSubagent Kind = "subagent"
+	KindPlugin   Kind = "plugin"
 )
 
 // File is a checked file and whether each host loads it.

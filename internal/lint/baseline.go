@@ -105,7 +105,7 @@ func (l Linter) renewBaseline(known baseline, paths []string, findings []diag.Fi
 	for key, count := range known {
 		file := l.Env.Join(l.Config.root, key.Path)
 		wasChecked := slices.ContainsFunc(paths, func(path string) bool { return isWithin(file, l.Env.Abs(path)) })
-		if kind := kindOf(file); !isAbsent(file) && (!wasChecked || kind != "" && !l.covers(kind)) {
+		if kind := l.kindOf(Input{Path: file}); !isAbsent(file) && (!wasChecked || kind != "" && !l.covers(kind)) {
 			renewed[key] = count
 		}
 	}

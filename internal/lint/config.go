@@ -36,7 +36,7 @@ type Config struct {
 // ForCommit makes an error of what must not be committed, unless the project has given that rule a level.
 func (c Config) ForCommit() Config {
 	levels := map[string]diag.Severity{}
-	for rule := range strings.FieldsSeq("settings-credential skill-credential project-personal-path skill-drift") {
+	for rule := range strings.FieldsSeq("settings-credential skill-credential file-credential project-personal-path skill-drift") {
 		levels[rule] = diag.SeverityError
 	}
 	maps.Copy(levels, c.severities)

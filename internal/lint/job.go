@@ -41,10 +41,12 @@ type Outcome struct {
 // Do runs the job.
 func (j Job) Do(ctx context.Context) (outcome Outcome, err error) {
 	if j.Store.DryRun && !j.Fix && !j.WriteBaseline {
-		return outcome, diag.Usage("--dry-run previews --fix, which is not given").WithHint("run: %s --fix --dry-run", j.command())
+		return outcome, diag.Usage("--dry-run previews --fix, which is not given").
+			WithHint("run: %s --fix --dry-run", j.command())
 	}
 	if j.ForCommit {
-		j.Config, j.OwnOnly = j.Config.ForCommit(), true
+		j.Config = j.Config.ForCommit()
+		j.OwnOnly = true
 	}
 	paths := j.Paths
 	if len(paths) == 0 {
@@ -55,7 +57,8 @@ func (j Job) Do(ctx context.Context) (outcome Outcome, err error) {
 	var known baseline
 	if !j.NoBaseline {
 		// Writing it anew is the way out of a baseline that a merge has damaged.
-		if known, err = j.readBaseline(); err != nil && (!j.WriteBaseline || errors.Is(err, errLaterBaseline)) {
+		known, err = j.readBaseline()
+		if err != nil && (!j.WriteBaseline || errors.Is(err, errLaterBaseline)) {
 			return outcome, err
 		}
 	}
@@ -81,9 +84,15 @@ func (j Job) command() string {
 
 func (j Job) fix(ctx context.Context, paths []string, report diag.Report) (outcome Outcome, err error) {
 	widen := j.Yes
-	widening := slices.DeleteFunc(slices.Clone(report.Findings), func(f diag.Finding) bool { return !f.Fixable || !config.NeedsConsent(f) })
+	var widening []diag.Finding
+	for _, f := range report.Findings {
+		if f.Fixable && config.NeedsConsent(f) {
+			widening = append(widening, f)
+		}
+	}
 	if len(widening) > 0 && j.AskToWiden != nil {
-		if widen, err = j.Store.Ask(j.Yes, func() (bool, error) { return j.AskToWiden(ctx, widening) }); err != nil {
+		widen, err = j.Store.Ask(j.Yes, func() (bool, error) { return j.AskToWiden(ctx, widening) })
+		if err != nil {
 			return outcome, err
 		}
 	}

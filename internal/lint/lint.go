@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"clinectl/internal/addons"
+	"clinectl/internal/addons/instructions"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/platform"
@@ -24,6 +26,7 @@ type Linter struct {
 	UsesVariables bool // judge references by this shell's variables, which differ from one machine to the next
 
 	unsaved map[string][]byte // bytes to check in place of a file's own, by its real path
+	places  *addons.Places    // see withPlaces
 }
 
 // Input is a file to check.
@@ -34,6 +37,7 @@ type Input struct {
 	Readers host.Set // the hosts that read a settings file; nil finds them by its path
 
 	shown   string                     // as the person named it, or relative to what they named
+	isLink  bool                       // the path itself is a symbolic link
 	inSkill bool                       // a folder above it holds a SKILL.md
 	exists  func(relative string) bool // for a skill that is not on disk yet: see skills.LintOptions
 }
@@ -45,6 +49,9 @@ type result struct {
 	path     string
 	file     diag.File
 	findings []diag.Finding
+
+	item *instructions.Item // for a rule, a workflow or a subagent, which may lose to another
+	root string             // the project of the item; empty for the person's own
 }
 
 // Check judges one file whose bytes the caller has.
@@ -55,9 +62,12 @@ func (l Linter) Unreadable(file Input, err error) diag.Report { return join(l.un
 
 // Run checks files and folders. Reports name them as they were given. It fails only if ctx ends.
 func (l Linter) Run(ctx context.Context, paths []string) (diag.Report, error) {
+	l = l.withPlaces()
 	results := l.walk(ctx, paths)
 	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(a.path, b.path) })
-	return join(slices.CompactFunc(results, func(a, b result) bool { return a.path == b.path })...), ctx.Err()
+	results = slices.CompactFunc(results, func(a, b result) bool { return a.path == b.path })
+	l.markClashes(results)
+	return join(results...), ctx.Err()
 }
 
 func join(results ...result) diag.Report {
@@ -78,7 +88,7 @@ var errOutside = errors.New("it is a link that leads outside its project")
 
 // Read returns a file's bytes, if lint may look at them.
 func (l Linter) Read(path string) ([]byte, error) {
-	if kindOf(path) == diag.KindProject && platform.Exists(path) && platform.LeadsOutside(filepath.Dir(filepath.Dir(path)), path) {
+	if kindByName(path) == diag.KindProject && platform.Exists(path) && platform.LeadsOutside(filepath.Dir(filepath.Dir(path)), path) {
 		return nil, errOutside
 	}
 	if len(l.unsaved) > 0 {
@@ -105,8 +115,7 @@ func (l Linter) readAndCheck(file Input) result {
 }
 
 func (l Linter) check(file Input) result {
-	verdicts, findings := tableRow(file.Kind).check(l, file)
-	return l.result(file, verdicts, findings...)
+	return tableRow(file.Kind).check(l.withPlaces(), file)
 }
 
 // result is the one way out for findings: it filters them, and names the file as the person did.
@@ -118,7 +127,7 @@ func (l Linter) result(file Input, verdicts diag.File, findings ...diag.Finding)
 	for i := range findings {
 		findings[i].Path = verdicts.Path
 	}
-	return result{file.Path, verdicts, findings}
+	return result{path: file.Path, file: verdicts, findings: findings}
 }
 
 func (l Linter) unreadable(file Input, err error) result {

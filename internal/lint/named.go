@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,12 +17,15 @@ import (
 	"clinectl/skills"
 )
 
-// checkNamed checks a file that was asked for by name. If the table does not know the name, its content decides.
+// checkNamed checks a file that was asked for by name. If the table does not know the name, its
+// content decides.
 func (l Linter) checkNamed(file Input) result {
-	file.Kind = kindOf(file.Path)
+	info, missing := os.Lstat(file.Path)
+	file.isLink = missing == nil && info.Mode().Type() == fs.ModeSymlink
+	file.Kind = l.namedKind(file)
 	var err error
 	if file.Data, err = l.Read(file.Path); err != nil {
-		if _, missing := os.Lstat(file.Path); missing != nil {
+		if missing != nil {
 			file.Kind = ""
 		} else if file.Kind == "" && filepath.Ext(file.Path) == ".json" {
 			file.Kind = diag.KindSettings
@@ -30,8 +34,9 @@ func (l Linter) checkNamed(file Input) result {
 	}
 	switch {
 	case file.Kind == diag.KindSkill:
-		file.inSkill = isWithin(filepath.Dir(filepath.Dir(file.Path)), cmp.Or(l.Config.root, file.Path)) &&
-			l.isInSkill(filepath.Dir(file.Path))
+		folder := filepath.Dir(file.Path)
+		isBelowRoot := isWithin(filepath.Dir(folder), cmp.Or(l.Config.root, file.Path))
+		file.inSkill = isBelowRoot && l.isInSkill(folder)
 	case file.Kind != "":
 	case file.Path == l.Config.path:
 		return result{path: file.Path} // it was checked as it was loaded
@@ -42,17 +47,35 @@ func (l Linter) checkNamed(file Input) result {
 	case !l.SkillsOnly && isMeantAsSettings(file):
 		file.Kind = diag.KindSettings
 	default:
-		return l.result(file, diag.File{}, ruleNotChecked.Finding(nil, "this is not a file that clinectl checks",
-			"name a skill, a JSON file of MCP servers, or a folder to search"))
+		finding := ruleNotChecked.Finding(nil, "this is not a file that clinectl checks",
+			"name a skill, a rule, a hook, a JSON file of MCP servers, or a folder to search")
+		return l.result(file, diag.File{}, finding)
 	}
 	return l.check(file)
 }
 
+func (l Linter) namedKind(file Input) diag.Kind {
+	if kind := kindByName(file.Path); kind != "" || l.SkillsOnly {
+		return kind
+	}
+	file.inSkill = l.isInSkill(file.Path)
+	kind := l.addonKind(file)
+	if kind == diag.KindRule && filepath.Base(file.Path) == "mcp.json" {
+		return "" // people put servers there, and whoever names the file wants those checked
+	}
+	return kind
+}
+
 // isMisnamedSkill takes the person's word for a name that is nearly right, as a walk does not.
 func isMisnamedSkill(file Input) bool {
+	if !skills.MayBeMisnamed(file.Path) {
+		return false
+	}
 	stem, _, _ := strings.Cut(filepath.Base(file.Path), ".")
-	return skills.MayBeMisnamed(file.Path) &&
-		(strings.EqualFold(stem, "skill") || !hasSkillFile(filepath.Dir(file.Path)) && skills.IsMisnamed(file.Path, file.Data))
+	if strings.EqualFold(stem, "skill") {
+		return true
+	}
+	return !hasSkillFile(filepath.Dir(file.Path)) && skills.IsMisnamed(file.Path, file.Data)
 }
 
 func hasSkillFile(dir string) bool { return platform.Exists(filepath.Join(dir, host.SkillFileName)) }
@@ -71,9 +94,11 @@ func (l Linter) checkSupporting(file Input) result {
 	return l.result(file, diag.File{}, skills.LintSupporting(file.Path, file.Data, l.Config.Hosts)...)
 }
 
-// isMeantAsSettings accepts what is broken or misspelt, since that is what lint is for, but not another program's JSON.
+// isMeantAsSettings accepts what is broken or misspelt, since that is what lint is for, but not
+// another program's JSON.
 func isMeantAsSettings(file Input) bool {
-	name, text := strings.ToLower(filepath.Base(file.Path)), bytes.ToLower(file.Data)
+	name := strings.ToLower(filepath.Base(file.Path))
+	text := bytes.ToLower(file.Data)
 	holds := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	switch filepath.Ext(name) {
 	case ".md", ".yml", ".yaml", ".toml":
@@ -81,8 +106,10 @@ func isMeantAsSettings(file Input) bool {
 	case ".json", ".jsonc":
 		_, tooDeep := config.TooDeep(file.Data)
 		isWholeObject := !tooDeep && json.Valid(file.Data) && holds(`":`)
-		return !isWholeObject || strings.Contains(name, "mcp") ||
-			slices.ContainsFunc([]string{`servers"`, `"mcp"`, `"mcpserver"`, `"command"`, `"url"`}, holds) && name != "package.json"
+		serverWords := []string{`servers"`, `"mcp"`, `"mcpserver"`, `"command"`, `"url"`}
+		namesServers := name != "package.json" && slices.ContainsFunc(serverWords, holds)
+		return !isWholeObject || strings.Contains(name, "mcp") || namesServers
 	}
-	return strings.Contains(name, ".json") || holds(`"mcpservers"`) && strings.HasPrefix(host.Trim(string(file.Data)), "{")
+	startsAsObject := strings.HasPrefix(host.Trim(string(file.Data)), "{")
+	return strings.Contains(name, ".json") || startsAsObject && holds(`"mcpservers"`)
 }

@@ -79,7 +79,7 @@ func (l Linter) NestedPaths(ctx context.Context, limit int) (paths []string, com
 		if folder != root && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) {
 			continue // a project of its own
 		}
-		if folder != root && slices.ContainsFunc(entries, isHiddenFolder) {
+		if folder != root && slices.ContainsFunc(entries, mayBeClines) {
 			paths = append(paths, slices.DeleteFunc(l.placesIn(folder), isLeftOut)...)
 		}
 		for _, entry := range entries {
@@ -92,6 +92,11 @@ func (l Linter) NestedPaths(ctx context.Context, limit int) (paths []string, com
 		}
 	}
 	return paths, true
+}
+
+// mayBeClines spares most folders the search for each of Cline's paths.
+func mayBeClines(entry fs.DirEntry) bool {
+	return isHiddenFolder(entry) || entry.Name() == "AGENTS.md" || entry.Name() == ".clinerules"
 }
 
 func isHiddenFolder(entry fs.DirEntry) bool {

@@ -1,9 +1,20 @@
 package lint
 
-import "clinectl/internal/diag"
+import (
+	"slices"
 
-// Rules returns the rules on files and folders as such.
-func Rules() []diag.Rule { return []diag.Rule{ruleUnreadable, ruleLinkLoop, ruleNotChecked} }
+	"clinectl/internal/addons"
+	"clinectl/internal/addons/hooks"
+	"clinectl/internal/addons/instructions"
+	"clinectl/internal/addons/plugins"
+	"clinectl/internal/diag"
+)
+
+// Rules returns the rules on files and folders as such, and on the kinds that only lint judges.
+func Rules() []diag.Rule {
+	own := []diag.Rule{ruleUnreadable, ruleLinkLoop, ruleNotChecked}
+	return slices.Concat(own, addons.Rules(), instructions.Rules(), hooks.Rules(), plugins.Rules())
+}
 
 var (
 	ruleUnreadable = diag.Rule{
@@ -20,8 +31,8 @@ var (
 	ruleNotChecked = diag.Rule{
 		ID: "file-not-checked", Severity: diag.SeverityNote,
 		Summary: "A file that was named is not one that clinectl checks",
-		Explanation: "Lint checks skills, their Markdown files, and JSON files of MCP servers. " +
-			"It has no verdict on anything else, such as `AGENTS.md`, a rule, a workflow or an agent.",
+		Explanation: "Lint checks skills and their Markdown files, JSON files of MCP servers, and the rules, " +
+			"workflows, hooks, subagents and Agent Plugins in Cline's folders. It has no verdict on anything else.",
 	}
 )
 

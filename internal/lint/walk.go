@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"clinectl/internal/addons"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/skills"
@@ -23,6 +24,7 @@ type walker struct {
 	ctx     context.Context
 	jobs    chan func()
 	pending sync.WaitGroup
+	given   map[string]bool // the paths that the walk starts from, which it need not reach again
 
 	mu      sync.Mutex
 	results []result
@@ -32,7 +34,7 @@ type walker struct {
 
 func (l Linter) walk(ctx context.Context, paths []string) []result {
 	const queued = 256
-	w := &walker{Linter: l, ctx: ctx, jobs: make(chan func(), queued)}
+	w := &walker{Linter: l, ctx: ctx, jobs: make(chan func(), queued), given: map[string]bool{}}
 	defer close(w.jobs)
 	for range runtime.GOMAXPROCS(0) - 1 {
 		go func() {
@@ -41,13 +43,16 @@ func (l Linter) walk(ctx context.Context, paths []string) []result {
 			}
 		}()
 	}
+	for _, path := range paths {
+		w.given[l.Env.Abs(path)] = true
+	}
 	var roots []string
 	for _, path := range paths {
 		root := Input{Path: l.Env.Abs(path), shown: filepath.Clean(path)}
 		if l.Config.Ignores(root.Path) {
 			continue
 		}
-		if info, err := os.Stat(root.Path); err == nil && info.IsDir() {
+		if isFolder(root.Path) {
 			roots = append(roots, realPath(root.Path))
 			w.start(func() { w.folder(root) })
 		} else {
@@ -106,7 +111,8 @@ func (w *walker) add(r result) {
 	w.results = append(w.results, r)
 	// Each file is garbage at once, so a long run would collect every few dozen files. Memory that is never
 	// touched spaces the collections out by a fixed amount, where a higher GOGC would multiply the peak.
-	const longRun, headroom = 64, 16 << 20
+	const longRun = 64
+	const headroom = 16 << 20
 	if len(w.results) == longRun {
 		w.ballast = make([]byte, headroom)
 	}
@@ -118,27 +124,55 @@ func (w *walker) folder(dir Input) {
 		w.add(w.unreadable(dir, err))
 		return
 	}
-	isSkill := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == host.SkillFileName })
+	isSkillFile := func(entry fs.DirEntry) bool { return entry.Name() == host.SkillFileName }
+	isSkill := slices.ContainsFunc(entries, isSkillFile)
 	for _, entry := range entries {
-		name := entry.Name()
-		child := Input{Path: filepath.Join(dir.Path, name), shown: filepath.Join(dir.shown, name), inSkill: isSkill || dir.inSkill}
-		if child.Kind = kindOf(child.Path); child.Kind == diag.KindSkill {
-			child.inSkill = dir.inSkill
+		child := Input{
+			Path:    filepath.Join(dir.Path, entry.Name()),
+			shown:   filepath.Join(dir.shown, entry.Name()),
+			isLink:  entry.Type() == fs.ModeSymlink,
+			inSkill: dir.inSkill || isSkill && !isSkillFile(entry),
 		}
-		switch {
-		case name == ".git" || name == "node_modules" || w.Config.Ignores(child.Path):
-		case w.OwnOnly && !child.inSkill && !skills.IsScanned(dir.Path) && isThirdParty(child.Path):
-		case child.Kind != "" && !w.covers(child.Kind):
-		case child.Kind != "":
-			w.add(w.readAndCheck(child))
-		case entry.IsDir():
-			w.start(func() { w.folder(child) })
-		case entry.Type() == fs.ModeSymlink:
-			w.link(child)
-		default:
-			w.otherFile(child, !isSkill && skills.MayBeMisnamed(child.Path))
+		if !w.passesOver(child) {
+			w.visit(child, entry, isSkill)
 		}
 	}
+}
+
+func (w *walker) passesOver(child Input) bool {
+	name := filepath.Base(child.Path)
+	if name == ".git" || name == "node_modules" || w.given[child.Path] || w.Config.Ignores(child.Path) {
+		return true
+	}
+	if !w.OwnOnly || child.inSkill || !isThirdParty(child.Path) {
+		return false
+	}
+	return !skills.IsScanned(filepath.Dir(child.Path))
+}
+
+func (w *walker) visit(child Input, entry fs.DirEntry, besideSkill bool) {
+	child.Kind = kindByName(child.Path)
+	if child.Kind == "" && !w.SkillsOnly && !entry.IsDir() && !(child.isLink && isFolder(child.Path)) {
+		child.Kind = w.addonKind(child)
+	}
+	switch {
+	case child.Kind != "" && !w.covers(child.Kind):
+	case child.Kind == diag.KindRule: // one folder can hold them all, so they are shared out singly
+		w.start(func() { w.add(w.readAndCheck(child)) })
+	case child.Kind != "":
+		w.add(w.readAndCheck(child))
+	case entry.IsDir():
+		w.start(func() { w.folder(child) })
+	case child.isLink:
+		w.link(child)
+	default:
+		w.otherFile(child, !besideSkill && skills.MayBeMisnamed(child.Path))
+	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // otherFile checks a file that no host opens by itself, if it is a misnamed skill or text that a skill can send the model to.
@@ -148,7 +182,8 @@ func (w *walker) otherFile(file Input, mayBeMisnamed bool) {
 		return
 	}
 	var err error
-	switch file.Data, err = w.Read(file.Path); {
+	file.Data, err = w.Read(file.Path)
+	switch {
 	case err != nil:
 	case mayBeMisnamed && skills.IsMisnamed(file.Path, file.Data):
 		file.Kind = diag.KindSkill
@@ -181,21 +216,33 @@ func (w *walker) follow(link Input, roots []string, followed map[string]bool) {
 	destination := realPath(link.Path)
 	for dir := filepath.Dir(link.Path); ; dir = filepath.Dir(dir) {
 		if isWithin(realPath(dir), destination) {
-			w.add(w.result(link, diag.File{}, ruleLinkLoop.Finding(host.All.Names(),
-				"this link leads back to a folder that holds it, so it was not followed", "remove the link, or ignore it in "+ConfigFile)))
+			finding := ruleLinkLoop.Finding(host.All.Names(),
+				"this link leads back to a folder that holds it, so it was not followed",
+				"remove the link, or ignore it in "+ConfigFile)
+			w.add(w.result(link, diag.File{}, finding))
 			return
 		}
 		if dir == filepath.Dir(dir) {
 			break
 		}
 	}
-	known := followed[destination] || slices.ContainsFunc(roots, func(root string) bool { return isWithin(destination, root) })
+	holdsDestination := func(root string) bool { return isWithin(destination, root) }
+	known := followed[destination] || slices.ContainsFunc(roots, holdsDestination)
 	itself := filepath.Join(realPath(filepath.Dir(link.Path)), filepath.Base(link.Path))
-	isAlias := skills.IsScanned(filepath.Dir(destination)) && filepath.Base(destination) == filepath.Base(link.Path)
-	if !known || isSkillPlace(link.Path) && !followed[itself] && !isAlias {
-		followed[destination], followed[itself] = true, true
+	hasSameName := filepath.Base(destination) == filepath.Base(link.Path)
+	isAlias := hasSameName && skills.IsScanned(filepath.Dir(destination))
+	place, isAddon := w.places.Locate(link.Path)
+	givesPlace := isSkillPlace(link.Path) && !isAlias || isAddon && isLinkedByCline(place)
+	if !known || givesPlace && !followed[itself] {
+		followed[destination] = true
+		followed[itself] = true
 		w.start(func() { w.folder(link) })
 	}
+}
+
+// isLinkedByCline is true of the folders that Cline reads through a link: its own, and a plugin's.
+func isLinkedByCline(place addons.Place) bool {
+	return place.Inner == "" || place.Kind == diag.KindPlugin
 }
 
 // isWithin reports whether path is dir or lies below it.
