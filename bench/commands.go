@@ -75,7 +75,8 @@ func benchVerify(l *lab) error {
 func benchLint(l *lab) error {
 	// At this size Cline cuts a skill short, so each has a warning to print.
 	const size = 10_000
-	lints, floors := map[int]*job{}, map[int]*job{}
+	lints := map[int]*job{}
+	floors := map[int]*job{}
 	for _, count := range []int{1, 3000, 30_000} {
 		dir := fmt.Sprintf("skills-%d", count)
 		if err := writeSkills(filepath.Join(l.project, dir), count, size); err != nil {

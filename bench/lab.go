@@ -38,7 +38,8 @@ func newLab(tools programs, home string, env []string) (*lab, error) {
 
 func (l *lab) command(args ...string) *exec.Cmd {
 	c := exec.Command(args[0], args[1:]...)
-	c.Dir, c.Env = l.project, l.env
+	c.Dir = l.project
+	c.Env = l.env
 	return c
 }
 

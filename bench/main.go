@@ -112,7 +112,8 @@ func findPrograms(binary, scratch string) (programs, error) {
 	if binary == "" {
 		binary = filepath.Join(scratch, "clinectl")
 		build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "clinectl/cmd/clinectl")
-		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		build.Stderr = os.Stderr
 		if err := build.Run(); err != nil {
 			return programs{}, fmt.Errorf("%s: %w", build, err)
 		}

@@ -50,7 +50,8 @@ func sharedSkills(l *lab, count int) error {
 
 func scaleCases() []scaleCase {
 	const wrapAll, sync, addAll = "mcp wrap --all --no-verify", "mcp sync --yes --no-verify", "skill add ../shared --all --yes"
-	teamServers, skills := serversIn("project/.cline/mcp.json"), skillsOf(4000)
+	teamServers := serversIn("project/.cline/mcp.json")
+	skills := skillsOf(4000)
 	return []scaleCase{
 		{"mcp add", "mcp add new --no-verify -- git", liveServers, nil},
 		{"mcp list", "mcp list", liveServers, nil},

@@ -30,10 +30,12 @@ func (s *EventStream) Read(body io.Reader, take func(name string, data []byte) b
 			return err
 		}
 		if len(line) == 0 {
-			if s.LastID = id; len(data) > 1 && !take(cmp.Or(name, "message"), data[:len(data)-1]) {
+			s.LastID = id
+			if len(data) > 1 && !take(cmp.Or(name, "message"), data[:len(data)-1]) {
 				return nil
 			}
-			name, data = "", nil
+			name = ""
+			data = nil
 			continue
 		}
 		field, value, _ := bytes.Cut(line, []byte(":"))
@@ -42,7 +44,8 @@ func (s *EventStream) Read(body io.Reader, take func(name string, data []byte) b
 		case "event":
 			name = string(value)
 		case "data":
-			if data = append(append(data, value...), '\n'); len(data) > lines.limit {
+			data = append(append(data, value...), '\n')
+			if len(data) > lines.limit {
 				return ErrTooLarge
 			}
 		case "id":
@@ -70,7 +73,8 @@ func Follow(ctx context.Context, body io.ReadCloser, take func(message []byte) b
 		if err == nil || errors.Is(err, ErrTooLarge) {
 			return err
 		}
-		if fruitless++; events.LastID != before {
+		fruitless++
+		if events.LastID != before {
 			fruitless = 0
 		}
 		if events.LastID == "" || fruitless >= maxFruitless || !Pause(ctx, events.Retry) {

@@ -151,7 +151,8 @@ func (t *originTransport) sendLoggedIn(request *http.Request) (*http.Response, e
 	if err == nil && newer == token {
 		return response, nil
 	}
-	if _ = response.Body.Close(); err != nil {
+	_ = response.Body.Close()
+	if err != nil {
 		return nil, err
 	}
 	return t.sendWithToken(request, newer)
@@ -179,7 +180,8 @@ func Send(ctx context.Context, client *http.Client, method, target, body string,
 	if err != nil {
 		return nil, err
 	}
-	if request.Header = header; body != "" {
+	request.Header = header
+	if body != "" {
 		header.Set("Content-Type", "application/json")
 	}
 	return client.Do(request)

@@ -38,7 +38,8 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, _ := io.ReadAll(response.Body)
-		if _ = response.Body.Close(); string(got) != want {
+		_ = response.Body.Close()
+		if string(got) != want {
 			t.Errorf("%s got %s, want %s", target, got, want)
 		}
 	}

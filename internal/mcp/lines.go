@@ -33,13 +33,15 @@ func (r *LineReader) Next() ([]byte, error) {
 		part, err := r.in.ReadSlice('\n')
 		more := errors.Is(err, bufio.ErrBufferFull)
 		if r.skipping {
-			if r.skipping = more; err != nil && !more {
+			r.skipping = more
+			if err != nil && !more {
 				return nil, err
 			}
 			continue
 		}
 		part = bytes.TrimSuffix(part, []byte("\n"))
-		switch size += len(part); {
+		size += len(part)
+		switch {
 		case size > r.limit:
 			r.skipping = more
 			return append(parts, part)[0], ErrTooLarge

@@ -15,7 +15,8 @@ func FuzzLineReader(f *testing.F) {
 		const limit = 48
 		var want, got []string
 		for line := range bytes.Lines(data) {
-			if line = bytes.TrimSuffix(line, []byte("\n")); len(line) > limit {
+			line = bytes.TrimSuffix(line, []byte("\n"))
+			if len(line) > limit {
 				line = []byte("too large")
 			}
 			want = append(want, strings.TrimSuffix(string(line), "\r"))

@@ -63,7 +63,8 @@ func (t *tail) Write(data []byte) (int, error) {
 	defer t.mu.Unlock()
 	t.data = append(t.data, data...)
 	if extra := len(t.data) - tailSize; extra > 0 {
-		t.data, t.cut = t.data[:copy(t.data, t.data[extra:])], true
+		t.data = t.data[:copy(t.data, t.data[extra:])]
+		t.cut = true
 	}
 	return len(data), nil
 }

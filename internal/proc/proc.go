@@ -54,8 +54,11 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
 		cmd := command(spec)
-		cmd.Env, cmd.Dir = append([]string{}, spec.Env...), spec.Dir // a nil Env would inherit ours
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = stdinR, stdoutW, stderrW
+		cmd.Env = append([]string{}, spec.Env...)
+		cmd.Dir = spec.Dir // a nil Env would inherit ours
+		cmd.Stdin = stdinR
+		cmd.Stdout = stdoutW
+		cmd.Stderr = stderrW
 		started := make(chan error)
 		go p.run(cmd, started)
 		err = <-started
@@ -79,7 +82,8 @@ func (p *Process) run(cmd *exec.Cmd, started chan<- error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	err := p.tree.start(cmd)
-	if started <- err; err != nil {
+	started <- err
+	if err != nil {
 		return
 	}
 	_ = cmd.Wait() // ProcessState says how it ended

@@ -34,7 +34,8 @@ func TestMain(m *testing.M) {
 		if err := child.Start(); err != nil {
 			panic(err)
 		}
-		if fmt.Println(child.Process.Pid); role == "wait for a child" {
+		fmt.Println(child.Process.Pid)
+		if role == "wait for a child" {
 			_ = child.Wait()
 		}
 	}

@@ -54,7 +54,9 @@ func (t *tree) kill() {
 		_ = process.Release()
 	}
 	t.guard.dismiss()
-	t.leader, t.moved, t.guard = 0, nil, nil
+	t.leader = 0
+	t.moved = nil
+	t.guard = nil
 }
 
 // signal ignores errors: they mean that the process has already gone.

@@ -25,7 +25,8 @@ func command(spec Spec) *exec.Cmd {
 	attributes := &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
 	cmd := &exec.Cmd{Path: spec.Path, Args: append([]string{spec.Path}, spec.Args...), SysProcAttr: attributes}
 	if line, isBatch := batchCommandLine(spec.Path, spec.Args); isBatch {
-		cmd.Path, attributes.CmdLine = cmp.Or(os.Getenv("ComSpec"), `C:\Windows\System32\cmd.exe`), line
+		cmd.Path = cmp.Or(os.Getenv("ComSpec"), `C:\Windows\System32\cmd.exe`)
+		attributes.CmdLine = line
 	}
 	return cmd
 }

@@ -21,7 +21,8 @@ func (o *observation) offerProxy(f diag.Finding, work string) diag.Finding {
 	if wrap.IsWrapped(o.Server) || o.proxied {
 		return f
 	}
-	if f.Hint += ", or have the proxy " + work; o.saved {
+	f.Hint += ", or have the proxy " + work
+	if o.saved {
 		f.Hint += ": clinectl mcp wrap " + o.typedName()
 	} else {
 		f.Hint += ", as clinectl mcp add offers to"

@@ -36,15 +36,19 @@ func wrapped(t *testing.T, env platform.Env, spec wrap.Spec) config.Server {
 
 func TestTheProxyCuresWhatItIsOfferedFor(t *testing.T) {
 	t.Parallel()
-	env, cured := machine(t, "WHO=me"), map[string]bool{}
-	withUser, referring := fakeRemote(t, "http", config.StreamableHTTP), fake(t)
-	withUser.URL, referring.Env = strings.Replace(withUser.URL, "//", "//me:secret@", 1), map[string]string{"A": "${env:WHO}"}
+	env := machine(t, "WHO=me")
+	cured := map[string]bool{}
+	withUser := fakeRemote(t, "http", config.StreamableHTTP)
+	referring := fake(t)
+	withUser.URL = strings.Replace(withUser.URL, "//", "//me:secret@", 1)
+	referring.Env = map[string]string{"A": "${env:WHO}"}
 	servers := []config.Server{withUser, referring}
 	for _, f := range faults() {
 		if slices.Contains(f.flags, "-only-2026") { // the fake refuses that protocol too; the proxy's tests have a real server
 			continue
 		}
-		if servers = append(servers, fake(t, f.flags...)); f.remote != "" {
+		servers = append(servers, fake(t, f.flags...))
+		if f.remote != "" {
 			servers = append(servers, f.remoteServers(t)[1])
 		}
 	}
@@ -70,7 +74,8 @@ func TestVerifyingWritesNoLog(t *testing.T) {
 	env := machine(t)
 	folder := filepath.Join(env.Dir, "logs")
 	server := wrapped(t, env, wrap.Spec{Server: fake(t), Options: wrap.Options{Log: filepath.Join(folder, "calls.jsonl")}})
-	if expect(t, Verify(t.Context(), env, server, Options{}), "yyy", ""); platform.Exists(folder) {
+	expect(t, Verify(t.Context(), env, server, Options{}), "yyy", "")
+	if platform.Exists(folder) {
 		t.Error("the log's folder was made")
 	}
 }
@@ -79,7 +84,8 @@ func TestTheProxysAdviceDoesNotLeadBackToVerify(t *testing.T) {
 	env := machine(t)
 	server := wrapped(t, env, wrap.Spec{Server: config.Server{Type: config.Stdio, Command: "no-such-program"}})
 	result := Verify(t.Context(), env, server, Options{})
-	if expect(t, result, "nnn", "cannot-start", "install it"); strings.Contains(fmt.Sprint(result.Findings), "mcp verify") {
+	expect(t, result, "nnn", "cannot-start", "install it")
+	if strings.Contains(fmt.Sprint(result.Findings), "mcp verify") {
 		t.Errorf("got %+v", result.Findings)
 	}
 }
@@ -155,7 +161,8 @@ func TestOnlyTheCLISeesTheShellsTLSSettings(t *testing.T) {
 	expect(t, Verify(t.Context(), unchecked, server, Options{}), "ynn", "tls tls", "turns the check off")
 	expect(t, Verify(t.Context(), unchecked, wrapped(t, unchecked, wrap.Spec{Server: server}), Options{}), "ynn", "tls tls")
 	result := Verify(t.Context(), unchecked, server, Options{Hosts: host.Set{host.CLI}, Exact: true})
-	if expect(t, result, "y--", "tls"); !result.OK {
+	expect(t, result, "y--", "tls")
+	if !result.OK {
 		t.Error("a warning counts as a failure")
 	}
 	expect(t, Verify(t.Context(), unchecked, serve(t, handler), Options{}), "yyy", "")
@@ -197,7 +204,8 @@ func TestLoginThatNeedsAClient(t *testing.T) {
 	if !asksForClient(Options{}) || asksForClient(Options{Login: config.Login{Client: `{"clientId":"mine"}`}}) {
 		t.Error("a client id is to be asked for exactly when the entry has none")
 	}
-	if registers = `,"registration_endpoint":"http://127.0.0.1/register"`; asksForClient(Options{}) {
+	registers = `,"registration_endpoint":"http://127.0.0.1/register"`
+	if asksForClient(Options{}) {
 		t.Error("a client id is asked for although the server registers clients")
 	}
 }
@@ -227,7 +235,9 @@ func TestACallThatTimesOutIsCancelled(t *testing.T) {
 	if _, err := session.Call(t.Context(), "echo", Arguments{}, 1); err == nil || !strings.Contains(err.Error(), "timed out") {
 		t.Fatalf("got %v", err)
 	}
-	if called, cancelled := <-ids, <-ids; called != cancelled {
+	called := <-ids
+	cancelled := <-ids
+	if called != cancelled {
 		t.Errorf("request %s was cancelled in place of %s", cancelled, called)
 	}
 }

@@ -33,11 +33,13 @@ func explainDifference(ctx context.Context, editors, cli observation) observatio
 	case cli.framed:
 		editors.err = errFramed
 	case errors.Is(editors.err, errTimeout):
-		if editors.cause = editors.evidentDifference(); editors.cause == nil && len(editors.downloadVariables()) > 0 {
+		editors.cause = editors.evidentDifference()
+		if editors.cause == nil && len(editors.downloadVariables()) > 0 {
 			editors.cause = editors.needsVariables(editors.downloadVariables(), "may need")
 		}
 	default:
-		if editors.cause = editors.evidentDifference(); editors.cause == nil {
+		editors.cause = editors.evidentDifference()
+		if editors.cause == nil {
 			editors.cause = searchDifference(ctx, editors, cli)
 		}
 	}
@@ -52,7 +54,8 @@ func (o *observation) evidentDifference() *diag.Finding {
 	if len(named) > 0 {
 		return o.needsVariables(named, "needs")
 	}
-	there, here := o.environment(), o.env
+	there := o.environment()
+	here := o.env
 	here.Dir = here.Abs(o.Cwd)
 	if errors.Is(o.err, errNoFolder) && platform.Exists(here.Dir) {
 		return o.needsFolder(fmt.Sprintf(`its "cwd", %q, is relative`, o.Cwd))
@@ -72,7 +75,8 @@ func searchDifference(ctx context.Context, editors, cli observation) *diag.Findi
 	const longestSearch = 15 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, min(longestSearch, host.Timeout(editors.Timeout)-cli.startTook))
 	defer cancel()
-	trial, names := editors.launch, editors.withheld()
+	trial := editors.launch
+	names := editors.withheld()
 	trial.fromHere = true
 	works := func(lent int) bool {
 		trial.lent = names[:lent]
@@ -91,7 +95,8 @@ func searchDifference(ctx context.Context, editors, cli observation) *diag.Findi
 func (o *observation) needsVariables(names []string, verb string) *diag.Finding {
 	flags := make([]string, len(names))
 	for i, name := range names {
-		if flags[i] = fmt.Sprintf(`-e %s="$%[1]s"`, name); redact.IsSecretName(name) {
+		flags[i] = fmt.Sprintf(`-e %s="$%[1]s"`, name)
+		if redact.IsSecretName(name) {
 			flags[i] = "--secret " + name
 		}
 	}

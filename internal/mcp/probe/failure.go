@@ -54,7 +54,9 @@ func (o *observation) failure() diag.Finding {
 		finding.Message += "\n" + note
 	}
 	if o.cause != nil {
-		finding.Rule, finding.Hint, finding.Message = o.cause.Rule, o.cause.Hint, o.cause.Message+"\n"+finding.Message
+		finding.Rule = o.cause.Rule
+		finding.Hint = o.cause.Hint
+		finding.Message = o.cause.Message + "\n" + finding.Message
 	}
 	if tail := o.stderrTail(); tail != "" && finding.Rule != ruleCannotStart.ID { // the proxy's error holds it already
 		finding.Message += "\nthe end of its stderr:\n" + tail
@@ -151,9 +153,13 @@ func (o *observation) timeoutFinding() diag.Finding {
 		message := fmt.Sprintf("timed out: the server did not answer %s within %s, where Cline gives up too", o.step, waited)
 		return ruleSlowList.Finding(nil, message, o.set("--timeout SECONDS"))
 	}
-	rule, waited, hint := ruleSlowStart, o.wait(host.StartLimit), "if it is only slow, as in a first download: "
+	rule := ruleSlowStart
+	waited := o.wait(host.StartLimit)
+	hint := "if it is only slow, as in a first download: "
 	if o.greeted() {
-		rule, waited, hint = ruleSlowList, o.wait(host.ListLimit), "if it is only slow: "
+		rule = ruleSlowList
+		waited = o.wait(host.ListLimit)
+		hint = "if it is only slow: "
 	}
 	message := fmt.Sprintf("timed out: the server did not answer %s within %s", o.step, seconds(waited))
 	if patient := o.patient(); len(patient) > 0 {

@@ -35,9 +35,12 @@ func (o *observation) exitFinding(exit exitError) diag.Finding {
 		return ruleExited.Finding(nil, message+"\n"+cause, cure)
 	}
 	if i := slices.IndexFunc(o.Args, func(arg string) bool { return looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) }); i >= 0 {
-		missing, where, cure := o.Args[i], tildeNote(o.Args[i]), "correct the path"
+		missing := o.Args[i]
+		where := tildeNote(o.Args[i])
+		cure := "correct the path"
 		if launcher.IsEscapedPath(missing) {
-			where, cure = ": its single backslashes were read as escapes", "write each backslash twice: clinectl doctor --fix"
+			where = ": its single backslashes were read as escapes"
+			cure = "write each backslash twice: clinectl doctor --fix"
 		} else if !filepath.IsAbs(missing) {
 			where = cmp.Or(where, " in the folder where it starts")
 			cure = "write the path in full, or say where it starts: " + o.set("--cwd DIR")
@@ -77,7 +80,8 @@ func tildeNote(path string) string {
 }
 
 func (o *observation) commandFinding() diag.Finding {
-	inside, command := o.environment(), o.quote(o.Command)
+	inside := o.environment()
+	command := o.quote(o.Command)
 	message := fmt.Sprintf(`the command %q is not found%s; Cline shows this as "spawn ENOENT"`, command, tildeNote(o.Command))
 	hint := "install it, or give its full path"
 	word, _, several := strings.Cut(o.Command, " ")
@@ -89,7 +93,8 @@ func (o *observation) commandFinding() diag.Finding {
 	case wrap.IsWrapped(o.Server):
 		hint = "clinectl has moved; point the entry at this one with: clinectl mcp wrap " + o.typedName()
 	case foreign:
-		message, hint = message+"\n"+cause, cure
+		message = message + "\n" + cause
+		hint = cure
 	case isPackage:
 		hint = "it is a package, not a program: " + o.set("-- "+diag.Shell(append(withLauncher, o.Masked().Args...)...))
 	case strings.TrimSpace(o.Command) != o.Command:
@@ -99,7 +104,8 @@ func (o *observation) commandFinding() diag.Finding {
 	case onShellPath:
 		hint = fmt.Sprintf("the entry's own PATH lacks %s: add that folder", filepath.Dir(elsewhere))
 	case err == nil && !info.IsDir() && filepath.Base(o.Command) != o.Command:
-		message, hint = fmt.Sprintf("the command %q is not executable", command), "chmod +x "+diag.Shell(inside.Abs(o.Command))
+		message = fmt.Sprintf("the command %q is not executable", command)
+		hint = "chmod +x " + diag.Shell(inside.Abs(o.Command))
 	}
 	return ruleCannotStart.Finding(nil, message, hint)
 }

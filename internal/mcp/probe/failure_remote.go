@@ -20,9 +20,11 @@ import (
 
 func (o *observation) remoteFinding() diag.Finding {
 	if actual, ok := errors.AsType[wrongTransport](o.err); ok {
-		flag, cure := "http", diag.CureStreamableHTTP
+		flag := "http"
+		cure := diag.CureStreamableHTTP
 		if config.Transport(actual) == config.SSE {
-			flag, cure = "sse", diag.CureSSE
+			flag = "sse"
+			cure = diag.CureSSE
 		}
 		message := fmt.Sprintf("wrong transport: the server speaks %s, but Cline dials it by %s", string(actual), o.Type)
 		return ruleTransport.Finding(nil, message, o.set("--transport "+flag)).WithCure(cure)

@@ -163,11 +163,13 @@ func TestVerdictsAgreeWithTheRealClients(t *testing.T) {
 	var servers []config.Server
 	add := func(name string, server config.Server) {
 		// The real clients wait out this time on some faults, the CLI twice.
-		server.Name, server.Timeout = strings.ReplaceAll(name, " ", "-"), 8
+		server.Name = strings.ReplaceAll(name, " ", "-")
+		server.Timeout = 8
 		servers = append(servers, server)
 	}
 	for _, f := range faults() {
-		if add(f.name, fake(t, f.flags...)); f.remote != "" {
+		add(f.name, fake(t, f.flags...))
+		if f.remote != "" {
 			for i, server := range f.remoteServers(t) {
 				add(fmt.Sprint(f.name, " ", i), server)
 			}

@@ -84,7 +84,8 @@ func expect(t *testing.T, result Result, want, rules string, words ...string) {
 	var found []string
 	said := ""
 	for _, finding := range result.Findings {
-		found, said = append(found, strings.TrimPrefix(finding.Rule, "server-")), said+finding.Message+"\n"+finding.Hint+"\n"
+		found = append(found, strings.TrimPrefix(finding.Rule, "server-"))
+		said = said + finding.Message + "\n" + finding.Hint + "\n"
 	}
 	if got := verdicts(result); got != want || !slices.Equal(found, strings.Fields(rules)) {
 		t.Errorf("got %s %v, want %s [%s]\n%s", got, found, want, rules, said)

@@ -79,7 +79,8 @@ func TestCancellingEndsTheTree(t *testing.T) {
 
 // The allocations that this reports are the memory that a flood can cost.
 func BenchmarkFlood(b *testing.B) {
-	env, server := machine(b), fake(b, "-flood", "bytes")
+	env := machine(b)
+	server := fake(b, "-flood", "bytes")
 	b.ReportAllocs()
 	for b.Loop() {
 		if Verify(b.Context(), env, server, Options{}).OK {

@@ -34,7 +34,8 @@ func investigate(ctx context.Context, l launch) []observation {
 		cli.hosts = l.hosts
 		return []observation{*cli}
 	}
-	first.launch, cli.contrasted = first.on(host.RunsInEditor), true
+	first.launch = first.on(host.RunsInEditor)
+	cli.contrasted = true
 	return []observation{*cli, explainDifference(ctx, first, *cli)}
 }
 
@@ -62,7 +63,8 @@ func retryForCLI(ctx context.Context, first observation) *observation {
 		if attempt.framed && !wantsFrames {
 			break
 		}
-		if last = observe(ctx, attempt, nil); last.err == nil || !attempt.framed {
+		last = observe(ctx, attempt, nil)
+		if last.err == nil || !attempt.framed {
 			cli = new(last)
 		}
 	}
@@ -72,7 +74,8 @@ func retryForCLI(ctx context.Context, first observation) *observation {
 // observeWithSpares runs l. If the server is still silent late in the wait, the CLI's own attempts
 // start beside it, since after it they would overrun the entry's timeout. cli is one that tells more than l did.
 func observeWithSpares(ctx context.Context, l launch) (first observation, cli *observation) {
-	began, wait := time.Now(), l.wait(host.StartLimit)
+	began := time.Now()
+	wait := l.wait(host.StartLimit)
 	firstCtx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	spareCtx, dismiss := context.WithCancel(ctx)
@@ -85,13 +88,15 @@ func observeWithSpares(ctx context.Context, l launch) (first observation, cli *o
 			if !mcp.Pause(spareCtx, delay) {
 				return
 			}
-			if spares[i] = new(observe(spareCtx, attempt, nil)); early && spares[i].err == nil && spareCtx.Err() == nil {
+			spares[i] = new(observe(spareCtx, attempt, nil))
+			if early && spares[i].err == nil && spareCtx.Err() == nil {
 				giveUp(errTimeout)
 			}
 		})
 	}
 	defer time.AfterFunc(wait, dismiss).Stop()
-	if first = observe(firstCtx, l, dismiss); firstCtx.Err() != nil {
+	first = observe(firstCtx, l, dismiss)
+	if firstCtx.Err() != nil {
 		first.patience = time.Since(began)
 	}
 	dismiss()

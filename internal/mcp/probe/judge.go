@@ -32,7 +32,8 @@ func (o *observation) judge(result *Result) []Tool {
 	}
 	var tools []Tool
 	if o.err == nil {
-		tools, result.Listing = j.judgeTools(), o.listing()
+		tools = j.judgeTools()
+		result.Listing = o.listing()
 	} else {
 		j.judgeFailure()
 	}
@@ -59,7 +60,8 @@ func (j *judgement) fail(hosts host.Set, finding diag.Finding) {
 
 // warn reports a finding for those of hosts that are still standing.
 func (j *judgement) warn(hosts host.Set, finding diag.Finding) {
-	if finding.Hosts = hosts.Intersect(j.standing).Names(); len(finding.Hosts) > 0 {
+	finding.Hosts = hosts.Intersect(j.standing).Names()
+	if len(finding.Hosts) > 0 {
 		j.result.report(finding)
 	}
 }

@@ -40,7 +40,8 @@ func (j *judgement) judgeEntry() {
 
 // judgeFolder warns of a server that found its files only because of where this run started it.
 func (j *judgement) judgeFolder() {
-	inner, inside := wrap.Inner(j.Server), j.environment()
+	inner := wrap.Inner(j.Server)
+	inside := j.environment()
 	// Beside an editor's failed run, that failure says it all.
 	if inner.Type != config.Stdio || filepath.IsAbs(inner.Cwd) || j.err != nil || j.contrasted {
 		return

@@ -56,7 +56,11 @@ func newLaunch(env platform.Env, target Target, h host.Host) launch {
 // lenientLaunch gives a server all that any host would: the CLI's environment, and the editors' expansion.
 func lenientLaunch(env platform.Env, target Target) launch {
 	l := newLaunch(env, target, host.MostLenient)
-	l.Server, l.hosts, l.lenient, l.fromHere, l.anyCertificate = l.expanded(), host.All, true, true, true
+	l.Server = l.expanded()
+	l.hosts = host.All
+	l.lenient = true
+	l.fromHere = true
+	l.anyCertificate = true
 	return l
 }
 

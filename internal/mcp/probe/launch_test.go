@@ -53,7 +53,8 @@ func TestShellVariable(t *testing.T) {
 
 func TestReferences(t *testing.T) {
 	env := machine(t, "REGION=eu")
-	picky, easy := fake(t, "-need-env", "WHERE=eu"), fake(t)
+	picky := fake(t, "-need-env", "WHERE=eu")
+	easy := fake(t)
 	picky.Env = map[string]string{"WHERE": "${env:REGION}"}
 	expect(t, Verify(t.Context(), env, picky, Options{}), "nyy", "exited", "${env:REGION} as written", "the CLI expands no variables")
 	easy.Env = picky.Env
@@ -64,7 +65,8 @@ func TestReferences(t *testing.T) {
 func TestWorkingFolder(t *testing.T) {
 	env := machine(t)
 	write(t, filepath.Join(env.Dir, "sub", "notes.db"), "")
-	named, hidden := fake(t, "-need-file", "sub/notes.db"), fake(t, "-need-file=sub/notes.db", "-quiet")
+	named := fake(t, "-need-file", "sub/notes.db")
+	hidden := fake(t, "-need-file=sub/notes.db", "-quiet")
 	expect(t, Verify(t.Context(), env, named, Options{}), "ynn", "relative-path", `"sub/notes.db" is a relative path`, "--cwd")
 	expect(t, Verify(t.Context(), env, hidden, Options{}), "ynn", "relative-path", "files of the working folder")
 	named.Cwd = env.Dir
@@ -179,7 +181,8 @@ func TestALineThatCmdAltersHasTheProxyAsItsCure(t *testing.T) {
 }
 
 func BenchmarkVerify(b *testing.B) {
-	env, server := machine(b), fake(b)
+	env := machine(b)
+	server := fake(b)
 	for b.Loop() {
 		if !Verify(b.Context(), env, server, Options{}).OK {
 			b.Fatal("the server failed")

@@ -25,7 +25,9 @@ func announcedListener(output string) string {
 		if found == nil || isOtherProtocol || !announcement().MatchString(line) {
 			continue
 		}
-		scheme, port, path := "http", found[2], found[3]
+		scheme := "http"
+		port := found[2]
+		path := found[3]
 		if strings.EqualFold(found[1], "https") {
 			scheme = "https"
 		}

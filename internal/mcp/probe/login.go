@@ -28,7 +28,8 @@ func (o *observation) checkLogin(ctx context.Context) {
 	found, _ := login.Discover(ctx, o.dialEnvironment(), o.URL, challenge) // the login itself reports faulty metadata
 	said := strings.ToLower(strings.Join(challenge, ","))
 	if o.token != "" || found.Published || strings.Contains(said, "resource_metadata") || strings.Contains(said, "oauth") {
-		o.err, o.needsClient = errLogin, found.NeedsClient() && o.login.Client == ""
+		o.needsClient = found.NeedsClient() && o.login.Client == ""
+		o.err = errLogin
 	}
 }
 

@@ -69,11 +69,13 @@ func (s *Session) finishWell(ctx context.Context) {
 }
 
 func (s *Session) listTools(ctx context.Context) {
-	seen, began := s.seen, time.Now()
+	seen := s.seen
+	began := time.Now()
 	ctx, cancel := context.WithTimeoutCause(ctx, seen.wait(host.ListLimit), errTimeout)
 	defer cancel()
 	seen.step = methodListTools
-	if seen.firstPage, seen.err = s.request(ctx, methodListTools, ""); seen.err != nil {
+	seen.firstPage, seen.err = s.request(ctx, methodListTools, "")
+	if seen.err != nil {
 		return
 	}
 	seen.listTook = time.Since(began)

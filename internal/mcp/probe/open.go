@@ -51,7 +51,8 @@ func (s *Session) ask(ctx context.Context, method, params string) (gjson.Result,
 	defer cancel()
 	var result gjson.Result
 	s.seen.step = method
-	if result, s.seen.err = s.request(ctx, method, params); s.seen.err != nil && ctx.Err() != nil {
+	result, s.seen.err = s.request(ctx, method, params)
+	if s.seen.err != nil && ctx.Err() != nil {
 		s.cancel(ctx, context.Cause(ctx).Error())
 	}
 	return result, s.seen.err == nil

@@ -33,7 +33,8 @@ type reading struct {
 
 // unsaved plans for the entry that add would write: one that refers to a secret runs through the proxy.
 func unsaved(env platform.Env, server config.Server, opts Options) plan {
-	p, hosts := plan{result: newResult(server.Name)}, opts.hosts()
+	p := plan{result: newResult(server.Name)}
+	hosts := opts.hosts()
 	server, err := wrap.Auto(env, server)
 	if err != nil {
 		p.result.decide(hosts, diag.No)

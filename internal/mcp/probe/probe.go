@@ -132,7 +132,8 @@ func (r *Result) offer(tools []Tool) {
 	}
 	for _, tool := range tools {
 		if len(tool.Hosts) > 0 && !known[tool.Name] {
-			r.Tools, r.Names = append(r.Tools, tool), append(r.Names, tool.Name)
+			r.Tools = append(r.Tools, tool)
+			r.Names = append(r.Names, tool.Name)
 		}
 	}
 }

@@ -45,14 +45,17 @@ func listen(t *testing.T, program string, args ...string) string {
 func try(t *testing.T, server config.Server, tool, want string, pairs ...string) *Session {
 	t.Helper()
 	env := machine(t)
-	server.Name, server.Timeout = "real", 120
+	server.Name = "real"
+	server.Timeout = 120
 	result := Verify(t.Context(), env, server, Options{})
-	if expect(t, result, "yyy", ""); !slices.Contains(result.Names, tool) {
+	expect(t, result, "yyy", "")
+	if !slices.Contains(result.Names, tool) {
 		t.Fatalf("%s is not among %v", tool, result.Names)
 	}
 	if server.Type != config.Stdio {
 		wrong := server
-		if wrong.Type = config.SSE; server.Type == config.SSE {
+		wrong.Type = config.SSE
+		if server.Type == config.SSE {
 			wrong.Type = config.StreamableHTTP
 		}
 		expect(t, Verify(t.Context(), env, wrong, Options{}), "nnn", "wrong-transport", "speaks "+string(server.Type))

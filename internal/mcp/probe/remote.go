@@ -52,7 +52,8 @@ func investigateRemote(ctx context.Context, l launch) []observation {
 		return []observation{first}
 	}
 	own := observeRemote(ctx, cli)
-	if first.launch = first.on(host.RunsInEditor); proxyAloneFailed && own.err == nil && len(first.networkVariables()) > 0 {
+	first.launch = first.on(host.RunsInEditor)
+	if proxyAloneFailed && own.err == nil && len(first.networkVariables()) > 0 {
 		first.cause = first.needsNetworkVariables()
 	}
 	return []observation{own, first}
@@ -108,7 +109,8 @@ func (o *observation) lookBehindProxy(ctx context.Context) {
 		return
 	}
 	behind := o.launch
-	behind.Server, behind.secrets = resolved.Server, slices.Concat(o.secrets, resolved.Secrets, resolved.Server.Credentials())
+	behind.Server = resolved.Server
+	behind.secrets = slices.Concat(o.secrets, resolved.Secrets, resolved.Server.Credentials())
 	behind.proxied = true
 	if direct := observeRemote(ctx, behind); direct.err != nil && !o.greeted() || errors.Is(direct.err, errLogin) {
 		*o = direct
@@ -125,7 +127,8 @@ func shakeHands(ctx context.Context, l launch, _ func()) observation {
 // the wrong way, many servers open a stream and then say nothing.
 func observeEitherTransport(ctx context.Context, l launch, run func(context.Context, launch, func()) observation) observation {
 	other := l
-	if other.Type = config.SSE; l.Type == config.SSE {
+	other.Type = config.SSE
+	if l.Type == config.SSE {
 		other.Type = config.StreamableHTTP
 	}
 	wait := l.wait(host.StartLimit)

@@ -65,7 +65,8 @@ func TestStatuses(t *testing.T) {
 			t.Errorf("the key is shown: %s", message)
 		}
 		login := verify(nil, "-oauth")
-		if expect(t, login, "???", "login"); !login.OK || !login.Login || login.WorksNowhere() {
+		expect(t, login, "???", "login")
+		if !login.OK || !login.Login || login.WorksNowhere() {
 			t.Errorf("a login counts as a failure: %+v", login)
 		}
 	}

@@ -51,7 +51,8 @@ func readSettings(env platform.Env, files live.Files, opts Options) settings {
 }
 
 func (s settings) plan(name string) plan {
-	p, holders := plan{result: newResult(name)}, s.files.Holding(name)
+	p := plan{result: newResult(name)}
+	holders := s.files.Holding(name)
 	for _, h := range s.hosts {
 		switch broken := slices.IndexFunc(s.unreadable, func(f diag.Finding) bool { return slices.Contains(f.Hosts, string(h)) }); {
 		case broken >= 0 && !holders.Hosts().Has(h):
@@ -76,11 +77,13 @@ func (s settings) plan(name string) plan {
 }
 
 func (s settings) planFromFile(p *plan, file live.File, h host.Host) {
-	name, faults := p.result.Name, s.faults[fileHost{file.Path, h}]
+	name := p.result.Name
+	faults := s.faults[fileHost{file.Path, h}]
 	entry, _ := file.Doc.Lookup(name)
 	server, own := entry.Judge(h, s.env.Lookup)
 	if file.IsScope() && len(own) == 0 { // clinectl reads this file, one entry at a time
-		server, faults = file.AsStarted(s.env, entry.Server()), nil
+		server = file.AsStarted(s.env, entry.Server())
+		faults = nil
 	}
 	if host.LoadsPlugins.Has(h) && s.files.IsOn(name) { // this project may have switched it on
 		server.Disabled = false
@@ -92,7 +95,8 @@ func (s settings) planFromFile(p *plan, file live.File, h host.Host) {
 	if len(own) > 0 {
 		faults = own
 	}
-	fault, culprit := faults[0], "this entry"
+	fault := faults[0]
+	culprit := "this entry"
 	if fault.Server != name {
 		culprit = fmt.Sprintf("the entry %q", fault.Server)
 	}

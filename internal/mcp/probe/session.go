@@ -73,19 +73,22 @@ type message struct {
 // connect starts or dials the server and shakes hands, noting in seen what happens.
 // The session must be closed even if that fails.
 func connect(ctx context.Context, seen *observation) *Session {
-	s, began := &Session{seen: seen}, time.Now()
+	s := &Session{seen: seen}
+	began := time.Now()
 	if seen.Type == config.Stdio {
 		s.link, seen.err = startStdio(ctx, seen)
 	} else {
 		s.link, seen.err = dialHTTP(ctx, seen)
 	}
-	if seen.step = methodInitialize; seen.err != nil {
+	seen.step = methodInitialize
+	if seen.err != nil {
 		return s
 	}
 	hello := fmt.Sprintf(`{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`, seen.protocol(), clientInfo)
 	ctx, cancel := context.WithTimeoutCause(ctx, seen.wait(host.StartLimit), errTimeout)
 	defer cancel()
-	if seen.greeting, seen.err = s.request(ctx, methodInitialize, hello); seen.err == nil {
+	seen.greeting, seen.err = s.request(ctx, methodInitialize, hello)
+	if seen.err == nil {
 		seen.startTook = time.Since(began)
 		seen.err = s.send(ctx, message{Method: "notifications/initialized"})
 	} else if isRefusal(seen.err) {
@@ -180,7 +183,9 @@ func (s *Session) exchange(ctx context.Context, method, params string) (gjson.Re
 			break
 		}
 		reply := gjson.ParseBytes(data)
-		switch replyID, failure := reply.Get("id"), reply.Get("error"); {
+		replyID := reply.Get("id")
+		failure := reply.Get("error")
+		switch {
 		case reply.Get("method").Exists():
 			err = s.answer(ctx, reply)
 		case replyID.String() != id:

@@ -23,11 +23,13 @@ func Sources(env platform.Env, servers []config.Server) watch.Targets {
 		}
 	}
 	for _, server := range servers {
-		if server = wrap.Inner(server); server.Type != config.Stdio {
+		server = wrap.Inner(server)
+		if server.Type != config.Stdio {
 			continue
 		}
 		inside := env
-		if inside.Dir = env.Abs(server.Cwd); server.Cwd != "" {
+		inside.Dir = env.Abs(server.Cwd)
+		if server.Cwd != "" {
 			addTree(inside.Dir)
 		}
 		if program, found := inside.LookPath(server.Command, env.Get("PATH"), ""); found {

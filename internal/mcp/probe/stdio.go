@@ -124,15 +124,18 @@ func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
 			if _, isHeader := contentLength(line); isHeader {
 				return nil, errFramed
 			}
-			if size += len(line); strays > mostStrays || size > diag.MaxMessageSize {
+			size += len(line)
+			if strays > mostStrays || size > diag.MaxMessageSize {
 				return nil, errFlood
 			}
 			text, glued := cutAnswer(line)
 			if glued && swallowed == nil {
 				// It may be a log of the answer, which then follows.
-				swallowed, l.seen.glued = time.After(linger), text
+				swallowed = time.After(linger)
+				l.seen.glued = text
 			}
-			if l.seen.stray = cmp.Or(l.seen.stray, text); strays < mostRead && l.seen.announced == "" && announcedListener(text) != "" {
+			l.seen.stray = cmp.Or(l.seen.stray, text)
+			if strays < mostRead && l.seen.announced == "" && announcedListener(text) != "" {
 				l.seen.announced = text
 			}
 			// Whether a server that announces a port speaks on stdio too is worth the wait.
@@ -172,7 +175,8 @@ func cutAnswer(line []byte) (text string, glued bool) {
 	const kept = 4 << 10
 	if i := bytes.Index(line[1:], []byte(`{"`)) + 1; i > 0 && json.Valid(line[i:]) {
 		if fields := gjson.GetManyBytes(line[i:], "jsonrpc", "method"); fields[0].Exists() && !fields[1].Exists() {
-			line, glued = line[:i], true
+			line = line[:i]
+			glued = true
 		}
 	}
 	return string(line[:min(len(line), kept)]), glued
@@ -183,7 +187,8 @@ func (l *stdioLink) read(framed bool) {
 	reader := mcp.NewLineReader(l.process.Stdout, 64<<10)
 	for l.readErr == nil {
 		var line []byte
-		if line, l.readErr = readMessage(reader, framed); len(line) == 0 {
+		line, l.readErr = readMessage(reader, framed)
+		if len(line) == 0 {
 			continue
 		}
 		select {

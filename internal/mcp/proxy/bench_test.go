@@ -38,13 +38,17 @@ func open(b *testing.B, proxied bool) *line {
 	stdout, err := c.StdoutPipe()
 	must(b, err)
 	must(b, c.Start())
-	b.Cleanup(func() { _, _ = stdin.Close(), c.Wait() })
+	b.Cleanup(func() {
+		_ = stdin.Close()
+		_ = c.Wait()
+	})
 	return &line{b: b, pid: c.Process.Pid, out: stdin, in: bufio.NewReader(stdout)}
 }
 
 // round makes count calls at once, checks that each gets its own answer, and returns how long that took.
 func (l *line) round(count int) time.Duration {
-	began, first := time.Now(), l.id
+	began := time.Now()
+	first := l.id
 	for ; l.id < first+count; l.id++ {
 		fmt.Fprintf(l.out, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":{"n":%[1]d}}}`+"\n", l.id)
 	}
@@ -79,10 +83,12 @@ func median(times []time.Duration) float64 {
 func BenchmarkLatency(b *testing.B) {
 	for _, count := range []int{1, 64} {
 		b.Run(fmt.Sprint(count, "-at-once"), func(b *testing.B) {
-			direct, proxied := open(b, false), open(b, true)
+			direct := open(b, false)
+			proxied := open(b, true)
 			var directTimes, proxiedTimes []time.Duration
 			for b.Loop() {
-				directTimes, proxiedTimes = append(directTimes, direct.round(count)), append(proxiedTimes, proxied.round(count))
+				directTimes = append(directTimes, direct.round(count))
+				proxiedTimes = append(proxiedTimes, proxied.round(count))
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(median(directTimes), "direct-µs")

@@ -49,7 +49,8 @@ func (b *bridge) send(m message) {
 	if hold {
 		b.held = append(b.held, m)
 	} else if m.method == methodInitialize && m.isRequest() && translator == nil {
-		b.initialize, b.holding = m, true
+		b.initialize = m
+		b.holding = true
 		time.AfterFunc(holdWait, b.release)
 	}
 	b.mu.Unlock()
@@ -72,7 +73,8 @@ func (b *bridge) release() {
 	defer b.releasing.Unlock()
 	for {
 		b.mu.Lock()
-		held, translator := b.held, b.translator
+		held := b.held
+		translator := b.translator
 		if b.discovering || len(held) == 0 {
 			b.holding = b.discovering
 			b.mu.Unlock()
@@ -91,11 +93,13 @@ func (b *bridge) receive(m message) {
 		return
 	}
 	b.mu.Lock()
-	initialize, translator := b.initialize, b.translator
+	initialize := b.initialize
+	translator := b.translator
 	answers := initialize.raw != "" && m.isReply() && idKey(m.id) == idKey(initialize.id)
 	refused := answers && (m.failed() || m.result.Get("protocolVersion").Str == mcp.StatelessProtocol)
 	if answers {
-		b.initialize, b.discovering = message{}, refused
+		b.initialize = message{}
+		b.discovering = refused
 	}
 	b.mu.Unlock()
 	switch {
@@ -124,12 +128,15 @@ func (b *bridge) discover(initialize, reply message) {
 	translator.discovered = found.result
 	versions := found.result.Get("supportedVersions")
 	if !versions.Exists() { // the refusal may name them, and then tools are worth a try
-		versions, translator.discovered = reply.failure.Get("data.supported"), gjson.Parse(`{"capabilities":{"tools":{}}}`)
+		versions = reply.failure.Get("data.supported")
+		translator.discovered = gjson.Parse(`{"capabilities":{"tools":{}}}`)
 	}
 	isStateless := func(version gjson.Result) bool { return version.Str == mcp.StatelessProtocol }
 	b.mu.Lock()
-	if b.discovering = false; slices.ContainsFunc(versions.Array(), isStateless) {
-		b.translator, reply = translator, initializeResult(initialize, translator.discovered)
+	b.discovering = false
+	if slices.ContainsFunc(versions.Array(), isStateless) {
+		b.translator = translator
+		reply = initializeResult(initialize, translator.discovered)
 	} else if needsLogin(found) { // the login is what to repair first
 		reply = found.with("id", initialize.id.Raw)
 	}

@@ -112,8 +112,10 @@ func TestBridgesTheStatelessProtocol(t *testing.T) {
 func TestClineGetsTheToolsOfAStatelessServer(t *testing.T) {
 	t.Parallel()
 	server := helper(t, "stateless")
-	server.Name, server.Timeout = "modern", 120
-	server.Command, server.Args = testutil.Clinectl(t), []string{"mcp", "proxy", "--", server.Command}
+	server.Name = "modern"
+	server.Timeout = 120
+	server.Args = []string{"mcp", "proxy", "--", server.Command}
+	server.Command = testutil.Clinectl(t)
 	settings, err := config.Put(nil, server)
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "settings.json")

@@ -18,7 +18,8 @@ const lengthHeader = "Content-Length:"
 
 // readClient takes Cline's messages until its stdin ends.
 func (r *relay) readClient(in io.Reader) error {
-	lines, noID := mcp.NewLineReader(in, pipeBuffer), gjson.Parse("null")
+	lines := mcp.NewLineReader(in, pipeBuffer)
+	noID := gjson.Parse("null")
 	for {
 		line, err := lines.Next()
 		switch {

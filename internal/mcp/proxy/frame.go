@@ -34,7 +34,8 @@ func decode(text []byte, keep func(message) bool) []message {
 // splitLine splits a line of a server's stdout into its messages and the stray text before them,
 // such as a banner that had no final newline.
 func splitLine(line []byte) (stray []byte, messages []message) {
-	if messages = decode(line, message.isProtocol); messages != nil {
+	messages = decode(line, message.isProtocol)
+	if messages != nil {
 		return nil, messages
 	}
 	for {
@@ -45,7 +46,8 @@ func splitLine(line []byte) (stray []byte, messages []message) {
 			slices.Reverse(messages)
 			return line, messages
 		}
-		line, messages = line[:start], append(messages, found...)
+		line = line[:start]
+		messages = append(messages, found...)
 	}
 }
 
@@ -56,7 +58,8 @@ func lastObject(line []byte) int {
 	if !bytes.HasSuffix(text, []byte("}")) {
 		return len(line)
 	}
-	depth, inString := 0, false
+	depth := 0
+	inString := false
 	for i, c := range slices.Backward(text) {
 		switch {
 		case c == '"':
@@ -67,7 +70,8 @@ func lastObject(line []byte) int {
 		case c == '}':
 			depth++
 		case c == '{':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

@@ -206,7 +206,8 @@ func start(t testing.TB, env platform.Env, spec wrap.Spec) *client {
 	inR, inW := io.Pipe()
 	outR, outW := io.Pipe()
 	ctx, stop := context.WithCancel(t.Context())
-	c, done := &client{peer: newPeer(t, outR, inW)}, make(chan error, 1)
+	c := &client{peer: newPeer(t, outR, inW)}
+	done := make(chan error, 1)
 	go func() {
 		done <- Run(ctx, env, spec, Streams{In: inR, Out: outW, Err: &c.stderr})
 		_ = outW.Close()
@@ -214,7 +215,8 @@ func start(t testing.TB, env platform.Env, spec wrap.Spec) *client {
 	c.wait = sync.OnceValue(func() error { return <-done })
 	t.Cleanup(func() {
 		stop()
-		_, _ = inW.Close(), c.wait()
+		_ = inW.Close()
+		_ = c.wait()
 	})
 	return c
 }

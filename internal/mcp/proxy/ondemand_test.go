@@ -19,7 +19,8 @@ import (
 // lateServer is a server that is started on demand, and has been seen once.
 func lateServer(t *testing.T, flags ...string) (env platform.Env, spec wrap.Spec, starts func() int) {
 	t.Parallel()
-	env, record := testEnv(t), filepath.Join(t.TempDir(), "starts")
+	env = testEnv(t)
+	record := filepath.Join(t.TempDir(), "starts")
 	flags = append([]string{"-tools", "echo", "-record", record, "-need-env", "ALLOWED"}, flags...)
 	spec = wrap.Spec{Server: helper(t, "fake", flags...), Options: wrap.Options{OnDemand: true}}
 	env.Vars = append(env.Vars, "ALLOWED=1")
@@ -52,7 +53,8 @@ func TestALateStartComparesTheToolsAndSaysWhenTheyChanged(t *testing.T) {
 	if heard := c.hear().Raw + c.hear().Raw; !strings.Contains(heard, "tools/list_changed") || !strings.Contains(heard, `"content"`) {
 		t.Fatalf("heard %s", heard)
 	}
-	if listed(t, env, spec, `["echo"]`); starts() != 2 {
+	listed(t, env, spec, `["echo"]`)
+	if starts() != 2 {
 		t.Errorf("%d starts", starts())
 	}
 }
@@ -63,7 +65,8 @@ func TestAChangedEntryOrADamagedRecordStartsTheServer(t *testing.T) {
 	must(t, os.WriteFile(records[0], []byte(`{"version":1,"lists":{"tools/list":[{"na`), 0o600))
 	listed(t, env, spec, `["echo"]`)
 	spec.Server.Args[1] = "add"
-	if listed(t, env, spec, `["add"]`); starts() != 3 {
+	listed(t, env, spec, `["add"]`)
+	if starts() != 3 {
 		t.Errorf("%d starts", starts())
 	}
 }
@@ -84,7 +87,8 @@ func TestARecordThatWasReformattedIsAnsweredOnOneLine(t *testing.T) {
 	data, err := os.ReadFile(records[0])
 	must(t, err)
 	must(t, os.WriteFile(records[0], pretty.Pretty(data), 0o600))
-	if listed(t, env, spec, `["echo"]`); starts() != 1 {
+	listed(t, env, spec, `["echo"]`)
+	if starts() != 1 {
 		t.Errorf("%d starts", starts())
 	}
 }

@@ -40,7 +40,8 @@ func TestWaitingCallsLearnHowTheServerDied(t *testing.T) {
 
 func TestAServerThatFailedItsLateStartEndsWithTheProxy(t *testing.T) {
 	t.Parallel()
-	env, record := testEnv(t), filepath.Join(t.TempDir(), "pid")
+	env := testEnv(t)
+	record := filepath.Join(t.TempDir(), "pid")
 	server := helper(t, "fake", "-refuse", "initialize", "-stubborn", "-record", record)
 	spec := wrap.Spec{Server: server, Options: wrap.Options{OnDemand: true}}
 	answers := remembered.Answers{Greeting: []byte(`{"protocolVersion":"2025-11-25"}`)}
@@ -49,7 +50,8 @@ func TestAServerThatFailedItsLateStartEndsWithTheProxy(t *testing.T) {
 	cline.initialize("{}")
 	cline.callTool(1, "echo")
 	cline.expect("result.isError", "true")
-	_, _ = cline.out.Close(), cline.wait()
+	_ = cline.out.Close()
+	_ = cline.wait()
 	data, err := os.ReadFile(record)
 	must(t, err)
 	pid, err := strconv.Atoi(strings.TrimSpace(string(data)))

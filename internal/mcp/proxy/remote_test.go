@@ -189,7 +189,8 @@ func TestNeverRepeatsACallThatMayHaveRun(t *testing.T) {
 		cline.callTool(3, "lost")
 		cline.expectError(3, "session expired", "not sent again")
 		cline.callTool(4, "echo")
-		if cline.expect("id", "4", "error", ""); posts.Load() != 3 {
+		cline.expect("id", "4", "error", "")
+		if posts.Load() != 3 {
 			t.Errorf("3 calls were posted %d times", posts.Load())
 		}
 	})
@@ -198,7 +199,8 @@ func TestNeverRepeatsACallThatMayHaveRun(t *testing.T) {
 func TestACallCancelledDuringItsPingIsNotSent(t *testing.T) {
 	var runs atomic.Int32
 	handler := sdkHandler(config.StreamableHTTP, sdkServer(&runs, nil), nil)
-	pinged, abandoned := make(chan struct{}), make(chan struct{})
+	pinged := make(chan struct{})
+	abandoned := make(chan struct{})
 	cline := dial(t, config.StreamableHTTP, serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch peek(r).method {
 		case "ping":
@@ -216,7 +218,8 @@ func TestACallCancelledDuringItsPingIsNotSent(t *testing.T) {
 	<-pinged
 	cline.say(newCancellation("1").raw)
 	cline.ask(2, methodListTools, "{}")
-	if cline.expect("id", "2"); runs.Load() != 0 {
+	cline.expect("id", "2")
+	if runs.Load() != 0 {
 		t.Error("the cancelled call ran")
 	}
 }
@@ -225,14 +228,16 @@ func TestHeadersDoNotFollowARedirectToAnotherOrigin(t *testing.T) {
 	eachTransport(t, func(t *testing.T, transport config.Transport) {
 		var visits atomic.Int32
 		other := serve(t, func(w http.ResponseWriter, r *http.Request) {
-			if visits.Add(1); strings.Contains(fmt.Sprint(r.Header), "open-sesame") {
+			visits.Add(1)
+			if strings.Contains(fmt.Sprint(r.Header), "open-sesame") {
 				t.Errorf("the other origin got %v", r.Header)
 			}
 			http.Error(w, "who are you?", http.StatusUnauthorized)
 		})
 		cline := dial(t, transport, serve(t, http.RedirectHandler(other, http.StatusTemporaryRedirect).ServeHTTP)+"?key=open-sesame")
 		cline.ask(1, methodInitialize, "{}")
-		if cline.expectError(1, "401", "redirects to "+other); visits.Load() == 0 {
+		cline.expectError(1, "401", "redirects to "+other)
+		if visits.Load() == 0 {
 			t.Error("the redirect was not followed")
 		}
 	})

@@ -122,7 +122,8 @@ func (t *translator) resume(key, answers string, state gjson.Result) {
 	if x == nil { // cancelled
 		return
 	}
-	if x.rounds++; x.rounds > maxRounds {
+	x.rounds++
+	if x.rounds > maxRounds {
 		t.giveUp(key, fmt.Sprintf("the server still wants more input after %d rounds", maxRounds))
 		return
 	}

@@ -55,9 +55,11 @@ func (t *sseTransport) current(request message) (*sseSession, error) {
 	t.connecting.Lock()
 	defer t.connecting.Unlock()
 	t.mu.Lock()
-	session, initialize := t.session, t.initialize
+	session := t.session
+	initialize := t.initialize
 	if request.method == methodInitialize {
-		t.initialize, initialize = request, message{}
+		t.initialize = request
+		initialize = message{}
 	}
 	t.mu.Unlock()
 	if session != nil && !session.hasEnded() {
@@ -176,7 +178,8 @@ func (s *sseSession) expect(key string, take func(message)) func(message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := s.waiting[key]
-	if delete(s.waiting, key); take != nil {
+	delete(s.waiting, key)
+	if take != nil {
 		s.waiting[key] = take
 	}
 	return before
@@ -187,7 +190,8 @@ func (t *sseTransport) exchange(ctx context.Context, session *sseSession, m mess
 	if !m.isRequest() {
 		return t.submit(ctx, session, m)
 	}
-	key, answered := idKey(m.id), make(chan struct{})
+	key := idKey(m.id)
+	answered := make(chan struct{})
 	session.expect(key, func(reply message) {
 		close(answered)
 		take(reply)

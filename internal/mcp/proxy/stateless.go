@@ -73,7 +73,8 @@ func (h *statelessHeaders) learn(request, reply message) message {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if !h.used {
-		h.used, h.mirrored = true, map[string]map[string]string{}
+		h.used = true
+		h.mirrored = map[string]map[string]string{}
 	}
 	if request.method != methodListTools {
 		return reply
@@ -81,12 +82,14 @@ func (h *statelessHeaders) learn(request, reply message) message {
 	var kept []string
 	tools := config.Items(reply.result.Get("tools"))
 	for _, tool := range tools {
-		name, paths := strings.Clone(tool.Get("name").Str), map[string]string{}
+		name := strings.Clone(tool.Get("name").Str)
+		paths := map[string]string{}
 		if fault := findMirrored(tool.Get("inputSchema"), nil, paths); fault != "" {
 			fmt.Fprintf(h.stderr, "clinectl proxy: the tool %q is left out, because an %s in it %s\n", name, mirrorKeyword, fault)
 			continue
 		}
-		kept, h.mirrored[name] = append(kept, tool.Raw), paths
+		kept = append(kept, tool.Raw)
+		h.mirrored[name] = paths
 	}
 	if len(kept) == len(tools) {
 		return reply

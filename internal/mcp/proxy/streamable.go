@@ -58,7 +58,8 @@ func (t *streamable) post(ctx context.Context, m message) error {
 // checkSession lets a ping find out that the session has expired, because a tool call gets no second try.
 func (t *streamable) checkSession(ctx context.Context) {
 	t.mu.Lock()
-	current, expired := t.session, t.expired
+	current := t.session
+	expired := t.expired
 	t.pings++
 	id := firstPingID + t.pings%idsPerLayer
 	t.mu.Unlock()
@@ -92,7 +93,8 @@ func (t *streamable) open(ctx context.Context, initialize message, take func(mes
 		if !m.failed() {
 			// Also for a request that the server makes before it replies.
 			opened.Version = cmp.Or(m.result.Get("protocolVersion").Str, opened.Version)
-			t.initialize, t.session = initialize, opened
+			t.initialize = initialize
+			t.session = opened
 		}
 		t.mu.Unlock()
 		take(m)
@@ -106,7 +108,9 @@ func (t *streamable) current(forRequest bool) (mcp.Session, error) {
 		defer t.renewing.Unlock()
 	}
 	t.mu.Lock()
-	current, expired, initialize := t.session, t.expired, t.initialize
+	current := t.session
+	expired := t.expired
+	initialize := t.initialize
 	t.mu.Unlock()
 	if !expired || !forRequest {
 		return current, nil
@@ -115,7 +119,8 @@ func (t *streamable) current(forRequest bool) (mcp.Session, error) {
 	defer cancel()
 	var reply message
 	err := t.open(ctx, renewal(initialize), func(m message) {
-		if reply = m; !m.isReply() {
+		reply = m
+		if !m.isReply() {
 			t.deliver(m)
 		}
 	})
@@ -126,7 +131,8 @@ func (t *streamable) current(forRequest bool) (mcp.Session, error) {
 		return mcp.Session{}, fmt.Errorf("the session expired, and a new one could not be opened: %w", err)
 	}
 	t.mu.Lock()
-	current, t.expired = t.session, false
+	current = t.session
+	t.expired = false
 	t.mu.Unlock()
 	_ = t.exchange(ctx, &current, initializedNotice(), t.deliver) // the request that follows meets the same fault
 	t.startStream(current)
@@ -149,7 +155,8 @@ func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, ta
 	pass := func(messages []message) bool {
 		for _, got := range messages {
 			if got.isReply() && m.isRequest() && idKey(got.id) == idKey(m.id) {
-				answered, got = true, t.stateless.learn(m, got)
+				answered = true
+				got = t.stateless.learn(m, got)
 			}
 			take(got)
 		}
@@ -177,7 +184,8 @@ func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, ta
 
 // refused passes on the server's own error if the body has one for this request.
 func (t *streamable) refused(response *http.Response, m message, inSession bool, take func(message)) error {
-	body, status := readRefusal(response), response.StatusCode
+	body := readRefusal(response)
+	status := response.StatusCode
 	replies := decode(body, func(got message) bool { return got.failed() && m.isRequest() && idKey(got.id) == idKey(m.id) })
 	switch {
 	case inSession && (status == http.StatusNotFound || status == http.StatusBadRequest && unknownSession().Match(body)):

@@ -124,7 +124,8 @@ func (t *translator) listen() {
 		t.own.forget(t.listening)
 		t.server.send(newCancellation(t.listening))
 	}
-	if t.listening = ""; wanted != "{}" {
+	t.listening = ""
+	if wanted != "{}" {
 		request = t.own.prepare(request.with("params.notifications", wanted), t.listenEnded)
 		t.listening = request.id.Raw
 		t.server.send(request)

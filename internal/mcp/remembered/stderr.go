@@ -35,7 +35,8 @@ func (w *stderrWriter) Write(data []byte) (int, error) {
 	var text []byte
 	now := time.Now().UTC().Format(time.RFC3339Nano)
 	for line := range strings.Lines(string(data[max(len(data)-maxStderr/4, 0):])) {
-		if line = strings.TrimRight(line, "\r\n"); line != "" {
+		line = strings.TrimRight(line, "\r\n")
+		if line != "" {
 			text = fmt.Appendf(text, "%s %.*s\n", now, maxStderrLine, line)
 		}
 	}

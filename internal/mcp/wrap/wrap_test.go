@@ -35,7 +35,8 @@ func must(t rapid.TB, err error) {
 func entryOf(t rapid.TB, data []byte) config.Entry {
 	t.Helper()
 	entry, found, err := find(data, "s")
-	if must(t, err); !found {
+	must(t, err)
+	if !found {
 		t.Fatalf("no entry in %s", data)
 	}
 	return entry
@@ -88,7 +89,8 @@ func TestUnwrapRestoresEveryByte(t *testing.T) {
 		again, err := Wrap(env, wrapped, "s", nil)
 		must(t, err)
 		restored, err := Unwrap(again, "s")
-		if must(t, err); !bytes.Equal(again, wrapped) || !bytes.Equal(restored, original) {
+		must(t, err)
+		if !bytes.Equal(again, wrapped) || !bytes.Equal(restored, original) {
 			t.Fatalf("%s\nbecame\n%s\nand then\n%s", original, again, restored)
 		}
 	})
@@ -100,7 +102,9 @@ func TestUnwrapKeepsLaterEdits(t *testing.T) {
 		`"autoApprove": ["x"]}`), "s", func(o *Options) { o.Rate = 2 })
 	must(t, err)
 	data, err = Update(env, data, "s", func(s *config.Server) error {
-		s.Env["TOKEN"], s.Disabled, s.AutoApprove = "${secret:t}", true, nil
+		s.Env["TOKEN"] = "${secret:t}"
+		s.Disabled = true
+		s.AutoApprove = nil
 		return nil
 	})
 	must(t, err)
@@ -134,7 +138,8 @@ func TestReadsVersion1(t *testing.T) {
 		flags != "--allow-tool a* --deny-tool b --rate 30/m --max-concurrent 2 --max-result 1000 --log /l" {
 		t.Errorf("got %+v", spec)
 	}
-	if outer.Command = "sh"; Inner(outer).Command != "sh" {
+	outer.Command = "sh"
+	if Inner(outer).Command != "sh" {
 		t.Error("a description hid what the entry really starts")
 	}
 }
@@ -191,7 +196,8 @@ func TestReferencesResolveUnderEveryHost(t *testing.T) {
 		Args: []string{"${env: REGION }", "k=${secret:key}", "${env:UNSET}"}})
 	must(t, err)
 	for _, h := range host.All {
-		started, seen := platform.Env{OS: env.OS, Dir: env.Dir, Vars: []string{"HOME=" + t.TempDir()}}, outer
+		started := platform.Env{OS: env.OS, Dir: env.Dir, Vars: []string{"HOME=" + t.TempDir()}}
+		seen := outer
 		if h == host.CLI {
 			started.Vars = append(started.Vars, "REGION="+awkward)
 		} else {
@@ -215,7 +221,8 @@ func TestReferencesResolveUnderEveryHost(t *testing.T) {
 func TestNamesClinectlByTheLinkThatAnUpgradeMoves(t *testing.T) {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	versioned, link := filepath.Join(root, "Cellar", "clinectl", "1.0", "clinectl"), filepath.Join(root, "bin", "clinectl")
+	versioned := filepath.Join(root, "Cellar", "clinectl", "1.0", "clinectl")
+	link := filepath.Join(root, "bin", "clinectl")
 	must(t, os.MkdirAll(filepath.Dir(versioned), 0o755))
 	must(t, os.MkdirAll(filepath.Dir(link), 0o755))
 	must(t, os.WriteFile(versioned, nil, 0o755))
@@ -248,7 +255,8 @@ func TestParseRate(t *testing.T) {
 func TestARateIsShownAsItWasGiven(t *testing.T) {
 	for _, text := range []string{"5/s", "1/m", "100/h", "0.123/s"} {
 		rate, err := ParseRate(text)
-		if must(t, err); formatRate(rate) != text {
+		must(t, err)
+		if formatRate(rate) != text {
 			t.Errorf("%s is shown as %s", text, formatRate(rate))
 		}
 	}
