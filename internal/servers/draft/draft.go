@@ -18,6 +18,7 @@ import (
 type Draft struct {
 	Server   config.Server
 	Login    config.Login // a client for OAuth that was registered beforehand; never tokens
+	Project  string       // the folder of the project that the other client keeps it for, if any
 	Inputs   []Input
 	Findings []diag.Finding // what could not be carried over
 }

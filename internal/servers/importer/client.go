@@ -2,21 +2,20 @@
 package importer
 
 import (
-	"slices"
 	"strings"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
 )
 
-// Client is the settings format of one program. The zero value stands for a format that is not known.
+// Client is the settings format of one program. The zero value is a format that is not known.
 type Client struct {
 	Name  string // as typed on the command line
 	Title string
 
 	key       string           // holds the servers
-	timeout   float64          // units of the timeout field in a second; 0 where there is no such field
-	bareURL   config.Transport // what a URL without a type means; empty where the client tries both
+	timeout   float64          // units of the timeout field in a second; 0 without such a field
+	bareURL   config.Transport // what a URL without a type means; empty if the client tries both
 	variables syntax
 }
 
@@ -32,7 +31,11 @@ const (
 	openCodeSyntax               // {env:X}, {file:path}
 )
 
-const seconds, milliseconds = 1, 1000
+// The units of a timeout, by how many of them a second has.
+const (
+	seconds      = 1
+	milliseconds = 1000
+)
 
 var (
 	claudeDesktop = Client{"claude-desktop", "Claude Desktop", config.ServersKey, 0, "", noSyntax}
@@ -46,10 +49,15 @@ var (
 	zed           = Client{"zed", "Zed", "context_servers", seconds, config.StreamableHTTP, noSyntax}
 	openCode      = Client{"opencode", "OpenCode", "mcp", milliseconds, "", openCodeSyntax}
 
-	// Cline's own files can be imported too, but only by name: they are the destination.
-	cline = Client{"cline", "Cline", config.ServersKey, seconds, config.SSE, noSyntax}
+	others = []Client{
+		claudeDesktop, claudeCode, cursor, vsCode, windsurf, rooCode, geminiCLI, codex, zed, openCode,
+	}
 
-	others = []Client{claudeDesktop, claudeCode, cursor, vsCode, windsurf, rooCode, geminiCLI, codex, zed, openCode}
+	// Cline's own files can be imported too, but only by their path, since they are the destination.
+	cline = Client{"cline", "Cline", config.ServersKey, seconds, config.SSE, noSyntax}
+	// A snippet with Cline's fields was written for Cline, but nothing shows that it ever worked
+	// there. Its author seldom means SSE by a URL without a type.
+	clineSnippet = Client{"cline", "Cline", config.ServersKey, seconds, "", noSyntax}
 )
 
 // Names returns the names of the other clients.
@@ -63,17 +71,19 @@ func Names() []string {
 
 // Lookup returns the client of this name, in any letter case. The error suggests what was meant.
 func Lookup(name string) (Client, error) {
-	if fold(name) == "devin" { // its present name
+	if fold(name) == "devin" { // Windsurf's present name
 		return windsurf, nil
 	}
-	if i := slices.IndexFunc(others, func(c Client) bool { return fold(c.Name) == fold(name) }); i >= 0 {
-		return others[i], nil
+	for _, client := range others {
+		if fold(client.Name) == fold(name) {
+			return client, nil
+		}
 	}
-	err := diag.Usage("no client is named %q", name).WithHint("the clients are %s", strings.Join(Names(), ", "))
+	hint := "the clients are " + strings.Join(Names(), ", ")
 	if nearest, ok := diag.Nearest(name, Names()); ok {
-		err.Hint = "did you mean " + nearest + "? Otherwise " + err.Hint
+		hint = "did you mean " + nearest + "? Otherwise " + hint
 	}
-	return Client{}, err
+	return Client{}, diag.Usage("no client is named %q", name).WithHint("%s", hint)
 }
 
 // LookupFormat is Lookup for the format of a file, which can also be Cline's own.

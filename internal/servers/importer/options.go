@@ -2,62 +2,20 @@ package importer
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
-	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 )
 
-// readTimeout merges the client's limits into Cline's one, which covers starting, listing tools and each call.
-func (e *entry) readTimeout() {
-	call := e.takeSeconds("tool_timeout_sec", seconds)
-	start := max(e.takeSeconds("startup_timeout_sec", seconds), e.takeSeconds("startup_timeout_ms", milliseconds))
-	if limit := e.takeSeconds("timeout", e.client.timeout); e.client == openCode {
-		start = max(start, limit)
-	} else {
-		call = max(call, limit)
-	}
-	wanted := call
-	if call == 0 && start > host.DefaultTimeout {
-		wanted = start
-	}
-	changed := func(message string) { e.report(ruleChanged, e.value, message, e.setHint("--timeout SECONDS")) }
-	if wanted == 0 {
-		if start > 0 && start != host.DefaultTimeout {
-			changed(fmt.Sprintf("its %v s limit on starting is not kept: Cline's one timeout also limits tool calls, so it stays at %d s",
-				start, host.DefaultTimeout))
-		}
-		return
-	}
-	timeout := min(max(wanted, host.MinTimeout), host.MaxTimeout)
-	e.draft.Server.Timeout = timeout
-	if timeout != wanted {
-		changed(fmt.Sprintf("its timeout of %v s becomes %v s: Cline allows %d to %d", wanted, timeout, host.MinTimeout, host.MaxTimeout))
-	} else if start > timeout {
-		changed(fmt.Sprintf("it had %v s to start, and now has its tool timeout of %v s: Cline has one limit for both", start, timeout))
-	}
-}
-
-// takeSeconds reads a duration. Where the unit is not known, perSecond is 0 and the size decides.
-func (e *entry) takeSeconds(key string, perSecond float64) float64 {
-	value := e.take(key)
-	number := value.Float()
-	switch {
-	case !value.Exists():
-		return 0
-	case !(number > 0) || math.IsInf(number, 0) || value.IsBool():
-		e.report(ruleDropped, value, key+" is left out: it is not a positive number", e.setHint("--timeout SECONDS"))
-		return 0
-	case perSecond == 0 && number >= milliseconds, key == "timeout" && perSecond == seconds && number > host.MaxTimeout:
-		e.report(ruleChanged, value, fmt.Sprintf("its timeout of %v is taken for milliseconds", number), e.setHint("--timeout SECONDS"))
-		return number / milliseconds
-	}
-	return number / max(perSecond, seconds)
+// readSwitch reads whether the server is turned off.
+func (e *entry) readSwitch() {
+	disabled := e.take("disabled").Bool()
+	enabled := e.take("enabled", "isActive")
+	e.draft.Server.Disabled = disabled || enabled.Exists() && !enabled.Bool()
 }
 
 func (e *entry) readApproval() {
@@ -69,7 +27,8 @@ func (e *entry) readApproval() {
 		}
 		for _, tool := range config.Items(list) {
 			if tool.Str == "*" {
-				e.report(ruleDropped, tool, `"*" is left out of the approved tools: Cline has no wildcard`, e.approveHint())
+				const message = `"*" is left out of the approved tools: Cline has no wildcard`
+				e.report(ruleDropped, tool, message, e.approveHint())
 			} else if tool.Str != "" && !slices.Contains(server.AutoApprove, tool.Str) {
 				server.AutoApprove = append(server.AutoApprove, tool.Str)
 			}
@@ -77,61 +36,80 @@ func (e *entry) readApproval() {
 	}
 }
 
+func (e *entry) approveHint() string {
+	return "approve tools by name with: " + e.command("approve") + " TOOL..."
+}
+
 // readLoginClient carries over an OAuth client that was registered beforehand. Tokens stay behind.
 func (e *entry) readLoginClient() {
+	if e.draft.Server.Type == config.Stdio {
+		return
+	}
 	for _, key := range []string{"oauthClient", "oauth", "auth"} {
 		settings := field(e.value, key)
-		id, secret := field(settings, "clientId").Str, field(settings, "clientSecret").Str
-		if id == "" || e.draft.Server.Type == config.Stdio {
+		id := field(settings, "clientId").Str
+		if id == "" {
 			continue
 		}
-		client := map[string]string{"clientId": id}
-		if secret != "" && !strings.Contains(secret, "${") && !strings.Contains(secret, "{env:") {
-			client["clientSecret"] = secret
-		} else if secret != "" {
-			e.report(ruleDropped, settings, "the OAuth client's secret is left out: Cline's CLI would not expand it", "")
+		secret := field(settings, "clientSecret").Str
+		isVariable := strings.Contains(secret, "${") || strings.Contains(secret, "{env:")
+		if isVariable && !strings.HasPrefix(secret, "${secret:") {
+			e.report(ruleDropped, settings, "the OAuth client's secret is left out: it is the other client's variable",
+				"give it when you log in: "+e.command("login")+" --client-secret")
+			secret = ""
 		}
 		e.take(key)
-		e.draft.Login.Client = config.Raw(client)
+		e.draft.Login = e.draft.Login.WithClient(id, secret)
 		return
 	}
 }
 
-func (e *entry) approveHint() string {
-	return "approve tools by name with: " + diag.Shell("clinectl", "mcp", "approve", e.name) + " TOOL..."
-}
-
 // reportRest reports each field that was not translated and that says something.
 func (e *entry) reportRest() {
-	e.take("name")
+	// These only label the server, or spell again what was read.
+	for _, key := range []string{"name", "id", "type", "transport", "transportType", "displayName", "bundled"} {
+		e.take(key)
+	}
 	if e.client == zed {
-		e.take("source") // only says that the entry is not an extension's
+		e.take("source") // it only says that the entry is not an extension's
 	}
 	for _, member := range e.fields {
-		key := fold(member.Key.Str)
-		allowList := slices.Contains([]string{"includetools", "enabledtools"}, key) && member.Value.IsArray()
-		if isEmpty(member.Value) && !allowList { // an empty allow list hides every tool
+		// An empty allow list does say something: it hides every tool.
+		if isEmpty(member.Value) && !isAllowList(member) {
 			continue
 		}
-		why, hint := "Cline has no such setting", "check that the server does not depend on it"
-		switch {
-		case allowList:
-			why, hint = "Cline offers the model every tool", e.filterHint("--allow-tool", member.Value)
-		case key == "excludetools", key == "disabledtools":
-			why, hint = "Cline offers the model every tool", e.filterHint("--deny-tool", member.Value)
-		case key == "trust", key == "tools", key == "defaulttoolsapprovalmode":
-			why, hint = "Cline approves tools one by one", e.approveHint()
-		case key == "envfile":
-			why, hint = "Cline reads no file of variables", e.setHint("-e NAME=value")
-		case strings.HasPrefix(key, "oauth"), key == "auth", key == "scopes":
-			why, hint = "a login is not carried over", "log in with: "+diag.Shell("clinectl", "mcp", "login", e.name)
-		case slices.Contains([]string{"command", "args", "env", "cwd", "url", "serverurl", "headers"}, key):
-			why = fmt.Sprintf("the server is reached over %s, which does not use it", e.draft.Server.Type)
-		case slices.Contains([]string{"type", "transport", "transporttype"}, key):
-			continue // a second spelling of what was read
-		}
+		why, hint := e.explainDropped(member)
 		e.report(ruleDropped, member.Key, fmt.Sprintf("%s is left out: %s", member.Key.Str, why), hint)
 	}
+}
+
+func isAllowList(member config.Member) bool {
+	key := fold(member.Key.Str)
+	return (key == "includetools" || key == "enabledtools") && member.Value.IsArray()
+}
+
+func (e *entry) explainDropped(member config.Member) (why, hint string) {
+	const checkIt = "check that the server does not depend on it"
+	key := fold(member.Key.Str)
+	if isAllowList(member) {
+		return "Cline offers the model every tool", e.filterHint("--allow-tool", member.Value)
+	}
+	if strings.HasPrefix(key, "oauth") || key == "auth" || key == "scopes" {
+		return "a login is not carried over", "log in with: " + e.command("login")
+	}
+	switch key {
+	case "excludetools", "disabledtools":
+		return "Cline offers the model every tool", e.filterHint("--deny-tool", member.Value)
+	case "trust", "tools", "defaulttoolsapprovalmode":
+		return "Cline approves tools one by one", e.approveHint()
+	case "envfile":
+		return "Cline reads no file of variables", e.setHint("-e NAME=VALUE")
+	case "envkeys":
+		return "the values of these variables are in the other client's keychain", e.setHint("--secret NAME")
+	case "command", "args", "env", "cwd", "url", "serverurl", "headers":
+		return fmt.Sprintf("the server is reached over %s, which does not use it", e.draft.Server.Type), checkIt
+	}
+	return "Cline has no such setting", checkIt
 }
 
 func (e *entry) filterHint(flag string, tools gjson.Result) string {

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"sync"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/draft"
 	"clinectl/platform"
@@ -28,6 +27,8 @@ type Import struct {
 	switches []func(name string) (off bool)
 }
 
+func (im Import) isEmpty() bool { return len(im.Servers) == 0 && len(im.Findings) == 0 }
+
 // reader reads one file.
 type reader struct {
 	env    platform.Env
@@ -39,8 +40,9 @@ type reader struct {
 	thisProjectOnly bool
 }
 
-// Parse reads the servers in a file's bytes or in pasted text: JSON with comments, a fragment of it, TOML,
-// or Markdown with such code blocks. Path may be empty, and client the zero value, to recognise the format.
+// Parse reads the servers in a file's bytes or in pasted text. That may be JSON with comments, a
+// fragment of it, TOML, YAML, Markdown with such code blocks, or a line that installs a server.
+// Path may be empty, and client the zero value, to recognise the format.
 // Text with no entry at all is an error.
 func Parse(env platform.Env, path string, data []byte, client Client) (Import, error) {
 	result := Import{Client: client}
@@ -48,9 +50,9 @@ func Parse(env platform.Env, path string, data []byte, client Client) (Import, e
 	if err := r.read(data); err != nil {
 		return Import{}, err
 	}
-	if len(result.Servers) == 0 && len(result.Findings) == 0 {
+	if result.isEmpty() {
 		return Import{}, diag.Refuse("%s holds no MCP server", r.source()).
-			WithHint(`give JSON such as {"mcpServers": {"NAME": {"command": "…"}}}, or TOML with [mcp_servers.NAME]`)
+			WithHint(`give JSON such as {"mcpServers": {"NAME": {"command": "…"}}}, or the like in TOML or YAML`)
 	}
 	result.applySwitches()
 	return result, nil
@@ -68,30 +70,43 @@ func (r *reader) read(data []byte) error {
 	if r.path != "" {
 		r.result.Files = append(r.result.Files, r.path)
 	}
-	if line, sole := SoleLine(string(data)); sole {
-		if words, err := SplitLine(line, r.env.OS == "windows"); err == nil && IsInstallLine(words) {
+	if line, isSole := SoleLine(string(data)); isSole {
+		words, _ := SplitLine(line, r.env.OS == "windows") // what is no command line may yet be prose
+		if IsInstallLine(words) {
 			return r.readInstallLine(words)
-		} else if entry, named := namedEntry(words); named {
-			data = entry
+		}
+		if settings := settingsInLine(words); settings != nil {
+			data = settings
+		} else if len(words) == 1 && config.IsHTTP(words[0]) {
+			data = []byte(`{"url": ` + config.Raw(words[0]) + "}")
 		}
 	}
+	return r.readSnippets(snippets(r.path, data))
+}
+
+// readSnippets fails on a syntax error only if no other snippet has an entry.
+func (r *reader) readSnippets(queue []snippet) error {
 	var faults []*syntaxError
 	found := false
-	const mostSplits = 100 // each parses the rest of the text again
-	for queue, splits := snippets(r.path, data), 0; len(queue) > 0; {
-		s := queue[0]
+	splitsLeft := 100 // each split parses the rest of the text again
+	for len(queue) > 0 {
+		next := queue[0]
 		queue = queue[1:]
-		if err := r.checkLimits(s); err != nil {
+		if err := r.checkLimits(next); err != nil {
 			return err
 		}
-		doc, fault := s.parse()
+		doc, fault := next.parse()
 		if fault == nil {
 			found = r.readDocument(doc) || found
-		} else if parts := s.split(fault); parts != nil && splits < mostSplits {
-			queue, splits = append(parts, queue...), splits+1
-		} else {
-			faults = append(faults, fault)
+			continue
 		}
+		parts := next.split(fault)
+		if parts == nil || splitsLeft == 0 {
+			faults = append(faults, fault)
+			continue
+		}
+		queue = append(parts, queue...)
+		splitsLeft--
 	}
 	if len(faults) > 0 && !found {
 		return diag.Refuse("%s: %s; nothing was imported", r.place(faults[0].offset), faults[0].cause).
@@ -117,8 +132,7 @@ func (r *reader) readDocument(doc document) bool {
 	for _, found := range layout.entries {
 		e := entry{reader: r, doc: doc, client: client, inputs: layout.inputs, rawEntry: found}
 		if found.replaces {
-			message := fmt.Sprintf("the name %q is used more than once, and only its last entry is imported", found.name)
-			r.result.Findings = append(r.result.Findings, e.finding(ruleSkipped, e.at, message, keepBothHint))
+			e.reportClash("the name %q is used more than once, and only its last entry is imported")
 		}
 		if server, ok := e.translate(); ok {
 			e.keep(server)
@@ -127,15 +141,19 @@ func (r *reader) readDocument(doc document) bool {
 	return len(layout.entries) > 0
 }
 
-const keepBothHint = "to have both, rename one and import again"
+// reportClash takes a message with a place for the name.
+func (e *entry) reportClash(format string) {
+	const hint = "to have both, rename one and import again"
+	finding := e.finding(ruleSkipped, e.at, fmt.Sprintf(format, e.name), hint)
+	e.result.Findings = append(e.result.Findings, finding)
+}
 
 // keep adds a server unless an earlier one has its name. Callers read in the order of precedence.
 func (e *entry) keep(server draft.Draft) {
-	result, name := e.result, server.Server.Name
-	if i, taken := result.names[name]; taken {
+	result := e.result
+	if i, taken := result.names[e.name]; taken {
 		if !result.Servers[i].Server.SameLaunch(server.Server) {
-			message := fmt.Sprintf("two different servers are named %q, and only the one that takes precedence is imported", name)
-			result.Findings = append(result.Findings, e.finding(ruleSkipped, e.at, message, keepBothHint))
+			e.reportClash("two different servers are named %q, and only the one that takes precedence is imported")
 		}
 		if e.outranks {
 			result.Servers[i] = server
@@ -145,7 +163,7 @@ func (e *entry) keep(server draft.Draft) {
 	if result.names == nil {
 		result.names = map[string]int{}
 	}
-	result.names[name] = len(result.Servers)
+	result.names[e.name] = len(result.Servers)
 	result.Servers = append(result.Servers, server)
 }
 
@@ -153,16 +171,13 @@ func (e *entry) keep(server draft.Draft) {
 func (im *Import) applySwitches() {
 	for i := range im.Servers {
 		server := &im.Servers[i].Server
-		server.Disabled = server.Disabled || slices.ContainsFunc(im.switches, func(off func(string) bool) bool { return off(server.Name) })
+		for _, isOff := range im.switches {
+			server.Disabled = server.Disabled || isOff(server.Name)
+		}
 	}
 }
 
-func (r *reader) source() string {
-	if r.path == "" {
-		return "the text"
-	}
-	return r.path
-}
+func (r *reader) source() string { return cmp.Or(r.path, "the text") }
 
 func (r *reader) place(offset int) string {
 	line, column := r.lines().Position(offset)
@@ -176,17 +191,4 @@ func (r *reader) locate(finding diag.Finding, offset int) diag.Finding {
 	finding.Path = r.path
 	finding.Line, finding.Column = r.lines().Position(offset)
 	return finding
-}
-
-// project returns the folder that the file configures, if it is a project's file.
-func (r *reader) project() (root string, ok bool) {
-	root = filepath.Dir(r.path)
-	switch {
-	case slices.Contains([]string{".vscode", ".cursor", ".roo", ".gemini", ".codex", ".zed", ".opencode", ".devin"}, filepath.Base(root)):
-		root = filepath.Dir(root)
-	case filepath.Base(root) == "opencode" ||
-		!slices.Contains([]string{".mcp.json", "opencode.json", "opencode.jsonc"}, filepath.Base(r.path)):
-		return "", false
-	}
-	return root, !platform.SameFile(root, r.env.Home())
 }

@@ -150,7 +150,7 @@ func TestTranslation(t *testing.T) {
 		"a Zed extension":       {text: `{"context_servers": {"a": {"settings": {}}}}`, rules: "skipped"},
 		"a URL with no scheme":  {text: `"a": {"url": "example.com/mcp"}`, rules: "skipped"},
 		"a name Cline drops":    {text: `"__proto__": {"command": "x"}`, rules: "skipped"},
-		"arguments in a string": {text: `"a": {"command": "x", "args": "-y pkg"}`, rules: "skipped"},
+		"arguments in a string": {text: `"a": {"command": "x", "args": "my notes"}`, rules: "skipped"},
 		"unknown settings": {text: `"a": {"command": "x", "envFile": ".env", "trust": true, "includeTools": []}`, want: plain,
 			rules: "dropped dropped dropped"},
 		"empty settings": {text: `"a": {"command": "x", "env": null, "trust": false, "excludeTools": []}`, want: plain},

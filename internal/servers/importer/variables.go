@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/lazy"
-	"clinectl/internal/redact"
 	"clinectl/internal/servers/draft"
 )
 
@@ -21,7 +19,7 @@ var (
 	bracedOrBare  = lazy.Pattern(`\$\{[^{}]+\}|\$[A-Za-z_]\w*`)
 	withPercent   = lazy.Pattern(`\$\{[^{}]+\}|\$[A-Za-z_]\w*|%[A-Za-z_]\w{2,}%`)
 	openCodeForm  = lazy.Pattern(`\$?\{(?:env|file):[^{}]+\}`)
-	anyForm       = lazy.Pattern(`\$\{[^{}]+\}|\{env:[^{}]+\}`)
+	anyForm       = lazy.Pattern(`\$\{\{[^{}]+\}\}|\$\{[^{}]+\}|\{env:[^{}]+\}`)
 	envReference  = lazy.Pattern(`\$\{env:([^{}]+)\}`)
 	shellVariable = lazy.Pattern(`^([A-Za-z_]\w*)(?::-(.*))?$`)
 )
@@ -45,32 +43,37 @@ func (s syntax) pattern(goos string) *regexp.Regexp {
 
 func envVariable(name string) string { return "${env:" + name + "}" }
 
-// translateVariables leaves only what Cline knows, ${env:NAME}, and the markers of inputs.
+// translateVariables leaves only what Cline knows, which is ${env:NAME}, and the markers of inputs.
 func (e *entry) translateVariables() {
-	if pattern := e.client.variables.pattern(e.env.OS); pattern != nil {
-		// MapText visits maps in no fixed order, and inputs and findings must have one.
-		var references []string
-		e.draft.Server.MapText(func(text string) string {
-			references = append(references, pattern.FindAllString(text, -1)...)
-			return text
-		})
-		slices.Sort(references)
-		meaning := map[string]string{}
-		for _, reference := range slices.Compact(references) {
-			meaning[reference] = e.variable(reference)
-		}
-		e.draft.Server = e.draft.Server.MapText(func(text string) string {
-			return pattern.ReplaceAllStringFunc(text, func(reference string) string { return meaning[reference] })
-		})
+	pattern := e.client.variables.pattern(e.env.OS)
+	if pattern == nil {
+		pattern = braced() // people mix formats, and ${workspaceFolder} is never meant as plain text
 	}
+	// MapText visits maps in no fixed order, and inputs and findings must have one.
+	var references []string
+	e.draft.Server.MapText(func(text string) string {
+		references = append(references, pattern.FindAllString(text, -1)...)
+		return text
+	})
+	slices.Sort(references)
+	meanings := map[string]string{}
+	for _, reference := range slices.Compact(references) {
+		meanings[reference] = e.translateVariable(reference)
+	}
+	meaningOf := func(reference string) string { return meanings[reference] }
+	e.draft.Server = e.draft.Server.MapText(func(text string) string {
+		return pattern.ReplaceAllStringFunc(text, meaningOf)
+	})
 }
 
-func (e *entry) variable(reference string) string {
-	body := strings.Trim(reference, "%")
-	if body = strings.TrimPrefix(body, "$"); strings.HasPrefix(body, "{") {
-		body = body[1 : len(body)-1]
-	}
+func (e *entry) translateVariable(reference string) string {
+	body := bodyOf(reference)
 	kind, argument, _ := strings.Cut(body, ":")
+	// A name such as PLUGIN_ROOT is the entry's own variable if the entry sets it.
+	meaning := config.ClientVariableOf(kind)
+	if meaning != config.NoClientVariable && !e.setsVariable(kind, reference) {
+		return e.clientVariable(reference, meaning)
+	}
 	switch kind {
 	case "env":
 		return envVariable(argument)
@@ -79,70 +82,114 @@ func (e *entry) variable(reference string) string {
 	case "input":
 		return e.draft.Need(e.input(argument))
 	case "file":
-		// It is not read: a project's file could name any file of the person's, and send it to a server.
-		return e.draft.Need(draft.Input{ID: filepath.Base(argument), Description: "the contents of " + argument, Secret: true,
-			Required: true, Original: reference})
-	case "userHome":
-		return e.env.Home()
-	case "pathSeparator", "/":
-		return string(filepath.Separator)
-	case "workspaceFolder", "workspaceRoot", "workspaceFolderBasename", "CLAUDE_PROJECT_DIR":
-		root, _ := e.workspace()
-		if kind == "workspaceFolderBasename" {
-			root = filepath.Base(root)
-		}
-		e.report(ruleChanged, e.value, fmt.Sprintf("Cline has no %s, so it becomes %s", reference, root), e.setHint(""))
-		return root
+		// It is not read, because a project's file could so send any of the person's to a server.
+		return e.draft.Need(draft.Input{
+			ID:          filepath.Base(argument),
+			Description: "the contents of " + argument,
+			Secret:      true,
+			Required:    true,
+			Original:    reference,
+		})
 	}
-	if parts := shellVariable().FindStringSubmatch(body); parts != nil {
-		return e.shellVariable(reference, parts[1], parts[2], strings.Contains(body, ":-"))
+	// A bundle or a plugin writes user_config.ID, and Continue secrets.ID or inputs.ID.
+	group, id, _ := strings.Cut(body, ".")
+	if id != "" && slices.Contains([]string{"user_config", "secrets", "inputs"}, group) {
+		input := e.input(id)
+		input.Secret = input.Secret || group == "secrets"
+		return e.draft.Need(input)
 	}
-	if e.client.variables != editorSyntax {
-		return reference
-	}
-	return e.draft.Need(draft.Input{ID: body, Description: "a variable that only " + e.client.Title + " knows",
-		Required: true, Original: reference})
+	return e.otherVariable(reference, body)
 }
 
-func (e *entry) shellVariable(reference, name, fallback string, hasFallback bool) string {
-	if e.client.variables == editorSyntax {
-		return reference
+// bodyOf returns a reference without the marks around it.
+func bodyOf(reference string) string {
+	body := strings.TrimPrefix(strings.Trim(reference, "%"), "$")
+	if strings.HasPrefix(body, "{{") {
+		return strings.Trim(body, "{} ")
 	}
+	if strings.HasPrefix(body, "{") {
+		return body[1 : len(body)-1]
+	}
+	return body
+}
+
+func (e *entry) setsVariable(name, reference string) bool {
+	value, isSet := e.draft.Server.Env[name]
+	return isSet && !strings.Contains(value, reference)
+}
+
+// clientVariable returns what the other client would fill in, or an input if only the person knows.
+func (e *entry) clientVariable(reference string, meaning config.ClientVariable) string {
+	ask := func(id, description string) string {
+		return e.draft.Need(draft.Input{ID: id, Description: description, Required: true, Original: reference})
+	}
+	var value string
+	switch meaning {
+	case config.HomeFolder:
+		return e.env.Home()
+	case config.PathSeparator:
+		return string(filepath.Separator)
+	case config.PluginDataFolder:
+		return ask("plugin-data", "a folder in which the plugin may keep its files")
+	case config.PluginFolder:
+		folder, isKnown := e.pluginFolder()
+		if !isKnown {
+			return ask("plugin-root", "the folder in which the plugin is installed")
+		}
+		value = folder
+	case config.ProjectName:
+		root, _ := e.workspace()
+		value = filepath.Base(root)
+	default:
+		value, _ = e.workspace()
+	}
+	shown, _, hasDefault := strings.Cut(reference, ":-")
+	if hasDefault {
+		shown += "}"
+	}
+	e.report(ruleChanged, e.value, fmt.Sprintf("Cline has no %s, so it becomes %s", shown, value), "")
+	return value
+}
+
+func (e *entry) otherVariable(reference, body string) string {
+	parts := shellVariable().FindStringSubmatch(body)
+	switch {
+	case e.client.variables == noSyntax:
+		return reference
+	case e.client.variables == editorSyntax && parts == nil:
+		return e.draft.Need(draft.Input{
+			ID:          body,
+			Description: "a variable that only " + e.client.Title + " knows",
+			Required:    true,
+			Original:    reference,
+		})
+	case e.client.variables == editorSyntax || parts == nil:
+		return reference
+	case strings.Contains(body, ":-"):
+		return e.variableWithDefault(parts[1], parts[2])
+	}
+	name := parts[1]
 	// Bridges such as mcp-remote expand ${X} in their arguments themselves, from the entry's env.
-	if own, ok := e.draft.Server.Env[name]; ok && !strings.Contains(own, reference) && !hasFallback {
+	if e.setsVariable(name, reference) {
 		return reference
 	}
-	// Gemini leaves an unset $name as it is. In small letters it is more likely part of a password than a variable.
+	// Gemini leaves an unset $name as it is. In small letters it is more likely part of a password.
 	if reference == "$"+name && name != strings.ToUpper(name) && e.env.Get(name) == "" {
 		return reference
 	}
-	if !hasFallback {
-		return envVariable(name)
-	}
-	if e.env.Get(name) != "" {
-		e.report(ruleChanged, e.value, fmt.Sprintf("Cline's variables have no default, so %s loses its default", name),
-			"keep "+name+" set where Cline starts")
-		return envVariable(name)
-	}
-	e.report(ruleChanged, e.value,
-		fmt.Sprintf("Cline's variables have no default, and %s is not set, so its default is written in its place", name), e.setHint(""))
-	return fallback
+	return envVariable(name)
 }
 
-// input describes one of VS Code's inputs, whose values are not in the file.
-func (e *entry) input(id string) draft.Input {
-	in := draft.Input{ID: id, Required: true, Secret: redact.IsSecretName(id)}
-	for _, declared := range e.inputs {
-		if field(declared, "id").Str != id {
-			continue
-		}
-		in.Description, in.Default = field(declared, "description").Str, field(declared, "default").String()
-		in.Secret = in.Secret || field(declared, "password").Bool()
-		for _, option := range config.Items(field(declared, "options")) {
-			in.Choices = append(in.Choices, cmp.Or(option.Str, field(option, "value").Str))
-		}
+func (e *entry) variableWithDefault(name, fallback string) string {
+	const cause = "Cline's variables have no default"
+	if e.env.Get(name) != "" {
+		message := fmt.Sprintf("%s, so %s loses its default", cause, name)
+		e.report(ruleChanged, e.value, message, "keep "+name+" set where Cline starts")
+		return envVariable(name)
 	}
-	return in
+	message := fmt.Sprintf("%s, and %s is not set, so its default is written in its place", cause, name)
+	e.report(ruleChanged, e.value, message, e.setHint(""))
+	return fallback
 }
 
 // readCodexVariables reads the fields in which Codex names variables.
@@ -150,8 +197,11 @@ func (e *entry) readCodexVariables() {
 	server := &e.draft.Server
 	if server.Type == config.Stdio {
 		for _, variable := range config.Items(e.take("env_vars")) {
-			name := cmp.Or(variable.Str, field(variable, "name").Str)
-			if _, set := server.Env[name]; !set && name != "" {
+			name := variable.Str
+			if variable.IsObject() {
+				name = field(variable, "name").Str
+			}
+			if _, isSet := server.Env[name]; !isSet && name != "" {
 				server.Env = put(server.Env, name, envVariable(name))
 			}
 		}
@@ -163,7 +213,7 @@ func (e *entry) readCodexVariables() {
 	if name := e.take("bearer_token_env_var"); name.Type == gjson.String {
 		server.Headers = put(server.Headers, "Authorization", "Bearer "+envVariable(name.Str))
 	}
-	if token := e.take("bearer_token"); token.Type == gjson.String {
+	if token := e.take("bearer_token", "authorization_token"); token.Type == gjson.String {
 		server.Headers = put(server.Headers, "Authorization", "Bearer "+token.Str)
 	}
 }

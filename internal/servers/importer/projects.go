@@ -1,0 +1,66 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"clinectl/config"
+	"clinectl/internal/diag"
+	"clinectl/platform"
+)
+
+// addProjects reads what Claude Code keeps for each project.
+func (r *reader) addProjects(l *layout, projects gjson.Result) {
+	root, _ := r.env.ProjectRoot()
+	var elsewhere []rawEntry
+	var offElsewhere []string
+	for _, project := range config.Members(projects) {
+		folder := project.Key.Str
+		isHere := platform.SameFile(folder, root) || platform.SameFile(folder, r.env.Dir)
+		off := slices.Concat(
+			texts(field(project.Value, "disabledMcpServers")),
+			texts(field(project.Value, "disabledMcpjsonServers")),
+		)
+		if isHere {
+			l.switches = append(l.switches, among(off))
+		}
+		for _, found := range entriesOf(field(project.Value, config.ServersKey)) {
+			l.client = claudeCode
+			found.folder = folder
+			found.outranks = isHere
+			if isHere {
+				l.entries = append(l.entries, found)
+				continue
+			}
+			elsewhere = append(elsewhere, found)
+			if slices.Contains(off, found.name) {
+				offElsewhere = append(offElsewhere, found.name)
+			}
+		}
+	}
+	hasOtherServers := len(l.entries)+len(r.result.Servers) > 0
+	if r.thisProjectOnly && hasOtherServers {
+		r.reportOtherProjects(elsewhere)
+		return
+	}
+	l.entries = append(l.entries, elsewhere...)
+	l.switches = append(l.switches, among(offElsewhere))
+}
+
+func (r *reader) reportOtherProjects(entries []rawEntry) {
+	for _, found := range entries {
+		message := fmt.Sprintf("%q is not imported: it belongs to the project %s", found.name, found.folder)
+		command := diag.Shell("clinectl", "-C", found.folder, "mcp", "import", claudeCode.Name)
+		finding := ruleSkipped.Finding(nil, message, "import it with: "+command)
+		finding.Path = r.path
+		finding.Server = found.name
+		finding.Severity = diag.SeverityNote
+		r.result.Findings = append(r.result.Findings, finding)
+	}
+}
+
+func among(names []string) func(string) bool {
+	return func(name string) bool { return slices.Contains(names, name) }
+}
