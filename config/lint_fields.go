@@ -89,7 +89,7 @@ func (e entryLinter) checkKey(member Member) {
 		ignored(` beside a "command"`, "remove whichever is not meant")
 	case e.server.Type != Stdio && (key == "command" || key == "args" || key == "env") && e.fits(SSE):
 		ignored(" on a remote server", `remove it; a remote server takes its credentials in "headers"`)
-	case key == "enabled" && value.Type == gjson.False && !e.server.Disabled:
+	case (key == "enabled" || key == "isActive") && value.Type == gjson.False && !e.server.Disabled:
 		ignored(", so the server is on", `write "disabled": true`)
 	case key == "envFile":
 		ignored("", `put the variables in "env"`)
@@ -110,7 +110,9 @@ func meantKey(key string) string {
 		return "autoApprove"
 	case "serverurl", "httpurl", "baseurl", "uri", "endpoint":
 		return "url"
-	case "environment":
+	case "cmd":
+		return "command"
+	case "environment", "envs":
 		return "env"
 	case "arguments":
 		return "args"
@@ -118,24 +120,49 @@ func meantKey(key string) string {
 	return ""
 }
 
+// renameKey gives a field Cline's name for it, unless the entry has that field already or its
+// value would not fit.
 func (e entryLinter) renameKey(member Member, meant string) []diag.Edit {
-	rivals := slices.ContainsFunc(e.fields, func(m Member) bool { return m.Key.Index != member.Key.Index && meantKey(m.Key.Str) == meant })
-	kind := map[string]string{"args": "a list", "env": "an object", "headers": "an object", "timeout": "a number",
-		"disabled": "a boolean"}[meant]
-	if kind == "" {
-		kind = "a string"
-	}
-	if rivals || e.nested() || describe(member.Value) != kind {
+	hasRival := slices.ContainsFunc(e.fields, func(other Member) bool {
+		return other.Key.Index != member.Key.Index && meantKey(other.Key.Str) == meant
+	})
+	if hasRival || e.nested() || describe(member.Value) != kindOfField(meant) {
 		return nil
 	}
 	edits := replace(member.Key, Raw(meant))
-	if foldKey(member.Key.Str) == "httpurl" && !lastValue(e.fields, "type").Exists() {
-		edits[0].New = e.member("type", Raw(StreamableHTTP)) + e.separator(member.Key) + edits[0].New
+	// Cline takes a url without a type for SSE, which the clients with another key for it do not.
+	if meant == "url" && !strings.EqualFold(member.Key.Str, meant) && !e.namesTransport() {
+		transport := GuessTransport(member.Value.Str)
+		if foldKey(member.Key.Str) == "httpurl" {
+			transport = StreamableHTTP
+		}
+		edits[0].New = e.member("type", Raw(transport)) + e.separator(member.Key) + edits[0].New
 	}
 	if e.breaksEntry(edits[0]) {
 		return nil
 	}
 	return edits
+}
+
+// kindOfField returns what a field must hold, in the words of describe.
+func kindOfField(key string) string {
+	switch key {
+	case "args":
+		return "a list"
+	case "env", "headers":
+		return "an object"
+	case "timeout":
+		return "a number"
+	case "disabled":
+		return "a boolean"
+	}
+	return "a string"
+}
+
+func (e entryLinter) namesTransport() bool {
+	return slices.ContainsFunc(e.fields, func(member Member) bool {
+		return slices.Contains([]string{"type", "transport", "transporttype"}, foldKey(member.Key.Str))
+	})
 }
 
 // breaksEntry reports whether an edit makes a host refuse the entry: an ignored field can wake up as a wrong one.

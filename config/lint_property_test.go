@@ -137,6 +137,9 @@ func checkRepair(t rapid.TB, file string) {
 		t.Fatalf("%q becomes %q: %v", file, fixed, err)
 	}
 	for _, entry := range before.Entries {
+		if entry.Name == config.ServersKey {
+			continue // a pasted snippet, whose servers move up
+		}
 		kept, ok := after.Lookup(entry.Name)
 		if !ok || slices.ContainsFunc(kept.Server().AutoApprove, func(tool string) bool {
 			return !slices.Contains(entry.Server().AutoApprove, tool)

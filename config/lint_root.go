@@ -2,7 +2,7 @@ package config
 
 import (
 	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,45 +14,80 @@ import (
 func (l *linter) checkRoot(doc *Document) {
 	members := Members(doc.Root)
 	l.checkDuplicates(members, "", "the key")
-	names := 0
-	doc.Servers.ForEach(func(_, _ gjson.Result) bool {
-		names++
-		return true
-	})
-	if names > len(doc.Entries) {
+	if countMembers(doc.Servers) > len(doc.Entries) {
 		l.checkDuplicates(Members(doc.Servers), "", "the server")
 	}
-	p := problem{rule: ruleNoServers, offset: doc.Root.Index, message: fmt.Sprintf("the file has no %q object", ServersKey),
-		hint: `put the servers inside {"mcpServers": {…}}`}
+	if doc.Servers.Exists() {
+		l.checkOutsideServers(members)
+		return
+	}
+	p := l.missingServers(doc.Root)
+	// A project's file may lack mcpServers, as long as it has no servers elsewhere.
+	if l.Project && (p.fix == nil || members == nil) {
+		l.checkOutsideServers(members)
+		return
+	}
+	l.refuse(p)
+}
+
+// countMembers is len(Members(object)), without the memory that this takes in a large file.
+func countMembers(object gjson.Result) int {
+	count := 0
+	object.ForEach(func(_, _ gjson.Result) bool {
+		count++
+		return true
+	})
+	return count
+}
+
+func (l *linter) missingServers(root gjson.Result) problem {
+	p := problem{
+		rule:    ruleNoServers,
+		hosts:   host.Where(func(h host.Host) bool { return !takenAsEmpty(h, l.source) }),
+		offset:  root.Index,
+		message: fmt.Sprintf("the file has no %q object", ServersKey),
+		hint:    `put the servers inside {"mcpServers": {…}}`,
+	}
+	for _, member := range slices.Backward(Members(root)) {
+		key := member.Key.Str
+		if !isOtherServersKey(key) {
+			continue
+		}
+		p.offset = member.Key.Index
+		p.hint = fmt.Sprintf("rename %q to %q", key, ServersKey)
+		// "servers" is right for VS Code, so it is renamed only in a file that is Cline's.
+		mayRename := key != "servers" || l.isClinesFile()
+		canHoldServers := member.Value.IsObject() || member.Value.Type == gjson.Null || isNamedList(member.Value)
+		if mayRename && canHoldServers {
+			p.fix = replace(member.Key, Raw(ServersKey))
+		} else if !canHoldServers {
+			p.hint = `write "mcpServers": {"NAME": {"command": …}}`
+		}
+		return p
+	}
+	p.fix = l.repairMissingServers(root)
+	return p
+}
+
+// isOtherServersKey reports whether a key is mcpServers in another spelling, or VS Code's word.
+func isOtherServersKey(key string) bool {
+	return key == "servers" || key != ServersKey && foldKey(key) == foldKey(ServersKey)
+}
+
+func (l *linter) checkOutsideServers(members []Member) {
 	for _, member := range members {
 		key := member.Key.Str
-		// "servers" is right for VS Code, so it is renamed only in a file that is Cline's by its name.
-		misspelled := foldKey(key) == foldKey(ServersKey)
-		foreign := key == "servers"
-		switch {
-		case key == ServersKey:
-		case !doc.Servers.Exists() && (misspelled || foreign):
-			p.offset = member.Key.Index
-			p.hint = fmt.Sprintf("rename %q to %q", key, ServersKey)
-			if misspelled || l.Project || filepath.Base(l.path) == host.SettingsFileName {
-				p.fix = replace(member.Key, Raw(ServersKey))
-			}
-		case (doc.Servers.Exists() || l.Project) && (isServer(member.Value) || (misspelled || foreign) && Members(member.Value) != nil):
+		holdsServers := isOtherServersKey(key) && children(member.Value) != nil
+		if key != ServersKey && (holdsServers || isServer(member.Value)) {
 			l.report(problem{
-				rule: ruleIgnoredServer, hosts: host.All, offset: member.Key.Index,
+				rule:    ruleIgnoredServer,
+				hosts:   host.All,
+				offset:  member.Key.Index,
 				message: fmt.Sprintf("%q stands outside %q, so Cline passes over it", key, ServersKey),
 				hint:    fmt.Sprintf("move it into %q", ServersKey),
 			})
 		}
 	}
-	if doc.Servers.Exists() || l.Project && p.fix == nil {
-		return
-	}
-	if members == nil {
-		p.fix = replace(doc.Root, l.layout.render(parseValue(rawObject([]Setting{{ServersKey, "{}"}})), ""))
-	}
-	p.hosts = host.Where(func(h host.Host) bool { return !takenAsEmpty(h, l.source) })
-	l.refuse(p)
 }
 
 func isServer(value gjson.Result) bool {

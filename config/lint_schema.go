@@ -47,6 +47,9 @@ func (e entryLinter) faults(h host.Host) []Fault {
 func (e entryLinter) advise(fault Fault) (rule diag.Rule, hint string, fix []diag.Edit) {
 	switch fault.Field {
 	case "":
+		if fix := e.hoistPastedServers(); fix != nil {
+			return ruleInvalidEntry, "move its servers up: a whole snippet was pasted here", fix
+		}
 		return ruleInvalidEntry, `give it a "command" or a "url", or take it out with: ` + e.command("remove"), nil
 	case "transport":
 		return ruleNested, `move the fields of "transport" up into the entry`, e.flatten()

@@ -234,9 +234,9 @@ func (l *linter) refuseSyntax(syntax *SyntaxError, hosts host.Set) {
 	case gjson.Valid(l.text) && parseValue(l.text).IsObject():
 		p.rule = ruleNoServers
 		p.hint = `write "mcpServers": {"NAME": {"command": …}}`
-		if servers := Field(parseValue(l.text), ServersKey); servers.Type == gjson.Null || servers.IsArray() && Items(servers) == nil {
-			p.fix = replace(servers, "{}")
-		}
+		p.fix = l.repairRoot(parseValue(l.text))
+	case gjson.Valid(l.text):
+		p.fix = l.repairRoot(parseValue(l.text))
 	case strings.Contains(p.message, "in string escape code"), strings.Contains(p.message, "hexadecimal character escape"):
 		p.hint = backslashHint
 	case strings.HasPrefix(rest, `"`) && strings.Contains(p.message, " after "):

@@ -55,7 +55,7 @@ var fileCases = []lintCase{
 	{`{"mcpServers":[{"command":"a"}]}`, "no-servers", ""},
 	{`{"mcp_servers":{"a":{"command":"a"}}}`, "no-servers", fileOf(`{"command":"a"}`)},
 	{`{"servers":{"a":{"type":"local","command":"a"}}}`, "no-servers", fileOf(`{"type":"stdio","command":"a"}`)},
-	{`{"a":{"command":"a"}}`, "no-servers", ""},
+	{`{"a":{"command":"a"},"theme":"dark"}`, "no-servers", ""},
 	{"\ufeff" + fileOf(`{"command":"a","args":[1]}`), "encoding invalid-field", fileOf(`{"command":"a","args":["1"]}`)},
 	{utf16(fileOf(`{"command":"é","args":[1]}`), unicode.LittleEndian), "encoding invalid-field", fileOf(`{"command":"é","args":["1"]}`)},
 	{utf16(fileOf(`{"command":"é"}`), unicode.BigEndian), "encoding", fileOf(`{"command":"é"}`)},

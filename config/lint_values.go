@@ -181,6 +181,9 @@ func (e entryLinter) checkReference(value launchValue, reference, kind, name str
 	case reference == "${workspaceFolder}":
 		return !e.Project && warn(host.All, "which no host expands",
 			"write the absolute path, or move the server to .cline/mcp.json and run: clinectl mcp sync")
+	case kind == "" && ClientVariableOf(name) != NoClientVariable:
+		return warn(host.All, "which another client fills in by itself, and Cline does not",
+			"write the path that it stands for")
 	case kind != "" || name != strings.ToUpper(name):
 		return warn(host.All, "which no host expands", "write the value, ${env:NAME} or ${secret:NAME}")
 	}
