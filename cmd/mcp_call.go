@@ -102,14 +102,19 @@ func findTool(ctx context.Context, session *probe.Session, opts callOptions) (pr
 	return probe.Tool{}, diag.UnknownName("tool", opts.tool, names, "clinectl mcp tools "+diag.Shell(opts.server))
 }
 
-// lookUpInIndex asks for a tool as the model would. The proxy takes a call under the tool's own name too.
+// lookUpInIndex asks for a tool as the model would.
+// The proxy takes a call under the tool's own name too.
 func lookUpInIndex(ctx context.Context, session *probe.Session, name string) (tool probe.Tool, err error) {
-	usage, err := session.Call(ctx, toolset.Describe, probe.Arguments{"name": json.RawMessage(config.Raw(name))}, 1)
-	if err == nil && (usage.IsError || json.Unmarshal([]byte(usage.Text()), &tool) != nil) {
-		err = diag.Refuse("%s", usage.Text())
+	arguments := probe.Arguments{"name": json.RawMessage(config.Raw(name))}
+	definition, err := session.Call(ctx, toolset.Describe, arguments, 1)
+	if err != nil {
+		return probe.Tool{}, err
+	}
+	if definition.IsError || json.Unmarshal([]byte(definition.Text()), &tool) != nil {
+		return probe.Tool{}, diag.Refuse("%s", definition.Text())
 	}
 	tool.Name = name
-	return tool, err
+	return tool, nil
 }
 
 func (a *app) printCall(result probe.CallResult) error {

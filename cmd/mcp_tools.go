@@ -14,13 +14,15 @@ import (
 	"clinectl/internal/servers/live"
 )
 
-// triesServer gives a command the flags and completion of one whose first argument is a server to try.
+// triesServer gives a command the flags and completion of one whose first argument is a server
+// to try.
 func (a *app) triesServer(c *cobra.Command) *cobra.Command {
 	c.ValidArgsFunction = a.completeNames(1, a.serverNames)
 	return a.reveals(a.usesSettings(c))
 }
 
-// withSession runs use on a connection to a saved server, with progress shown. The server is gone when it returns.
+// withSession runs use on a connection to a saved server, with progress shown.
+// The server is gone when it returns.
 func (a *app) withSession(ctx context.Context, name string, use func(*probe.Session) error) error {
 	selected, err := live.Select(a.env, a.file, a.target)
 	if err = cmp.Or(err, a.manager().MayStart()); err != nil {
@@ -85,8 +87,13 @@ func (a *app) listTools(ctx context.Context, name string) error {
 		return err
 	}
 	for _, tool := range tools {
-		described := toolJSON{Tool: tool, Parameters: tool.Parameters(), Unasked: tool.Unasked(),
-			Tokens: tool.Tokens(), Notes: tool.Notes()}
+		described := toolJSON{
+			Tool:       tool,
+			Parameters: tool.Parameters(),
+			Unasked:    tool.Unasked(),
+			Tokens:     tool.Tokens(),
+			Notes:      tool.Notes(),
+		}
 		listing.Tools = append(listing.Tools, described)
 		if len(tool.Hosts) > 0 {
 			listing.Tokens += described.Tokens
@@ -114,7 +121,8 @@ func (a *app) printTool(tool toolJSON) {
 	if tool.ReadOnly {
 		facts = append(facts, "read-only")
 	}
-	a.Out.Line("%s  %s", diag.Bold.Of(tool.Name), diag.Dim.Of(fmt.Sprintf("%s · about %d tokens", strings.Join(facts, " · "), tool.Tokens)))
+	facts = append(facts, fmt.Sprintf("about %d tokens", tool.Tokens))
+	a.Out.Line("%s  %s", diag.Bold.Of(tool.Name), diag.Dim.Of(strings.Join(facts, " · ")))
 	a.Out.Block("  ", diag.Dim.Of(describeApproval(tool)))
 	a.Out.Prose("  ", diag.Plain.Of(strings.TrimSpace(tool.Description)))
 	rows := make([][]diag.Styled, len(tool.Parameters))

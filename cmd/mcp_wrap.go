@@ -23,10 +23,11 @@ func wrapCommands(a *app) []*cobra.Command {
 On an entry that is wrapped already, it changes the options that you give,
 keeps the others, and points the entry at this clinectl. An empty, zero or false
 value lifts an option. With --project the options go into the team's file.`,
-		Example: `  clinectl mcp wrap --all --on-demand --tools trim
+		Example: `  clinectl mcp wrap --all --on-demand --tools brief
   clinectl mcp wrap notion --tools index --keep-tool 'search*'
   clinectl mcp wrap github -i
-  clinectl mcp wrap github --deny-tool 'delete_*' --max-result 20kB
+  clinectl mcp wrap db --read-only
+  clinectl mcp wrap github --deny-tool 'delete_*' --max-result 4kB
   clinectl mcp wrap github --deny-tool '' --max-result 0`,
 	}, &opts.Selection, func(ctx context.Context) error { return a.wrap(ctx, opts, &flags) })
 	flags.register(c)

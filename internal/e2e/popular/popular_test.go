@@ -59,6 +59,17 @@ func TestEstimatesAndSavingsOnPopularServers(t *testing.T) {
 	if _, trimmed := measure(); trimmed > full*3/4 {
 		t.Errorf("trim leaves %d of %d tokens", trimmed, full)
 	}
+	home.Run("mcp", "wrap", "--all", "--tools", "brief")
+	shortened, brief := measure()
+	t.Logf("brief tools take %d of %d tokens", brief, full)
+	if brief > full*3/10 {
+		t.Error("that is over 30%")
+	}
+	sameNames := slices.Equal(
+		slices.Sorted(slices.Values(shortened.ToolNames())), slices.Sorted(slices.Values(whole.ToolNames())))
+	if !sameNames {
+		t.Errorf("brief tools are named %v", shortened.ToolNames())
+	}
 	home.Run("mcp", "wrap", "--all", "--tools", "index")
 	indexed, index := measure()
 	if index > full/10 {

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
 )
 
@@ -20,14 +21,16 @@ type Arguments map[string]json.RawMessage
 // ParseArguments reads a JSON object. Blank text gives none.
 func ParseArguments(text string) (Arguments, error) {
 	arguments := Arguments{}
-	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); text == "" {
+	text = strings.TrimSpace(bom.Trim(text))
+	if text == "" {
 		return arguments, nil
 	}
+	const hint = `write it as: --args '{"name": "value"}'`
 	if !strings.HasPrefix(text, "{") {
-		return nil, diag.Usage("--args must be a JSON object").WithHint(`write it as: --args '{"name": "value"}'`)
+		return nil, diag.Usage("--args must be a JSON object").WithHint(hint)
 	}
 	if err := json.Unmarshal([]byte(text), &arguments); err != nil {
-		return nil, diag.Usage("--args is not valid JSON: %w", err).WithHint(`write it as: --args '{"name": "value"}'`)
+		return nil, diag.Usage("--args is not valid JSON: %w", err).WithHint(hint)
 	}
 	return arguments, nil
 }

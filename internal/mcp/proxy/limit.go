@@ -10,7 +10,8 @@ import (
 	"clinectl/internal/mcp/wrap"
 )
 
-// The bounds of the queue. Cline's CLI gives up on a call without cancelling it, and such a call must not run later.
+// The bounds of the queue. Cline's CLI gives up on a call without cancelling it,
+// and such a call must not run later.
 const (
 	maxQueued    = 256
 	maxQueueWait = host.DefaultTimeout * time.Second
@@ -51,8 +52,8 @@ func (r *relay) enqueue(c *call) {
 	select {
 	case r.limiter.queue <- c:
 	default:
-		reason := fmt.Sprintf("the queue is full: %d calls already wait for their turn; this one was not sent", maxQueued)
-		r.fail(c, outcomeBusy, codeInternal, reason)
+		const reason = "the queue is full: %d calls already wait for their turn; this one was not sent"
+		r.fail(c, outcomeBusy, codeInternal, fmt.Sprintf(reason, maxQueued))
 	}
 }
 
@@ -63,8 +64,8 @@ func (r *relay) runQueue(ctx context.Context) {
 			return
 		case c := <-r.limiter.queue:
 			if !r.limiter.admit(ctx, c, r.server) {
-				reason := fmt.Sprintf("the limit on calls leaves this one no turn within %v; it was not sent", maxQueueWait)
-				r.fail(c, outcomeBusy, codeInternal, reason)
+				const reason = "the limit on calls leaves this one no turn within %v; it was not sent"
+				r.fail(c, outcomeBusy, codeInternal, fmt.Sprintf(reason, maxQueueWait))
 			}
 		}
 	}
@@ -103,7 +104,8 @@ func (l *limiter) admit(ctx context.Context, c *call, server link) bool {
 		l.freeSlot()
 		return true
 	}
-	c.ticket.sent, l.next = true, time.Now().Add(l.interval)
+	c.ticket.sent = true
+	l.next = time.Now().Add(l.interval)
 	server.send(c.request)
 	return true
 }

@@ -54,7 +54,8 @@ type callLog struct {
 	warned sync.Once
 }
 
-// openLog opens the log at path, if there is one. With onlyCheck it fails as it would otherwise, but writes nothing.
+// openLog opens the log at path, if there is one.
+// With onlyCheck it fails as it would otherwise, but writes nothing.
 func openLog(path string, onlyCheck bool, stderr io.Writer) (log *callLog, err error) {
 	switch {
 	case path == "":
@@ -66,7 +67,8 @@ func openLog(path string, onlyCheck bool, stderr io.Writer) (log *callLog, err e
 		log.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	}
 	if err != nil {
-		return nil, diag.Fail("cannot open the log %s: %w", path, platform.Cause(err)).WithHint("give --log a file that you can write")
+		return nil, diag.Fail("cannot open the log %s: %w", path, platform.Cause(err)).
+			WithHint("give --log a file that you can write")
 	}
 	return log, nil
 }
@@ -77,12 +79,20 @@ func (l *callLog) add(c *call, masks masks, end ending) {
 	}
 	// One write for each line, so that the proxies of several windows can share a file.
 	err := json.NewEncoder(l.file).Encode(logLine{
-		Version: logVersion, Time: c.started.UTC().Truncate(time.Millisecond), Method: c.request.method, Tool: masks.stored(c.tool),
+		Version:     logVersion,
+		Time:        c.started.UTC().Truncate(time.Millisecond),
+		Method:      c.request.method,
+		Tool:        masks.stored(c.tool),
 		DurationMS:  float64(time.Since(c.started).Microseconds()) / 1000,
-		RequestSize: len(c.request.raw), Size: end.size, Outcome: end.outcome, Cut: end.cut,
+		RequestSize: len(c.request.raw),
+		Size:        end.size,
+		Outcome:     end.outcome,
+		Cut:         end.cut,
 	})
 	if err != nil {
-		l.warned.Do(func() { fmt.Fprintf(l.stderr, "clinectl proxy: calls go on, but the log misses them: %v\n", err) })
+		l.warned.Do(func() {
+			fmt.Fprintf(l.stderr, "clinectl proxy: calls go on, but the log misses them: %v\n", err)
+		})
 	}
 }
 

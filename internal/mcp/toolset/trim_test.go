@@ -59,7 +59,8 @@ func TestTrimAcceptsAndRefusesTheSameValues(t *testing.T) {
 		if len(config.Members(gjson.Get(trimmed, gjson.Escape("$defs")))) < len(definitions) {
 			shortened++
 		}
-		whole, short := resolve(t, schema), resolve(t, trimmed)
+		whole := resolve(t, schema)
+		short := resolve(t, trimmed)
 		for range 20 {
 			value := gjson.Parse(drawValue(t, 2))
 			if (whole.Validate(value.Value()) == nil) != (short.Validate(value.Value()) == nil) {
