@@ -28,7 +28,10 @@ type app struct {
 	editing *atomic.Bool // signals are meant for the person's editor
 }
 
-func (a *app) store() store.Store { return store.Store{Dir: a.env.StateDir(), Reveal: a.reveal} }
+func (a *app) store() store.Store {
+	masker := servers.NewHistoryMasker(secrets.Store{Env: a.env, Attended: a.canAsk()})
+	return store.Store{Dir: a.env.StateDir(), Reveal: a.reveal, Masker: masker}
+}
 
 // command returns the store for this run. Under --dry-run it changes nothing.
 func (a *app) command() store.Command {

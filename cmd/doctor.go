@@ -18,7 +18,7 @@ import (
 // doctorRun is one use of doctor.
 type doctorRun struct {
 	*reporter
-	fix, verify, watching, forget bool
+	fix, verify, noVerify, watching, forget bool
 }
 
 type doctorJSON struct {
@@ -37,7 +37,8 @@ func doctorCommands(a *app) []*cobra.Command {
 settings that it refuses or never reads, missing programs, exposed credentials,
 and skills that it drops, cuts or shadows.
 
-It starts nothing without --verify, and changes nothing without --fix.
+It changes nothing without --fix, which starts the servers that it repairs, to
+check them. --verify starts all of them.
 The output of --json is safe to paste into a bug report.`,
 		Example: `  clinectl doctor
   clinectl doctor --fix
@@ -50,6 +51,8 @@ The output of --json is safe to paste into a bug report.`,
 	c.Flags().BoolVar(&run.verify, "verify", false, "also start or dial each live server")
 	c.Flags().BoolVar(&run.watching, "watch", false, "examine again whenever a file changes")
 	c.Flags().BoolVar(&run.forget, "forget-lost", false, "accept that the servers which vanished outside clinectl were meant to go")
+	c.Flags().BoolVar(&run.noVerify, "no-verify", false, "with --fix, do not start the servers that a repair changes")
+	c.MarkFlagsMutuallyExclusive("verify", "no-verify")
 	c.MarkFlagsMutuallyExclusive("forget-lost", "fix")
 	c.MarkFlagsMutuallyExclusive("forget-lost", "watch")
 	c.RunE = func(c *cobra.Command, _ []string) error {
@@ -118,18 +121,26 @@ func (r *doctorRun) examine(ctx context.Context, d doctor.Doctor) (doctor.Report
 }
 
 // repair makes the accepted repairs as one command, and reports what is left.
-func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJSON) (err error) {
-	out, manager := r.Err, r.manager()
-	if manager.DryRun && r.format == "text" {
+func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJSON) error {
+	out := r.Err
+	if r.dryRun && r.format == "text" {
 		out = r.Out // the diff is then the result
 	}
-	result.Repairs, result.Outcome, err = d.Fix(ctx, manager, result.Report, func(repair doctor.Repair) {
+	show := func(repair doctor.Repair) {
 		out.Line("%s", diag.Bold.Of(repair.Summary))
 		out.Diff(repair.Diff)
 		out.Prose("", diag.Yellow.Of(repair.Note))
 		out.Line("")
-	})
-	if err == nil && len(result.Repairs) > 0 && !result.DryRun {
+	}
+	opts := doctor.FixOptions{Found: result.Report, NoVerify: r.noVerify, Show: show}
+	fixed, err := d.Fix(ctx, r.manager(), opts)
+	if err != nil {
+		return err
+	}
+	result.Repairs = fixed.Repairs
+	result.Outcome = fixed.Outcome
+	r.Err.Findings(fixed.Findings) // what starting the repaired servers showed
+	if len(result.Repairs) > 0 && !result.DryRun {
 		result.Report, err = r.examine(ctx, d)
 	}
 	return err

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"strconv"
 	"time"
 
@@ -26,19 +27,22 @@ func historyCommands(a *app) []*cobra.Command {
 		Args:    wantArgs(0),
 		RunE:    a.clearHistory,
 	}))
+	var noVerify bool
 	undo := a.writes(&cobra.Command{
 		Use:   "undo [ID]",
 		Short: "Take the last change back",
 		Long: `Take a whole command back: the last one, or the one with this ID in the history.
 
 If nothing else has changed, the files get their exact bytes back. Otherwise
-later edits are kept, and undo refuses only when one of them touched the same field or line.`,
+later edits are kept, and undo refuses only when one of them touched the same field or line.
+A server that changes is started, and undo warns if it does not work.`,
 		Example: `  clinectl undo
   clinectl undo --dry-run
   clinectl undo 12`,
 		Args: wantArgs(1),
-		RunE: a.undo,
+		RunE: func(c *cobra.Command, args []string) error { return a.undo(c.Context(), args, noVerify) },
 	})
+	noVerifyFlag(undo, &noVerify)
 	return []*cobra.Command{history, undo}
 }
 
@@ -82,24 +86,24 @@ func (a *app) clearHistory(c *cobra.Command, _ []string) error {
 	return nil
 }
 
-func (a *app) undo(c *cobra.Command, args []string) error {
+func (a *app) undo(ctx context.Context, args []string, noVerify bool) error {
 	id := 0
 	if len(args) > 0 {
 		if id, _ = strconv.Atoi(args[0]); id < 1 {
 			return diag.Usage("%q is not the ID of a change", args[0]).WithHint("see them all with: clinectl history")
 		}
 	}
-	record, undone, err := a.command().Undo(c.Context(), id)
+	undone, err := a.manager().Undo(ctx, id, noVerify)
 	if err != nil {
 		return err
 	}
-	done := newOutcome(undone, nil)
+	done := outcomeOf(undone.Result)
 	if a.json {
 		return a.Out.JSON(struct {
 			outcome
 			Undone store.Record `json:"undone"`
-		}{done, record})
+		}{done, undone.Record})
 	}
-	a.printOutcome(done, "Undid: "+record.Command)
+	a.printOutcome(done, "Undid: "+undone.Record.Command)
 	return nil
 }

@@ -52,7 +52,7 @@ func (a *app) reportApproval(approved servers.Approved) error {
 	approval := approveJSON{Name: server.Name, AutoApprove: diag.List(server.AutoApprove), Effects: map[host.Host]string{}, outcome: done}
 	var d details
 	for _, h := range host.All {
-		approval.Effects[h] = host.ApprovalEffectFor(h, server.Name)
+		approval.Effects[h] = a.env.Cline.ApprovalEffect(h, server.Name)
 		d.add(string(h), approval.Effects[h])
 	}
 	if a.json {

@@ -31,6 +31,8 @@ type Doctor struct {
 	ConfigErr error                   // why Config could not be read, which is one more finding
 	Only      []platform.SettingsFile // examine these files and their servers alone; nil for the whole machine
 	Verify    bool                    // start or dial the live servers too
+	// LeaveAlone names the servers whose own entries get no repair.
+	LeaveAlone []string
 	// SecretUsers gives the servers by the secrets that they refer to. It may be nil.
 	SecretUsers func() map[string][]string
 
@@ -179,8 +181,13 @@ func (x *exam) keep(f diag.Finding, repair *Repair) {
 	f.Fix, f.Fixable = nil, repair != nil
 	kept := x.Config.Filter([]diag.Finding{f})
 	x.report.Findings = append(x.report.Findings, kept...)
-	if len(kept) > 0 && repair != nil && !x.offered[repair] {
-		x.repairs, x.offered[repair] = append(x.repairs, repair), true
+	if len(kept) == 0 || repair == nil {
+		return
+	}
+	repair.fatal = repair.fatal || kept[0].Severity == diag.SeverityError
+	if !x.offered[repair] {
+		x.offered[repair] = true
+		x.repairs = append(x.repairs, repair)
 	}
 }
 

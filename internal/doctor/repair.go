@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,10 +39,36 @@ type Repair struct {
 	AskOnly bool // it may lose something, so --yes does not stand for an answer
 
 	stage   stage
+	kind    string // of a repair of one server: its summary, with %s for the name
+	server  string
+	fatal   bool     // it repairs an error
+	parts   []Repair // of a repair that stands for all of one kind
 	edits   []edit
 	changes []store.Change              // those that no later repair builds on
 	tidy    func(context.Context) error // clears what a killed writer left, which no undo should bring back
 	secrets map[string]string
+}
+
+// key is the same when the repair is planned again, also for fewer servers.
+func (r Repair) key() string { return cmp.Or(r.kind, r.Summary) }
+
+func (r Repair) question() string {
+	if len(r.parts) > 0 {
+		return fmt.Sprintf("Make these %d repairs?", len(r.parts))
+	}
+	return "Make this repair?"
+}
+
+// summaries returns one line for each repair that this one stands for.
+func (r Repair) summaries() []string {
+	if len(r.parts) == 0 {
+		return []string{r.Summary}
+	}
+	var all []string
+	for _, part := range r.parts {
+		all = append(all, part.Summary)
+	}
+	return all
 }
 
 type edit struct {
@@ -81,7 +108,7 @@ func (d Doctor) PlanRepairs(ctx context.Context, found Report, accept func(Repai
 	for current := range stageMachine + 1 {
 		before := len(plan.Repairs)
 		for _, repair := range x.repairsOf(current) {
-			if err := x.propose(*repair, accept); err != nil {
+			if err := x.propose(repair, accept); err != nil {
 				return Plan{}, err
 			}
 		}
@@ -93,29 +120,55 @@ func (d Doctor) PlanRepairs(ctx context.Context, found Report, accept func(Repai
 	return plan, ctx.Err()
 }
 
-// repairsOf returns the repairs of one stage. Where it has many of single entries, they become one: nobody answers
-// a hundred questions, and each would edit the whole file again.
-func (x *exam) repairsOf(current stage) []*Repair {
-	const manyRepairs = 20
-	all := slices.DeleteFunc(slices.Clone(x.repairs), func(r *Repair) bool { return r.stage != current })
-	ofEntries := func(r *Repair) bool { return len(r.edits) > 0 && r.edits[0].entries != nil }
-	others := slices.DeleteFunc(slices.Clone(all), ofEntries)
-	if len(all)-len(others) <= manyRepairs {
-		return all
+// repairsOf returns the repairs of one stage, beginning with those of errors. All of one kind
+// become one: nobody answers a hundred questions, and each would edit the whole file again.
+func (x *exam) repairsOf(current stage) []Repair {
+	var groups [][]Repair
+	groupOf := map[string]int{}
+	for _, repair := range x.repairs {
+		if repair.stage != current {
+			continue
+		}
+		i, known := groupOf[repair.kind]
+		if !known || repair.kind == "" {
+			i = len(groups)
+			groupOf[repair.kind] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], *repair)
 	}
-	joined := &Repair{Summary: fmt.Sprintf("Make %d repairs of single servers", len(all)-len(others)), secrets: map[string]string{}}
-	byPath := map[string][]servers.Edit{}
-	for _, repair := range all {
-		for i := 0; ofEntries(repair) && i < len(repair.edits); i++ {
-			byPath[repair.edits[i].path] = append(byPath[repair.edits[i].path], repair.edits[i].entries...)
-			joined.Note = repair.Note
-			maps.Copy(joined.secrets, repair.secrets)
+	var fatal, others []Repair
+	for _, group := range groups {
+		if repair := x.join(group); repair.fatal {
+			fatal = append(fatal, repair)
+		} else {
+			others = append(others, repair)
 		}
 	}
+	return append(fatal, others...)
+}
+
+// join makes one repair of several of one kind.
+func (x *exam) join(parts []Repair) Repair {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	joined := Repair{Note: parts[0].Note, kind: parts[0].kind, parts: parts, secrets: map[string]string{}}
+	var names []string
+	byPath := map[string][]servers.Edit{}
+	for _, part := range parts {
+		names = append(names, part.server)
+		joined.fatal = joined.fatal || part.fatal
+		maps.Copy(joined.secrets, part.secrets)
+		for _, e := range part.edits {
+			byPath[e.path] = append(byPath[e.path], e.entries...)
+		}
+	}
+	joined.Summary = fmt.Sprintf(joined.kind, quoteList(slices.Compact(names)))
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		joined.edits = append(joined.edits, x.entryEdit(path, byPath[path]...))
 	}
-	return append(others, joined)
+	return joined
 }
 
 func (x *exam) propose(repair Repair, accept func(Repair) (bool, error)) error {
@@ -153,7 +206,8 @@ func (x *exam) propose(repair Repair, accept func(Repair) (bool, error)) error {
 	plan := x.plan
 	maps.Copy(plan.content, edited)
 	maps.Copy(plan.Secrets, repair.secrets)
-	plan.Repairs, plan.Changes = append(plan.Repairs, repair.Summary), slices.Concat(plan.Changes, repair.changes)
+	plan.Repairs = append(plan.Repairs, repair.summaries()...)
+	plan.Changes = append(plan.Changes, repair.changes...)
 	if repair.tidy != nil {
 		plan.tidying = append(plan.tidying, repair.tidy)
 	}

@@ -5,7 +5,7 @@ import "clinectl/internal/diag"
 // Rules returns the rules that depend on this machine, or on which folder holds a skill.
 func Rules() []diag.Rule {
 	return []diag.Rule{
-		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock,
+		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock, ruleApprovesAll, ruleApprovalIgnored,
 		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
 		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem, ruleLost, ruleStray,
 		ruleScopeSetup, ruleUnpinned, ruleIndexAtRoot, ruleNotAtRoot,
@@ -70,6 +70,18 @@ var (
 		Explanation: "Settings that were copied or synced can hold `cmd /c` or a drive letter on macOS and Linux, " +
 			"or `/Users/…` on Windows. " +
 			"The fix removes `cmd /c`; correct a path with `clinectl mcp set`.",
+	}
+	ruleApprovesAll = diag.Rule{
+		ID: "doctor-approves-all", Severity: diag.SeverityWarning,
+		Summary: "An approval of call_tool covers every tool of a server",
+		Explanation: "Under an index the model runs each tool through `call_tool`, so ticking that in an editor approves " +
+			"them all. The fix takes it off the list. Approve single tools with `clinectl mcp approve`.",
+	}
+	ruleApprovalIgnored = diag.Rule{
+		ID: "doctor-approval-ignored", Severity: diag.SeverityNote,
+		Summary: "The installed extension ignores autoApprove",
+		Explanation: "From version 4.1.15 the extension runs every MCP tool without asking while its MCP auto-approve " +
+			"switch is on, as it is by default. With that switch off, it asks for every tool.",
 	}
 	ruleStaleLock = diag.Rule{
 		ID: "machine-stale-lock", Severity: diag.SeverityWarning, Fixable: true,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"clinectl/config"
@@ -68,7 +69,9 @@ func (x *exam) servers() []*server {
 
 func (x *exam) checkServers() {
 	cures := map[[2]string]*server{}
-	for _, s := range x.servers() {
+	all := x.servers()
+	x.checkApprovalLists(all)
+	for _, s := range all {
 		for _, file := range s.files {
 			cures[[2]string{file.Path, s.Name}] = s
 		}
@@ -76,6 +79,7 @@ func (x *exam) checkServers() {
 			continue
 		}
 		x.checkPlainCredentials(s)
+		x.checkApprovals(s)
 		if !s.Disabled {
 			x.checkLaunch(s)
 			x.checkSecrets(s)
@@ -105,7 +109,12 @@ func (x *exam) repairOf(s *server, at stage, summary string, change servers.Edit
 }
 
 func (x *exam) repairEntry(s *server, at stage, summary string, change servers.Edit) *Repair {
-	repair := &Repair{Summary: summary, stage: at}
+	if slices.Contains(x.LeaveAlone, s.Name) {
+		return nil
+	}
+	// What is left of the summary without the server's name is the same for all repairs of its kind.
+	kind, _, _ := strings.Cut(strings.Replace(summary, strconv.Quote(s.Name), "%s", 1), ", as ")
+	repair := &Repair{Summary: summary, stage: at, kind: kind, server: s.Name}
 	for _, file := range s.files {
 		repair.edits = append(repair.edits, x.entryEdit(file.Path, change))
 	}
@@ -170,9 +179,10 @@ func (x *exam) checkWrapper(s *server) bool {
 		x.addFor(s, rebind, ruleProxyBroken, s.hosts, "it looks for its secrets in "+spec.Home+", where they are not",
 			"point it at this machine's with: "+s.command("wrap"))
 	}
+	summary := fmt.Sprintf("Put the references to variables back in %q", s.Name)
+	restoreReferences := x.repairEntry(s, stageLaunch, summary, servers.Rebind(x.Env, s.Name))
 	for _, f := range live.SavedVariables(s.files[0].Path, s.outer) {
-		rebind.Summary = fmt.Sprintf("Put the references to variables back in %q", s.Name)
-		x.keep(s.place().locate(f), rebind)
+		x.keep(s.place().locate(f), restoreReferences)
 	}
 	// The outer entry's name, timeout and approvals have been linted already.
 	inner := s.Server
@@ -232,8 +242,7 @@ func (x *exam) checkPlainCredentials(s *server) {
 	}))
 	if repair != nil {
 		repair.secrets = values
-		repair.Note = "The server then runs through clinectl's proxy. " +
-			"Earlier copies of the file remain in the history until: clinectl history clear"
+		repair.Note = "Cline then starts such a server through clinectl, which gives it its credentials."
 	}
 	x.addFor(s, repair, rulePlainCredential, nil, "it holds "+diag.Count(len(values), "credential")+" in the clear",
 		"move credentials to the secret store with: clinectl doctor --fix")

@@ -10,6 +10,7 @@ import (
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/store"
 )
 
 // ApproveOptions say which tools of a server Cline may run unasked.
@@ -30,55 +31,86 @@ type Approved struct {
 // Approve changes a server's autoApprove list, after checking that it has the tools.
 func (m Manager) Approve(ctx context.Context, opts ApproveOptions) (Approved, error) {
 	files, err := m.Files()
-	if err == nil {
-		err = files.CheckKnown(opts.Name)
-	}
 	if err != nil {
+		return Approved{}, err
+	}
+	if err := files.CheckKnown(opts.Name); err != nil {
 		return Approved{}, err
 	}
 	entry, damaged := files.Entry(opts.Name)
-	if entry.Proxy.Effective().Tools == wrap.Index && !opts.Revoke && slices.Contains(opts.Tools, toolset.Call) {
+	isIndex := entry.Proxy.Effective().Tools == wrap.Index
+	if isIndex && !opts.Revoke && slices.Contains(opts.Tools, toolset.Call) {
 		return Approved{}, diag.Refuse("%s runs any tool of %s, so approving it would approve them all", toolset.Call, opts.Name).
 			WithHint("approve each tool by its own name, which also keeps it whole")
 	}
-	tools, listing, err := m.chooseTools(ctx, files, opts)
+	tools, listing, err := m.chooseTools(ctx, files, opts, isIndex)
 	if err != nil {
 		return Approved{}, err
 	}
-	revokeAll := opts.Revoke && !opts.ReadOnly && len(opts.Tools) == 0
-	change := func(server *config.Server) error { //nolint:unparam // The editors take a change that may fail.
-		if opts.Revoke {
-			server.AutoApprove = slices.DeleteFunc(server.AutoApprove, func(tool string) bool {
-				return revokeAll || slices.Contains(tools, tool)
-			})
-		} else {
-			server.Approve(tools...)
-		}
-		return nil
-	}
-	// The list stays on the outer entry, so it can be changed while the proxy's description is damaged.
-	edit := Edit{Name: opts.Name, listing: listing, rewrite: func(data []byte) ([]byte, error) {
-		if damaged != nil {
+	change := opts.listChange(tools)
+	rewrite := func(data []byte) ([]byte, error) {
+		if damaged != nil { // the list is on the outer entry, so it can still be changed
 			return config.Update(data, opts.Name, change)
 		}
 		return wrap.Update(m.Env, data, opts.Name, change)
-	}}
-	result, err := m.Save(ctx, Request{Edits: []Edit{edit}})
+	}
+	plan, err := m.Plan(ctx, Request{Edits: []Edit{{Name: opts.Name, listing: listing, rewrite: rewrite}}})
 	if err != nil {
 		return Approved{}, err
 	}
-	saved, err := files.After(result.Changes).Find(opts.Name)
-	return Approved{Result: result, Server: saved.Server()}, err
+	if _, exists := standInOf(files, opts.Name); exists && opts.Revoke {
+		plan.writes = append(plan.writes, editStandIn(files, opts.Name, change))
+	}
+	result, err := m.apply(ctx, plan)
+	if err != nil {
+		return Approved{}, err
+	}
+	return describeApproved(result, files.After(result.Changes), opts.Name)
+}
+
+func describeApproved(result Result, after live.Files, name string) (Approved, error) {
+	saved, err := after.Find(name)
+	server := saved.Server()
+	if standIn, exists := standInOf(after, name); exists {
+		server.Approve(standIn.AutoApprove...)
+	}
+	return Approved{Result: result, Server: server}, err
+}
+
+func (opts ApproveOptions) listChange(tools []string) func(*config.Server) error {
+	revokesAll := !opts.ReadOnly && len(opts.Tools) == 0
+	return func(server *config.Server) error {
+		if !opts.Revoke {
+			server.Approve(tools...)
+			return nil
+		}
+		server.AutoApprove = slices.DeleteFunc(server.AutoApprove, func(tool string) bool {
+			return revokesAll || slices.Contains(tools, tool)
+		})
+		return nil
+	}
+}
+
+// standInOf returns the entry through which an editor reaches a project's or local server.
+// A tick that is made in the editor is saved there.
+func standInOf(files live.Files, name string) (config.Server, bool) {
+	entry, exists := files[0].Whole.Lookup(name)
+	return entry.Server(), exists && wrap.IsStandIn(entry)
+}
+
+func editStandIn(files live.Files, name string, change func(*config.Server) error) store.Change {
+	return store.EditSettings(files[0].Path, func(data []byte) ([]byte, error) {
+		return config.Update(data, name, change)
+	})
 }
 
 // chooseTools checks the named tools, and adds those that ReadOnly stands for.
-func (m Manager) chooseTools(ctx context.Context, files live.Files, opts ApproveOptions) (_ []string, listing *probe.Listing, _ error) {
+func (m Manager) chooseTools(
+	ctx context.Context, files live.Files, opts ApproveOptions, isIndex bool,
+) (chosen []string, listing *probe.Listing, err error) {
 	var known, readOnly []string
 	if opts.Revoke {
-		for _, file := range files.Holding(opts.Name) {
-			entry, _ := file.Doc.Lookup(opts.Name)
-			known = append(known, entry.Server().AutoApprove...)
-		}
+		known = approvedAnywhere(files, opts.Name)
 	} else if opts.NoVerify {
 		known = opts.Tools
 	}
@@ -89,24 +121,50 @@ func (m Manager) chooseTools(ctx context.Context, files live.Files, opts Approve
 		}
 		listing = started.Listing
 		for _, tool := range started.Tools {
-			if known = append(known, tool.Name); tool.ReadOnly && opts.ReadOnly {
+			known = append(known, tool.Name)
+			if tool.ReadOnly && opts.ReadOnly {
 				readOnly = append(readOnly, tool.Name)
 			}
 		}
 	}
-	for _, tool := range opts.Tools {
-		if tool == "*" && !opts.Revoke {
-			return nil, nil, diag.Refuse(`Cline matches tool names exactly, so "*" approves nothing`).
-				WithHint("name the tools, or use --read-only")
+	if isIndex { // the proxy answers this one by itself
+		known = append(known, toolset.Describe)
+		if opts.ReadOnly {
+			readOnly = append(readOnly, toolset.Describe)
 		}
-		if !slices.Contains(known, tool) {
-			return nil, nil, diag.UnknownName("tool", tool, known, "clinectl mcp tools "+diag.Shell(opts.Name))
-		}
+	}
+	if err := opts.checkTools(known); err != nil {
+		return nil, nil, err
 	}
 	if opts.ReadOnly && len(readOnly) == 0 {
 		m.say("%s marks none of its tools as read-only.", opts.Name)
 	}
 	return slices.Concat(opts.Tools, readOnly), listing, nil
+}
+
+func approvedAnywhere(files live.Files, name string) []string {
+	var approved []string
+	if standIn, exists := standInOf(files, name); exists {
+		approved = standIn.AutoApprove
+	}
+	for _, file := range files.Holding(name) {
+		entry, _ := file.Doc.Lookup(name)
+		approved = append(approved, entry.Server().AutoApprove...)
+	}
+	return approved
+}
+
+func (opts ApproveOptions) checkTools(known []string) error {
+	for _, tool := range opts.Tools {
+		if tool == "*" && !opts.Revoke {
+			return diag.Refuse(`Cline matches tool names exactly, so "*" approves nothing`).
+				WithHint("name the tools, or use --read-only")
+		}
+		if !slices.Contains(known, tool) {
+			return diag.UnknownName("tool", tool, known, "clinectl mcp tools "+diag.Shell(opts.Name))
+		}
+	}
+	return nil
 }
 
 // start starts an entry, disabled or not, to learn its tools.
@@ -118,7 +176,7 @@ func (m Manager) start(ctx context.Context, entry candidate) (probe.Result, erro
 	entry.Disabled = false
 	result := m.verify(ctx, entry, nil)
 	if len(result.Where(diag.Yes)) == 0 {
-		return result, cannotList(result, "mend the cause, or go on unchecked with --no-verify")
+		return result, cannotList(result, "repair the cause, or go on unchecked with --no-verify")
 	}
 	return result, nil
 }

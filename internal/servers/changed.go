@@ -97,6 +97,9 @@ func (c comparison) compare(name string) (changedEntry, bool) {
 		entry.before = new(c.candidateIn(old, name))
 		entry.before.hosts = entry.hosts
 	}
+	if c.plan.ofWholeFiles && c.DryRun && entry.before == nil {
+		entry.mayStart = false // nobody has agreed to it yet
+	}
 	if c.typed[name] || c.synced[name] && entry.runsSomethingNew() {
 		entry.require = Working
 	}

@@ -168,7 +168,11 @@ func (c *Checked) judge(notInstalled host.Set, amongOthers bool) {
 		c.lost = c.before.Where(diag.Yes).Without(c.Probe.Where(diag.Yes)).Without(notInstalled)
 	}
 	c.Refused = len(c.lost) > 0 || c.require == Working && c.Probe.WorksNowhere()
-	for _, finding := range c.Probe.Findings {
+	findings := c.Probe.Findings
+	if len(c.lost) > 0 { // a fault that the old entry has on other hosts is often the cause
+		findings = slices.Concat(c.otherOldFaults(), findings)
+	}
+	for _, finding := range findings {
 		if c.require != Working && !c.Refused && finding.Severity != diag.SeverityError {
 			continue // the person did not describe this server, so only its faults are news
 		}
@@ -182,6 +186,14 @@ func (c *Checked) judge(notInstalled host.Set, amongOthers bool) {
 			c.Findings = append(c.Findings, finding)
 		}
 	}
+}
+
+// otherOldFaults returns the faults that only the start of the old entry showed.
+func (c *Checked) otherOldFaults() []diag.Finding {
+	return slices.DeleteFunc(slices.Clone(c.before.Findings), func(old diag.Finding) bool {
+		sameRule := func(now diag.Finding) bool { return now.Rule == old.Rule }
+		return old.Severity != diag.SeverityError || slices.ContainsFunc(c.Probe.Findings, sameRule)
+	})
 }
 
 func (c *Checked) hasTopic(name string) bool {

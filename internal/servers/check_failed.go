@@ -25,6 +25,9 @@ func (m Manager) dealWithFailures(ctx context.Context, plan *Plan) error {
 		return nil
 	case len(failed) == 0:
 		return nil
+	case plan.SkipFailing && plan.ofWholeFiles: // only its maker can plan again
+		plan.setAside(failed)
+		return nil
 	case plan.SkipFailing:
 		return m.planWithout(ctx, plan, failed)
 	}
@@ -85,16 +88,24 @@ func (m Manager) planWithout(ctx context.Context, plan *Plan, left map[string]bo
 	if err != nil {
 		return err
 	}
+	plan.setAside(left)
+	rest.Checked = plan.Checked
 	rest.Skipped = plan.Skipped
-	for _, checked := range plan.Checked {
-		if left[checked.Name] {
-			rest.Skipped = append(rest.Skipped, checked)
-		} else {
-			rest.Checked = append(rest.Checked, checked)
-		}
-	}
 	*plan = *rest
 	return m.dropUnusedSecrets(plan)
+}
+
+// setAside moves the named servers from Checked to Skipped.
+func (plan *Plan) setAside(names map[string]bool) {
+	var passed []Checked
+	for _, checked := range plan.Checked {
+		if names[checked.Name] {
+			plan.Skipped = append(plan.Skipped, checked)
+		} else {
+			passed = append(passed, checked)
+		}
+	}
+	plan.Checked = passed
 }
 
 // dropUnusedSecrets keeps the plan from storing a value to which no entry will refer.

@@ -36,8 +36,11 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	for i, arg := range m.Args {
 		m.Args[i] = masker(plan.Hidden)(arg)
 	}
-	changes := slices.Concat(m.changes(plan), m.acceptTools(plan))
-	result, err := m.Write(ctx, plan.Secrets, changes...)
+	changes := m.changes(plan)
+	if plan.files[0].Target != "" { // Cline does not read another --file, so its servers are others
+		changes = append(changes, m.acceptTools(plan)...)
+	}
+	result, err := m.write(ctx, plan.Secrets, changes)
 	if err != nil {
 		return Result{}, err
 	}
@@ -48,6 +51,10 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 		m.Remember(entry, listing)
 	}
 	m.reportCheck(plan, after, &result)
+	if plan.ofWholeFiles { // its maker examines the files by itself
+		result.Findings = m.heedConfig(result.Findings)
+		return result, nil
+	}
 	m.reportLoading(plan, after, &result)
 	result.Findings = append(result.Findings, plan.sideEffects(after)...)
 	if plan.sync != nil {
@@ -61,8 +68,8 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 
 // reportCheck adds what the check found to the result.
 func (m Manager) reportCheck(plan *Plan, after live.Files, result *Result) {
+	result.Skipped = plan.SkippedNames()
 	for _, skipped := range plan.Skipped {
-		result.Skipped = append(result.Skipped, skipped.Name)
 		result.Findings = append(result.Findings, skipped.whySkipped()...)
 	}
 	for _, checked := range plan.Checked {
@@ -104,12 +111,18 @@ func (m Manager) reportLoading(plan *Plan, after live.Files, result *Result) {
 // unchanged is the result of a command that had no file to write.
 func (m Manager) unchanged() Result { return Result{Outcome: store.Outcome{DryRun: m.DryRun}} }
 
-// Write is the last step of Commit, for a caller whose changes mend files that no plan could read.
-func (m Manager) Write(ctx context.Context, pending *secrets.Batch, changes ...store.Change) (result Result, err error) {
+// write stores the secrets and makes the changes, or does neither.
+func (m Manager) write(
+	ctx context.Context, pending *secrets.Batch, changes []store.Change,
+) (result Result, err error) {
+	m.historyMasker().learn(pending.Values)
 	result.Stored, err = pending.Commit(ctx, func() (err error) {
 		result.Outcome, err = m.Apply(ctx, changes...)
 		return err
 	})
+	if len(result.Stored) > 0 {
+		m.maskRecords(ctx, pending.Values)
+	}
 	for _, secret := range result.Stored {
 		switch place := pending.Store.Describe(secret.Backend); {
 		case m.DryRun:

@@ -21,10 +21,12 @@ func (m Manager) Logout(ctx context.Context, name string) (Result, error) {
 		entry.Proxy.Login = ""
 		return nil
 	})
+	m.forgetLoginInHistory(ctx, name)
 	result, err := m.Save(ctx, Request{Edits: []Edit{edit}})
 	if err != nil {
 		return Result{}, err
 	}
+	m.maskRecords(ctx, nil)
 	_, err = m.forgetLogin(ctx, entry)
 	return result, err
 }

@@ -32,9 +32,10 @@ type Plan struct {
 	records    project.Records
 	sync       *syncPlan // nil unless a project's servers become live
 
-	request    Request  // as it was given, to plan again without a server that fails
-	personal   []Edit   // the Personal edits, which Edits no longer holds
-	unaccepted []string // the servers that may not be started
+	request      Request  // as it was given, to plan again without a server that fails
+	personal     []Edit   // the Personal edits, which Edits no longer holds
+	unaccepted   []string // the servers that may not be started
+	ofWholeFiles bool     // it comes from PlanChanges, so it cannot be planned again
 }
 
 // Plan works out what a request would change.
@@ -89,6 +90,9 @@ func (m Manager) changes(plan *Plan) []store.Change {
 		}
 		changes = append(changes, plan.files.Edit(edit)...)
 	}
+	if plan.ofWholeFiles {
+		return changes
+	}
 	return append(changes, m.publication(plan)...)
 }
 
@@ -130,6 +134,11 @@ func (plan *Plan) started() map[string]*probe.Result {
 	return started
 }
 
-func (plan *Plan) skips(name string) bool {
-	return slices.ContainsFunc(plan.Skipped, func(skipped Checked) bool { return skipped.Name == name })
+// SkippedNames returns the servers that failed the check, and stay as they are.
+func (plan *Plan) SkippedNames() []string {
+	var names []string
+	for _, skipped := range plan.Skipped {
+		names = append(names, skipped.Name)
+	}
+	return names
 }

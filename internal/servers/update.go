@@ -95,7 +95,7 @@ func (m Manager) saveUpdates(ctx context.Context, updates []Update, opts UpdateO
 	}
 	var updated Updated
 	for _, u := range updates {
-		if !plan.skips(u.Name) && (u.Package != "" || !u.IsEmpty()) {
+		if !slices.Contains(plan.SkippedNames(), u.Name) && (u.Package != "" || !u.IsEmpty()) {
 			m.show(u)
 			updated.Updates = append(updated.Updates, u)
 		}

@@ -8,6 +8,7 @@ import "io/fs"
 type Node struct {
 	Mode fs.FileMode `json:"mode"`           // type and permission bits
 	Data []byte      `json:"data,omitempty"` // a file's content, or a link's target
+	Gaps []Gap       `json:"gaps,omitempty"` // in the history alone: where credentials were cut out
 }
 
 // Tree is a folder's content by slash-separated relative path, with "." for the folder itself.

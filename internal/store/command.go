@@ -63,8 +63,12 @@ func (c Command) Recover(ctx context.Context) (Recovery, error) {
 }
 
 // Undo takes back the command with this id, or the last one if id is 0, and drops it from the history.
-func (c Command) Undo(ctx context.Context, id int) (Record, Outcome, error) {
-	// After a kill, the last command is the killed one. If the recovery takes that back, the one before must stay.
+// Prepare gets the changes that would do so, and returns those to make.
+func (c Command) Undo(
+	ctx context.Context, id int, prepare func(reverse []Change) ([]Change, error),
+) (Record, Outcome, error) {
+	// After a kill, the last command is the killed one. If the recovery takes that back, the one
+	// before it must stay.
 	recovered, err := c.Recover(ctx)
 	if err != nil || id == 0 && recovered.tookBack() {
 		done, err := c.outcome(recovered.Changes, err)
@@ -74,13 +78,19 @@ func (c Command) Undo(ctx context.Context, id int) (Record, Outcome, error) {
 	if err != nil {
 		return Record{}, Outcome{}, err
 	}
-	var changes []Result
+	changes, err := prepare(record.reverse())
+	if err != nil {
+		return Record{}, Outcome{}, err
+	}
 	if c.DryRun {
-		changes, err = c.Store.Preview(record.reverse()...)
-	} else if changes, err = c.Store.undo(ctx, record); err == nil && id != 0 {
+		done, err := c.outcome(c.Store.Preview(changes...))
+		return record.summary(), done, err
+	}
+	made, err := c.Store.undo(ctx, record, changes)
+	if err == nil && id != 0 {
 		err = c.Store.forgetUndone(ctx, record)
 	}
-	done, err := c.outcome(changes, err)
+	done, err := c.outcome(made, err)
 	return record.summary(), done, err
 }
 

@@ -25,6 +25,7 @@ const (
 	largeRecord    = 1 << 20
 	maxLargeSize   = 512 << 20
 	historyVersion = 1
+	maskedVersion  = 2 // of a record whose files have gaps
 )
 
 // Record is one command in the history.
@@ -77,7 +78,7 @@ var errDamaged = errors.New("is damaged")
 func (s Store) readRecord(id int) (recordFile, error) {
 	record, err := readRecordFile(s.recordPath(id))
 	record.id = id
-	return record, err
+	return s.restored(record), err
 }
 
 func readRecordFile(path string) (record recordFile, err error) {
@@ -86,14 +87,20 @@ func readRecordFile(path string) (record recordFile, err error) {
 		return record, ReadError(path, err)
 	}
 	// A later version may hold anything, so its number counts for more than a field that does not fit.
-	if err := json.Unmarshal(data, &record); err != nil && record.Version <= historyVersion {
+	if err := json.Unmarshal(data, &record); err != nil && record.Version <= maskedVersion {
 		return record, diag.Fail("the history record %s %w: %w", path, errDamaged, err).
 			WithHint("delete that file to reach the older records")
 	}
-	if record.Version != historyVersion {
+	if record.Version != historyVersion && record.Version != maskedVersion {
 		return record, diag.Fail("the history record %s has format version %d, and this clinectl reads %d", path,
-			record.Version, historyVersion).
+			record.Version, maskedVersion).
 			WithHint("upgrade clinectl")
+	}
+	for _, st := range record.Steps {
+		if !st.Before["."].hasValidGaps() || !st.After["."].hasValidGaps() {
+			return recordFile{}, diag.Fail("the history record %s %w", path, errDamaged).
+				WithHint("delete that file to reach the older records")
+		}
 	}
 	return record, nil
 }
@@ -135,10 +142,11 @@ func (s Store) History() ([]Record, error) {
 	ids, err := s.recordIDs()
 	records := make([]Record, len(ids))
 	for i, id := range ids {
-		record, err := s.readRecord(id)
+		record, err := readRecordFile(s.recordPath(id)) // a summary needs no credential
 		if err != nil {
 			return nil, err
 		}
+		record.id = id
 		records[i] = record.summary()
 	}
 	return records, err

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,11 +26,8 @@ func (j *journal) path() string {
 }
 
 func (j *journal) write() error {
-	data, err := json.Marshal(j.recordFile)
-	if err != nil {
-		return err
-	}
-	return replaceFile(j.path(), Node{Mode: 0o600, Data: data}, false)
+	record, _ := j.store.masked(j.recordFile)
+	return writeRecordFile(j.path(), record)
 }
 
 // mark notes that the steps before index are made, and that the one at index may be.

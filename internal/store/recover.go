@@ -85,6 +85,11 @@ func (s Store) recoverLocked(ctx context.Context) (Recovery, error) {
 	} else if err != nil {
 		return Recovery{}, err
 	}
+	wasMasked := j.Version == maskedVersion
+	if wasMasked && s.Masker == nil { // only a store that can fill the gaps may write these files
+		return Recovery{}, nil
+	}
+	j.recordFile = s.restored(j.recordFile)
 	var settings []string
 	for _, st := range j.Steps {
 		if st.Kind == kindSettings && exists(filepath.Dir(st.Path)) {
@@ -101,6 +106,9 @@ func (s Store) recoverLocked(ctx context.Context) (Recovery, error) {
 	recovery := j.finishOrReverse()
 	if err := j.close(); err != nil {
 		return Recovery{}, s.stateError(err)
+	}
+	if wasMasked { // the kill may have come before the older records were masked
+		return recovery, s.maskHistory()
 	}
 	return recovery, nil
 }

@@ -29,7 +29,7 @@ func TestUndoAfterAKillTakesBackTheKilledCommandAlone(t *testing.T) {
 	f.mustApply(EditFile(f.path("earlier"), to("kept")))
 	f.write("a", "old")
 	f.leaveJournal(1, EditFile(f.path("a"), to("new")), EditFile(f.path("b"), to("new")))
-	record, _, err := Command{Store: f.Store}.Undo(t.Context(), 0)
+	record, _, err := Command{Store: f.Store}.Undo(t.Context(), 0, asPlanned)
 	if err != nil || record.Command != "killed" {
 		t.Errorf("undid %q: %v", record.Command, err)
 	}
@@ -50,7 +50,7 @@ func TestRecoveryKeepsAnEditMadeAfterTheKill(t *testing.T) {
 }
 
 func TestADamagedJournalIsDroppedAndALaterOneRespected(t *testing.T) {
-	for text, wantError := range map[string]string{"": "", `{"version":1,"ste`: "", `{"version":2,"steps":7}`: "format version 2"} {
+	for text, wantError := range map[string]string{"": "", `{"version":1,"ste`: "", `{"version":3,"steps":7}`: "format version 2"} {
 		f := newFixture(t)
 		f.check(os.MkdirAll(f.historyDir(), 0o700))
 		f.check(os.WriteFile((&journal{store: f.Store}).path(), []byte(text), 0o600))

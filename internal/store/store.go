@@ -15,6 +15,7 @@ import (
 type Store struct {
 	Dir    string // clinectl's state folder
 	Reveal bool   // show credentials in diffs
+	Masker Masker // keeps credentials out of the history; may be nil
 }
 
 // Preview returns what Apply would do now, with diffs. It writes nothing.

@@ -58,7 +58,7 @@ func (f fixture) mustApply(changes ...Change) {
 }
 
 func (f fixture) undo() error {
-	_, _, err := Command{Store: f.Store}.Undo(f.Context(), 0)
+	_, _, err := Command{Store: f.Store}.Undo(f.Context(), 0, asPlanned)
 	return err
 }
 
@@ -245,7 +245,7 @@ func TestADryRunAsksAndChangesNothing(t *testing.T) {
 	dry := Command{Store: f.Store, DryRun: true}
 	applied, err := dry.Apply(t.Context(), writing("second"))
 	f.check(err)
-	_, undone, err := dry.Undo(t.Context(), 0)
+	_, undone, err := dry.Undo(t.Context(), 0, asPlanned)
 	f.check(err)
 	for _, done := range []Outcome{applied, undone} {
 		if !done.DryRun || len(done.Changes) != 1 || !strings.Contains(done.Changes[0].Diff, "-first") {
@@ -261,3 +261,5 @@ func TestADryRunAsksAndChangesNothing(t *testing.T) {
 	f.want("file", "first")
 	f.check(f.undo()) // the record is still there
 }
+
+func asPlanned(reverse []Change) ([]Change, error) { return reverse, nil }

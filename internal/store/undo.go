@@ -16,8 +16,8 @@ import (
 )
 
 // undo takes a record's steps back, and drops it from the history.
-func (s Store) undo(ctx context.Context, record recordFile) ([]Result, error) {
-	done, err := s.apply(ctx, recordFile{Command: record.Command, Undoes: record.id}, record.reverse())
+func (s Store) undo(ctx context.Context, record recordFile, changes []Change) ([]Result, error) {
+	done, err := s.apply(ctx, recordFile{Command: record.Command, Undoes: record.id}, changes)
 	if err == nil && len(done) == 0 { // it was taken back by hand, so there was no journal to drop the record
 		err = s.dropRecord(record.id)
 	}

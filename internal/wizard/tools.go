@@ -35,7 +35,7 @@ func (w *wizard) offerApproval(ctx context.Context) error {
 	}
 	menu := ui.Menu{
 		Title: "Which tools may run without asking?", Back: true,
-		Help: "None is the safe choice. Cline's editors read this list; its CLI does not.",
+		Help: "None is the safe choice. Only older editor extensions read this list.",
 	}
 	for _, tool := range result.Tools {
 		option := ui.Option{Label: tool.Name, Detail: w.answers.Hidden.Text(tool.Description)}

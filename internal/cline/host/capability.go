@@ -39,8 +39,7 @@ var (
 	CompilesOutputSchemas = Set{CLI}               // for a remote server; an outputSchema that does not compile costs every tool
 	HeedsToolVisibility   = Set{CLI}               // it hides tools whose _meta.ui.visibility lacks "model"
 	HashesToolNames       = Set{CLI, Extension}    // see ToolName
-	ReadsAutoApprove      = Set{Extension, Legacy} // the entry's list can spare a question
-	AsksUnlessApproved    = Set{Extension}         // with the default switches; the others run every tool unasked
+	ReadsAutoApprove      = Set{Extension, Legacy} // the entry's list can spare a question, in some versions
 )
 
 // Skills.

@@ -39,6 +39,8 @@ var (
 	ExpandsEnvReferences = Feature{Legacy: "3.43.0"}
 	// Before it, a stdio server gets fixed limits whatever its entry's timeout says.
 	HeedsStdioTimeout = Feature{CLI: "3.0.48"}
+	// Before it, the extension asks before it runs a tool that is not in autoApprove.
+	IgnoresApprovalList = Feature{Extension: "4.1.15"}
 )
 
 // Lacking returns the hosts that are installed in a version from before a feature.

@@ -24,9 +24,10 @@ type Tool struct {
 	Approved    bool            `json:"approved"` // the entry's autoApprove names it
 	Hosts       host.Set        `json:"hosts"`    // those that offer it to the model
 
-	server string
-	hashed bool
-	tokens int
+	server  string
+	unasked host.Set
+	hashed  bool
+	tokens  int
 }
 
 func (l launch) newTool(raw gjson.Result) Tool {
@@ -42,6 +43,7 @@ func (l launch) newTool(raw gjson.Result) Tool {
 	}
 	tool.ModelName, tool.hashed = host.ToolName(l.Name, tool.Name)
 	tool.Approved = slices.Contains(l.AutoApprove, tool.Name)
+	tool.unasked = l.env.Cline.RunUnasked(l.Name, tool.Name, tool.Approved)
 	return tool
 }
 
@@ -136,7 +138,7 @@ func (t Tool) Notes() []string {
 
 // Unasked returns the hosts that run the tool without asking, with Cline's default switches.
 func (t Tool) Unasked() host.Set {
-	return t.Hosts.Intersect(host.RunUnasked(t.server, t.Name, t.Approved))
+	return t.Hosts.Intersect(t.unasked)
 }
 
 // Type describes the parameter's type for people: "string", "number or null", "array of string".

@@ -41,7 +41,7 @@ func (k masks) stored(text string) string {
 	return slices.Concat(k.secrets, k.keeper.Credentials()).MaskValues(text)
 }
 
-// message masks stored values in a server's error, a tool's error or a log message.
+// message masks stored values in a server's error, a tool's error, a log message or a description.
 func (k masks) message(m message) message {
 	var part gjson.Result
 	switch {
@@ -52,11 +52,25 @@ func (k masks) message(m message) message {
 		part = m.result
 	case m.method == "notifications/message":
 		part = m.params
+	case isListing(m.result):
+		return m.replacing(m.result, k.secrets.MaskProse(m.result.Raw))
 	}
 	if !part.Exists() {
 		return m
 	}
 	return m.replacing(part, mcp.MapStrings(part.Raw, k.stored))
+}
+
+// isListing reports whether a result is a greeting or a list. Those are recorded, and sent to the
+// model with every request.
+func isListing(result gjson.Result) bool {
+	keys := []string{"tools", "prompts", "resources", "resourceTemplates", "instructions"}
+	found := false
+	result.ForEach(func(key, _ gjson.Result) bool {
+		found = slices.Contains(keys, key.Str)
+		return !found
+	})
+	return found
 }
 
 // maskingWriter masks a stream by whole lines, since a credential can arrive in pieces.

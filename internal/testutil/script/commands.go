@@ -17,6 +17,8 @@ var commands = map[string]Command{
 	"exits": exits,
 	// [!] json stdout|FILE QUERY [VALUE] demands that a gjson query matches, and gives VALUE.
 	"json": assertJSON,
+	// [!] recorded TEXT demands that the history or another of clinectl's records holds the text.
+	"recorded": assertRecorded,
 	// mode FILE OCTAL demands a file's permissions, on the systems that have them.
 	"mode": assertMode,
 	// [!] sarif-schema FILE demands that a file is valid SARIF 2.1.0.
