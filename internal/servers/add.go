@@ -40,6 +40,7 @@ func (opts AddOptions) Given() (server config.Server, guessed bool, err error) {
 // Add checks a new server and saves it.
 func (m Manager) Add(ctx context.Context, opts AddOptions) (Added, error) {
 	request := m.NewRequest(opts.SaveOptions)
+	request.Credentials = StoreOrOffer
 	server, guessed, err := opts.Given()
 	switch {
 	case err != nil:

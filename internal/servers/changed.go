@@ -175,3 +175,17 @@ func (m Manager) candidateIn(files live.Files, name string) candidate {
 	}
 	return c
 }
+
+// StartAlike reports whether two plans leave a server to start in the same way, so that the check of
+// one holds for the other.
+func (m Manager) StartAlike(a, b *Plan, name string) bool {
+	var entries []candidate
+	for _, plan := range []*Plan{a, b} {
+		after, err := m.foresee(plan)
+		if err != nil {
+			return false
+		}
+		entries = append(entries, m.candidateIn(ownFiles(after, plan.Scope), name))
+	}
+	return entries[0].SameLaunch(entries[1].Server) && entries[0].Timeout == entries[1].Timeout
+}

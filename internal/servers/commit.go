@@ -50,6 +50,7 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 		entry, _ := after.Entry(name)
 		m.Remember(entry, listing)
 	}
+	m.sayKeptOptions(plan)
 	m.reportCheck(plan, after, &result)
 	if plan.ofWholeFiles { // its maker examines the files by itself
 		result.Findings = m.heedConfig(result.Findings)

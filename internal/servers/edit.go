@@ -27,6 +27,7 @@ type Edit struct {
 
 	accepts  bool           // the person accepts the tools that the check finds
 	listing  *probe.Listing // what the server had when the caller started it
+	local    bool           // it is made in the Local scope, though the request has none
 	personal bool           // see Personal
 	onlyFor  host.Set       // it reaches the files of these hosts alone; nil for all
 }

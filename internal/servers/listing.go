@@ -39,6 +39,7 @@ func (m Manager) fromListing(ctx context.Context, request *Request, opts AddOpti
 		return given, diag.Refuse("%s: %w", listing.ID, err).
 			WithHint("give -e only the names that the listing asks for; a remote server takes any other value as a --header")
 	}
+	server = request.withListedSecretsStored(ctx, server)
 	m.showListing(d, server, request)
 	server.AutoApprove = opts.Approve
 	question := Question{Kind: Consent, Text: "Add it?", Starts: []string{server.Name}}
@@ -65,11 +66,7 @@ func (m Manager) customize(
 		return listed, diag.Usage("%w", err)
 	}
 	request.Hidden = append(listed.Secrets(given.Env), listed.Secrets(given.Headers)...)
-	if request.Scope == Project && len(request.Hidden) > 0 {
-		return listed, diag.Refuse("%s calls a value that you gave secret, and the project's file is for committing; nothing was written",
-			listing.ID).
-			WithHint("give it with --secret NAME in place of -e or --header")
-	}
+	request.listed = slices.Clone(request.Hidden)
 	return catalog.Customize(listed, given), nil
 }
 
@@ -81,12 +78,6 @@ func (m Manager) showListing(d draft.Draft, server config.Server, request *Reque
 		}
 	}
 	m.Prompter.Report(d.Findings)
-	// Once saved, nothing tells such a value from other settings.
-	if shown := server.Masked(); !shown.MapText(masker(request.Hidden)).SameLaunch(shown) {
-		m.Prompter.Warn(
-			"a value that the listing calls secret goes into the settings as plain text, where show, export and diffs will print it",
-			"--secret NAME in place of -e keeps it out")
-	}
 }
 
 func missingInputs(d draft.Draft, id string, missing []draft.Input) error {
@@ -96,7 +87,7 @@ func missingInputs(d draft.Draft, id string, missing []draft.Input) error {
 	}
 	hint := "add " + strings.Join(flags, " ")
 	if slices.ContainsFunc(missing, func(in draft.Input) bool { return in.Secret }) {
-		hint += "; --secret NAME keeps a value out of the settings file"
+		hint += "; --secret NAME reads a value from stdin"
 	}
 	return diag.Usage("%s needs %s, and nothing may prompt\n%s", id, diag.Count(len(missing), "value"), strings.Join(questions, "\n")).
 		WithHint("%s", hint)
@@ -132,8 +123,22 @@ func (r *Request) protect(ctx context.Context, d draft.Draft, values map[string]
 	secret := d.Secrets(values)
 	r.Hidden = append(r.Hidden, secret...)
 	for _, in := range d.Inputs {
-		if r.Scope == Project && in.Secret && slices.Contains(secret, values[in.ID]) {
+		if !in.Secret || !slices.Contains(secret, values[in.ID]) {
+			continue
+		}
+		if r.Scope == Project {
 			values[in.ID] = r.Secrets.Add(ctx, d.Server.Name, in.ID, values[in.ID])
+		} else if in.Original == "" { // of a placeholder, clinectl has only guessed that it is secret
+			r.listed = append(r.listed, values[in.ID])
 		}
 	}
+}
+
+// withListedSecretsStored moves a server's credentials to the store if its source calls one of them
+// secret. Once saved in the clear, nothing would tell such a value from other settings.
+func (r Request) withListedSecretsStored(ctx context.Context, server config.Server) config.Server {
+	if slices.ContainsFunc(r.hiddenIn(server), func(value string) bool { return slices.Contains(r.listed, value) }) {
+		return r.withSecretsStored(ctx, server)
+	}
+	return server
 }

@@ -32,15 +32,41 @@ type Plan struct {
 	records    project.Records
 	sync       *syncPlan // nil unless a project's servers become live
 
-	request      Request  // as it was given, to plan again without a server that fails
-	personal     []Edit   // the Personal edits, which Edits no longer holds
-	unaccepted   []string // the servers that may not be started
-	ofWholeFiles bool     // it comes from PlanChanges, so it cannot be planned again
+	request      Request       // as it was given, to plan again without a server that fails
+	personal     []Edit        // the Personal edits, which Edits no longer holds
+	unaccepted   []string      // the servers that may not be started
+	keptOptions  []keptOptions // of the servers that it replaces
+	ofWholeFiles bool          // it comes from PlanChanges, so it cannot be planned again
 }
 
 // Plan works out what a request would change.
 // It may ask whether clinectl is to set up scopes, since that decides where a server goes.
 func (m Manager) Plan(ctx context.Context, request Request) (*Plan, error) {
+	if request.Secrets == nil {
+		request.Secrets = m.NewSecrets()
+	}
+	usual, local := request, request
+	usual.Edits = slices.DeleteFunc(slices.Clone(request.Edits), func(edit Edit) bool { return edit.local })
+	local.Edits = slices.DeleteFunc(slices.Clone(request.Edits), func(edit Edit) bool { return !edit.local })
+	plan, err := m.planInScope(ctx, usual)
+	if err != nil {
+		return nil, err
+	}
+	if len(local.Edits) > 0 {
+		local.Scope = Local
+		localPlan, err := m.planInScope(ctx, local)
+		if err != nil {
+			return nil, err
+		}
+		plan = localPlan.after(plan)
+	}
+	plan.request = request
+	m.keepOwnOptions(plan)
+	return plan, m.planCredentials(ctx, plan)
+}
+
+// planInScope plans a request whose edits are all in its own scope.
+func (m Manager) planInScope(ctx context.Context, request Request) (*Plan, error) {
 	plan := m.newPlan(request)
 	plan.Edits = nil
 	for _, edit := range request.Edits {
@@ -50,6 +76,9 @@ func (m Manager) Plan(ctx context.Context, request Request) (*Plan, error) {
 			if err := server.Validate(); err != nil {
 				return nil, diag.Usage("%w", err)
 			}
+			if request.Scope == Project && request.Credentials != LeaveCredentials {
+				server = plan.withSecretsStored(ctx, server) // the project's file is for committing
+			}
 			edit.put = &server
 		}
 		if edit.personal {
@@ -58,10 +87,23 @@ func (m Manager) Plan(ctx context.Context, request Request) (*Plan, error) {
 			plan.Edits = append(plan.Edits, edit)
 		}
 	}
-	if request.Scope == Project {
-		return plan, m.planInProject(ctx, plan)
+	if request.Scope != Project {
+		return plan, m.planInLiveFiles(ctx, plan)
 	}
-	return plan, m.planInLiveFiles(ctx, plan)
+	m.keepTeamOptions(plan)
+	return plan, m.planInProject(ctx, plan)
+}
+
+// after returns one plan that makes the changes of an earlier one, and then these.
+// It sees the files that this plan sees, which must include those of the earlier one.
+func (plan *Plan) after(earlier *Plan) *Plan {
+	both := *plan
+	both.Scope = earlier.Scope
+	both.Edits = slices.Concat(earlier.Edits, plan.Edits)
+	both.writes = slices.Concat(earlier.writes, plan.writes)
+	both.personal = slices.Concat(earlier.personal, plan.personal)
+	both.logins = slices.Concat(earlier.logins, plan.logins)
+	return &both
 }
 
 func (m Manager) newPlan(request Request) *Plan {

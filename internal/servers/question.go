@@ -13,6 +13,7 @@ import (
 //	Consent     yes     yes           an error
 //	Permission  yes     yes           no
 //	Offer       yes     as without    no
+//	Preference  no      no            no
 //	Risk        no      no            no
 type QuestionKind int
 
@@ -24,6 +25,8 @@ const (
 	Permission
 	// Offer is a safe improvement that the person did not ask for.
 	Offer
+	// Preference has two good answers. A script keeps what Cline does by itself.
+	Preference
 	// Risk shares a secret, widens a scope or deletes the only copy of something.
 	// Only a person who has read it can say yes.
 	Risk
@@ -38,6 +41,8 @@ type Question struct {
 	Explain func()
 	// OnYes puts the answer into the plan. It may be nil.
 	OnYes func()
+	// Unasked says what follows from a no that nobody gave. It may be nil.
+	Unasked func()
 	// Starts names the servers that nothing may start until the person has agreed.
 	Starts []string
 }
@@ -54,6 +59,9 @@ func (m Manager) Ask(ctx context.Context, question Question) (bool, error) {
 
 func (m Manager) answer(ctx context.Context, question Question) (bool, error) {
 	if !m.MayAgree(question.Kind) && question.Kind != Consent {
+		if question.Unasked != nil {
+			question.Unasked()
+		}
 		return false, nil
 	}
 	if question.Explain != nil {
@@ -74,7 +82,7 @@ func (m Manager) answer(ctx context.Context, question Question) (bool, error) {
 // MayAgree reports whether a question of this kind can get a yes in this run.
 func (m Manager) MayAgree(kind QuestionKind) bool {
 	switch kind {
-	case Risk:
+	case Preference, Risk:
 		return m.Prompter.CanAsk() && !m.DryRun
 	case Offer:
 		return m.Prompter.CanAsk() || m.Yes

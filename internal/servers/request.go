@@ -58,8 +58,10 @@ type Request struct {
 	// SkipFailing leaves a server that fails the check as it is, and saves the others.
 	SkipFailing bool
 
-	Secrets *secrets.Batch // stored with the edits, or not at all; may be nil
-	Hidden  redact.Known   // values that only the person or a listing calls secret
+	Credentials Credentials
+	Secrets     *secrets.Batch // stored with the edits, or not at all; may be nil
+	Hidden      redact.Known   // values that only the person or a listing calls secret
+	listed []string // those of Hidden that a listing or a client's file declares secret
 }
 
 // SaveOptions are what the commands that describe a server have in common.
@@ -72,10 +74,11 @@ type SaveOptions struct {
 // NewRequest starts the request of a command that describes a server. It has no edits yet.
 func (m Manager) NewRequest(opts SaveOptions) Request {
 	request := Request{
-		Scope:    opts.Scope,
-		NoVerify: opts.NoVerify,
-		Require:  Working,
-		Secrets:  m.NewSecrets(),
+		Scope:       opts.Scope,
+		NoVerify:    opts.NoVerify,
+		Require:     Working,
+		Credentials: StoreIfProxied,
+		Secrets:     m.NewSecrets(),
 	}
 	if opts.Scope == Project {
 		request.Secrets.Users = m.teamSecretUsers

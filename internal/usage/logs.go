@@ -17,7 +17,6 @@ import (
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
-	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/scope"
@@ -126,16 +125,6 @@ func entriesOf(env platform.Env, files live.Files) map[string][]live.Entry {
 		}
 	}
 	return entries
-}
-
-// credentialsOf gathers what any server was given, since a tool's error or another's arguments may repeat it.
-func credentialsOf(ctx context.Context, env platform.Env, entries map[string][]live.Entry) (known redact.Known) {
-	for _, entry := range slices.Concat(slices.Collect(maps.Values(entries))...) {
-		launch, _ := wrap.Resolve(ctx, env, wrap.Spec{Server: entry.Server}) // what cannot be resolved was given to nobody
-		known = slices.Concat(known, entry.Credentials(), launch.Secrets, launch.Server.Credentials(),
-			redact.Known{entry.Login.AccessToken()})
-	}
-	return slices.DeleteFunc(known, func(value string) bool { return value == "" })
 }
 
 func recentStderr(env platform.Env, entries []live.Entry, since time.Time, mask func(string) string) (lines []remembered.Line) {

@@ -10,6 +10,7 @@ import (
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
 	"clinectl/internal/ui"
+	"clinectl/platform"
 )
 
 // referToSecrets makes each --secret key refer to a secret.
@@ -48,7 +49,9 @@ func (w *wizard) askSecret(ctx context.Context, name string) error {
 	return err
 }
 
-// offerSecretStore offers to keep the server's credentials out of the settings file. A project's file never gets them.
+// offerSecretStore offers to keep the server's credentials out of the settings file.
+// For a server that runs through clinectl anyway, or whose listing calls a value secret,
+// there is nothing to ask.
 func (w *wizard) offerSecretStore(ctx context.Context) error {
 	// A value that was typed for the store filled no blank, so where it also stands in the entry, it is another word.
 	inEntry := slices.Clone(w.answers.Hidden)
@@ -69,18 +72,24 @@ func (w *wizard) offerSecretStore(ctx context.Context) error {
 		return nil
 	}
 	switch {
-	case w.answers.Scope == servers.Project:
+	case w.answers.runsThroughClinectl(w.Env), w.answers.Listed && len(inEntry) > 0:
 		return move(ctx)
 	case len(keys) == 0:
 		return nil
 	case w.answers.Checked.Probe != nil && w.answers.Checked.Probe.Login: // Cline logs in only to a server that it dials itself
 		return nil
 	}
-	return w.choose(ctx, ui.Menu{
+	menu := ui.Menu{
 		Title: "Where should " + strings.Join(keys, " and ") + " be kept?", Back: true,
 		Help: "Without a system keychain, clinectl uses a file that only you can read.",
-	}, []choice{
+	}
+	return w.choose(ctx, menu, []choice{
 		{"In Cline's settings file", "as plain text, the way Cline keeps it", func(context.Context) error { return nil }},
 		{"In the keychain", "Cline then starts the server through clinectl", move},
 	})
+}
+
+func (a answers) runsThroughClinectl(env platform.Env) bool {
+	isScoped := a.Scope == servers.Project || a.Scope == servers.Local
+	return isScoped || a.Wrapped || len(a.Deny) > 0 || wrap.Needed(env, a.Server)
 }

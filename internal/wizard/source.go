@@ -202,6 +202,7 @@ func (w *wizard) adoptListing(ctx context.Context, listing catalog.Listing, back
 	if err != nil {
 		return err
 	}
+	w.answers.Listed = true
 	w.Err.Line("%s %s", diag.Bold.Of(strings.TrimSpace(listing.ID+" "+listing.Version)), diag.Dim.Of(listing.Homepage))
 	return w.adopt(ctx, d, back)
 }

@@ -5,16 +5,13 @@ package wizard
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"clinectl/config"
 	"clinectl/internal/diag"
-	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/draft"
-	"clinectl/internal/servers/live"
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )
@@ -23,6 +20,7 @@ import (
 type answers struct {
 	servers.SaveOptions
 	Server  config.Server
+	Listed bool // it comes from a catalogue
 	Guessed bool // the transport comes from the URL alone
 
 	Login    config.Login  // the OAuth client that came with somebody else's entry
@@ -49,7 +47,9 @@ type wizard struct {
 	taken    []string      // the names of the servers that Cline has
 	shown    config.Server // the last that was printed in full
 	mayScope *bool
-	replaces string // the taken name that the person agreed to replace
+	tried    *servers.Plan // the one that was checked first; nil under NoVerify
+	plan     *servers.Plan // the one that is to be saved
+	replaces string        // the taken name that the person agreed to replace
 }
 
 // Saved is what the conversation came to.
@@ -111,86 +111,6 @@ func (w *wizard) converse(ctx context.Context) error {
 	}
 }
 
-// request is the answers as package servers takes them. It starts nothing: check has.
-func (w *wizard) request() servers.Request {
-	request := w.manager.NewRequest(w.answers.SaveOptions)
-	put := servers.Put(w.answers.Server)
-	if started := w.answers.Checked.Probe; started != nil {
-		put = put.Seen(started.Listing)
-	}
-	var login config.Login
-	if w.answers.LoginFor.SharesLogin(w.answers.Server) {
-		login = w.answers.Login
-	}
-	request.NoVerify = true
-	request.AddServer(put, login)
-	if deny := w.answers.Deny; len(deny) > 0 || w.answers.Wrapped {
-		request.Edits = append(request.Edits, servers.Change(put.Name, func(entry *live.Entry) error {
-			entry.Wrapped, entry.Proxy.DenyTools = true, deny
-			return nil
-		}).Personal())
-	}
-	request.Secrets, request.Hidden, request.MayScope = w.secrets, w.answers.Hidden, w.mayScope
-	return request
-}
-
-// check makes the server fit to save and, unless NoVerify, starts it.
-func (w *wizard) check(ctx context.Context) (err error) {
-	w.answers.Checked, w.answers.Wrapped, w.answers.Deny = servers.Checked{}, false, nil
-	request := w.request()
-	request.NoVerify = w.answers.NoVerify
-	opts := servers.PrepareOptions{PinPath: w.given.PinPath, Guessed: w.answers.Guessed}
-	server, err := w.manager.Prepare(ctx, request, w.answers.Server, opts)
-	if err != nil {
-		return err
-	}
-	if w.answers.Server = server; w.answers.NoVerify {
-		return nil
-	}
-	// It is tried as the person's own, since its credentials have yet to move out of a project's way.
-	request.Scope, request.IfTaken, request.Edits = servers.User, servers.Replace, []servers.Edit{servers.Put(server)}
-	plan, err := w.manager.Plan(ctx, request)
-	if err != nil {
-		return err
-	}
-	if err = w.manager.Check(ctx, plan); len(plan.Checked) == 0 || err != nil && !plan.Checked[0].Refused {
-		return err
-	}
-	w.answers.Checked, w.answers.Wrapped = plan.Checked[0], plan.Checked[0].ByProxy
-	return ctx.Err()
-}
-
-func (w *wizard) preview(ctx context.Context) error {
-	plan, err := w.manager.Plan(ctx, w.request())
-	if err != nil {
-		return err
-	}
-	w.mayScope = plan.MayScope
-	changes, err := w.manager.Preview(plan)
-	for _, change := range changes {
-		w.Err.Diff(change.Diff)
-	}
-	return err
-}
-
-func (w *wizard) save(ctx context.Context) (Saved, error) {
-	w.secrets.Keep(wrap.SecretNames(w.answers.Server))
-	result, err := w.manager.Save(ctx, w.request())
-	if err != nil {
-		return Saved{}, err
-	}
-	seen := w.answers.Checked
-	result.Findings = slices.DeleteFunc(result.Findings, func(f diag.Finding) bool {
-		return slices.ContainsFunc(seen.Findings, func(old diag.Finding) bool { return old.Rule == f.Rule })
-	})
-	added := servers.Added{Result: result, Server: w.manager.Printable(w.answers.Server, w.answers.Hidden)}
-	saved := Saved{All: added, Unseen: added, Command: w.answers.Command(), Live: !w.manager.DryRun && !result.Failed}
-	if saved.All.Findings = diag.List(slices.Concat(seen.Findings, result.Findings)); seen.Probe != nil {
-		saved.All.Verified = append(saved.All.Verified, servers.Verified{Result: *seen.Probe, Cost: w.answers.cost()})
-	}
-	return saved, nil
-}
-
 // errNotWorking sends the person back to the review, once the diagnosis is on the screen.
 var errNotWorking = errors.New("the server works on no host")
 
@@ -202,49 +122,6 @@ func (w *wizard) explain(err error) bool {
 	}
 	w.Err.Error(w.answers.Hidden.Text(err.Error()), known.Hint)
 	return true
-}
-
-// finish takes a reviewed server as far as the diff.
-func (w *wizard) finish(ctx context.Context) error {
-	if err := w.askSecrets(ctx); err != nil {
-		return err
-	}
-	if err := w.check(ctx); err != nil {
-		return err
-	}
-	w.printChecked()
-	if w.answers.Checked.Refused {
-		return errNotWorking
-	}
-	before := w.answers
-	err := w.offerFewerTools(ctx)
-	if err == nil {
-		err = w.offerApproval(ctx)
-	}
-	if err == nil {
-		err = w.offerSecretStore(ctx)
-	}
-	if err == nil && !w.manager.DryRun { // a dry run ends with its own diff
-		err = w.preview(ctx)
-	}
-	if err != nil { // the offers are made again after the next check
-		w.answers = before
-	}
-	return err
-}
-
-func (w *wizard) printChecked() {
-	checked, name := &w.answers.Checked, diag.Bold.Of(w.answers.Server.Name)
-	switch {
-	case checked.Refused:
-		w.Err.Line("%s %s does not work yet.", diag.Red.Of("✗"), name)
-	case checked.Probe != nil && len(checked.Probe.Where(diag.Yes)) > 0:
-		tools := diag.Count(len(checked.Probe.Names), "tool")
-		w.Err.Line("%s %s has %s, and starts on %s.", diag.Green.Of("✓"), name, tools, checked.Probe.Where(diag.Yes).String())
-		w.Err.Some("  ", checked.Probe.Names)
-		w.Err.Line("  %s", w.answers.cost().Sentence())
-	}
-	w.Err.Findings(checked.Findings)
 }
 
 func (w *wizard) confirm(ctx context.Context) error {

@@ -190,8 +190,10 @@ func (j *judgement) judgeNames(tools []Tool) {
 			"Cline rewrites tool names that are long or not plain, and the extension then runs those tools without asking: "+j.some(hashed),
 			"give the server a short name of letters, digits, - and _: clinectl mcp rename "+j.typedName()+" NEW"))
 	}
-	isListed := func(name string) bool { return slices.Contains(names, name) }
-	unknown := slices.DeleteFunc(slices.Clone(j.AutoApprove), isListed)
+	unknown := slices.DeleteFunc(slices.Clone(j.AutoApprove), func(name string) bool {
+		isOfIndex := wrap.IsWrapped(j.Server) && (name == toolset.Describe || name == toolset.Call)
+		return isOfIndex || slices.Contains(names, name)
+	})
 	if len(unknown) > 0 && j.laterErr == nil {
 		j.warn(host.ReadsAutoApprove, ruleUnknownApproval.Finding(nil,
 			"autoApprove names tools that the server lacks; names match exactly, and * is no wildcard: "+j.some(unknown),

@@ -22,6 +22,8 @@ type Import struct {
 	Files    []string
 	Servers  []draft.Draft  // each with its own findings
 	Findings []diag.Finding // about what is not among Servers
+	// Projects holds, by server, the folder of the one project for which its client keeps it.
+	Projects map[string]string
 
 	names    map[string]int // indexes Servers
 	switches []func(name string) (off bool)
@@ -38,6 +40,7 @@ type reader struct {
 	result *Import
 	// thisProjectOnly leaves out what Claude Code keeps for other projects.
 	thisProjectOnly bool
+	isOfProject     bool // some client reads the file for the present project alone
 }
 
 // Parse reads the servers in a file's bytes or in pasted text. That may be JSON with comments, a
@@ -59,6 +62,7 @@ func Parse(env platform.Env, path string, data []byte, client Client) (Import, e
 }
 
 func (r *reader) read(data []byte) error {
+	r.isOfProject = isProjectFile(r.env, r.path)
 	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
 		return diag.Refuse("%s is not UTF-8 text", r.source()).WithHint("save it as UTF-8")
@@ -157,6 +161,7 @@ func (e *entry) keep(server draft.Draft) {
 		}
 		if e.outranks {
 			result.Servers[i] = server
+			e.noteProject(name)
 		}
 		return
 	}
@@ -165,6 +170,7 @@ func (e *entry) keep(server draft.Draft) {
 	}
 	result.names[e.name] = len(result.Servers)
 	result.Servers = append(result.Servers, server)
+	e.noteProject(name)
 }
 
 // applySwitches disables the servers that the client has turned off outside their entries.

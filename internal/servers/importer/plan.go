@@ -51,7 +51,7 @@ func Place(d draft.Draft, files live.Files, replace bool) Item {
 			return Item{Name: item.Name, Status: Replaced, Draft: d}
 		}
 		if !isSame {
-			return item.skip("a different server of that name is in "+file.Path,
+			return item.Skip("a different server of that name is in "+file.Path,
 				"replace it with --force, or rename one of them")
 		}
 		item.Draft = draft.Draft{Server: there} // what the files that lack it will get
@@ -94,7 +94,7 @@ func (it Item) Complete(answers map[string]string) Item {
 		it.Draft.Findings = append(it.Draft.Findings, finding)
 	}
 	if err := it.Draft.Server.Validate(); err != nil {
-		return it.skip(err.Error(), hint)
+		return it.Skip(err.Error(), hint)
 	}
 	it.aboutBlanks = warningsAboutBlanks(d)
 	return it
@@ -123,7 +123,8 @@ func hasMessage(findings []diag.Finding, of diag.Finding) bool {
 	return slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Message == of.Message })
 }
 
-func (it Item) skip(why, hint string) Item {
+// Skip returns the item as one that is not imported, with the reason.
+func (it Item) Skip(why, hint string) Item {
 	finding := ruleSkipped.Finding(nil, fmt.Sprintf("%q is not imported: %s", it.Name, why), hint)
 	finding.Server = it.Name
 	return Item{Name: it.Name, Status: Skipped, Draft: draft.Draft{Findings: []diag.Finding{finding}}}
