@@ -161,7 +161,7 @@ func (e *entry) keep(server draft.Draft) {
 		}
 		if e.outranks {
 			result.Servers[i] = server
-			e.noteProject(name)
+			e.noteProject(server.Server.Name)
 		}
 		return
 	}
@@ -170,7 +170,7 @@ func (e *entry) keep(server draft.Draft) {
 	}
 	result.names[e.name] = len(result.Servers)
 	result.Servers = append(result.Servers, server)
-	e.noteProject(name)
+	e.noteProject(server.Server.Name)
 }
 
 // applySwitches disables the servers that the client has turned off outside their entries.
