@@ -61,7 +61,7 @@ type Request struct {
 	Credentials Credentials
 	Secrets     *secrets.Batch // stored with the edits, or not at all; may be nil
 	Hidden      redact.Known   // values that only the person or a listing calls secret
-	listed []string // those of Hidden that a listing or a client's file declares secret
+	listed      []string       // those of Hidden that a listing or a client's file declares secret
 }
 
 // SaveOptions are what the commands that describe a server have in common.

@@ -20,7 +20,7 @@ import (
 type answers struct {
 	servers.SaveOptions
 	Server  config.Server
-	Listed bool // it comes from a catalogue
+	Listed  bool // it comes from a catalogue
 	Guessed bool // the transport comes from the URL alone
 
 	Login    config.Login  // the OAuth client that came with somebody else's entry
