@@ -16,6 +16,7 @@ import (
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/route"
 	"clinectl/platform"
 )
 
@@ -161,5 +162,9 @@ func (a *app) runProxy(c *cobra.Command, target []string, flags *proxyFlags) err
 	}
 	change(&spec.Options)
 	proxy.PrepareProcess()
-	return proxy.Run(c.Context(), a.env, spec, proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W})
+	streams := proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W}
+	if standIn, err := wrap.OwnStandIn(a.env.Lookup); err == nil && len(target) == 0 {
+		return route.ServeGlobal(c.Context(), a.env, standIn, spec, streams)
+	}
+	return proxy.Run(c.Context(), a.env, spec, streams)
 }

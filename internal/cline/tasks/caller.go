@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"os"
 	"reflect"
 	"slices"
@@ -30,16 +31,18 @@ type unanswered struct {
 	written  time.Time
 	size     int64
 	requests []request
+	folder   string // the one that the model was told it works in; empty if that is not recorded
 }
 
-// Callers returns the projects of the editors' tasks that are waiting for this call: an extension records a call before it makes it.
-// Nothing else tells of a resumed task, whose record keeps the id of the process that began it.
-// Another process's task counts only if it was written after since, because a crash leaves it waiting for good.
-func (w *Watcher) Callers(tool string, input gjson.Result, since time.Time) (projects []string) {
-	if w.waiting == nil {
-		w.waiting = map[string]unanswered{}
-	}
+// Callers returns the folders of the editors' tasks that are waiting for this call. An extension
+// records a call before it makes it. Nothing else tells of a resumed task, whose record keeps the
+// process and the project in which it began.
+//
+// Another process's task counts only if it was written after since, because a crash leaves it
+// waiting for good.
+func (w *Watcher) Callers(tool string, input gjson.Result, since time.Time) (folders []string) {
 	wanted := newRequest(tool, input)
+	isWanted := func(r request) bool { return reflect.DeepEqual(r, wanted) }
 	for id, task := range w.all() {
 		if !task.inEditor {
 			continue
@@ -49,27 +52,49 @@ func (w *Watcher) Callers(tool string, input gjson.Result, since time.Time) (pro
 		if err != nil || task.Process != w.Process && info.ModTime().Before(since) {
 			continue
 		}
-		last := w.waiting[id]
-		if !last.written.Equal(info.ModTime()) || last.size != info.Size() {
-			last = unanswered{info.ModTime(), info.Size(), readRequests(path)}
-			w.waiting[id] = last
-		}
-		if slices.ContainsFunc(last.requests, func(r request) bool { return reflect.DeepEqual(r, wanted) }) {
-			projects = append(projects, task.Project)
+		if last := w.lastMessage(path, info); slices.ContainsFunc(last.requests, isWanted) {
+			folders = append(folders, cmp.Or(last.folder, task.Project))
 		}
 	}
-	return projects
+	return folders
 }
 
-func readRequests(path string) (requests []request) {
+// lastMessage reads a task's messages again only if they have changed.
+func (w *Watcher) lastMessage(path string, info os.FileInfo) unanswered {
+	last := w.waiting[path]
+	if last.written.Equal(info.ModTime()) && last.size == info.Size() {
+		return last
+	}
 	data, _ := platform.ReadFile(path)
-	messages := gjson.GetBytes(data, "messages").Array()
+	last = unanswered{
+		written:  info.ModTime(),
+		size:     info.Size(),
+		requests: lastRequests(data),
+		folder:   workingFolder(gjson.GetBytes(data, "system_prompt").Str),
+	}
+	if w.waiting == nil {
+		w.waiting = map[string]unanswered{}
+	}
+	w.waiting[path] = last
+	return last
+}
+
+func lastRequests(record []byte) (requests []request) {
+	messages := gjson.GetBytes(record, "messages").Array()
 	if len(messages) == 0 {
 		return nil
 	}
 	for _, part := range messages[len(messages)-1].Get(`content.#(type=="tool_use")#`).Array() {
-		part = gjson.Parse(strings.Clone(part.Raw)) // or it would hold the whole file
+		part = gjson.Parse(strings.Clone(part.Raw)) // Otherwise it would keep the whole file in memory.
 		requests = append(requests, newRequest(part.Get("name").Str, part.Get("input")))
 	}
 	return requests
+}
+
+// workingFolder returns the folder that Cline's system prompt names. For a resumed task that is
+// the folder of the window in which it was resumed.
+func workingFolder(prompt string) string {
+	_, rest, _ := strings.Cut(prompt, "\n4. Working Directory: ")
+	folder, _, _ := strings.Cut(rest, "\n")
+	return strings.Clone(strings.TrimSpace(folder))
 }

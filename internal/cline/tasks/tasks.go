@@ -37,7 +37,8 @@ type Watcher struct {
 func (w *Watcher) Newest() (newest Task, found bool) {
 	for _, task := range w.all() {
 		if task.Process == w.Process && task.Written.After(newest.Written) {
-			newest, found = task, true
+			newest = task
+			found = true
 		}
 	}
 	return newest, found

@@ -74,7 +74,7 @@ func TestAnEditorWindowReachesItsOwnProject(t *testing.T) {
 		}
 		return result.Content[0].(*mcp.TextContent).Text
 	}
-	if got := task("other", os.Getppid(), "a"); !strings.Contains(got, "goes to none") {
+	if got := task("other", os.Getppid(), "a"); !strings.Contains(got, "was not sent") {
 		t.Errorf("with only another window's task, the call gave %.200q", got)
 	}
 	if got := task("own", os.Getpid(), "b"); !strings.HasPrefix(got, "cwd="+filepath.Join(home.Dir, "b")+"\n") {

@@ -47,6 +47,9 @@ func (r *relay) readClient(in io.Reader) error {
 	}
 }
 
+// clientEnd takes the messages that are meant for Cline.
+type clientEnd interface{ write(message) }
+
 // clientWriter writes whole lines to Cline.
 type clientWriter struct {
 	mu     sync.Mutex

@@ -6,6 +6,7 @@
 package proxy
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -45,7 +46,8 @@ type Streams struct {
 func Run(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r := newRelay(optionsFor(env, spec), streams.Out, stop)
+	out := &clientWriter{out: bufio.NewWriterSize(streams.Out, pipeBuffer), broken: stop}
+	r := newRelay(optionsFor(env, spec), out)
 	r.configure(env, spec)
 	defer r.results.close()
 

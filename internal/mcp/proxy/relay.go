@@ -1,9 +1,7 @@
 package proxy
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -27,7 +25,7 @@ type relay struct {
 	clientName  atomic.Value                // the string that the client gave in initialize
 	results     *resultFiles                // nil if long results are not kept
 	wholeTools  bool                        // see mcp.WholeTools
-	out         *clientWriter
+	out         clientEnd
 	server      link
 	masks       atomic.Pointer[masks] // they change when a server starts late
 	memory      memory
@@ -56,10 +54,10 @@ type call struct {
 	ticket  *ticket // nil unless it is under a limit
 }
 
-func newRelay(options wrap.Options, out io.Writer, clientGone func()) *relay {
+func newRelay(options wrap.Options, out clientEnd) *relay {
 	r := &relay{
 		options: options,
-		out:     &clientWriter{out: bufio.NewWriterSize(out, pipeBuffer), broken: clientGone},
+		out:     out,
 		limiter: newLimiter(options),
 		own:     ownRequests{first: firstRelayID},
 		asked:   make(chan struct{}),

@@ -19,6 +19,11 @@ type StandIn struct {
 	Name     string `json:"name"`
 	Home     string `json:"home"`     // clinectl's state folder
 	Sessions string `json:"sessions"` // where Cline records its tasks
+	// Repository is the id of the one repository whose server it leads to.
+	// Without it, as the first release wrote them, it leads to that name in any project.
+	Repository string `json:"repository,omitempty"`
+	// EntryName is the name of the entry in Cline's file, if that is not Name.
+	EntryName string `json:"entry,omitempty"`
 }
 
 func routeArgs() []string { return []string{"mcp", "route"} }

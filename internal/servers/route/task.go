@@ -34,6 +34,10 @@ type task struct {
 	restarted []string
 }
 
+// cliHello greets a server in the CLI's name, so that the proxy treats long results as the CLI needs.
+const cliHello = `{"protocolVersion":"` + host.Protocol + `","capabilities":{},` +
+	`"clientInfo":{"name":"` + host.CLIClientName + `","version":"clinectl"}}`
+
 // target is a tool of a server, under the server's own name for it.
 type target struct {
 	server *server
@@ -47,15 +51,16 @@ func ServePlugin(ctx context.Context, env platform.Env, within time.Duration, st
 		fmt.Fprintln(streams.Err, "clinectl: the plugin was not brought up to date:", err)
 	}
 	t := &task{env: env, project: readProject(env, env.Dir), within: within, targets: map[string]target{}}
+	client := proxy.Client{Hello: cliHello, Stderr: streams.Err}
 	for _, definition := range t.project.servers {
-		t.servers = append(t.servers, newServer(env, t.project.root, definition, streams.Err))
+		t.servers = append(t.servers, newServer(env, t.project.root, definition, client))
 	}
 	plugin := &peer{out: streams.Out}
 	plugin.serve(ctx, streams.In, t.handle, func(string) {})
 
 	var closing sync.WaitGroup
 	for _, s := range t.servers {
-		closing.Go(s.close)
+		closing.Go(s.proxy.Close)
 	}
 	closing.Wait()
 }
@@ -90,8 +95,7 @@ func (t *task) call(ctx context.Context, params gjson.Result) (string, error) {
 		arguments = given.Raw
 	}
 	wasRestarted := t.noteCall(to.server.name())
-	request := `{"name":` + config.Raw(to.tool) + `,"arguments":` + arguments + "}"
-	result, err := to.server.ask(ctx, methodCallTool, request)
+	result, err := to.server.callTool(ctx, to.tool, arguments)
 	switch {
 	case err != nil && wasRestarted:
 		return "", fmt.Errorf("%w (%s)", err, restartNote)

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
@@ -26,15 +27,17 @@ func TestALateServerIsOfferedFromMemoryAndOneThatFailedIsNot(t *testing.T) {
 	}
 	t.Cleanup(stop)
 	home := t.TempDir()
-	env, entries := platform.Env{Vars: testutil.HomeEnv(home)}, []config.Server{{Name: "late", Type: config.StreamableHTTP, URL: url}}
+	env := platform.Env{Vars: testutil.HomeEnv(home)}
+	entries := []config.Server{{Name: "late", Type: config.StreamableHTTP, URL: url}}
 	for i := range 10 {
 		entries = append(entries, config.Server{Name: fmt.Sprint("gone", i), Type: config.Stdio, Command: filepath.Join(home, "gone")})
 	}
-	task, lastTime := &task{env: env, within: 2 * time.Second, targets: map[string]target{}}, toolset.Parse(`[{"name":"old","inputSchema":{}}]`)
+	task := &task{env: env, within: 2 * time.Second, targets: map[string]target{}}
+	lastTime := toolset.Parse(`[{"name":"old","inputSchema":{}}]`)
 	for _, entry := range entries {
 		remembered.Of(env.StateDir(), entry).SaveTools(`{"protocolVersion":"2025-11-25"}`, lastTime)
-		s := newServer(env, home, definition{spec: wrap.Spec{Server: entry}}, io.Discard)
-		t.Cleanup(s.close)
+		s := newServer(env, home, definition{spec: wrap.Spec{Server: entry}}, proxy.Client{Hello: cliHello, Stderr: io.Discard})
+		t.Cleanup(s.proxy.Close)
 		task.servers = append(task.servers, s)
 	}
 	list, err := task.list(t.Context(), gjson.Result{})
