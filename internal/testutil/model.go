@@ -24,7 +24,17 @@ type Model struct {
 
 // Call makes a tool call, and returns the text that comes back. Input is a JSON object, or empty.
 func (m *Model) Call(tool, input string) string {
-	return m.callAround(tool, input, func() {})
+	id := fmt.Sprintf("call_%d_%d", m.number, len(m.transcript.Results))
+	call := callAnswer(id, tool, cmp.Or(input, "{}"))
+	m.answer(call)
+	for m.awaitRequest(); m.waiting != nil; m.awaitRequest() {
+		if result, found := m.Request().resultOf(id); found {
+			m.transcript.Results = append(m.transcript.Results, result)
+			return result
+		}
+		m.answer(call) // Cline has repeated its request.
+	}
+	return ""
 }
 
 // Request returns the request that the model is about to answer.
@@ -37,9 +47,16 @@ func (m *Model) Request() Request {
 
 // SubAgent starts a sub-agent, whose model play acts as, and returns that model's transcript.
 func (m *Model) SubAgent(play func(*Model)) Transcript {
-	sub := m.server.newModel(m.clineEnded)
+	// Cline may end a sub-agent by itself, as it does after three mistakes.
+	ended := make(chan struct{})
+	sub := m.server.newModel(ended)
 	input := fmt.Sprintf(`{"systemPrompt":"You help.","task":"Do it. %s"}`, sub.transcript.label)
-	m.callAround("spawn_agent", input, func() { sub.run(play) })
+	go func() {
+		defer close(ended)
+		m.Call("spawn_agent", input)
+	}()
+	sub.run(play)
+	<-ended
 	if sub.cutShort {
 		m.cutShort = true
 	}
@@ -65,22 +82,6 @@ func (m *Model) run(play func(*Model)) {
 	} else {
 		m.answer(textAnswer(lastWords))
 	}
-}
-
-// callAround makes a tool call, and runs during while Cline carries it out.
-func (m *Model) callAround(tool, input string, during func()) string {
-	id := fmt.Sprintf("call_%d_%d", m.number, len(m.transcript.Results))
-	call := callAnswer(id, tool, cmp.Or(input, "{}"))
-	m.answer(call)
-	during()
-	for m.awaitRequest(); m.waiting != nil; m.awaitRequest() {
-		if result, found := m.Request().resultOf(id); found {
-			m.transcript.Results = append(m.transcript.Results, result)
-			return result
-		}
-		m.answer(call) // Cline has repeated its request.
-	}
-	return ""
 }
 
 func (m *Model) awaitRequest() {

@@ -135,7 +135,9 @@ type diskState struct {
 // look runs a command that only reads, which is enough to recover, and then reads the disk.
 func (r killRun) look() diskState {
 	records := gjson.GetBytes(r.must("history", "--json"), "history.#").Int()
-	return diskState{files: readHome(r.ts), records: records}
+	// The remembered tools are a cache, which the next start of a server fills again.
+	isCached := func(name string) bool { return strings.Contains(name, "/remembered/") }
+	return diskState{files: readHome(r.ts).without(isCached), records: records}
 }
 
 func (r killRun) restore(state diskState) {
@@ -155,9 +157,7 @@ func (r killRun) restore(state diskState) {
 
 func (s diskState) differences(other diskState) []string {
 	isBookkeeping := func(name string) bool {
-		// The remembered tools are a cache, which the next start of a server fills again.
-		return isLeftByAKill(name) || path.Base(name) == "lock" ||
-			strings.Contains(name, "/history/") || strings.Contains(name, "/remembered/")
+		return isLeftByAKill(name) || path.Base(name) == "lock" || strings.Contains(name, "/history/")
 	}
 	names := slices.DeleteFunc(changedFiles(s.files, other.files), isBookkeeping)
 	if s.records != other.records {
