@@ -35,9 +35,9 @@ func cutResult(request, reply message, limit int, place string) message {
 	if items == nil && structured.Exists() {
 		items = []gjson.Result{gjson.Parse(textItem(structured.Raw))}
 	}
-	ending := append(notes, last)
-	room := limit - len(setRaw(result, key, list(ending)))
-	shortened := append(fitItems(items, room), ending...)
+	notes = append(notes, last)
+	room := limit - len(setRaw(result, key, list(notes)))
+	shortened := append(fitItems(items, room), notes...)
 	return reply.replacing(reply.result, setRaw(result, key, list(shortened)))
 }
 

@@ -68,7 +68,7 @@ func (s *shortener) schema(schema gjson.Result, depth int) string {
 	case s.count >= mostSchemas:
 		return anything
 	}
-	brief := ""
+	var brief string
 	if reference := config.Field(schema, "$ref"); reference.Exists() {
 		brief = s.reference(schema, reference.Str, depth)
 	} else {

@@ -21,14 +21,14 @@ var (
 	formatNames = lazy.Pattern(`(?i)\b(in ((milli|micro)?seconds|ms|minutes|hours|days|[kmg]?b|` +
 		`bytes|cents|pixels|percent)|(0|1|zero|one)-(based|indexed)|base64|url-encoded|` +
 		`json string|regular expression|glob|uuid|(iso|rfc)[ -]?\d[\d-]*|e\.164|country code|` +
-		`[\w/.:-]*(yyyy|hh:mm)[\w/.:-]*|unix (time\w*|epoch)( (milli)?seconds)?|cron|` +
-		`absolute (file )?path|relative to the [\w' ]{1,30}?(directory|folder|root)|(\w+ ){1,2}syntax|` +
+		`((dd|mm)[/.-]){0,2}(yyyy|hh:mm)[\w/.:-]*|unix (time\w*|epoch)( (milli)?seconds)?|cron|` +
+		`absolute (file )?path|relative to the [\w' ]{1,30}?(directory|folder|root)|(query|search|\w+ql|glob|regex) syntax|` +
 		`(comma|space|semicolon)[- ](separated|delimited))\b`)
 	// A path that may be absolute or relative has no format to keep.
-	eitherPath = lazy.Pattern(`(?i)\babsolute\b.*\bor\b.*\brelative\b`)
-	// An example shows a format if it has marks between its letters or digits, as in owner/repo.
-	shapedExample = lazy.Pattern(`(?i)\b(?:e\.g\.|example|such as)[\s:,]+` +
+	eitherPath   = lazy.Pattern(`(?i)\babsolute\b.*\bor\b.*\brelative\b`)
+	exampleWords = lazy.Pattern(`(?i)\b(?:e\.g\.|example|such as)[\s:,]+` +
 		`(["'` + "`" + `][^"'` + "`" + `]*|[^\s,)]+)`)
+	// An example shows a format if it has marks between its letters or digits, as in owner/repo.
 	shapedValue = lazy.Pattern(`(?i)\w[/:@=]+\w|\d-\d|\b\d+[smhd]\b|[a-z]-\d|#[0-9a-f]{3}|\* \*`)
 	// choiceWords bring in the choices of an argument whose schema does not list them.
 	choiceWords = lazy.Pattern(`(?i)\b(one of|(valid|possible|allowed) (values|options))\b`)
@@ -68,13 +68,24 @@ func (p prose) ofArgument(description string, isFreeText bool) string {
 		if !eitherPath().MatchString(sentence) {
 			kept = appendNew(kept, formatNames().FindAllString(sentence, -1)...)
 		}
-		if example := shapedExample().FindStringSubmatch(sentence); example != nil && isFreeText {
-			if value := strings.Trim(example[1], "\"'`."); shapedValue().MatchString(value) {
-				kept = append(kept, "e.g. "+value)
-			}
+		if example := exampleOfFormat(sentence); example != "" && isFreeText {
+			kept = append(kept, "e.g. "+example)
 		}
 	}
 	return strings.Join(kept, " ")
+}
+
+// exampleOfFormat returns the first example in a sentence, if its shape shows a format.
+func exampleOfFormat(sentence string) string {
+	match := exampleWords().FindStringSubmatch(sentence)
+	if match == nil {
+		return ""
+	}
+	example := strings.Trim(match[1], "\"'`.")
+	if !shapedValue().MatchString(example) {
+		return ""
+	}
+	return example
 }
 
 func (p prose) isNeeded(sentence string) bool {

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/addons/hooks"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/cline/provider"
-	"clinectl/internal/cline/toolrules"
+	"clinectl/internal/cline/switches"
+	"clinectl/internal/cline/tasks"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/platform"
 )
@@ -33,13 +35,29 @@ func NewOffer(env platform.Env, spec wrap.Spec) Offer {
 		Server:   spec.Server.Name,
 	}
 	if offer.Options.Tools == wrap.Index {
-		offer.Disabled = toolrules.Disabled(env)
-		offer.Hook = toolrules.FindHook(env)
+		offer.Disabled = switches.Read(env).DisabledTools
+		offer.Hook = findHook(env)
 	}
 	if offer.Options.Tools == wrap.Brief || offer.Hook != "" {
 		offer.KeepsObjects = slices.Contains(provider.InUse(env), provider.Gemini)
 	}
 	return offer
+}
+
+// findHook returns the path of a PreToolUse hook that may guard a task's calls, or "".
+// Cline does not tell a server its project, so the projects of the latest tasks count too.
+func findHook(env platform.Env) string {
+	projects := tasks.RecentProjects(env.SessionsDir())
+	projects = appendNew(projects, env.Dir)
+	if root, inProject := env.ProjectRoot(); inProject {
+		projects = appendNew(projects, root)
+	}
+	for _, project := range projects {
+		if guards := hooks.Guards(env, project); len(guards) > 0 {
+			return guards[0].Path
+		}
+	}
+	return ""
 }
 
 // Of returns the definitions that the model gets for a server's tools.

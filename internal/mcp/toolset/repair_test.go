@@ -104,15 +104,21 @@ func TestNoFormRefusesAValueThatTheOriginalTakes(t *testing.T) {
 }
 
 func TestFaultsNameTheFieldAndTheProviders(t *testing.T) {
-	for schema, want := range map[string]string{
-		`{"type":"object"}`: "",
-		`{"type":"object","properties":{"type":{"type":"string","default":{"type":"array"}}}}`:           "",
-		`{"properties":{"a":{"properties":{"b":{}},"anyOf":[{"required":["b"]}]}}}`:                      "",
-		`{"properties":{"tags":{"type":"array"}}}`:                                                       "inputSchema.properties.tags [OpenAI Gemini]",
-		`{"properties":{"a":{}},"required":["a","b"]}`:                                                   "inputSchema [Gemini]",
-		`{"type":"object","oneOf":[{"required":["a"]}]}`:                                                 "inputSchema [Anthropic OpenAI]",
-		`{"properties":{"rows":{"type":"array","items":{"anyOf":[{"type":"null"},{"type":"object"}]}}}}`: "inputSchema.properties.rows.items.anyOf.1 [Gemini]",
+	for _, test := range []struct{ schema, want string }{
+		{`{"type":"object"}`, ""},
+		{`{"properties":{"type":{"type":"string","default":{"type":"array"}}}}`, ""},
+		{`{"properties":{"a":{"properties":{"b":{}},"anyOf":[{"required":["b"]}]}}}`, ""},
+		{`{"properties":{"tags":{"type":"array"}}}`, "inputSchema.properties.tags [OpenAI Gemini]"},
+		{`{"properties":{"a":{}},"required":["a","b"]}`, "inputSchema [Gemini]"},
+		{`{"type":"object","oneOf":[{"required":["a"]}]}`, "inputSchema [Anthropic OpenAI]"},
+		{`{"type":"object","not":{"required":["a"]}}`, "inputSchema [OpenAI]"},
+		{
+			`{"properties":{"rows":{"type":"array","items":{"anyOf":[{"type":"null"},{"type":"object"}]}}}}`,
+			"inputSchema.properties.rows.items.anyOf.1 [Gemini]",
+		},
 	} {
+		schema := test.schema
+		want := test.want
 		var got []string
 		tools := Parse(`[{"name":"t", "inputSchema":` + schema + "}]")
 		for _, fault := range tools[0].Faults() {
