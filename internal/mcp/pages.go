@@ -39,7 +39,7 @@ func ListKey(method string) string {
 	return ""
 }
 
-// CapabilityOf returns the capability that announces a list, such as "tools" for tools/list.
+// CapabilityOf returns the capability that announces a method, such as "tools" for tools/list.
 func CapabilityOf(method string) string {
 	capability, _, _ := strings.Cut(method, "/")
 	return capability

@@ -48,8 +48,13 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	stdoutR, stdoutW, errOut := os.Pipe()
 	stderrR, stderrW, errErr := os.Pipe()
 	defer closeAll(stdinR, stdoutW, stderrW)
-	p := &Process{Stdin: stdinW, stdout: &output{file: stdoutR}, stderr: &output{file: stderrR}, exited: make(chan struct{}),
-		done: make(chan struct{})}
+	p := &Process{
+		Stdin:  stdinW,
+		stdout: &output{file: stdoutR},
+		stderr: &output{file: stderrR},
+		exited: make(chan struct{}),
+		done:   make(chan struct{}),
+	}
 	p.Stdout = p.stdout
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {

@@ -16,7 +16,7 @@ func NeedsNoRun(f diag.Finding) bool {
 // CannotStart reports whether a finding says that the server's program never ran.
 func CannotStart(f diag.Finding) bool { return f.Rule == ruleCannotStart.ID }
 
-// offerProxy adds the proxy to a finding, as a cure and in its hint. Work is what the proxy would do about the fault.
+// offerProxy adds the proxy to a finding, as a repair and in its hint. Work is what the proxy would do about the fault.
 func (o *observation) offerProxy(f diag.Finding, work string) diag.Finding {
 	if wrap.IsWrapped(o.Server) || o.proxied {
 		return f

@@ -49,8 +49,10 @@ func explainDifference(ctx context.Context, editors, cli observation) observatio
 // evidentDifference looks at the entry and at the server's last words, and starts nothing.
 func (o *observation) evidentDifference() *diag.Finding {
 	said := o.stderr + "\n" + o.stray + "\n" + o.err.Error()
-	words := strings.FieldsFunc(said, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	named := slices.DeleteFunc(o.withheld(), func(name string) bool { return name == "_" || !slices.Contains(words, name) })
+	endsName := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(said, endsName)
+	isUnmentioned := func(name string) bool { return name == "_" || !slices.Contains(words, name) }
+	named := slices.DeleteFunc(o.withheld(), isUnmentioned)
 	if len(named) > 0 {
 		return o.needsVariables(named, "needs")
 	}

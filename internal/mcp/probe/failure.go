@@ -21,7 +21,7 @@ func (j *judgement) judgeFailure() {
 		j.warn(host.All, finding)
 		j.settle(host.All, diag.Unknown)
 		return
-	case j.greeted() && !j.greeting.Get("capabilities.tools").Exists() && (isMethodNotFound(j.err) || errors.Is(j.err, errTimeout)):
+	case j.hasNoToolList():
 		j.fail(host.FailsWithoutToolList, ruleRefused.Finding(nil,
 			"the server has no tools, but the CLI asks for them and counts the refusal as a failure",
 			"have the server answer tools/list, if only with an empty list"))
@@ -38,13 +38,23 @@ func (j *judgement) judgeFailure() {
 	j.fail(host.All, finding)
 }
 
+// hasNoToolList is true of a server that declares no tools, and refuses or ignores tools/list.
+func (o *observation) hasNoToolList() bool {
+	if !o.greeted() || o.greeting.Get("capabilities.tools").Exists() {
+		return false
+	}
+	return isMethodNotFound(o.err) || errors.Is(o.err, errTimeout)
+}
+
 // patient returns the hosts that would have waited longer than the run did.
 func (o *observation) patient() host.Set {
 	limit := o.startLimit
 	if o.greeted() {
 		limit = o.listLimit
 	}
-	return o.hosts.Intersect(host.Where(func(h host.Host) bool { return limit(h, o.Timeout) > o.wait(limit) }))
+	waited := o.wait(limit)
+	waitsLonger := func(h host.Host) bool { return limit(h, o.Timeout) > waited }
+	return o.hosts.Intersect(host.Where(waitsLonger))
 }
 
 // failure says why the last request got no result.

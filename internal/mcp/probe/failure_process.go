@@ -18,41 +18,58 @@ import (
 )
 
 func (o *observation) exitFinding(exit exitError) diag.Finding {
-	message := fmt.Sprintf(`the server ended (%s) before it answered %s; Cline shows this as "Connection closed"`, exit, o.step)
+	const problem = `the server ended (%s) before it answered %s; Cline shows this as "Connection closed"`
+	message := fmt.Sprintf(problem, exit, o.step)
 	if o.stray != "" {
 		message += fmt.Sprintf("\nit printed %q on stdout", o.quote(o.stray))
 	}
-	hint := o.hintFromOutput(o.stderr + "\n" + o.stray)
-	switch {
-	case hint != "":
-	case o.stderr == "":
-		hint = "run the command by hand: an MCP server keeps running and reads its stdin"
-	default:
-		hint = "the end of its stderr should name the cause; to see all of it, run the command by hand"
+	if cause, hint, found := o.otherSystem(true); found {
+		return ruleExited.Finding(nil, message+"\n"+cause, hint)
 	}
+	missing, found := o.missingFile()
+	if !found {
+		return ruleExited.Finding(nil, message, o.exitHint())
+	}
+	cause, hint := o.explainMissingFile(missing)
+	// A server that does not name the file may have found it elsewhere, and ended for another reason.
+	if o.stderr != "" && !strings.Contains(o.stderr, filepath.Base(missing)) {
+		hint += "; " + o.exitHint()
+	}
+	return ruleExited.Finding(nil, message+"\n"+cause, hint)
+}
+
+func (o *observation) exitHint() string {
+	if hint := o.hintFromOutput(o.stderr + "\n" + o.stray); hint != "" {
+		return hint
+	}
+	if o.stderr == "" {
+		return "run the command by hand: an MCP server keeps running and reads its stdin"
+	}
+	return "the end of its stderr should name the cause; to see all of it, run the command by hand"
+}
+
+// missingFile returns the first argument that looks like a file and is none.
+func (o *observation) missingFile() (path string, found bool) {
 	inside := o.environment()
-	if cause, cure, found := o.otherSystem(true); found {
-		return ruleExited.Finding(nil, message+"\n"+cause, cure)
-	}
-	if i := slices.IndexFunc(o.Args, func(arg string) bool { return looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) }); i >= 0 {
-		missing := o.Args[i]
-		where := tildeNote(o.Args[i])
-		cure := "correct the path"
-		if launcher.IsEscapedPath(missing) {
-			where = ": its single backslashes were read as escapes"
-			cure = "write each backslash twice: clinectl doctor --fix"
-		} else if !filepath.IsAbs(missing) {
-			where = cmp.Or(where, " in the folder where it starts")
-			cure = "write the path in full, or say where it starts: " + o.set("--cwd DIR")
+	for _, arg := range o.Args {
+		if looksLikeFile(arg) && !platform.Exists(inside.Abs(arg)) {
+			return arg, true
 		}
-		message += fmt.Sprintf("\nthere is no file %q%s", o.quote(missing), where)
-		// A server that does not name the file may have found it elsewhere, and ended for another reason.
-		if o.stderr != "" && !strings.Contains(o.stderr, filepath.Base(missing)) {
-			cure += "; " + hint
-		}
-		hint = cure
 	}
-	return ruleExited.Finding(nil, message, hint)
+	return "", false
+}
+
+func (o *observation) explainMissingFile(path string) (cause, hint string) {
+	cause = fmt.Sprintf("there is no file %q", o.quote(path))
+	switch {
+	case launcher.IsEscapedPath(path):
+		cause += ": its single backslashes were read as escapes"
+		return cause, "write each backslash twice: clinectl doctor --fix"
+	case !filepath.IsAbs(path):
+		cause += cmp.Or(tildeNote(path), " in the folder where it starts")
+		return cause, "write the path in full, or say where it starts: " + o.set("--cwd DIR")
+	}
+	return cause, "correct the path"
 }
 
 // otherSystem explains an entry that was written for another operating system. Started says whether its program was found.
@@ -68,8 +85,11 @@ func (o *observation) otherSystem(started bool) (cause, hint string, found bool)
 
 func looksLikeFile(arg string) bool {
 	scripts := []string{".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh", ".jar"}
-	return !strings.ContainsAny(arg, " =@") && !strings.Contains(arg, "://") &&
-		(slices.Contains(scripts, filepath.Ext(arg)) || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "~/"))
+	if strings.ContainsAny(arg, " =@") || strings.Contains(arg, "://") {
+		return false
+	}
+	startsLikePath := strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "~/")
+	return startsLikePath || slices.Contains(scripts, filepath.Ext(arg))
 }
 
 func tildeNote(path string) string {
@@ -80,34 +100,48 @@ func tildeNote(path string) string {
 }
 
 func (o *observation) commandFinding() diag.Finding {
-	inside := o.environment()
 	command := o.quote(o.Command)
-	message := fmt.Sprintf(`the command %q is not found%s; Cline shows this as "spawn ENOENT"`, command, tildeNote(o.Command))
-	hint := "install it, or give its full path"
-	word, _, several := strings.Cut(o.Command, " ")
-	_, isLine := inside.LookPath(word, inside.Get("PATH"), "")
-	elsewhere, onShellPath := o.env.LookPath(o.Command, o.env.Get("PATH"), inside.Dir)
-	withLauncher, isPackage := launcher.ForPackage(o.Command)
-	cause, cure, foreign := o.otherSystem(false)
-	switch info, err := os.Stat(inside.Abs(o.Command)); {
-	case wrap.IsWrapped(o.Server):
-		hint = "clinectl has moved; point the entry at this one with: clinectl mcp wrap " + o.typedName()
-	case foreign:
-		message = message + "\n" + cause
-		hint = cure
-	case isPackage:
-		hint = "it is a package, not a program: " + o.set("-- "+diag.Shell(append(withLauncher, o.Masked().Args...)...))
-	case strings.TrimSpace(o.Command) != o.Command:
-		hint = `"command" starts or ends with a space, which Cline keeps: remove it`
-	case several && isLine:
-		hint = `"command" holds a whole command line, and no shell splits it: put the program there and the rest in "args"`
-	case onShellPath:
-		hint = fmt.Sprintf("the entry's own PATH lacks %s: add that folder", filepath.Dir(elsewhere))
-	case err == nil && !info.IsDir() && filepath.Base(o.Command) != o.Command:
-		message = fmt.Sprintf("the command %q is not executable", command)
-		hint = "chmod +x " + diag.Shell(inside.Abs(o.Command))
+	const problem = `the command %q is not found%s; Cline shows this as "spawn ENOENT"`
+	message := fmt.Sprintf(problem, command, tildeNote(o.Command))
+	if wrap.IsWrapped(o.Server) {
+		const hint = "clinectl has moved; point the entry at this one with: clinectl mcp wrap "
+		return ruleCannotStart.Finding(nil, message, hint+o.typedName())
 	}
-	return ruleCannotStart.Finding(nil, message, hint)
+	if cause, hint, found := o.otherSystem(false); found {
+		return ruleCannotStart.Finding(nil, message+"\n"+cause, hint)
+	}
+	if hint := o.mistakenCommandHint(); hint != "" {
+		return ruleCannotStart.Finding(nil, message, hint)
+	}
+	path := o.environment().Abs(o.Command)
+	info, err := os.Stat(path)
+	if err == nil && !info.IsDir() && filepath.Base(o.Command) != o.Command {
+		message = fmt.Sprintf("the command %q is not executable", command)
+		return ruleCannotStart.Finding(nil, message, "chmod +x "+diag.Shell(path))
+	}
+	return ruleCannotStart.Finding(nil, message, "install it, or give its full path")
+}
+
+// mistakenCommandHint recognises the usual mistakes in "command". It returns "" for any other.
+func (o *observation) mistakenCommandHint() string {
+	inside := o.environment()
+	if withLauncher, isPackage := launcher.ForPackage(o.Command); isPackage {
+		line := diag.Shell(append(withLauncher, o.Masked().Args...)...)
+		return "it is a package, not a program: " + o.set("-- "+line)
+	}
+	if strings.TrimSpace(o.Command) != o.Command {
+		return `"command" starts or ends with a space, which Cline keeps: remove it`
+	}
+	firstWord, _, hasMore := strings.Cut(o.Command, " ")
+	_, isProgram := inside.LookPath(firstWord, inside.Get("PATH"), "")
+	if hasMore && isProgram {
+		return `"command" holds a whole command line, and no shell splits it: ` +
+			`put the program there and the rest in "args"`
+	}
+	if path, onShellPath := o.env.LookPath(o.Command, o.env.Get("PATH"), inside.Dir); onShellPath {
+		return fmt.Sprintf("the entry's own PATH lacks %s: add that folder", filepath.Dir(path))
+	}
+	return ""
 }
 
 func (o *observation) startFinding(cause error) diag.Finding {

@@ -21,13 +21,13 @@ import (
 func (o *observation) remoteFinding() diag.Finding {
 	if actual, ok := errors.AsType[wrongTransport](o.err); ok {
 		flag := "http"
-		cure := diag.CureStreamableHTTP
+		repair := diag.CureStreamableHTTP
 		if config.Transport(actual) == config.SSE {
 			flag = "sse"
-			cure = diag.CureSSE
+			repair = diag.CureSSE
 		}
 		message := fmt.Sprintf("wrong transport: the server speaks %s, but Cline dials it by %s", string(actual), o.Type)
-		return ruleTransport.Finding(nil, message, o.set("--transport "+flag)).WithCure(cure)
+		return ruleTransport.Finding(nil, message, o.set("--transport "+flag)).WithCure(repair)
 	}
 	if origin, ok := errors.AsType[foreignEndpoint](o.err); ok {
 		return ruleBadAnswer.Finding(nil,

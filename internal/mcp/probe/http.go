@@ -42,7 +42,7 @@ type foreignEndpoint string
 
 func (e foreignEndpoint) Error() string { return "messages are to go to " + string(e) }
 
-// httpLink speaks both HTTP transports as Cline does. Unlike the proxy it mends nothing, not even a lost session.
+// httpLink speaks both HTTP transports as Cline does. Unlike the proxy it repairs nothing, not even a lost session.
 type httpLink struct {
 	seen     *observation
 	endpoint *url.URL // where messages go

@@ -30,13 +30,21 @@ func investigate(ctx context.Context, l launch) []observation {
 	switch {
 	case cli == nil:
 		return []observation{first}
-	case l.cliAlone() || cli.err != nil && first.err != nil && cli.err.Error() == first.err.Error():
+	case l.cliAlone() || isSameFailure(cli.err, first.err):
 		cli.hosts = l.hosts
 		return []observation{*cli}
 	}
 	first.launch = first.on(host.RunsInEditor)
 	cli.contrasted = true
 	return []observation{*cli, explainDifference(ctx, first, *cli)}
+}
+
+func isSameFailure(a, b error) bool { return a != nil && b != nil && a.Error() == b.Error() }
+
+// wantsFrames reports whether the server seems to expect Content-Length headers.
+func (o *observation) wantsFrames() bool {
+	mentionsHeader := strings.Contains(strings.ToLower(o.stderr), "content-length")
+	return errors.Is(o.err, errFramed) || mentionsHeader && !o.greeted()
 }
 
 // cliAttempts returns the CLI's two attempts, less one that l already is.
@@ -59,8 +67,7 @@ func retryForCLI(ctx context.Context, first observation) *observation {
 	var cli *observation
 	last := first
 	for _, attempt := range cliAttempts(first.launch) {
-		wantsFrames := errors.Is(last.err, errFramed) || !last.greeted() && strings.Contains(strings.ToLower(last.stderr), "content-length")
-		if attempt.framed && !wantsFrames {
+		if attempt.framed && !last.wantsFrames() {
 			break
 		}
 		last = observe(ctx, attempt, nil)
@@ -120,7 +127,8 @@ func observeWithSpares(ctx context.Context, l launch) (first observation, cli *o
 // Without the shell's proxy or registry, npx and its like retry in silence for over a minute: the
 // attempt then starts early, and if it works l is not waited out.
 func (l launch) spareDelay(attempt launch) (delay time.Duration, early bool) {
-	const longestSpare, headStart = 10 * time.Second, 8 * time.Second
+	const longestSpare = 10 * time.Second
+	const headStart = 8 * time.Second
 	wait := l.wait(host.StartLimit)
 	late := wait - min(wait/3, longestSpare)
 	if late > headStart && !attempt.framed && l.lacksRoute() {
@@ -147,5 +155,6 @@ func (l launch) downloadVariables() []string {
 
 // lacksRoute reports whether l withholds a proxy or a registry, which a download is sure to need. Certificates it seldom does.
 func (l launch) lacksRoute() bool {
-	return !l.cliAlone() && slices.ContainsFunc(l.downloadVariables(), func(name string) bool { return !strings.Contains(name, "CERT") })
+	isRoute := func(name string) bool { return !strings.Contains(name, "CERT") }
+	return !l.cliAlone() && slices.ContainsFunc(l.downloadVariables(), isRoute)
 }

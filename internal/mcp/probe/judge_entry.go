@@ -21,7 +21,8 @@ func (j *judgement) judgeEntry() {
 	if note := j.unexpanded(); note != "" {
 		finding := ruleUnexpanded.Finding(nil, "the server starts, but "+note,
 			"write the value itself, or for a credential "+j.set("--secret NAME"))
-		if j.cliAlone() && !slices.ContainsFunc(wrap.EnvNames(j.Server), func(name string) bool { return j.env.Get(name) == "" }) {
+		isUnset := func(name string) bool { return j.env.Get(name) == "" }
+		if j.cliAlone() && !slices.ContainsFunc(wrap.EnvNames(j.Server), isUnset) {
 			finding = j.offerProxy(finding, "expand it")
 		}
 		j.warn(host.All, finding)
@@ -30,7 +31,7 @@ func (j *judgement) judgeEntry() {
 	if finding, altered := ShellFinding(j.env, j.Server); altered {
 		j.fail(host.StartsThroughCmd, finding)
 	}
-	// For a server that is being added, add warns of this itself and offers the cure.
+	// For a server that is being added, add warns of this itself and offers the repair.
 	if j.saved {
 		for _, finding := range ManagedFindings(j.env, wrap.Inner(j.Server), j.standing) {
 			j.result.report(finding)

@@ -14,7 +14,7 @@ import (
 
 var errLogin = errors.New("the server asks for an OAuth login")
 
-// checkLogin tells a 401 that a login cures from one that wants a key. Cline attempts no login for
+// checkLogin tells a 401 that a login would repair from one that wants a key. Cline attempts no login for
 // an entry with an Authorization header, and can complete none without OAuth metadata.
 func (o *observation) checkLogin(ctx context.Context) {
 	const patience = 3 * time.Second
@@ -44,8 +44,8 @@ func (o *observation) loginFinding() diag.Finding {
 		finding.Severity = diag.SeverityWarning
 		return finding
 	case !o.proxied && !o.hosts.Overlaps(host.KeepsLoginInEntry):
-		return ruleLogin.Finding(nil, "the server asks for an OAuth login (HTTP 401), and this host keeps logins of its own",
-			"log in from its MCP panel, or share one login among all hosts: clinectl mcp wrap "+o.typedName())
+		return ruleLogin.Finding(nil, "the server asks for an OAuth login (HTTP 401), and the legacy extension keeps logins of its own",
+			"log in from its MCP panel, or share one login between the CLI and every editor: clinectl mcp wrap "+o.typedName())
 	case o.token != "":
 		return ruleLogin.Finding(nil, "the server refuses the token of the saved login (HTTP 401), which may have expired",
 			"Cline refreshes it at its next start, if it can; or log in again: "+command)

@@ -29,7 +29,7 @@ func (l launch) maskJSON(value gjson.Result) gjson.Result {
 	var pairs []string
 	for _, secret := range l.secrets {
 		// A secret with odd characters may be spelled in several ways, so only the decoded strings can tell.
-		odd := strings.ContainsFunc(secret, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) })
+		odd := strings.ContainsFunc(secret, mayBeEscaped)
 		if len(secret) >= minLength && (odd || strings.Contains(value.Raw, secret)) {
 			pairs = append(pairs, secret, redact.Mask)
 		}
@@ -39,3 +39,5 @@ func (l launch) maskJSON(value gjson.Result) gjson.Result {
 	}
 	return gjson.Parse(mcp.MapStrings(value.Raw, strings.NewReplacer(pairs...).Replace))
 }
+
+func mayBeEscaped(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }

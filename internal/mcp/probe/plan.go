@@ -63,7 +63,8 @@ func (p plan) launches(env platform.Env, exact bool) []launch {
 	for _, r := range p.readings {
 		next := newLaunch(env, r.target, r.host)
 		i := slices.IndexFunc(launches, func(l launch) bool {
-			return l.SameLaunch(next.Server) && l.Timeout == next.Timeout && l.token == next.token && (!exact || l.hosts.Has(r.host))
+			isSame := l.SameLaunch(next.Server) && l.Timeout == next.Timeout && l.token == next.token
+			return isSame && (!exact || l.hosts.Has(r.host))
 		})
 		if i < 0 {
 			launches = append(launches, next)

@@ -47,7 +47,8 @@ func investigateRemote(ctx context.Context, l launch) []observation {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](first.err)
 	cli := l.on(host.RunsInShell)
 	cli.anyCertificate = untrusted && l.env.Get(mcp.NoTLSCheck) == "0"
-	proxyAloneFailed := first.Type == config.Stdio && !l.cliAlone() && !first.greeted() && !errors.Is(first.err, errTimeout)
+	failedAtOnce := !first.greeted() && !errors.Is(first.err, errTimeout)
+	proxyAloneFailed := failedAtOnce && first.Type == config.Stdio && !l.cliAlone()
 	if len(cli.hosts) == 0 || !cli.anyCertificate && !proxyAloneFailed {
 		return []observation{first}
 	}

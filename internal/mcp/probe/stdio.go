@@ -103,15 +103,22 @@ func (l *stdioLink) send(ctx context.Context, message []byte) error {
 	return ctx.Err()
 }
 
+// strayText is what receive has met on stdout that is not JSON.
+type strayText struct {
+	lines int
+	size  int
+	// swallowed fires when an answer that was glued to such text has not come again by itself.
+	swallowed <-chan time.Time
+}
+
 // receive returns the next line of JSON, and notes the first that is not.
 func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
-	const mostStrays, mostRead = 1 << 20, 100
-	var swallowed <-chan time.Time
-	for strays, size := 0, 0; ; strays++ {
+	var stray strayText
+	for {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-swallowed:
+		case <-stray.swallowed:
 			return nil, errGlued
 		case line, open := <-l.lines:
 			if !open {
@@ -121,29 +128,41 @@ func (l *stdioLink) receive(ctx context.Context) ([]byte, error) {
 			if json.Valid(line) && string(line) != "null" {
 				return line, nil
 			}
-			if _, isHeader := contentLength(line); isHeader {
-				return nil, errFramed
-			}
-			size += len(line)
-			if strays > mostStrays || size > diag.MaxMessageSize {
-				return nil, errFlood
-			}
-			text, glued := cutAnswer(line)
-			if glued && swallowed == nil {
-				// It may be a log of the answer, which then follows.
-				swallowed = time.After(linger)
-				l.seen.glued = text
-			}
-			l.seen.stray = cmp.Or(l.seen.stray, text)
-			if strays < mostRead && l.seen.announced == "" && announcedListener(text) != "" {
-				l.seen.announced = text
-			}
-			// Whether a server that announces a port speaks on stdio too is worth the wait.
-			if l.seen.cliAlone() && !glued && swallowed == nil && l.seen.announced == "" {
-				return nil, l.whyStray(ctx)
+			if err := l.noteStray(ctx, &stray, line); err != nil {
+				return nil, err
 			}
 		}
 	}
+}
+
+// noteStray takes a line that is not JSON, and returns an error if it ends the run.
+func (l *stdioLink) noteStray(ctx context.Context, stray *strayText, line []byte) error {
+	const mostLines = 1 << 20
+	const linesSearchedForPort = 100
+	if _, isHeader := contentLength(line); isHeader {
+		return errFramed
+	}
+	stray.lines++
+	stray.size += len(line)
+	if stray.lines > mostLines || stray.size > diag.MaxMessageSize {
+		return errFlood
+	}
+	seen := l.seen
+	text, glued := cutAnswer(line)
+	if glued && stray.swallowed == nil {
+		// It may be a log of the answer, which then follows.
+		stray.swallowed = time.After(linger)
+		seen.glued = text
+	}
+	seen.stray = cmp.Or(seen.stray, text)
+	if stray.lines <= linesSearchedForPort && seen.announced == "" && announcedListener(text) != "" {
+		seen.announced = text
+	}
+	// Whether a server that announces a port speaks on stdio too is worth the wait.
+	if seen.cliAlone() && stray.swallowed == nil && seen.announced == "" {
+		return l.whyStray(ctx)
+	}
+	return nil
 }
 
 // whyStray prefers an exit: text on stdout is then the server's usage or its last words.
@@ -173,13 +192,18 @@ func (l *stdioLink) whyEnded(ctx context.Context) error {
 // cutAnswer returns the start of a stray line, less an answer that follows it with no line end between.
 func cutAnswer(line []byte) (text string, glued bool) {
 	const kept = 4 << 10
-	if i := bytes.Index(line[1:], []byte(`{"`)) + 1; i > 0 && json.Valid(line[i:]) {
-		if fields := gjson.GetManyBytes(line[i:], "jsonrpc", "method"); fields[0].Exists() && !fields[1].Exists() {
-			line = line[:i]
-			glued = true
-		}
+	start := bytes.Index(line[1:], []byte(`{"`)) + 1
+	if start > 0 && isAnswer(line[start:]) {
+		line = line[:start]
+		glued = true
 	}
 	return string(line[:min(len(line), kept)]), glued
+}
+
+func isAnswer(text []byte) bool {
+	return json.Valid(text) &&
+		gjson.GetBytes(text, "jsonrpc").Exists() &&
+		!gjson.GetBytes(text, "method").Exists()
 }
 
 func (l *stdioLink) read(framed bool) {
@@ -226,7 +250,8 @@ func readLine(reader *mcp.LineReader) ([]byte, error) {
 func isSpace(r rune) bool { return host.Trim(string(r)) == "" }
 
 func contentLength(line []byte) (size int64, isHeader bool) {
-	const name, longest = "content-length:", 40
+	const name = "content-length:"
+	const longest = 40
 	if len(line) > longest {
 		return 0, false
 	}

@@ -95,7 +95,7 @@ func (b *bridge) receive(m message) {
 	b.mu.Lock()
 	initialize := b.initialize
 	translator := b.translator
-	answers := initialize.raw != "" && m.isReply() && idKey(m.id) == idKey(initialize.id)
+	answers := m.answers(initialize)
 	refused := answers && (m.failed() || m.result.Get("protocolVersion").Str == mcp.StatelessProtocol)
 	if answers {
 		b.initialize = message{}
@@ -115,23 +115,19 @@ func (b *bridge) receive(m message) {
 	}
 }
 
-// discover answers initialize from server/discover, or else with the server's own reply.
-func (b *bridge) discover(initialize, reply message) {
+// discover answers initialize from server/discover, or else with the server's own refusal.
+func (b *bridge) discover(initialize, refusal message) {
 	translator := newTranslator(initialize, b.serverLink, b.deliver, &b.own)
-	replies := make(chan message, 1)
-	b.serverLink.send(b.own.prepare(translator.withClientMeta(newMessage("server/discover", "{}")), func(m message) { replies <- m }))
-	var found message
-	select {
-	case found = <-replies:
-	case <-time.After(discoverWait):
-	}
+	found := b.askToDiscover(translator)
 	translator.discovered = found.result
 	versions := found.result.Get("supportedVersions")
 	if !versions.Exists() { // the refusal may name them, and then tools are worth a try
-		versions = reply.failure.Get("data.supported")
+		versions = refusal.failure.Get("data.supported")
 		translator.discovered = gjson.Parse(`{"capabilities":{"tools":{}}}`)
 	}
 	isStateless := func(version gjson.Result) bool { return version.Str == mcp.StatelessProtocol }
+
+	reply := refusal
 	b.mu.Lock()
 	b.discovering = false
 	if slices.ContainsFunc(versions.Array(), isStateless) {
@@ -145,11 +141,29 @@ func (b *bridge) discover(initialize, reply message) {
 	b.release()
 }
 
+// askToDiscover returns the reply to server/discover, or an empty message if none comes in time.
+func (b *bridge) askToDiscover(translator *translator) message {
+	replies := make(chan message, 1)
+	request := translator.withClientMeta(newMessage("server/discover", "{}"))
+	b.serverLink.send(b.own.prepare(request, func(reply message) { replies <- reply }))
+	select {
+	case reply := <-replies:
+		return reply
+	case <-time.After(discoverWait):
+		return message{}
+	}
+}
+
 func initializeResult(initialize message, discovered gjson.Result) message {
 	version := mcp.AgreedProtocol(initialize.param("protocolVersion").Str)
-	info := cmp.Or(discovered.Get(metaPrefix+"serverInfo").Raw, discovered.Get("serverInfo").Raw, `{"name":"unnamed","version":"0"}`)
-	capabilities := objectOrEmpty(discovered.Get("capabilities"))
-	result := `{"protocolVersion":` + quote(version) + `,"capabilities":` + capabilities + `,"serverInfo":` + info + `}`
+	info := cmp.Or(
+		discovered.Get(metaPrefix+"serverInfo").Raw,
+		discovered.Get("serverInfo").Raw,
+		`{"name":"unnamed","version":"0"}`,
+	)
+	result := setRaw("{}", "protocolVersion", quote(version))
+	result = setRaw(result, "capabilities", objectOrEmpty(discovered.Get("capabilities")))
+	result = setRaw(result, "serverInfo", info)
 	if instructions := discovered.Get("instructions"); instructions.Type == gjson.String {
 		result = setRaw(result, "instructions", instructions.Raw)
 	}

@@ -115,7 +115,7 @@ func (r *relay) noteList(method string, items []gjson.Result) (changed bool) {
 		m.tools = list
 	}
 	before, wasKnown := m.known.Lists[method]
-	same := now == string(before) || wasKnown && config.SameJSON(gjson.ParseBytes(before), gjson.Parse(now))
+	same := wasKnown && isSameJSON(string(before), now)
 	if !same {
 		m.known.SetList(method, json.RawMessage(now))
 	}
@@ -126,6 +126,10 @@ func (r *relay) noteList(method string, items []gjson.Result) (changed bool) {
 		m.save()
 	}
 	return wasKnown && !same
+}
+
+func isSameJSON(a, b string) bool {
+	return a == b || config.SameJSON(gjson.Parse(a), gjson.Parse(b))
 }
 
 // surveyLists asks a server that Cline has greeted for the lists that a later on-demand run will need.

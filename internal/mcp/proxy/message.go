@@ -70,6 +70,11 @@ func (m message) isRequest() bool { return m.method != "" && m.id.Type != gjson.
 func (m message) isReply() bool   { return m.method == "" && (m.result.Exists() || m.failure.Exists()) }
 func (m message) failed() bool    { return m.failure.Type != gjson.Null }
 
+// answers reports whether m is the reply to request.
+func (m message) answers(request message) bool {
+	return m.isReply() && request.isRequest() && idKey(m.id) == idKey(request.id)
+}
+
 // isProtocol tells a message from a log line in JSON. Cline's CLI accepts a reply that lacks "jsonrpc".
 func (m message) isProtocol() bool {
 	if m.versioned {

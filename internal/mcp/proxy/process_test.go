@@ -96,7 +96,8 @@ func TestTheWholeTreeEnds(t *testing.T) {
 			must(t, err)
 
 			must(t, end(proxy.Process, stdin, stdout))
-			if err := proxy.Wait(); name != "SIGKILL" {
+			err = proxy.Wait()
+			if name != "SIGKILL" {
 				must(t, err)
 			}
 			_ = alive.SetReadDeadline(time.Now().Add(patience)) // not every system has one for such a pipe

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -46,7 +45,8 @@ func (t *translator) cancel(m message) {
 // advance takes the server's reply in an exchange.
 func (t *translator) advance(key string, reply message) {
 	if reply.result.Get("resultType").Str == "input_required" {
-		go t.ask(key, config.Members(reply.result.Get("inputRequests")), "{}", reply.result.Get("requestState"))
+		questions := config.Members(reply.result.Get("inputRequests"))
+		go t.ask(key, questions, "{}", reply.result.Get("requestState"))
 	} else if x := t.end(key); x != nil {
 		t.deliver(forOlderClient(x.request.method, reply.replacing(reply.id, x.request.id.Raw)))
 	}
@@ -84,7 +84,7 @@ func (t *translator) ask(key string, questions []config.Member, answers string, 
 	question := questions[0]
 	method := question.Value.Get("method").Str
 	// The CLI declares no capability, and would never answer.
-	if capability, _, _ := strings.Cut(method, "/"); !config.Field(t.initialize.param("capabilities"), capability).Exists() {
+	if !config.Field(t.initialize.param("capabilities"), mcp.CapabilityOf(method)).Exists() {
 		t.giveUp(key, fmt.Sprintf("the server needs %s, which this client does not offer", method))
 		return
 	}
@@ -93,10 +93,12 @@ func (t *translator) ask(key string, questions []config.Member, answers string, 
 	id := quote(fmt.Sprint("clinectl-", t.asked))
 	t.questions[id] = func(answer message) {
 		if answer.failed() {
-			t.giveUp(key, fmt.Sprintf("the client refused the server's %s: %s", method, answer.failure.Get("message").Str))
+			reason := answer.failure.Get("message").Str
+			t.giveUp(key, fmt.Sprintf("the client refused the server's %s: %s", method, reason))
 			return
 		}
-		t.ask(key, questions[1:], setRaw(answers, ":"+gjson.Escape(question.Key.Str), answer.result.Raw), state)
+		path := ":" + gjson.Escape(question.Key.Str)
+		t.ask(key, questions[1:], setRaw(answers, path, answer.result.Raw), state)
 	}
 	t.mu.Unlock()
 	t.deliver(newMessage(method, objectOrEmpty(question.Value.Get("params"))).with("id", id))

@@ -40,7 +40,7 @@ func startServer(env platform.Env, launch wrap.Launch, events linkEvents) (serve
 	failed := func(format string, args ...any) *diag.Error {
 		return diag.Fail("%s", events.masks.text(fmt.Sprintf(format, args...)))
 	}
-	if info, err := os.Stat(server.Cwd); server.Cwd != "" && (err != nil || !info.IsDir()) {
+	if server.Cwd != "" && !isFolder(server.Cwd) {
 		return nil, failed("the server's working folder %s does not exist", server.Cwd).
 			WithHint("change it with: clinectl mcp set NAME --cwd DIR")
 	}
@@ -57,19 +57,29 @@ func startServer(env platform.Env, launch wrap.Launch, events linkEvents) (serve
 		return nil, failed("cannot start %s: %v", path, platform.Cause(err)).WithHint(verifyHint)
 	}
 	s := &stdioLink{
-		linkEvents: events, process: process,
-		queue: make(chan message, sendQueue), written: make(chan struct{}), read: make(chan struct{}),
+		linkEvents: events,
+		process:    process,
+		queue:      make(chan message, sendQueue),
+		written:    make(chan struct{}),
+		read:       make(chan struct{}),
 	}
 	go s.write()
-	go func() {
-		defer close(s.read)
-		s.readStdout()
-		process.Finish(context.Background(), exitWait)
-		process.Stop() // it has ended, but its pipe is still open
-		stderr.flush()
-		s.ended(s.exit())
-	}()
+	go s.readUntilExit(stderr)
 	return s, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (s *stdioLink) readUntilExit(stderr *maskingWriter) {
+	defer close(s.read)
+	s.readStdout()
+	s.process.Finish(context.Background(), exitWait)
+	s.process.Stop() // it has ended, but its pipe is still open
+	stderr.flush()
+	s.ended(s.exit())
 }
 
 // send only queues, so that a server which does not read cannot hide that Cline has closed stdin.

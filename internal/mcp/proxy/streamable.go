@@ -68,7 +68,8 @@ func (t *streamable) checkSession(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkWait)
 	defer cancel()
-	err := t.exchange(ctx, &current, newMessage("ping", "{}").with("id", strconv.Itoa(id)), func(m message) {
+	ping := newMessage(methodPing, "{}").with("id", strconv.Itoa(id))
+	err := t.exchange(ctx, &current, ping, func(m message) {
 		if !m.isReply() {
 			t.deliver(m)
 		}
@@ -154,7 +155,7 @@ func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, ta
 	answered := false
 	pass := func(messages []message) bool {
 		for _, got := range messages {
-			if got.isReply() && m.isRequest() && idKey(got.id) == idKey(m.id) {
+			if got.answers(m) {
 				answered = true
 				got = t.stateless.learn(m, got)
 			}
@@ -164,7 +165,8 @@ func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, ta
 	}
 	switch {
 	case !isSuccess(response):
-		return t.refused(response, m, header.Get(mcp.SessionHeader) != "" && t.otherOrigin(response) == "", take)
+		inSession := header.Get(mcp.SessionHeader) != "" && t.otherOrigin(response) == ""
+		return t.refused(response, m, inSession, take)
 	case !m.isRequest():
 		return nil
 	case mcp.MediaType(response) == mcp.Events:
@@ -186,9 +188,11 @@ func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, ta
 func (t *streamable) refused(response *http.Response, m message, inSession bool, take func(message)) error {
 	body := readRefusal(response)
 	status := response.StatusCode
-	replies := decode(body, func(got message) bool { return got.failed() && m.isRequest() && idKey(got.id) == idKey(m.id) })
+	replies := decode(body, func(got message) bool { return got.failed() && got.answers(m) })
+	sessionIsUnknown := status == http.StatusNotFound ||
+		status == http.StatusBadRequest && unknownSession().Match(body)
 	switch {
-	case inSession && (status == http.StatusNotFound || status == http.StatusBadRequest && unknownSession().Match(body)):
+	case inSession && sessionIsUnknown:
 		return errExpired
 	case replies != nil:
 		take(replies[0])

@@ -39,7 +39,8 @@ func (t *streamable) get(ctx context.Context, s mcp.Session, lastID string) (bod
 	}
 	_ = response.Body.Close()
 	status := response.StatusCode
-	return nil, status > http.StatusNotImplemented || status == http.StatusConflict || status == http.StatusTooManyRequests
+	isBusy := status == http.StatusConflict || status == http.StatusTooManyRequests
+	return nil, isBusy || status > http.StatusNotImplemented
 }
 
 // startStream keeps open the stream on which the server speaks unasked, in place of the last session's.
@@ -55,7 +56,8 @@ func (t *streamable) startStream(s mcp.Session) {
 }
 
 func (t *streamable) listen(ctx context.Context, s mcp.Session) {
-	const shortest, longest = 100 * time.Millisecond, time.Minute
+	const shortest = 100 * time.Millisecond
+	const longest = time.Minute
 	events := mcp.EventStream{Retry: time.Second}
 	for wait := events.Retry; ; {
 		body, tryAgain := t.get(ctx, s, events.LastID)

@@ -77,16 +77,16 @@ func (t *translator) fromClient(m message) {
 // keepState serves the requests that the protocol has dropped, and reports whether m is one.
 func (t *translator) keepState(m message) bool {
 	switch m.method {
-	case "ping":
-	case "logging/setLevel":
+	case methodPing:
+	case methodSetLevel:
 		t.mu.Lock()
 		t.logLevel = m.param("level").Str
 		t.mu.Unlock()
-	case "resources/subscribe", "resources/unsubscribe":
+	case methodSubscribe, methodUnsubscribe:
 		uri := m.param("uri").Str
 		t.mu.Lock()
 		t.subscribed = slices.DeleteFunc(t.subscribed, func(other string) bool { return other == uri })
-		if m.method == "resources/subscribe" {
+		if m.method == methodSubscribe {
 			t.subscribed = append(t.subscribed, uri)
 		}
 		t.mu.Unlock()
