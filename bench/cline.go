@@ -108,7 +108,8 @@ func isCline(pid int) bool {
 		strings.Contains(line, "/@cline/")
 }
 
-// withServers returns what configures these servers, and wraps them with flags unless those are empty.
+// withServers returns what configures these servers, and wraps them with flags unless those are
+// empty.
 func withServers(servers []config.Server, flags string) func(*lab) error {
 	return func(l *lab) error {
 		settings, err := config.Put(nil, servers...)
@@ -180,7 +181,9 @@ func printCosts(setups []*setup) error {
 func benchScope(l *lab) error {
 	const projects, each = 20, 5
 	server := []string{"node", l.pinned + "mcp-server-memory"}
-	alone, err := l.newSetup("Five global servers", func(l *lab) error { return writeServers(l.settings, each, server...) })
+	alone, err := l.newSetup("Five global servers", func(l *lab) error {
+		return writeServers(l.settings, each, server...)
+	})
 	if err != nil {
 		return err
 	}
@@ -202,7 +205,8 @@ func benchScope(l *lab) error {
 	globalTools := gjson.Get(alone.tools, "#").Int()
 	projectTools := gjson.Get(scoped.tools, "#").Int()
 	if globalTools == 0 || globalTools != projectTools {
-		return fmt.Errorf("the model got %d tools in one setup, and %d in the other", globalTools, projectTools)
+		const problem = "the model got %d tools in one setup, and %d in the other"
+		return fmt.Errorf(problem, globalTools, projectTools)
 	}
 	printJobs(&alone.job, &scoped.job)
 	printFigures(figure{"The first request comes later by", short(scoped.median() - alone.median())})
@@ -224,14 +228,15 @@ func (l *lab) syncProject(number, servers int, command []string) error {
 	if err := writeFile(path, data); err != nil {
 		return err
 	}
-	_, err = l.output(l.clinectl, "-C", root, "mcp", "sync", "--yes", "--no-verify="+strconv.FormatBool(number > 0))
+	noVerify := "--no-verify=" + strconv.FormatBool(number > 0)
+	_, err = l.output(l.clinectl, "-C", root, "mcp", "sync", "--yes", noVerify)
 	return err
 }
 
 func benchLogs(l *lab) error {
-	line := `{"ts":"2026-01-02T10:00:00Z","hookName":"tool_result","tool_result":{"id":"1","name":"db__query","error":"refused",` +
-		`"output":"` +
-		strings.Repeat("x", 870) + "\"}}\n"
+	line := `{"ts":"2026-01-02T10:00:00Z","hookName":"tool_result",` +
+		`"tool_result":{"id":"1","name":"db__query","error":"refused",` +
+		`"output":"` + strings.Repeat("x", 870) + "\"}}\n"
 	path := filepath.Join(l.home, ".cline/data/logs/hooks.jsonl")
 	var jobs []*job
 	for _, size := range []int{30e6, 300e6} {
@@ -240,8 +245,9 @@ func benchLogs(l *lab) error {
 			return err
 		}
 		jobs = append(jobs, &job{
-			label: "`clinectl mcp logs --failed`, " + humanize.Bytes(uint64(size)), prints: "refused", //nolint:gosec // It is positive.
-			args: []string{"env", "CLINE_HOOKS_LOG_PATH=" + own, l.clinectl, "mcp", "logs", "--failed"},
+			label:  fmt.Sprintf("`clinectl mcp logs --failed`, %d MB", size/1e6),
+			prints: "refused",
+			args:   []string{"env", "CLINE_HOOKS_LOG_PATH=" + own, l.clinectl, "mcp", "logs", "--failed"},
 		})
 	}
 	return l.compare(5, jobs...)

@@ -34,10 +34,10 @@ func (l *lab) addArgs() []string {
 func benchAdd(l *lab) error {
 	const others = 5
 	ours := l.adding("`clinectl mcp add --no-verify`", others, l.addArgs()...)
-	cline := l.adding("`cline mcp install --yes`", others, l.pinned+"cline", "mcp", "install", "memory", "--yes",
-		"--", "npx", "-y", memoryServer)
-	addMCP := l.adding("`add-mcp --yes`", others, l.peers+"add-mcp", memoryServer, "--name", "memory", "--agent", "cline-cli", "--global",
-		"--yes")
+	cline := l.adding("`cline mcp install --yes`", others,
+		l.pinned+"cline", "mcp", "install", "memory", "--yes", "--", "npx", "-y", memoryServer)
+	addMCP := l.adding("`add-mcp --yes`", others,
+		l.peers+"add-mcp", memoryServer, "--name", "memory", "--agent", "cline-cli", "--global", "--yes")
 	if err := l.compare(200, l.version(), ours, cline, addMCP); err != nil {
 		return err
 	}
@@ -50,13 +50,20 @@ func benchAdd(l *lab) error {
 func benchVerify(l *lab) error {
 	server := []string{"node", l.pinned + "mcp-server-memory"}
 	slowFile := filepath.Join(l.home, "slow.json")
-	if err := errors.Join(writeServers(l.settings, 1, server...), writeServers(slowFile, 20, l.self, "-serve=1s")); err != nil {
+	if err := writeServers(l.settings, 1, server...); err != nil {
+		return err
+	}
+	if err := writeServers(slowFile, 20, l.self, "-serve=1s"); err != nil {
 		return err
 	}
 	bare := &job{label: "Bare handshake: start the memory server, list its tools, stop it", run: func() error {
 		return handshake(l.command(server...))
 	}}
-	ours := &job{label: "`clinectl mcp verify`", args: []string{l.clinectl, "mcp", "verify", "server-0"}, prints: "9 tools"}
+	ours := &job{
+		label:  "`clinectl mcp verify`",
+		args:   l.words("mcp verify server-0"),
+		prints: "9 tools",
+	}
 	inspector := &job{
 		label: "`mcp-inspector --cli --method tools/list`", prints: "read_graph",
 		args: []string{l.peers + "mcp-inspector", "--cli", server[0], server[1], "--method", "tools/list"},
@@ -82,13 +89,19 @@ func benchLint(l *lab) error {
 		if err := writeSkills(filepath.Join(l.project, dir), count, size); err != nil {
 			return err
 		}
-		lints[count] = &job{label: fmt.Sprintf("`clinectl lint`, %d × 10 KB", count), args: []string{l.clinectl, "lint", dir},
-			prints: fmt.Sprintf("skill-%d", count-1)}
+		lints[count] = &job{
+			label:  fmt.Sprintf("`clinectl lint`, %d × 10 KB", count),
+			args:   l.words("lint " + dir),
+			prints: fmt.Sprintf("skill-%d", count-1),
+		}
 		floors[count] = &job{label: fmt.Sprintf("`find` and `cat`, %d × 10 KB", count),
 			args: []string{"find", dir, "-name", "SKILL.md", "-exec", "cat", "{}", "+"}}
 	}
 	version := l.version()
-	ref := &job{label: "`skills-ref validate`, 1 × 10 KB", args: []string{l.peers + "skills-ref", "validate", "skills-1/skill-0"}}
+	ref := &job{
+		label: "`skills-ref validate`, 1 × 10 KB",
+		args:  []string{l.peers + "skills-ref", "validate", "skills-1/skill-0"},
+	}
 	if err := l.compare(100, version, lints[1], ref); err != nil {
 		return err
 	}
@@ -108,18 +121,23 @@ func benchDoctor(l *lab) error {
 		writeSkills(filepath.Join(l.project, ".cline/skills"), 100, 4000)); err != nil {
 		return err
 	}
-	return l.againstVersion(&job{label: "`clinectl doctor`, 50 servers and 100 skills of 4 KB", args: []string{l.clinectl, "doctor"},
-		prints: "100 skills; cli loads 100"})
+	return l.againstVersion(&job{
+		label:  "`clinectl doctor`, 50 servers and 100 skills of 4 KB",
+		args:   l.words("doctor"),
+		prints: "100 skills; cli loads 100",
+	})
 }
 
 func benchSync(l *lab) error {
-	if err := writeServers(filepath.Join(l.project, ".cline/mcp.json"), 20, "node", "${workspaceFolder}/server.js"); err != nil {
+	teamFile := filepath.Join(l.project, ".cline/mcp.json")
+	if err := writeServers(teamFile, 20, "node", "${workspaceFolder}/server.js"); err != nil {
 		return err
 	}
 	if _, err := l.output(l.clinectl, "mcp", "sync", "--yes", "--no-verify"); err != nil {
 		return err
 	}
-	return l.againstVersion(&job{label: "`clinectl mcp sync`, 20 servers and nothing to do", args: []string{l.clinectl, "mcp", "sync"}})
+	const label = "`clinectl mcp sync`, 20 servers and nothing to do"
+	return l.againstVersion(&job{label: label, args: l.words("mcp sync")})
 }
 
 func (l *lab) againstVersion(ours *job) error {

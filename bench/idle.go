@@ -64,7 +64,8 @@ func callEach(model *testutil.Model, servers []config.Server) error {
 	return nil
 }
 
-// awaitFootprint waits until only so many processes are left, or else gives what there is after a minute.
+// awaitFootprint waits until only so many processes are left, or else gives what there is after a
+// minute.
 func (s *setup) awaitFootprint(processes int) footprint {
 	const pause = 500 * time.Millisecond
 	deadline := time.Now().Add(time.Minute)

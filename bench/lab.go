@@ -28,8 +28,10 @@ func newLab(tools programs, home string, env []string) (*lab, error) {
 		project:  filepath.Join(home, "project"),
 		settings: filepath.Join(home, ".cline/data/settings/cline_mcp_settings.json"),
 	}
-	// NODE_EXTRA_CA_CERTS slows each start of Node, which would count against the peers and the floor.
-	l.env = slices.DeleteFunc(l.env, func(variable string) bool { return strings.HasPrefix(variable, "NODE_") })
+	// NODE_EXTRA_CA_CERTS slows each start of Node, which would count against the peers and the
+	// floor.
+	isForNode := func(variable string) bool { return strings.HasPrefix(variable, "NODE_") }
+	l.env = slices.DeleteFunc(l.env, isForNode)
 	if err := os.MkdirAll(l.project, 0o755); err != nil {
 		return nil, err
 	}
@@ -80,10 +82,11 @@ func writeServers(path string, count int, command ...string) error {
 	return writeFile(path, data)
 }
 
-// writeSkills writes skills of about size bytes into dir, named skill-0 and onwards: prose, lists, code, and a link to the web.
+// writeSkills writes skills of about size bytes into dir, named skill-0 and onwards: prose, lists,
+// code, and a link to the web.
 func writeSkills(dir string, count, size int) error {
-	words := strings.Fields("the a build release test branch check each file before after run deploy token service config and then with " +
-		"from `make` **never** review")
+	words := strings.Fields("the a build release test branch check each file before after run " +
+		"deploy token service config and then with from `make` **never** review")
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // the same inputs in every run
 	sentence := func() string {
 		picked := make([]string, 14)
@@ -94,9 +97,11 @@ func writeSkills(dir string, count, size int) error {
 	}
 	for i := range count {
 		name := fmt.Sprintf("skill-%d", i)
-		const head = "---\nname: %s\ndescription: Release service %d to staging. Use when the user asks to deploy or roll back.\n---\n\n" +
+		const head = "---\nname: %s\ndescription: Release service %d to staging. " +
+			"Use when the user asks to deploy or roll back.\n---\n\n" +
 			"# Release\n\nSee [the runbook](https://example.com/runbook).\n"
-		const section = "\n## Step %d\n\nFirst %s Then %s\n\n- %s\n- %s\n\n```sh\nmake release STEP=%[1]d\n```\n"
+		const section = "\n## Step %d\n\nFirst %s Then %s\n\n- %s\n- %s\n\n```sh\nmake release " +
+			"STEP=%[1]d\n```\n"
 		text := fmt.Appendf(nil, head, name, i)
 		for step := 1; len(text) < size; step++ {
 			text = fmt.Appendf(text, section, step, sentence(), sentence(), sentence(), sentence())

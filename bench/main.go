@@ -4,7 +4,8 @@
 //
 //	go run -tags tools ./bench [SECTION...]
 //
-// It needs Linux, GNU time, git and npm. It builds clinectl as the packages do, and makes its own inputs.
+// It needs Linux, GNU time, git and npm. It builds clinectl as the packages do, and makes its own
+// inputs.
 package main
 
 import (
@@ -111,7 +112,8 @@ type programs struct{ clinectl, self, pinned, peers string }
 func findPrograms(binary, scratch string) (programs, error) {
 	if binary == "" {
 		binary = filepath.Join(scratch, "clinectl")
-		build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "clinectl/cmd/clinectl")
+		build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w",
+			"-o", binary, "clinectl/cmd/clinectl")
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		build.Stderr = os.Stderr
 		if err := build.Run(); err != nil {
@@ -122,8 +124,13 @@ func findPrograms(binary, scratch string) (programs, error) {
 	self, errSelf := os.Executable()
 	pinned, errPinned := testutil.InstallNPM(testutil.Pinned...)
 	peers, errPeers := testutil.InstallNPM(peerPackages...)
-	return programs{binary, self, pinned + "/node_modules/.bin/", peers + "/node_modules/.bin/"}, errors.Join(errBinary, errSelf, errPinned,
-		errPeers)
+	found := programs{
+		clinectl: binary,
+		self:     self,
+		pinned:   pinned + "/node_modules/.bin/",
+		peers:    peers + "/node_modules/.bin/",
+	}
+	return found, errors.Join(errBinary, errSelf, errPinned, errPeers)
 }
 
 func printMachine() error {
@@ -133,8 +140,10 @@ func printMachine() error {
 	if model := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(info); model != nil {
 		cpu = string(model[1])
 	}
-	fmt.Printf("Linux, %d cores of %s, %s, Node.js %s.\n", runtime.NumCPU(), cpu, runtime.Version(), strings.TrimSpace(string(node)))
+	nodeVersion := strings.TrimSpace(string(node))
+	fmt.Printf("Linux, %d cores of %s, %s, Node.js %s.\n", runtime.NumCPU(), cpu, runtime.Version(), nodeVersion)
 	fmt.Printf("Peers from npm: %s, %s.\n", testutil.Pinned[0], strings.Join(peerPackages, ", "))
-	fmt.Println("The commands of a table take turns, with warm caches. Peak memory is that of the largest process.")
+	fmt.Println("The commands of a table take turns, with warm caches.",
+		"Peak memory is that of the largest process.")
 	return errors.Join(errNode, errInfo)
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// The server and the client here are bare lines of JSON: an SDK's own cost would hide what is measured.
+// The server and the client here are bare lines of JSON: an SDK's own cost would hide what is
+// measured.
 
 // serve is an MCP server whose tool echo returns its text. A call of "crash" ends it.
 func serve(delay time.Duration) error {
@@ -39,7 +40,8 @@ func serve(delay time.Duration) error {
 			if request.Get("params.name").Str == "crash" {
 				return errors.New("asked to crash")
 			}
-			answer = `"result":{"content":[{"type":"text","text":` + request.Get("params.arguments.text").Raw + `}]}`
+			text := request.Get("params.arguments.text").Raw
+			answer = `"result":{"content":[{"type":"text","text":` + text + `}]}`
 		}
 		fmt.Printf(`{"jsonrpc":"2.0","id":%s,%s}`+"\n", request.Get("id").Raw, answer)
 	}
@@ -61,7 +63,9 @@ func connect(server *exec.Cmd) (*client, error) {
 		return nil, err
 	}
 	c := &client{server: server, requests: stdin, replies: bufio.NewReader(stdout)}
-	_, err := c.request("initialize", `{"protocolVersion":"2024-11-05","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
+	const hello = `{"protocolVersion":"2024-11-05","capabilities":{},` +
+		`"clientInfo":{"name":"bench","version":"1"}}`
+	_, err := c.request("initialize", hello)
 	if err == nil {
 		_, err = fmt.Fprintln(stdin, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	}
@@ -75,7 +79,8 @@ func (c *client) Close() error { return errors.Join(c.requests.Close(), c.server
 
 func (c *client) send(method, params string) error {
 	c.lastID++
-	_, err := fmt.Fprintf(c.requests, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", c.lastID, method, params)
+	const request = `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}` + "\n"
+	_, err := fmt.Fprintf(c.requests, request, c.lastID, method, params)
 	return err
 }
 

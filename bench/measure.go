@@ -67,7 +67,8 @@ func (l *lab) compare(rounds int, jobs ...*job) error {
 	return nil
 }
 
-// warmUp runs a job to check its work and take its peak memory, then again to see roughly how long it takes.
+// warmUp runs a job to check its work and take its peak memory, then again to see roughly how long
+// it takes.
 func (l *lab) warmUp(j *job) (time.Duration, error) {
 	if j.run != nil {
 		return l.time(j)

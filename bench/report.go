@@ -14,8 +14,8 @@ func printJobs(jobs ...*job) {
 		if j.peak > 0 {
 			peak = j.peak.String()
 		}
-		fmt.Printf("| %s | %s | %s to %s | %d | %s |\n", j.label, short(j.median()), short(j.percentile(25)), short(j.percentile(75)),
-			len(j.times), peak)
+		middleHalf := short(j.percentile(25)) + " to " + short(j.percentile(75))
+		fmt.Printf("| %s | %s | %s | %d | %s |\n", j.label, short(j.median()), middleHalf, len(j.times), peak)
 	}
 }
 

@@ -49,7 +49,11 @@ func sharedSkills(l *lab, count int) error {
 }
 
 func scaleCases() []scaleCase {
-	const wrapAll, sync, addAll = "mcp wrap --all --no-verify", "mcp sync --yes --no-verify", "skill add ../shared --all --yes"
+	const (
+		wrapAll = "mcp wrap --all --no-verify"
+		sync    = "mcp sync --yes --no-verify"
+		addAll  = "skill add ../shared --all --yes"
+	)
 	teamServers := serversIn("project/.cline/mcp.json")
 	skills := skillsOf(4000)
 	return []scaleCase{
@@ -90,7 +94,8 @@ func scaleCases() []scaleCase {
 	}
 }
 
-// benchScale runs each command that reads or writes many servers or skills on 200 of them, and on 2,000.
+// benchScale runs each command that reads or writes many servers or skills on 200 of them, and on
+// 2,000.
 func benchScale(l *lab) error {
 	fmt.Print("\n| | 200 | 2,000 | Growth |\n|---|--:|--:|--:|\n")
 	for _, c := range scaleCases() {
@@ -102,7 +107,8 @@ func benchScale(l *lab) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		fmt.Printf("| `%s` | %s | %s | %.1f× |\n", c.name, short(few.median()), short(many.median()), many.ratio(few))
+		const row = "| `%s` | %s | %s | %.1f× |\n"
+		fmt.Printf(row, c.name, short(few.median()), short(many.median()), many.ratio(few))
 	}
 	return nil
 }

@@ -16,7 +16,8 @@ type EventStream struct {
 	Retry  time.Duration // the pause that the server asks for before a reconnection
 }
 
-// Read hands each event to take, until that returns false or the stream ends. An event without a name is a "message".
+// Read hands each event to take, until that returns false or the stream ends. An event without a
+// name is a "message".
 func (s *EventStream) Read(body io.Reader, take func(name string, data []byte) bool) error {
 	const buffer = 4 << 10 // small, since each running call has one
 	lines := NewLineReader(body, buffer)
@@ -58,14 +59,20 @@ func (s *EventStream) Read(body io.Reader, take func(name string, data []byte) b
 	}
 }
 
-// Follow hands take the messages that answer a request, until it returns false. If the stream ends first and the server
-// numbered its events, resume opens the rest of it, or returns nil. The request itself is never repeated: the error is then io.EOF.
-func Follow(ctx context.Context, body io.ReadCloser, take func(message []byte) bool, resume func(lastID string) io.ReadCloser) error {
+// Follow hands take the messages that answer a request, until it returns false. If the stream ends
+// first and the server numbered its events, resume opens the rest of it, or returns nil. The
+// request itself is never repeated: the error is then io.EOF.
+func Follow(
+	ctx context.Context, body io.ReadCloser,
+	take func(message []byte) bool, resume func(lastID string) io.ReadCloser,
+) error {
 	const maxFruitless = 3
 	events := EventStream{Retry: time.Second}
 	for fruitless := 0; body != nil; body = resume(events.LastID) {
 		before := events.LastID
-		err := events.Read(body, func(name string, data []byte) bool { return name != "message" || take(data) })
+		err := events.Read(body, func(name string, data []byte) bool {
+			return name != "message" || take(data)
+		})
 		if err == nil {
 			Drain(body)
 		}
@@ -84,7 +91,8 @@ func Follow(ctx context.Context, body io.ReadCloser, take func(message []byte) b
 	return io.EOF
 }
 
-// Drain reads to the end of a stream that should be at its end, which lets its connection be used again.
+// Drain reads to the end of a stream that should be at its end, which lets its connection be used
+// again.
 func Drain(body io.ReadCloser) {
 	defer time.AfterFunc(time.Second, func() { _ = body.Close() }).Stop()
 	_, _ = io.Copy(io.Discard, body)

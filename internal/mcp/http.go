@@ -31,7 +31,8 @@ const NoTLSCheck = "NODE_TLS_REJECT_UNAUTHORIZED"
 
 // Login supplies the access tokens of an OAuth login.
 type Login interface {
-	// AccessToken returns the token to send, or "" for none. Rejected is one that the server has just refused, or "".
+	// AccessToken returns the token to send, or "" for none. Rejected is one that the server has
+	// just refused, or "".
 	AccessToken(ctx context.Context, rejected string) (string, error)
 }
 
@@ -82,7 +83,8 @@ func (r Remote) Client(env platform.Env) *http.Client {
 	return &http.Client{Transport: transport}
 }
 
-// authorities returns the system's with those that Node is told to add, or nil for the system's alone.
+// authorities returns the system's with those that Node is told to add, or nil for the system's
+// alone.
 func authorities(env platform.Env) *x509.CertPool {
 	extra, err := os.ReadFile(env.Get("NODE_EXTRA_CA_CERTS"))
 	if err != nil {
@@ -102,7 +104,8 @@ func Origin(u *url.URL) string {
 	if u.Scheme == "https" {
 		port = "443"
 	}
-	return u.Scheme + "://" + strings.ToLower(strings.TrimSuffix(u.Host, ":"+u.Port())) + ":" + cmp.Or(u.Port(), port)
+	name := strings.ToLower(strings.TrimSuffix(u.Host, ":"+u.Port()))
+	return u.Scheme + "://" + name + ":" + cmp.Or(u.Port(), port)
 }
 
 type originTransport struct {
@@ -114,7 +117,8 @@ type originTransport struct {
 func (t *originTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	if Origin(request.URL) != t.origin {
-		// Go carries these over a redirect to another port or a subdomain, and the Referer repeats the URL's query.
+		// Go carries these over a redirect to another port or a subdomain, and the Referer repeats
+		// the URL's query.
 		for _, name := range []string{"Authorization", SessionHeader, "Referer"} {
 			request.Header.Del(name)
 		}
@@ -131,7 +135,8 @@ func (t *originTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	return t.sendLoggedIn(request)
 }
 
-// sendLoggedIn tries once more if the server rejects the token and the login has a newer one. A request that got a 401 has not run.
+// sendLoggedIn tries once more if the server rejects the token and the login has a newer one. A
+// request that got a 401 has not run.
 func (t *originTransport) sendLoggedIn(request *http.Request) (*http.Response, error) {
 	token, err := t.Login.AccessToken(request.Context(), "")
 	if err != nil {
@@ -139,7 +144,8 @@ func (t *originTransport) sendLoggedIn(request *http.Request) (*http.Response, e
 	}
 	response, err := t.sendWithToken(request, token)
 	if scoped, ok := t.Login.(scopedLogin); ok && err == nil && response.StatusCode == http.StatusForbidden {
-		if err := scoped.NoteForbidden(request.Context(), response.Header.Values("WWW-Authenticate")); err != nil {
+		challenge := response.Header.Values("WWW-Authenticate")
+		if err := scoped.NoteForbidden(request.Context(), challenge); err != nil {
 			_ = response.Body.Close()
 			return nil, err
 		}
@@ -158,7 +164,9 @@ func (t *originTransport) sendLoggedIn(request *http.Request) (*http.Response, e
 	return t.sendWithToken(request, newer)
 }
 
-func (t *originTransport) sendWithToken(request *http.Request, token string) (_ *http.Response, err error) {
+func (t *originTransport) sendWithToken(
+	request *http.Request, token string,
+) (_ *http.Response, err error) {
 	request = request.Clone(request.Context())
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
@@ -175,7 +183,9 @@ func (t *originTransport) sendWithToken(request *http.Request, token string) (_ 
 func (t *originTransport) CloseIdleConnections() { t.base.CloseIdleConnections() }
 
 // Send makes one request. A body is JSON.
-func Send(ctx context.Context, client *http.Client, method, target, body string, header http.Header) (*http.Response, error) {
+func Send(
+	ctx context.Context, client *http.Client, method, target, body string, header http.Header,
+) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
 	if err != nil {
 		return nil, err

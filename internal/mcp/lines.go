@@ -9,7 +9,8 @@ import (
 	"clinectl/internal/diag"
 )
 
-// LineReader reads lines of any length up to the limit of a message, and keeps no memory from a long one.
+// LineReader reads lines of any length up to the limit of a message, and keeps no memory from a
+// long one.
 type LineReader struct {
 	in       *bufio.Reader
 	limit    int

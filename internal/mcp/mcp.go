@@ -22,7 +22,8 @@ import (
 // StatelessProtocol has no initialize: each request says who asks. No Cline host speaks it.
 const StatelessProtocol = "2026-07-28"
 
-// AgreedProtocol returns the version with which clinectl itself answers an initialize that asks for this one.
+// AgreedProtocol returns the version with which clinectl itself answers an initialize that asks for
+// this one.
 func AgreedProtocol(asked string) string {
 	if slices.Contains(host.AcceptedProtocols, asked) {
 		return asked
@@ -41,8 +42,9 @@ const TrialHomeVariable = "CLINECTL_TRIAL_HOME"
 // The values of TrialVariable.
 const (
 	AsOffered = "offered" // the tools come as the model gets them
-	// With WholeTools the proxy writes no log, and applies only its filters and lock to the tools. Those that they hide come under
-	// HiddenTools in the list's result, so that one start shows all that the server has.
+	// With WholeTools the proxy writes no log, and applies only its filters and lock to the tools.
+	// Those that they hide come under HiddenTools in the list's result, so that one start shows all
+	// that the server has.
 	WholeTools = "whole"
 )
 
@@ -54,7 +56,8 @@ var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMe
 
 var jsonString = lazy.Pattern(`"(?:[^"\\]|\\.)*"`)
 
-// MapStrings applies change to each string in a JSON text. A string that it leaves alone keeps its spelling.
+// MapStrings applies change to each string in a JSON text. A string that it leaves alone keeps its
+// spelling.
 func MapStrings(raw string, change func(string) string) string {
 	return jsonString().ReplaceAllStringFunc(raw, func(literal string) string {
 		text := gjson.Parse(literal).Str

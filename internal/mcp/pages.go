@@ -69,7 +69,8 @@ type Pages struct {
 	size    int
 }
 
-// Add takes the result that holds a page, and returns the next one's cursor as JSON, or "" at the end.
+// Add takes the result that holds a page, and returns the next one's cursor as JSON, or "" at the
+// end.
 func (p *Pages) Add(page gjson.Result) (cursor string, err error) {
 	items := config.Field(page, ListKey(p.Method))
 	if p.cursors == nil {

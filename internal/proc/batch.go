@@ -18,7 +18,8 @@ func batchCommandLine(program string, args []string) (line string, isBatch bool)
 	return `cmd.exe /d /e:on /v:off /s /c "` + strings.Join(words, " ") + `"`, true
 }
 
-// quoteForBatch keeps cmd.exe inside quotes throughout, where only % and line ends mean anything to it.
+// quoteForBatch keeps cmd.exe inside quotes throughout, where only % and line ends mean anything to
+// it.
 func quoteForBatch(word string) string {
 	var quoted strings.Builder
 	backslashes := 0
@@ -27,7 +28,8 @@ func quoteForBatch(word string) string {
 		case '"':
 			quoted.WriteString(strings.Repeat(`\`, backslashes) + `""`)
 		case '%':
-			quoted.WriteString("%%cd:~,%") // a % and then an empty expansion, so that it starts no %NAME%
+			// A % and then an empty expansion, so that it starts no %NAME%.
+			quoted.WriteString("%%cd:~,%")
 		case '\r', '\n':
 			quoted.WriteByte(' ') // cmd.exe cannot pass one on
 		default:

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Command is exec.CommandContext for a program that keeps the terminal, as git must to ask for a password.
-// When ctx ends, the helpers that it has started end with it.
+// Command is exec.CommandContext for a program that keeps the terminal, as git must to ask for a
+// password. When ctx ends, the helpers that it has started end with it.
 func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Cancel = func() error {

@@ -11,8 +11,9 @@ import (
 	"unicode"
 )
 
-// output reads a server's pipe. A daemon that left the server's tree can hold the pipe open for ever,
-// so once the server is gone the pipe counts as ended after a short silence, or after more than it can hold.
+// output reads a server's pipe. A daemon that left the server's tree can hold the pipe open for
+// ever, so once the server is gone the pipe counts as ended after a short silence, or after more
+// than it can hold.
 type output struct {
 	file *os.File
 	gone atomic.Bool
@@ -40,7 +41,8 @@ func (o *output) Read(buffer []byte) (int, error) {
 	}
 	n, err := o.file.Read(buffer)
 	if gone {
-		const leastCost = 64 << 10 // so that a trickle ends too; a reader may be slow, but asks for more at a time
+		// Each read counts for at least this much, so that a trickle ends too.
+		const leastCost = 64 << 10
 		o.late += max(n, min(len(buffer), leastCost))
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, os.ErrClosed) {

@@ -108,7 +108,8 @@ func (p *Process) copyStderr(to io.Writer) {
 	_, _ = io.Copy(&p.tail, p.stderr)
 }
 
-// Done is closed when the server has ended, the rest of its tree has been killed, and its stderr is read.
+// Done is closed when the server has ended, the rest of its tree has been killed, and its stderr is
+// read.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
 // Exit waits for Done, and says how the server ended.

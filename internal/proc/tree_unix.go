@@ -18,7 +18,8 @@ type tree struct {
 }
 
 func command(spec Spec) *exec.Cmd {
-	// A session, not just a group: without a terminal the server can neither write to it nor stop to read it.
+	// A session, not just a group: without a terminal the server can neither write to it nor stop
+	// to read it.
 	attributes := &syscall.SysProcAttr{Setsid: true}
 	dieWithParent(attributes)
 	return &exec.Cmd{Path: spec.Path, Args: append([]string{spec.Path}, spec.Args...), SysProcAttr: attributes}
@@ -33,7 +34,8 @@ func (t *tree) start(cmd *exec.Cmd) error {
 	return err
 }
 
-// noteMoved notes the descendants that have left the group, while the server is there to say who they are.
+// noteMoved notes the descendants that have left the group, while the server is there to say who
+// they are.
 func (t *tree) noteMoved() {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -14,7 +14,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// tree is a job object. Windows ends all of its processes when its last handle closes, so also if clinectl is killed.
+// tree is a job object. Windows ends all of its processes when its last handle closes, so also if
+// clinectl is killed.
 type tree struct {
 	job    windows.Handle
 	closed sync.Once
@@ -50,8 +51,8 @@ func (t *tree) start(cmd *exec.Cmd) (err error) {
 func (t *tree) adopt(pid uint32) error {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	_, err := windows.SetInformationJobObject(t.job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)),
-		uint32(unsafe.Sizeof(limits)))
+	_, err := windows.SetInformationJobObject(t.job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err != nil {
 		return err
 	}
@@ -59,7 +60,8 @@ func (t *tree) adopt(pid uint32) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(windows.AssignProcessToJobObject(t.job, process), windows.CloseHandle(process)); err != nil {
+	err = windows.AssignProcessToJobObject(t.job, process)
+	if err := errors.Join(err, windows.CloseHandle(process)); err != nil {
 		return err
 	}
 	return resume(pid)
@@ -117,5 +119,6 @@ func (*tree) terminate() {}
 func (t *tree) kill() { t.closed.Do(func() { _ = windows.CloseHandle(t.job) }) }
 
 func killDescendants(pid int) {
-	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(pid)).Run() // the caller kills the process itself in any case
+	// The caller kills the process itself in any case.
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(pid)).Run()
 }

@@ -9,14 +9,18 @@ import (
 
 // NeedsNoRun reports whether a finding says only what reading the settings files shows too.
 func NeedsNoRun(f diag.Finding) bool {
-	return slices.Contains([]string{ruleNotLoaded.ID, ruleNotPortable.ID, ruleAbsent.ID, ruleDisabled.ID, ruleManagedPath.ID,
-		ruleUnexpanded.ID, ruleWindowsShell.ID}, f.Rule)
+	evident := []string{
+		ruleNotLoaded.ID, ruleNotPortable.ID, ruleAbsent.ID, ruleDisabled.ID,
+		ruleManagedPath.ID, ruleUnexpanded.ID, ruleWindowsShell.ID,
+	}
+	return slices.Contains(evident, f.Rule)
 }
 
 // CannotStart reports whether a finding says that the server's program never ran.
 func CannotStart(f diag.Finding) bool { return f.Rule == ruleCannotStart.ID }
 
-// offerProxy adds the proxy to a finding, as a repair and in its hint. Work is what the proxy would do about the fault.
+// offerProxy adds the proxy to a finding, as a repair and in its hint. Work is what the proxy would
+// do about the fault.
 func (o *observation) offerProxy(f diag.Finding, work string) diag.Finding {
 	if wrap.IsWrapped(o.Server) || o.proxied {
 		return f

@@ -102,9 +102,11 @@ func (o *observation) needsVariables(names []string, verb string) *diag.Finding 
 			flags[i] = "--secret " + name
 		}
 	}
-	const message = "the server %s %s, which only this shell provides: an editor passes on PATH, HOME and little else, " +
-		"and the CLI's hub the variables of whichever shell started it"
-	return new(ruleShellVariable.Finding(nil, fmt.Sprintf(message, verb, strings.Join(names, " and ")), o.set(strings.Join(flags, " "))))
+	const problem = "the server %s %s, which only this shell provides: an editor passes on PATH, " +
+		"HOME and little else, and the CLI's hub the variables of whichever shell started it"
+	message := fmt.Sprintf(problem, verb, strings.Join(names, " and "))
+	hint := o.set(strings.Join(flags, " "))
+	return new(ruleShellVariable.Finding(nil, message, hint))
 }
 
 func (o *observation) needsFolder(because string) *diag.Finding {

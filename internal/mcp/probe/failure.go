@@ -68,7 +68,8 @@ func (o *observation) failure() diag.Finding {
 		finding.Hint = o.cause.Hint
 		finding.Message = o.cause.Message + "\n" + finding.Message
 	}
-	if tail := o.stderrTail(); tail != "" && finding.Rule != ruleCannotStart.ID { // the proxy's error holds it already
+	// The proxy's error holds it already.
+	if tail := o.stderrTail(); tail != "" && finding.Rule != ruleCannotStart.ID {
 		finding.Message += "\nthe end of its stderr:\n" + tail
 	}
 	return finding
@@ -95,27 +96,38 @@ func (o *observation) symptom() diag.Finding {
 	case errors.Is(o.err, errNoCommand):
 		return o.commandFinding()
 	case errors.Is(o.err, errNoFolder):
-		return ruleCannotStart.Finding(nil, fmt.Sprintf(`the "cwd" %q is not a folder%s`, o.Cwd, tildeNote(o.Cwd)), o.set("--cwd DIR"))
+		message := fmt.Sprintf(`the "cwd" %q is not a folder%s`, o.Cwd, tildeNote(o.Cwd))
+		return ruleCannotStart.Finding(nil, message, o.set("--cwd DIR"))
 	case errors.Is(o.err, errStray):
 		return o.noiseFinding()
 	case errors.Is(o.err, errGlued):
-		const message = "the server prints %q on stdout with no line end, which swallows its answer to %s"
+		const message = "the server prints %q on stdout with no line end, which swallows its " +
+			"answer to %s"
 		return o.noise(fmt.Sprintf(message, o.quote(o.glued), o.step))
 	case errors.Is(o.err, errFramed):
-		return ruleBadAnswer.Finding(nil,
-			"the server frames its messages with Content-Length headers, where MCP has one message on each line",
-			"have the server read and write lines of JSON")
+		message := "the server frames its messages with Content-Length headers, where MCP has " +
+			"one message on each line"
+		hint := "have the server read and write lines of JSON"
+		return ruleBadAnswer.Finding(nil, message, hint)
 	case errors.Is(o.err, errTooLarge):
-		return ruleBadAnswer.Finding(nil, fmt.Sprintf("the server floods its output in answer to %s: %v", o.step, errTooLarge),
-			"look for a loop that prints without a line end")
+		message := fmt.Sprintf(
+			"the server floods its output in answer to %s: %v",
+			o.step, errTooLarge)
+		hint := "look for a loop that prints without a line end"
+		return ruleBadAnswer.Finding(nil, message, hint)
 	case errors.Is(o.err, mcp.ErrTooManyItems):
-		return ruleBadAnswer.Finding(nil, fmt.Sprintf("%s: %v", o.step, o.err), "have the server list fewer")
+		message := fmt.Sprintf("%s: %v", o.step, o.err)
+		hint := "have the server list fewer"
+		return ruleBadAnswer.Finding(nil, message, hint)
 	case errors.Is(o.err, errFlood):
-		message := fmt.Sprintf("the server floods stdout with lines such as %q, and does not answer %s", o.quote(o.stray), o.step)
+		message := fmt.Sprintf(
+			"the server floods stdout with lines such as %q, and does not answer %s",
+			o.quote(o.stray), o.step)
 		return ruleNoise.Finding(nil, message, "look for a loop that prints")
 	case o.Type == config.Stdio:
-		return ruleBadAnswer.Finding(nil, fmt.Sprintf("no answer to %s: %s", o.step, o.quote(o.err.Error())),
-			"run the command by hand to see what it does")
+		message := fmt.Sprintf("no answer to %s: %s", o.step, o.quote(o.err.Error()))
+		hint := "run the command by hand to see what it does"
+		return ruleBadAnswer.Finding(nil, message, hint)
 	}
 	return o.remoteFinding()
 }
@@ -126,7 +138,8 @@ func isMethodNotFound(err error) bool {
 }
 
 func (o *observation) newProtocolFinding() diag.Finding {
-	tooNew := ruleProtocol.Finding(nil, "the server speaks only MCP "+mcp.StatelessProtocol+", which no Cline host does", protocolHint)
+	message := "the server speaks only MCP " + mcp.StatelessProtocol + ", which no Cline host does"
+	tooNew := ruleProtocol.Finding(nil, message, protocolHint)
 	return o.offerProxy(tooNew, "translate")
 }
 
@@ -142,10 +155,12 @@ func (o *observation) refusalFinding(code int64, message, data string) diag.Find
 	case strings.Contains(message+data, mcp.StatelessProtocol):
 		return o.newProtocolFinding()
 	case code == codeUnsupportedVersion:
-		return ruleProtocol.Finding(nil, "the server refuses MCP "+o.protocol()+", the version that Cline offers: "+said, protocolHint)
+		message := "the server refuses MCP " + o.protocol() + ", the version that Cline offers: " + said
+		return ruleProtocol.Finding(nil, message, protocolHint)
 	case code == codeMethodNotFound:
-		return ruleProtocol.Finding(nil, "the server does not know initialize, so it speaks only MCP "+mcp.StatelessProtocol+
-			" or no MCP at all: "+said, protocolHint)
+		message := "the server does not know initialize, so it speaks only MCP " + mcp.StatelessProtocol +
+			" or no MCP at all: " + said
+		return ruleProtocol.Finding(nil, message, protocolHint)
 	}
 	hint := "check the settings that the server's documentation asks for"
 	switch o.step {
@@ -154,13 +169,16 @@ func (o *observation) refusalFinding(code int64, message, data string) diag.Find
 	case methodRead:
 		hint = "see what it offers with: clinectl mcp resources " + diag.Shell(o.Name)
 	}
-	return ruleRefused.Finding(nil, fmt.Sprintf("the server answers %s with an error: %s", o.step, said), hint)
+	message = fmt.Sprintf("the server answers %s with an error: %s", o.step, said)
+	return ruleRefused.Finding(nil, message, hint)
 }
 
 func (o *observation) timeoutFinding() diag.Finding {
 	if o.step != methodInitialize && o.step != methodListTools {
 		waited := seconds(host.Timeout(o.Timeout))
-		message := fmt.Sprintf("timed out: the server did not answer %s within %s, where Cline gives up too", o.step, waited)
+		message := fmt.Sprintf(
+			"timed out: the server did not answer %s within %s, where Cline gives up too",
+			o.step, waited)
 		return ruleSlowList.Finding(nil, message, o.set("--timeout SECONDS"))
 	}
 	rule := ruleSlowStart

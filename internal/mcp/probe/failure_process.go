@@ -72,7 +72,8 @@ func (o *observation) explainMissingFile(path string) (cause, hint string) {
 	return cause, "correct the path"
 }
 
-// otherSystem explains an entry that was written for another operating system. Started says whether its program was found.
+// otherSystem explains an entry that was written for another operating system. Started says whether
+// its program was found.
 func (o *observation) otherSystem(started bool) (cause, hint string, found bool) {
 	inner := wrap.Inner(o.Server).Masked()
 	mismatch, found := inner.Launch().Mismatch(o.env.OS, inner.Cwd, started && !wrap.IsWrapped(o.Server))
@@ -147,12 +148,15 @@ func (o *observation) mistakenCommandHint() string {
 func (o *observation) startFinding(cause error) diag.Finding {
 	hint := "run the command by hand to see what it needs"
 	if errors.Is(cause, fs.ErrNotExist) || errors.Is(cause, syscall.ENOEXEC) {
-		hint = "check the script's first line: it must be #! and an installed interpreter, and not end in CRLF"
+		hint = "check the script's first line: it must be #! and an installed interpreter, and " +
+			"not end in CRLF"
 	}
-	return ruleCannotStart.Finding(nil, fmt.Sprintf("the command %q cannot be started: %v", o.quote(o.Command), cause), hint)
+	message := fmt.Sprintf("the command %q cannot be started: %v", o.quote(o.Command), cause)
+	return ruleCannotStart.Finding(nil, message, hint)
 }
 
-// stderrTail returns the last lines, less the frames of a stack trace, which would push its cause out.
+// stderrTail returns the last lines, less the frames of a stack trace, which would push its cause
+// out.
 func (o *observation) stderrTail() string {
 	const shown = 12
 	var lines []string

@@ -26,16 +26,21 @@ func (o *observation) remoteFinding() diag.Finding {
 			flag = "sse"
 			repair = diag.CureSSE
 		}
-		message := fmt.Sprintf("wrong transport: the server speaks %s, but Cline dials it by %s", string(actual), o.Type)
+		message := fmt.Sprintf(
+			"wrong transport: the server speaks %s, but Cline dials it by %s",
+			string(actual), o.Type)
 		return ruleTransport.Finding(nil, message, o.set("--transport "+flag)).WithCure(repair)
 	}
 	if origin, ok := errors.AsType[foreignEndpoint](o.err); ok {
-		return ruleBadAnswer.Finding(nil,
-			fmt.Sprintf("the server wants its messages sent to %s, and Cline sends none to another origin", o.quote(string(origin))),
-			"dial the server by that address, or have it name a relative endpoint")
+		message := fmt.Sprintf(
+			"the server wants its messages sent to %s, and Cline sends none to another origin",
+			o.quote(string(origin)))
+		hint := "dial the server by that address, or have it name a relative endpoint"
+		return ruleBadAnswer.Finding(nil, message, hint)
 	}
 	if refused, ok := errors.AsType[headerError](o.err); ok {
-		return ruleUnreachable.Finding(nil, refused.Error(), "copy it again from its source: "+o.set("--header 'Name: value'"))
+		hint := "copy it again from its source: " + o.set("--header 'Name: value'")
+		return ruleUnreachable.Finding(nil, refused.Error(), hint)
 	}
 	if refusal, ok := errors.AsType[*httpError](o.err); ok {
 		return o.statusFinding(refusal)
@@ -47,11 +52,15 @@ func (o *observation) remoteFinding() diag.Finding {
 	case errors.Is(o.err, errLogin):
 		return o.loginFinding()
 	case errors.Is(o.err, errBadURL):
-		return ruleUnreachable.Finding(nil, fmt.Sprintf("%q is not an http or https URL", o.quoteURL(o.URL)), o.set("URL"))
+		message := fmt.Sprintf("%q is not an http or https URL", o.quoteURL(o.URL))
+		return ruleUnreachable.Finding(nil, message, o.set("URL"))
 	case errors.Is(o.err, io.EOF):
-		return ruleBadAnswer.Finding(nil, "the server closed the connection before it answered "+o.step, "look at the server's log")
+		message := "the server closed the connection before it answered " + o.step
+		hint := "look at the server's log"
+		return ruleBadAnswer.Finding(nil, message, hint)
 	}
-	return ruleBadAnswer.Finding(nil, fmt.Sprintf("no MCP answer to %s: %s", o.step, o.quote(o.err.Error())), pathHint)
+	message := fmt.Sprintf("no MCP answer to %s: %s", o.step, o.quote(o.err.Error()))
+	return ruleBadAnswer.Finding(nil, message, pathHint)
 }
 
 const pathHint = "check the URL against the server's documentation: most end in /mcp or /sse"
@@ -63,7 +72,8 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 	answer := refusal.Error()
 	failure := gjson.Get(refusal.body, "error")
 	if failure.Get("code").Type == gjson.Number {
-		finding := o.refusalFinding(failure.Get("code").Int(), failure.Get("message").String(), failure.Get("data").Raw)
+		said := readErrorAnswer(failure)
+		finding := o.refusalFinding(said.Code, said.Message, said.Data)
 		if finding.Rule == ruleProtocol.ID {
 			return finding
 		}
@@ -74,50 +84,75 @@ func (o *observation) statusFinding(refusal *httpError) diag.Finding {
 	header := o.set("--header 'Authorization: Bearer TOKEN'")
 	switch status := refusal.status; {
 	case status == http.StatusUnauthorized && len(o.Headers) > 0:
-		return ruleUnauthorized.Finding(nil, "the server rejects the credentials in the entry's headers: "+answer,
-			"replace the key, which may have expired: "+header)
+		message := "the server rejects the credentials in the entry's headers: " + answer
+		hint := "replace the key, which may have expired: " + header
+		return ruleUnauthorized.Finding(nil, message, hint)
 	case status == http.StatusUnauthorized:
-		return ruleUnauthorized.Finding(nil, "the server wants a credential, and offers no OAuth login: "+answer,
-			"send the header that its documentation names: "+header)
+		message := "the server wants a credential, and offers no OAuth login: " + answer
+		hint := "send the header that its documentation names: " + header
+		return ruleUnauthorized.Finding(nil, message, hint)
 	case status == http.StatusForbidden:
 		return ruleUnauthorized.Finding(nil, "the server denies access: "+answer,
 			"check that the entry sends a key, and that the key has the rights that the server needs")
-	case status == http.StatusBadRequest && strings.Contains(refusal.body, "HTTP request") && strings.Contains(refusal.body, "HTTPS"):
-		// Go and nginx both answer in these words.
-		return ruleTLS.Finding(nil, "the server speaks only TLS on this port", "write the URL with https://")
+	case status == http.StatusBadRequest && asksForHTTPS(refusal.body):
+		message := "the server speaks only TLS on this port"
+		hint := "write the URL with https://"
+		return ruleTLS.Finding(nil, message, hint)
 	case refusal.movedTo != "":
-		return ruleHTTPStatus.Finding(nil,
-			fmt.Sprintf("the URL redirects to %s, in a way that turns Cline's POST into a GET", o.quoteURL(refusal.movedTo)),
-			"if the server has moved there, dial that address: "+o.set("URL"))
+		message := fmt.Sprintf(
+			"the URL redirects to %s, in a way that turns Cline's POST into a GET",
+			o.quoteURL(refusal.movedTo))
+		hint := "if the server has moved there, dial that address: " + o.set("URL")
+		return ruleHTTPStatus.Finding(nil, message, hint)
 	case status == http.StatusOK:
-		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the URL serves %q, not MCP", o.quote(refusal.header.Get("Content-Type"))), pathHint)
+		message := fmt.Sprintf(
+			"the URL serves %q, not MCP",
+			o.quote(refusal.header.Get("Content-Type")))
+		return ruleHTTPStatus.Finding(nil, message, pathHint)
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
-		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the server fails at %s: %s", o.step, answer),
-			"try again later, or look at the server's log")
+		message := fmt.Sprintf("the server fails at %s: %s", o.step, answer)
+		hint := "try again later, or look at the server's log"
+		return ruleHTTPStatus.Finding(nil, message, hint)
 	case o.greeted():
-		return ruleHTTPStatus.Finding(nil, fmt.Sprintf("the server refuses %s: %s", o.step, answer), "look at the server's log")
+		message := fmt.Sprintf("the server refuses %s: %s", o.step, answer)
+		hint := "look at the server's log"
+		return ruleHTTPStatus.Finding(nil, message, hint)
 	}
-	return ruleHTTPStatus.Finding(nil, "no MCP server answers at this URL, by either transport: "+answer, pathHint)
+	message := "no MCP server answers at this URL, by either transport: " + answer
+	return ruleHTTPStatus.Finding(nil, message, pathHint)
+}
+
+// asksForHTTPS recognises the words in which Go and nginx both refuse plain HTTP on a TLS port.
+func asksForHTTPS(body string) bool {
+	return strings.Contains(body, "HTTP request") && strings.Contains(body, "HTTPS")
 }
 
 func (o *observation) networkFinding(cause error) diag.Finding {
 	said := o.quote(cause.Error())
 	if rejected, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
-		return ruleTLS.Finding(nil, "the server's TLS certificate is not trusted: "+o.quote(rejected.Err.Error()),
-			certificateHint(rejected.Err))
+		message := "the server's TLS certificate is not trusted: " + o.quote(rejected.Err.Error())
+		hint := certificateHint(rejected.Err)
+		return ruleTLS.Finding(nil, message, hint)
 	}
 	if strings.Contains(said, "stopped after") { // net/http has no value for this error
 		return ruleHTTPStatus.Finding(nil, "the server redirects in a loop", pathHint)
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](cause); ok || errors.Is(cause, http.ErrSchemeMismatch) {
-		return ruleTLS.Finding(nil, "the server does not speak TLS on this port", "if it is on this machine, write the URL with http://")
+		message := "the server does not speak TLS on this port"
+		hint := "if it is on this machine, write the URL with http://"
+		return ruleTLS.Finding(nil, message, hint)
 	}
 	if strings.Contains(said, "tls: ") {
-		return ruleTLS.Finding(nil, "the TLS handshake failed: "+said, "check the server's TLS settings")
+		message := "the TLS handshake failed: " + said
+		hint := "check the server's TLS settings"
+		return ruleTLS.Finding(nil, message, hint)
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](cause); ok {
-		return ruleUnreachable.Finding(nil, fmt.Sprintf("the host %q cannot be looked up: %s", o.quote(lookup.Name), lookup.Err),
-			"check the URL's spelling, and the network or VPN")
+		message := fmt.Sprintf(
+			"the host %q cannot be looked up: %s",
+			o.quote(lookup.Name), lookup.Err)
+		hint := "check the URL's spelling, and the network or VPN"
+		return ruleUnreachable.Finding(nil, message, hint)
 	}
 	return ruleUnreachable.Finding(nil, "cannot reach the server: "+said,
 		"check that it is running, on this host and port; Cline does not start a remote server")
@@ -127,8 +162,10 @@ func certificateHint(cause error) string {
 	if _, ok := errors.AsType[x509.HostnameError](cause); ok {
 		return "write the URL with a name that the certificate holds"
 	}
-	if invalid, ok := errors.AsType[x509.CertificateInvalidError](cause); ok && invalid.Reason == x509.Expired {
+	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](cause)
+	if isInvalid && invalid.Reason == x509.Expired {
 		return "renew the certificate, or correct this machine's clock"
 	}
-	return "if it is self-signed or from a private authority, start Cline with NODE_EXTRA_CA_CERTS naming that certificate's file"
+	return "if it is self-signed or from a private authority, start Cline with " +
+		"NODE_EXTRA_CA_CERTS naming that certificate's file"
 }

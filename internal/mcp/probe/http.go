@@ -42,7 +42,8 @@ type foreignEndpoint string
 
 func (e foreignEndpoint) Error() string { return "messages are to go to " + string(e) }
 
-// httpLink speaks both HTTP transports as Cline does. Unlike the proxy it repairs nothing, not even a lost session.
+// httpLink speaks both HTTP transports as Cline does. Unlike the proxy it repairs nothing, not even
+// a lost session.
 type httpLink struct {
 	seen     *observation
 	endpoint *url.URL // where messages go
@@ -119,9 +120,13 @@ func (l *httpLink) send(ctx context.Context, message []byte) error {
 	l.session.ID = cmp.Or(response.Header.Get(mcp.SessionHeader), l.session.ID)
 	switch session := l.session; mcp.MediaType(response) {
 	case mcp.JSON:
-		l.incoming = fillInbox(ctx, func(put func([]byte) bool) error { return readAnswer(response.Body, put) })
+		l.incoming = fillInbox(ctx, func(put func([]byte) bool) error {
+			return readAnswer(response.Body, put)
+		})
 	case mcp.Events:
-		l.incoming = fillInbox(ctx, func(put func([]byte) bool) error { return l.followAnswer(ctx, session, response.Body, put) })
+		l.incoming = fillInbox(ctx, func(put func([]byte) bool) error {
+			return l.followAnswer(ctx, session, response.Body, put)
+		})
 	default:
 		return readRefusal(response)
 	}
@@ -142,7 +147,9 @@ func readAnswer(body io.ReadCloser, put func([]byte) bool) error {
 	return err
 }
 
-func (l *httpLink) followAnswer(ctx context.Context, session mcp.Session, body io.ReadCloser, put func([]byte) bool) error {
+func (l *httpLink) followAnswer(
+	ctx context.Context, session mcp.Session, body io.ReadCloser, put func([]byte) bool,
+) error {
 	untilAnswered := func(message []byte) bool {
 		return !json.Valid(message) || put(message) && gjson.GetBytes(message, "method").Exists()
 	}
@@ -220,14 +227,18 @@ func (l *httpLink) close() {
 	l.client.CloseIdleConnections()
 }
 
-// do makes one request. A response that is no success, or that is not the stream that a GET asks for, is an error.
-func (l *httpLink) do(ctx context.Context, method, body string, header http.Header) (*http.Response, error) {
+// do makes one request. A response that is no success, or that is not the stream that a GET asks
+// for, is an error.
+func (l *httpLink) do(
+	ctx context.Context, method, body string, header http.Header,
+) (*http.Response, error) {
 	response, err := mcp.Send(ctx, l.client, method, l.endpoint.String(), body, header)
 	if err != nil {
 		return nil, err
 	}
 	wantsStream := response.Request.Method == http.MethodGet
-	if response.StatusCode >= http.StatusMultipleChoices || wantsStream && mcp.MediaType(response) != mcp.Events {
+	lacksStream := wantsStream && mcp.MediaType(response) != mcp.Events
+	if response.StatusCode >= http.StatusMultipleChoices || lacksStream {
 		return nil, readRefusal(response)
 	}
 	return response, nil
@@ -239,7 +250,8 @@ func readRefusal(response *http.Response) error {
 	defer time.AfterFunc(linger/2, closeBody).Stop() // the status is enough if the body never ends
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10))
 	refusal := &httpError{status: response.StatusCode, header: response.Header, body: string(body)}
-	if redirect := response.Request.Response; redirect != nil && redirect.Request.Method != response.Request.Method {
+	redirect := response.Request.Response
+	if redirect != nil && redirect.Request.Method != response.Request.Method {
 		refusal.movedTo = response.Request.URL.String()
 	}
 	return refusal

@@ -15,7 +15,8 @@ import (
 	"clinectl/internal/mcp/wrap"
 )
 
-// investigate runs a launch, and if it fails whatever else tells its hosts apart. Each host is in one observation.
+// investigate runs a launch, and if it fails whatever else tells its hosts apart. Each host is in
+// one observation.
 func investigate(ctx context.Context, l launch) []observation {
 	switch {
 	case wrap.Inner(l.Server).Type != config.Stdio:
@@ -79,7 +80,8 @@ func retryForCLI(ctx context.Context, first observation) *observation {
 }
 
 // observeWithSpares runs l. If the server is still silent late in the wait, the CLI's own attempts
-// start beside it, since after it they would overrun the entry's timeout. cli is one that tells more than l did.
+// start beside it, since after it they would overrun the entry's timeout. cli is one that tells
+// more than l did.
 func observeWithSpares(ctx context.Context, l launch) (first observation, cli *observation) {
 	began := time.Now()
 	wait := l.wait(host.StartLimit)
@@ -111,7 +113,8 @@ func observeWithSpares(ctx context.Context, l launch) (first observation, cli *o
 	if first.err == nil {
 		return first, nil
 	}
-	if i := slices.IndexFunc(spares, func(spare *observation) bool { return spare != nil && spare.err == nil }); i >= 0 {
+	worked := func(spare *observation) bool { return spare != nil && spare.err == nil }
+	if i := slices.IndexFunc(spares, worked); i >= 0 {
 		return first, spares[i]
 	}
 	// Only the run that reached the registry can say that it has no such package.
@@ -137,12 +140,15 @@ func (l launch) spareDelay(attempt launch) (delay time.Duration, early bool) {
 	return late, false
 }
 
-// downloadVariables returns the withheld variables that a package runner may need to reach its registry.
+// downloadVariables returns the withheld variables that a package runner may need to reach its
+// registry.
 func (l launch) downloadVariables() []string {
 	var own []string
 	switch l.Launch().Registry {
 	case launcher.NPM:
-		own = []string{"NPM_CONFIG_REGISTRY", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG", "NODE_EXTRA_CA_CERTS"}
+		own = []string{
+			"NPM_CONFIG_REGISTRY", "NPM_CONFIG_CAFILE", "NPM_CONFIG_USERCONFIG", "NODE_EXTRA_CA_CERTS",
+		}
 	case launcher.PyPI:
 		own = []string{"UV_INDEX", "UV_INDEX_URL", "UV_DEFAULT_INDEX", "PIP_INDEX_URL", "SSL_CERT_FILE"}
 	default:
@@ -153,7 +159,8 @@ func (l launch) downloadVariables() []string {
 	})
 }
 
-// lacksRoute reports whether l withholds a proxy or a registry, which a download is sure to need. Certificates it seldom does.
+// lacksRoute reports whether l withholds a proxy or a registry, which a download is sure to need.
+// Certificates it seldom does.
 func (l launch) lacksRoute() bool {
 	isRoute := func(name string) bool { return !strings.Contains(name, "CERT") }
 	return !l.cliAlone() && slices.ContainsFunc(l.downloadVariables(), isRoute)

@@ -15,7 +15,8 @@ import (
 	"clinectl/internal/mcp/wrap"
 )
 
-// judgement takes an observation through the steps of a host's start. A host drops out at its first fault.
+// judgement takes an observation through the steps of a host's start. A host drops out at its first
+// fault.
 type judgement struct {
 	*observation
 	result   *Result
@@ -49,7 +50,12 @@ func (o *observation) judge(result *Result) []Tool {
 func (o *observation) listing() *Listing {
 	hidden := config.Field(config.Field(o.firstPage, "_meta"), mcp.HiddenTools)
 	tools := toolset.Of(slices.Concat(mcp.Items(o.firstPage.Get("tools")), mcp.Items(hidden)))
-	return &Listing{Greeting: o.greeting.Raw, Tools: tools, secrets: o.secrets, proxied: wrap.IsWrapped(o.Server)}
+	return &Listing{
+		Greeting: o.greeting.Raw,
+		Tools:    tools,
+		secrets:  o.secrets,
+		proxied:  wrap.IsWrapped(o.Server),
+	}
 }
 
 // fail takes those of hosts that are still standing out, with a finding.
@@ -71,7 +77,8 @@ func (j *judgement) settle(hosts host.Set, verdict diag.Verdict) {
 	j.standing = j.standing.Without(hosts)
 }
 
-// validating returns the hosts that hold answers to the TypeScript SDK's schemas. Over stdio the CLI has a client of its own.
+// validating returns the hosts that hold answers to the TypeScript SDK's schemas. Over stdio the
+// CLI has a client of its own.
 func (o *observation) validating() host.Set {
 	if o.Type == config.Stdio {
 		return host.UsesSDKStdioClient
@@ -81,7 +88,8 @@ func (o *observation) validating() host.Set {
 
 func (j *judgement) judgeStdout() {
 	_, exited := errors.AsType[exitError](j.err)
-	if j.stray == "" || exited || errors.Is(j.err, errGlued) || errors.Is(j.err, errFlood) || j.listensInstead() {
+	isTheFailure := errors.Is(j.err, errGlued) || errors.Is(j.err, errFlood)
+	if j.stray == "" || exited || isTheFailure || j.listensInstead() {
 		return
 	}
 	if j.hosts.Overlaps(host.StopsAtStdoutNoise) {
@@ -98,15 +106,18 @@ func (o *observation) noiseFinding() diag.Finding {
 }
 
 func (o *observation) strayLine(effect string) diag.Finding {
-	return o.noise(fmt.Sprintf("the server prints %q on stdout, which is not JSON; %s", o.quote(o.stray), effect))
+	const problem = "the server prints %q on stdout, which is not JSON; %s"
+	return o.noise(fmt.Sprintf(problem, o.quote(o.stray), effect))
 }
 
 // noise returns the finding for text on stdout, with the hint that fits it.
 func (o *observation) noise(message string) diag.Finding {
+	runsScript := slices.Contains(o.Args, "run") || slices.Contains(o.Args, "start")
 	switch {
-	case strings.HasPrefix(o.stray, "> ") && (slices.Contains(o.Args, "run") || slices.Contains(o.Args, "start")):
-		return ruleNoise.Finding(nil, message,
-			"that is the package manager's banner: put --silent before the script's name, or run the script's own command")
+	case strings.HasPrefix(o.stray, "> ") && runsScript:
+		hint := "that is the package manager's banner: put --silent before the script's name, or " +
+			"run the script's own command"
+		return ruleNoise.Finding(nil, message, hint)
 	case o.stray == "{":
 		return ruleNoise.Finding(nil, message, "print each message on one line, without indentation")
 	}
@@ -117,34 +128,42 @@ func (j *judgement) judgeStart() {
 	j.judgeURL()
 	j.judgeCertificate()
 	j.judgeSpeed(ruleSlowStart, j.startTook, j.startLimit, "start")
-	if version := j.greeting.Get("protocolVersion"); version.Exists() && !slices.Contains(host.AcceptedProtocols, version.String()) {
+	version := j.greeting.Get("protocolVersion")
+	if version.Exists() && !slices.Contains(host.AcceptedProtocols, version.String()) {
 		known := strings.Join(host.AcceptedProtocols, ", ")
-		message := fmt.Sprintf("the server answers with MCP version %q, and Cline knows only %s", j.quote(version.String()), known)
+		message := fmt.Sprintf(
+			"the server answers with MCP version %q, and Cline knows only %s",
+			j.quote(version.String()), known)
 		j.fail(j.validating(), ruleProtocol.Finding(nil, message, protocolHint))
 	}
 	if fault := greetingFault(j.greeting); fault != "" {
-		j.fail(j.validating(),
-			ruleBadAnswer.Finding(nil, "Cline refuses the server's answer to initialize: "+fault, "correct the answer in the server"))
+		message := "Cline refuses the server's answer to initialize: " + fault
+		hint := "correct the answer in the server"
+		j.fail(j.validating(), ruleBadAnswer.Finding(nil, message, hint))
 	}
 	if j.envelope != "" {
-		j.fail(j.validating(), ruleBadAnswer.Finding(nil, "Cline discards the server's answer and waits in vain: "+j.envelope,
-			"correct the answer in the server"))
+		message := "Cline discards the server's answer and waits in vain: " + j.envelope
+		hint := "correct the answer in the server"
+		j.fail(j.validating(), ruleBadAnswer.Finding(nil, message, hint))
 	}
 	if j.textID {
-		j.fail(host.All.Without(j.validating()), ruleBadAnswer.Finding(nil,
-			"Cline discards the server's answer and waits in vain: it gives the request's id as a string",
-			"have the server return the id unchanged"))
+		message := "Cline discards the server's answer and waits in vain: it gives the request's " +
+			"id as a string"
+		hint := "have the server return the id unchanged"
+		j.fail(host.All.Without(j.validating()), ruleBadAnswer.Finding(nil, message, hint))
 	}
 }
 
-// judgeURL fails a URL that answers, but that Node's fetch will not dial. The CLI ships with another runtime, so its verdict stays open.
+// judgeURL fails a URL that answers, but that Node's fetch will not dial. The CLI ships with
+// another runtime, so its verdict stays open.
 func (j *judgement) judgeURL() {
 	if why := host.FetchRefuses(j.URL); why != "" {
 		hint := "move them to a header: " + j.set("URL --header 'Authorization: Basic BASE64'")
 		if strings.HasPrefix(why, "on port") {
 			hint = "run the server on another port"
 		}
-		refused := ruleUnreachable.Finding(nil, "the server answers, but an editor refuses to dial a URL "+why, hint)
+		message := "the server answers, but an editor refuses to dial a URL " + why
+		refused := ruleUnreachable.Finding(nil, message, hint)
 		j.fail(host.DialsWithNodeFetch, j.offerProxy(refused, "dial it"))
 		j.settle(host.All, diag.Unknown)
 	}
@@ -152,10 +171,11 @@ func (j *judgement) judgeURL() {
 
 func (j *judgement) judgeCertificate() {
 	if j.anyCertificate && !j.lenient {
-		unchecked := ruleTLS.Finding(nil,
-			"the server's TLS certificate is not trusted; it loads only because "+mcp.NoTLSCheck+
-				"=0 turns the check off for every connection",
-			"trust this one certificate instead: start Cline with NODE_EXTRA_CA_CERTS naming its file")
+		message := "the server's TLS certificate is not trusted; it loads only because " + mcp.NoTLSCheck +
+			"=0 turns the check off for every connection"
+		hint := "trust this one certificate instead: start Cline with NODE_EXTRA_CA_CERTS naming " +
+			"its file"
+		unchecked := ruleTLS.Finding(nil, message, hint)
 		unchecked.Severity = diag.SeverityWarning
 		j.warn(host.All, unchecked)
 	}
@@ -164,7 +184,9 @@ func (j *judgement) judgeCertificate() {
 const protocolHint = "use a release of the server that also speaks MCP " + host.Protocol
 
 // judgeSpeed fails the hosts that would have stopped waiting.
-func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(host.Host, float64) time.Duration, what string) {
+func (j *judgement) judgeSpeed(
+	rule diag.Rule, took time.Duration, limit func(host.Host, float64) time.Duration, what string,
+) {
 	for _, h := range j.standing {
 		allowed := limit(h, j.Timeout)
 		if took <= allowed {
@@ -176,7 +198,8 @@ func (j *judgement) judgeSpeed(rule diag.Rule, took time.Duration, limit func(ho
 		if j.Type == config.Stdio && j.env.Cline.Lacking(host.HeedsStdioTimeout).Has(h) {
 			finding.Hint = "upgrade Cline: this version does not heed the entry's timeout"
 		} else if host.HeedsTimeoutAtStart.Has(h) {
-			finding = rule.Finding(nil, message, j.set(fmt.Sprintf("--timeout %d", host.DefaultTimeout))).WithCure(diag.CureTimeout)
+			finding.Hint = j.set(fmt.Sprintf("--timeout %d", host.DefaultTimeout))
+			finding = finding.WithCure(diag.CureTimeout)
 		}
 		j.fail(host.Set{h}, finding)
 	}

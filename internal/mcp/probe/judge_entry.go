@@ -62,22 +62,26 @@ func (j *judgement) judgeFolder() {
 	if i >= 0 {
 		relative = words[i]
 	}
-	finding := ruleRelativePath.Finding(nil,
-		fmt.Sprintf("%q is a relative path, found from %s; a server starts wherever the editor, the CLI or the CLI's hub was started",
-			j.quote(relative), j.env.Short(inside.Dir)),
-		j.set("--cwd "+diag.Shell(inside.Dir)))
+	message := fmt.Sprintf(
+		"%q is a relative path, found from %s; a server starts wherever the editor, the CLI or "+
+			"the CLI's hub was started",
+		j.quote(relative), j.env.Short(inside.Dir))
+	hint := j.set("--cwd " + diag.Shell(inside.Dir))
+	finding := ruleRelativePath.Finding(nil, message, hint)
 	finding.Severity = diag.SeverityWarning
 	j.warn(host.All, finding)
 }
 
-// ShellFinding reports a command line that the CLI's shell on Windows would not pass on as it is. A run here quotes as the editors do.
+// ShellFinding reports a command line that the CLI's shell on Windows would not pass on as it is. A
+// run here quotes as the editors do.
 func ShellFinding(env platform.Env, outer config.Server) (diag.Finding, bool) {
 	word, altered := outer.AlteredByCmd(env.OS)
 	if !altered {
 		return diag.Finding{}, false
 	}
-	message := fmt.Sprintf("on Windows the CLI starts the command through cmd.exe with nothing quoted, which alters %.200q",
-		outer.Credentials().Text(word))
+	const problem = "on Windows the CLI starts the command through cmd.exe with nothing quoted, " +
+		"which alters %.200q"
+	message := fmt.Sprintf(problem, outer.Credentials().Text(word))
 	finding := ruleWindowsShell.Finding(host.StartsThroughCmd.Names(), message, "")
 	wrapping := diag.Shell("clinectl", "mcp", "wrap", outer.Name)
 	if wrap.IsWrapped(outer) {

@@ -16,8 +16,9 @@ import (
 	"clinectl/platform"
 )
 
-// launch is one way to start or dial a server, and the hosts that it speaks for. A launch for several
-// hosts is the editors': what works on their few variables, outside the project, works for the CLI too.
+// launch is one way to start or dial a server, and the hosts that it speaks for. A launch for
+// several hosts is the editors': what works on their few variables, outside the project, works for
+// the CLI too.
 type launch struct {
 	Target
 	env     platform.Env
@@ -44,16 +45,19 @@ func newLaunch(env platform.Env, target Target, h host.Host) launch {
 	}
 	expanded := l.expanded()
 	l.secrets = slices.Concat(
-		l.Credentials(), expanded.Credentials(), wrap.Inner(l.Server).Credentials(), shellSecrets(env), redact.Known{l.token},
+		l.Credentials(), expanded.Credentials(), wrap.Inner(l.Server).Credentials(),
+		shellSecrets(env), redact.Known{l.token},
 	)
 	// The proxy expands for the CLI what an editor has expanded already, so one run serves both.
-	if host.ExpandsEnv.Without(env.Cline.Lacking(host.ExpandsEnvReferences)).Has(h) || wrap.IsWrapped(l.Server) {
+	expanding := host.ExpandsEnv.Without(env.Cline.Lacking(host.ExpandsEnvReferences))
+	if expanding.Has(h) || wrap.IsWrapped(l.Server) {
 		l.Server = expanded
 	}
 	return l
 }
 
-// lenientLaunch gives a server all that any host would: the CLI's environment, and the editors' expansion.
+// lenientLaunch gives a server all that any host would: the CLI's environment, and the editors'
+// expansion.
 func lenientLaunch(env platform.Env, target Target) launch {
 	l := newLaunch(env, target, host.MostLenient)
 	l.Server = l.expanded()
@@ -89,7 +93,8 @@ func (l launch) on(hosts host.Set) launch {
 
 func (l launch) cliAlone() bool { return len(l.hosts) == 1 && l.hosts.Overlaps(host.RunsInShell) }
 
-// withheld returns the names of this shell's variables that an editor would not pass on and the entry does not set.
+// withheld returns the names of this shell's variables that an editor would not pass on and the
+// entry does not set.
 func (l launch) withheld() []string {
 	var names []string
 	for _, pair := range l.env.Vars {
@@ -116,7 +121,8 @@ func (l launch) environment() platform.Env {
 	if !l.dryRun && wrap.IsWrapped(l.Server) {
 		inside.Vars = append(inside.Vars, mcp.TrialHomeVariable+"="+l.env.StateDir())
 	}
-	// The CLI runs where the person types. An editor runs where the desktop started it, never in the project.
+	// The CLI runs where the person types. An editor runs where the desktop started it, never in
+	// the project.
 	if !l.cliAlone() && !l.fromHere && platform.Exists(l.env.Home()) {
 		inside.Dir = l.env.Home()
 	}
@@ -147,7 +153,8 @@ func (l launch) listLimit(h host.Host, timeout float64) time.Duration {
 	return host.ListLimit(h, timeout)
 }
 
-// wait returns how long to wait for an answer: as long as the most patient host, but never past the entry's timeout.
+// wait returns how long to wait for an answer: as long as the most patient host, but never past the
+// entry's timeout.
 func (l launch) wait(limit func(host.Host, float64) time.Duration) time.Duration {
 	var longest time.Duration
 	for _, h := range l.hosts {
@@ -168,7 +175,8 @@ func (l launch) typedName() string {
 	return diag.Shell(cmp.Or(l.Name, "NAME"))
 }
 
-// quoteURL masks the known secrets first. One that breaks the URL's form would be cut in two by the search for its password.
+// quoteURL masks the known secrets first. One that breaks the URL's form would be cut in two by the
+// search for its password.
 func (l launch) quoteURL(address string) string { return l.quote(redact.URL(l.secrets.Text(address))) }
 
 const longestQuote = 240

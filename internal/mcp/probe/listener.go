@@ -48,9 +48,12 @@ func (o *observation) listensInstead() bool {
 
 func (o *observation) listenerFinding() diag.Finding {
 	address := o.quote(o.listener())
-	return ruleTransport.Finding(nil,
-		fmt.Sprintf("wrong transport: the command says that it listens on a port, and gave no answer on stdin within %s",
-			seconds(o.wait(host.StartLimit))),
-		"give it the option for its stdio mode, often --stdio; or keep it running yourself, and add its URL: "+
-			"clinectl mcp add "+o.typedName()+" "+diag.Shell(address)+" --force")
+	message := fmt.Sprintf(
+		"wrong transport: the command says that it listens on a port, and gave no answer on "+
+			"stdin within %s",
+		seconds(o.wait(host.StartLimit)))
+	hint := "give it the option for its stdio mode, often --stdio; " +
+		"or keep it running yourself, and add its URL: " +
+		"clinectl mcp add " + o.typedName() + " " + diag.Shell(address) + " --force"
+	return ruleTransport.Finding(nil, message, hint)
 }

@@ -14,8 +14,8 @@ import (
 
 var errLogin = errors.New("the server asks for an OAuth login")
 
-// checkLogin tells a 401 that a login would repair from one that wants a key. Cline attempts no login for
-// an entry with an Authorization header, and can complete none without OAuth metadata.
+// checkLogin tells a 401 that a login would repair from one that wants a key. Cline attempts no
+// login for an entry with an Authorization header, and can complete none without OAuth metadata.
 func (o *observation) checkLogin(ctx context.Context) {
 	const patience = 3 * time.Second
 	refusal, ok := errors.AsType[*httpError](o.err)
@@ -25,9 +25,11 @@ func (o *observation) checkLogin(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	challenge := refusal.header.Values("WWW-Authenticate")
-	found, _ := login.Discover(ctx, o.dialEnvironment(), o.URL, challenge) // the login itself reports faulty metadata
+	// Faulty metadata is for the login itself to report.
+	found, _ := login.Discover(ctx, o.dialEnvironment(), o.URL, challenge)
 	said := strings.ToLower(strings.Join(challenge, ","))
-	if o.token != "" || found.Published || strings.Contains(said, "resource_metadata") || strings.Contains(said, "oauth") {
+	mentionsOAuth := strings.Contains(said, "resource_metadata") || strings.Contains(said, "oauth")
+	if o.token != "" || found.Published || mentionsOAuth {
 		o.needsClient = found.NeedsClient() && o.login.Client == ""
 		o.err = errLogin
 	}
@@ -44,18 +46,24 @@ func (o *observation) loginFinding() diag.Finding {
 		finding.Severity = diag.SeverityWarning
 		return finding
 	case !o.proxied && !o.hosts.Overlaps(host.KeepsLoginInEntry):
-		return ruleLogin.Finding(nil, "the server asks for an OAuth login (HTTP 401), and the legacy extension keeps logins of its own",
-			"log in from its MCP panel, or share one login between the CLI and every editor: clinectl mcp wrap "+o.typedName())
+		message := "the server asks for an OAuth login (HTTP 401), and the legacy extension " +
+			"keeps logins of its own"
+		hint := "log in from its MCP panel, or share one login between the CLI and every editor: " +
+			"clinectl mcp wrap " + o.typedName()
+		return ruleLogin.Finding(nil, message, hint)
 	case o.token != "":
-		return ruleLogin.Finding(nil, "the server refuses the token of the saved login (HTTP 401), which may have expired",
-			"Cline refreshes it at its next start, if it can; or log in again: "+command)
+		message := "the server refuses the token of the saved login (HTTP 401), which may have expired"
+		hint := "Cline refreshes it at its next start, if it can; or log in again: " + command
+		return ruleLogin.Finding(nil, message, hint)
 	case o.needsClient:
-		finding := ruleLogin.Finding(nil,
-			"the server asks for an OAuth login, but registers no clients, so no login can start until the entry has an "+
-				"oauthClient.clientId",
-			"register an OAuth app with its provider, with the redirect address "+login.UsualRedirect+"; then: "+command+" --client-id ID")
+		message := "the server asks for an OAuth login, but registers no clients, " +
+			"so no login can start until the entry has an oauthClient.clientId"
+		hint := "register an OAuth app with its provider, with the redirect address " +
+			login.UsualRedirect + "; then: " + command + " --client-id ID"
+		finding := ruleLogin.Finding(nil, message, hint)
 		finding.Severity = diag.SeverityWarning
 		return finding
 	}
-	return ruleLogin.Finding(nil, "the server asks for an OAuth login (HTTP 401), so its tools could not be listed", command)
+	message := "the server asks for an OAuth login (HTTP 401), so its tools could not be listed"
+	return ruleLogin.Finding(nil, message, command)
 }

@@ -46,8 +46,9 @@ func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []d
 	if filepath.Base(sought) != sought {
 		sought = "node, which " + filepath.Base(sought) + " needs,"
 	}
-	message := fmt.Sprintf("%s is on your PATH only through %s, so an editor started from the desktop may not find it",
-		sought, program.Manager)
+	const problem = "%s is on your PATH only through %s, " +
+		"so an editor started from the desktop may not find it"
+	message := fmt.Sprintf(problem, sought, program.Manager)
 	hint := fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path",
 		env.Short(program.Path), diag.Shell(server.Name))
 	return []diag.Finding{ruleManagedPath.Finding(editors.Names(), message, hint).WithCure(diag.CurePinPath)}

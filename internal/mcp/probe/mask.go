@@ -23,12 +23,14 @@ func (l *launch) addStoredSecrets(ctx context.Context) {
 }
 
 // maskJSON hides the credentials that the server was given wherever its data repeats them. Unlike a
-// message, data gets no guesswork: a file that a tool reads out must not change for looking like a key.
+// message, data gets no guesswork: a file that a tool reads out must not change for looking like a
+// key.
 func (l launch) maskJSON(value gjson.Result) gjson.Result {
 	const minLength = 6
 	var pairs []string
 	for _, secret := range l.secrets {
-		// A secret with odd characters may be spelled in several ways, so only the decoded strings can tell.
+		// A secret with odd characters may be spelled in several ways, so only the decoded strings
+		// can tell.
 		odd := strings.ContainsFunc(secret, mayBeEscaped)
 		if len(secret) >= minLength && (odd || strings.Contains(value.Raw, secret)) {
 			pairs = append(pairs, secret, redact.Mask)

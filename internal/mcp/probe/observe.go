@@ -44,7 +44,8 @@ type observation struct {
 	cause   *diag.Finding // what further runs found to be behind err
 }
 
-// observe runs the server as far as its tools. It calls greeted, which may be nil, once the handshake is over.
+// observe runs the server as far as its tools. It calls greeted, which may be nil, once the
+// handshake is over.
 func observe(ctx context.Context, l launch, greeted func()) observation {
 	seen := observation{launch: l}
 	session := connect(ctx, &seen)
@@ -80,7 +81,8 @@ func (s *Session) listTools(ctx context.Context) {
 	}
 	seen.listTook = time.Since(began)
 	if !seen.lenient {
-		// No host asks for more, so the later pages only serve to name what is lost. They change no verdict.
+		// No host asks for more, so the later pages only serve to name what is lost. They change no
+		// verdict.
 		const laterPages = 3 * time.Second
 		ctx, cancel = context.WithTimeoutCause(ctx, laterPages, errTimeout)
 		defer cancel()

@@ -31,7 +31,8 @@ type reading struct {
 	target Target
 }
 
-// unsaved plans for the entry that add would write: one that refers to a secret runs through the proxy.
+// unsaved plans for the entry that add would write: one that refers to a secret runs through the
+// proxy.
 func unsaved(env platform.Env, server config.Server, opts Options) plan {
 	p := plan{result: newResult(server.Name)}
 	hosts := opts.hosts()
@@ -50,8 +51,9 @@ func unsaved(env platform.Env, server config.Server, opts Options) plan {
 func (p *plan) add(h host.Host, target Target) {
 	if target.Disabled {
 		p.result.decide(host.Set{h}, diag.Unknown)
-		p.result.report(ruleDisabled.Finding([]string{string(h)}, "the server is disabled, so it was not started",
-			"clinectl mcp enable "+diag.Shell(target.Name)))
+		const message = "the server is disabled, so it was not started"
+		hint := "clinectl mcp enable " + diag.Shell(target.Name)
+		p.result.report(ruleDisabled.Finding([]string{string(h)}, message, hint))
 		return
 	}
 	p.readings = append(p.readings, reading{h, target})

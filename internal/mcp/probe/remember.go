@@ -59,7 +59,8 @@ func (s *Session) awaitOtherLists(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, min(patience, host.Timeout(s.seen.Timeout)))
 	defer cancel()
 	for _, method := range mcp.ListMethods {
-		if method != methodListTools && s.seen.greeting.Get("capabilities."+mcp.CapabilityOf(method)).Exists() {
+		declared := s.seen.greeting.Get("capabilities." + mcp.CapabilityOf(method)).Exists()
+		if declared && method != methodListTools {
 			_, _ = s.exchange(ctx, method, "")
 		}
 	}

@@ -22,10 +22,12 @@ type wrongTransport config.Transport
 
 func (e wrongTransport) Error() string { return "the server speaks " + string(e) }
 
-// DetectTransport finds out which transport the server at a URL speaks. When the server does not tell,
-// as behind a login or when it is down, it returns the URL's guess and leaves the cause to Verify.
-// The error is only ever that of ctx.
-func DetectTransport(ctx context.Context, env platform.Env, server config.Server) (config.Transport, error) {
+// DetectTransport finds out which transport the server at a URL speaks. When the server does not
+// tell, as behind a login or when it is down, it returns the URL's guess and leaves the cause to
+// Verify. The error is only ever that of ctx.
+func DetectTransport(
+	ctx context.Context, env platform.Env, server config.Server,
+) (config.Transport, error) {
 	const patience = 10 * time.Second
 	server.Type = config.GuessTransport(server.URL)
 	l := lenientLaunch(env, Target{Server: server})
@@ -90,10 +92,12 @@ func observeRemote(ctx context.Context, l launch) observation {
 	return seen
 }
 
-// lookBehindProxy dials the server itself after the proxy has failed, which says more than the proxy can.
+// lookBehindProxy dials the server itself after the proxy has failed, which says more than the
+// proxy can.
 func (o *observation) lookBehindProxy(ctx context.Context) {
 	spec, wrapped, err := wrap.Read(o.Server)
-	if !wrapped || err != nil || spec.Server.Type == config.Stdio || o.err == nil || errors.Is(o.err, errTimeout) {
+	isWrappedURL := wrapped && err == nil && spec.Server.Type != config.Stdio
+	if !isWrappedURL || o.err == nil || errors.Is(o.err, errTimeout) {
 		return
 	}
 	if spec.Options.Login != "" { // only the proxy has the token
@@ -113,7 +117,8 @@ func (o *observation) lookBehindProxy(ctx context.Context) {
 	behind.Server = resolved.Server
 	behind.secrets = slices.Concat(o.secrets, resolved.Secrets, resolved.Server.Credentials())
 	behind.proxied = true
-	if direct := observeRemote(ctx, behind); direct.err != nil && !o.greeted() || errors.Is(direct.err, errLogin) {
+	direct := observeRemote(ctx, behind)
+	if direct.err != nil && !o.greeted() || errors.Is(direct.err, errLogin) {
 		*o = direct
 	}
 }
@@ -126,7 +131,9 @@ func shakeHands(ctx context.Context, l launch, _ func()) observation {
 
 // observeEitherTransport tries the other transport as soon as the entry's fails or stalls: asked in
 // the wrong way, many servers open a stream and then say nothing.
-func observeEitherTransport(ctx context.Context, l launch, run func(context.Context, launch, func()) observation) observation {
+func observeEitherTransport(
+	ctx context.Context, l launch, run func(context.Context, launch, func()) observation,
+) observation {
 	other := l
 	other.Type = config.SSE
 	if l.Type == config.SSE {

@@ -49,8 +49,11 @@ func (s *Session) listResources(ctx context.Context, method string) ([]Resource,
 	for i, item := range items {
 		item = s.seen.maskJSON(item)
 		resources[i] = Resource{
-			URI: item.Get("uri").Str, URITemplate: item.Get("uriTemplate").Str,
-			Name: item.Get("name").Str, Description: item.Get("description").Str, MIMEType: item.Get("mimeType").Str,
+			URI:         item.Get("uri").Str,
+			URITemplate: item.Get("uriTemplate").Str,
+			Name:        item.Get("name").Str,
+			Description: item.Get("description").Str,
+			MIMEType:    item.Get("mimeType").Str,
 		}
 	}
 	return resources, nil

@@ -54,6 +54,14 @@ type errorAnswer struct {
 
 func (e *errorAnswer) Error() string { return e.Message }
 
+func readErrorAnswer(failure gjson.Result) *errorAnswer {
+	return &errorAnswer{
+		Code:    failure.Get("code").Int(),
+		Message: failure.Get("message").String(),
+		Data:    failure.Get("data").Raw,
+	}
+}
+
 // Session is a connection to a server, for one request at a time.
 type Session struct {
 	link   link
@@ -84,7 +92,8 @@ func connect(ctx context.Context, seen *observation) *Session {
 	if seen.err != nil {
 		return s
 	}
-	hello := fmt.Sprintf(`{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`, seen.protocol(), clientInfo)
+	const helloForm = `{"protocolVersion":%q,"capabilities":{},"clientInfo":%s}`
+	hello := fmt.Sprintf(helloForm, seen.protocol(), clientInfo)
 	ctx, cancel := context.WithTimeoutCause(ctx, seen.wait(host.StartLimit), errTimeout)
 	defer cancel()
 	seen.greeting, seen.err = s.request(ctx, methodInitialize, hello)
@@ -122,10 +131,14 @@ func proxyFailure(err error) mcp.ProxyFailure {
 func (s *Session) speaksOnlyNewProtocol(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, linger/2)
 	defer cancel()
-	const meta = `{"_meta":{"%[1]sprotocolVersion":%[2]q,"%[1]sclientInfo":%[3]s,"%[1]sclientCapabilities":{}}}`
-	result, _ := s.exchange(ctx, methodDiscover, fmt.Sprintf(meta, "io.modelcontextprotocol/", mcp.StatelessProtocol, clientInfo))
+	const meta = `{"_meta":{"%[1]sprotocolVersion":%[2]q,"%[1]sclientInfo":%[3]s,` +
+		`"%[1]sclientCapabilities":{}}}`
+	params := fmt.Sprintf(meta, "io.modelcontextprotocol/", mcp.StatelessProtocol, clientInfo)
+	result, _ := s.exchange(ctx, methodDiscover, params)
 	versions := mcp.Items(result.Get("supportedVersions"))
-	isAccepted := func(version gjson.Result) bool { return slices.Contains(host.AcceptedProtocols, version.Str) }
+	isAccepted := func(version gjson.Result) bool {
+		return slices.Contains(host.AcceptedProtocols, version.Str)
+	}
 	return len(versions) > 0 && !slices.ContainsFunc(versions, isAccepted)
 }
 
@@ -167,7 +180,8 @@ func (s *Session) cancel(ctx context.Context, reason string) {
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), linger)
 	defer stop()
 	params := fmt.Sprintf(`{"requestId":%d,"reason":%q}`, s.lastID, reason)
-	if s.send(ctx, message{Method: "notifications/cancelled", Params: json.RawMessage(params)}) == nil && s.seen.Type == config.Stdio {
+	err := s.send(ctx, message{Method: "notifications/cancelled", Params: json.RawMessage(params)})
+	if err == nil && s.seen.Type == config.Stdio {
 		// The server is about to be ended. Its answer to a ping shows that it has read this far.
 		_, _ = s.exchange(ctx, "ping", "")
 	}
@@ -190,7 +204,7 @@ func (s *Session) exchange(ctx context.Context, method, params string) (gjson.Re
 			err = s.answer(ctx, reply)
 		case replyID.String() != id:
 		case failure.Type != gjson.Null:
-			return gjson.Result{}, &errorAnswer{failure.Get("code").Int(), failure.Get("message").String(), failure.Get("data").Raw}
+			return gjson.Result{}, readErrorAnswer(failure)
 		case reply.Get("result").Exists() || reply.Get("jsonrpc").Exists():
 			s.seen.checkEnvelope(reply)
 			return reply.Get("result"), nil
@@ -217,7 +231,9 @@ func (s *Session) answer(ctx context.Context, request gjson.Result) error {
 }
 
 // follow returns the items on page and on all pages after it, as far as it gets.
-func (s *Session) follow(ctx context.Context, method string, page gjson.Result) ([]gjson.Result, error) {
+func (s *Session) follow(
+	ctx context.Context, method string, page gjson.Result,
+) ([]gjson.Result, error) {
 	pages := mcp.Pages{Method: method}
 	for {
 		cursor, err := pages.Add(page)

@@ -12,8 +12,8 @@ import (
 	"clinectl/platform"
 )
 
-// Sources returns what to watch for changes to the servers' code: their programs, the files that their
-// arguments name, and the source files around those or in their working folders.
+// Sources returns what to watch for changes to the servers' code: their programs, the files that
+// their arguments name, and the source files around those or in their working folders.
 func Sources(env platform.Env, servers []config.Server) watch.Targets {
 	targets := watch.Targets{Skip: isNotSource}
 	addTree := func(dir string) {
@@ -47,16 +47,19 @@ func Sources(env platform.Env, servers []config.Server) watch.Targets {
 
 func isSource(path string) bool {
 	return filepath.Base(path) == "package.json" || slices.Contains([]string{
-		".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".py", ".go", ".mod", ".rs", ".rb", ".php",
+		".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx",
+		".py", ".go", ".mod", ".rs", ".rb", ".php",
 		".java", ".jar", ".kt", ".cs", ".sh", ".toml", ".env",
 	}, filepath.Ext(path))
 }
 
-// isNotSource leaves out what a server writes as it starts, which would set off the next round without end.
+// isNotSource leaves out what a server writes as it starts, which would set off the next round
+// without end.
 func isNotSource(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return !isSource(path)
 	}
 	name := filepath.Base(path)
-	return strings.HasPrefix(name, ".") || slices.Contains([]string{"__pycache__", "venv", "target", "dist", "build"}, name)
+	generated := []string{"__pycache__", "venv", "target", "dist", "build"}
+	return strings.HasPrefix(name, ".") || slices.Contains(generated, name)
 }

@@ -77,7 +77,13 @@ func startStdio(ctx context.Context, seen *observation) (link, error) {
 		endLife()
 		return nil, withCause(ctx, startError{platform.Cause(err)})
 	}
-	l := &stdioLink{process: process, endLife: endLife, seen: seen, lines: make(chan []byte), closed: make(chan struct{})}
+	l := &stdioLink{
+		process: process,
+		endLife: endLife,
+		seen:    seen,
+		lines:   make(chan []byte),
+		closed:  make(chan struct{}),
+	}
 	go l.read(seen.framed)
 	return l, nil
 }
@@ -189,7 +195,8 @@ func (l *stdioLink) whyEnded(ctx context.Context) error {
 	return errClosed
 }
 
-// cutAnswer returns the start of a stray line, less an answer that follows it with no line end between.
+// cutAnswer returns the start of a stray line, less an answer that follows it with no line end
+// between.
 func cutAnswer(line []byte) (text string, glued bool) {
 	const kept = 4 << 10
 	start := bytes.Index(line[1:], []byte(`{"`)) + 1
@@ -223,7 +230,8 @@ func (l *stdioLink) read(framed bool) {
 	}
 }
 
-// readMessage returns a line without the space around it, or if framed the body that a header line announces.
+// readMessage returns a line without the space around it, or if framed the body that a header line
+// announces.
 func readMessage(reader *mcp.LineReader, framed bool) ([]byte, error) {
 	line, err := readLine(reader)
 	size, isHeader := contentLength(line)

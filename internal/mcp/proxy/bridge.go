@@ -15,9 +15,11 @@ const (
 	// metaPrefix starts the sjson and gjson paths of mcp.StatelessProtocol's keys in _meta.
 	metaPrefix = `_meta.io\.modelcontextprotocol/`
 
-	// holdWait is how long messages that were sent straight after initialize wait to learn which protocol they need.
+	// holdWait is how long messages that were sent straight after initialize wait to learn which
+	// protocol they need.
 	holdWait = time.Second
-	// discoverWait is for a server that refused initialize for another reason, and ignores what it does not know.
+	// discoverWait is for a server that refused initialize for another reason, and ignores what it
+	// does not know.
 	discoverWait = 3 * time.Second
 )
 

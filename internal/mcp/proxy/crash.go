@@ -76,7 +76,8 @@ const (
 	freeRestarts = 2 // so many failures in a row cost no delay
 	firstDelay   = time.Second
 	longestDelay = 30 * time.Second
-	// longestHeldDelay is the longest delay that a request sits out. It fails at once in a longer one.
+	// longestHeldDelay is the longest delay that a request sits out. It fails at once in a longer
+	// one.
 	longestHeldDelay = 2 * time.Second
 	// healthyLife is how long a server must run for its earlier failures to be forgotten.
 	healthyLife = time.Minute

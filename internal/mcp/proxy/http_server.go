@@ -24,7 +24,9 @@ type httpServer struct {
 }
 
 // do makes one HTTP request. Its errors do not repeat the URL, which may hold a credential.
-func (s httpServer) do(ctx context.Context, method, target, body string, header http.Header) (*http.Response, error) {
+func (s httpServer) do(
+	ctx context.Context, method, target, body string, header http.Header,
+) (*http.Response, error) {
 	response, err := mcp.Send(ctx, s.client, method, target, body, header)
 	if ended, ok := errors.AsType[login.EndedError](err); ok {
 		failure := diag.Fail("%w", ended).WithHint("log in again with: clinectl mcp login")
@@ -58,8 +60,9 @@ func (s httpServer) refusal(response *http.Response, body []byte) error {
 	offersLogin := strings.Contains(response.Header.Get("WWW-Authenticate"), "resource_metadata=")
 	switch origin := s.otherOrigin(response); {
 	case origin != "":
-		return failure.WithHint("the URL redirects to %s, which gets neither the entry's headers nor the session: "+
-			"if you trust it, put it in the entry's URL", origin)
+		const hint = "the URL redirects to %s, which gets neither the entry's headers nor the " +
+			"session: if you trust it, put it in the entry's URL"
+		return failure.WithHint(hint, origin)
 	case status == http.StatusUnauthorized && offersLogin:
 		failure = failure.WithHint("it asks for a login, so run: clinectl mcp login NAME")
 		return codedError{failure, mcp.FailureLoginNeeded}

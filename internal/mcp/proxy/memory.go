@@ -132,7 +132,8 @@ func isSameJSON(a, b string) bool {
 	return a == b || config.SameJSON(gjson.Parse(a), gjson.Parse(b))
 }
 
-// surveyLists asks a server that Cline has greeted for the lists that a later on-demand run will need.
+// surveyLists asks a server that Cline has greeted for the lists that a later on-demand run will
+// need.
 func (r *relay) surveyLists() {
 	for _, method := range r.memory.unasked {
 		if r.memory.declares(method) {

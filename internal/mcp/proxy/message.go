@@ -75,7 +75,8 @@ func (m message) answers(request message) bool {
 	return m.isReply() && request.isRequest() && idKey(m.id) == idKey(request.id)
 }
 
-// isProtocol tells a message from a log line in JSON. Cline's CLI accepts a reply that lacks "jsonrpc".
+// isProtocol tells a message from a log line in JSON. Cline's CLI accepts a reply that lacks
+// "jsonrpc".
 func (m message) isProtocol() bool {
 	if m.versioned {
 		return m.method != "" || m.id.Exists() || m.isReply()
@@ -130,7 +131,8 @@ func newResult(id gjson.Result, result string) message {
 }
 
 func newToolResult(id gjson.Result, text string, failed bool) message {
-	return newResult(id, `{"content":[{"type":"text","text":`+quote(text)+`}],"isError":`+strconv.FormatBool(failed)+"}")
+	content := `[{"type":"text","text":` + quote(text) + `}]`
+	return newResult(id, `{"content":`+content+`,"isError":`+strconv.FormatBool(failed)+"}")
 }
 
 // newError returns a reply that is the proxy's own, and says so.

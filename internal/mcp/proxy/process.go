@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-// PrepareProcess fits this process to running for days beside an editor, once for each server. Call it before Run.
+// PrepareProcess fits this process to running for days beside an editor, once for each server. Call
+// it before Run.
 func PrepareProcess() {
 	// Little is live between calls, so collecting early is cheap, and each processor costs memory.
 	debug.SetGCPercent(40)

@@ -30,7 +30,8 @@ var errExpired = errors.New("the server no longer knows the session")
 
 // transport is one of the two ways to speak MCP over HTTP.
 type transport interface {
-	// post sends a message in the current session, or a new one. For a request it returns when that is answered.
+	// post sends a message in the current session, or a new one. For a request it returns when that
+	// is answered.
 	post(ctx context.Context, m message) error
 	end(ctx context.Context)
 }
@@ -47,10 +48,13 @@ type remoteLink struct {
 	running map[string]*context.CancelFunc
 }
 
-func dialServer(env platform.Env, server config.Server, tokens mcp.Login, events linkEvents) (serverLink, error) {
+func dialServer(
+	env platform.Env, server config.Server, tokens mcp.Login, events linkEvents,
+) (serverLink, error) {
 	masks := events.masks
 	server.Name = "server"
-	if config.ValidateURL(server.URL) != nil { // its message would show a part of a secret that breaks the URL's form
+	// Its message would show a part of a secret that breaks the URL's form.
+	if config.ValidateURL(server.URL) != nil {
 		return nil, diag.Refuse("%q is not a valid http or https URL", redact.URL(masks.stored(server.URL))).
 			WithHint("check the URL, and the secrets and variables in it")
 	}
@@ -108,7 +112,8 @@ func (l *remoteLink) dispatch() {
 		case m.isRequest():
 			go l.track(m)()
 		case m.method == methodCancelled:
-			l.abort(idKey(m.param("requestId"))) // first, or a call that is still unsent could follow its cancellation
+			// First, or a call that is still unsent could follow its cancellation.
+			l.abort(idKey(m.param("requestId")))
 			l.notify(m)
 		default:
 			l.notify(m)
@@ -147,7 +152,8 @@ func (l *remoteLink) request(ctx context.Context, m message) {
 	switch {
 	case !errors.Is(err, errExpired):
 	case m.method == methodCallTool: // a gateway or a redirect can answer 404 after the tool has run
-		err = errors.New("the session expired during this call, which is not sent again; the next call opens a new session")
+		err = errors.New("the session expired during this call, which is not sent again; " +
+			"the next call opens a new session")
 	default:
 		err = l.post(ctx, m)
 	}

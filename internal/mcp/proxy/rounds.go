@@ -11,8 +11,8 @@ import (
 
 const maxRounds = 10
 
-// exchange is one of Cline's requests. A server of mcp.StatelessProtocol sends no requests of its own:
-// it replies with questions, and is asked again with the answers.
+// exchange is one of Cline's requests. A server of mcp.StatelessProtocol sends no requests of its
+// own: it replies with questions, and is asked again with the answers.
 type exchange struct {
 	request message
 	rounds  int

@@ -13,7 +13,8 @@ import (
 	"clinectl/internal/mcp"
 )
 
-// sseTransport is the older HTTP transport: all that the server says comes on one stream, which is the session.
+// sseTransport is the older HTTP transport: all that the server says comes on one stream, which is
+// the session.
 type sseTransport struct {
 	httpServer
 
@@ -130,7 +131,8 @@ func (t *sseTransport) stream(ctx context.Context, session *sseSession, endpoint
 	if !isSuccess(response) {
 		return t.refusal(response, readRefusal(response))
 	}
-	cause := errors.New("the server did not open an SSE session; if it speaks streamable HTTP, use --transport http")
+	cause := errors.New("the server did not open an SSE session; " +
+		"if it speaks streamable HTTP, use --transport http")
 	err = new(mcp.EventStream).Read(response.Body, func(name string, data []byte) bool {
 		if name != "endpoint" || endpoints == nil {
 			for _, m := range eventMessages(name, data) {
@@ -143,8 +145,8 @@ func (t *sseTransport) stream(ctx context.Context, session *sseSession, endpoint
 			cause = errors.New("the server wants messages posted to another origin, which Cline refuses too")
 			return false
 		}
-		cause = errors.New("the server's stream ended before it had answered; the request is not sent again, " +
-			"since it may have taken effect")
+		cause = errors.New("the server's stream ended before it had answered; " +
+			"the request is not sent again, since it may have taken effect")
 		endpoints <- endpoint
 		endpoints = nil
 		return true
@@ -173,7 +175,8 @@ func (s *sseSession) route(m message, deliver func(message)) {
 	deliver(m)
 }
 
-// expect sets what takes the reply with this key, or with nil removes it. It returns what was set before.
+// expect sets what takes the reply with this key, or with nil removes it. It returns what was set
+// before.
 func (s *sseSession) expect(key string, take func(message)) func(message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -186,7 +189,9 @@ func (s *sseSession) expect(key string, take func(message)) func(message) {
 }
 
 // exchange posts m and, for a request, waits until take has had the reply.
-func (t *sseTransport) exchange(ctx context.Context, session *sseSession, m message, take func(message)) error {
+func (t *sseTransport) exchange(
+	ctx context.Context, session *sseSession, m message, take func(message),
+) error {
 	if !m.isRequest() {
 		return t.submit(ctx, session, m)
 	}

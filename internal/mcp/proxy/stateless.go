@@ -64,8 +64,8 @@ func (h *statelessHeaders) add(header http.Header, m message) {
 	}
 }
 
-// learn notes, from a list of tools, which arguments the server wants in headers. It returns the reply
-// without the tools that ask for this in a way that the protocol forbids.
+// learn notes, from a list of tools, which arguments the server wants in headers. It returns the
+// reply without the tools that ask for this in a way that the protocol forbids.
 func (h *statelessHeaders) learn(request, reply message) message {
 	if protocolOf(request) == "" || reply.failed() {
 		return reply
@@ -85,7 +85,8 @@ func (h *statelessHeaders) learn(request, reply message) message {
 		name := strings.Clone(tool.Get("name").Str)
 		paths := map[string]string{}
 		if fault := findMirrored(tool.Get("inputSchema"), nil, paths); fault != "" {
-			fmt.Fprintf(h.stderr, "clinectl proxy: the tool %q is left out, because an %s in it %s\n", name, mirrorKeyword, fault)
+			const warning = ownPrefix + "the tool %q is left out, because an %s in it %s\n"
+			fmt.Fprintf(h.stderr, warning, name, mirrorKeyword, fault)
 			continue
 		}
 		kept = append(kept, tool.Raw)
@@ -99,7 +100,8 @@ func (h *statelessHeaders) learn(request, reply message) message {
 
 const mirrorKeyword = "x-mcp-header"
 
-// findMirrored adds to paths each argument that is to be repeated in a header, or says what is wrong with one.
+// findMirrored adds to paths each argument that is to be repeated in a header, or says what is
+// wrong with one.
 func findMirrored(schema gjson.Result, path []string, paths map[string]string) (fault string) {
 	if len(path) > diag.MaxNesting {
 		return ""
@@ -112,9 +114,11 @@ func findMirrored(schema gjson.Result, path []string, paths map[string]string) (
 			paths[strings.Clone(suffix)] = strings.Join(path, ".")
 		case "properties":
 			for _, property := range config.Members(keyword.Value) {
-				fault = cmp.Or(fault, findMirrored(property.Value, append(path, gjson.Escape(property.Key.Str)), paths))
+				propertyPath := append(slices.Clip(path), gjson.Escape(property.Key.Str))
+				fault = cmp.Or(fault, findMirrored(property.Value, propertyPath, paths))
 			}
-		case "items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "$defs", "definitions":
+		case "items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf",
+			"not", "if", "then", "else", "$defs", "definitions":
 			if strings.Contains(keyword.Value.Raw, quote(mirrorKeyword)) {
 				fault = "is under " + keyword.Key.Str
 			}
@@ -127,7 +131,8 @@ func findMirrored(schema gjson.Result, path []string, paths map[string]string) (
 }
 
 func mirrorFault(property gjson.Result, suffix string, taken bool) string {
-	types := slices.DeleteFunc(property.Get("type").Array(), func(name gjson.Result) bool { return name.Str == "null" })
+	isNull := func(name gjson.Result) bool { return name.Str == "null" }
+	types := slices.DeleteFunc(property.Get("type").Array(), isNull)
 	switch {
 	case !httpguts.ValidHeaderFieldName(suffix):
 		return "is not the name of a header"
@@ -142,7 +147,8 @@ func mirrorFault(property gjson.Result, suffix string, taken bool) string {
 // headerValue encodes text that a header cannot carry as it is.
 func headerValue(text string) string {
 	const prefix, suffix = "=?base64?", "?="
-	plain := !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) && strings.TrimSpace(text) == text
+	isUnsafe := func(r rune) bool { return r < ' ' || r > '~' }
+	plain := !strings.ContainsFunc(text, isUnsafe) && strings.TrimSpace(text) == text
 	if plain && (!strings.HasPrefix(text, prefix) || !strings.HasSuffix(text, suffix)) {
 		return text
 	}

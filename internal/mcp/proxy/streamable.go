@@ -55,7 +55,8 @@ func (t *streamable) post(ctx context.Context, m message) error {
 	return err
 }
 
-// checkSession lets a ping find out that the session has expired, because a tool call gets no second try.
+// checkSession lets a ping find out that the session has expired, because a tool call gets no
+// second try.
 func (t *streamable) checkSession(ctx context.Context) {
 	t.mu.Lock()
 	current := t.session
@@ -135,13 +136,16 @@ func (t *streamable) current(forRequest bool) (mcp.Session, error) {
 	current = t.session
 	t.expired = false
 	t.mu.Unlock()
-	_ = t.exchange(ctx, &current, initializedNotice(), t.deliver) // the request that follows meets the same fault
+	// The request that follows meets the same fault.
+	_ = t.exchange(ctx, &current, initializedNotice(), t.deliver)
 	t.startStream(current)
 	return current, nil
 }
 
 // exchange posts m and hands take what comes back. The reply to initialize fills in the session's id.
-func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, take func(message)) error {
+func (t *streamable) exchange(
+	ctx context.Context, s *mcp.Session, m message, take func(message),
+) error {
 	header := s.Header(mcp.JSON + ", " + mcp.Events)
 	t.stateless.add(header, m)
 	response, err := t.do(ctx, http.MethodPost, t.url, m.raw, header)
@@ -178,14 +182,17 @@ func (t *streamable) exchange(ctx context.Context, s *mcp.Session, m message, ta
 	case err != nil:
 		return fmt.Errorf("the connection broke before the server had answered: %w", err)
 	case pass(decode(body, message.isProtocol)):
-		const problem = "the server answered HTTP %s with no MCP reply in it; check the URL and the transport"
+		const problem = "the server answered HTTP %s with no MCP reply in it; check the URL and " +
+			"the transport"
 		return diag.Fail(problem, response.Status).WithHint(verifyHint)
 	}
 	return nil
 }
 
 // refused passes on the server's own error if the body has one for this request.
-func (t *streamable) refused(response *http.Response, m message, inSession bool, take func(message)) error {
+func (t *streamable) refused(
+	response *http.Response, m message, inSession bool, take func(message),
+) error {
 	body := readRefusal(response)
 	status := response.StatusCode
 	replies := decode(body, func(got message) bool { return got.failed() && got.answers(m) })

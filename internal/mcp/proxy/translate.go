@@ -32,7 +32,9 @@ type translator struct {
 	asked      int
 }
 
-func newTranslator(initialize message, server link, deliver func(message), own *ownRequests) *translator {
+func newTranslator(
+	initialize message, server link, deliver func(message), own *ownRequests,
+) *translator {
 	return &translator{
 		server: server, deliver: deliver, own: own, initialize: initialize,
 		exchanges: map[string]*exchange{}, questions: map[string]func(message){},
@@ -106,7 +108,8 @@ func (t *translator) fromServer(m message) {
 	}
 }
 
-// listen asks for the notifications that an older server sends unasked, in place of any earlier subscription.
+// listen asks for the notifications that an older server sends unasked, in place of any earlier
+// subscription.
 func (t *translator) listen() {
 	wanted := "{}"
 	for _, kind := range []string{"tools", "prompts", "resources"} {
@@ -132,7 +135,8 @@ func (t *translator) listen() {
 	}
 }
 
-// listenEnded listens again after a lost connection. A server that ended or refused the subscription itself is left alone.
+// listenEnded listens again after a lost connection. A server that ended or refused the
+// subscription itself is left alone.
 func (t *translator) listenEnded(reply message) {
 	if reply.failure.Get("code").Int() != codeInternal {
 		return

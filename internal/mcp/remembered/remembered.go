@@ -155,7 +155,8 @@ func (s Server) load() (stored record, found bool) {
 	if err != nil {
 		return record{}, false
 	}
-	// Parts of it become messages, each of which must be one line. No string in JSON holds a line end.
+	// Parts of it become messages, each of which must be one line. No string in JSON holds a line
+	// end.
 	data = bytes.ReplaceAll(data, []byte("\r"), nil)
 	data = bytes.ReplaceAll(data, []byte("\n"), nil)
 	if _, tooDeep := config.TooDeep(data); tooDeep {

@@ -11,7 +11,8 @@ import (
 	"clinectl/platform"
 )
 
-// A server's stderr is kept in two files of about maxStderr each: when the newer is full, it replaces the older.
+// A server's stderr is kept in two files of about maxStderr each: when the newer is full, it
+// replaces the older.
 const (
 	maxStderr     = 64 << 10
 	maxStderrLine = 2000
@@ -23,7 +24,8 @@ type Line struct {
 	Text string    `json:"text"`
 }
 
-// StderrWriter returns a writer that keeps the newest of the whole lines that it gets, already masked. It never fails.
+// StderrWriter returns a writer that keeps the newest of the whole lines that it gets, already
+// masked. It never fails.
 func (s Server) StderrWriter() io.Writer { return &stderrWriter{Server: s} }
 
 type stderrWriter struct {

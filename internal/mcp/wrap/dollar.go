@@ -6,13 +6,15 @@ import (
 	"clinectl/internal/lazy"
 )
 
-// With every "$" spelled like this, a description has nothing for an extension to expand, and is JSON still.
+// With every "$" spelled like this, a description has nothing for an extension to expand, and is
+// JSON still.
 const escapedDollar = `\u0024`
 
 // An escaped backslash is matched too, so that it is not taken for the start of an escape.
 var dollarPattern = lazy.Pattern(`\\\\|\\u0024|\$`)
 
-// respellDollars replaces each dollar sign in JSON text. Spell gets its number, from 0, and its present spelling.
+// respellDollars replaces each dollar sign in JSON text. Spell gets its number, from 0, and its
+// present spelling.
 func respellDollars(text string, spell func(number int, old string) string) string {
 	number := -1
 	return dollarPattern().ReplaceAllStringFunc(text, func(old string) string {

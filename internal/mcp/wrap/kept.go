@@ -11,8 +11,8 @@ import (
 	"clinectl/platform"
 )
 
-// npm moves or deletes its folders at an upgrade, a clean install, a change of Node's version and a cleared cache.
-// So when clinectl runs from one, entries name a copy in clinectl's own folder.
+// npm moves or deletes its folders at an upgrade, a clean install, a change of Node's version and a
+// cleared cache. So when clinectl runs from one, entries name a copy in clinectl's own folder.
 func isOfNPM(program string) bool {
 	return strings.Contains(filepath.ToSlash(program), "/node_modules/")
 }
@@ -24,7 +24,8 @@ func keptPath(env platform.Env) string {
 	return filepath.Join(env.StateDir(), "bin", "clinectl")
 }
 
-// KeepProgram renews that copy, and with create makes it. One of a later version stays, as another project may need it.
+// KeepProgram renews that copy, and with create makes it. One of a later version stays, as another
+// project may need it.
 func KeepProgram(env platform.Env, version string, create bool) error {
 	running, _ := os.Executable() // Program reports the error
 	kept := keptPath(env)
@@ -35,7 +36,9 @@ func KeepProgram(env platform.Env, version string, create bool) error {
 	if copied, err := os.Stat(kept); err == nil && errOwn == nil {
 		stamp, _ := platform.ReadFile(kept + ".version")
 		// Snapshots share a version, so their sizes tell them apart.
-		if string(stamp) == version && copied.Size() == own.Size() || host.CompareVersions(string(stamp), version) > 0 {
+		isSame := string(stamp) == version && copied.Size() == own.Size()
+		isLater := host.CompareVersions(string(stamp), version) > 0
+		if isSame || isLater {
 			return nil
 		}
 	}

@@ -17,7 +17,8 @@ import (
 func Program(env platform.Env) (string, error) {
 	running, err := os.Executable()
 	if err != nil {
-		return "", diag.Fail("cannot tell where clinectl is installed: %w", err).WithHint("run it by its full path")
+		return "", diag.Fail("cannot tell where clinectl is installed: %w", err).
+			WithHint("run it by its full path")
 	}
 	if isOfNPM(running) {
 		return withoutSpaces(keptPath(env)), nil
@@ -52,7 +53,8 @@ func lastingPath(env platform.Env, running, calledAs string) string {
 	return file
 }
 
-// isClinectl accepts the names that a release has, such as clinectl.exe and clinectl_linux_amd64, and this program under any.
+// isClinectl accepts the names that a release has, such as clinectl.exe and clinectl_linux_amd64,
+// and this program under any.
 func isClinectl(command string) bool {
 	if strings.HasPrefix(strings.ToLower(command[strings.LastIndexAny(command, `/\`)+1:]), "clinectl") {
 		return true
@@ -70,8 +72,9 @@ func Moved(env platform.Env, outer config.Server) bool {
 	return !found
 }
 
-// SavedVariables returns the variables whose value stands in a wrapped entry in place of the reference that forwards it.
-// The legacy extension writes them there whenever a server is toggled. Wrap repairs it.
+// SavedVariables returns the variables whose value stands in a wrapped entry in place of the
+// reference that forwards it. The legacy extension writes them there whenever a server is toggled.
+// Wrap repairs it.
 func SavedVariables(outer config.Server) (names []string) {
 	for key, value := range outer.Env {
 		name, forwards := strings.CutPrefix(key, forwardPrefix)

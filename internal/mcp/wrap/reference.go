@@ -70,7 +70,8 @@ func referenceNames(server config.Server, wanted string) []string {
 func validateReferences(server config.Server) error {
 	for _, name := range referenceNames(server, secretKind) {
 		if err := secrets.ValidateName(name); err != nil {
-			return diag.Refuse("the server %q has a ${secret:NAME} that no secret can match: %v", server.Name, err).
+			const problem = "the server %q has a ${secret:NAME} that no secret can match: %v"
+			return diag.Refuse(problem, server.Name, err).
 				WithHint("see the names with: clinectl secret list")
 		}
 	}
