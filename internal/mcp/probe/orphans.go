@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/mcp/wrap"
 )
 
@@ -25,6 +26,7 @@ func (j *judgement) judgeOrphans() {
 	}
 	const message = "the server keeps running after its stdin is closed, and Cline ends only the " +
 		"process that it started itself, so each task leaves one more copy behind"
-	finding := ruleOrphans.Finding(nil, message, "have the server exit at the end of its stdin")
-	j.warn(host.All, j.offerProxy(finding, "end it"))
+	hint := "have the server exit at the end of its stdin, or have the proxy end it: " +
+		"clinectl mcp wrap " + j.typedName()
+	j.warn(host.All, ruleOrphans.Finding(nil, message, hint).WithCure(diag.CureWrap))
 }

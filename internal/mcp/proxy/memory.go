@@ -22,7 +22,11 @@ type memory struct {
 	known      remembered.Answers    // what Cline gets while no server runs
 	fresh      remembered.Answers    // what the latest server has said itself; only this is saved
 	conditions remembered.Conditions // under which that server was started
-	tools      toolset.List          // as last listed in this run; nil if they may have changed since
+	// changedByCall is set once that server has announced new tools after a call. They may last
+	// only as long as it does, as when a tool switches others on.
+	changedByCall bool
+	unreliable    bool         // its tools have changed in that way, so nothing more of it is saved
+	tools         toolset.List // as last listed in this run; nil if they may have changed since
 }
 
 // recall loads the answers of an earlier run, and reports whether they hold for this one.
@@ -40,6 +44,8 @@ func (m *memory) noteStart(conditions remembered.Conditions) {
 	defer m.mu.Unlock()
 	m.conditions = conditions
 	m.fresh = remembered.Answers{}
+	m.changedByCall = false
+	m.unreliable = false
 }
 
 func (m *memory) greeting() string {
@@ -98,9 +104,27 @@ func (m *memory) noteGreeting(result gjson.Result) {
 
 // save writes what the latest server has said to the disk. The caller holds m.mu.
 func (m *memory) save() {
-	if m.place != nil {
+	switch {
+	case m.place == nil:
+	case m.unreliable:
+		m.place.Distrust()
+	default:
 		m.place.Record(m.conditions, m.fresh)
 	}
+}
+
+// followToolChange lists the tools again when the server says that they have changed. Cline's CLI
+// does not, and its next task would get the old ones from memory.
+func (r *relay) followToolChange(afterCall bool) {
+	m := &r.memory
+	if m.place == nil {
+		return
+	}
+	m.mu.Lock()
+	m.changedByCall = m.changedByCall || afterCall
+	m.mu.Unlock()
+	// Not from the goroutine that reads the server, which may be unable to read until we have.
+	go r.ownList(methodListTools, func([]gjson.Result, bool, error) {})
 }
 
 // noteList remembers a list, and reports whether it replaces one that was different.
@@ -117,6 +141,7 @@ func (r *relay) noteList(method string, items []gjson.Result) (changed bool) {
 	before, wasKnown := m.known.Lists[method]
 	same := wasKnown && isSameJSON(string(before), now)
 	if !same {
+		m.unreliable = m.unreliable || m.changedByCall && method == methodListTools
 		m.known.SetList(method, json.RawMessage(now))
 	}
 	// Before the server's greeting, the list is one that the proxy has just answered from memory.

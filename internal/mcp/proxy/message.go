@@ -12,16 +12,17 @@ import (
 
 // The methods that the proxy looks at.
 const (
-	methodInitialize  = "initialize"
-	methodInitialized = "notifications/initialized"
-	methodCancelled   = "notifications/cancelled"
-	methodCallTool    = "tools/call"
-	methodListTools   = "tools/list"
-	methodPing        = "ping"
-	methodSetLevel    = "logging/setLevel"
-	methodSubscribe   = "resources/subscribe"
-	methodUnsubscribe = "resources/unsubscribe"
-	methodRead        = "resources/read"
+	methodInitialize   = "initialize"
+	methodInitialized  = "notifications/initialized"
+	methodCancelled    = "notifications/cancelled"
+	methodCallTool     = "tools/call"
+	methodListTools    = "tools/list"
+	methodToolsChanged = "notifications/tools/list_changed"
+	methodPing         = "ping"
+	methodSetLevel     = "logging/setLevel"
+	methodSubscribe    = "resources/subscribe"
+	methodUnsubscribe  = "resources/unsubscribe"
+	methodRead         = "resources/read"
 )
 
 // JSON-RPC error codes.

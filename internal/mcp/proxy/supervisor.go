@@ -154,8 +154,12 @@ func (s *supervisor) receive(r *run, m message) {
 		m = withNotice(m, s.notice)
 		s.notice = ""
 	}
+	wasCalled := len(r.calledTools) > 0
 	s.mu.Unlock()
 
+	if m.method == methodToolsChanged {
+		s.relay.followToolChange(wasCalled)
+	}
 	if method == methodInitialize && !m.failed() {
 		s.noteGreeted(r, m.result)
 	}

@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/wrap"
+	"clinectl/platform"
 )
 
 const testTools = `{"tools":[{"name":"look","annotations":{"readOnlyHint":true}},{"name":"change"}]}`
@@ -17,6 +19,8 @@ const testTools = `{"tools":[{"name":"look","annotations":{"readOnlyHint":true}}
 // lives lets a test play Cline, and each server that the proxy starts.
 type lives struct {
 	t        *testing.T
+	env      platform.Env
+	spec     wrap.Spec
 	cline    *client
 	listener *net.TCPListener
 }
@@ -28,7 +32,8 @@ func firstLife(t *testing.T, options wrap.Options) (*lives, *peer) {
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	spec := wrap.Spec{Server: helper(t, listener.Addr().String()), Options: options}
-	l := &lives{t: t, cline: start(t, testEnv(t), spec), listener: listener}
+	env := testEnv(t)
+	l := &lives{t: t, env: env, spec: spec, cline: start(t, env, spec), listener: listener}
 
 	l.cline.ask(0, methodInitialize, `{"protocolVersion":"2025-06-18","clientInfo":{"name":"cline"}}`)
 	l.cline.say(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
@@ -187,5 +192,27 @@ func TestStateIsKeptForARunningTask(t *testing.T) {
 		if stops := c.policy.timeLeft(c.usage) == 0; stops != c.stops {
 			t.Errorf("%s: stops is %v", name, stops)
 		}
+	}
+}
+
+func TestToolsThatACallHasChangedAreNotServedToTheNextTask(t *testing.T) {
+	l, server := firstLife(t, wrap.Options{OnDemand: true})
+	conditions := remembered.ConditionsNow(t.Context(), l.env, l.spec)
+	place := remembered.Of(l.env.StateDir(), l.spec.Server)
+	announce := func(tools string) (served bool) {
+		server.say(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
+		l.cline.expect("method", methodToolsChanged)
+		server.reply(server.expect("method", methodListTools), tools)
+		sentinel(server, l.cline.peer)
+		_, served = place.Recall(conditions)
+		return served
+	}
+	if !announce(`{"tools":[{"name":"change"}]}`) {
+		t.Error("tools that were announced before any call are not remembered")
+	}
+	l.cline.callTool(2, "change")
+	l.answerCall(server, 2)
+	if announce(testTools) {
+		t.Error("the next task would get tools that only this server may have")
 	}
 }

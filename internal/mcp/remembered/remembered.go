@@ -124,6 +124,14 @@ func (s Server) Record(then Conditions, answers Answers) {
 	s.save(next)
 }
 
+// Distrust makes the record hold for no folder, so that the next task starts the real server.
+func (s Server) Distrust() {
+	if old, found := s.load(); found {
+		old.Folders = nil
+		s.save(old)
+	}
+}
+
 // SaveTools stores the tools of a server that was started without the proxy. They serve to count
 // and show, and the proxy answers from them only where it has seen the same ones itself.
 func (s Server) SaveTools(greeting string, tools toolset.List) {
