@@ -18,7 +18,8 @@ func exportCommand(a *app) *cobra.Command {
 		Short: "Print the servers in another client's format",
 		Long: `Print all servers, or the named ones, as a settings file of another client.
 
-Credentials become variables or placeholders unless --reveal. What the format cannot hold is reported on stderr.
+Credentials become variables or placeholders unless --reveal.
+What the format cannot hold is reported on stderr.
 
 Clients: ` + strings.Join(importer.Names(), ", ") + ", and cline for a file to import on another machine.",
 		Example: `  clinectl mcp export cursor
@@ -50,21 +51,25 @@ func (a *app) exportServers(clientName string, names []string) error {
 	if len(names) == 0 {
 		names = files.Names()
 	}
-	entries, servers := make([]config.Entry, len(names)), make([]config.Server, len(names))
-	for i, name := range names {
-		if entries[i], err = files.Find(name); err != nil {
+	var entries []config.Entry
+	var servers []config.Server
+	for _, name := range names {
+		entry, err := files.Find(name)
+		if err != nil {
 			return err
 		}
-		servers[i] = entries[i].Server()
+		entries = append(entries, entry)
+		servers = append(servers, entry.Server())
 	}
 	exported, err := client.Export(servers, a.reveal)
+	if err != nil {
+		return err
+	}
 	for _, entry := range entries {
 		exported.ReportLoginClient(entry)
 	}
 	exported.Findings = append(exported.Findings, unreadable...)
 	switch {
-	case err != nil:
-		return err
 	case a.json:
 		return a.Out.JSON(exported)
 	case a.Out.Width > 0:

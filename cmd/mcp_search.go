@@ -15,43 +15,61 @@ import (
 // terminalResults is how many results a terminal gets unless --limit says otherwise.
 const terminalResults = 20
 
+type searchFlags struct {
+	limit       int
+	timeout     float64
+	marketplace string
+	registry    string
+}
+
 func searchCommand(a *app) *cobra.Command {
-	var (
-		limit                 int
-		timeout               float64
-		marketplace, registry string
-	)
+	var given searchFlags
 	c := &cobra.Command{
 		Use:   "search QUERY",
 		Short: "Find servers in Cline's marketplace and the MCP Registry",
-		Long: `Find the servers that match every word, best first. If one catalogue is down, the other still answers.
+		Long: `Find the servers that match every word, best first. If one catalogue is down,
+the other still answers.
 
-CLINE_MARKETPLACE_CATALOG_URL and CLINECTL_REGISTRY_URL name mirrors, for this command and for mcp add --from.`,
+CLINE_MARKETPLACE_CATALOG_URL and CLINECTL_REGISTRY_URL name mirrors, for this
+command and for mcp add --from.`,
 		Example: `  clinectl mcp search postgres
   clinectl mcp search browser automation --json`,
 		Args:              wantArgs(-1, "QUERY"),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(c *cobra.Command, args []string) error {
-			switch {
-			case limit < 0:
-				return diag.Usage("--limit cannot be negative")
-			case !(timeout > 0 && timeout <= time.Hour.Seconds()):
-				return diag.Usage("--timeout counts seconds, above 0 and up to 3600")
-			case !c.Flags().Changed("limit") && a.Out.Width > 0 && !a.json:
-				limit = terminalResults
+		RunE: func(c *cobra.Command, words []string) error {
+			if err := given.check(); err != nil {
+				return err
+			}
+			if !c.Flags().Changed("limit") && a.Out.Width > 0 && !a.json {
+				given.limit = terminalResults
 			}
 			catalogs := catalog.New(a.env)
-			catalogs.MarketplaceURL = cmp.Or(marketplace, catalogs.MarketplaceURL)
-			catalogs.RegistryURL = cmp.Or(registry, catalogs.RegistryURL)
-			catalogs.Timeout = time.Duration(timeout * float64(time.Second))
-			return a.search(c.Context(), catalogs, strings.Join(args, " "), limit)
+			catalogs.MarketplaceURL = cmp.Or(given.marketplace, catalogs.MarketplaceURL)
+			catalogs.RegistryURL = cmp.Or(given.registry, catalogs.RegistryURL)
+			catalogs.Timeout = time.Duration(given.timeout * float64(time.Second))
+			return a.search(c.Context(), catalogs, strings.Join(words, " "), given.limit)
 		},
 	}
-	c.Flags().IntVar(&limit, "limit", 0, "show at most `N` servers; 0 is all (default: 20 on a terminal, else all)")
-	c.Flags().Float64Var(&timeout, "timeout", catalog.DefaultTimeout.Seconds(), "wait this many `SECONDS` for each catalogue")
-	c.Flags().StringVar(&marketplace, "marketplace-url", "", "read the marketplace's catalog.json from this `URL`")
-	c.Flags().StringVar(&registry, "registry-url", "", "ask the MCP Registry at this base `URL`")
+	flags := c.Flags()
+	flags.IntVar(&given.limit, "limit", 0,
+		"show at most `N` servers; 0 is all (default: 20 on a terminal, else all)")
+	flags.Float64Var(&given.timeout, "timeout", catalog.DefaultTimeout.Seconds(),
+		"wait this many `SECONDS` for each catalogue")
+	flags.StringVar(&given.marketplace, "marketplace-url", "",
+		"read the marketplace's catalog.json from this `URL`")
+	flags.StringVar(&given.registry, "registry-url", "", "ask the MCP Registry at this base `URL`")
 	return c
+}
+
+func (f searchFlags) check() error {
+	if f.limit < 0 {
+		return diag.Usage("--limit cannot be negative")
+	}
+	isInRange := f.timeout > 0 && f.timeout <= time.Hour.Seconds() // false for NaN too
+	if !isInRange {
+		return diag.Usage("--timeout counts seconds, above 0 and up to 3600")
+	}
+	return nil
 }
 
 func (a *app) search(ctx context.Context, catalogs catalog.Catalog, query string, limit int) error {
@@ -90,8 +108,12 @@ func (a *app) printListings(listings []catalog.Listing, total int) {
 		if len(listing.Transports) == 0 {
 			description = "(manual install) " + description
 		}
-		rows[i] = []diag.Styled{diag.Bold.Of(listing.ID), diag.Dim.Of(string(listing.Source)), diag.Plain.Of(listing.Version),
-			diag.Plain.Of(description)}
+		rows[i] = []diag.Styled{
+			diag.Bold.Of(listing.ID),
+			diag.Dim.Of(string(listing.Source)),
+			diag.Plain.Of(listing.Version),
+			diag.Plain.Of(description),
+		}
 	}
 	a.Out.Table([]string{"id", "source", "version", "description"}, rows)
 	if more := total - len(listings); more > 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,8 +14,40 @@ import (
 )
 
 func versionCommands(a *app) []*cobra.Command {
+	return []*cobra.Command{outdatedCommand(a), pinCommand(a), updateCommand(a)}
+}
+
+func outdatedCommand(a *app) *cobra.Command {
+	return a.usesSettings(&cobra.Command{
+		Use:   "outdated [NAME...]",
+		Short: "Show each server's version, and the newest",
+		Long: `Look up each npm and PyPI package through your own package settings, and say
+which entries, images too, are not pinned.`,
+		Example:           "  clinectl mcp outdated",
+		ValidArgsFunction: a.completeNames(0, a.serverNames),
+		RunE: func(c *cobra.Command, names []string) error {
+			return a.outdated(c.Context(), names)
+		},
+	})
+}
+
+func pinCommand(a *app) *cobra.Command {
+	var selection servers.Selection
+	var noVerify bool
+	c := a.selects(&cobra.Command{
+		Use:   "pin NAME... | --all",
+		Short: "Write the exact version that servers run today",
+		Long: `Replace a range, a tag or a missing version with the version that npx or uvx
+would run today. An image gets the digest of the copy on this machine.`,
+		Example: "  clinectl mcp pin --all",
+	}, &selection, func(ctx context.Context) error { return a.pin(ctx, selection, noVerify) })
+	noVerifyFlag(c, &noVerify)
+	return c
+}
+
+func updateCommand(a *app) *cobra.Command {
 	var opts servers.UpdateOptions
-	update := a.selects(&cobra.Command{
+	c := a.selects(&cobra.Command{
 		Use:   "update NAME... | --all",
 		Short: "Try the newest version of servers, and accept their tools",
 		Long: `Start the newest version of a server, show the tools that it adds, removes and
@@ -23,28 +56,9 @@ For a server without a package, this only accepts its tools as they are now.`,
 		Example: `  clinectl mcp update memory
   clinectl mcp update memory --to 2026.8.31`,
 	}, &opts.Selection, func(ctx context.Context) error { return a.update(ctx, opts) })
-	update.Flags().StringVar(&opts.To, "to", "", "take this `VERSION` or tag in place of the newest")
-
-	noVerifyFlag(update, &opts.NoVerify)
-
-	pin := a.selects(&cobra.Command{
-		Use:   "pin NAME... | --all",
-		Short: "Write the exact version that servers run today",
-		Long: `Replace a range, a tag or a missing version with the version that it stands for
-today. An image gets the digest of the copy on this machine.`,
-		Example: "  clinectl mcp pin --all",
-	}, &opts.Selection, func(ctx context.Context) error { return a.pin(ctx, opts.Selection, opts.NoVerify) })
-	noVerifyFlag(pin, &opts.NoVerify)
-
-	return []*cobra.Command{a.usesSettings(&cobra.Command{
-		Use:   "outdated [NAME...]",
-		Short: "Show each server's version, and the newest",
-		Long: "Look up each npm and PyPI package through your own package settings, and say\nwhich entries, images too, " +
-			"are not pinned.",
-		Example:           "  clinectl mcp outdated",
-		ValidArgsFunction: a.completeNames(0, a.serverNames),
-		RunE:              func(c *cobra.Command, names []string) error { return a.outdated(c.Context(), names) },
-	}), pin, update}
+	c.Flags().StringVar(&opts.To, "to", "", "take this `VERSION` or tag in place of the newest")
+	noVerifyFlag(c, &opts.NoVerify)
+	return c
 }
 
 type versionsJSON struct {
@@ -57,42 +71,57 @@ func (a *app) outdated(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	var rows [][]diag.Styled
 	var done outcome
-	next := map[string]bool{}
 	for _, v := range versions {
-		state := diag.Green.Of("up to date")
-		switch {
-		case v.Error != "":
-			state, done.Findings, done.failed = diag.Red.Of("unknown"), append(done.Findings, v.Finding()), true
-		case v.Outdated:
-			state, next["update"] = diag.Yellow.Of("outdated"), true
-		case v.Newest == "":
-			state = diag.Green.Of("pinned")
+		if v.Error != "" {
+			done.Findings = append(done.Findings, v.Finding())
+			done.failed = true
 		}
-		if !v.Pinned {
-			state, next["pin"] = diag.Yellow.Of("unpinned"), true
-		}
-		current := diag.Plain.Of(shortVersion(cmp.Or(v.Current, "any")))
-		rows = append(rows, []diag.Styled{diag.Bold.Of(v.Name), current, diag.Plain.Of(cmp.Or(v.Newest, "?")),
-			state, diag.Plain.Of(v.Package)})
 	}
-	switch {
-	case a.json:
+	if a.json {
 		return cmp.Or(a.Out.JSON(versionsJSON{Servers: versions}), done.result())
-	case rows == nil:
-		a.Out.Line("No server here runs a package or an image.")
-	default:
-		a.Out.Table([]string{"name", "current", "newest", "state", "package"}, rows)
 	}
-	if next["pin"] {
-		a.Out.Line("Write exact versions with: clinectl mcp pin --all")
-	}
-	if next["update"] {
-		a.Out.Line("See what a newer one changes with: clinectl mcp update NAME")
-	}
+	a.printVersions(versions)
 	a.Err.Findings(done.Findings)
 	return done.result()
+}
+
+func (a *app) printVersions(versions []servers.Version) {
+	if len(versions) == 0 {
+		a.Out.Line("No server here runs a package or an image.")
+		return
+	}
+	var rows [][]diag.Styled
+	for _, v := range versions {
+		rows = append(rows, []diag.Styled{
+			diag.Bold.Of(v.Name),
+			diag.Plain.Of(shortVersion(cmp.Or(v.Current, "any"))),
+			diag.Plain.Of(cmp.Or(v.Newest, "?")),
+			versionState(v),
+			diag.Plain.Of(v.Package),
+		})
+	}
+	a.Out.Table([]string{"name", "current", "newest", "state", "package"}, rows)
+	if slices.ContainsFunc(versions, func(v servers.Version) bool { return !v.Pinned }) {
+		a.Out.Line("Write exact versions with: clinectl mcp pin --all")
+	}
+	if slices.ContainsFunc(versions, func(v servers.Version) bool { return v.Outdated }) {
+		a.Out.Line("See what a newer one changes with: clinectl mcp update NAME")
+	}
+}
+
+func versionState(v servers.Version) diag.Styled {
+	switch {
+	case !v.Pinned:
+		return diag.Yellow.Of("unpinned")
+	case v.Error != "":
+		return diag.Red.Of("unknown")
+	case v.Outdated:
+		return diag.Yellow.Of("outdated")
+	case v.Newest == "":
+		return diag.Green.Of("pinned")
+	}
+	return diag.Green.Of("up to date")
 }
 
 func (a *app) pin(ctx context.Context, selection servers.Selection, noVerify bool) error {
@@ -100,8 +129,10 @@ func (a *app) pin(ctx context.Context, selection servers.Selection, noVerify boo
 	if err != nil {
 		return err
 	}
-	if done := outcomeOf(pinned.Result); a.json {
-		return cmp.Or(a.Out.JSON(versionsJSON{Servers: diag.List(pinned.Versions), outcome: &done}), done.result())
+	if a.json {
+		done := outcomeOf(pinned.Result)
+		report := versionsJSON{Servers: diag.List(pinned.Versions), outcome: &done}
+		return cmp.Or(a.Out.JSON(report), done.result())
 	}
 	var parts []string
 	for _, v := range pinned.Versions {
@@ -122,13 +153,15 @@ func (a *app) update(ctx context.Context, opts servers.UpdateOptions) error {
 	}
 	done := outcomeOf(updated.Result)
 	if a.json {
-		return cmp.Or(a.Out.JSON(updateJSON{Servers: diag.List(updated.Updates), outcome: done}), done.result())
+		report := updateJSON{Servers: diag.List(updated.Updates), outcome: done}
+		return cmp.Or(a.Out.JSON(report), done.result())
 	}
 	var names []string
 	for _, u := range updated.Updates {
 		names = append(names, u.Name)
 	}
-	switch list := strings.Join(names, ", "); {
+	list := strings.Join(names, ", ")
+	switch {
 	case !updated.OnlyTools:
 		return a.reportSaved(updated.Result, "Updated "+list+".")
 	case done.DryRun:

@@ -129,7 +129,7 @@ func (m Manager) verifyAll(
 // verify starts an entry with its login, and with those of the unsaved secrets that are its own.
 func (m Manager) verify(ctx context.Context, entry candidate, unsaved map[string]string) probe.Result {
 	env, server := wrap.Lend(m.Env, entry.Server, unsaved)
-	return probe.Verify(ctx, env, server, probe.Options{Hosts: entry.hosts, Login: entry.login, DryRun: m.DryRun})
+	return verifyAfterDownload(ctx, env, server, probe.Options{Hosts: entry.hosts, Login: entry.login, DryRun: m.DryRun})
 }
 
 // advice returns what can be said against an entry without starting it.

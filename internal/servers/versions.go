@@ -31,12 +31,41 @@ type Version struct {
 	of     launcher.Package
 }
 
-func versionsOf(entries []live.Entry, packages func(config.Server) []launcher.Package) []Version {
+// Finding returns why the lookup failed.
+func (v Version) Finding() diag.Finding {
+	message := fmt.Sprintf("%s: cannot look up %s: %s", v.Name, v.Package, v.Error)
+	const hint = "check the package's name, and that its registry can be reached with your settings"
+	return aboutServer(v.Name, ruleLookupFailed.Finding(nil, message, hint))
+}
+
+// Outdated returns the current and the newest version of each package. Of an image it says only
+// whether it is pinned.
+func (m Manager) Outdated(ctx context.Context, names []string) ([]Version, error) {
+	entries, err := m.Entries(Selection{Names: names, All: len(names) == 0})
+	if err != nil {
+		return nil, err
+	}
+	versions := versionsOf(entries, release.Packages)
+	err = m.lookUp(ctx, versions, func(v Version) (string, bool) {
+		return release.Latest, v.Registry != launcher.OCI
+	})
+	return versions, err
+}
+
+func versionsOf(entries []live.Entry, packagesOf func(config.Server) []launcher.Package) []Version {
 	versions := []Version{}
 	for _, entry := range entries {
-		for _, p := range packages(entry.Server) {
-			version := Version{Name: entry.Name, Package: p.Name, Registry: p.Registry, Current: p.Version, server: entry.Server, of: p}
-			if version.Pinned = p.IsPinned(); version.Pinned {
+		for _, p := range packagesOf(entry.Server) {
+			version := Version{
+				Name:     entry.Name,
+				Package:  p.Name,
+				Registry: p.Registry,
+				Current:  p.Version,
+				Pinned:   p.IsPinned(),
+				server:   entry.Server,
+				of:       p,
+			}
+			if version.Pinned {
 				version.Current = release.Exact(p)
 			}
 			versions = append(versions, version)
@@ -45,102 +74,49 @@ func versionsOf(entries []live.Entry, packages func(config.Server) []launcher.Pa
 	return versions
 }
 
-// lookUp fills in Newest, for several packages at once. Wanted gives the range or tag to resolve, or false to pass one over.
+// lookUp fills in the newest version of each package. Wanted gives the range or tag that it must
+// fit, or false to pass the package over.
 func (m Manager) lookUp(ctx context.Context, versions []Version, wanted func(Version) (string, bool)) error {
-	if err := m.MayStart(); err != nil || len(versions) == 0 { // an entry's variables and folder steer the package manager
+	return m.findVersions(ctx, versions, func(v Version) (string, error) {
+		rangeOrTag, ask := wanted(v)
+		if !ask {
+			return "", nil
+		}
+		return release.Newest(ctx, m.Env, v.server, v.of, rangeOrTag)
+	})
+}
+
+// findVersions fills in Newest or Error with what find returns, for several packages at once.
+func (m Manager) findVersions(ctx context.Context, versions []Version, find func(Version) (string, error)) error {
+	// An entry's variables and folder steer the package manager, so a lookup counts as a start.
+	if err := m.MayStart(); err != nil || len(versions) == 0 {
 		return err
 	}
-	const atOnce = 8
 	defer m.Prompter.Progress("Looking up " + diag.Count(len(versions), "package"))()
+	const atOnce = 8
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for i := range versions {
 		v := &versions[i]
-		if spec, ask := wanted(*v); ask {
-			group.Go(func() (err error) {
-				if v.Newest, err = release.Resolve(ctx, m.Env, v.server, v.of, spec); err != nil {
-					v.Error = err.Error()
-				}
-				v.Outdated = err == nil && v.Pinned && release.Compare(v.Newest, v.Current) > 0
-				return ctx.Err()
-			})
+		if v.Error != "" {
+			continue
 		}
+		group.Go(func() error {
+			found, err := find(*v)
+			if err != nil {
+				v.Error = err.Error()
+			} else if found != "" {
+				v.Newest = found
+				v.Outdated = v.Pinned && release.IsNewer(v.Registry, found, v.Current)
+			}
+			return ctx.Err()
+		})
 	}
 	return group.Wait()
 }
 
-// Finding returns why the lookup failed.
-func (v Version) Finding() diag.Finding {
-	return aboutServer(v.Name, ruleLookupFailed.Finding(nil, fmt.Sprintf("%s: cannot look up %s: %s", v.Name, v.Package, v.Error),
-		"check the package's name, and that its registry can be reached with your settings"))
-}
-
-// Outdated returns the current and the newest version of each package. Of an image it says only whether it is pinned.
-func (m Manager) Outdated(ctx context.Context, names []string) ([]Version, error) {
-	entries, err := m.Entries(Selection{Names: names, All: len(names) == 0})
-	if err != nil {
-		return nil, err
-	}
-	versions := versionsOf(entries, release.Packages)
-	return versions, m.lookUp(ctx, versions, func(v Version) (string, bool) { return release.Latest, v.Registry != launcher.OCI })
-}
-
-// Pinned is the result of Pin.
-type Pinned struct {
-	Result
-	Versions []Version // Newest is the version that was written
-}
-
-// Pin writes the exact version that each range or tag stands for today. One that cannot be looked up does not hold up the rest.
-func (m Manager) Pin(ctx context.Context, selection Selection, noVerify bool) (pinned Pinned, err error) {
-	declared := m.unsyncedAndUnpinned(selection.Names)
-	var entries []live.Entry
-	selection.Names = slices.DeleteFunc(slices.Clone(selection.Names), func(name string) bool {
-		return !selection.All && slices.ContainsFunc(declared, func(entry live.Entry) bool { return entry.Name == name })
-	})
-	if len(declared) == 0 || len(selection.Names) > 0 {
-		if entries, err = m.versioned(selection); err != nil {
-			return pinned, err
-		}
-	}
-	for _, entry := range entries {
-		if !selection.All && len(release.Packages(entry.Server)) == 0 {
-			return pinned, diag.Refuse("%q runs no package or image by name, so it has no version to pin", entry.Name).
-				WithHint("to hold it to its present tools: clinectl mcp wrap %s --lock-tools", diag.Shell(entry.Name))
-		}
-	}
-	versions := versionsOf(entries, release.Unpinned)
-	for _, v := range versionsOf(declared, release.Unpinned) {
-		if v.server, err = release.Untrusted(v.server, v.of); err != nil {
-			v.Error = err.Error()
-		}
-		versions = append(versions, v)
-	}
-	if err := m.lookUp(ctx, versions, func(v Version) (string, bool) { return v.Current, v.Error == "" }); err != nil {
-		return pinned, err
-	}
-	var edits []Edit
-	var failures []diag.Finding
-	for _, v := range versions {
-		if v.Error != "" {
-			failures = append(failures, v.Finding())
-		} else {
-			edits, pinned.Versions = append(edits, setVersion(v.Name, v.Package, v.Newest)), append(pinned.Versions, v)
-		}
-	}
-	request, err := m.whereTheyAre(edits)
-	if err != nil {
-		return pinned, err
-	}
-	request.NoVerify = noVerify
-	request.SkipFailing = selection.All
-	pinned.Result, err = m.Save(ctx, request)
-	pinned.Versions = slices.DeleteFunc(pinned.Versions, func(v Version) bool { return slices.Contains(pinned.Skipped, v.Name) })
-	pinned.Findings, pinned.Failed = append(pinned.Findings, failures...), pinned.Failed || len(failures) > 0
-	return pinned, err
-}
-
-// versioned is Entries for a change of versions. All passes over the packages of another project, whose file would have to change.
+// versioned is Entries for a change of versions. All passes over the packages of another project,
+// whose file would have to change.
 func (m Manager) versioned(selection Selection) ([]live.Entry, error) {
 	entries, err := m.Entries(selection)
 	if err != nil || !selection.All {
@@ -157,23 +133,6 @@ func (m Manager) versioned(selection Selection) ([]live.Entry, error) {
 		owner := records.Owner(files.Holding(entry.Name)[0].SettingsFile, stored)
 		return owner != "" && (notHere != nil || owner != here.Root) && len(release.Packages(entry.Server)) > 0
 	}), nil
-}
-
-// unsyncedAndUnpinned returns those of the named servers that are to be pinned from the project's file: a policy may keep them
-// from becoming live until they are.
-func (m Manager) unsyncedAndUnpinned(names []string) (entries []live.Entry) {
-	p, notHere := project.Open(m.Env)
-	files, err := m.Files()
-	if notHere != nil || err != nil || m.isNarrowed() {
-		return nil
-	}
-	for _, it := range p.Status(files) {
-		isUnsynced := it.State == project.Missing || it.State == project.Outdated && !it.Accepted
-		if isUnsynced && slices.Contains(names, it.Name) && len(release.Unpinned(it.Server)) > 0 {
-			entries = append(entries, live.Entry{Server: it.Server})
-		}
-	}
-	return entries
 }
 
 func setVersion(server, name, version string) Edit {

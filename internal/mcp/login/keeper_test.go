@@ -54,7 +54,8 @@ func TestProxiesShareARefreshTokenThatWorksOnce(t *testing.T) {
 			keeper.Wait()
 		})
 	}
-	if proxies.Wait(); refreshes.Load() != 1 {
+	proxies.Wait()
+	if refreshes.Load() != 1 {
 		t.Errorf("the token was used %d times", refreshes.Load())
 	}
 

@@ -28,7 +28,8 @@ const (
 )
 
 func serve(t *testing.T, marketplace, registry http.Handler) Catalog {
-	first, second := httptest.NewServer(marketplace), httptest.NewServer(registry)
+	first := httptest.NewServer(marketplace)
+	second := httptest.NewServer(registry)
 	t.Cleanup(first.Close)
 	t.Cleanup(second.Close)
 	return Catalog{MarketplaceURL: first.URL + fakecatalog.MarketplacePath, RegistryURL: second.URL + "/", Timeout: time.Minute}
@@ -90,7 +91,8 @@ func TestOneCatalogueAnswersWhenTheOtherFails(t *testing.T) {
 func TestASilentCatalogueTimesOutWithoutShowingItsPassword(t *testing.T) {
 	silent := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	catalog := serve(t, silent, silent)
-	catalog.Timeout, catalog.RegistryURL = 20*time.Millisecond, strings.Replace(catalog.RegistryURL, "//", "//ann:hunter2@", 1)
+	catalog.Timeout = 20 * time.Millisecond
+	catalog.RegistryURL = strings.Replace(catalog.RegistryURL, "//", "//ann:hunter2@", 1)
 	_, err := catalog.Search(t.Context(), "notes")
 	if err == nil || strings.Count(err.Error(), "within 20ms") != 2 || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)

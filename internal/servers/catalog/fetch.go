@@ -15,6 +15,9 @@ import (
 
 var errNotFound = errors.New("it answered 404 Not Found")
 
+// temporaryError is a failure that may pass: the catalogue is slow, busy or broken.
+type temporaryError struct{ error }
+
 // fetch reads a JSON reply into reply.
 func fetch[T any](ctx context.Context, address string, reply *T) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -28,11 +31,8 @@ func fetch[T any](ctx context.Context, address string, reply *T) error {
 		return err
 	}
 	defer response.Body.Close()
-	switch code := response.StatusCode; {
-	case code == http.StatusNotFound:
-		return errNotFound
-	case code >= http.StatusMultipleChoices:
-		return fmt.Errorf("it answered %d %s", code, http.StatusText(code))
+	if err := statusError(response.StatusCode); err != nil {
+		return err
 	}
 	body, err := platform.ReadAll("", response.Body)
 	switch {
@@ -47,19 +47,41 @@ func fetch[T any](ctx context.Context, address string, reply *T) error {
 	return nil
 }
 
+func statusError(code int) error {
+	refusal := fmt.Errorf("it answered %d %s", code, http.StatusText(code))
+	switch {
+	case code == http.StatusNotFound:
+		return errNotFound
+	case code == http.StatusTooManyRequests, code >= http.StatusInternalServerError:
+		return temporaryError{refusal}
+	case code >= http.StatusMultipleChoices:
+		return refusal
+	}
+	return nil
+}
+
 // failure says which catalogue failed and why, without the credentials that a mirror's URL may hold.
 func (c Catalog) failure(source Source, err error) error {
-	title, address, variable := "Cline's marketplace", c.MarketplaceURL, marketplaceVariable
+	title := "Cline's marketplace"
+	address := c.MarketplaceURL
+	variable := marketplaceVariable
 	if source == Registry {
-		title, address, variable = "the MCP Registry", c.RegistryURL, registryVariable
+		title = "the MCP Registry"
+		address = c.RegistryURL
+		variable = registryVariable
 	}
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("it did not finish answering within %v", c.Timeout)
+		err = temporaryError{fmt.Errorf("it did not finish answering within %v", c.Timeout)}
 	}
-	return diag.Fail("%s (%s): %w", title, redact.URL(address), err).WithHint("try again, or name a mirror in %s", variable)
+	advice := "check that this address is right and can be reached"
+	if _, isTemporary := errors.AsType[temporaryError](err); isTemporary {
+		advice = "try again later"
+	}
+	return diag.Fail("%s (%s): %w", title, redact.URL(address), err).
+		WithHint("%s, or name a mirror in %s", advice, variable)
 }
 
 // decodeEach skips the items that do not fit T, so that one odd listing does not hide the others.

@@ -19,9 +19,15 @@ import (
 
 // marketEntry is an entry of the marketplace's catalog.json.
 type marketEntry struct {
-	ID, Type, Name, Tagline, Description, Homepage, Repo string
-	Tags                                                 []string
-	Install                                              struct {
+	ID          string
+	Type        string
+	Name        string
+	Tagline     string
+	Description string
+	Homepage    string
+	Repo        string
+	Tags        []string
+	Install     struct {
 		Args  []string // what follows "cline mcp install"
 		Env   []marketVariable
 		Notes string
@@ -29,12 +35,15 @@ type marketEntry struct {
 }
 
 type marketVariable struct {
-	Name, Description, URL string
-	Required               bool
+	Name        string
+	Description string
+	URL         string
+	Required    bool
 }
 
 var (
 	reference = lazy.Pattern(`\$\{[\w-]+\}`)
+	plainName = lazy.Pattern(`^[a-z0-9-]+$`)
 	urlPart   = lazy.Pattern(`\$?(\{[\w-]+\})`)
 )
 
@@ -56,16 +65,23 @@ func (c Catalog) marketplace(ctx context.Context) ([]Listing, error) {
 
 func (m marketEntry) listing() Listing {
 	listing := Listing{
-		ID: m.ID, Name: m.ID, Source: Marketplace, Title: m.Name, Description: cmp.Or(m.Tagline, m.Description),
-		Homepage: cmp.Or(m.Homepage, m.Repo), Transports: []config.Transport{}, keywords: m.Description + " " + strings.Join(m.Tags, " "),
+		ID:          m.ID,
+		Name:        m.ID,
+		Source:      Marketplace,
+		Title:       m.Name,
+		Description: cmp.Or(m.Tagline, m.Description),
+		Homepage:    cmp.Or(m.Homepage, m.Repo),
+		Transports:  []config.Transport{},
+		keywords:    m.Description + " " + strings.Join(m.Tags, " "),
 	}
 	server, err := parseInstall(m.Install.Args)
 	if err != nil {
 		listing.obstacle = err.Error()
 		return listing
 	}
-	// The name that Cline would install it under is kept where it is plain, so that Cline shows the listing as installed.
-	if listing.Name = server.Name; strings.Trim(server.Name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" || server.Name == "" {
+	// Cline shows a listing as installed only under its own name, so that is kept if it is plain.
+	listing.Name = server.Name
+	if !plainName().MatchString(server.Name) {
 		listing.Name = draft.PlainName(server.Name)
 	}
 	listing.offer(m.draft(server))
@@ -77,27 +93,33 @@ func parseInstall(args []string) (config.Server, error) {
 	if len(args) < 2 {
 		return config.Server{}, errors.New("it names no command and no URL")
 	}
-	server, rest := config.Server{Name: args[0], Type: config.Stdio, Headers: map[string]string{}}, args[1:]
+	server := config.Server{Name: args[0], Type: config.Stdio, Headers: map[string]string{}}
 	var target []string
-	for ; len(rest) > 0 && rest[0] != "--"; rest = rest[1:] {
-		flag, value, joined := strings.Cut(rest[0], "=")
+	for i := 1; i < len(args); i++ {
+		if args[i] == "--" {
+			target = append(target, args[i+1:]...)
+			break
+		}
+		flag, value, isJoined := strings.Cut(args[i], "=")
 		if flag != "--transport" && flag != "--header" {
-			target = append(target, rest[0])
+			target = append(target, args[i])
 			continue
 		}
-		if !joined && len(rest) > 1 {
-			value, rest = rest[1], rest[1:]
+		if !isJoined && i+1 < len(args) {
+			i++
+			value = args[i]
 		}
 		if err := setInstallFlag(&server, flag, value); err != nil {
 			return config.Server{}, err
 		}
 	}
-	target = slices.Concat(target, rest[min(1, len(rest)):])
 	switch {
 	case len(target) == 0 || server.Type != config.Stdio && len(target) > 1:
 		return config.Server{}, errors.New("it does not name one command or one URL")
 	case server.Type == config.Stdio:
-		server.Command, server.Args, server.Env = target[0], target[1:], map[string]string{}
+		server.Command = target[0]
+		server.Args = target[1:]
+		server.Env = map[string]string{}
 	default:
 		server.URL = target[0]
 	}
@@ -110,10 +132,11 @@ func setInstallFlag(server *config.Server, flag, value string) error {
 		server.Headers[name] = text
 		return err
 	}
-	var known bool
-	if server.Type, known = config.ParseTransport(value); !known {
+	transport, known := config.ParseTransport(value)
+	if !known {
 		return fmt.Errorf("it uses the transport %q, which Cline lacks", value)
 	}
+	server.Type = transport
 	return nil
 }
 
@@ -130,11 +153,7 @@ func (m marketEntry) draft(server config.Server) draft.Draft {
 		})
 	})
 	for _, variable := range m.Install.Env {
-		in := draft.Input{ID: variable.Name, Description: variable.Description, Required: variable.Required,
-			Secret: redact.IsSecretName(variable.Name)}
-		if variable.URL != "" {
-			in.Description = strings.TrimSpace(in.Description + " (" + variable.URL + ")")
-		}
+		in := variable.input()
 		switch {
 		case used[in.ID]:
 			in.Required = in.Required || strings.Contains(d.Server.URL, in.Marker())
@@ -142,9 +161,11 @@ func (m marketEntry) draft(server config.Server) draft.Draft {
 		case server.Type == config.Stdio:
 			d.Server.Env[in.ID] = d.Need(in)
 		case in.Required:
-			d.Findings = append(d.Findings, listingFinding(
-				fmt.Sprintf("the listing asks for %s, but not how to send it, and a remote server gets no variables", in.ID),
-				"if the server offers no login, give it as its instructions say, such as: --header 'Authorization: Bearer …'"))
+			message := "the listing asks for " + in.ID + ", but not how to send it, " +
+				"and a remote server gets no variables"
+			const hint = "if the server offers no login, give it as its instructions say, " +
+				"such as: --header 'Authorization: Bearer …'"
+			d.Findings = append(d.Findings, listingFinding(message, hint))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(used)) {
@@ -158,4 +179,17 @@ func (m marketEntry) draft(server config.Server) draft.Draft {
 		d.Findings = append(d.Findings, note)
 	}
 	return d
+}
+
+func (v marketVariable) input() draft.Input {
+	description := v.Description
+	if v.URL != "" {
+		description = strings.TrimSpace(description + " (" + v.URL + ")")
+	}
+	return draft.Input{
+		ID:          v.Name,
+		Description: description,
+		Required:    v.Required,
+		Secret:      redact.IsSecretName(v.Name),
+	}
 }

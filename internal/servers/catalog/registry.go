@@ -19,10 +19,14 @@ import (
 // registryItem is one version of a server in the registry's API.
 type registryItem struct {
 	Server struct {
-		Name, Title, Description, Version, WebsiteURL string
-		Repository                                    struct{ URL string }
-		Packages                                      []registryPackage
-		Remotes                                       []registryRemote
+		Name        string
+		Title       string
+		Description string
+		Version     string
+		WebsiteURL  string
+		Repository  struct{ URL string }
+		Packages    []registryPackage
+		Remotes     []registryRemote
 	}
 	Meta struct {
 		Official struct {
@@ -42,9 +46,9 @@ func (c Catalog) serversURL() string {
 // minSearch is the shortest text that the registry searches for.
 const minSearch = 3
 
-// searchRegistry returns the servers with the word in their name. It finds a word that is one character
-// too short only where that starts or ends a part of the name, and a shorter one not at all.
-func (c Catalog) searchRegistry(ctx context.Context, word string) (listings []Listing, _ error) {
+// searchRegistry returns the servers with the word in their name. It finds a word that is one
+// character too short only where that starts or ends a part of the name, and a shorter one not at all.
+func (c Catalog) searchRegistry(ctx context.Context, word string) ([]Listing, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	switch length := utf8.RuneCountInString(word); {
@@ -53,6 +57,7 @@ func (c Catalog) searchRegistry(ctx context.Context, word string) (listings []Li
 	case length < minSearch-1:
 		return nil, nil
 	}
+	var listings []Listing
 	for _, padded := range []string{"/" + word, "-" + word, word + "-", "_" + word, word + "_"} {
 		found, err := c.readPages(ctx, padded)
 		for _, listing := range found {
@@ -71,7 +76,8 @@ func (c Catalog) searchRegistry(ctx context.Context, word string) (listings []Li
 func (c Catalog) readPages(ctx context.Context, text string) ([]Listing, error) {
 	query := url.Values{"version": {"latest"}, "limit": {"100"}, "search": {text}}
 	var listings []Listing
-	byName, cursors := map[string]int{}, map[string]bool{}
+	places := map[string]int{} // in listings, by name
+	cursors := map[string]bool{}
 	for range diag.MaxPages {
 		var page struct {
 			Servers  []json.RawMessage
@@ -81,11 +87,15 @@ func (c Catalog) readPages(ctx context.Context, text string) ([]Listing, error) 
 			return listings, c.failure(Registry, err)
 		}
 		for _, item := range decodeEach[registryItem](page.Servers) {
-			switch i, seen := byName[item.Server.Name]; {
-			case item.Server.Name == "" || item.Meta.Official.Status == statusDeleted:
-			case !seen:
-				byName[item.Server.Name], listings = len(listings), append(listings, item.listing())
-			case item.Meta.Official.IsLatest: // a mirror may list every version
+			name := item.Server.Name
+			if name == "" || item.Meta.Official.Status == statusDeleted {
+				continue
+			}
+			i, seen := places[name]
+			if !seen {
+				places[name] = len(listings)
+				listings = append(listings, item.listing())
+			} else if item.Meta.Official.IsLatest { // a mirror may list every version
 				listings[i] = item.listing()
 			}
 		}
@@ -105,17 +115,22 @@ func (c Catalog) readPages(ctx context.Context, text string) ([]Listing, error) 
 func (c Catalog) findInRegistry(ctx context.Context, id string) (Listing, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	name, version := id, "latest"
+	name := id
+	version := "latest"
 	if at := strings.LastIndex(id, "@"); at > 0 {
-		name, version = id[:at], id[at+1:]
+		name = id[:at]
+		version = id[at+1:]
 	}
-	var item registryItem
 	// PathEscape leaves the + of a version's build part, which some servers read as a space.
-	err := fetch(ctx, c.serversURL()+"/"+url.PathEscape(name)+"/versions/"+strings.ReplaceAll(url.PathEscape(version), "+", "%2B"), &item)
+	escapedVersion := strings.ReplaceAll(url.PathEscape(version), "+", "%2B")
+	address := c.serversURL() + "/" + url.PathEscape(name) + "/versions/" + escapedVersion
+	var item registryItem
+	err := fetch(ctx, address, &item)
 	search := diag.Shell("clinectl", "mcp", "search", draft.PlainName(name))
 	switch {
 	case errors.Is(err, errNotFound):
-		return Listing{}, diag.Refuse("the MCP Registry has no server %q", id).WithHint("look for it with: %s", search)
+		return Listing{}, diag.Refuse("the MCP Registry has no server %q", id).
+			WithHint("look for it with: %s", search)
 	case err != nil:
 		return Listing{}, c.failure(Registry, err)
 	case !strings.EqualFold(item.Server.Name, name):
@@ -131,16 +146,23 @@ func (c Catalog) findInRegistry(ctx context.Context, id string) (Listing, error)
 func (item registryItem) listing() Listing {
 	server := item.Server
 	listing := Listing{
-		ID: server.Name, Name: draft.PlainName(server.Name), Source: Registry, Title: server.Title, Description: server.Description,
-		Version: server.Version, Homepage: cmp.Or(server.WebsiteURL, server.Repository.URL),
-		Deprecated: item.Meta.Official.Status == "deprecated", Transports: []config.Transport{},
+		ID:          server.Name,
+		Name:        draft.PlainName(server.Name),
+		Source:      Registry,
+		Title:       server.Title,
+		Description: server.Description,
+		Version:     server.Version,
+		Homepage:    cmp.Or(server.WebsiteURL, server.Repository.URL),
+		Deprecated:  item.Meta.Official.Status == "deprecated",
+		Transports:  []config.Transport{},
 	}
 	for _, pkg := range server.Packages {
-		if way, err := pkg.draft(server.Version); err != nil {
+		way, err := pkg.draft(server.Version)
+		if err != nil {
 			listing.obstacle = err.Error()
-		} else {
-			listing.offer(way)
+			continue
 		}
+		listing.offer(way)
 	}
 	for _, wanted := range []config.Transport{config.StreamableHTTP, config.SSE} {
 		for _, remote := range server.Remotes {

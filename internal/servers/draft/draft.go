@@ -1,4 +1,5 @@
-// Package draft holds a server that still has blanks in it, as an import or a catalogue listing gives one, and fills them.
+// Package draft holds a server that still has blanks in it, as an import or a catalogue listing
+// gives one, and fills them.
 package draft
 
 import (
@@ -32,7 +33,8 @@ type Input struct {
 	Secret      bool
 	Required    bool
 
-	// Original is the placeholder that stays where a required input gets no value. Without one, the marker stays.
+	// Original is the placeholder that stays where a required input gets no value.
+	// Without one, the marker stays.
 	Original string
 	// Args is the run of arguments that goes when the input is left out, such as a flag with its value.
 	Args []string
@@ -82,10 +84,17 @@ func (d Draft) index(id string) int {
 
 // Missing returns the required inputs that have no default.
 func (d Draft) Missing() []Input {
-	return slices.DeleteFunc(slices.Clone(d.Inputs), func(in Input) bool { return !in.Required || in.Default != "" })
+	var missing []Input
+	for _, in := range d.Inputs {
+		if in.Required && in.Default == "" {
+			missing = append(missing, in)
+		}
+	}
+	return missing
 }
 
-// Check says why the inputs cannot have these values, by ID, if they cannot. A reference to a variable or a secret passes.
+// Check says why the inputs cannot have these values, by ID, if they cannot.
+// A reference to a variable or a secret passes.
 func (d Draft) Check(values map[string]string) error {
 	for _, in := range d.Inputs {
 		if err := in.Check(values[in.ID]); err != nil && !isReference(values[in.ID]) {
@@ -99,7 +108,8 @@ func (d Draft) Check(values map[string]string) error {
 func (d Draft) Secrets(values map[string]string) redact.Known {
 	var known redact.Known
 	for _, in := range d.Inputs {
-		if _, rest := redact.SplitScheme(values[in.ID]); in.Secret && rest != "" && !isReference(rest) {
+		_, rest := redact.SplitScheme(values[in.ID])
+		if in.Secret && rest != "" && !isReference(rest) {
 			known = append(known, values[in.ID])
 		}
 	}
@@ -122,16 +132,26 @@ func (d Draft) With(values map[string]string) Draft {
 			open = append(open, in)
 			continue
 		}
-		if in.Switch != "" {
-			value = map[string]string{"true": in.Switch}[value]
-		}
+		value = in.textFor(value)
 		if value == "" {
 			leaveOut(&server, in)
 		}
 		replacements = append(replacements, in.Marker(), value)
 	}
-	d.Server, d.Inputs = server.MapText(strings.NewReplacer(replacements...).Replace), open
+	d.Server = server.MapText(strings.NewReplacer(replacements...).Replace)
+	d.Inputs = open
 	return d
+}
+
+// textFor returns what stands in the entry for a value of the input.
+func (in Input) textFor(value string) string {
+	switch {
+	case in.Switch == "":
+		return value
+	case value == "true":
+		return in.Switch
+	}
+	return ""
 }
 
 // Fill returns the server with these values, by ID. Of the other inputs, one with a default takes it,
@@ -139,7 +159,8 @@ func (d Draft) With(values map[string]string) Draft {
 func (d Draft) Fill(values map[string]string) config.Server {
 	all := make(map[string]string, len(d.Inputs))
 	for _, in := range d.Inputs {
-		if all[in.ID] = in.Default; in.Required {
+		all[in.ID] = in.Default
+		if in.Required {
 			all[in.ID] = cmp.Or(in.Default, in.Original, in.Marker())
 		}
 	}

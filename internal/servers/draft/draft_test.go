@@ -67,7 +67,8 @@ func TestADraftFitsEachWayOfFillingIt(t *testing.T) {
 		if !d.Fits(filled) {
 			t.Fatalf("%+v does not fit %+v", filled, d)
 		}
-		if filled.Args = append(filled.Args, "more"); d.Fits(filled) {
+		filled.Args = append(filled.Args, "more")
+		if d.Fits(filled) {
 			t.Fatalf("%+v fits %+v", filled, d)
 		}
 	})

@@ -11,26 +11,35 @@ import (
 	"clinectl/internal/launcher"
 )
 
-// PlainName makes a short server name of a package's or a listing's: "@acme/weather-mcp@2" gives "weather".
-// Cline hashes the tool names of a server whose name is long or has other characters.
+// PlainName makes a short server name of a package's or a listing's: "@acme/weather-mcp@2" gives
+// "weather". Cline hashes the tool names of a server whose name is long or has other characters.
 func PlainName(name string) string {
-	const maxLength = 24
-	segments := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '/' || r == '\\' })
+	isSeparator := func(r rune) bool { return r == '/' || r == '\\' }
+	segments := strings.FieldsFunc(strings.ToLower(name), isSeparator)
 	for i, segment := range slices.Backward(segments) {
 		segment, _, _ = strings.Cut(strings.TrimPrefix(segment, "@"), "@")
 		if i < len(segments)-1 {
 			segment = segment[strings.LastIndex(segment, ".")+1:] // a namespace: io.github.acme
 		}
-		words := strings.Fields(notInName().ReplaceAllString(strings.ReplaceAll(segment, "_", " "), " "))
-		words = slices.DeleteFunc(words, func(word string) bool { return word == "mcp" || word == "server" })
-		for len(words) > 1 && len(strings.Join(words, "-")) > maxLength {
-			words = words[:len(words)-1]
-		}
-		if plain := strings.Join(words, "-"); plain != "" {
-			return plain[:min(len(plain), maxLength)]
+		if plain := tellingWords(segment); plain != "" {
+			return plain
 		}
 	}
 	return "server"
+}
+
+// tellingWords joins the first words of a text, without those that every server's name has.
+func tellingWords(text string) string {
+	const maxLength = 24
+	spaced := notInName().ReplaceAllString(strings.ReplaceAll(text, "_", " "), " ")
+	words := slices.DeleteFunc(strings.Fields(spaced), func(word string) bool {
+		return word == "mcp" || word == "server"
+	})
+	for len(words) > 1 && len(strings.Join(words, "-")) > maxLength {
+		words = words[:len(words)-1]
+	}
+	joined := strings.Join(words, "-")
+	return joined[:min(len(joined), maxLength)]
 }
 
 // NameFor names a server after its site, package, image or script.
@@ -73,12 +82,15 @@ func subject(server config.Server) string {
 	return ""
 }
 
-// withoutGenericParts shortens a path to what can name a server. A script's own name often says less than its folder's.
+// withoutGenericParts shortens a path to what can name a server. A script's own name often says
+// less than its folder's.
 func withoutGenericParts(file string) string {
 	parts := strings.Split(strings.ReplaceAll(file, `\`, "/"), "/")
-	if last := parts[len(parts)-1]; strings.ContainsAny(last, ".:=") { // an extension or a version
-		parts[len(parts)-1] = last[:strings.IndexAny(last, ".:=")]
+	last := len(parts) - 1
+	if end := strings.IndexAny(parts[last], ".:="); end >= 0 { // an extension or a version
+		parts[last] = parts[last][:end]
 	}
-	generic := strings.Fields("index main app cli src dist build bin")
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(generic, part) }), "/")
+	generic := []string{"index", "main", "app", "cli", "src", "dist", "build", "bin"}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return slices.Contains(generic, part) })
+	return strings.Join(parts, "/")
 }

@@ -16,25 +16,35 @@ var (
 	notInName = lazy.Pattern(`[^A-Za-z0-9_]+`)
 )
 
-// FindPlaceholders turns the text that a README means to be replaced, such as <token> or YOUR_API_KEY, into inputs.
+// FindPlaceholders turns the text that a README means to be replaced, such as <token> or
+// YOUR_API_KEY, into inputs.
 func (d *Draft) FindPlaceholders() {
 	server := d.Server.Clone()
-	for i, arg := range server.Args {
-		label, prefix := redact.ArgName(d.Server.Args[:i], arg), ""
-		if name, _, found := strings.Cut(arg, "="); found && !strings.ContainsAny(name, " /<") {
-			label, prefix = name, name+"="
-		} else if !redact.IsSecretName(label) {
-			label = "" // the flag before may take no value, as in "-y <package>"
-		}
-		server.Args[i] = prefix + d.blanks(strings.TrimLeft(label, "-"), arg[len(prefix):])
+	for i, arg := range d.Server.Args {
+		server.Args[i] = d.markArgument(d.Server.Args[:i], arg)
 	}
 	for _, values := range []map[string]string{server.Env, server.Headers} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			values[name] = d.blanks(name, values[name])
 		}
 	}
-	server.Command, server.Cwd, server.URL = d.blanks("command", server.Command), d.blanks("cwd", server.Cwd), d.blanks("url", server.URL)
+	server.Command = d.blanks("command", server.Command)
+	server.Cwd = d.blanks("cwd", server.Cwd)
+	server.URL = d.blanks("url", server.URL)
 	d.Server = server
+}
+
+// markArgument is blanks for an argument, whose label is the option that it belongs to.
+func (d *Draft) markArgument(earlier []string, arg string) string {
+	name, value, isPair := strings.Cut(arg, "=")
+	if isPair && !strings.ContainsAny(name, " /<") {
+		return name + "=" + d.blanks(strings.TrimLeft(name, "-"), value)
+	}
+	label := redact.ArgName(earlier, arg)
+	if !redact.IsSecretName(label) {
+		label = "" // the option before it may take no value, as in "-y <package>"
+	}
+	return d.blanks(strings.TrimLeft(label, "-"), arg)
 }
 
 // blanks marks the placeholders in one value. A value that is all placeholder takes the label as its ID.
@@ -51,20 +61,31 @@ func (d *Draft) blanks(label, value string) string {
 	})
 }
 
+// placeholder returns the marker of the input that replaces text. Without an id it makes one.
 func (d *Draft) placeholder(id, label, text string) string {
 	// A listing may ask for ACME_API_KEY, and call it YOUR_API_KEY in its command.
-	if meaning, ok := strings.CutPrefix(text, "YOUR"); ok {
-		if i := slices.IndexFunc(d.Inputs, func(in Input) bool {
-			return in.Required && in.Original == "" && strings.HasSuffix(in.ID, meaning)
-		}); i >= 0 {
-			return d.Inputs[i].Marker()
+	if ending, ok := strings.CutPrefix(text, "YOUR"); ok {
+		for _, in := range d.Inputs {
+			if in.Required && in.Original == "" && strings.HasSuffix(in.ID, ending) {
+				return in.Marker()
+			}
 		}
 	}
-	base := cmp.Or(id, strings.Trim(notInName().ReplaceAllString(text, "-"), "-"), "value")
-	id = base
-	for n := 2; d.Has(id) && d.Inputs[d.index(id)].Original != text; n++ {
-		id = base + "-" + strconv.Itoa(n)
+	fromText := strings.Trim(notInName().ReplaceAllString(text, "-"), "-")
+	return d.Need(Input{
+		ID:          d.freeID(cmp.Or(id, fromText, "value"), text),
+		Description: "replaces " + text,
+		Secret:      redact.IsSecretName(label) || redact.IsSecretName(text),
+		Required:    true,
+		Original:    text,
+	})
+}
+
+// freeID numbers an ID while an input for another placeholder has it.
+func (d *Draft) freeID(wanted, placeholder string) string {
+	id := wanted
+	for n := 2; d.Has(id) && d.Inputs[d.index(id)].Original != placeholder; n++ {
+		id = wanted + "-" + strconv.Itoa(n)
 	}
-	secret := redact.IsSecretName(label) || redact.IsSecretName(text)
-	return d.Need(Input{ID: id, Description: "replaces " + text, Secret: secret, Required: true, Original: text})
+	return id
 }

@@ -43,7 +43,8 @@ func TestUserFilesOnEachSystem(t *testing.T) {
 
 func TestDiscover(t *testing.T) {
 	root := t.TempDir()
-	home, project := filepath.Join(root, "home"), filepath.Join(root, "shop")
+	home := filepath.Join(root, "home")
+	project := filepath.Join(root, "shop")
 	for name, text := range map[string]string{
 		"home/.claude.json": `{"mcpServers": {"a": {"command": "user"}, "b": {"command": "user"}},
 			"projects": {"PROJECT": {"mcpServers": {"c": {"command": "local"}}}, "/other": {"mcpServers": {"d": {"command": "x"}}}}}`,

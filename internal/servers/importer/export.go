@@ -35,57 +35,75 @@ type exporter struct {
 	taken    map[string]bool
 }
 
-// Export writes servers in the client's format. It sees through wrapped entries. Unless reveal is set,
-// credentials become variables, or placeholders where the client has none.
+// Export writes servers in the client's format. It sees through wrapped entries. Unless reveal is
+// set, credentials become variables, or placeholders where the client has none.
 func (c Client) Export(servers []config.Server, reveal bool) (Exported, error) {
 	x := exporter{Client: c, reveal: reveal, taken: map[string]bool{}}
 	result := Exported{Client: c.Name, Format: "json", Servers: []string{}}
 	entries := map[string]exportedEntry{}
 	for _, outer := range servers {
-		if server, ok := x.admit(outer); ok {
-			entries[x.name(server.Name, entries)] = x.entry(x.hideCredentials(server))
-			result.Servers = append(result.Servers, server.Name)
+		server, fits := x.admit(outer)
+		if !fits {
+			continue
 		}
+		name := x.name(server.Name, entries)
+		entries[name] = x.entry(x.hideCredentials(server))
+		result.Servers = append(result.Servers, server.Name)
 	}
-	var content bytes.Buffer
-	var err error
 	if c == codex {
 		result.Format = "toml"
-		err = toml.NewEncoder(&content).Encode(map[string]map[string]exportedEntry{c.key: entries})
-	} else {
-		encoder := json.NewEncoder(&content)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(x.file(entries))
 	}
-	result.Content, result.Findings = content.String(), diag.List(x.findings)
+	content, err := x.encode(entries)
+	result.Content = content
+	result.Findings = diag.List(x.findings)
 	return result, err
+}
+
+func (x *exporter) encode(entries map[string]exportedEntry) (string, error) {
+	var content bytes.Buffer
+	if x.Client == codex {
+		err := toml.NewEncoder(&content).Encode(map[string]map[string]exportedEntry{x.key: entries})
+		return content.String(), err
+	}
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(x.file(entries))
+	return content.String(), err
 }
 
 // ReportLoginClient says that an exported entry has left its OAuth client behind, if it has one.
 func (e *Exported) ReportLoginClient(entry config.Entry) {
-	if id, _ := entry.Login().ClientCredentials(); id != "" && slices.Contains(e.Servers, entry.Name) {
-		finding := ruleExport.Finding(nil, entry.Name+": its OAuth client is left out", "to log in there, give it the client ID "+id)
-		finding.Server = entry.Name
-		e.Findings = append(e.Findings, finding)
+	id, _ := entry.Login().ClientCredentials()
+	if id == "" || !slices.Contains(e.Servers, entry.Name) {
+		return
 	}
+	message := entry.Name + ": its OAuth client is left out"
+	finding := ruleExport.Finding(nil, message, "to log in there, give it the client ID "+id)
+	finding.Server = entry.Name
+	e.Findings = append(e.Findings, finding)
 }
 
-// name returns the name under which the client takes a server. Codex refuses all but letters, digits, _ and -.
+// name returns the name under which the client takes a server.
 func (x *exporter) name(name string, entries map[string]exportedEntry) string {
-	base := cmp.Or(strings.Trim(notCodexName().ReplaceAllString(name, "-"), "-"), "server")
 	if x.Client != codex {
 		return name
 	}
-	free := base
-	if !notCodexName().MatchString(name) {
-		free = name
+	base := cmp.Or(strings.Trim(notCodexName().ReplaceAllString(name, "-"), "-"), "server")
+	free := name
+	if notCodexName().MatchString(name) {
+		free = base
 	}
-	for n := 2; entries[free].Command != nil || entries[free].URL != ""; n++ {
+	isTaken := func() bool {
+		_, taken := entries[free]
+		return taken
+	}
+	for n := 2; isTaken(); n++ {
 		free = fmt.Sprintf("%s-%d", base, n)
 	}
 	if free != name {
-		x.report(ruleExport, name, fmt.Sprintf("it is named %s, as Codex takes only letters, digits, _ and - in a name", free), "")
+		message := "it is named " + free + ", as Codex takes only letters, digits, _ and - in a name"
+		x.report(ruleExport, name, message, "")
 	}
 	return free
 }
@@ -106,27 +124,28 @@ func (x *exporter) file(entries map[string]exportedEntry) map[string]any {
 
 // admit returns the server that an entry means, unless the client cannot have it.
 func (x *exporter) admit(outer config.Server) (config.Server, bool) {
-	spec, _, err := wrap.Read(outer)
-	server := spec.Server
-	var why, hint string
-	switch {
-	case err != nil:
-		why, hint = err.Error(), "see what is wrong with: clinectl doctor"
-	case server.Command == "" && server.URL == "":
-		why, hint = "it has neither a command nor a URL", "see what is wrong with: clinectl doctor"
-	case server.Type != config.Stdio && x.Client == claudeDesktop, server.Type == config.SSE && x.bareURL == config.StreamableHTTP:
-		why = fmt.Sprintf("the settings of %s cannot hold a server that is reached over %s", x.Title, server.Type)
-		hint = "give it a command that bridges to the URL: clinectl mcp proxy URL"
-	case server.Disabled && !x.can(disable):
-		why = "it is disabled, and the settings of " + x.Title + " cannot say so"
-		hint = "to export it, first run: " + diag.Shell("clinectl", "mcp", "enable", server.Name)
-	}
-	if why != "" {
+	leaveOut := func(why, hint string) (config.Server, bool) {
 		x.report(ruleExport, outer.Name, "it is left out: "+why, hint)
 		return config.Server{}, false
 	}
+	const askDoctor = "see what is wrong with: clinectl doctor"
+	spec, _, err := wrap.Read(outer)
+	server := spec.Server
+	switch {
+	case err != nil:
+		return leaveOut(err.Error(), askDoctor)
+	case server.Command == "" && server.URL == "":
+		return leaveOut("it has neither a command nor a URL", askDoctor)
+	case !x.speaks(server.Type):
+		why := fmt.Sprintf("the settings of %s cannot hold a server that is reached over %s", x.Title, server.Type)
+		return leaveOut(why, "give it a command that bridges to the URL: clinectl mcp proxy URL")
+	case server.Disabled && !x.canDisable():
+		return leaveOut("it is disabled, and the settings of "+x.Title+" cannot say so",
+			"to export it, first run: "+diag.Shell("clinectl", "mcp", "enable", server.Name))
+	}
 	if !spec.Options.IsZero() {
-		x.report(ruleExport, server.Name, "it is exported without the proxy, so without "+diag.Shell(spec.Options.Flags()...),
+		flags := diag.Shell(spec.Options.Flags()...)
+		x.report(ruleExport, server.Name, "it is exported without the proxy, so without "+flags,
 			"put clinectl mcp proxy, with those flags, before its command")
 	}
 	return server, true
@@ -139,7 +158,8 @@ func (x *exporter) report(rule diag.Rule, server, message, hint string) {
 }
 
 func (x *exporter) lacks(server, what string) {
-	x.report(ruleExport, server, fmt.Sprintf("%s is left out: the settings of %s have no place for it", what, x.Title), "")
+	message := fmt.Sprintf("%s is left out: the settings of %s have no place for it", what, x.Title)
+	x.report(ruleExport, server, message, "")
 }
 
 func (x *exporter) reportApproval(server config.Server) {

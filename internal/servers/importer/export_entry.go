@@ -34,19 +34,19 @@ type exportedEntry struct {
 	BearerFrom string            `json:"-" toml:"bearer_token_env_var,omitempty"`
 }
 
-// ability is something that only some clients' settings can say.
-type ability int
+func (c Client) canDisable() bool {
+	return slices.Contains([]Client{windsurf, rooCode, geminiCLI, codex, zed, openCode, cline}, c)
+}
 
-const (
-	disable ability = iota
-	setFolder
-)
+func (c Client) canSetFolder() bool {
+	return slices.Contains([]Client{vsCode, rooCode, geminiCLI, codex, openCode, cline}, c)
+}
 
-func (c Client) can(what ability) bool {
-	return slices.Contains(map[ability][]Client{
-		disable:   {windsurf, rooCode, geminiCLI, codex, zed, openCode, cline},
-		setFolder: {vsCode, rooCode, geminiCLI, codex, openCode, cline},
-	}[what], c)
+func (c Client) speaks(transport config.Transport) bool {
+	if c == claudeDesktop {
+		return transport == config.Stdio
+	}
+	return transport != config.SSE || c.bareURL != config.StreamableHTTP
 }
 
 func (x *exporter) entry(server config.Server) exportedEntry {
@@ -55,68 +55,99 @@ func (x *exporter) entry(server config.Server) exportedEntry {
 		server = entry.nameVariables(server)
 	}
 	server = x.translateVariables(server)
-	entry.Args = append(entry.Args, server.Args...) // nil, and so left out, when there are none
-	entry.Env, entry.URL, entry.Headers = server.Env, server.URL, server.Headers
 	if server.Type == config.Stdio {
 		entry.Command = server.Command
 	}
-	if x.can(setFolder) {
+	entry.Args = append(entry.Args, server.Args...) // nil, and so left out, when there are none
+	entry.Env = server.Env
+	entry.URL = server.URL
+	entry.Headers = server.Headers
+	if x.canSetFolder() {
 		entry.Cwd = server.Cwd
 	} else if server.Cwd != "" {
 		x.lacks(server.Name, "its working folder")
 	}
-	if entry.Timeout = max(server.Timeout, 0) * x.timeout; x.Client != rooCode && x.Client != codex {
-		entry.Timeout = math.Ceil(entry.Timeout - 1e-6) // the others take whole numbers
-	}
-	if x.timeout == 0 && server.Timeout != 0 && server.Timeout != host.DefaultTimeout {
-		x.lacks(server.Name, fmt.Sprintf("its timeout of %v s", server.Timeout))
-	}
+	entry.Timeout = x.timeoutOf(server)
 	x.reportApproval(server)
 	x.spell(&entry, server)
 	return entry
 }
 
+// timeoutOf returns the server's timeout in the client's unit, or 0 for none.
+func (x *exporter) timeoutOf(server config.Server) float64 {
+	if x.timeout == 0 && server.Timeout != 0 && server.Timeout != host.DefaultTimeout {
+		x.lacks(server.Name, fmt.Sprintf("its timeout of %v s", server.Timeout))
+	}
+	timeout := max(server.Timeout, 0) * x.timeout
+	if x.Client == rooCode || x.Client == codex {
+		return timeout
+	}
+	const roundingError = 1e-6
+	return math.Ceil(timeout - roundingError) // the others take whole numbers
+}
+
 // spell sets what each client words in its own way.
 func (x *exporter) spell(entry *exportedEntry, server config.Server) {
-	transport := func(http string) string {
-		if server.Type == config.StreamableHTTP {
-			return http
-		}
-		return string(server.Type)
-	}
 	if server.Disabled && slices.Contains([]Client{codex, zed, openCode}, x.Client) {
 		entry.Enabled = new(false)
 	}
 	switch x.Client {
 	case claudeCode, vsCode:
-		entry.Type = transport("http")
+		entry.Type = spellTransport(server.Type, "http")
 	case rooCode:
-		entry.Type, entry.Disabled, entry.AlwaysAllow = transport("streamable-http"), server.Disabled, server.AutoApprove
+		entry.Type = spellTransport(server.Type, "streamable-http")
+		entry.Disabled = server.Disabled
+		entry.AlwaysAllow = server.AutoApprove
 	case cline:
-		entry.Type, entry.Disabled, entry.AutoApprove = string(server.Type), server.Disabled, server.AutoApprove
+		entry.Type = string(server.Type)
+		entry.Disabled = server.Disabled
+		entry.AutoApprove = server.AutoApprove
 	case windsurf:
-		entry.ServerURL, entry.URL, entry.Disabled = entry.URL, "", server.Disabled
+		entry.ServerURL = server.URL
+		entry.URL = ""
+		entry.Disabled = server.Disabled
 	case geminiCLI:
-		switch server.Type {
-		case config.StreamableHTTP:
-			entry.HTTPURL, entry.URL = entry.URL, "" // which older versions read too
-		case config.SSE:
-			entry.Type = string(config.SSE)
-		}
-		if server.Disabled {
-			x.excluded = append(x.excluded, server.Name)
-		}
+		x.spellForGemini(entry, server)
 	case zed:
 		if server.Type == config.Stdio && entry.Args == nil {
 			entry.Args = []string{} // Zed requires the field
 		}
 	case openCode:
-		entry.Type = "remote"
-		if server.Type == config.Stdio {
-			entry.Type, entry.Command = "local", append([]string{server.Command}, server.Args...)
-			entry.Args, entry.Env, entry.Environment = nil, nil, server.Env
-		}
+		spellForOpenCode(entry, server)
 	}
+}
+
+// spellTransport returns a transport's name, given the client's word for streamable HTTP.
+func spellTransport(transport config.Transport, streamable string) string {
+	if transport == config.StreamableHTTP {
+		return streamable
+	}
+	return string(transport)
+}
+
+func (x *exporter) spellForGemini(entry *exportedEntry, server config.Server) {
+	switch server.Type {
+	case config.StreamableHTTP:
+		entry.HTTPURL = server.URL // older versions read this too
+		entry.URL = ""
+	case config.SSE:
+		entry.Type = string(config.SSE)
+	}
+	if server.Disabled {
+		x.excluded = append(x.excluded, server.Name)
+	}
+}
+
+func spellForOpenCode(entry *exportedEntry, server config.Server) {
+	if server.Type != config.Stdio {
+		entry.Type = "remote"
+		return
+	}
+	entry.Type = "local"
+	entry.Command = append([]string{server.Command}, server.Args...)
+	entry.Args = nil
+	entry.Environment = server.Env
+	entry.Env = nil
 }
 
 // nameVariables moves the references that Codex can take, by name only, into its fields for them.

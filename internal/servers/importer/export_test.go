@@ -22,7 +22,8 @@ func anyServer(t *rapid.T) config.Server {
 		Disabled: rapid.Bool().Draw(t, "disabled"),
 	}
 	if server.Type == config.Stdio {
-		server.Command, server.Args = "/x"+text.Draw(t, "command")+"x", rapid.SliceOfN(text, 0, 3).Draw(t, "args")
+		server.Command = "/x" + text.Draw(t, "command") + "x"
+		server.Args = rapid.SliceOfN(text, 0, 3).Draw(t, "args")
 		server.Env = rapid.MapOfN(rapid.StringMatching(`[A-Z]{1,3}`), text, 0, 3).Draw(t, "env")
 		server.Cwd = rapid.SampledFrom([]string{"", "/srv"}).Draw(t, "cwd")
 	} else {
@@ -36,7 +37,8 @@ func anyServer(t *rapid.T) config.Server {
 
 func TestAnExportImportsAsItWasOrSaysWhatIsMissing(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		client, server := rapid.SampledFrom(others).Draw(t, "client"), anyServer(t)
+		client := rapid.SampledFrom(others).Draw(t, "client")
+		server := anyServer(t)
 		exported, err := client.Export([]config.Server{server}, true)
 		if err != nil {
 			t.Fatal(err)

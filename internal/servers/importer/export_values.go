@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -27,39 +26,39 @@ type vsCodeInput struct {
 	Password    bool   `json:"password"`
 }
 
-// hideCredentials puts a variable in the place of each credential and of each reference to clinectl's secret store.
+// hideCredentials puts a variable in the place of each credential, and of each reference to
+// clinectl's secret store.
 func (x *exporter) hideCredentials(server config.Server) config.Server {
 	shown := server.Clone()
 	if !x.reveal {
 		shown = server.Masked()
 	}
 	var names []string
-	hide := func(name, text string) string {
+	hide := func(wantedName, text string) string {
 		return hiddenValue().ReplaceAllStringFunc(text, func(hidden string) string {
-			if hidden == redact.Mask && x.reveal || hidden != redact.Mask && x.Client == cline {
+			// A revealed value may hold stars of its own, and Cline's format keeps references.
+			isMask := hidden == redact.Mask
+			if isMask && x.reveal || !isMask && x.Client == cline {
 				return hidden
 			}
-			names = append(names, x.freeName(server.Name, name))
-			return x.standIn(server.Name, names[len(names)-1])
+			name := x.freeName(server.Name, wantedName)
+			names = append(names, name)
+			return x.referenceTo(server.Name, name)
 		})
 	}
+	prefix := server.Name + "_"
 	for _, key := range slices.Sorted(maps.Keys(shown.Env)) {
 		shown.Env[key] = hide(key, shown.Env[key])
 	}
 	for _, key := range slices.Sorted(maps.Keys(shown.Headers)) {
-		shown.Headers[key] = hide(server.Name+"_"+key, shown.Headers[key])
+		shown.Headers[key] = hide(prefix+key, shown.Headers[key])
 	}
 	args := slices.Clone(shown.Args) // masked, so that no name is made of a credential
 	for i, arg := range args {
-		label := redact.ArgName(args[:i], arg)
-		if flag, _, joined := strings.Cut(arg, "="); joined && redact.IsSecretName(flag) && !strings.ContainsAny(flag, "/ ") {
-			label = flag
-		} else if !redact.IsSecretName(label) {
-			label = ""
-		}
-		shown.Args[i] = hide(server.Name+"_"+cmp.Or(strings.TrimLeft(label, "-"), "secret"), arg)
+		shown.Args[i] = hide(prefix+argumentLabel(args[:i], arg), arg)
 	}
-	shown.Command, shown.URL = hide(server.Name+"_secret", shown.Command), hide(server.Name+"_secret", shown.URL)
+	shown.Command = hide(prefix+"secret", shown.Command)
+	shown.URL = hide(prefix+"secret", shown.URL)
 	if len(names) > 0 {
 		x.report(rulePlaceholder, server.Name, "its credentials are exported as "+strings.Join(names, ", "),
 			"give "+x.Title+" their values; --reveal exports those that are not in the secret store")
@@ -67,7 +66,21 @@ func (x *exporter) hideCredentials(server config.Server) config.Server {
 	return shown
 }
 
-// freeName returns a variable's name that no other credential has: two servers may each have an API_KEY.
+// argumentLabel returns the word after which a credential in an argument is named.
+func argumentLabel(earlier []string, arg string) string {
+	label := redact.ArgName(earlier, arg)
+	option, _, isPair := strings.Cut(arg, "=")
+	if isPair && redact.IsSecretName(option) && !strings.ContainsAny(option, "/ ") {
+		label = option
+	}
+	if !redact.IsSecretName(label) {
+		return "secret"
+	}
+	return strings.TrimLeft(label, "-")
+}
+
+// freeName returns a variable's name that no other credential has.
+// Two servers may each have an API_KEY.
 func (x *exporter) freeName(server, wanted string) string {
 	clean := func(name string) string {
 		name = strings.ToUpper(strings.Trim(notInVariable().ReplaceAllString(name, "_"), "_"))
@@ -88,45 +101,74 @@ func (x *exporter) freeName(server, wanted string) string {
 	return name
 }
 
-func (x *exporter) standIn(server, name string) string {
-	if x.Client == cline { // an import asks for it
+// referenceTo returns what stands for a credential in the client's format.
+func (x *exporter) referenceTo(server, name string) string {
+	switch x.Client {
+	case cline: // an import asks for it
 		return secrets.Reference(name)
+	case vsCode:
+		input := vsCodeInput{Type: "promptString", ID: name, Description: name + " for " + server, Password: true}
+		x.inputs = append(x.inputs, input)
+		return draft.Input{ID: name}.Marker()
 	}
-	if x.Client != vsCode {
-		return envVariable(name)
+	return envVariable(name)
+}
+
+// spelling returns the replacement for a match of envReference.
+func (s syntax) spelling() string {
+	switch s {
+	case noSyntax:
+		return "<$1>"
+	case shellSyntax, geminiSyntax:
+		return "$${$1}"
+	case openCodeSyntax:
+		return "{env:$1}"
 	}
-	x.inputs = append(x.inputs, vsCodeInput{Type: "promptString", ID: name, Description: name + " for " + server, Password: true})
-	return draft.Input{ID: name}.Marker()
+	return "$0"
 }
 
 // translateVariables respells ${env:NAME} for the client.
 func (x *exporter) translateVariables(server config.Server) config.Server {
-	spelling := map[syntax]string{noSyntax: "<$1>", editorSyntax: "$0", shellSyntax: "$${$1}", geminiSyntax: "$${$1}",
-		openCodeSyntax: "{env:$1}"}[x.variables]
 	if x.Client == cline {
 		return server
 	}
-	pattern := x.variables.pattern("")
-	var unfilled []string
-	misread := false
-	server = server.MapText(func(text string) string {
-		for _, found := range envReference().FindAllStringSubmatch(text, -1) {
-			if pattern == nil && !x.taken[found[1]] {
-				unfilled = append(unfilled, "<"+found[1]+">")
-			}
-		}
-		misread = misread || pattern != nil && slices.ContainsFunc(pattern.FindAllString(text, -1), func(reference string) bool {
-			return !strings.HasPrefix(reference, "${env:") && !strings.HasPrefix(reference, "${input:")
-		})
-		return envReference().ReplaceAllString(text, spelling)
+	var texts []string
+	translated := server.MapText(func(text string) string {
+		texts = append(texts, text)
+		return envReference().ReplaceAllString(text, x.variables.spelling())
 	})
-	if slices.Sort(unfilled); len(unfilled) > 0 {
-		x.report(ruleExport, server.Name, x.Title+" expands no variable there, so the export has "+
-			strings.Join(slices.Compact(unfilled), ", "), "put the values in their place")
-	}
-	if misread {
-		x.report(ruleExport, server.Name, "a value holds text that Cline passes on as it is, but "+x.Title+" takes for a variable",
+	if x.variables == noSyntax {
+		x.reportUnfilled(server.Name, texts)
+	} else if slices.ContainsFunc(texts, x.wouldMisread) {
+		x.report(ruleExport, server.Name,
+			"a value holds text that Cline passes on as it is, but "+x.Title+" takes for a variable",
 			"check the values that hold a $ or braces")
 	}
-	return server
+	return translated
+}
+
+// reportUnfilled names the variables of a server whose client has none. Those that stand for
+// credentials have been reported already.
+func (x *exporter) reportUnfilled(server string, texts []string) {
+	unfilled := map[string]bool{}
+	for _, text := range texts {
+		for _, found := range envReference().FindAllStringSubmatch(text, -1) {
+			if name := found[1]; !x.taken[name] {
+				unfilled["<"+name+">"] = true
+			}
+		}
+	}
+	if len(unfilled) > 0 {
+		list := strings.Join(slices.Sorted(maps.Keys(unfilled)), ", ")
+		x.report(ruleExport, server, x.Title+" expands no variable there, so the export has "+list,
+			"put the values in their place")
+	}
+}
+
+// wouldMisread reports whether the client takes a part of the text for a variable that is none.
+func (x *exporter) wouldMisread(text string) bool {
+	references := x.variables.pattern("").FindAllString(text, -1)
+	return slices.ContainsFunc(references, func(reference string) bool {
+		return !strings.HasPrefix(reference, "${env:") && !strings.HasPrefix(reference, "${input:")
+	})
 }

@@ -10,21 +10,67 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
+	"time"
 
 	"clinectl/config"
 	"clinectl/internal/launcher"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/proc"
+	"clinectl/internal/redact"
 	"clinectl/platform"
 )
 
-// query is one question to a package manager.
+// query asks a package manager about one package of a server.
 type query struct {
-	env          platform.Env
-	server       config.Server
-	line         launcher.Line
-	name, wanted string
+	env     platform.Env
+	server  config.Server // with its references resolved
+	secrets redact.Known
+	line    launcher.Line
+	name    string
+}
+
+func newQuery(ctx context.Context, env platform.Env, server config.Server, name string) (query, error) {
+	resolved, err := wrap.Resolve(ctx, env, wrap.Spec{Server: server})
+	if err != nil {
+		return query{}, err
+	}
+	return query{
+		env:     env,
+		server:  resolved.Server,
+		secrets: resolved.Secrets,
+		line:    resolved.Server.Launch(),
+		name:    name,
+	}, nil
+}
+
+// lookUp runs ask with a time limit, and makes sure that its answer is an exact version.
+func lookUp(
+	ctx context.Context, env platform.Env, server config.Server, p launcher.Package,
+	ask func(context.Context, query) (string, error),
+) (string, error) {
+	const limit = 90 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	q, err := newQuery(ctx, env, server, p.Name)
+	if err != nil {
+		return "", err
+	}
+	version, err := ask(ctx, q)
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return "", fmt.Errorf("no answer came in %v", limit)
+	case err != nil:
+		return "", fmt.Errorf("%.500s", q.secrets.Text(err.Error()))
+	case !launcher.Parse(p.Registry, p.At(version)).IsPinned():
+		return "", fmt.Errorf("the answer %.40q is no exact version", version)
+	}
+	return version, nil
+}
+
+// with returns the query with one more variable for the package manager.
+func (q query) with(name, value string) query {
+	q.env.Vars = append(slices.Clip(q.env.Vars), name+"="+value)
+	return q
 }
 
 // run starts a package manager with the folder and variables that the server's launcher gets.
@@ -37,11 +83,11 @@ func (q query) run(ctx context.Context, input, program string, args ...string) (
 	if !found {
 		return "", fmt.Errorf("%s: %w", program, exec.ErrNotFound)
 	}
-	spec := proc.Spec{Path: path, Args: args, Env: slices.Clone(q.env.Vars), Dir: cmp.Or(q.server.Cwd, q.env.Home())}
 	for name, value := range q.server.Env {
-		spec.Env = append(spec.Env, name+"="+value)
+		q = q.with(name, value)
 	}
-	process, err := proc.Start(ctx, spec)
+	folder := cmp.Or(q.server.Cwd, q.env.Home())
+	process, err := proc.Start(ctx, proc.Spec{Path: path, Args: args, Env: q.env.Vars, Dir: folder})
 	if err != nil {
 		return "", err
 	}
@@ -51,7 +97,8 @@ func (q query) run(ctx context.Context, input, program string, args ...string) (
 	const maxAnswer = 32 << 20
 	output, _ := io.ReadAll(io.LimitReader(process.Stdout, maxAnswer))
 	if exit := process.Exit(); exit.Code != 0 {
-		return string(output), fmt.Errorf("%s failed: %s", program, cmp.Or(withoutWarnings(process.Stderr()), exit.String()))
+		complaint := cmp.Or(withoutWarnings(process.Stderr()), exit.String())
+		return string(output), fmt.Errorf("%s failed: %s", program, complaint)
 	}
 	return string(output), nil
 }
@@ -67,47 +114,20 @@ func withoutWarnings(stderr string) string {
 	return strings.Join(words, " ")
 }
 
-// options returns those of the launcher's options that name a registry or are in the list, which has spaces between its words.
-func (q query) options(list string) (args []string) {
+// options returns those of the launcher's options that name a registry or have one of these names.
+func (q query) options(names []string) []string {
+	var args []string
 	for _, option := range q.line.Options {
-		if option.Role == launcher.Source || slices.Contains(strings.Fields(list), option.Name) {
-			arg := option.Name
-			if option.Value.Text != "" {
-				arg += "=" + option.Value.Text
-			}
-			args = append(args, arg)
+		if option.Role == launcher.Source || slices.Contains(names, option.Name) {
+			args = append(args, spell(option))
 		}
 	}
 	return args
 }
 
-func (q query) newest(versions []string) (string, error) {
-	if len(versions) == 0 {
-		return "", fmt.Errorf("no release of %s matches %q", q.name, cmp.Or(q.wanted, Latest))
+func spell(option launcher.Option) string {
+	if option.Value.Text == "" {
+		return option.Name
 	}
-	return slices.MaxFunc(versions, Compare), nil
-}
-
-func (q query) askNPM(ctx context.Context) (string, error) {
-	args := []string{"view", "--json", "--prefer-online", "--fetch-retries=0", "--no-update-notifier"}
-	for _, option := range q.options("--userconfig") {
-		args = append(args, strings.Replace(option, "--config.", "--", 1)) // pnpm's spelling
-	}
-	output, err := q.run(ctx, "", "npm", append(args, "--", q.name+"@"+cmp.Or(q.wanted, Latest), "version", "dist-tags.latest")...)
-	if summary, _, _ := strings.Cut(gjson.Get(output, "error.summary").Str, "\n"); summary != "" {
-		return "", errors.New("npm says: " + summary)
-	}
-	if err != nil {
-		return "", err
-	}
-	var versions []string
-	for _, match := range gjson.Parse(output).Array() {
-		version := cmp.Or(match.Get("version").Str, match.Str) // npm gives a lone field without its name
-		// Where the tag fits the range, npx takes it over a higher version.
-		if version == match.Get(`dist-tags\.latest`).Str {
-			return version, nil
-		}
-		versions = append(versions, version)
-	}
-	return q.newest(versions)
+	return option.Name + "=" + option.Value.Text
 }

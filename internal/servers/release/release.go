@@ -1,19 +1,16 @@
-// Package release finds out which versions of a server's package exist. It asks where the server's own launcher would:
-// through the entry's options and variables, and the person's package configuration.
+// Package release finds out which version of a server's package runs, and which ones exist.
+// It lets the launcher's own package manager decide, with the entry's options and variables and the
+// person's configuration.
 package release
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"clinectl/config"
 	"clinectl/internal/launcher"
-	"clinectl/internal/mcp/wrap"
-	"clinectl/internal/redact"
 	"clinectl/platform"
 )
 
@@ -53,47 +50,57 @@ func Set(server config.Server, name, version string) config.Server {
 // Latest is the tag of the newest release.
 const Latest = "latest"
 
-// Resolve returns the exact version that the launcher would take today for a range, a tag or no version.
+// Running returns the exact version of a package that the server's launcher would run today.
 // For an image it returns the digest of the copy on this machine.
-func Resolve(ctx context.Context, env platform.Env, server config.Server, p launcher.Package, wanted string) (version string, err error) {
-	const patience = 45 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	launch, err := wrap.Resolve(ctx, env, wrap.Spec{Server: server})
-	if err != nil {
-		return "", err
-	}
-	q := query{env: env, server: launch.Server, line: launch.Server.Launch(), name: p.Name, wanted: wanted}
-	switch p.Registry {
-	case launcher.NPM:
-		version, err = q.askNPM(ctx)
-	case launcher.PyPI:
-		version, err = q.askPyPI(ctx)
-	default:
-		version, err = q.askEngine(ctx, p.Text)
-	}
-	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return "", fmt.Errorf("no answer came in %v", patience)
-	case err != nil:
-		return "", fmt.Errorf("%.500s", redact.Text(redact.Known(launch.Secrets).Text(err.Error())))
-	case !launcher.Parse(p.Registry, p.At(version)).IsPinned():
-		return "", fmt.Errorf("the answer %.40q is no exact version", version)
-	}
-	return version, nil
+func Running(ctx context.Context, env platform.Env, server config.Server, p launcher.Package) (string, error) {
+	return lookUp(ctx, env, server, p, func(ctx context.Context, q query) (string, error) {
+		switch p.Registry {
+		case launcher.NPM:
+			if installed := q.installedNPM(ctx, p.Version); installed != "" {
+				return installed, nil
+			}
+			return q.askNPM(ctx, p.Version)
+		case launcher.PyPI:
+			if installed := q.installedPython(ctx, p.Version); installed != "" {
+				return installed, nil
+			}
+			return q.askPyPI(ctx, p.Version)
+		}
+		return q.askEngine(ctx, p.Text)
+	})
 }
 
-// Untrusted returns what to give Resolve for a server that the person has not accepted: its launcher's bare name, so that
-// no variable, folder, path or option of the entry steers the package manager.
+// Newest returns the version of an npm or PyPI package that the launcher would install for a range
+// or a tag. For Latest, that is the newest one that the launcher would choose by itself.
+func Newest(ctx context.Context, env platform.Env, server config.Server, p launcher.Package, wanted string) (string, error) {
+	return lookUp(ctx, env, server, p, func(ctx context.Context, q query) (string, error) {
+		if p.Registry == launcher.PyPI {
+			return q.askPyPI(ctx, wanted)
+		}
+		if wanted == Latest { // given the tag, npm would take even a release that cannot run here
+			return q.askNPM(ctx, "")
+		}
+		return q.askNPM(ctx, wanted)
+	})
+}
+
+// rangeCharacters are all that a range or a tag needs. A path or an address needs others.
+const rangeCharacters = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.*^~<>=!,|+_- "
+
+// Untrusted returns what to look up in place of a server that the person has not accepted. That is
+// its launcher's bare name, so that no variable, folder or option of the entry steers the lookup.
 func Untrusted(server config.Server, p launcher.Package) (config.Server, error) {
 	line := server.Launch()
-	namesSource := slices.ContainsFunc(line.Options, func(option launcher.Option) bool { return option.Role == launcher.Source })
+	namesSource := strings.Trim(p.Version, rangeCharacters) != ""
+	for _, option := range line.Options {
+		namesSource = namesSource || option.Role == launcher.Source
+	}
 	for name := range server.Env {
 		namesSource = namesSource || line.VariableRole(name) == launcher.Source
 	}
-	const ofRanges = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.*^~<>=!,|+_- "
-	if namesSource || strings.Trim(p.Version, ofRanges) != "" {
-		return server, errors.New("the entry names its own source, which is asked only once you have accepted the server")
+	if namesSource {
+		return server, errors.New(
+			"the entry names its own source, which is asked only once you have accepted the server")
 	}
 	return config.Server{Type: config.Stdio, Command: line.Program}, nil
 }

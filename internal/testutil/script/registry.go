@@ -26,10 +26,11 @@ func serveRegistry(ts *testscript.TestScript, _ bool, _ []string) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/demo-server", serveNPMVersions)
 	mux.HandleFunc("/tar/{version}", serveNPMTarball)
+	mux.HandleFunc("/picky-server", servePickyVersions)
 	mux.HandleFunc("/simple/demo-py/", servePythonIndex)
 	mux.HandleFunc("/private/demo-py/", servePrivatePythonIndex)
 	mux.HandleFunc("/files/{file}", servePythonFile(testOf(ts)))
-	server := httptest.NewServer(mux)
+	server := httptest.NewServer(withSlowDownloads(mux))
 	ts.Defer(server.Close)
 	ts.Setenv("REGISTRY", server.URL)
 
