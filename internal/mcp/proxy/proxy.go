@@ -24,7 +24,8 @@ const (
 	// answerWait is how long calls may still be answered after Cline has closed stdin. The
 	// extensions send a signal after as long.
 	answerWait = 2 * time.Second
-	// firstRequestWait is how long a proxy without a server stays, to give Cline the reason as a reply.
+	// firstRequestWait is how long a proxy without a server stays, to give Cline the reason as a
+	// reply.
 	firstRequestWait = 500 * time.Millisecond
 	// stopWait bounds the end, should Cline have stopped reading.
 	stopWait = 2 * time.Second
@@ -82,7 +83,9 @@ func optionsFor(env platform.Env, spec wrap.Spec) wrap.Options {
 
 // supervise gives the relay its server, which is not started yet. The supervisor is usable even
 // beside an error, so that Cline can be told of that.
-func (r *relay) supervise(ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams) (*supervisor, error) {
+func (r *relay) supervise(
+	ctx context.Context, env platform.Env, spec wrap.Spec, streams Streams,
+) (*supervisor, error) {
 	isTrial := env.Get(mcp.TrialVariable) != ""
 	home := cmp.Or(spec.Home, env.Get(mcp.TrialHomeVariable), env.StateDir())
 	place := remembered.Of(home, spec.Identity())

@@ -1,7 +1,7 @@
 package wrap
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 	"time"
 )
@@ -37,7 +37,7 @@ func (i Idle) validate() error {
 	}
 	duration, err := time.ParseDuration(string(i))
 	if err != nil || duration < 0 {
-		return fmt.Errorf("%q is not an idle time: give one such as 90s, 10m or 2h, or never", string(i))
+		return errors.New("an idle time is a duration such as 90s, 10m or 2h, or the word never")
 	}
 	return nil
 }

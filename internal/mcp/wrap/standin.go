@@ -12,8 +12,8 @@ import (
 // standInVariable holds a StandIn in its entry's env.
 const standInVariable = "CLINECTL_ROUTE"
 
-// StandIn is an entry of Cline's shared file that leads an editor to the server of this name in its window's project.
-// It starts "clinectl mcp route". Its JSON is a stored format.
+// StandIn is an entry of Cline's shared file that leads an editor to the server of this name in its
+// window's project. It starts "clinectl mcp route". Its JSON is a stored format.
 type StandIn struct {
 	Version  int    `json:"version"`
 	Name     string `json:"name"`
