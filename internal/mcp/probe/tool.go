@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/cline/host"
-	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/toolset"
 )
 
@@ -47,77 +46,17 @@ func (l launch) newTool(raw gjson.Result) Tool {
 	return tool
 }
 
-// Parameter is one property of a tool's input.
-type Parameter struct {
-	Name        string   `json:"name"`
-	Types       []string `json:"types"` // JSON Schema's names; none means any
-	Required    bool     `json:"required"`
-	Description string   `json:"description"`
-	Choices     []string `json:"choices,omitempty"`
-
-	itemTypes []string
-}
-
-// Parameters returns the tool's parameters, in the server's order.
-func (t Tool) Parameters() []Parameter {
-	schema, parameters := gjson.ParseBytes(t.InputSchema), []Parameter{}
-	required := mcp.Items(schema.Get("required"))
-	schema.Get("properties").ForEach(func(name, property gjson.Result) bool {
-		parameter := Parameter{Name: name.Str, Types: []string{}, Description: property.Get("description").Str}
-		parameter.Required = slices.ContainsFunc(required, func(r gjson.Result) bool { return r.Str == name.Str })
-		for _, variant := range variants(schema, property) {
-			parameter.Types = appendTypes(parameter.Types, variant)
-			for _, choice := range mcp.Items(variant.Get("enum")) {
-				parameter.Choices = append(parameter.Choices, choice.String())
-				if choice.Type == gjson.String && !slices.Contains(parameter.Types, "string") {
-					parameter.Types = append(parameter.Types, "string")
-				}
-			}
-			for _, item := range variants(schema, variant.Get("items")) {
-				parameter.itemTypes = appendTypes(parameter.itemTypes, item)
-			}
-		}
-		parameters = append(parameters, parameter)
-		return true
-	})
-	return parameters
-}
-
-// variants returns a schema and the alternatives that it names or refers to. The bound ends a cycle.
-func variants(root, schema gjson.Result) []gjson.Result {
-	const most = 64
-	found := []gjson.Result{schema}
-	for i := 0; i < len(found) && len(found) < most; i++ {
-		if pointer, local := strings.CutPrefix(found[i].Get(`\$ref`).Str, "#/"); local {
-			target := root
-			for key := range strings.SplitSeq(pointer, "/") {
-				target = target.Get(gjson.Escape(key))
-			}
-			found = append(found, target)
-		}
-		for _, key := range []string{"anyOf", "oneOf", "allOf"} {
-			found = append(found, mcp.Items(found[i].Get(key))...)
-		}
-	}
-	return found
-}
-
-func appendTypes(types []string, schema gjson.Result) []string {
-	for _, name := range schema.Get("type").Array() {
-		if !slices.Contains(types, name.String()) {
-			types = append(types, name.String())
-		}
-	}
-	return types
-}
-
 // Tokens estimates what the tool's definition adds to every request.
 func (t Tool) Tokens() int { return t.tokens }
 
 // Notes says what would make a model pick or call the tool badly.
 func (t Tool) Notes() []string {
-	const fewWords, fewCharacters = 4, 20 // both, for languages that put no spaces between words
-	notes, description := []string{}, strings.TrimSpace(t.Description)
+	const (
+		fewWords      = 4
+		fewCharacters = 20 // Some languages put no spaces between words.
+	)
+	notes := []string{}
+	description := strings.TrimSpace(t.Description)
 	switch {
 	case description == "":
 		notes = append(notes, "it has no description, so the model must guess from the name")
@@ -139,13 +78,4 @@ func (t Tool) Notes() []string {
 // Unasked returns the hosts that run the tool without asking, with Cline's default switches.
 func (t Tool) Unasked() host.Set {
 	return t.Hosts.Intersect(t.unasked)
-}
-
-// Type describes the parameter's type for people: "string", "number or null", "array of string".
-func (p Parameter) Type() string {
-	types := slices.Clone(p.Types)
-	if i := slices.Index(types, "array"); i >= 0 && len(p.itemTypes) > 0 {
-		types[i] += " of " + strings.Join(p.itemTypes, "/")
-	}
-	return cmp.Or(strings.Join(types, " or "), "any")
 }
