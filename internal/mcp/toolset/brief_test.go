@@ -13,7 +13,7 @@ import (
 func briefOf(description, annotations, schema string) Tool {
 	tools := Parse(`[{"name":"t","description":` + config.Raw(description) +
 		`,"annotations":` + annotations + `,"inputSchema":` + schema + `}]`)
-	return tools.Offered(wrap.Options{Tools: wrap.Brief}, nil)[0]
+	return (Offer{Options: wrap.Options{Tools: wrap.Brief}}).Of(tools)[0]
 }
 
 func TestBriefKeepsTheFirstSentenceAndWhatMustNotBeCut(t *testing.T) {
@@ -85,7 +85,7 @@ func TestBriefLeavesGeminiItsObjectsAndAKeptToolItsProse(t *testing.T) {
 	if !forGemini.Schema().Get("properties.lines.items.properties.item.properties.id").Exists() {
 		t.Errorf("Gemini gets %s", forGemini.Raw)
 	}
-	kept := tools.Offered(wrap.Options{Tools: wrap.Brief, KeepTools: []string{"t"}}, nil)[0]
+	kept := (Offer{Options: wrap.Options{Tools: wrap.Brief, KeepTools: []string{"t"}}}).Of(tools)[0]
 	if !strings.Contains(kept.Raw, "What it is called") {
 		t.Errorf("the kept tool is %s", kept.Raw)
 	}

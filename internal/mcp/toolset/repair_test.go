@@ -86,7 +86,7 @@ func TestNoFormRefusesAValueThatTheOriginalTakes(t *testing.T) {
 		}
 		accepted += len(values)
 		for _, form := range []wrap.Form{wrap.Full, wrap.Trim, wrap.Brief} {
-			offered := tools.Offered(wrap.Options{Tools: form}, nil)[0]
+			offered := (Offer{Options: wrap.Options{Tools: form}}).Of(tools)[0]
 			if offered.needsRepair() {
 				t.Fatalf("%s leaves %v in %s", form, offered.Faults(), offered.Raw)
 			}
@@ -127,7 +127,7 @@ func TestFaultsNameTheFieldAndTheProviders(t *testing.T) {
 		if strings.Join(got, "; ") != want {
 			t.Errorf("%s has %q, want %q", schema, got, want)
 		}
-		if offered := tools.Offered(wrap.Options{}, nil); want == "" && offered.JSON() != tools.JSON() {
+		if offered := (Offer{Options: wrap.Options{}}).Of(tools); want == "" && offered.JSON() != tools.JSON() {
 			t.Errorf("the sound %s became %s", schema, offered.JSON())
 		}
 	}

@@ -120,9 +120,3 @@ func (l List) Callable(options wrap.Options) List {
 		return !options.LockTools || options.Locked[tool.Name()] == tool.Digest()
 	})
 }
-
-// Offered returns the definitions that the model gets, where Cline has no rules of its own for
-// them. Approved are the names in the entry's autoApprove. NewOffer also heeds Cline's rules.
-func (l List) Offered(options wrap.Options, approved []string) List {
-	return Offer{Options: options, Approved: approved}.Of(l)
-}
