@@ -8,7 +8,7 @@ func Rules() []diag.Rule {
 		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock, ruleApprovesAll, ruleApprovalIgnored,
 		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
 		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem, ruleLost, ruleStray,
-		ruleScopeSetup, ruleUnpinned, ruleIndexAtRoot, ruleNotAtRoot,
+		ruleScopeSetup, ruleNoCompanion, ruleUnpinned, ruleIndexAtRoot, ruleNotAtRoot,
 	}
 }
 
@@ -135,6 +135,13 @@ var (
 		Summary: "Cline cannot reach the servers that belong to one project",
 		Explanation: "The CLI gets them from a plugin that clinectl generates, and an editor through a stand-in entry for each name. " +
 			"The fix writes both again.",
+	}
+	ruleNoCompanion = diag.Rule{
+		ID: "machine-no-companion", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "An editor cannot tell which project a new window is in",
+		Explanation: "Cline starts its servers before it records a window's project. clinectl's companion extension " +
+			"names the window's folders from the start. Without it each call still reaches only its own project, but the " +
+			"first task is offered every project's tools. The fix installs it with the editor's own command.",
 	}
 	ruleUnpinned = diag.Rule{
 		ID: "machine-unpinned", Severity: diag.SeverityNote,

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"clinectl/config"
 	"clinectl/platform"
 )
@@ -90,16 +88,16 @@ func isCurrent(env platform.Env, editor platform.Editor) bool {
 	return false
 }
 
-// installedFolders passes over the folders that the editor has marked for deletion.
 func installedFolders(editor platform.Editor) []string {
+	// An editor takes a removed extension off its list at once, and deletes the folder later.
+	list, err := platform.ReadFile(filepath.Join(editor.ExtensionsDir, "extensions.json"))
+	if err == nil && !bytes.Contains(list, []byte(`"`+ID+`"`)) {
+		return nil
+	}
 	entries, _ := os.ReadDir(editor.ExtensionsDir) // most editors are not installed
 	var folders []string
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ID+"-") {
-			continue
-		}
-		obsolete, _ := platform.ReadFile(filepath.Join(editor.ExtensionsDir, ".obsolete"))
-		if !config.Field(gjson.ParseBytes(obsolete), entry.Name()).Bool() {
+		if strings.HasPrefix(entry.Name(), ID+"-") {
 			folders = append(folders, filepath.Join(editor.ExtensionsDir, entry.Name()))
 		}
 	}

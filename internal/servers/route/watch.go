@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"clinectl/internal/mcp"
@@ -28,9 +29,13 @@ func (w *window) watch(ctx context.Context) {
 				looksLeft = looksAfterChange
 			}
 		}
-		if looksLeft > 0 {
-			looksLeft--
-			w.refresh()
+		if looksLeft == 0 {
+			continue
+		}
+		w.refresh()
+		looksLeft--
+		if looksLeft == 0 { // This process may now be idle for days, beside dozens like it.
+			debug.FreeOSMemory()
 		}
 	}
 }
