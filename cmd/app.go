@@ -7,6 +7,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers"
 	"clinectl/internal/skillops"
@@ -30,7 +31,8 @@ type app struct {
 
 func (a *app) store() store.Store {
 	masker := servers.NewHistoryMasker(secrets.Store{Env: a.env, Attended: a.canAsk()})
-	return store.Store{Dir: a.env.StateDir(), Reveal: a.reveal, Masker: masker}
+	explain := func(data []byte) []byte { return wrap.Explain(a.env, data) }
+	return store.Store{Dir: a.env.StateDir(), Reveal: a.reveal, Explain: explain, Masker: masker}
 }
 
 // command returns the store for this run. Under --dry-run it changes nothing.

@@ -70,8 +70,13 @@ The output of --json is safe to paste into a bug report.`,
 	return []*cobra.Command{a.usesSettings(a.writes(c))}
 }
 
+func (a *app) newDoctor() doctor.Doctor {
+	return doctor.Doctor{Env: a.env, Store: a.store(), Secrets: a.secrets(), SecretUsers: a.manager().SecretUsers}
+}
+
 func (r *doctorRun) doctor() (d doctor.Doctor, err error) {
-	d = doctor.Doctor{Env: r.env, Store: r.store(), Secrets: r.secrets(), Verify: r.verify, SecretUsers: r.manager().SecretUsers}
+	d = r.newDoctor()
+	d.Verify = r.verify
 	d.Config, d.ConfigErr = r.config()
 	if r.file != "" || r.target != "" {
 		d.Only, err = live.Select(r.env, r.file, r.target)

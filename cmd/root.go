@@ -28,9 +28,11 @@ func newRoot(a *app) *cobra.Command {
   clinectl skill lint`,
 		under("Write and manage:", skillCommands(a), skillLintCommands(a)), under("Share:", skillSourceCommands(a)))
 	root := group("clinectl", "Manage the MCP servers and skills of Cline",
-		`  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
+		`  clinectl setup
+  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl context
   clinectl doctor --fix`,
+		under("Start here:", []*cobra.Command{setupCommand(a)}),
 		under("Every day:", []*cobra.Command{contextCommand(a), mcp, skill}, doctorCommands(a), historyCommands(a)),
 		under("For a repository:", initCommands(a), lintCommands(a)),
 		under("On this machine:", secretCommands(a), []*cobra.Command{pathsCommand(a)}))

@@ -15,6 +15,7 @@ import (
 	"clinectl/internal/lint"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/store"
@@ -31,12 +32,11 @@ type Doctor struct {
 	ConfigErr error                   // why Config could not be read, which is one more finding
 	Only      []platform.SettingsFile // examine these files and their servers alone; nil for the whole machine
 	Verify    bool                    // start or dial the live servers too
-	// LeaveAlone names the servers whose own entries get no repair.
-	LeaveAlone []string
 	// SecretUsers gives the servers by the secrets that they refer to. It may be nil.
 	SecretUsers func() map[string][]string
 
-	lastSeen map[string][]store.Sighting // by live file
+	leaveAlone []string                    // the servers whose own entries get no repair
+	lastSeen   map[string][]store.Sighting // by live file
 }
 
 // Report is what an examination found. It holds no credential.
@@ -111,7 +111,8 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 		Installed: x.installed, Settings: []Settings{}, Servers: diag.List(verified), Skipped: []string{}, LoggedIn: []string{},
 	}
 	x.ownFile(d.Config.Path(), d.ConfigErr)
-	var err error
+	_, err := servers.ReadChoices(d.Env)
+	x.ownFile("", err)
 	x.records, err = project.ReadRecords(d.Env)
 	x.ownFile("", err)
 	for _, file := range x.settingsFiles(x.installed) {
@@ -184,7 +185,9 @@ func (x *exam) keep(f diag.Finding, repair *Repair) {
 	if len(kept) == 0 || repair == nil {
 		return
 	}
-	repair.fatal = repair.fatal || kept[0].Severity == diag.SeverityError
+	if kept[0].Severity == diag.SeverityError {
+		repair.Errors = append(repair.Errors, kept[0].Message)
+	}
 	if !x.offered[repair] {
 		x.offered[repair] = true
 		x.repairs = append(x.repairs, repair)

@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/servers"
@@ -35,28 +34,14 @@ func (d Doctor) Fix(ctx context.Context, manager servers.Manager, opts FixOption
 
 func (d Doctor) fix(ctx context.Context, manager servers.Manager, opts FixOptions) (Fixed, error) {
 	asker := repairAsker{manager: manager, show: opts.Show, answers: map[string]bool{}}
-	accept := func(repair Repair) (bool, error) { return asker.accept(ctx, repair) }
-	repairs, err := d.PlanRepairs(ctx, opts.Found, accept)
+	check := CheckOptions{Found: opts.Found, Request: servers.Request{NoVerify: opts.NoVerify}}
+	check.Accept = func(repair Repair) (bool, error) { return asker.accept(ctx, repair) }
+	if !asker.asksEach() { // all are shown first, and one yes covers them
+		check.Request.Questions = []servers.Question{{Kind: servers.Consent}}
+	}
+	repairs, plan, err := d.CheckRepairs(ctx, manager, check)
 	if err != nil {
 		return Fixed{}, err
-	}
-	if len(repairs.Repairs) > 0 && !asker.asksEach() { // all have been shown, and one yes covers them
-		if _, err := manager.Ask(ctx, servers.Question{Kind: servers.Consent}); err != nil {
-			return Fixed{}, err
-		}
-	}
-	plan := d.serverPlan(manager, repairs, opts.NoVerify)
-	if err := manager.Check(ctx, plan); err != nil {
-		return Fixed{}, err
-	}
-	if checked := plan; len(checked.Skipped) > 0 {
-		d.LeaveAlone = slices.Concat(d.LeaveAlone, checked.SkippedNames())
-		if repairs, err = d.PlanRepairs(ctx, opts.Found, accept); err != nil {
-			return Fixed{}, err
-		}
-		plan = d.serverPlan(manager, repairs, opts.NoVerify)
-		plan.Checked = checked.Checked
-		plan.Skipped = checked.Skipped
 	}
 	if !manager.DryRun {
 		if err := repairs.Tidy(ctx); err != nil {
@@ -67,8 +52,52 @@ func (d Doctor) fix(ctx context.Context, manager servers.Manager, opts FixOption
 	return Fixed{Result: result, Repairs: repairs.Repairs}, err
 }
 
-func (d Doctor) serverPlan(manager servers.Manager, repairs Plan, noVerify bool) *servers.Plan {
-	request := servers.Request{NoVerify: noVerify, SkipFailing: true, Secrets: manager.NewSecrets()}
+// CheckOptions say which repairs are planned, and how they are checked.
+type CheckOptions struct {
+	Found   Report          // what --verify saw, if anything
+	Request servers.Request // its questions are asked if there is a repair
+	Accept  func(Repair) (bool, error)
+	// Restart is called before Accept gets the repairs again, without those of a server that has
+	// failed the check. It may be nil.
+	Restart func()
+}
+
+// CheckRepairs plans the accepted repairs, and checks the servers that they change. It writes nothing.
+func (d Doctor) CheckRepairs(
+	ctx context.Context, manager servers.Manager, opts CheckOptions,
+) (Plan, *servers.Plan, error) {
+	repairs, err := d.PlanRepairs(ctx, opts.Found, opts.Accept)
+	if err != nil {
+		return Plan{}, nil, err
+	}
+	for _, question := range opts.Request.Questions {
+		if len(repairs.Repairs) == 0 {
+			break
+		}
+		if _, err := manager.Ask(ctx, question); err != nil {
+			return Plan{}, nil, err
+		}
+	}
+	checked := d.serverPlan(manager, repairs, opts.Request)
+	if err := manager.Check(ctx, checked); err != nil || len(checked.Skipped) == 0 {
+		return repairs, checked, err
+	}
+	if opts.Restart != nil {
+		opts.Restart()
+	}
+	d.leaveAlone = checked.SkippedNames()
+	if repairs, err = d.PlanRepairs(ctx, opts.Found, opts.Accept); err != nil {
+		return Plan{}, nil, err
+	}
+	plan := d.serverPlan(manager, repairs, opts.Request)
+	plan.TakeCheckOf(checked)
+	return repairs, plan, nil
+}
+
+func (d Doctor) serverPlan(manager servers.Manager, repairs Plan, request servers.Request) *servers.Plan {
+	request.Questions = nil
+	request.SkipFailing = true
+	request.Secrets = manager.NewSecrets()
 	request.Secrets.Values = maps.Clone(repairs.Secrets)
 	return manager.PlanChanges(request, skillindex.Follow(d.Env, repairs.Changes))
 }

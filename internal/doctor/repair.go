@@ -31,17 +31,28 @@ const (
 	stageMachine
 )
 
+// Topic sets apart the repairs that are more than the removal of a fault.
+type Topic int
+
+// The topics.
+const (
+	RemovesFault Topic = iota
+	MovesCredentials
+	WidensApproval
+)
+
 // Repair is one thing that doctor can do about findings.
 type Repair struct {
 	Summary string
 	Note    string // what the person should know first
 	Diff    string
+	Topic   Topic
+	Errors []string // the messages of the errors that it removes
 	AskOnly bool // it may lose something, so --yes does not stand for an answer
 
 	stage   stage
 	kind    string // of a repair of one server: its summary, with %s for the name
 	server  string
-	fatal   bool     // it repairs an error
 	parts   []Repair // of a repair that stands for all of one kind
 	edits   []edit
 	changes []store.Change              // those that no later repair builds on
@@ -57,6 +68,18 @@ func (r Repair) question() string {
 		return fmt.Sprintf("Make these %d repairs?", len(r.parts))
 	}
 	return "Make this repair?"
+}
+
+// Servers returns the servers whose own entries the repair changes.
+func (r Repair) Servers() []string {
+	if r.server != "" {
+		return []string{r.server}
+	}
+	var names []string
+	for _, part := range r.parts {
+		names = append(names, part.server)
+	}
+	return slices.Compact(names)
 }
 
 // summaries returns one line for each repair that this one stands for.
@@ -139,7 +162,7 @@ func (x *exam) repairsOf(current stage) []Repair {
 	}
 	var fatal, others []Repair
 	for _, group := range groups {
-		if repair := x.join(group); repair.fatal {
+		if repair := x.join(group); len(repair.Errors) > 0 {
 			fatal = append(fatal, repair)
 		} else {
 			others = append(others, repair)
@@ -153,18 +176,16 @@ func (x *exam) join(parts []Repair) Repair {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	joined := Repair{Note: parts[0].Note, kind: parts[0].kind, parts: parts, secrets: map[string]string{}}
-	var names []string
+	joined := Repair{Note: parts[0].Note, Topic: parts[0].Topic, kind: parts[0].kind, parts: parts, secrets: map[string]string{}}
 	byPath := map[string][]servers.Edit{}
 	for _, part := range parts {
-		names = append(names, part.server)
-		joined.fatal = joined.fatal || part.fatal
+		joined.Errors = append(joined.Errors, part.Errors...)
 		maps.Copy(joined.secrets, part.secrets)
 		for _, e := range part.edits {
 			byPath[e.path] = append(byPath[e.path], e.entries...)
 		}
 	}
-	joined.Summary = fmt.Sprintf(joined.kind, quoteList(slices.Compact(names)))
+	joined.Summary = fmt.Sprintf(joined.kind, quoteList(joined.Servers()))
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
 		joined.edits = append(joined.edits, x.entryEdit(path, byPath[path]...))
 	}

@@ -109,7 +109,7 @@ func (x *exam) repairOf(s *server, at stage, summary string, change servers.Edit
 }
 
 func (x *exam) repairEntry(s *server, at stage, summary string, change servers.Edit) *Repair {
-	if slices.Contains(x.LeaveAlone, s.Name) {
+	if slices.Contains(x.leaveAlone, s.Name) {
 		return nil
 	}
 	// What is left of the summary without the server's name is the same for all repairs of its kind.
@@ -242,6 +242,7 @@ func (x *exam) checkPlainCredentials(s *server) {
 	}))
 	if repair != nil {
 		repair.secrets = values
+		repair.Topic = MovesCredentials
 		repair.Note = "Cline then starts such a server through clinectl, which gives it its credentials."
 	}
 	x.addFor(s, repair, rulePlainCredential, nil, "it holds "+diag.Count(len(values), "credential")+" in the clear",

@@ -104,6 +104,7 @@ func (x *exam) lintSettings(file lint.Input) {
 	certain := repair("Repair "+x.Env.Short(path), false)
 	widening := repair("Let the tools under alwaysAllow run unasked, in "+x.Env.Short(path), true)
 	widening.stage = stageApproval
+	widening.Topic = WidensApproval
 	for _, f := range report.Findings {
 		switch {
 		case config.NeedsConsent(f):

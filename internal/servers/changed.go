@@ -23,6 +23,7 @@ type changedEntry struct {
 	before   *candidate // nil for a new server
 	require  Requirement
 	mayStart bool
+	isNew    bool // it is added, or replaced whole
 }
 
 // changedEntries compares the settings before and after the plan. This is what decides which
@@ -97,8 +98,9 @@ func (c comparison) compare(name string) (changedEntry, bool) {
 		entry.before = new(c.candidateIn(old, name))
 		entry.before.hosts = entry.hosts
 	}
-	if c.plan.ofWholeFiles && c.DryRun && entry.before == nil {
-		entry.mayStart = false // nobody has agreed to it yet
+	entry.isNew = entry.before == nil || c.typed[name]
+	if entry.before == nil && (c.plan.Unagreed || c.plan.ofWholeFiles && c.DryRun) {
+		c.plan.unaccepted = append(c.plan.unaccepted, name)
 	}
 	if c.typed[name] || c.synced[name] && entry.runsSomethingNew() {
 		entry.require = Working
@@ -179,6 +181,9 @@ func (m Manager) candidateIn(files live.Files, name string) candidate {
 // StartAlike reports whether two plans leave a server to start in the same way, so that the check of
 // one holds for the other.
 func (m Manager) StartAlike(a, b *Plan, name string) bool {
+	if a.IgnoreChoices != b.IgnoreChoices && m.Choices().changeServers() {
+		return false
+	}
 	var entries []candidate
 	for _, plan := range []*Plan{a, b} {
 		after, err := m.foresee(plan)

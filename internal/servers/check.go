@@ -49,6 +49,9 @@ func (m Manager) Check(ctx context.Context, plan *Plan) error {
 	if err := m.offerProxy(ctx, plan); err != nil {
 		return err
 	}
+	if err := m.applyChoices(ctx, plan, entries); err != nil {
+		return err
+	}
 	for _, checked := range plan.Checked {
 		m.hideInFindings(plan.Hidden, checked.Findings)
 	}
@@ -75,7 +78,8 @@ func (m Manager) try(ctx context.Context, plan *Plan, entries []changedEntry) ([
 		}
 		if len(missing) > 0 {
 			// A dry run asks for no secret, so it cannot hold a missing one against the server.
-			checked[i].addUnset(missing, entry.hosts, starts && entry.require == Working && !m.DryRun)
+			refuses := entry.require == Proven || entry.require == Working && !m.DryRun
+			checked[i].addUnset(missing, entry.hosts, starts && refuses)
 		} else if starts && entry.mayStart {
 			toStart = append(toStart, entry.candidate)
 			places = append(places, i)
@@ -84,7 +88,7 @@ func (m Manager) try(ctx context.Context, plan *Plan, entries []changedEntry) ([
 	for i, result := range m.verifyAll(ctx, toStart, plan.Secrets.Values) {
 		checked[places[i]].Probe = &result
 	}
-	m.startOldEntries(ctx, entries, checked)
+	m.startOldEntries(ctx, entries, checked, plan.Secrets.Values)
 	for i := range checked {
 		checked[i].judge(m.Env.Cline.Absent(), len(entries) > 1)
 	}
@@ -93,18 +97,21 @@ func (m Manager) try(ctx context.Context, plan *Plan, entries []changedEntry) ([
 
 // startOldEntries starts, as it is now, each server that must fare no worse and has shown a fault.
 // Only that tells whether the change is to blame.
-func (m Manager) startOldEntries(ctx context.Context, entries []changedEntry, checked []Checked) {
+func (m Manager) startOldEntries(
+	ctx context.Context, entries []changedEntry, checked []Checked, unsaved map[string]string,
+) {
 	var toStart []candidate
 	var places []int
 	for i, entry := range entries {
 		result := checked[i].Probe
 		hasFault := result != nil && len(entry.hosts.Without(result.Where(diag.Yes))) > 0
-		if hasFault && entry.require == NoWorse && entry.before != nil {
+		isCompared := entry.require == NoWorse || entry.require == Proven
+		if hasFault && isCompared && entry.before != nil {
 			toStart = append(toStart, *entry.before)
 			places = append(places, i)
 		}
 	}
-	for i, result := range m.verifyAll(ctx, toStart, nil) {
+	for i, result := range m.verifyAll(ctx, toStart, unsaved) {
 		checked[places[i]].before = &result
 	}
 }
@@ -167,7 +174,7 @@ func (c *Checked) judge(notInstalled host.Set, amongOthers bool) {
 	if c.before != nil {
 		c.lost = c.before.Where(diag.Yes).Without(c.Probe.Where(diag.Yes)).Without(notInstalled)
 	}
-	c.Refused = len(c.lost) > 0 || c.require == Working && c.Probe.WorksNowhere()
+	c.Refused = len(c.lost) > 0 || !c.require.isMetBy(*c.Probe)
 	findings := c.Probe.Findings
 	if len(c.lost) > 0 { // a fault that the old entry has on other hosts is often the cause
 		findings = slices.Concat(c.otherOldFaults(), findings)
@@ -185,6 +192,18 @@ func (c *Checked) judge(notInstalled host.Set, amongOthers bool) {
 		if c.Refused || !c.hasTopic(topic(finding)) {
 			c.Findings = append(c.Findings, finding)
 		}
+	}
+}
+
+// isMetBy reports whether a server meets the part of a requirement that needs no comparison.
+func (r Requirement) isMetBy(result probe.Result) bool {
+	switch r {
+	case Working:
+		return !result.WorksNowhere()
+	case Proven:
+		return !result.Login && len(result.Where(diag.Yes)) > 0
+	default:
+		return true
 	}
 }
 

@@ -25,7 +25,7 @@ func (m Manager) dealWithFailures(ctx context.Context, plan *Plan) error {
 		return nil
 	case len(failed) == 0:
 		return nil
-	case plan.SkipFailing && plan.ofWholeFiles: // only its maker can plan again
+	case plan.SkipFailing && plan.ofWholeFiles && plan.earlier == nil: // only its maker can plan again
 		plan.setAside(failed)
 		return nil
 	case plan.SkipFailing:
@@ -84,15 +84,27 @@ func (m Manager) planWithout(ctx context.Context, plan *Plan, left map[string]bo
 	request.Edits = slices.DeleteFunc(slices.Clone(request.Edits), func(edit Edit) bool {
 		return left[edit.Name]
 	})
-	rest, err := m.Plan(ctx, request)
+	var rest *Plan
+	var err error
+	if plan.earlier != nil {
+		rest, err = m.Then(plan.earlier, request)
+	} else {
+		rest, err = m.Plan(ctx, request)
+	}
 	if err != nil {
 		return err
 	}
 	plan.setAside(left)
-	rest.Checked = plan.Checked
-	rest.Skipped = plan.Skipped
+	rest.TakeCheckOf(plan)
 	*plan = *rest
 	return m.dropUnusedSecrets(plan)
+}
+
+// TakeCheckOf gives a plan what the check found in an earlier form of it.
+func (plan *Plan) TakeCheckOf(checked *Plan) {
+	plan.Checked = checked.Checked
+	plan.Skipped = checked.Skipped
+	plan.unaccepted = checked.unaccepted
 }
 
 // setAside moves the named servers from Checked to Skipped.
@@ -123,6 +135,40 @@ func (m Manager) dropUnusedSecrets(plan *Plan) error {
 	}
 	plan.Secrets.Keep(used)
 	return nil
+}
+
+// Left is a server that stays as it is, and why.
+type Left struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+	Hint   string `json:"hint,omitempty"`
+}
+
+// WhyLeft says in one sentence why a server failed the check.
+func (c *Checked) WhyLeft() Left {
+	name := diag.Shell(c.Name)
+	left := Left{Name: c.Name, Reason: "it does not work now", Hint: "see why with: clinectl mcp verify " + name}
+	switch {
+	case c.Probe != nil && c.Probe.Login:
+		left.Reason = "it waits for a login"
+		left.Hint = "log in with clinectl mcp login " + name + ", then run clinectl setup again"
+		return left
+	case len(c.lost) > 0:
+		left.Reason = fmt.Sprintf("it works now, and would no longer work on %s", c.lost)
+		left.Hint = ""
+	case c.before == nil && c.require == Working:
+		left.Hint = "see why with: clinectl mcp import CLIENT --only " + name
+	}
+	findings := c.Findings
+	if c.before != nil && c.before.WorksNowhere() { // the proxy would only repeat the cause
+		findings = c.before.Findings
+	}
+	isError := func(f diag.Finding) bool { return f.Severity == diag.SeverityError }
+	if i := slices.IndexFunc(findings, isError); i >= 0 {
+		cause, _, _ := strings.Cut(strings.TrimPrefix(findings[i].Message, c.Name+": "), "\n")
+		left.Reason += ": " + cause
+	}
+	return left
 }
 
 // whySkipped returns the findings that say why a server stays as it is.

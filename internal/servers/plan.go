@@ -36,7 +36,8 @@ type Plan struct {
 	personal     []Edit        // the Personal edits, which Edits no longer holds
 	unaccepted   []string      // the servers that may not be started
 	keptOptions  []keptOptions // of the servers that it replaces
-	ofWholeFiles bool          // it comes from PlanChanges, so it cannot be planned again
+	earlier      *Plan         // the one that it follows, if it comes from Then
+	ofWholeFiles bool          // it comes from PlanChanges or Then
 }
 
 // Plan works out what a request would change.
@@ -71,8 +72,7 @@ func (m Manager) planInScope(ctx context.Context, request Request) (*Plan, error
 	plan.Edits = nil
 	for _, edit := range request.Edits {
 		if edit.put != nil {
-			server := *edit.put // planning edits it, and the caller's must stay as it is
-			server.Timeout = cmp.Or(server.Timeout, host.DefaultTimeout)
+			server := withTimeout(*edit.put) // planning edits this copy, and not the caller's
 			if err := server.Validate(); err != nil {
 				return nil, diag.Usage("%w", err)
 			}
@@ -92,6 +92,12 @@ func (m Manager) planInScope(ctx context.Context, request Request) (*Plan, error
 	}
 	m.keepTeamOptions(plan)
 	return plan, m.planInProject(ctx, plan)
+}
+
+// withTimeout spells the timeout out, which also lifts the CLI's short limit on a start.
+func withTimeout(server config.Server) config.Server {
+	server.Timeout = cmp.Or(server.Timeout, host.DefaultTimeout)
+	return server
 }
 
 // after returns one plan that makes the changes of an earlier one, and then these.

@@ -47,7 +47,7 @@ func (m Manager) planCredentials(ctx context.Context, plan *Plan) error {
 			plain = append(plain, entry.Server)
 		}
 	}
-	if len(plain) > 0 && plan.Credentials == StoreOrOffer {
+	if len(plain) > 0 && plan.Credentials == StoreOrOffer && !m.Choices().StoreCredentials {
 		plan.Questions = append(plan.Questions, m.offerSecretStore(ctx, plan, plain))
 	}
 	return nil
@@ -60,8 +60,14 @@ func HoldsCredentials(server config.Server) bool {
 }
 
 func (plan *Plan) storeCredentials(ctx context.Context, server config.Server) {
+	plan.addPersonal(plan.credentialsEdit(ctx, server))
+}
+
+// credentialsEdit puts a server's credentials among the plan's secrets, and returns the edit that
+// makes its entry refer to them.
+func (plan *Plan) credentialsEdit(ctx context.Context, server config.Server) Edit {
 	moved := plan.Secrets.Extract(ctx, server, plan.hiddenIn(server))
-	plan.addPersonal(Change(server.Name, func(entry *live.Entry) error {
+	return Change(server.Name, func(entry *live.Entry) error {
 		if entry.SameLaunch(server) { // another file's copy may have other credentials
 			entry.Args = moved.Args
 			entry.Env = moved.Env
@@ -69,7 +75,7 @@ func (plan *Plan) storeCredentials(ctx context.Context, server config.Server) {
 			entry.Headers = moved.Headers
 		}
 		return nil
-	}))
+	})
 }
 
 // hiddenIn returns the values that only the person or a listing calls secret, and that a server

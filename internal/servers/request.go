@@ -38,6 +38,9 @@ const (
 	NoWorse Requirement = iota
 	// Working demands that it works on some host. It is for a server that the person describes.
 	Working
+	// Proven demands both, and that the server does not wait for a login. It is for a change that
+	// the person did not ask for by name.
+	Proven
 	// Nothing only reports what is wrong. It is for a way back, which must always be open.
 	Nothing
 )
@@ -57,6 +60,10 @@ type Request struct {
 	Require  Requirement
 	// SkipFailing leaves a server that fails the check as it is, and saves the others.
 	SkipFailing bool
+	// Unagreed keeps the check from starting a server that Cline does not run yet.
+	Unagreed bool
+	// IgnoreChoices leaves new servers without what the person chose in setup.
+	IgnoreChoices bool
 
 	Credentials Credentials
 	Secrets     *secrets.Batch // stored with the edits, or not at all; may be nil

@@ -14,6 +14,26 @@ import (
 	"clinectl/internal/redact"
 )
 
+// diff shows what a step means.
+func (s Store) diff(st step) string {
+	if s.Explain == nil || st.Kind == kindTree || st.Kind == kindMove {
+		return st.diff(s.Reveal)
+	}
+	explain := func(file Tree) Tree {
+		if file == nil {
+			return nil
+		}
+		return Tree{".": {Mode: file["."].Mode, Data: s.Explain(file["."].Data)}}
+	}
+	explained := st
+	explained.Before = explain(st.Before)
+	explained.After = explain(st.After)
+	if explained.Before.equal(explained.After) && !st.Before.equal(st.After) {
+		return diag.SafeLine(st.Path) + ": only the details of how Cline starts clinectl change\n"
+	}
+	return explained.diff(s.Reveal)
+}
+
 func (st step) diff(reveal bool) string {
 	if st.Kind == kindMove {
 		return fmt.Sprintf("rename from %s\nrename to %s\n", diag.SafeLine(st.Path), diag.SafeLine(st.To))
@@ -127,5 +147,5 @@ func (s Store) Diff(path string, before, after []byte) string {
 		}
 		return Tree{".": {Data: data}}
 	}
-	return step{Kind: kindFile, Path: path, Before: file(before), After: file(after)}.diff(s.Reveal)
+	return s.diff(step{Kind: kindFile, Path: path, Before: file(before), After: file(after)})
 }

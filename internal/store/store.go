@@ -15,7 +15,9 @@ import (
 type Store struct {
 	Dir    string // clinectl's state folder
 	Reveal bool   // show credentials in diffs
-	Masker Masker // keeps credentials out of the history; may be nil
+	// Explain returns a file as a diff is to show it. It may be nil.
+	Explain func(data []byte) []byte
+	Masker  Masker // keeps credentials out of the history; may be nil
 }
 
 // Preview returns what Apply would do now, with diffs. It writes nothing.
@@ -24,7 +26,7 @@ func (s Store) Preview(changes ...Change) ([]Result, error) {
 	if err != nil {
 		return []Result{}, err
 	}
-	return results(steps, func(st step) string { return st.diff(s.Reveal) }), nil
+	return results(steps, func(st step) string { return s.diff(st) }), nil
 }
 
 // Foresee is Preview without the cost of diffs, for a caller that wants the files' new content.

@@ -10,6 +10,7 @@ import (
 	"clinectl/internal/cline/provider"
 	"clinectl/internal/cline/tasks"
 	"clinectl/internal/diag"
+	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
@@ -32,13 +33,22 @@ type indexable struct {
 
 // CheckToolLimit counts the remembered tools of the servers that are on. It starts none of them.
 func CheckToolLimit(ctx context.Context, env platform.Env, files live.Files) (Overflow, bool) {
+	remembered := func(entry live.Entry) (toolset.List, bool) { return servers.Remembered(env, entry) }
+	return CheckToolLimitOf(ctx, env, files, remembered)
+}
+
+// ToolSource returns a server's tools, and whether they are known.
+type ToolSource func(live.Entry) (toolset.List, bool)
+
+// CheckToolLimitOf is CheckToolLimit for a caller that has just seen the tools itself.
+func CheckToolLimitOf(ctx context.Context, env platform.Env, files live.Files, toolsOf ToolSource) (Overflow, bool) {
 	inUse := provider.InUse(env)
 	usesOpenAI := slices.Contains(inUse, provider.OpenAI)
 	mayUseOpenAI := len(inUse) == 0 || slices.Contains(inUse, provider.Other)
 	if !usesOpenAI && !mayUseOpenAI {
 		return Overflow{}, false
 	}
-	offered, candidates := countTools(env, files)
+	offered, candidates := countTools(env, files, toolsOf)
 	excess := offered + provider.ClineTools - provider.OpenAIToolLimit
 	if excess <= 0 {
 		return Overflow{}, false
@@ -68,10 +78,10 @@ func CheckToolLimit(ctx context.Context, env platform.Env, files live.Files) (Ov
 	return overflow, true
 }
 
-func countTools(env platform.Env, files live.Files) (offered int, candidates []indexable) {
+func countTools(env platform.Env, files live.Files, toolsOf ToolSource) (offered int, candidates []indexable) {
 	for _, name := range files.Names() {
 		entry, _ := files.Entry(name) // A damaged entry has no remembered tools.
-		tools, isKnown := servers.Remembered(env, entry)
+		tools, isKnown := toolsOf(entry)
 		if !files.IsOn(name) || !isKnown {
 			continue
 		}

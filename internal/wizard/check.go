@@ -83,6 +83,7 @@ func (w *wizard) try(ctx context.Context) error {
 	request.Scope = servers.User
 	request.IfTaken = servers.Replace
 	request.Credentials = servers.LeaveCredentials
+	request.IgnoreChoices = true
 	request.Edits = []servers.Edit{servers.Put(server)}
 	if w.tried, err = w.manager.Plan(ctx, request); err != nil {
 		return err

@@ -74,7 +74,7 @@ func (w *wizard) offerSecretStore(ctx context.Context) error {
 	switch {
 	case w.answers.runsThroughClinectl(w.Env), w.answers.Listed && len(inEntry) > 0:
 		return move(ctx)
-	case len(keys) == 0:
+	case len(keys) == 0, w.manager.Choices().StoreCredentials: // the check then moves them
 		return nil
 	case w.answers.Checked.Probe != nil && w.answers.Checked.Probe.Login: // Cline logs in only to a server that it dials itself
 		return nil
