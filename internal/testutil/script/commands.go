@@ -79,7 +79,7 @@ var commands = map[string]Command{
 // programs are on the PATH of every script, and of every test in a package that calls Main.
 func programs(clinectl func() int) map[string]func() {
 	return map[string]func(){
-		"clinectl": func() { os.Exit(clinectl()) },
+		"clinectl": func() { os.Exit(runAndTryHints(clinectl)) },
 		// clinectl-dying N ARG... is clinectl, ended without cleanup at its Nth checkpoint.
 		"clinectl-dying": func() { runUntilCheckpoint(clinectl) },
 		// fakemcp [FLAG...] is a server that misbehaves on request. Its package lists the flags.

@@ -47,6 +47,7 @@ func testOf(ts *testscript.TestScript) testing.TB {
 
 func setUp(env *testscript.Env) error {
 	env.Values[testKey{}] = env.T()
+	watchHints(env)
 	home := filepath.Join(env.WorkDir, "home")
 	env.Setenv("HOME", home)
 	env.Setenv("USERPROFILE", home)

@@ -1,0 +1,26 @@
+package script
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestCommandsAreFoundInMessages(t *testing.T) {
+	for output, want := range map[string]string{
+		"  hint: clinectl mcp login docs":                            `["mcp" "login" "docs"] true`,
+		`  "hint": "use: clinectl mcp show 'a, b'; or not",`:         `["mcp" "show" "a, b"] true`,
+		"hint: run clinectl doctor to see why":                       `["doctor"] true`,
+		"hint: repair it, then: clinectl mcp sync":                   `["mcp" "sync"] false`,
+		"hint: approve them with: clinectl mcp approve docs TOOL...": `["mcp" "approve" "docs" "TOOL..."] false`,
+		"Take it back with: clinectl undo.":                          `["undo"] true`,
+		"error: this clinectl reads version 1":                       "",
+	} {
+		got := ""
+		for _, found := range hintsIn(output) {
+			got += fmt.Sprintf("%q %t", found.args, found.isReady)
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", output, got, want)
+		}
+	}
+}
