@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // SettingsFile is where Cline keeps its MCP servers, below the home folder.
@@ -26,7 +27,17 @@ func NewHome(t testing.TB) Home {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { removeWhenQuiet(dir) })
 	return Home{Dir: dir, t: t}
+}
+
+// removeWhenQuiet keeps trying, because a hub that was told to stop writes for a while longer.
+// If it never succeeds, the cleanup of t.TempDir reports that.
+func removeWhenQuiet(dir string) {
+	deadline := time.Now().Add(30 * time.Second)
+	for os.RemoveAll(dir) != nil && time.Now().Before(deadline) {
+		time.Sleep(200 * time.Millisecond)
+	}
 }
 
 // Write saves a file below the home folder, and makes the folders that lead to it.
