@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const memoryServer = "@modelcontextprotocol/server-memory"
@@ -113,6 +114,34 @@ func benchLint(l *lab) error {
 		times("One skill, faster than `skills-ref`", ref.ratio(lints[1])),
 		times("3,000 skills against `find` and `cat`", lints[3000].ratio(floors[3000])),
 		times("Ten times the skills", lints[30_000].ratio(lints[3000])))
+	return benchLintRules(l)
+}
+
+func benchLintRules(l *lab) error {
+	const count = 3000
+	const step = "## A step\n\nRead the diff through, check each `changed` file, and note what might go wrong.\n\n"
+	dir := filepath.Join(l.project, ".clinerules")
+	text := "---\ndescription: How we review\ntags: [review]\n---\n" + strings.Repeat(step, 10_000/len(step))
+	err := os.MkdirAll(dir, 0o755)
+	for i := 0; err == nil && i < count; i++ {
+		err = os.WriteFile(filepath.Join(dir, fmt.Sprintf("rule-%d.md", i)), []byte(text), 0o644)
+	}
+	if err != nil {
+		return err
+	}
+	floor := &job{
+		label: "`find` and `cat`, 3000 rules × 10 KB",
+		args:  []string{"find", ".clinerules", "-name", "*.md", "-exec", "cat", "{}", "+"},
+	}
+	ours := &job{
+		label:  "`clinectl lint`, 3000 rules × 10 KB",
+		args:   l.words("lint .clinerules"),
+		prints: "3000 files checked",
+	}
+	if err := l.compare(15, floor, ours); err != nil {
+		return err
+	}
+	printFigures(times("3,000 rules against `find` and `cat`", ours.ratio(floor)))
 	return nil
 }
 

@@ -3,12 +3,12 @@ package cmd
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/usage"
 )
@@ -17,8 +17,9 @@ func contextCommand(a *app) *cobra.Command {
 	c := a.usesSettings(&cobra.Command{
 		Use:   "context",
 		Short: "Show what the model gets in this project, and what it costs",
-		Long: `Show the servers and skills that Cline sends with every request here, with an
-estimate of their tokens, and the commands that would save most.
+		Long: `Show all that the Cline CLI sends with every request here: its own prompt and
+tools, and the rules, servers, skills and subagents. Each has an estimate of its
+tokens, and the commands that would save most follow.
 It starts only the servers whose tools it has not seen.`,
 		Example: "  clinectl context\n  clinectl context --json",
 		Args:    wantArgs(0),
@@ -39,61 +40,79 @@ It starts only the servers whose tools it has not seen.`,
 	return c
 }
 
-func (a *app) printContext(measured usage.Context) {
-	barWidth := a.barWidth(measured)
-	var rows [][]diag.Styled
-	most := 1
-	row := func(name string, tokens int, count, used string) {
-		most = max(most, tokens)
-		bar := diag.Cyan.Of(strings.Repeat("█", (tokens*barWidth+most-1)/most))
-		rows = append(rows, []diag.Styled{
-			diag.Bold.Of(name), diag.Plain.Of(fmt.Sprintf("%6s", commas(tokens))), bar, diag.Plain.Of(count), diag.Dim.Of(used),
-		})
-	}
-	names := 0
-	for _, skill := range measured.Skills {
-		names += skill.Tokens
-	}
-	for _, index := range measured.Indexes {
-		most = max(most, index.Tokens)
-	}
-	most = max(most, names)
+// contextRow is one line of the ranking.
+type contextRow struct {
+	name     string
+	tokens   int
+	what     string
+	lastUsed string
+}
+
+func (a *app) contextRows(measured usage.Context) []contextRow {
+	rows := []contextRow{{name: "Cline itself", tokens: measured.Own, what: "built in"}}
 	for _, server := range measured.Servers {
-		count, used := server.DescribeTools(), "no use on record"
+		row := contextRow{server.Name, server.Tokens, server.DescribeTools(), "no use on record"}
 		if !server.Known {
-			count = "did not start"
+			row.what = "did not start"
 		}
 		if !server.LastUsed.IsZero() {
-			used = humanize.Time(server.LastUsed)
+			row.lastUsed = humanize.Time(server.LastUsed)
 		}
-		row(server.Name, server.Tokens, count, used)
+		rows = append(rows, row)
 	}
-	if len(measured.Skills) > 0 {
-		row("skill names", names, diag.Count(len(measured.Skills), "skill"), "")
+	for _, rule := range measured.Rules {
+		rows = append(rows, contextRow{name: a.env.Short(rule.Path), tokens: rule.Tokens, what: "rule"})
+	}
+	if count := len(measured.Skills); count > 0 {
+		rows = append(rows, contextRow{"skill names", usage.Total(measured.Skills), diag.Count(count, "skill"), ""})
+	}
+	if count := len(measured.Subagents); count > 0 {
+		rows = append(rows, contextRow{"subagents", usage.Total(measured.Subagents), diag.Count(count, "tool"), ""})
 	}
 	for _, index := range measured.Indexes {
-		row("skill index", index.Tokens, "", a.env.Short(index.Name))
+		rows = append(rows, contextRow{name: a.env.Short(index.Name), tokens: index.Tokens, what: "skill index"})
 	}
-	if rows == nil {
-		a.Out.Line("The model gets no server and no skill here. Add one with: clinectl mcp add")
-		return
+	slices.SortStableFunc(rows, func(a, b contextRow) int { return b.tokens - a.tokens })
+	return rows
+}
+
+func (a *app) printContext(measured usage.Context) {
+	rows := a.contextRows(measured)
+	barWidth := a.barWidth(rows)
+	most := rows[0].tokens
+	var table [][]diag.Styled
+	for _, row := range rows {
+		bar := strings.Repeat("█", (row.tokens*barWidth+most-1)/most)
+		table = append(table, []diag.Styled{
+			diag.Bold.Of(row.name),
+			diag.Plain.Of(fmt.Sprintf("%6s", commas(row.tokens))),
+			diag.Cyan.Of(bar),
+			diag.Plain.Of(row.what),
+			diag.Dim.Of(row.lastUsed),
+		})
 	}
-	a.Out.Table([]string{"", "tokens", "", "", "last used"}, rows)
-	a.Out.Line("\nAn estimated %s tokens in every request, beside Cline's own %s.", diag.Bold.Of(commas(measured.Tokens)),
-		commas(host.OwnTokens))
+	a.Out.Table([]string{"", "tokens", "", "", "last used"}, table)
+	a.Out.Line("\nAn estimated %s tokens in every request, %s of them beyond Cline's own.",
+		diag.Bold.Of(commas(measured.Request)), commas(measured.Tokens))
+	for _, unknown := range measured.NotCounted {
+		a.Out.Line("Not counted: %s.", unknown)
+	}
 	for _, advice := range measured.Advice {
 		a.Out.Line("\nSave about %s: %s\n  %s", commas(advice.Saves), advice.Effect, diag.Cyan.Of(advice.Command))
 	}
 }
 
-// barWidth gives the bars what the names and the other columns leave of a line.
-func (a *app) barWidth(measured usage.Context) int {
-	const narrowest, widest, otherColumns = 4, 24, 42
-	longest := len("skill names")
-	for _, server := range measured.Servers {
-		longest = max(longest, len(server.Name))
+// barWidth gives the bars what the other columns leave of a line.
+func (a *app) barWidth(rows []contextRow) int {
+	const narrowest = 4
+	const widest = 24
+	const otherColumns = 42
+	longest := 0
+	for _, row := range rows {
+		longest = max(longest, len(row.name))
 	}
-	return min(max(cmp.Or(a.Out.Width, 80)-longest-otherColumns, narrowest), widest)
+	left := cmp.Or(a.Out.Width, 80) - longest - otherColumns
+	return min(max(left, narrowest), widest)
 }
 
 func commas(number int) string { return humanize.Comma(int64(number)) }

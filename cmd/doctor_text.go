@@ -32,7 +32,10 @@ func (r *doctorRun) printText(out diag.Printer, result doctorJSON) {
 		{"Settings", r.describeSettings(result.Report)},
 		{"Servers", r.describeVerified(result.Report)},
 		{"Logged in", result.LoggedIn},
-		{"Skills", describeSkillFiles(result.Files)},
+		{"Skills", describeFiles(result.Files, diag.KindSkill)},
+		{"Rules", describeFiles(result.Files, diag.KindRule, diag.KindWorkflow, diag.KindSubagent)},
+		{"Hooks", describeFiles(result.Files, diag.KindHook)},
+		{"Plugins", describeFiles(result.Files, diag.KindPlugin)},
 		{"Not checked", result.Skipped},
 	} {
 		for _, line := range section.lines {
@@ -108,12 +111,20 @@ func (r *doctorRun) describeVerified(report doctor.Report) []string {
 	return []string{line}
 }
 
-func describeSkillFiles(files []diag.File) []string {
-	files = slices.DeleteFunc(slices.Clone(files), func(file diag.File) bool { return file.Kind != diag.KindSkill })
-	if len(files) == 0 {
-		return nil
+// describeFiles gives a line for each of these kinds of which there are files.
+func describeFiles(files []diag.File, kinds ...diag.Kind) []string {
+	var lines []string
+	for _, kind := range kinds {
+		ofKind := slices.DeleteFunc(slices.Clone(files), func(file diag.File) bool { return file.Kind != kind })
+		noun := string(kind)
+		if kind == diag.KindPlugin {
+			noun = "Agent Plugin file"
+		}
+		if len(ofKind) > 0 {
+			lines = append(lines, diag.Count(len(ofKind), noun)+"; "+describeLoads(ofKind, host.All))
+		}
 	}
-	return []string{fmt.Sprintf("%s; %s", diag.Count(len(files), "skill"), describeLoads(files, host.All))}
+	return lines
 }
 
 func (r *doctorRun) printConclusion(out diag.Printer, result doctorJSON) {

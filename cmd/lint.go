@@ -12,19 +12,19 @@ import (
 
 func lintCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{newLint(a, false, &cobra.Command{
-		Short: "Check skills and settings files as Cline loads them",
-		Long: `Check skills and MCP settings files as each Cline host loads them.
+		Short: "Check skills, rules, hooks and settings files as Cline loads them",
+		Long: `Check skills, rules, workflows, hooks, subagents, Agent Plugins and MCP settings
+files as each Cline host loads them.
 
-A folder is searched for SKILL.md, cline_mcp_settings.json and .cline/mcp.json.
-With no path, lint checks the skill folders and .cline/mcp.json of the project
-and of each package in it.
+A folder is searched for all of these. With no path, lint checks Cline's folders
+in the project and in each package of it.
 It starts nothing, and changes nothing without --fix.`,
 		Example: `  clinectl lint
   clinectl lint --fix
   clinectl lint --write-baseline
   clinectl lint --strict --format github .
   clinectl lint ~/.cline/data/settings/cline_mcp_settings.json`,
-	}), rulesCommand(a)}
+	}), hookCommand(a), rulesCommand(a)}
 }
 
 func skillLintCommands(a *app) []*cobra.Command {

@@ -26,14 +26,22 @@ func listCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			fromPlugins := []pluginPart{}
+			if a.file == "" && a.target == "" {
+				fromPlugins = a.pluginServers()
+			}
 			if a.json {
-				return a.Out.JSON(list)
+				return a.Out.JSON(struct {
+					inventory.List
+					FromPlugins []pluginPart `json:"fromPlugins"`
+				}{list, fromPlugins})
 			}
 			a.printServers(list.Here())
 			for _, server := range list.Elsewhere {
 				a.Out.Line("%s",
 					diag.Dim.Of(fmt.Sprintf("Not active here: %s (%s, in %s)", server.Name, server.Scope, a.env.Short(server.Project))))
 			}
+			a.printPluginParts(fromPlugins)
 			a.Err.Findings(list.Findings)
 			return nil
 		},

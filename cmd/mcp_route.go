@@ -1,8 +1,12 @@
 package cmd
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
+	"clinectl/internal/addons"
+	"clinectl/internal/addons/instructions"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/wrap"
@@ -15,7 +19,13 @@ func routeCommand(a *app) *cobra.Command {
 	c := &cobra.Command{Use: "route", Short: "Lead Cline to a project's servers", Hidden: true, Args: wantArgs(0)}
 	root := c.Flags().String("project", "", "serve the CLI's plugin, for the project in `DIR`")
 	within := c.Flags().Duration("within", host.PluginSetupLimit, "list the tools within this `DURATION`")
+	subfolder := c.Flags().String("rules-missed-in", "", "print the project's rules that the CLI skips in `DIR`")
 	c.RunE = func(c *cobra.Command, _ []string) error {
+		if *subfolder != "" {
+			missed := instructions.MissedFrom(addons.NewPlaces(a.env), *root, *subfolder)
+			_, err := io.WriteString(a.Out.W, instructions.ForSubfolder(*root, missed))
+			return err
+		}
 		proxy.PrepareProcess()
 		env := a.env
 		streams := proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W}

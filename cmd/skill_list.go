@@ -59,18 +59,27 @@ On a name clash a global skill beats the project's.`,
 	var filter skillops.Filter
 	a.findsSkills(c, &filter, 0)
 	c.ValidArgsFunction = cobra.NoFileCompletions
-	c.RunE = func(*cobra.Command, []string) error { return a.printSkills(a.skills().List(filter)) }
+	c.RunE = func(*cobra.Command, []string) error {
+		fromPlugins := []pluginPart{}
+		if !filter.Project {
+			fromPlugins = a.pluginSkills()
+		}
+		return a.printSkills(a.skills().List(filter), fromPlugins)
+	}
 	return c
 }
 
-func (a *app) printSkills(list []*skills.Installed) error {
+func (a *app) printSkills(list []*skills.Installed, fromPlugins []pluginPart) error {
 	described := make([]skillJSON, len(list))
 	for i, skill := range list {
 		described[i] = a.describeSkill(skill)
 	}
 	switch {
 	case a.json:
-		return a.Out.JSON(map[string][]skillJSON{"skills": described})
+		return a.Out.JSON(struct {
+			Skills      []skillJSON  `json:"skills"`
+			FromPlugins []pluginPart `json:"fromPlugins"`
+		}{described, fromPlugins})
 	case len(list) > 0:
 		a.printSkillTable(list)
 	case len(a.skills().PinNames(false)) > 0:
@@ -78,6 +87,7 @@ func (a *app) printSkills(list []*skills.Installed) error {
 	default:
 		a.Out.Line("No skills yet. Create one with: clinectl skill new")
 	}
+	a.printPluginParts(fromPlugins)
 	return nil
 }
 

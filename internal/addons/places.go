@@ -28,6 +28,11 @@ type Place struct {
 	Inner string // the slash-separated path below the folder; empty if the file is the Folder
 }
 
+// Kinds are the kinds of file that have folders here.
+var Kinds = []diag.Kind{
+	diag.KindRule, diag.KindWorkflow, diag.KindHook, diag.KindSubagent, diag.KindPlugin,
+}
+
 // table is one of the host package's lists of folders.
 type table struct {
 	kind       diag.Kind

@@ -47,8 +47,8 @@ type Repair struct {
 	Note    string // what the person should know first
 	Diff    string
 	Topic   Topic
-	Errors []string // the messages of the errors that it removes
-	AskOnly bool // it may lose something, so --yes does not stand for an answer
+	Errors  []string // the messages of the errors that it removes
+	AskOnly bool     // it may lose something, so --yes does not stand for an answer
 
 	stage   stage
 	kind    string // of a repair of one server: its summary, with %s for the name

@@ -1,6 +1,9 @@
 package doctor
 
-import "clinectl/internal/diag"
+import (
+	"clinectl/internal/addons/unasked"
+	"clinectl/internal/diag"
+)
 
 // Rules returns the rules that depend on this machine, or on which folder holds a skill.
 func Rules() []diag.Rule {
@@ -9,10 +12,19 @@ func Rules() []diag.Rule {
 		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
 		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem, ruleLost, ruleStray,
 		ruleScopeSetup, ruleNoCompanion, ruleUnpinned, ruleIndexAtRoot, ruleNotAtRoot,
+		ruleCompanyForbids, unasked.Rule,
 	}
 }
 
 var (
+	ruleCompanyForbids = diag.Rule{
+		ID: "server-forbidden-by-company", Severity: diag.SeverityError,
+		Summary: "An organization's settings forbid a server",
+		Explanation: "The editor extensions leave out, with no message, a local server whose name is not in " +
+			"`allowedMCPServers`, every local server if the marketplace is off, and an unlisted URL under " +
+			"`blockPersonalRemoteMCPServers`. A server that runs through clinectl counts as local. " +
+			"Doctor reads the copy of those settings that the editor has cached.",
+	}
 	ruleOwnFile = diag.Rule{
 		ID: "machine-own-file", Severity: diag.SeverityError,
 		Summary: "One of clinectl's own files cannot be read",

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/addons"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/lint"
@@ -84,11 +85,18 @@ func (x *exam) checkIndexes() {
 func (x *exam) checkPackages() {
 	const mostFolders = 2000
 	paths, complete := x.linter().NestedPaths(x.ctx, mostFolders)
+	places := addons.NewPlaces(x.Env)
+	var packageAddons []string
 	for _, path := range paths {
+		if _, isAddon := places.Locate(path); isAddon { // checkAddons has the reason for these
+			packageAddons = append(packageAddons, path)
+			continue
+		}
 		x.add(ruleNotAtRoot, host.All, place{path: path},
 			"Cline's CLI reads only the repository's root, and an editor only the folder that it opens",
 			"move it to the root, unless you open this package on its own; clinectl lint checks it either way")
 	}
+	x.checkAddons(packageAddons)
 	if !complete {
 		x.skip("skills and servers deep in this large repository: clinectl lint finds them")
 	}

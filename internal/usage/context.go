@@ -3,122 +3,109 @@ package usage
 import (
 	"context"
 	"slices"
-	"strings"
-	"time"
 
-	"clinectl/internal/cline/tasks"
+	"clinectl/internal/addons"
+	"clinectl/internal/addons/plugins"
+	"clinectl/internal/cline/host"
+	"clinectl/internal/cline/switches"
 	"clinectl/internal/diag"
-	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/servers"
-	"clinectl/internal/servers/live"
 	"clinectl/platform"
 )
 
-// Context is what the model gets with every request in one project. Its tokens are estimates.
+// Context is what the model gets with every request of the CLI, started in the working folder.
+// Its tokens are estimates.
 type Context struct {
-	Tokens   int            `json:"tokens"`
-	Servers  []Server       `json:"servers"` // the costliest first
-	Skills   []Skill        `json:"skills"`
-	Indexes  []Skill        `json:"indexes"` // the skill indexes, by their paths
-	Advice   []Advice       `json:"advice"`
-	Findings []diag.Finding `json:"findings"`
+	Request    int            `json:"request"` // the whole first request, without the task's own text
+	Own        int            `json:"own"`     // Cline's prompt and tools
+	Tokens     int            `json:"tokens"`  // all that the person and the project add
+	Servers    []Server       `json:"servers"` // the costliest first
+	Rules      []Rule         `json:"rules"`   // the costliest first
+	Skills     []Named        `json:"skills"`
+	Indexes    []Named        `json:"indexes"` // the skill indexes, by their paths
+	Subagents  []Named        `json:"subagents"`
+	NotCounted []string       `json:"notCounted"` // what cannot be known without running it
+	Advice     []Advice       `json:"advice"`
+	Findings   []diag.Finding `json:"findings"`
 }
 
-// Server is a server that is active here.
-type Server struct {
-	Name string `json:"name"`
-	servers.Cost
-	Known    bool      `json:"known"` // false if it has never listed its tools
-	LastUsed time.Time `json:"lastUsed,omitzero"`
-
-	entry    live.Entry
-	tools    toolset.List
-	isGlobal bool
-	chosen   time.Time
-}
-
-// Skill is a skill that the model is told of.
-type Skill struct {
+// Named is a skill, an index or a subagent that the model is told of.
+type Named struct {
 	Name   string `json:"name"`
 	Tokens int    `json:"tokens"`
 }
 
-// Measure answers from remembered lists, and starts only the servers that it has not seen, or all of them with refresh.
+// Total adds up the tokens of a list.
+func Total(list []Named) (tokens int) {
+	for _, item := range list {
+		tokens += item.Tokens
+	}
+	return tokens
+}
+
+// measurement is a Context that is being filled in.
+type measurement struct {
+	Context
+	env     platform.Env
+	root    string // of the project; the working folder outside one
+	places  *addons.Places
+	plugins []plugins.Plugin
+	off     switches.Switches
+}
+
+// Measure answers from remembered lists. It starts only the servers that it has not seen, or all of
+// them with refresh.
 func Measure(ctx context.Context, manager servers.Manager, refresh bool) (Context, error) {
 	files, err := manager.Files()
 	if err != nil {
 		return Context{}, err
 	}
-	c := Context{Servers: []Server{}, Skills: []Skill{}, Indexes: []Skill{}, Findings: diag.List(files.Blocked(manager.Env.Lookup))}
-	if err := c.addServers(ctx, manager, files, refresh); err != nil {
+	m := newMeasurement(manager.Env)
+	m.Findings = diag.List(files.Blocked(m.env.Lookup))
+	if err := m.addServers(ctx, manager, files, refresh); err != nil {
 		return Context{}, err
 	}
-	c.addSkills(manager.Env)
-	for _, server := range c.Servers {
-		c.Tokens += server.Tokens
-	}
-	for _, skill := range slices.Concat(c.Skills, c.Indexes) {
-		c.Tokens += skill.Tokens
-	}
-	recordedSince := c.addLastUse(ctx, manager.Env)
-	c.Advice = diag.List(advise(manager.Env, c.Servers, recordedSince))
-	return c, ctx.Err()
+	m.addRules()
+	m.addSkills()
+	m.addSubagents()
+	m.addCodePlugins()
+	m.addUp()
+	records := m.addLastUse(ctx)
+	m.Advice = diag.List(append(m.adviseOnServers(records), m.adviseOnRules()...))
+	return m.Context, ctx.Err()
 }
 
-func (c *Context) addServers(ctx context.Context, manager servers.Manager, files live.Files, refresh bool) error {
-	var unseen []live.Entry
-	var places []int
-	for _, name := range files.Names() {
-		entry, _ := files.Entry(name) // a damaged one fails to start, and says why
-		if !files.IsOn(name) || files.IsStray(name) || entry.Command == "" && entry.URL == "" {
-			continue
-		}
-		server := Server{Name: name, entry: entry, isGlobal: !files.Holding(name)[0].IsScope()}
-		server.chosen = servers.AcceptedAt(manager.Env, files, name)
-		if server.tools, server.Known = servers.Remembered(manager.Env, entry); !server.Known || refresh {
-			unseen, places = append(unseen, entry), append(places, len(c.Servers))
-		}
-		c.Servers = append(c.Servers, server)
+func newMeasurement(env platform.Env) *measurement {
+	m := &measurement{env: env, root: env.Dir, places: addons.NewPlaces(env), off: switches.Read(env)}
+	m.plugins = plugins.Load(m.places)
+	if root, inProject := env.ProjectRoot(); inProject {
+		m.root = root
 	}
-	results, err := manager.List(ctx, unseen)
-	for i, result := range results {
-		server := &c.Servers[places[i]]
-		if server.tools, server.Known = nil, result.Listing != nil; server.Known {
-			server.tools = result.Listing.Tools
-			manager.Remember(server.entry, result.Listing)
-			continue
-		}
-		for _, finding := range result.Findings {
-			finding.Server, finding.Message = server.Name, server.Name+": "+finding.Message
-			c.Findings = append(c.Findings, finding)
-		}
+	m.Context = Context{
+		Servers: []Server{}, Rules: []Rule{}, Skills: []Named{}, Indexes: []Named{},
+		Subagents: []Named{}, NotCounted: []string{},
 	}
-	for i, server := range c.Servers {
-		c.Servers[i].Cost = servers.CostOn(manager.Env, server.entry, server.tools)
-	}
-	slices.SortStableFunc(c.Servers, func(a, b Server) int { return b.Tokens - a.Tokens })
-	return err
+	return m
 }
 
-// addLastUse returns how far back the records that it read go.
-func (c *Context) addLastUse(ctx context.Context, env platform.Env) (oldest time.Time) {
-	const budget = 16 << 20
-	var names []string
-	for _, server := range c.Servers {
-		names = append(names, server.Name)
-	}
-	known, last := namesOf(names), map[string]time.Time{}
-	tasks.Calls(ctx, env, tasks.Query{Budget: budget, Keep: func(call tasks.Call) bool {
-		if name, _ := known.split(call.Tool); call.Time.After(last[name]) {
-			last[strings.Clone(name)] = call.Time
+func (m *measurement) isOff(tool string) bool { return slices.Contains(m.off.DisabledTools, tool) }
+
+func (m *measurement) addUp() {
+	m.Own = host.OwnPromptTokens
+	for tool, tokens := range host.OwnToolTokens {
+		if !m.isOff(tool) {
+			m.Own += tokens
 		}
-		if oldest.IsZero() || call.Time.Before(oldest) {
-			oldest = call.Time
-		}
-		return false
-	}})
-	for i, server := range c.Servers {
-		c.Servers[i].LastUsed = last[server.Name]
 	}
-	return oldest
+	if len(m.Skills) > 0 {
+		m.Own += host.SkillsToolTokens
+	}
+	m.Tokens = Total(m.Skills) + Total(m.Indexes) + Total(m.Subagents)
+	for _, server := range m.Servers {
+		m.Tokens += server.Tokens
+	}
+	for _, rule := range m.Rules {
+		m.Tokens += rule.Tokens
+	}
+	m.Request = m.Own + m.Tokens
 }

@@ -15,7 +15,6 @@ import (
 
 	"clinectl/internal/cline/tasks"
 	"clinectl/internal/mcp"
-	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
@@ -51,18 +50,14 @@ type Call struct {
 	Arguments  json.RawMessage `json:"arguments,omitempty"`
 }
 
-// Stderr is what a wrapped server last wrote there.
-type Stderr struct {
-	Server string            `json:"server"`
-	Lines  []remembered.Line `json:"lines"`
-}
-
 // ReadLog finds calls in Cline's records, of every project.
 func ReadLog(ctx context.Context, env platform.Env, files live.Files, opts LogOptions) (Log, error) {
 	entries := entriesOf(env, files)
 	names := namesOf(append(slices.Sorted(maps.Keys(entries)), opts.Name))
+	stderr := newStderrFiles(env, entries)
 	query := tasks.Query{Limit: opts.Limit, Keep: func(call tasks.Call) bool {
 		server, _ := names.split(call.Tool)
+		stderr.noteCall(server, call)
 		return (opts.Name == "" || server == opts.Name) && (call.Failed || !opts.Failed)
 	}}
 	if opts.Since > 0 {
@@ -72,29 +67,38 @@ func ReadLog(ctx context.Context, env platform.Env, files live.Files, opts LogOp
 	if len(calls) == 0 && opts.Name != "" && entries[opts.Name] == nil {
 		return Log{}, files.CheckKnown(opts.Name)
 	}
-	log, mask := Log{Calls: []Call{}, More: more, Stderr: []Stderr{}}, func(text string) string { return text }
+	log := Log{Calls: []Call{}, More: more}
+	mask := func(text string) string { return text }
 	if !opts.Reveal {
 		mask = credentialsOf(ctx, env, entries).Text
 	}
-	wantsStderr := map[string]bool{opts.Name: true}
+	wantsStderr := map[string]bool{}
+	if !opts.Failed {
+		wantsStderr[opts.Name] = true
+	}
 	for _, recorded := range calls {
 		call := describe(recorded, names, opts, mask)
-		log.Calls, wantsStderr[call.Server] = append(log.Calls, call), wantsStderr[call.Server] || call.Failed
-	}
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		if lines := recentStderr(env, entries[name], query.Since, mask); wantsStderr[name] && len(lines) > 0 {
-			log.Stderr = append(log.Stderr, Stderr{Server: name, Lines: lines})
+		log.Calls = append(log.Calls, call)
+		if call.Failed {
+			wantsStderr[call.Server] = true
 		}
 	}
+	log.Stderr = stderr.recent(wantsStderr, query.Since, mask)
 	return log, ctx.Err()
 }
 
 func describe(recorded tasks.Call, names serverNames, opts LogOptions, mask func(string) string) Call {
 	const longestError = 2000
-	call := Call{Time: recorded.Time, Project: recorded.Project, DurationMS: recorded.Duration.Milliseconds(), Failed: recorded.Failed}
-	call.Error = fmt.Sprintf("%.*s", longestError, mask(recorded.Error))
+	call := Call{
+		Time:       recorded.Time,
+		Project:    recorded.Project,
+		DurationMS: recorded.Duration.Milliseconds(),
+		Failed:     recorded.Failed,
+		Error:      fmt.Sprintf("%.*s", longestError, mask(recorded.Error)),
+	}
 	input := string(pretty.Ugly([]byte(recorded.Input)))
-	if call.Server, call.Tool = names.split(recorded.Tool); call.Tool == toolset.Call {
+	call.Server, call.Tool = names.split(recorded.Tool)
+	if call.Tool == toolset.Call {
 		call.Tool = cmp.Or(mask(gjson.Get(input, "name").Str), call.Tool)
 		input = gjson.Get(input, "arguments").String() // An object, or a string that holds one.
 	}
@@ -125,18 +129,4 @@ func entriesOf(env platform.Env, files live.Files) map[string][]live.Entry {
 		}
 	}
 	return entries
-}
-
-func recentStderr(env platform.Env, entries []live.Entry, since time.Time, mask func(string) string) (lines []remembered.Line) {
-	const shown = 20
-	for _, entry := range entries {
-		lines = append(lines, remembered.Of(env.StateDir(), entry.Server).Stderr()...)
-	}
-	slices.SortStableFunc(lines, func(a, b remembered.Line) int { return a.Time.Compare(b.Time) })
-	lines = slices.DeleteFunc(slices.Compact(lines), func(line remembered.Line) bool { return line.Time.Before(since) })
-	lines = lines[max(len(lines)-shown, 0):]
-	for i := range lines {
-		lines[i].Text = mask(lines[i].Text)
-	}
-	return lines
 }

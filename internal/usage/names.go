@@ -6,7 +6,8 @@ import (
 	"clinectl/internal/cline/host"
 )
 
-// serverNames finds the server of a tool by the start of the name that the model uses. Servers can share one, as g.x and g_x do.
+// serverNames finds the server of a tool by the start of the name that the model uses. Servers can
+// share one, as g.x and g_x do.
 type serverNames map[string][]string
 
 func namesOf(names []string) serverNames {
@@ -29,7 +30,8 @@ func (n serverNames) split(modelName string) (server, tool string) {
 	return server, tool
 }
 
-// ownerOf finds the server and the tool to which Cline would give modelName, of which rest follows the servers' prefix.
+// ownerOf finds the server and the tool that Cline would name modelName. Rest is the part of that
+// name after the servers' prefix.
 func ownerOf(modelName, rest string, servers []string) (server, tool string) {
 	withoutHash := rest[:max(strings.LastIndexByte(rest, '_'), 0)]
 	for _, tool := range []string{withoutHash, rest} {

@@ -36,8 +36,12 @@ func ViewSkill(env platform.Env, inventory skills.Inventory, skill *skills.Insta
 		return SkillView{}, diag.Refuse("the model gets nothing of %s: it is disabled, dropped or shadowed", skill.Path).
 			WithHint("see which with: clinectl skill show %s", diag.Shell(skill.Name))
 	}
-	view := SkillView{Name: skill.Name, Before: host.SkillList(offeredNames(inventory)), After: skill.Activation(),
-		Truncated: skill.Truncated()}
+	view := SkillView{
+		Name:      skill.Name,
+		Before:    host.SkillList(offeredNames(inventory)),
+		After:     skill.Activation(),
+		Truncated: skill.Truncated(),
+	}
 	for _, index := range skillindex.Here(env) {
 		for line := range strings.Lines(string(index.Read())) {
 			if strings.HasPrefix(line, "- `"+index.Address(skill.Root())+"`") ||
@@ -49,14 +53,19 @@ func ViewSkill(env platform.Env, inventory skills.Inventory, skill *skills.Insta
 	return view, nil
 }
 
-// addSkills counts what the CLI and the extension send of each skill, which is its name, and each index.
-func (c *Context) addSkills(env platform.Env) {
-	for _, name := range slices.Sorted(slices.Values(offeredNames(skills.Scan(env.SkillDirs())))) {
-		c.Skills = append(c.Skills, Skill{Name: name, Tokens: tokens.Estimate(", " + name)})
+// addSkills counts what the CLI and the extension send of each skill, which is its name.
+func (m *measurement) addSkills() {
+	if m.isOff(host.SkillsTool) {
+		return
 	}
-	for _, index := range skillindex.Here(env) {
-		if text := index.Read(); text != nil {
-			c.Indexes = append(c.Indexes, Skill{Name: index.Path, Tokens: tokens.Estimate(string(text))})
+	names := offeredNames(skills.Scan(m.env.SkillDirs()))
+	for _, plugin := range m.plugins {
+		for _, skill := range plugin.Skills {
+			names = append(names, skill.Name)
 		}
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		m.Skills = append(m.Skills, Named{Name: name, Tokens: tokens.Estimate(", " + name)})
 	}
 }

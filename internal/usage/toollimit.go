@@ -98,7 +98,6 @@ func countTools(env platform.Env, files live.Files, toolsOf ToolSource) (offered
 // leastUsedFirst sorts by the calls in Cline's latest records. Of two servers that are used alike,
 // the one with more tools comes first, so that fewer need an index.
 func leastUsedFirst(ctx context.Context, env platform.Env, candidates []indexable) []indexable {
-	const recordBytes = 16 << 20
 	var names []string
 	for _, server := range candidates {
 		names = append(names, server.name)

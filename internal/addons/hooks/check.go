@@ -35,6 +35,7 @@ func Check(places *addons.Places, file *addons.File) diag.Verdicts {
 	running = running.Without(c.checkFirstLine(running))
 	running = running.Without(c.checkLineEnds(running))
 	c.checkExitCode(running)
+	c.checkToolNames(running)
 	if !places.CheckAtRoot(file, running) {
 		running = nil
 	}
@@ -181,4 +182,25 @@ func (c check) checkExitCode(running host.Set) {
 		c.ReportAt(match[2], ruleExitCode, running, "exit code 2 stops a call in Claude Code, but Cline runs the tool",
 			`print {"cancel": true} and exit with 0; then try it with: clinectl hook test TOOL`)
 	}
+}
+
+var (
+	legacyToolName = lazy.Pattern(`(?m)^[^#\n]*?\b(execute_command|write_to_file|replace_in_file|use_mcp_tool)\b`)
+	sharedToolName = lazy.Pattern(`run_commands|read_files|apply_patch|["'|]editor\b|\beditor["'|)]|[a-z]__[a-z*]`)
+)
+
+// checkToolNames reports a hook that was written for the tools of the legacy extension alone.
+func (c check) checkToolNames(running host.Set) {
+	match := legacyToolName().FindSubmatchIndex(c.Data)
+	if match == nil || !strings.HasSuffix(c.event, "ToolUse") || sharedToolName().Match(c.Data) {
+		return
+	}
+	hosts := running.Without(host.UsesLegacyToolNames)
+	name := string(c.Data[match[2]:match[3]])
+	message := fmt.Sprintf("the hook looks for %s, a name that is never sent by %s", name, addons.Who(hosts))
+	now := "SERVER__TOOL"
+	if name != legacyMCPTool {
+		now = Call{Tool: name}.fromLegacy().Tool
+	}
+	c.ReportAt(match[2], ruleToolName, hosts, message, "look for "+now+" too; try it with: clinectl hook test "+now)
 }

@@ -20,11 +20,14 @@ var switchedOff = []string{
 	".md", ".json", ".log", ".yaml", ".yml",
 }
 
+// gitHooks are what teams keep in this folder for git, not for Cline.
+var gitHooks = []string{"pre-commit", "commit-msg", "pre-push", "post-commit", "post-merge"}
+
 // checkMisnamed reports whether a file that no host runs was meant as a hook, and says so.
 func (c check) checkMisnamed() bool {
 	name := strings.ToLower(filepath.Base(c.Path))
 	isOff := func(ending string) bool { return strings.HasSuffix(name, ending) || strings.Contains(name, ending+".") }
-	if slices.ContainsFunc(switchedOff, isOff) || c.isCalledByAnother() {
+	if slices.ContainsFunc(switchedOff, isOff) || slices.Contains(gitHooks, name) || c.isCalledByAnother() {
 		return false
 	}
 	top, _, isNested := strings.Cut(c.Place.Inner, "/")

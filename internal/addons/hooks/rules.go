@@ -6,6 +6,7 @@ import "clinectl/internal/diag"
 func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleName, ruleLink, ruleNotExecutable, ruleFolder, ruleEvent, ruleFirstLine, ruleExitCode,
+		ruleToolName, ruleFailed, ruleOutput, ruleAllows, ruleNotRun,
 	}
 }
 
@@ -49,6 +50,36 @@ var (
 		Explanation: "On macOS and Linux, CRLF line ends or a byte order mark break the `#!` line, and " +
 			"`--fix` removes them. The CLI reads that line itself, and does not understand `env -S`. " +
 			"When a hook fails, the tool runs.",
+	}
+	ruleToolName = diag.Rule{
+		ID: "hook-tool-name", Severity: diag.SeverityWarning,
+		Summary: "A hook knows a tool only by its name in the legacy extension",
+		Explanation: "The CLI and the extension have `run_commands` for `execute_command`, `editor` for " +
+			"`write_to_file` and `replace_in_file`, `read_files` for `read_file`, and `SERVER__TOOL` " +
+			"for `use_mcp_tool`. A guard that compares only the old names lets every call pass there.",
+	}
+	ruleFailed = diag.Rule{
+		ID: "hook-failed", Severity: diag.SeverityError,
+		Summary: "A hook failed in `hook test`, so the tool would run",
+		Explanation: "Cline runs the tool when a hook cannot start, exits with an error, or takes over " +
+			"120 seconds (30 in an editor). An editor then ignores the other hooks' answers too.",
+	}
+	ruleOutput = diag.Rule{
+		ID: "hook-output", Severity: diag.SeverityError,
+		Summary: "A hook meant to stop the call, in a form that Cline ignores",
+		Explanation: "The answer is `{\"cancel\": true}`. The CLI wants nothing else on stdout, while " +
+			"the editors allow other lines before it.",
+	}
+	ruleAllows = diag.Rule{
+		ID: "hook-allows", Severity: diag.SeverityNote,
+		Summary:     "No hook asked to stop the call",
+		Explanation: "`hook test` found no `PreToolUse` hook, or the hook ran and let the call pass.",
+	}
+	ruleNotRun = diag.Rule{
+		ID: "hook-not-run", Severity: diag.SeverityError,
+		Summary: "A repository's hook was not tried, for lack of consent",
+		Explanation: "`hook test` runs a repository's hooks only after a yes, or with `--yes`. " +
+			"A verdict that depends on them is `null`.",
 	}
 	ruleExitCode = diag.Rule{
 		ID: "hook-exit-code", Severity: diag.SeverityError,

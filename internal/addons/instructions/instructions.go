@@ -18,6 +18,7 @@ type Item struct {
 	Description string // of a subagent
 	Text        string // without the frontmatter
 	Disabled    bool
+	InProject   bool     // it is not the person's own
 	HasPaths    bool     // its frontmatter ties it to some files
 	Accepted    host.Set // the hosts that open and accept it; it may yet be disabled or replaced
 
@@ -44,10 +45,13 @@ func (item Item) Verdicts() diag.Verdicts {
 
 // Judge reads a file as it would be read from its own folder's root, and adds its findings to it.
 func Judge(file *addons.File) Item {
+	judge := judgeText
 	if file.Place.Kind == diag.KindSubagent {
-		return judgeSubagent(file)
+		judge = judgeSubagent
 	}
-	return judgeText(file)
+	item := judge(file)
+	item.InProject = file.Place.Root != ""
+	return item
 }
 
 // Check is Judge with all that lint has to say of one file.

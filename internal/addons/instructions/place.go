@@ -28,7 +28,11 @@ func checkPlace(file *addons.File) host.Set {
 	case strings.Contains(place.Inner, "/"):
 		message := "the file lies in a subfolder, so it is not read by " + addons.Who(flat)
 		hint := fmt.Sprintf("if it is meant as a %s, move it up into %s", place.Kind, folderName(place))
-		file.Report(byIntent(ruleSubfolder, name), flat, message, hint)
+		rule := byIntent(ruleSubfolder, name)
+		if strings.HasPrefix(place.Inner, "memory-bank/") { // by custom, the model opens these itself
+			rule = addons.AsNote(rule)
+		}
+		file.Report(rule, flat, message, hint)
 		readers = readers.Without(flat)
 	case !isMarkdown(name):
 		message := "the name does not end in .md, .markdown or .txt, so the file is not read by " +

@@ -7,6 +7,7 @@ func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleYAML, ruleFieldType, ruleEmpty, ruleLeadingBlank, ruleDisabled, rulePaths, ruleSubfolder,
 		ruleExtension, ruleLink, ruleFolder, ruleOtherAgent, ruleReplaced, ruleCommand, ruleSubagent,
+		ruleMissed,
 	}
 }
 
@@ -83,6 +84,12 @@ var (
 		Explanation: "The CLI and the extension keep one of each name, in any letter case. The name " +
 			"is the `name` field, or else the file's name without its extension. A global rule " +
 			"replaces a project's, even if the global one is switched off.",
+	}
+	ruleMissed = diag.Rule{
+		ID: "rule-missed-in-subfolder", Severity: diag.SeverityWarning, Fixable: true,
+		Summary: "The CLI skips the project's rules when it is started in a subfolder",
+		Explanation: "It reads rules only from the folder that it is started in. `doctor --fix` installs " +
+			"clinectl's plugin, which adds the root's rules there, and never one that is sent anyway.",
 	}
 	ruleCommand = diag.Rule{
 		ID: "workflow-name", Severity: diag.SeverityWarning,

@@ -103,5 +103,5 @@ var (
 	FollowsLinkedRules   = Set{CLI}               // a link in a folder of rules or workflows
 	ChoosesInterpreter   = Set{CLI}               // for a hook, by its first line or its extension
 	RunsHooksAsPrograms  = Set{Extension, Legacy} // by the event's exact name; on Windows with .ps1
-	CallsMCPByOneTool    = Set{Legacy}            // a hook sees use_mcp_tool, not the server's tool
+	UsesLegacyToolNames  = Set{Legacy}            // a hook sees execute_command, use_mcp_tool and the like
 )

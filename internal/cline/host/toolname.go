@@ -38,5 +38,5 @@ func ToolPrefix(server string) string {
 	return plain[:min(len(plain), MaxToolName-toolNameHashDigits-1)]
 }
 
-// OwnTokens is about what the CLI's own prompt and tools take in every request.
+// OwnTokens is the least that the CLI's own prompt and tools take in a request.
 const OwnTokens = 2700

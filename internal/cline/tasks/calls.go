@@ -58,7 +58,13 @@ type collector struct {
 }
 
 func (c *collector) add(call Call) {
-	if !strings.Contains(call.Tool, "__") || call.Time.IsZero() || call.Time.Before(c.Since) || c.Keep != nil && !c.Keep(call) {
+	if !strings.Contains(call.Tool, "__") || call.Time.IsZero() || call.Time.Before(c.Since) {
+		return
+	}
+	if _, err := call.Time.MarshalJSON(); err != nil { // a damaged record, such as one of the year 10000
+		return
+	}
+	if c.Keep != nil && !c.Keep(call) {
 		return
 	}
 	const mostKept = 8 << 10

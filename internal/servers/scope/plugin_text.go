@@ -14,7 +14,7 @@ var pluginFiles embed.FS
 
 // pluginParts are the files that make up the plugin, in order. Cline loads it as one file.
 // A new part goes before tail.js, and adds its function to the list that head.js declares.
-var pluginParts = []string{"head.js", "route.js", "switches.js", "servers.js", "skills.js", "tail.js"}
+var pluginParts = []string{"head.js", "route.js", "switches.js", "servers.js", "skills.js", "rules.js", "tail.js"}
 
 // setupMargin is the part of Cline's limit on a plugin's setup that is kept for answering in time.
 const setupMargin = 700 * time.Millisecond
