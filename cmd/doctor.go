@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/doctor"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/migrate"
 	"clinectl/internal/store"
 	"clinectl/internal/watch"
 )
@@ -114,6 +115,9 @@ func (r *doctorRun) once(ctx context.Context) error {
 	}
 	if err != nil {
 		return err
+	}
+	if d.Only == nil && !r.dryRun { // the report has said so, and once is enough
+		migrate.ForgetSharedSecrets(r.env)
 	}
 	return r.print(result, result.Findings, func(out diag.Printer) { r.printText(out, result) })
 }

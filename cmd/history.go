@@ -70,6 +70,9 @@ func (a *app) listHistory() error {
 
 func (a *app) clearHistory(c *cobra.Command, _ []string) error {
 	count, done, err := a.command().ClearHistory(c.Context())
+	if err == nil { // the values that were kept for undo go with it
+		err = a.secrets().DeleteSpare(c.Context())
+	}
 	switch {
 	case err != nil:
 		return err

@@ -14,7 +14,7 @@ import (
 
 func serverCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
-		addCommand(a), listCommand(a), showCommand(a), setCommand(a), renameCommand(a), removeCommand(a),
+		addCommand(a), listCommand(a), showCommand(a), setCommand(a), renameCommand(a), moveCommand(a), removeCommand(a),
 		switchCommand(a, false), switchCommand(a, true), approveCommand(a),
 	}
 }

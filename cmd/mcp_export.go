@@ -44,7 +44,7 @@ func (a *app) exportServers(clientName string, names []string) error {
 	if err != nil {
 		return err
 	}
-	files, unreadable, err := live.LoadReadable(selected)
+	files, unreadable, err := live.LoadReadable(a.env, selected)
 	if err != nil {
 		return err
 	}

@@ -28,8 +28,8 @@ recent stderr of a wrapped server. It needs no set-up.`,
 			if opts.Name, opts.Reveal = strings.Join(args, ""), a.reveal; opts.Limit < 1 {
 				return diag.Usage("--limit is a number of calls, such as 50")
 			}
-			selected, _ := live.Select(a.env, "", "")  // only a target can be unknown
-			files, _, _ := live.LoadReadable(selected) // the records are of most use when the settings are broken
+			selected, _ := live.Select(a.env, "", "")         // only a target can be unknown
+			files, _, _ := live.LoadReadable(a.env, selected) // the records are of most use when the settings are broken
 			log, err := usage.ReadLog(c.Context(), a.env, files, opts)
 			if err != nil {
 				return err

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/wrap"
+	"clinectl/internal/servers/migrate"
 	"clinectl/internal/servers/route"
 )
 
@@ -31,11 +33,19 @@ func routeCommand(a *app) *cobra.Command {
 		streams := proxy.Streams{In: a.In, Out: a.Out.W, Err: a.Err.W}
 		if *root != "" {
 			env.Dir = *root
+			if err := migrate.Run(c.Context(), env); err != nil {
+				return err
+			}
 			route.ServePlugin(c.Context(), env, *within, streams)
 			return nil
 		}
 		standIn, err := wrap.OwnStandIn(env.Lookup)
 		if err != nil {
+			return err
+		}
+		atHome := env
+		atHome.Vars = append(slices.Clip(env.Vars), "CLINECTL_HOME="+standIn.Home)
+		if err := migrate.Run(c.Context(), atHome); err != nil {
 			return err
 		}
 		route.ServeStandIn(c.Context(), env, standIn, streams)

@@ -47,12 +47,37 @@ contacts, and asks.`,
 	c.Flags().BoolVar(&opts.Remove, "remove", false, "take the project's servers out of the live files")
 	c.Flags().BoolVar(&opts.TakeOver, "take-over", false, "replace servers of the same name that another project or worktree synced")
 	c.Flags().BoolVar(&everywhere, "everywhere", false, "keep this project's servers global from now on; =false ends that")
+	c.Flags().StringVar(&opts.Adopt, "adopt", "",
+		"take over the servers, consent and secrets of the clone that was here before, or with =`DIR` there")
+	c.Flags().Lookup("adopt").NoOptDefVal = "."
 	noVerifyFlag(c, &opts.NoVerify)
+	c.MarkFlagsMutuallyExclusive("adopt", "check")
+	c.MarkFlagsMutuallyExclusive("adopt", "remove")
 	c.MarkFlagsMutuallyExclusive("everywhere", "check")
 	c.MarkFlagsMutuallyExclusive("everywhere", "remove")
 	c.MarkFlagsMutuallyExclusive("remove", "check")
 	c.MarkFlagsMutuallyExclusive("remove", "watch")
-	return []*cobra.Command{c}
+	return []*cobra.Command{c, forgetCommand(a)}
+}
+
+func forgetCommand(a *app) *cobra.Command {
+	return a.writes(&cobra.Command{
+		Use:   "forget DIR",
+		Short: "Delete what clinectl keeps for a project that is gone",
+		Long: `Delete the servers, consent and secrets of a project that was in DIR and is gone
+for good. Until then they are kept, in case the folder comes back.
+
+Undo brings them back, so the secrets' values stay until: clinectl history clear`,
+		Example: "  clinectl mcp forget ~/code/old-shop",
+		Args:    wantArgs(1, "DIR"),
+		RunE: func(c *cobra.Command, args []string) error {
+			forgotten, err := a.manager().Forget(c.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return a.reportSaved(forgotten.Result, "Forgot the project that was at "+forgotten.Root+".")
+		},
+	})
 }
 
 func (a *app) sync(ctx context.Context, manager servers.Manager, opts servers.SyncOptions) error {
@@ -80,6 +105,7 @@ func (a *app) sync(ctx context.Context, manager servers.Manager, opts servers.Sy
 func syncSummary(synced servers.Synced) string {
 	verbs := map[project.State]string{
 		project.Missing: "added", project.Outdated: "updated", project.Removed: "removed", project.Clash: "took over",
+		project.Live: "updated",
 	}
 	var parts []string
 	for _, server := range synced.Servers {
@@ -104,13 +130,15 @@ func (a *app) watchProject(ctx context.Context, opts servers.SyncOptions) error 
 	if err != nil {
 		return err
 	}
-	a.Err.Line("Watching %s. Press Ctrl-C to stop.", a.env.Short(p.Path))
+	a.Err.Line("Watching %s. Press Ctrl-C to stop.", a.env.Short(p.Team.Path))
 	manager := a.manager()
-	return watch.Run(ctx, func() watch.Targets { return watch.Targets{Files: []string{p.Path}} }, func() error {
+	return watch.Run(ctx, func() watch.Targets { return watch.Targets{Files: []string{p.Team.Path}} }, func() error {
 		if err := a.sync(ctx, manager, opts); ctx.Err() == nil {
 			a.exit(err)
 		}
-		manager, opts.AcceptedOnly = a.manager().Unattended(), true
+		manager = a.manager().Unattended()
+		opts.AcceptedOnly = true
+		opts.Adopt = ""
 		return nil
 	})
 }

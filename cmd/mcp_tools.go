@@ -28,7 +28,7 @@ func (a *app) withSession(ctx context.Context, name string, use func(*probe.Sess
 	if err = cmp.Or(err, a.manager().MayStart()); err != nil {
 		return err
 	}
-	files, _, err := live.LoadReadable(selected)
+	files, _, err := live.LoadReadable(a.env, selected)
 	if err != nil {
 		return err
 	}

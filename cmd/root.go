@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/cline/detect"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/wrap"
+	"clinectl/internal/servers/migrate"
 	"clinectl/internal/ui"
 	"clinectl/platform"
 )
@@ -63,6 +64,11 @@ If clinectl says OK, Cline loads it. If not, clinectl says why and repairs it.`
 			return err
 		}
 		a.recoverKilled(c)
+		if c.Name() != "lint" && c.Name() != cobra.ShellCompRequestCmd { // these need no records
+			if err := migrate.Run(c.Context(), a.env); err != nil {
+				return err
+			}
+		}
 		a.findCline(c)
 		return wrap.KeepProgram(a.env, buildVersion(), mayNameProgram(c) && !a.dryRun)
 	}

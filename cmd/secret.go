@@ -2,7 +2,7 @@ package cmd
 
 import (
 	"context"
-	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,8 +23,8 @@ func secretCommands(a *app) []*cobra.Command {
 A server refers to it as ${secret:NAME} in a variable, a header or an argument.
 The value is never taken from the command line, which other programs can see.
 
-Where two repositories use one name for different secrets, --scope local gives
-this one a value of its own. From then on the name means that value here.`,
+In a project whose servers refer to NAME, the value is that project's alone.
+Otherwise it is for your global servers. --scope chooses.`,
 		Example: `  clinectl secret set github
   gh auth token | clinectl secret set github
   clinectl mcp add github -e 'TOKEN=${secret:github}' -- github-mcp-server`,
@@ -51,10 +51,10 @@ this one a value of its own. From then on the name means that value here.`,
 	})
 	for _, c := range []*cobra.Command{set, remove} {
 		_ = c.Flags().MarkHidden("reveal") // it exists, and these commands never show a value
-		scopeFlag(c, &scope, "`WHERE` the value counts: user (in every project) or local (in this repository)", servers.User, servers.Local)
+		scopeFlag(c, &scope, "`WHERE` the value counts: user (for your global servers) or local (for this project)", servers.User, servers.Local)
 	}
 	return []*cobra.Command{group("secret", "Keep credentials out of the settings", `  clinectl secret set github
-  clinectl secret list`, []*cobra.Command{set, list, remove})}
+  clinectl secret list`, []*cobra.Command{set, list, shareSecretCommand(a), remove})}
 }
 
 func refuseValueArgument(_ *cobra.Command, args []string) error {
@@ -65,15 +65,42 @@ func refuseValueArgument(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-// secretJSON is one secret, without its value.
-type secretJSON struct {
-	secrets.Info
-	Servers []string `json:"servers"` // the live servers that refer to it
+func shareSecretCommand(a *app) *cobra.Command {
+	var opts servers.ShareOptions
+	c := a.writes(&cobra.Command{
+		Use:   "share NAME",
+		Short: "Let this project, or a global server, have a secret that was stored for another",
+		Long: `Let this project have a secret that you stored for another project or for a
+global server. With --with, a global server gets it.
+
+Another project's value is copied. One of your global servers stays a single
+value, so a new one reaches all who share it. "secret remove" ends the sharing.`,
+		Example: `  clinectl secret share db.URL --from ../shop
+  clinectl secret share github.TOKEN --with github-issues`,
+		Args:              wantArgs(1, "NAME"),
+		ValidArgsFunction: a.completeNames(1, a.secretNames),
+		RunE: func(c *cobra.Command, args []string) error {
+			opts.Name = args[0]
+			shared, err := a.manager().ShareSecret(c.Context(), opts)
+			if err != nil {
+				return err
+			}
+			return a.reportSecret(shared, secretWords{"Shared", "Would share", "in", takesEffect(shared)})
+		},
+	})
+	c.Flags().StringVar(&opts.From, "from", "", "take the value of the project in `DIR`, or with \"user\" that of your global servers")
+	c.Flags().StringVar(&opts.With, "with", "", "give it to the global `SERVER`, and not to this project")
+	_ = c.Flags().MarkHidden("reveal") // it exists, and this command never shows a value
+	return c
 }
 
 func (a *app) secretNames() []string {
-	names, _ := a.secrets().Names()
-	return names
+	stored, _ := a.secrets().List()
+	var names []string
+	for _, info := range stored {
+		names = append(names, info.Name)
+	}
+	return slices.Compact(names)
 }
 
 // settableSecrets are those that are stored or referred to.
@@ -91,17 +118,28 @@ func (a *app) setSecret(ctx context.Context, scope servers.Scope, name string) e
 	if err != nil {
 		return err
 	}
-	next := "Refer to it as " + secrets.Reference(name) + " in a server's variables, headers or arguments."
-	all := a.manager().SecretUsers()
-	users := all[set.Name]
-	if len(users) > 0 {
-		next = "It takes effect at the next start of " + strings.Join(users, ", ") + "."
-	} else if set.Name != name {
-		next = "This project's servers get it with: clinectl mcp sync"
-	} else if meant, ok := secrets.Meant(name, all); ok {
-		next = "No server uses it. To change the secret of " + strings.Join(all[meant], ", ") + ", run: clinectl secret set " + meant
+	next := takesEffect(set)
+	users := a.manager().SecretUsers()
+	if meant, found := secrets.Meant(name, users); len(users[name]) == 0 && len(set.Servers) == 0 && found {
+		next = "No server uses it. To change the secret of " + strings.Join(users[meant], ", ") +
+			", run: clinectl secret set " + meant
+	} else if len(users[name]) == 0 && len(set.Servers) == 0 {
+		next = "Refer to it as " + secrets.Reference(name) + " in a server's variables, headers or arguments."
 	}
-	return a.reportSecret(set, users, secretWords{"Stored", "Would store", "in", next})
+	if set.Apart {
+		next += " The value outside this project stays as it is; --scope user sets that one."
+	}
+	return a.reportSecret(set, secretWords{"Stored", "Would store", "in", next})
+}
+
+func takesEffect(secret servers.SecretChange) string {
+	switch {
+	case len(secret.Servers) > 0:
+		return "It takes effect at the next start of " + strings.Join(secret.Servers, ", ") + "."
+	case secret.Scope == servers.Local:
+		return "This project's servers get it with: clinectl mcp sync"
+	}
+	return ""
 }
 
 func (a *app) removeSecret(ctx context.Context, scope servers.Scope, name string) error {
@@ -109,30 +147,33 @@ func (a *app) removeSecret(ctx context.Context, scope servers.Scope, name string
 	if err != nil {
 		return err
 	}
-	next, users := "", a.manager().SecretUsers()[removed.Name]
-	if len(users) > 0 {
-		next = "Without it " + strings.Join(users, ", ") + " cannot start. Set it again with: clinectl secret set " + name
+	next := ""
+	if len(removed.Servers) > 0 {
+		next = "Without it " + strings.Join(removed.Servers, ", ") + " cannot start. " +
+			"Set it again with: clinectl secret set " + name
 	}
-	if len(users) > 0 && removed.Name != name {
-		next += "; or go back to the value for every project with: clinectl mcp sync"
-	}
-	return a.reportSecret(removed, users, secretWords{"Removed", "Would remove", "from", next})
+	return a.reportSecret(removed, secretWords{"Removed", "Would remove", "from", next})
 }
 
 type secretWords struct{ did, would, preposition, next string }
 
-func (a *app) reportSecret(secret servers.SecretChange, users []string, words secretWords) error {
-	done, place := outcomeOf(secret.Result), words.preposition+" "+a.secrets().Describe(secret.Backend)
+func (a *app) reportSecret(secret servers.SecretChange, words secretWords) error {
+	done := outcomeOf(secret.Result)
+	what := "the secret " + secret.Name
+	if secret.Scope == servers.Local {
+		what += " of the project " + filepath.Base(secret.Project)
+	}
+	place := words.preposition + " " + a.secrets().Describe(secret.Backend)
 	switch {
 	case a.json:
 		return a.Out.JSON(struct {
 			outcome
-			secretJSON
-		}{done, secretJSON{secret.Info, append([]string{}, users...)}})
+			servers.ListedSecret
+		}{done, secret.ListedSecret})
 	case done.DryRun:
-		a.Out.Line("%s the secret %s %s.", words.would, secret.Name, place)
+		a.Out.Line("%s %s %s.", words.would, what, place)
 	default:
-		a.Out.Line("%s %s the secret %s %s.", diag.Green.Of("✓"), words.did, secret.Name, place)
+		a.Out.Line("%s %s %s %s.", diag.Green.Of("✓"), words.did, what, place)
 		if words.next != "" {
 			a.Err.Line("%s", words.next)
 		}
@@ -142,33 +183,25 @@ func (a *app) reportSecret(secret servers.SecretChange, users []string, words se
 }
 
 func (a *app) listSecrets() error {
-	stored, err := a.secrets().List()
-	if err != nil {
-		return err
-	}
-	users := a.manager().SecretUsers()
-	missing, err := a.secrets().Missing(slices.Sorted(maps.Keys(users))...)
-	if err != nil {
-		return err
-	}
-	list, rows := make([]secretJSON, len(stored)), make([][]diag.Styled, len(stored))
-	for i, info := range stored {
-		list[i] = secretJSON{info, append([]string{}, users[info.Name]...)}
-		rows[i] = []diag.Styled{diag.Bold.Of(info.Name), diag.Plain.Of(string(info.Backend)),
-			diag.Plain.Of(strings.Join(users[info.Name], ", "))}
-	}
-	unset := []secretJSON{}
-	for _, name := range missing {
-		unset = append(unset, secretJSON{secrets.Info{Name: name}, users[name]})
-		rows = append(rows, []diag.Styled{diag.Bold.Of(name), diag.Red.Of("not set"), diag.Plain.Of(strings.Join(users[name], ", "))})
-	}
+	stored, missing, err := a.manager().ListSecrets()
 	switch {
+	case err != nil:
+		return err
 	case a.json:
-		return a.Out.JSON(map[string][]secretJSON{"secrets": list, "missing": unset})
-	case len(rows) == 0:
+		return a.Out.JSON(map[string][]servers.ListedSecret{"secrets": stored, "missing": missing})
+	case len(stored)+len(missing) == 0:
 		a.Out.Line("No secrets are stored. Store one with: clinectl secret set NAME")
-	default:
-		a.Out.Table([]string{"name", "kept in", "used by"}, rows)
+		return nil
 	}
+	var rows [][]diag.Styled
+	for _, secret := range slices.Concat(stored, missing) {
+		place := diag.Plain.Of(string(secret.Backend))
+		if secret.Backend == "" {
+			place = diag.Red.Of("not set")
+		}
+		users := diag.Plain.Of(strings.Join(secret.Servers, ", "))
+		rows = append(rows, []diag.Styled{diag.Bold.Of(secret.Name), place, users, diag.Plain.Of(secret.Project)})
+	}
+	a.Out.Table([]string{"name", "kept in", "used by", "project"}, rows)
 	return nil
 }

@@ -22,8 +22,12 @@ func (l *linter) checkRoot(doc *Document) {
 		return
 	}
 	p := l.missingServers(doc.Root)
+	if l.Project && members == nil {
+		l.refuseEmptyProject()
+		return
+	}
 	// A project's file may lack mcpServers, as long as it has no servers elsewhere.
-	if l.Project && (p.fix == nil || members == nil) {
+	if l.Project && p.fix == nil {
 		l.checkOutsideServers(members)
 		return
 	}

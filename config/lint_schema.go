@@ -33,14 +33,24 @@ func (e entryLinter) checkSchema(advise func(Fault) (diag.Rule, string, []diag.E
 }
 
 func (e entryLinter) faults(h host.Host) []Fault {
-	if e.Project {
-		h = host.CLI // sync takes what the CLI's schema takes, and writes it in the form that all hosts load
-	}
-	if e.Name == protoName && h != host.Legacy {
+	if e.Name == protoName && (h != host.Legacy || e.Project) {
 		return nil
+	}
+	if e.Project {
+		return e.ProjectFaults()
 	}
 	_, faults := e.Judge(h, e.Lookup)
 	return faults
+}
+
+// ProjectFaults returns what keeps an entry of a project's file from being synced. Sync takes what
+// the CLI takes, and also a URL with references, because the proxy resolves those at the start.
+func (e Entry) ProjectFaults() []Fault {
+	_, faults := e.Judge(host.CLI, nil)
+	return slices.DeleteFunc(faults, func(fault Fault) bool {
+		hasReference := strings.Contains(fault.At.Str, "${env:") || strings.Contains(fault.At.Str, "${secret:")
+		return fault.Field == "url" && hasReference
+	})
 }
 
 // advise returns a fault's rule, its next step, and the repair if the meaning is certain.

@@ -58,12 +58,22 @@ func (l *linter) parse(data []byte) *Document {
 }
 
 func (l *linter) checkBlank(hosts host.Set) {
-	if !l.Project {
-		l.refuse(problem{
-			rule: ruleNoServers, hosts: hosts, message: "the file is empty", hint: `write {"mcpServers": {}}`,
-			fix: []diag.Edit{{End: len(l.source), New: "{\n  " + Raw(ServersKey) + ": {}\n}\n"}},
-		})
+	if l.Project {
+		l.refuseEmptyProject()
+		return
 	}
+	l.refuse(problem{
+		rule: ruleNoServers, hosts: hosts, message: "the file is empty", hint: `write {"mcpServers": {}}`,
+		fix: []diag.Edit{{End: len(l.source), New: "{\n  " + Raw(ServersKey) + ": {}\n}\n"}},
+	})
+}
+
+// refuseEmptyProject offers no repair, which would take all of the team's servers away.
+func (l *linter) refuseEmptyProject() {
+	l.refuse(problem{
+		rule: ruleNoServers, hosts: host.All, message: "the file is empty",
+		hint: `restore it, or for a project without servers write {"mcpServers": {}}`,
+	})
 }
 
 // decode returns the file as UTF-8, with spaces for a byte order mark.

@@ -67,6 +67,10 @@ type Server struct {
 	Timeout     float64 // seconds; 0 when the entry has none
 	Disabled    bool
 	AutoApprove []string
+
+	// Owner says whose secrets its references stand for. It is no field of Cline's, and is empty
+	// for a global server that reads its own.
+	Owner string
 }
 
 // Clone returns a copy that shares nothing with s.

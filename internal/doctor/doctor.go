@@ -18,6 +18,7 @@ import (
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
+	"clinectl/internal/servers/repo"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"
@@ -80,6 +81,7 @@ type exam struct {
 
 	installed  []detect.Installation
 	records    project.Records
+	repository *repo.Repository // around the working folder; nil if there is none, or it cannot be read
 	files      []*settingsFile
 	verified   map[string]probe.Result // by server
 	unexpanded []diag.Finding
@@ -113,10 +115,12 @@ func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result
 	x.ownFile(d.Config.Path(), d.ConfigErr)
 	_, err := servers.ReadChoices(d.Env)
 	x.ownFile("", err)
-	x.records, err = project.ReadRecords(d.Env)
-	x.ownFile("", err)
+	x.records = project.ReadRecords(d.Env)
+	x.repository, _ = repo.Open(d.Env) // checkScopes reports a damaged record
 	for _, file := range x.settingsFiles(x.installed) {
-		x.checkSettings(file)
+		if file.Target != live.ScopeTarget || x.repository != nil {
+			x.checkSettings(file)
+		}
 	}
 	x.hideOthers()
 	x.checkServers()
@@ -141,13 +145,16 @@ func (d Doctor) settingsFiles(installed []detect.Installation) []platform.Settin
 	if d.Only != nil {
 		return d.Only
 	}
-	files, _ := live.Select(d.Env, "", "") // only a target can be unknown
+	files, _ := live.Select(d.Env, "", "") // checkScopes reports a repository that cannot be recognised
 	return append(files, detect.AwaitedFiles(d.Env, installed)...)
 }
 
 func (x *exam) read(path string) ([]byte, error) {
 	if data, planned := x.plan.content[path]; planned {
 		return data, nil
+	}
+	if x.isRecord(path) {
+		return x.repository.View(), nil
 	}
 	return x.linter().Read(path)
 }

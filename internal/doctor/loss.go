@@ -11,7 +11,6 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/wrap"
-	"clinectl/internal/servers/live"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -64,7 +63,7 @@ func (x *exam) goodCopy(file platform.SettingsFile) (record store.Record, data [
 		}
 		var synced []string // only mcp sync makes these live
 		for _, entry := range doc.Entries {
-			if wrap.IsStandIn(entry) || !(live.File{SettingsFile: file}).IsScope() && x.records.Owner(file, entry) != "" {
+			if wrap.IsStandIn(entry) || x.records.Owner(file, entry) != "" {
 				synced = append(synced, entry.Name)
 			}
 		}

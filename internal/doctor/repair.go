@@ -14,6 +14,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/repo"
 	"clinectl/internal/store"
 )
 
@@ -100,6 +101,8 @@ type edit struct {
 	apply func(data []byte) ([]byte, error)
 
 	entries []servers.Edit // what apply does, if it edits single entries
+	// repository is set if path is its record, of which apply gets the view.
+	repository *repo.Repository
 }
 
 // Plan is the repairs that were accepted. Call Tidy, store Secrets, then apply Changes.
@@ -233,20 +236,23 @@ func (x *exam) propose(repair Repair, accept func(Repair) (bool, error)) error {
 		plan.tidying = append(plan.tidying, repair.tidy)
 	}
 	for _, e := range repair.edits {
-		plan.Changes = append(plan.Changes, e.change())
+		plan.Changes = append(plan.Changes, e.changes()...)
 	}
 	return nil
 }
 
-func (e edit) change() store.Change {
+func (e edit) changes() []store.Change {
 	apply := func(data []byte) ([]byte, error) {
 		edited, err := e.apply(data)
 		return edited, live.Explain(e.path, err)
 	}
 	if e.plain {
-		return store.EditFile(e.path, apply)
+		return []store.Change{store.EditFile(e.path, apply)}
 	}
-	return store.EditSettings(e.path, apply)
+	if e.repository != nil {
+		return e.repository.EditView(apply)
+	}
+	return []store.Change{store.EditSettings(e.path, apply)}
 }
 
 func changedMeanwhile(path string) error {

@@ -2,20 +2,25 @@ package doctor
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/servers"
+	"clinectl/internal/servers/migrate"
+	"clinectl/internal/servers/repo"
 	"clinectl/internal/servers/scope"
+	"clinectl/internal/store"
 )
 
-// checkScopes checks what leads Cline to the servers of each project: the plugin, the stand-ins and the scope files.
+// checkScopes checks what leads Cline to the servers of each project: the plugin, the stand-ins and the records.
 func (x *exam) checkScopes() {
 	projects, damaged := scope.All(x.Env)
 	for _, err := range damaged {
-		cause, _, _ := strings.Cut(err.Error(), ", so no server")
-		x.add(ruleOwnFile, nil, place{}, cause+", so that project's servers do not load",
-			"restore the file with clinectl doctor --fix in that project, or delete it and run clinectl mcp sync there")
+		x.offer(x.restoreRecord(err), ruleOwnFile, nil, place{}, err.Error()+", so that project's servers do not load", hintOf(err))
+	}
+	for _, err := range migrate.Unconverted(x.Env) {
+		x.ownFile("", err)
 	}
 	files, all := x.liveFiles()
 	if !all {
@@ -34,6 +39,24 @@ func (x *exam) checkScopes() {
 	x.checkRenewed(host.TellsProject.Without(host.LoadsPlugins), "a stand-in that leads an editor to a project's server", edit{
 		path: x.files[0].Path, apply: func(data []byte) ([]byte, error) { return scope.RenewStandIns(x.Env, data) },
 	})
+}
+
+// restoreRecord returns the repair that replaces a damaged record by the history's last copy, if
+// there is one.
+func (x *exam) restoreRecord(cause error) *Repair {
+	damaged, isDamaged := errors.AsType[repo.DamagedError](cause)
+	if !isDamaged {
+		return nil
+	}
+	for _, copied := range x.Store.Copies(damaged.Path) {
+		if _, err := repo.DecodeRecord(damaged.Path, copied); err != nil {
+			continue
+		}
+		restore := store.EditSettings(damaged.Path, func([]byte) ([]byte, error) { return copied, nil })
+		summary := "Restore " + x.Env.Short(damaged.Path) + " from the history"
+		return &Repair{Summary: summary, stage: stageMachine, changes: []store.Change{restore}}
+	}
+	return nil
 }
 
 // checkRenewed reports a file that writing it anew would change.

@@ -122,7 +122,12 @@ func (x *exam) repairEntry(s *server, at stage, summary string, change servers.E
 }
 
 func (x *exam) entryEdit(path string, changes ...servers.Edit) edit {
-	return edit{path: path, entries: changes, apply: func(data []byte) ([]byte, error) { return servers.Apply(x.Env, data, changes...) }}
+	apply := func(data []byte) ([]byte, error) { return servers.Apply(x.Env, data, changes...) }
+	planned := edit{path: path, entries: changes, apply: apply}
+	if x.isRecord(path) {
+		planned.repository = x.repository
+	}
+	return planned
 }
 
 // cure returns the repair that makes a finding's cure, or nil if it has none that can be made here.
@@ -202,7 +207,7 @@ func (x *exam) missingSecrets(s *server, home string) []string {
 		store.Env.Vars = append(slices.Clip(store.Env.Vars), "CLINECTL_HOME="+home)
 		x.secretsIn[home] = &secrets.Batch{Store: store, Values: x.plan.Secrets}
 	}
-	missing, err := x.secretsIn[home].Missing(wrap.SecretNames(s.outer)...)
+	missing, err := x.secretsIn[home].Missing(wrap.OwnerOf(s.outer), wrap.SecretNames(s.outer)...)
 	if err != nil {
 		x.addFor(s, nil, ruleSecretMissing, s.hosts, err.Error()+", so it cannot start", hintOf(err))
 	}
@@ -216,7 +221,7 @@ func (x *exam) checkSecrets(s *server) {
 		missing = x.missingSecrets(s, x.Env.StateDir())
 	}
 	if len(missing) > 0 {
-		unset := secrets.NotSet(missing...)
+		unset := x.secretsIn[x.Env.StateDir()].ExplainMissing(wrap.OwnerOf(s.outer), missing...)
 		x.addFor(s, nil, ruleSecretMissing, s.hosts, unset.Error()+", so it cannot start", unset.Hint)
 	}
 }
@@ -252,7 +257,8 @@ func (x *exam) checkPlainCredentials(s *server) {
 // naming returns the batch that gives the credentials of this examination their names.
 func (x *exam) naming() *secrets.Batch {
 	if x.newSecrets == nil {
-		x.newSecrets = &secrets.Batch{Store: x.Secrets, Users: x.SecretUsers, Values: maps.Clone(x.plan.Secrets)}
+		x.newSecrets = &secrets.Batch{Store: x.Secrets, Users: x.SecretUsers, OwnerOf: x.ownerOf}
+		x.newSecrets.Values = maps.Clone(x.plan.Secrets)
 	}
 	return x.newSecrets
 }

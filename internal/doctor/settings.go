@@ -71,12 +71,14 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 		x.unreadable(file.Path, diag.KindSettings, err)
 	} else {
 		read.doc, _ = config.Parse(data) // lint says why not
-		x.checkLoss(read)
+		if !read.isScope() {
+			x.checkLoss(read)
+		}
 		if read.doc == nil {
 			read.doc, read.lenient = config.ParseLeniently(data), true
 		}
 	}
-	if err == nil && !read.isScope() { // clinectl alone reads a scope file, and checkScopes reports a damaged one
+	if err == nil && !read.isScope() { // the view of a repository's servers is no file of Cline's
 		x.lintSettings(lint.Input{Path: file.Path, Kind: diag.KindSettings, Data: data, Readers: file.Hosts})
 		x.checkPrivate(file.Path, func() bool {
 			_, refused := config.TooDeep(data)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"clinectl/config"
+	"clinectl/internal/store"
 )
 
 func TestExtractMovesAHiddenValueOutOfArguments(t *testing.T) {
@@ -38,7 +39,7 @@ func TestCommitPutsSecretsBackWhenSavingFails(t *testing.T) {
 		t.Fatal(err)
 	}
 	refused := errors.New("refused")
-	if _, err := batch.Commit(t.Context(), func() error { return refused }); !errors.Is(err, refused) {
+	if _, err := batch.Commit(t.Context(), func(...store.Change) error { return refused }); !errors.Is(err, refused) {
 		t.Fatalf("got %v", err)
 	}
 	names, _ := batch.Store.Names()
@@ -57,7 +58,7 @@ func TestCommitKeepsAKeychainItemThatItCannotRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	refused := errors.New("refused")
-	_, err := batch.Commit(t.Context(), func() error { return refused })
+	_, err := batch.Commit(t.Context(), func(...store.Change) error { return refused })
 	if after, _ := os.ReadFile(batch.Store.Path()); !errors.Is(err, refused) || string(after) != index {
 		t.Errorf("got %v, and the index %s", err, after)
 	}

@@ -1,6 +1,6 @@
 package secrets
 
-// FileValues returns, by name, the values that are kept in the file. It does not open the keychain,
+// FileValues returns, by id, the values that are kept in the file. It does not open the keychain,
 // and a file that cannot be read has none.
 func (s Store) FileValues() map[string]string {
 	index, _ := s.readIndex()

@@ -18,7 +18,8 @@ import (
 
 const indexVersion = 1
 
-// index is the stored format. It names every secret, because a keychain cannot be listed.
+// index is the stored format of the values, by id. It lists those in a keychain too, because a
+// keychain cannot be listed.
 type index struct {
 	Version int               `json:"version"`
 	Bus     string            `json:"bus,omitempty"` // where the keychain last answered
@@ -30,21 +31,26 @@ type record struct {
 	Value   string  `json:"value,omitempty"` // for File only
 	Item    string  `json:"item,omitempty"`  // its name in the keychain, where that is not its own
 	Ended   string  `json:"ended,omitempty"` // for a login: why it no longer works
+
+	Since    int64  `json:"since,omitempty"`    // when it was stored, in Unix seconds
+	Replaces string `json:"replaces,omitempty"` // the id of the earlier value, which undo may want back
 }
 
-func (x index) has(name string) bool { return x.Secrets[name].Backend != "" }
+func (x index) has(id string) bool { return x.Secrets[id].Backend != "" }
 
-// item returns a secret's name in the keychain. That of Windows ignores case, so github and GitHub need different ones.
-func (x index) item(name string) string {
-	if known := x.Secrets[name]; known.Backend == Keychain {
-		return cmp.Or(known.Item, name)
+// item returns a value's name in the keychain. That of Windows ignores case, so when the values
+// github and GitHub move there from the file, they need different names.
+func (x index) item(id string) string {
+	known := x.Secrets[id]
+	if known.Backend != File {
+		return cmp.Or(known.Item, id)
 	}
-	for other, known := range x.Secrets {
-		if known.Backend == Keychain && strings.EqualFold(other, name) {
-			return fmt.Sprintf("%s#%x", name, name)
+	for other := range x.Secrets {
+		if other != id && strings.EqualFold(other, id) {
+			return fmt.Sprintf("%s#%x", id, id)
 		}
 	}
-	return name
+	return id
 }
 
 // Path returns the file that names the secrets, and holds the values that no keychain does.
@@ -93,6 +99,5 @@ func (s Store) editIndex(ctx context.Context, edit func(*index)) error {
 		data, err := json.MarshalIndent(parsed, "", "  ")
 		return append(data, '\n'), err
 	})
-	_, err := store.Store{Dir: s.Env.StateDir()}.Apply(ctx, "clinectl secret", change.WithMode(0o600))
-	return err
+	return s.write(ctx, change.WithMode(0o600))
 }

@@ -46,7 +46,7 @@ type keychain struct {
 func (k keychain) get(ctx context.Context, name string) (string, error) {
 	value, err := k.call(ctx, func() (string, error) { return readWhole(systemItems{}, name) })
 	if errors.Is(err, keyring.ErrNotFound) {
-		return "", NotSet(name)
+		return "", NotSet(NameIn(name))
 	}
 	return value, keychainError(err, name)
 }
@@ -136,10 +136,10 @@ func keychainError(err error, name string) error {
 	}
 	return diag.Fail("the system keychain is locked or out of reach (%w)", err).
 		WithHint("unlock it and run: clinectl secret set %s; or do without it: %s",
-			diag.Shell(name), fileCommand(name))
+			diag.Shell(NameIn(name)), fileCommand(name))
 }
 
 func fileCommand(name string) string {
-	command := diag.Shell("clinectl", "secret", "set", name)
+	command := diag.Shell("clinectl", "secret", "set", NameIn(name))
 	return diag.UserShell().WithVariable(BackendVariable, string(File), command)
 }

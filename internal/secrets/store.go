@@ -1,4 +1,5 @@
-// Package secrets keeps credentials in the system keychain, or in an owner-only file where there is none.
+// Package secrets keeps credentials in the system keychain, or in an owner-only file where there
+// is none. Each has an owner, and is given to no one else.
 package secrets
 
 import (
@@ -7,70 +8,155 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"clinectl/internal/diag"
 	"clinectl/platform"
 )
 
-// Backend is where a value is kept.
-type Backend string
-
-// The backends, by the names that JSON and BackendVariable use.
-const (
-	Keychain Backend = "keychain"
-	File     Backend = "file"
-)
-
-// BackendVariable chooses the backend for new values, in place of looking for a keychain.
-const BackendVariable = "CLINECTL_SECRET_STORE"
-
-// A value ends up in one variable or argument, which Linux limits to 128 KiB.
-const maxValueSize = 64 << 10
-
-// Store is the secrets of one state folder.
+// Store is the secrets of one state folder, as one owner sees them.
 type Store struct {
 	Env    platform.Env
-	DryRun bool // Set and Remove check everything and change nothing
-	// Attended is true when a person is there to answer a keychain's unlock prompt, so it is worth waiting for.
+	Owner  Owner
+	DryRun bool // check everything and change nothing
+	// Attended is true when a person is there to answer a keychain's unlock prompt.
 	Attended bool
 	// EditorBus is the editor's D-Bus address, for a process that did not inherit one.
 	EditorBus string
+}
+
+// For returns the store as another owner sees it.
+func (s Store) For(owner Owner) Store {
+	s.Owner = owner
+	return s
 }
 
 // Info is what can be said of a secret without its value.
 type Info struct {
 	Name    string  `json:"name"`
 	Backend Backend `json:"store"`
+
+	Owner Owner `json:"-"` // Person, or a repository
+	Login bool  `json:"-"`
+	// SharedAs is the name of the person's secret whose value a repository reads under Name.
+	SharedAs string `json:"-"`
 }
 
-// List returns the secrets by name. It does not open the keychain.
+// List returns the secrets of all owners, sorted by name. It does not open the keychain.
 func (s Store) List() ([]Info, error) {
-	index, err := s.readIndex()
-	list := []Info{}
-	for _, name := range slices.Sorted(maps.Keys(index.Secrets)) {
-		list = append(list, Info{Name: name, Backend: index.Secrets[name].Backend})
+	known, err := s.read()
+	userNames := map[string]string{}
+	for name, b := range known.User {
+		userNames[b.ID] = name
 	}
+	list := []Info{}
+	add := func(owner Owner) {
+		for name, b := range known.namesOf(owner) {
+			info := Info{Name: name, Backend: known.Secrets[b.ID].Backend, Owner: owner, Login: b.Login}
+			if b.Shared {
+				info.SharedAs = userNames[b.ID]
+			}
+			if known.has(b.ID) {
+				list = append(list, info)
+			}
+		}
+	}
+	add(Person)
+	for id := range known.Repositories {
+		add(OfRepository(id))
+	}
+	slices.SortFunc(list, func(a, b Info) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(b.Owner, a.Owner))
+	})
 	return list, err
 }
 
-// Names returns the names of the secrets, sorted.
+// Names returns the names of the secrets and logins that the owner can read, sorted.
 func (s Store) Names() ([]string, error) {
-	index, err := s.readIndex()
-	return slices.Sorted(maps.Keys(index.Secrets)), err
+	known, err := s.read()
+	return known.names(s.Owner), err
 }
 
-// Missing returns those of names that were never set. It does not open the keychain.
+func (c contents) names(owner Owner) []string {
+	names := slices.Sorted(maps.Keys(c.namesOf(owner)))
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, found := c.readable(owner, name)
+		return !found
+	})
+}
+
+// Missing returns those of names under which the owner has no secret or login.
+// It does not open the keychain.
 func (s Store) Missing(names ...string) ([]string, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	index, err := s.readIndex()
+	known, err := s.read()
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Clone(names), index.has), nil
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := known.readable(s.Owner, name)
+		return found
+	}), nil
+}
+
+// Get returns the owner's secret or login.
+func (s Store) Get(ctx context.Context, name string) (string, error) {
+	known, err := s.read()
+	if err != nil {
+		return "", err
+	}
+	b, found := known.readable(s.Owner, name)
+	if !found {
+		return "", NotSet(name)
+	}
+	return s.getValue(ctx, known.index, b.ID)
+}
+
+// Resolve returns the value for each ${secret:NAME} of the owner's. A login is never one of them.
+// Beside an error it returns the values that it could read.
+func (s Store) Resolve(ctx context.Context, names []string) (map[string]string, error) {
+	values := make(map[string]string, len(names))
+	if len(names) == 0 {
+		return values, nil
+	}
+	if err := s.recoverKilled(ctx); err != nil {
+		return values, err
+	}
+	known, err := s.read()
+	if err != nil {
+		return values, err
+	}
+	for _, name := range names {
+		if !known.resolves(s.Owner, name) {
+			continue
+		}
+		value, err := s.getValue(ctx, known.index, known.namesOf(s.Owner)[name].ID)
+		if err != nil {
+			return values, err
+		}
+		values[name] = value
+	}
+	if missing := known.unresolved(s.Owner, names); len(missing) > 0 {
+		return values, known.explainMissing(s.Owner, missing)
+	}
+	return values, nil
+}
+
+// recoverKilled keeps a server from starting with the value that a killed command meant for its
+// successor, or the successor with the old value.
+func (s Store) recoverKilled(ctx context.Context) error {
+	recovery, _ := s.files().Recover(ctx) // the next command that writes reports a failure
+	if recovery.Reverted() {
+		return diag.Fail("%s", recovery).WithHint("start a new task, so that Cline reads the server again")
+	}
+	return nil
+}
+
+func (c contents) unresolved(owner Owner, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return c.resolves(owner, name)
+	})
 }
 
 // NotSet is the error for secrets that have no value.
@@ -86,184 +172,109 @@ func NotSet(names ...string) *diag.Error {
 		WithHint("set them with: %s", strings.Join(commands, " && "))
 }
 
-// Get returns a secret's value.
-func (s Store) Get(ctx context.Context, name string) (string, error) {
-	index, err := s.readIndex()
-	if err != nil {
-		return "", err
-	}
-	return s.get(ctx, index, name)
-}
-
-func (s Store) get(ctx context.Context, index index, name string) (string, error) {
-	switch record := index.Secrets[name]; record.Backend {
-	case File:
-		return record.Value, nil
-	case Keychain:
-		return s.keychain(index.Bus).get(ctx, index.item(name))
-	}
-	return "", NotSet(name)
-}
-
-// Set stores a value, and says where.
-func (s Store) Set(ctx context.Context, name, value string) (Backend, error) {
-	stored, err := s.setAll(ctx, map[string]string{name: value})
-	if err != nil {
-		return "", err
-	}
-	return stored[0].Backend, nil
-}
-
-// setAll writes the index once, however many values there are. It returns those that it stored, also beside an error.
-func (s Store) setAll(ctx context.Context, values map[string]string) (stored []Info, err error) {
-	names := slices.Sorted(maps.Keys(values))
+// explainMissing is NotSet that also says when a name belongs to someone else.
+func (c contents) explainMissing(owner Owner, names []string) *diag.Error {
 	for _, name := range names {
-		if err := validate(name, values[name]); err != nil {
-			return nil, err
+		switch b, _ := c.stored(owner, name); {
+		case !c.isOthers(owner, name):
+		case b.Login:
+			return diag.Refuse("%s is a login, and a login is never given out as a secret", name).
+				WithHint("refer to a secret of another name in the server's entry")
+		default:
+			return diag.Refuse("the secret %s is not set for %s: it was stored for another server", name, owner.Server()).
+				WithHint("to give both the same value: %s",
+					diag.Shell("clinectl", "secret", "share", name, "--with", owner.Server()))
 		}
 	}
-	if len(names) == 0 {
-		return nil, nil
+	unset := NotSet(names...)
+	if owner.Repository() == "" {
+		return unset
 	}
-	known, err := s.readIndex()
-	if err != nil {
-		return nil, err
-	}
-	to, err := s.choose(ctx)
-	for i := 0; err == nil && i < len(names); i++ {
-		if !s.DryRun {
-			err = s.put(ctx, known, to, names[i], values[names[i]])
-		}
-		if err == nil {
-			stored = append(stored, Info{Name: names[i], Backend: to.backend})
+	for _, name := range names {
+		if len(c.holders(name)) > 0 {
+			unset.Hint += "; or let this project have the value that you stored for another: " +
+				"clinectl secret share " + diag.Shell(name)
+			break
 		}
 	}
-	if s.DryRun || len(stored) == 0 {
-		return stored, err
-	}
-	return stored, cmp.Or(err, s.editIndex(ctx, func(index *index) {
-		for _, secret := range stored {
-			index.Secrets[secret.Name] = known.Secrets[secret.Name]
-		}
-		index.Bus = cmp.Or(to.bus, index.Bus)
-	}))
+	return unset
 }
 
-// put gives a value to a backend, and notes that in known.
-func (s Store) put(ctx context.Context, known index, to destination, name, value string) error {
-	if to.backend == File {
-		if known.Secrets[name].Backend == Keychain {
-			// The old value is unused from here on, so a keychain that is out of reach is no reason to stop.
-			_ = s.keychain(known.Bus).remove(ctx, known.item(name))
-		}
-		known.Secrets[name] = record{Backend: File, Value: value}
-		return nil
+// Set stores a value for the owner in place of any that it had, and says where. Undo does not
+// cover it. A new secret of the person's is for the given global servers, or else a general one.
+func (s Store) Set(ctx context.Context, name, value string, servers ...string) (Backend, error) {
+	if err := validate(name, value); err != nil {
+		return "", err
 	}
-	item := known.item(name)
-	if err := s.keychain(to.bus).set(ctx, item, value); err != nil {
-		return err
+	known, err := s.read()
+	if err != nil {
+		return "", err
 	}
-	if item == name {
-		item = ""
+	b, isStored := known.stored(s.Owner, name)
+	if isStored && !b.allows(s.Owner) {
+		return "", known.explainMissing(s.Owner, []string{name})
 	}
-	known.Secrets[name] = record{Backend: Keychain, Item: item}
-	return nil
+	if !isStored {
+		b = binding{ID: b.ID, Shared: b.Shared, General: b.General, Servers: servers}.withServer(s.Owner)
+		b.General = s.Owner.Repository() == "" && (b.General || len(b.Servers) == 0)
+	}
+	if b.ID == "" || b.Shared {
+		b.ID = known.idMaker()(s.Owner, name)
+		b.Shared = false
+	}
+	backend, err := s.putValues(ctx, known.index, map[string]newValue{b.ID: {text: value}})
+	if err != nil || s.DryRun {
+		return backend, err
+	}
+	return backend, s.write(ctx, s.lastingOwners(func(all *owners) { all.bind(s.Owner, name, b) }))
 }
 
 // Replace gives a secret that exists a new value, in the place where it is kept.
 func (s Store) Replace(ctx context.Context, name, value string) error {
-	index, err := s.readIndex()
+	known, err := s.read()
 	if err != nil {
 		return err
 	}
-	if index.Secrets[name].Backend == Keychain {
-		return s.keychain(index.Bus).set(ctx, index.item(name), value)
+	b, found := known.readable(s.Owner, name)
+	if found && known.Secrets[b.ID].Backend == Keychain {
+		return s.keychain(known.Bus).set(ctx, known.item(b.ID), value)
 	}
 	s.Env.Vars = append(slices.Clip(s.Env.Vars), BackendVariable+"="+string(File))
 	_, err = s.Set(ctx, name, value)
 	return err
 }
 
-func validate(name, value string) error {
-	switch {
-	case value == "":
-		return diag.Refuse("the value is empty; nothing was stored").
-			WithHint("type it at the prompt, or pipe it in: %s", diag.UserShell().FromFile("clinectl secret set NAME", "FILE"))
-	case len(value) > maxValueSize:
-		return diag.Fail("the value is over the limit of %d KiB; nothing was stored", maxValueSize>>10).
-			WithHint("keep it in a file, and give the server that file's path")
-	case !utf8.ValidString(value) || strings.Contains(value, "\x00"):
-		return diag.Refuse("the value is not UTF-8 text; nothing was stored").
-			WithHint("save it as UTF-8, or encode it in a form that the server reads, such as base64")
-	}
-	return ValidateName(name)
-}
-
-// Remove deletes a secret, and says where it was.
+// Remove deletes the owner's secret, with the earlier values that were kept for undo, and says
+// where it was. A repository only loses its right to a value that was shared with it.
 func (s Store) Remove(ctx context.Context, name string) (Backend, error) {
-	before, err := s.readIndex()
+	known, err := s.read()
 	if err != nil {
 		return "", err
 	}
-	backend := before.Secrets[name].Backend
+	b, found := known.readable(s.Owner, name)
+	backend := known.Secrets[b.ID].Backend
 	switch {
-	case backend == "":
-		return "", diag.UnknownName("secret", name, slices.Sorted(maps.Keys(before.Secrets)), "clinectl secret list")
+	case !found:
+		return "", diag.UnknownName("secret", name, known.names(s.Owner), "clinectl secret list")
 	case s.DryRun:
 		return backend, nil
-	case backend == Keychain:
-		if err := s.keychain(before.Bus).remove(ctx, before.item(name)); err != nil {
-			return "", err
+	case b.Shared:
+		return backend, s.write(ctx, s.lastingOwners(func(all *owners) {
+			delete(all.namesOf(s.Owner), name)
+		}))
+	}
+	return backend, s.deleteValues(ctx, known.index, known.withEarlier(b.ID)...)
+}
+
+// withEarlier returns an id, and those of the unused values that it replaced.
+func (c contents) withEarlier(id string) []string {
+	ids := []string{id}
+	bound := c.boundIDs()
+	for {
+		id = c.Secrets[id].Replaces
+		if !c.has(id) || bound[id] > 0 || slices.Contains(ids, id) {
+			return ids
 		}
+		ids = append(ids, id)
 	}
-	return backend, s.editIndex(ctx, func(index *index) { delete(index.Secrets, name) })
-}
-
-// Describe names a backend for a sentence.
-func (s Store) Describe(backend Backend) string {
-	if backend == Keychain {
-		return "the system keychain"
-	}
-	return "the owner-only file " + s.Env.Short(s.Path())
-}
-
-// destination is a backend, and the D-Bus address that leads to it, if any.
-type destination struct {
-	backend Backend
-	bus     string
-}
-
-// choose returns where new values go.
-func (s Store) choose(ctx context.Context) (destination, error) {
-	wanted := Backend(strings.ToLower(s.Env.Get(BackendVariable)))
-	switch {
-	case wanted == File:
-		return destination{backend: File}, nil
-	case wanted != "" && wanted != Keychain:
-		return destination{}, diag.Usage("%s is %q, not keychain or file", BackendVariable, wanted).
-			WithHint("unset it to use the keychain where there is one")
-	case !UsesBus(s.Env):
-		return destination{backend: Keychain}, nil
-	}
-	bus, err := s.keychain("").findBus(ctx)
-	switch {
-	case err == nil:
-		return destination{Keychain, bus}, nil
-	case wanted == Keychain || ctx.Err() != nil:
-		return destination{}, keychainError(err, "NAME")
-	}
-	return destination{backend: File}, nil
-}
-
-func (s Store) keychain(recordedBus string) keychain {
-	// Unattended, the error must come well inside the 10 s that Cline's CLI gives a server to start.
-	chain := keychain{wait: 3 * time.Second, usesBus: UsesBus(s.Env)}
-	if s.Attended {
-		chain.wait = 2 * time.Minute
-	}
-	chain.buses = slices.DeleteFunc([]string{s.Env.Get(BusVariable), s.EditorBus, recordedBus, runtimeBus(s.Env)},
-		func(address string) bool {
-			return !strings.HasPrefix(address, "unix:")
-		})
-	return chain
 }

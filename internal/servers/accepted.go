@@ -2,6 +2,8 @@ package servers
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,12 +36,13 @@ type acceptedRecord struct {
 
 const acceptedVersion = 1
 
-// acceptedPath keeps apart the servers of one name in different projects.
+// acceptedPath keeps a repository's accepted tools with its record.
 func acceptedPath(env platform.Env, files live.Files, name string) string {
-	if holders := files.Holding(name); len(holders) > 0 && holders[0].IsScope() {
-		name = filepath.Base(holders[0].Path) + "\x00" + name
+	if holders := files.Holding(name); len(holders) > 0 && holders[0].Repo != nil {
+		return holders[0].Repo.ToolsPath(name)
 	}
-	return filepath.Join(env.StateDir(), "accepted", live.ProjectKey(name)+".json")
+	sum := sha256.Sum256([]byte(name))
+	return filepath.Join(env.StateDir(), "accepted", hex.EncodeToString(sum[:16])+".json")
 }
 
 // AcceptedAt returns when the person last chose a server or its version, or the zero time if that is not on record.
@@ -93,45 +96,57 @@ func (plan *Plan) listings() map[string]*probe.Listing {
 	return listings
 }
 
-// acceptTools records the tools of a server that the person has chosen anew, and of any that is seen for the first time.
+// acceptTools records the tools of a server that the person has chosen anew, and of any that is
+// seen for the first time.
 func (m Manager) acceptTools(plan *Plan) (changes []store.Change) {
-	listings, chosen := plan.listings(), map[string]bool{}
-	record := func(path string, edit func(old []byte) ([]byte, error)) {
-		changes = append(changes, store.EditState(path, edit))
-	}
-	forget := func(path string) {
-		if platform.Exists(path) {
-			record(path, func([]byte) ([]byte, error) { return nil, nil })
-		}
-	}
+	listings := plan.listings()
 	after := sync.OnceValue(func() live.Files {
 		files, _ := m.foresee(plan) // the write reports an error
 		return files
 	})
+	chosen := map[string]bool{}
+	if len(plan.Edits) == 0 {
+		chosen = plan.sync.readyNames()
+	}
 	for _, edit := range plan.allEdits() {
 		chosen[edit.Name] = chosen[edit.Name] || edit.accepts
-		switch path := acceptedPath(m.Env, plan.files, edit.Name); {
-		case edit.renameTo != "" && platform.Exists(path):
-			record(acceptedPath(m.Env, after(), edit.renameTo), func([]byte) ([]byte, error) { return platform.ReadFile(path) })
-			forget(path)
-		case edit.remove && plan.Scope != Local, edit.accepts && listings[edit.Name] == nil:
-			forget(path)
+		path := acceptedPath(m.Env, ownFiles(plan.files, plan.Scope), edit.Name)
+		switch {
+		case edit.renameTo != "":
+			changes = append(changes, moveAccepted(path, acceptedPath(m.Env, after(), edit.renameTo))...)
+		case edit.put != nil && listings[edit.Name] == nil:
+			changes = append(changes, deleteAccepted(acceptedPath(m.Env, after(), edit.Name))...)
+		case edit.remove, edit.accepts && listings[edit.Name] == nil:
+			changes = append(changes, deleteAccepted(path)...)
 		}
 	}
-	synced := plan.sync.readyNames()
 	for _, name := range slices.Sorted(maps.Keys(listings)) {
 		entry, _ := after().Entry(name)
 		tools := listings[name].Tools
-		replaces := chosen[name] || synced[name] && len(plan.Edits) == 0
-		replaces = replaces && (!entry.Proxy.LockTools || maps.Equal(entry.Proxy.Locked, tools.Digests()))
-		record(acceptedPath(m.Env, after(), name), func(old []byte) ([]byte, error) {
-			if old != nil && !replaces {
+		isWithheld := entry.Proxy.LockTools && !maps.Equal(entry.Proxy.Locked, tools.Digests())
+		changes = append(changes, store.EditState(acceptedPath(m.Env, after(), name), func(old []byte) ([]byte, error) {
+			if old != nil && (!chosen[name] || isWithheld) {
 				return old, nil
 			}
 			return encodeAccepted(tools)
-		})
+		}))
 	}
 	return changes
+}
+
+func moveAccepted(from, to string) []store.Change {
+	if from == to || !platform.Exists(from) {
+		return nil
+	}
+	copyIt := store.EditState(to, func([]byte) ([]byte, error) { return platform.ReadFile(from) })
+	return append([]store.Change{copyIt}, deleteAccepted(from)...)
+}
+
+func deleteAccepted(path string) []store.Change {
+	if !platform.Exists(path) {
+		return nil
+	}
+	return []store.Change{store.EditState(path, func([]byte) ([]byte, error) { return nil, nil })}
 }
 
 // ChangedTools reports how the tools that a start showed differ from those that the person accepted.

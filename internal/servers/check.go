@@ -11,7 +11,6 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/mcp/wrap"
-	"clinectl/internal/secrets"
 )
 
 // Checked is what is known about a server before it is saved.
@@ -34,6 +33,7 @@ func (m Manager) Check(ctx context.Context, plan *Plan) error {
 	if err != nil {
 		return m.hideInError(plan.Hidden, err)
 	}
+	m.offerGeneralSecrets(ctx, plan, entries)
 	var mustWork []candidate
 	for _, entry := range entries {
 		if entry.require == Working {
@@ -72,14 +72,16 @@ func (m Manager) try(ctx context.Context, plan *Plan, entries []changedEntry) ([
 		if starts && !entry.mayStart && entry.require == Working {
 			return nil, m.MayStart()
 		}
-		missing, err := plan.Secrets.Missing(wrap.SecretNames(entry.Server)...)
+		owner := wrap.OwnerOf(entry.Server)
+		missing, err := plan.Secrets.Missing(owner, wrap.SecretNames(entry.Server)...)
 		if err != nil {
 			return nil, err
 		}
 		if len(missing) > 0 {
 			// A dry run asks for no secret, so it cannot hold a missing one against the server.
 			refuses := entry.require == Proven || entry.require == Working && !m.DryRun
-			checked[i].addUnset(missing, entry.hosts, starts && refuses)
+			unset := plan.Secrets.ExplainMissing(owner, missing...)
+			checked[i].addUnset(unset, entry.hosts, starts && refuses)
 		} else if starts && entry.mayStart {
 			toStart = append(toStart, entry.candidate)
 			places = append(places, i)
@@ -154,8 +156,7 @@ func (m Manager) advice(entry candidate) []diag.Finding {
 	return findings
 }
 
-func (c *Checked) addUnset(missing []string, hosts host.Set, refuse bool) {
-	unset := secrets.NotSet(missing...)
+func (c *Checked) addUnset(unset *diag.Error, hosts host.Set, refuse bool) {
 	message := fmt.Sprintf("%q cannot start: %v", c.Name, unset)
 	finding := aboutServer(c.Name, ruleSecretUnset.Finding(hosts.Names(), message, unset.Hint))
 	if refuse {

@@ -36,6 +36,9 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	for i, arg := range m.Args {
 		m.Args[i] = masker(plan.Hidden)(arg)
 	}
+	if err := m.claimSecrets(ctx, plan); err != nil {
+		return Result{}, err
+	}
 	changes := m.changes(plan)
 	if plan.files[0].Target != "" { // Cline does not read another --file, so its servers are others
 		changes = append(changes, m.acceptTools(plan)...)
@@ -116,20 +119,20 @@ func (m Manager) unchanged() Result { return Result{Outcome: store.Outcome{DryRu
 func (m Manager) write(
 	ctx context.Context, pending *secrets.Batch, changes []store.Change,
 ) (result Result, err error) {
-	m.historyMasker().learn(pending.Values)
-	result.Stored, err = pending.Commit(ctx, func() (err error) {
-		result.Outcome, err = m.Apply(ctx, changes...)
+	result.Stored, err = pending.Commit(ctx, func(owners ...store.Change) (err error) {
+		m.historyMasker().learn(pending.ByID)
+		result.Outcome, err = m.Apply(ctx, slices.Concat(owners, changes)...)
 		return err
 	})
 	if len(result.Stored) > 0 {
-		m.maskRecords(ctx, pending.Values)
+		m.maskRecords(ctx, pending.ByID)
 	}
 	for _, secret := range result.Stored {
 		switch place := pending.Store.Describe(secret.Backend); {
 		case m.DryRun:
 			m.say("Would store the secret %s in %s.", secret.Name, place)
 		case secret.Replaced:
-			m.say("Replaced the secret %s in %s. Undo does not bring the old value back.", secret.Name, place)
+			m.say("Replaced the secret %s in %s. Undo brings the old value back.", secret.Name, place)
 		default:
 			m.say("Stored the secret %s in %s.", secret.Name, place)
 		}

@@ -23,7 +23,7 @@ import (
 type HistoryMasker struct {
 	store secrets.Store
 
-	values   map[string]string // by name; nil until load
+	values   map[string]string // by their ids in the store, which start with their names; nil until load
 	logins   []knownLogin
 	spelled  []spelledValue
 	replacer *strings.Replacer // marks each of spelled; nil after a value has been added
@@ -98,7 +98,7 @@ func (h *HistoryMasker) value(name string) string {
 	h.load()
 	if _, known := h.values[name]; !known && name != "" {
 		// The keychain has a time limit of its own, and undo reports a secret that is not set.
-		value, _ := h.store.Get(context.Background(), name)
+		value, _ := h.store.Item(context.Background(), name)
 		h.add(name, value)
 	}
 	return h.values[name]
@@ -223,7 +223,7 @@ func (h *HistoryMasker) Restore(data []byte, gaps []store.Gap) []byte {
 			lostLogin = lostLogin || token == ""
 			filled = append(filled, spell(token, formJSON)...)
 		} else {
-			filled = append(filled, spell(cmp.Or(value, secrets.Reference(gap.Secret)), gap.Form)...)
+			filled = append(filled, spell(cmp.Or(value, secrets.Reference(secrets.NameIn(gap.Secret))), gap.Form)...)
 		}
 	}
 	filled = append(filled, data[copied:]...)

@@ -42,7 +42,7 @@ func (m Manager) destinationOf(ctx context.Context, request *Request, scope Scop
 		return to, err
 	}
 	to.files = ownFiles(files, scope)
-	root, _ := live.ScopeRoot(m.Env)
+	root := m.root()
 	to.adapt = func(server config.Server) config.Server {
 		if scope == Local {
 			return inFolder(server, root)
@@ -61,7 +61,8 @@ func (m Manager) placeAll(
 	if err != nil {
 		return nil, nil, err
 	}
-	here, inProject := live.ScopeRoot(m.Env)
+	here := m.root()
+	inProject := here != ""
 	followsClient := request.Scope == "" && !m.isNarrowed()
 	var ofProject destination
 	if followsClient && inProject && len(found.Projects) > 0 {
@@ -69,6 +70,8 @@ func (m Manager) placeAll(
 			return nil, nil, err
 		}
 	}
+	isLocal := map[string]bool{}
+	m.storeLocally(request.Secrets, isLocal)
 	for _, d := range found.Servers {
 		name := d.Server.Name
 		to := usual
@@ -79,6 +82,7 @@ func (m Manager) placeAll(
 		case inProject && isInside(here, folder):
 			to = ofProject
 			local = append(local, name)
+			isLocal[name] = true
 		default:
 			items = append(items, ofOtherProject(d, folder, found.Client))
 			continue

@@ -8,6 +8,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/login"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
 	"clinectl/platform"
@@ -21,7 +22,7 @@ func (m Manager) grantOf(ctx context.Context, entry live.Entry) (login.Grant, er
 	if entry.Proxy.Login == "" {
 		return login.FromEntry(entry.Login, entry.URL)
 	}
-	text, err := m.NewSecrets().Store.Get(ctx, entry.Proxy.Login)
+	text, err := m.NewSecrets().Store.For(wrap.OwnerOf(entry.Server)).Get(ctx, entry.Proxy.Login)
 	if err != nil {
 		return login.Grant{}, err
 	}
@@ -35,7 +36,7 @@ func HasLogin(env platform.Env, entry live.Entry) bool {
 		return entry.IsLoggedIn()
 	}
 	// Doctor reports a store that cannot be read.
-	missing, _ := secrets.Store{Env: env}.Missing(entry.Proxy.Login)
+	missing, _ := secrets.Store{Env: env, Owner: wrap.OwnerOf(entry.Server)}.Missing(entry.Proxy.Login)
 	return len(missing) == 0 && WhyLoginEnded(env, entry) == ""
 }
 
@@ -45,7 +46,7 @@ func WhyLoginEnded(env platform.Env, entry live.Entry) string {
 		return ""
 	}
 	// Doctor reports a store that cannot be read.
-	reason, _ := secrets.Store{Env: env}.EndedReason(entry.Proxy.Login)
+	reason, _ := secrets.Store{Env: env, Owner: wrap.OwnerOf(entry.Server)}.EndedReason(entry.Proxy.Login)
 	return reason
 }
 
@@ -75,7 +76,7 @@ func (m Manager) planLogins(plan *Plan) error {
 			if entry.Type == config.Stdio || !runsThroughProxy {
 				continue
 			}
-			if err := plan.moveLogin(entry, file); err != nil {
+			if err := plan.moveLogin(entry); err != nil {
 				return err
 			}
 			delete(changed, stored.Name) // the first file's login serves them all
@@ -84,17 +85,13 @@ func (m Manager) planLogins(plan *Plan) error {
 	return nil
 }
 
-func (plan *Plan) moveLogin(entry live.Entry, file live.File) error {
+func (plan *Plan) moveLogin(entry live.Entry) error {
 	grant, err := login.FromEntry(entry.Login, entry.URL)
 	if err != nil {
 		return diag.Refuse("the login of %q cannot go to the proxy: %w", entry.Name, err).
 			WithHint("drop it first: clinectl mcp logout %s", diag.Shell(entry.Name))
 	}
-	key := loginKey
-	if file.IsScope() { // another project may have a server of the same name
-		key += "-" + live.ProjectKey(plan.root)[:8]
-	}
-	secret := plan.Secrets.Name(entry.Name, key, entry.Proxy.Login)
+	secret := plan.Secrets.Name(entry.Name, loginKey, entry.Proxy.Login)
 	plan.Secrets.Put(secret, grant.Encode())
 	plan.logins = append(plan.logins, secret)
 	useSecret := Change(entry.Name, func(entry *live.Entry) error {

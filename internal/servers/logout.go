@@ -52,10 +52,18 @@ func (m Manager) forgetRemovedLogins(ctx context.Context, plan *Plan) {
 	}
 }
 
+// loginOwner also knows the owner of an entry that has left the proxy, and names none.
+func (m Manager) loginOwner(entry live.Entry) secrets.Owner {
+	if entry.Owner != "" {
+		return secrets.Owner(entry.Owner)
+	}
+	return m.NewSecrets().OwnerOf(entry.Name)
+}
+
 // forgetLogin deletes each stored copy of the login that an entry had, unless a server uses it.
 // There can be several: unwrap leaves one behind for undo, under the name that the server had then.
 func (m Manager) forgetLogin(ctx context.Context, was live.Entry) (forgotten bool, err error) {
-	store := m.NewSecrets().Store
+	store := m.NewSecrets().Store.For(m.loginOwner(was))
 	users := m.SecretUsers()
 	own, _ := m.grantOf(ctx, was) // one that cannot be read has no copies to find
 	names, _ := store.Names()     // doctor reports a store that cannot be read

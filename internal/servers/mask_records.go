@@ -9,6 +9,7 @@ import (
 
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/repo"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -25,8 +26,11 @@ func (m Manager) maskRecords(ctx context.Context, values map[string]string) {
 			"delete them with: clinectl history clear")
 	}
 	known := redact.Known(slices.Collect(maps.Values(values)))
-	for _, folder := range []string{"accepted", "remembered"} {
-		dir := filepath.Join(m.Env.StateDir(), folder)
+	dirs := []string{filepath.Join(m.Env.StateDir(), "accepted"), filepath.Join(m.Env.StateDir(), "remembered")}
+	if here, err := repo.Locate(m.Env); err == nil {
+		dirs = append(dirs, here.ToolsDir())
+	}
+	for _, dir := range dirs {
 		entries, _ := os.ReadDir(dir) // without the folder there is nothing to mask
 		for _, entry := range entries {
 			if err := maskToolList(filepath.Join(dir, entry.Name()), known); err != nil {

@@ -21,16 +21,13 @@ type Plan struct {
 	Checked []Checked // filled in by Check
 	Skipped []Checked // the servers that failed the check, and stay as they are
 
-	files      live.Files
-	root       string         // the project whose scope file is among the files
-	otherRoots []string       // the projects whose switches it edits too
-	scopes     bool           // it puts something into a scope file
-	switched   []string       // the global servers that it switches for this project alone
-	logins     []string       // the secrets to which it moves logins
-	writes     []store.Change // of the scope's own files
-	adds       bool           // a server is to become live, so a file that no host loads is a failure
-	records    project.Records
-	sync       *syncPlan // nil unless a project's servers become live
+	files    live.Files
+	switched []string       // the global servers that it switches for this project alone
+	logins   []string       // the secrets to which it moves logins
+	writes   []store.Change // of the scope's own files
+	adds     bool           // a server is to become live, so a file that no host loads is a failure
+	records  project.Records
+	sync     *syncPlan // nil unless a project's servers become live
 
 	request      Request       // as it was given, to plan again without a server that fails
 	personal     []Edit        // the Personal edits, which Edits no longer holds
@@ -44,7 +41,7 @@ type Plan struct {
 // It may ask whether clinectl is to set up scopes, since that decides where a server goes.
 func (m Manager) Plan(ctx context.Context, request Request) (*Plan, error) {
 	if request.Secrets == nil {
-		request.Secrets = m.NewSecrets()
+		request.Secrets = m.newSecretsIn(request.Scope)
 	}
 	usual, local := request, request
 	usual.Edits = slices.DeleteFunc(slices.Clone(request.Edits), func(edit Edit) bool { return edit.local })
@@ -114,7 +111,7 @@ func (plan *Plan) after(earlier *Plan) *Plan {
 
 func (m Manager) newPlan(request Request) *Plan {
 	if request.Secrets == nil {
-		request.Secrets = m.NewSecrets()
+		request.Secrets = m.newSecretsIn(request.Scope)
 	}
 	return &Plan{Request: request, request: request}
 }
@@ -138,10 +135,7 @@ func (m Manager) changes(plan *Plan) []store.Change {
 		}
 		changes = append(changes, plan.files.Edit(edit)...)
 	}
-	if plan.ofWholeFiles {
-		return changes
-	}
-	return append(changes, m.publication(plan)...)
+	return append(changes, m.derive(plan, changes)...)
 }
 
 // forThisServer drops the edits that would reach a stand-in, or in this file another project's server of the same name.

@@ -13,10 +13,14 @@ func (m Manager) PlanChanges(request Request, changes []store.Change) *Plan {
 	plan := m.newPlan(request)
 	plan.writes = changes
 	plan.ofWholeFiles = true
-	plan.root, _ = live.ScopeRoot(m.Env)
 	selected, _ := live.Select(m.Env, m.File, m.Target) // the caller has refused an unknown target
 	var files []live.File
 	for _, file := range selected {
+		if file.Target == live.ScopeTarget {
+			view, _ := live.Load(m.Env, []platform.SettingsFile{file}) // a damaged record has no servers
+			files = append(files, view...)
+			continue
+		}
 		data, _ := platform.ReadFile(file.Path) // a file that cannot be read gives Cline no server
 		doc := config.ParseLeniently(data)
 		if doc == nil {

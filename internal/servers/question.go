@@ -104,7 +104,7 @@ func (m Manager) askAll(ctx context.Context, plan *Plan) error {
 			plan.unaccepted = append(plan.unaccepted, question.Starts...)
 		}
 	}
-	return m.settleSharedSecrets(ctx, plan.sync)
+	return nil
 }
 
 func (m Manager) say(format string, args ...any) {

@@ -85,10 +85,7 @@ func (m Manager) NewRequest(opts SaveOptions) Request {
 		NoVerify:    opts.NoVerify,
 		Require:     Working,
 		Credentials: StoreIfProxied,
-		Secrets:     m.NewSecrets(),
-	}
-	if opts.Scope == Project {
-		request.Secrets.Users = m.teamSecretUsers
+		Secrets:     m.newSecretsIn(opts.Scope),
 	}
 	if opts.Force {
 		request.IfTaken = Replace

@@ -12,64 +12,7 @@ import (
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/draft"
-	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/project"
-	"clinectl/internal/servers/scope"
 )
-
-// NewSecrets starts the batch in which a command gathers the secrets that it means to store.
-func (m Manager) NewSecrets() *secrets.Batch {
-	return &secrets.Batch{Store: secrets.Store{Env: m.Env, DryRun: m.DryRun, Attended: m.Prompter.CanAsk()}, Users: m.SecretUsers}
-}
-
-// SecretUsers returns the servers by the secrets that they refer to, whichever file the command works on.
-// Another project's has that project after its name, so that it never passes for this one's. A file that cannot be read has none.
-func (m Manager) SecretUsers() map[string][]string {
-	return m.secretUsers(func(scope.Project, config.Entry) bool { return false })
-}
-
-// teamSecretUsers is SecretUsers for an edit of the project's file, whose servers are the same ones in each worktree.
-func (m Manager) teamSecretUsers() map[string][]string {
-	here, _ := live.ScopeRoot(m.Env)
-	records, _ := project.ReadRecords(m.Env) // the plan reports the error
-	return m.secretUsers(func(p scope.Project, entry config.Entry) bool {
-		return project.SameRepository(p.Root, here) && records.Owner(p.SettingsFile, entry) != ""
-	})
-}
-
-func (m Manager) secretUsers(countsAsHere func(scope.Project, config.Entry) bool) map[string][]string {
-	users := map[string][]string{}
-	add := func(entry config.Entry, user string) {
-		spec, _, _ := wrap.Read(entry.Server())
-		for _, name := range spec.Secrets() {
-			if !slices.Contains(users[name], user) {
-				users[name] = append(users[name], user)
-			}
-		}
-	}
-	files, _ := m.Files()
-	if m.isNarrowed() {
-		all, _ := live.Load(m.Env.LiveFiles())
-		files = append(files, all...)
-	}
-	for _, file := range files {
-		for _, entry := range file.Whole.Entries {
-			add(entry, entry.Name)
-		}
-	}
-	here, _ := files.Scope()
-	projects, _ := scope.All(m.Env)
-	for _, p := range projects {
-		for _, entry := range p.Whole.Entries {
-			if p.Path == here.Path || countsAsHere(p, entry) {
-				add(entry, entry.Name)
-			} else {
-				add(entry, entry.Name+" (in "+m.Env.Short(p.Root)+")")
-			}
-		}
-	}
-	return users
-}
 
 // CheckSecretKeys refuses a value that was typed where only a name belongs.
 func CheckSecretKeys(keys []string) error {
@@ -80,13 +23,17 @@ func CheckSecretKeys(keys []string) error {
 }
 
 // askSecrets gets the value of each key for a server. It returns the text that is to stand under each key.
-func (m Manager) askSecrets(ctx context.Context, pending *secrets.Batch, server config.Server, keys []string) (map[string]string, error) {
+func (m Manager) askSecrets(
+	ctx context.Context, pending *secrets.Batch, server config.Server, keys []string,
+) (map[string]string, error) {
+	mayRead := m.Prompter.CanAsk() && !m.DryRun || len(keys) == 1 && !m.Prompter.InIsTerminal()
 	texts := map[string]string{}
 	for _, key := range keys {
 		scheme, current := secretUnder(server, key)
-		name, value := pending.Name(server.Name, key, current), ""
-		if m.Prompter.CanAsk() && !m.DryRun || len(keys) == 1 && !m.Prompter.InIsTerminal() {
-			var err error
+		name := pending.Name(server.Name, key, current)
+		value := ""
+		var err error
+		if mayRead {
 			if value, err = m.Prompter.Secret(ctx, name); err != nil {
 				return nil, err
 			}
@@ -95,18 +42,31 @@ func (m Manager) askSecrets(ctx context.Context, pending *secrets.Batch, server 
 			texts[key] = putSecret(pending, name, scheme, value)
 			continue
 		}
-		stored, err := pending.Store.Names()
-		if err != nil {
+		if name, err = m.storedSecret(ctx, pending, pending.OwnerOf(server.Name), name, key); err != nil {
 			return nil, err
 		}
-		if slices.Contains(stored, key) && !slices.Contains(stored, name) {
-			name = key
-		}
-		if texts[key] = scheme + secrets.Reference(name); slices.Contains(stored, name) {
-			m.say("No value was given for %s, so the server gets the stored secret %s.", key, name)
-		}
+		texts[key] = scheme + secrets.Reference(name)
 	}
 	return texts, nil
+}
+
+// storedSecret returns the secret for a key that got no value: the server's own, or else one that
+// is named like the key.
+func (m Manager) storedSecret(
+	ctx context.Context, pending *secrets.Batch, owner secrets.Owner, own, key string,
+) (string, error) {
+	for _, name := range []string{own, key} {
+		pending.OfferGeneral(ctx, owner, name, name == key)
+		missing, err := pending.Missing(owner, name)
+		if err != nil {
+			return "", err
+		}
+		if len(missing) == 0 {
+			m.say("No value was given for %s, so the server gets the stored secret %s.", key, name)
+			return name, nil
+		}
+	}
+	return own, nil
 }
 
 // putSecret gives a secret a value, and returns the text that refers to it. Scheme is the "Bearer " that stood before the old reference.
@@ -191,18 +151,25 @@ func (m Manager) askMissingSecrets(ctx context.Context, pending *secrets.Batch, 
 	if !m.Prompter.CanAsk() || m.DryRun {
 		return nil
 	}
-	var needed []string
 	for _, entry := range entries {
-		if !entry.Disabled {
-			needed = append(needed, wrap.SecretNames(entry.Server)...)
+		if entry.Disabled {
+			continue
+		}
+		owner := wrap.OwnerOf(entry.Server)
+		missing, err := pending.Missing(owner, wrap.SecretNames(entry.Server)...)
+		if err != nil {
+			return err
+		}
+		for _, name := range missing {
+			if pending.IsOthers(owner, name) {
+				continue // the check says what to do about it
+			}
+			value, err := m.Prompter.Secret(ctx, name)
+			if err != nil {
+				return err
+			}
+			pending.Put(name, value)
 		}
 	}
-	slices.Sort(needed)
-	missing, err := pending.Missing(slices.Compact(needed)...)
-	for i := 0; err == nil && i < len(missing); i++ {
-		var value string
-		value, err = m.Prompter.Secret(ctx, missing[i])
-		pending.Put(missing[i], value)
-	}
-	return err
+	return nil
 }

@@ -1,191 +1,253 @@
 package servers
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
+	"strings"
 
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/secrets"
-	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
-	"clinectl/internal/servers/scope"
+	"clinectl/internal/servers/repo"
 )
 
-// outsideUsers returns, by secret, a server that refers to it and is not of this repository.
-func (m Manager) outsideUsers(p *project.Project) map[string]string {
-	files, _ := m.Files()
-	records, _ := project.ReadRecords(m.Env)
-	users := map[string]string{}
-	add := func(root, name string, names []string) {
-		user := "your server " + name
-		if root != "" {
-			user = name + " in " + m.Env.Short(root)
-		}
-		if len(names) > 0 && (root == "" || !project.SameRepository(root, p.Root)) {
-			for _, secret := range names {
-				users[secret] = user
-			}
-		}
-	}
-	for _, file := range files.Global() {
-		for _, entry := range file.Whole.Entries {
-			add(records.Owner(file.SettingsFile, entry), entry.Name, wrap.SecretNames(entry.Server()))
-		}
-	}
-	records.EachParked(add)
-	others, _ := scope.All(m.Env)
-	for _, other := range others {
-		for _, entry := range other.Whole.Entries {
-			add(other.Root, entry.Name, wrap.SecretNames(entry.Server()))
-		}
-	}
-	return users
-}
-
-// sharedSecret is one that a sync would newly give to a server, and that a server from elsewhere uses too.
-type sharedSecret struct{ name, server, otherUser string }
-
-func (m Manager) sharedSecrets(sync *syncPlan) (shared []sharedSecret) {
-	var users map[string]string
-	for _, it := range sync.ready {
-		for _, name := range it.NewSecrets() {
-			if users == nil {
-				users = m.outsideUsers(sync.project)
-			}
-			if users[name] != "" {
-				shared = append(shared, sharedSecret{name, it.Name, users[name]})
-				delete(users, name)
-			}
-		}
-	}
-	return shared
-}
-
-func (m Manager) warnOfSharing(shared []sharedSecret) {
-	for _, secret := range shared {
-		m.Prompter.Warn(fmt.Sprintf("%s gets the same value of the secret %s as %s", secret.server, secret.name, secret.otherUser),
-			fmt.Sprintf("to give it its own: clinectl secret set %s --scope local", secret.name))
-	}
-}
-
-// offerLocalSecrets asks whether each secret is meant to be shared. Check then asks for the new values.
-func (m Manager) offerLocalSecrets(ctx context.Context, sync *syncPlan, shared []sharedSecret) error {
-	for _, secret := range shared {
-		wanted, err := m.wantsLocalSecret(ctx, secret.name, secret.otherUser)
-		if err != nil {
-			return err
-		}
-		if wanted {
-			sync.project.Secrets.Choose(secret.name)
-		}
-	}
-	for i, it := range sync.ready {
-		sync.ready[i].Server = sync.project.Secrets.Bind(it.Server)
-	}
-	return nil
-}
-
-func (m Manager) wantsLocalSecret(ctx context.Context, name, otherUser string) (bool, error) {
-	if otherUser == "" {
-		return false, nil
-	}
-	m.say("The secret %s is also used by %s.", name, otherUser)
-	return m.Prompter.Confirm(ctx, "Give this project a value of its own?", true)
-}
-
-// SecretChange is a secret that was set or removed, and what that changed in the live files.
+// SecretChange is a secret that was set, shared or removed.
 type SecretChange struct {
 	Result
-	secrets.Info
+	ListedSecret
+	// Apart is true if the person has a secret of this name too, which stays as it is.
+	Apart bool
 }
 
-// locateSecret returns the name under which a secret is kept in a scope. With no scope it is the one that this project's
-// servers get. The project is nil unless its file can be read, and refers to the secret.
-func (m Manager) locateSecret(in Scope, name string) (stored string, user *project.Project, err error) {
-	root, inProject := live.ScopeRoot(m.Env)
-	if err := secrets.ValidateName(name); err != nil || in == User || !inProject && in != Local {
-		return name, nil, err
-	}
-	atRoot := m.Env
-	atRoot.Dir = cmp.Or(root, m.Env.Dir)
-	p, unreadable := project.Open(atRoot)
-	if unreadable == nil && p.RefersTo(name) {
-		user = p
-	}
-	switch own := project.SecretsOf(m.Env, root); {
-	case own.For(name) != name, len(m.SecretUsers()[own.Name(name)]) > 0, in == Local && user != nil:
-		return own.Name(name), user, nil
-	case in != Local:
-		return name, user, nil
-	case unreadable != nil:
-		return "", nil, unreadable
-	}
-	return "", nil, diag.Refuse("no server in %s refers to the secret %s; nothing was changed", m.Env.Short(p.Path), name).
-		WithHint("give a server of your own its secret with: clinectl mcp set NAME --secret KEY")
+// secretPlace is where the secret of some name is kept.
+type secretPlace struct {
+	owner      secrets.Owner
+	repository *repo.Repository // nil unless it is this one's
 }
 
-// SetSecret stores a value that the person gives. One for this repository alone reaches its live servers in the same step.
-func (m Manager) SetSecret(ctx context.Context, in Scope, name string) (set SecretChange, err error) {
-	set.Result = m.unchanged()
-	var p *project.Project
-	if set.Name, p, err = m.locateSecret(in, name); err != nil {
-		return set, err
+// placeOfSecret finds a secret in a scope. Without a scope it is this repository's if the repository
+// has or names it, and otherwise the person's.
+func (m Manager) placeOfSecret(in Scope, name string) (secretPlace, error) {
+	person := secretPlace{owner: secrets.Person}
+	if err := secrets.ValidateName(name); err != nil || in == User {
+		return person, err
 	}
-	if p != nil && set.Name == name && m.Prompter.CanAsk() {
-		wanted, err := m.wantsLocalSecret(ctx, name, m.outsideUsers(p)[name])
-		if err != nil {
-			return set, err
-		}
-		if wanted {
-			set.Name = p.Secrets.Name(name)
+	here, err := repo.Open(m.Env)
+	if err != nil && (in == Local || !errors.Is(err, repo.ErrNone)) {
+		return person, err
+	}
+	if here != nil {
+		missing, err := m.NewSecrets().Store.For(here.Owner()).Missing(name)
+		if err != nil || in == Local || len(missing) == 0 || namesSecret(here, name) {
+			return secretPlace{owner: here.Owner(), repository: here}, err
 		}
 	}
-	value, err := m.Prompter.Secret(ctx, set.Name)
+	// A project that keeps its servers global may be the only one that uses the name.
+	owners := map[string]bool{}
+	for _, use := range m.globalUses() {
+		if use.secret == name {
+			owners[use.owner.Repository()] = true
+		}
+	}
+	for id := range owners {
+		if len(owners) == 1 && id != "" {
+			return secretPlace{owner: secrets.OfRepository(id)}, nil
+		}
+	}
+	return person, nil
+}
+
+// namesSecret looks at the text of the team's file too, so that a fault in it cannot send a value
+// to the wrong owner.
+func namesSecret(repository *repo.Repository, name string) bool {
+	return bytes.Contains(repository.Team.Data, []byte(secrets.Reference(name))) ||
+		slices.ContainsFunc(usesOf(repository), func(use secretUse) bool { return use.secret == name })
+}
+
+// SetSecret stores a value that the person gives.
+func (m Manager) SetSecret(ctx context.Context, in Scope, name string) (SecretChange, error) {
+	place, err := m.placeOfSecret(in, name)
 	if err != nil {
-		return set, err
+		return SecretChange{}, err
 	}
-	pending := m.NewSecrets()
-	if p == nil || set.Name == name {
-		set.Backend, err = pending.Store.Set(ctx, set.Name, value)
-		return set, err
+	if m.describeSecret(place, name).Login {
+		return SecretChange{}, diag.Refuse("%s is a login, which cannot be set by hand; nothing was changed", name).
+			WithHint("log in again with: clinectl mcp login NAME")
 	}
-	p.Secrets.Choose(name)
-	pending.Put(set.Name, value)
-	stored, err := pending.Commit(ctx, func() (err error) {
-		set.Result, err = m.syncUsersOf(ctx, p, set.Name)
-		return err
+	value, err := m.Prompter.Secret(ctx, name)
+	if err != nil {
+		return SecretChange{}, err
+	}
+	var servers []string
+	for _, use := range m.globalUses() {
+		server := use.owner.Server()
+		if use.secret == name && server != "" && place.owner == secrets.Person && !slices.Contains(servers, server) {
+			servers = append(servers, server)
+		}
+	}
+	set, err := m.giveSecret(ctx, place, name, func(store secrets.Store) (secrets.Backend, error) {
+		return store.Set(ctx, name, value, servers...)
 	})
 	if err == nil {
-		set.Info = stored[0].Info
+		id := m.NewSecrets().Store.For(place.owner).IDOf(name)
+		m.maskRecords(ctx, map[string]string{id: value})
 	}
 	return set, err
 }
 
-// RemoveSecret deletes a value. The servers that refer to it stop working, rather than get another.
-func (m Manager) RemoveSecret(ctx context.Context, in Scope, name string) (removed SecretChange, err error) {
-	removed.Result = m.unchanged()
-	if removed.Name, _, err = m.locateSecret(in, name); err == nil {
-		removed.Backend, err = m.NewSecrets().Store.Remove(ctx, removed.Name)
+// giveSecret runs a change of the store that gives a place a value.
+func (m Manager) giveSecret(
+	ctx context.Context, place secretPlace, name string, give func(secrets.Store) (secrets.Backend, error),
+) (SecretChange, error) {
+	store := m.NewSecrets().Store.For(place.owner)
+	trial := store
+	trial.DryRun = true
+	if _, err := give(trial); err != nil { // a refusal must leave no trace in the repository
+		return SecretChange{}, err
 	}
+	if err := m.register(ctx, place.repository); err != nil {
+		return SecretChange{}, err
+	}
+	backend, err := give(store)
+	if err != nil {
+		return SecretChange{}, err
+	}
+	result, err := m.nameOwnerInCopies(ctx, place, name)
+	change := m.describeSecret(place, name)
+	change.Result = result
+	change.Backend = backend
+	return change, err
+}
+
+// RemoveSecret deletes a value. The servers that refer to it stop working, rather than get another.
+func (m Manager) RemoveSecret(ctx context.Context, in Scope, name string) (SecretChange, error) {
+	place, err := m.placeOfSecret(in, name)
+	if err != nil {
+		return SecretChange{}, err
+	}
+	removed := m.describeSecret(place, name)
+	if removed.Backend == "" && removed.Apart {
+		return removed, diag.Refuse("this project has no value for the secret %s; nothing was changed", name).
+			WithHint("to delete the one of your global servers: clinectl secret remove %s --scope user", diag.Shell(name))
+	}
+	if removed.Backend, err = m.NewSecrets().Store.For(place.owner).Remove(ctx, name); err != nil {
+		return removed, err
+	}
+	removed.Result, err = m.nameOwnerInCopies(ctx, place, name)
 	return removed, err
 }
 
-// syncUsersOf brings the accepted, live servers that refer to a secret in step, where they are.
-func (m Manager) syncUsersOf(ctx context.Context, p *project.Project, secret string) (_ Result, err error) {
-	plan := m.newPlan(Request{NoVerify: true, MayScope: new(scope.IsSetUp(m.Env))})
+// ShareOptions say which secret goes to whom.
+type ShareOptions struct {
+	Name string
+	From string // the folder of a repository, or "user"; may be empty if only one has the secret
+	With string // a global server; empty for this repository
+}
+
+// ShareSecret lets this repository, or a global server, have a secret that was stored for another.
+func (m Manager) ShareSecret(ctx context.Context, opts ShareOptions) (SecretChange, error) {
+	place, err := m.placeOfReceiver(opts)
+	if err != nil {
+		return SecretChange{}, err
+	}
+	from, err := m.holderOfSecret(opts, place.owner)
+	if err != nil {
+		return SecretChange{}, err
+	}
+	return m.giveSecret(ctx, place, opts.Name, func(store secrets.Store) (secrets.Backend, error) {
+		return store.Share(ctx, opts.Name, from)
+	})
+}
+
+func (m Manager) placeOfReceiver(opts ShareOptions) (secretPlace, error) {
+	if opts.With == "" {
+		return m.placeOfSecret(Local, opts.Name)
+	}
+	if _, err := m.Entry("", opts.With); err != nil {
+		return secretPlace{}, err
+	}
+	owner := m.NewSecrets().OwnerOf(opts.With)
+	if owner.Repository() != "" {
+		return m.placeOfSecret(Local, opts.Name)
+	}
+	return secretPlace{owner: owner}, secrets.ValidateName(opts.Name)
+}
+
+func (m Manager) holderOfSecret(opts ShareOptions, receiver secrets.Owner) (secrets.Owner, error) {
+	if opts.From == string(User) {
+		return secrets.Person, nil
+	}
+	if opts.From != "" {
+		identity, err := m.repositoryAt(opts.From, receiver)
+		return identity.Owner(), err
+	}
+	holders, err := m.NewSecrets().Store.Holders(opts.Name)
+	if err != nil {
+		return "", err
+	}
+	holders = slices.DeleteFunc(holders, func(holder secrets.Owner) bool { return holder == receiver })
+	switch len(holders) {
+	case 0:
+		return secrets.Person, nil // the store says what is wrong with the name
+	case 1:
+		return holders[0], nil
+	}
+	choices := make([]string, len(holders))
+	for i, holder := range holders {
+		choices[i] = "--from user"
+		if id := holder.Repository(); id != "" {
+			choices[i] = "--from " + diag.Shell(repo.RootOf(m.Env, id))
+		}
+	}
+	return "", diag.Refuse("several values are stored as %s; nothing was changed", opts.Name).
+		WithHint("choose one with: %s", strings.Join(choices, ", or "))
+}
+
+// describeSecret returns what the list says of a secret. Its Backend is empty if it has no value.
+func (m Manager) describeSecret(place secretPlace, name string) SecretChange {
+	change := SecretChange{Result: m.unchanged()}
+	change.ListedSecret = ListedSecret{Info: secrets.Info{Name: name}, Scope: User, Servers: []string{}}
+	if place.repository != nil {
+		change.Scope = Local
+		change.Project = place.repository.Root
+	}
+	stored, missing, _ := m.ListSecrets() // the change itself reports a store that cannot be read
+	for _, listed := range slices.Concat(missing, stored) {
+		switch {
+		case listed.Name != name:
+		case listed.Owner.Repository() == place.owner.Repository():
+			change.ListedSecret = listed
+		case listed.Scope == User && listed.Backend != "":
+			change.Apart = true
+		}
+	}
+	return change
+}
+
+// nameOwnerInCopies rewrites the global copies of a project's servers that name no owner, and so
+// would go on reading the person's secret of this name.
+func (m Manager) nameOwnerInCopies(ctx context.Context, place secretPlace, secret string) (Result, error) {
+	isUnowned := func(use secretUse) bool { return use.owner == secrets.Person && strings.HasPrefix(use.secret, secret) }
+	if place.repository == nil || !slices.ContainsFunc(m.globalUses(), isUnowned) {
+		return m.unchanged(), nil
+	}
+	p, err := project.Open(m.Env)
+	if err != nil {
+		return Result{}, err
+	}
+	plan := m.newPlan(Request{NoVerify: true, MayScope: new(p.Record.NeedsPlugin())})
 	if plan.files, err = m.filesOfProject(p); err != nil {
 		return Result{}, err
 	}
 	status := func() []project.Item {
 		return slices.DeleteFunc(p.Status(plan.files), func(it project.Item) bool {
-			return it.State != project.Outdated || !slices.Contains(wrap.SecretNames(it.Server), secret)
+			return len(it.GlobalOn) == 0 || !slices.Contains(wrap.SecretNames(it.Server), secret)
 		})
 	}
-	plan.root = p.Root
-	if _, err := m.planSync(ctx, plan, p, status, SyncOptions{AcceptedOnly: true}); err != nil {
+	if err := m.planSync(ctx, plan, p, status, SyncOptions{AcceptedOnly: true}); err != nil {
 		return Result{}, err
 	}
 	return m.Commit(ctx, plan)

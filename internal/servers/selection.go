@@ -15,42 +15,56 @@ type Selection struct {
 	All   bool
 }
 
-// Entries decodes the selected entries. All passes over those that Cline cannot read, and those scoped to another project.
-func (m Manager) Entries(selection Selection) (entries []live.Entry, err error) {
+// Entries decodes the selected entries. All passes over those that Cline cannot read, and those
+// of another project.
+func (m Manager) Entries(selection Selection) ([]live.Entry, error) {
 	if selection.All == (len(selection.Names) > 0) {
 		return nil, diag.Usage("give the names of servers, or --all")
 	}
-	var files live.Files
-	var decode func(name string) (live.Entry, error)
-	known := func(name string) error { return m.checkKnown(files, selection.Scope, name) }
-	if selection.Scope == Project {
-		p, err := project.Open(m.Env)
-		if err != nil {
-			return nil, err
-		}
-		files, decode, known = p.Files(), p.Entry, func(name string) error { return p.Files().CheckKnown(name) }
-	} else {
-		if files, err = m.filesOf(selection.Scope); err != nil {
-			return nil, err
-		}
-		decode = ownFiles(files, selection.Scope).Entry
+	source, err := m.entrySource(selection.Scope)
+	if err != nil {
+		return nil, err
 	}
 	names := selection.Names
 	if selection.All {
-		names = ownFiles(files, selection.Scope).Names()
+		names = ownFiles(source.files, selection.Scope).Names()
 	}
+	var entries []live.Entry
 	seen := map[string]bool{}
 	for _, name := range names {
-		entry, err := decode(name)
-		if selection.All && (err != nil || entry.Command == "" && entry.URL == "" || files.IsStray(name)) || seen[name] {
+		entry, err := source.decode(name)
+		isUnusable := err != nil || entry.Command == "" && entry.URL == "" || source.files.IsStray(name)
+		if seen[name] || selection.All && isUnusable {
 			continue
 		}
-		if err = cmp.Or(known(name), err); err != nil {
+		if err := cmp.Or(source.checkKnown(name), err); err != nil {
 			return nil, err
 		}
-		entries, seen[name] = append(entries, entry), true
+		entries = append(entries, entry)
+		seen[name] = true
 	}
 	return entries, nil
+}
+
+// entrySource is where the entries of one scope are read.
+type entrySource struct {
+	files      live.Files
+	decode     func(name string) (live.Entry, error)
+	checkKnown func(name string) error
+}
+
+func (m Manager) entrySource(in Scope) (entrySource, error) {
+	if in == Project {
+		p, err := project.Open(m.Env)
+		if err != nil {
+			return entrySource{}, err
+		}
+		checkKnown := func(name string) error { return p.Files().CheckKnown(name) }
+		return entrySource{files: p.Files(), decode: p.Entry, checkKnown: checkKnown}, nil
+	}
+	files, err := m.filesOf(in)
+	checkKnown := func(name string) error { return m.checkKnown(files, in, name) }
+	return entrySource{files: files, decode: ownFiles(files, in).Entry, checkKnown: checkKnown}, err
 }
 
 // Entry decodes the entry that an edit in this scope starts from.
@@ -75,13 +89,14 @@ func (m Manager) checkKnown(files live.Files, in Scope, name string) error {
 	}
 }
 
-// scopesOf says whose each named server is, and leaves out an unknown one. Another project's can be edited only from there.
+// scopesOf says whose each named server is, and leaves out an unknown one.
+// Another project's can be edited only from there.
 func (m Manager) scopesOf(names ...string) (map[string]Scope, error) {
-	files, errFiles := m.Files()
-	records, errRecords := project.ReadRecords(m.Env)
-	if err := cmp.Or(errFiles, errRecords); err != nil {
+	files, err := m.Files()
+	if err != nil {
 		return nil, err
 	}
+	records := project.ReadRecords(m.Env)
 	here, notHere := project.Open(m.Env)
 	scopes := map[string]Scope{}
 	for _, name := range names {
@@ -98,7 +113,7 @@ func (m Manager) scopesOf(names ...string) (map[string]Scope, error) {
 			scopes[name] = Local
 		case owner == "":
 			scopes[name] = User
-		case notHere == nil && owner == here.Root:
+		case owner == m.root():
 			scopes[name] = Project
 		default:
 			return nil, ofAnotherProject(name, owner)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"clinectl/internal/servers/project"
-	"clinectl/internal/store"
 )
 
 // SyncOptions say how a project's servers are made live.
@@ -16,6 +15,8 @@ type SyncOptions struct {
 	AcceptedOnly bool // leave what has no consent, without asking
 	NoVerify     bool
 	Everywhere   *bool // keep them global from now on, or no longer; nil leaves that as it is
+	// Adopt names the folder of an earlier clone, whose servers, consent and secrets this one takes over.
+	Adopt string
 }
 
 // Synced is what a sync found and did.
@@ -35,62 +36,78 @@ type SyncedServer struct {
 	Moved bool          `json:"moved,omitempty"` // from the global files to the project's scope, or back
 }
 
-// Sync makes the live files match the project around the working folder.
+// Sync gives Cline the servers of the project around the working folder, as its file has them.
 func (m Manager) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
-	open := project.Open
-	if opts.Remove {
-		open = project.OpenEmpty
+	if !opts.Check && !opts.Remove {
+		adopted, isDone, err := m.offerAdoption(ctx, opts)
+		if err != nil || isDone {
+			return adopted, err
+		}
 	}
-	p, err := open(m.Env)
-	if err == nil && !opts.Remove {
-		p.Policy, err = m.policy()
-	}
+	p, err := m.openForSync(opts)
 	if err != nil {
 		return Synced{}, err
 	}
 	plan := m.newPlan(Request{NoVerify: opts.NoVerify})
 	if opts.Everywhere != nil {
-		plan.writes = []store.Change{p.KeepGlobal(*opts.Everywhere)}
+		plan.writes = p.KeepGlobal(*opts.Everywhere)
 	}
 	if plan.files, err = m.filesOfProject(p); err != nil {
 		return Synced{}, err
 	}
-	items, synced := p.Status(plan.files), Synced{Root: p.Root, HasFile: p.Exists()}
-	switch plan.root = p.Root; {
+	status := func() []project.Item { return p.Status(plan.files) }
+	items := status()
+	synced := Synced{Root: p.Root, HasFile: p.Exists()}
+	switch {
 	case opts.Check:
-		synced.Result, synced.Findings = m.unchanged(), p.Findings(items)
+		synced.Result = m.unchanged()
+		synced.Findings = p.Findings(items)
 		synced.Failed = len(synced.Findings) > 0
 	case opts.Remove:
-		plan.writes = append(p.Sync(plan.files, items), p.WithdrawConsent())
+		plan.writes = slices.Concat(p.Sync(plan.files, items), p.WithdrawConsent())
 		synced.Result, err = m.Commit(ctx, plan)
 	default:
-		if items, err = m.planSync(ctx, plan, p, func() []project.Item { return p.Status(plan.files) }, opts); err == nil {
-			synced.Result, err = m.apply(ctx, plan)
+		if err := m.planSync(ctx, plan, p, status, opts); err != nil {
+			return Synced{}, err
 		}
+		items = plan.sync.all
+		synced.Result, err = m.apply(ctx, plan)
 	}
-	changed := plan.sync.readyNames()
-	synced.Scoped, synced.Servers = p.Scoped, make([]SyncedServer, len(items))
-	for i, it := range items {
-		synced.Servers[i] = SyncedServer{Name: it.Name, State: it.State}
-		if changed[it.Name] {
-			synced.Servers[i].Was, synced.Servers[i].Moved = it.State, it.Moves
-		}
-		if changed[it.Name] && it.State != project.Removed && !m.DryRun {
-			synced.Servers[i].State = project.Live
-		}
-	}
+	synced.Scoped = p.Scoped
+	synced.Servers = m.syncedServers(items, plan.sync.readyNames())
 	return synced, err
 }
 
-func (s *syncPlan) readyNames() map[string]bool {
-	names := map[string]bool{}
-	for i := 0; s != nil && i < len(s.ready); i++ {
-		names[s.ready[i].Name] = true
+func (m Manager) openForSync(opts SyncOptions) (*project.Project, error) {
+	if opts.Remove {
+		return project.OpenEmpty(m.Env)
 	}
-	return names
+	p, err := project.Open(m.Env)
+	if err != nil {
+		return nil, err
+	}
+	p.Policy, err = m.policy()
+	return p, err
 }
 
-// Unsynced returns the project's servers that are in no live file. It serves hints, so a project that cannot be read has none.
+func (m Manager) syncedServers(items []project.Item, changed map[string]bool) []SyncedServer {
+	servers := make([]SyncedServer, len(items))
+	for i, it := range items {
+		servers[i] = SyncedServer{Name: it.Name, State: it.State}
+		if !changed[it.Name] {
+			continue
+		}
+		servers[i].Was = it.State
+		servers[i].Moved = it.Moves
+		if it.State != project.Removed && !m.DryRun {
+			servers[i].State = project.Live
+		}
+	}
+	return servers
+}
+
+// Unsynced returns the project's servers that Cline does not get. It serves hints, so a project
+// that cannot be read has none.
 func (m Manager) Unsynced() []string {
 	p, err := project.Open(m.Env)
 	if err != nil || m.File != "" {

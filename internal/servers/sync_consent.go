@@ -1,7 +1,6 @@
 package servers
 
 import (
-	"context"
 	"fmt"
 
 	"clinectl/config"
@@ -12,9 +11,6 @@ import (
 
 // syncQuestions returns what the person must answer before a project's servers may run.
 func (m Manager) syncQuestions(sync *syncPlan) []Question {
-	if !m.MayAgree(Risk) {
-		m.warnOfSharing(m.sharedSecrets(sync))
-	}
 	var unaccepted []project.Item
 	var names []string
 	for _, it := range sync.ready {
@@ -34,20 +30,8 @@ func (m Manager) syncQuestions(sync *syncPlan) []Question {
 	}}
 }
 
-// settleSharedSecrets deals with the secrets that a sync would give to a second repository.
-func (m Manager) settleSharedSecrets(ctx context.Context, sync *syncPlan) error {
-	if sync == nil || !m.MayAgree(Risk) {
-		return nil
-	}
-	shared := m.sharedSecrets(sync)
-	if len(shared) == 0 {
-		return nil
-	}
-	return m.offerLocalSecrets(ctx, sync, shared)
-}
-
 func (m Manager) showUnaccepted(sync *syncPlan, items []project.Item) {
-	path := m.Env.Short(sync.project.Path)
+	path := m.Env.Short(sync.project.Team.Path)
 	m.say("%s has %s that you have not accepted:", path, diag.Count(len(items), "server"))
 	m.say("")
 	for _, it := range items {

@@ -3,6 +3,7 @@ package servers
 import (
 	"context"
 
+	"clinectl/internal/servers/scope"
 	"clinectl/internal/store"
 )
 
@@ -17,7 +18,7 @@ type Undone struct {
 func (m Manager) Undo(ctx context.Context, id int, noVerify bool) (Undone, error) {
 	var plan *Plan
 	prepare := func(reverse []store.Change) ([]store.Change, error) {
-		plan = m.PlanChanges(Request{Require: Nothing, NoVerify: noVerify}, reverse)
+		plan = m.PlanChanges(Request{Require: Nothing, NoVerify: noVerify}, scope.IgnoreDerived(m.Env, reverse))
 		if err := m.Check(ctx, plan); err != nil {
 			return nil, err
 		}

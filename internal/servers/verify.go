@@ -12,6 +12,7 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/redact"
+	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/watch"
 )
@@ -51,6 +52,7 @@ func (m Manager) NewVerification(args []string, dash int, launch Launch) (Verifi
 		return Verification{}, diag.Usage("%w", err)
 	}
 	server.Name = ""
+	server.Owner = string(secrets.Person) // the person has typed the names of its secrets
 	return Verification{unsaved: &server, guessed: guessed}, RecordFolder(m.Env, &server)
 }
 
@@ -86,7 +88,7 @@ func (m Manager) verifySaved(ctx context.Context, v Verification) ([]probe.Resul
 	if m.File == "" && m.Target == "" {
 		selected = append(selected, detect.AwaitedFiles(m.Env, detect.Installed(m.Env))...)
 	}
-	files, unreadable, err := live.LoadReadable(selected)
+	files, unreadable, err := live.LoadReadable(m.Env, selected)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +126,7 @@ func (m Manager) Watched(v Verification) watch.Targets {
 		return probe.Sources(m.Env, []config.Server{*v.unsaved})
 	}
 	paths, _ := live.Select(m.Env, m.File, m.Target)
-	files, _, _ := live.LoadReadable(paths)
+	files, _, _ := live.LoadReadable(m.Env, paths)
 	var servers []config.Server
 	for _, file := range files {
 		for _, entry := range file.Doc.Entries {

@@ -1,7 +1,6 @@
 package servers
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -122,11 +121,11 @@ func (m Manager) versioned(selection Selection) ([]live.Entry, error) {
 	if err != nil || !selection.All {
 		return entries, err
 	}
-	files, errFiles := m.Files()
-	records, errRecords := project.ReadRecords(m.Env)
-	if err := cmp.Or(errFiles, errRecords); err != nil {
+	files, err := m.Files()
+	if err != nil {
 		return nil, err
 	}
+	records := project.ReadRecords(m.Env)
 	here, notHere := project.Open(m.Env)
 	return slices.DeleteFunc(entries, func(entry live.Entry) bool {
 		stored, _ := files.Find(entry.Name)

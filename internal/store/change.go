@@ -29,6 +29,7 @@ type Change struct {
 	moveTo    string
 	setMode   fs.FileMode
 	pruneUpTo string // after a deletion, empty parents go too, up to this one
+	undoes    *step  // set if it takes a step of the history back
 }
 
 type kind string
@@ -75,6 +76,9 @@ func EditTree(path string, edit func(old Tree) (Tree, error)) Change {
 func Move(from, to string) Change {
 	return Change{path: from, kind: kindMove, moveTo: to}
 }
+
+// Path returns the file or folder that the change is about.
+func (c Change) Path() string { return c.path }
 
 // WithMode makes a file edit set the file's permissions too.
 func (c Change) WithMode(mode fs.FileMode) Change {

@@ -44,6 +44,9 @@ func (r Recovery) String() string {
 	return ""
 }
 
+// Reverted reports whether files that a killed command had changed have been changed back.
+func (r Recovery) Reverted() bool { return r.ending == reversed && len(r.Changes) > 0 }
+
 func (r Recovery) tookBack() bool {
 	return r.ending == reversed && !r.WasUndo || r.ending == finished && r.WasUndo
 }

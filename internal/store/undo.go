@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,7 +58,7 @@ func (st step) reverse() Change {
 	if st.Kind == kindMove {
 		return Change{kind: kindMove, path: st.To, moveTo: st.Path, pruneUpTo: st.NewDir}
 	}
-	return Change{kind: st.Kind, path: st.Path, pruneUpTo: st.NewDir, editTree: func(current Tree) (Tree, error) {
+	return Change{kind: st.Kind, path: st.Path, pruneUpTo: st.NewDir, undoes: &st, editTree: func(current Tree) (Tree, error) {
 		reverted, err := st.revert(current)
 		if err != nil {
 			return nil, diag.Refuse("cannot undo the change to %s: %w; nothing was changed", st.Path, err).
@@ -65,6 +66,32 @@ func (st step) reverse() Change {
 		}
 		return reverted, nil
 	}}
+}
+
+// OnConflict gives the change of an undo a second way, for a file whose later edits stand in the way
+// of the first. Merge gets the file as it was before the step, after it, and now; nil if missing.
+func (c Change) OnConflict(merge func(before, after, now []byte) ([]byte, error)) Change {
+	if c.undoes == nil {
+		return c
+	}
+	revert := c.editTree
+	before := c.undoes.Before["."]
+	after := c.undoes.After["."]
+	c.editTree = func(current Tree) (Tree, error) {
+		reverted, conflict := revert(current)
+		if conflict == nil {
+			return reverted, nil
+		}
+		merged, err := merge(before.Data, after.Data, current["."].Data)
+		if err != nil {
+			return nil, conflict
+		}
+		if merged == nil {
+			return nil, nil
+		}
+		return Tree{".": {Mode: cmp.Or(current["."].Mode, before.Mode, after.Mode), Data: merged}}, nil
+	}
+	return c
 }
 
 // revert takes the step out of current, file by file.

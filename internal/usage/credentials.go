@@ -17,7 +17,7 @@ import (
 // not set hides no other.
 func credentialsOf(ctx context.Context, env platform.Env, entries map[string][]live.Entry) redact.Known {
 	var known redact.Known
-	for _, value := range storedValues(ctx, secrets.Store{Env: env}) {
+	for _, value := range (secrets.Store{Env: env}).AllValues(ctx) {
 		if grant, err := login.Decode(value); err == nil {
 			known = append(known, grant.Credentials()...)
 		} else {
@@ -35,15 +35,4 @@ func credentialsOf(ctx context.Context, env platform.Env, entries map[string][]l
 		}
 	}
 	return slices.DeleteFunc(known, func(value string) bool { return value == "" })
-}
-
-func storedValues(ctx context.Context, store secrets.Store) []string {
-	names, _ := store.Names() // doctor reports a store that cannot be read
-	var values []string
-	for _, name := range names {
-		if value, err := store.Get(ctx, name); err == nil {
-			values = append(values, value)
-		}
-	}
-	return values
 }

@@ -28,7 +28,8 @@ func (w *wizard) referToSecrets(d draft.Draft) draft.Draft {
 func (w *wizard) askSecrets(ctx context.Context) error {
 	names := wrap.SecretNames(w.answers.Server)
 	w.secrets.Keep(names)
-	missing, err := w.secrets.Missing(names...)
+	missing, err := w.secrets.Missing(w.secrets.OwnerOf(w.answers.Server.Name), names...)
+	missing = slices.DeleteFunc(missing, w.secrets.IsGeneral) // naming one is enough to get it
 	for _, name := range names {
 		if value, fresh := w.secrets.Values[name]; err == nil && value == "" && (fresh || slices.Contains(missing, name)) {
 			err = w.askSecret(ctx, name)

@@ -14,7 +14,7 @@ func (l launch) awaitRefresh() {
 	if !wrapped || err != nil || spec.Options.Login == "" {
 		return
 	}
-	store := wrap.SecretStore(l.env, spec.Home)
+	store := wrap.SecretStore(l.env, spec)
 	if missing, _ := store.Missing(spec.Options.Login); len(missing) > 0 {
 		return
 	}

@@ -83,7 +83,7 @@ func loginOf(env platform.Env, spec wrap.Spec, address string) mcp.Login {
 		grant, _ := login.Decode(unsaved)
 		return mcp.FixedToken(grant.State.Tokens.Access)
 	case spec.Options.Login != "":
-		return login.NewKeeper(wrap.SecretStore(env, spec.Home), spec.Options.Login, address)
+		return login.NewKeeper(wrap.SecretStore(env, spec), spec.Options.Login, address)
 	case spec.Token != "":
 		return mcp.FixedToken(spec.Token)
 	}

@@ -76,6 +76,7 @@ func Rebind(env platform.Env, outer config.Server) (config.Server, error) {
 	if err != nil || !wrapped {
 		return outer, err
 	}
+	spec.Server.Owner = "" // whoever wrote the entry has no say in whose secrets it gets
 	return Outer(env, spec)
 }
 
@@ -101,7 +102,7 @@ func Update(env platform.Env, data []byte, name string, change func(*config.Serv
 		}
 	}
 	// Cline reads the switches from the outer entry, so changing them leaves the description alone.
-	sameLaunch := before.SameLaunch(spec.Server)
+	sameLaunch := before.SameLaunch(spec.Server) && before.Owner == spec.Server.Owner
 	if wrapped && (!sameLaunch || spec.Options.Effective().Tools == Index && !slices.Equal(before.AutoApprove, spec.Server.AutoApprove)) {
 		return rewrap(env, data, spec)
 	}

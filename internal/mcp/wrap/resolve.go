@@ -35,7 +35,7 @@ func Resolve(ctx context.Context, env platform.Env, spec Spec) (Launch, error) {
 	if server.Type == config.Stdio {
 		server.Env = withReferringVariables(server.Env, inherited)
 	}
-	stored, err := readSecrets(ctx, env, spec.Home, referenceNames(server, secretKind))
+	stored, err := readSecrets(ctx, env, spec, referenceNames(server, secretKind))
 	launch := Launch{
 		Secrets:       slices.Collect(maps.Values(stored)),
 		SecretsByName: stored,
@@ -116,42 +116,43 @@ func lookup(env platform.Env, name string) (string, bool) {
 	return "", false
 }
 
-// SecretStore returns the store that holds the secrets of a spec whose Home is home, for a process started by Cline.
-func SecretStore(env platform.Env, home string) secrets.Store {
-	if home != "" {
-		env.Vars = append(slices.Clip(env.Vars), "CLINECTL_HOME="+home)
+// OwnerOf returns whose secrets and login a server gets. It sees through a wrapped entry.
+// One without a name has been typed on a command line.
+func OwnerOf(server config.Server) secrets.Owner {
+	server = Inner(server)
+	switch {
+	case server.Owner != "":
+		return secrets.Owner(server.Owner)
+	case server.Name == "":
+		return secrets.Person
 	}
-	return secrets.Store{Env: env, EditorBus: env.Get(forwardPrefix + secrets.BusVariable)}
+	return secrets.OfServer(server.Name)
+}
+
+// SecretStore returns the secrets of a spec's owner, for a process started by Cline.
+func SecretStore(env platform.Env, spec Spec) secrets.Store {
+	if spec.Home != "" {
+		env.Vars = append(slices.Clip(env.Vars), "CLINECTL_HOME="+spec.Home)
+	}
+	return secrets.Store{
+		Env:       env,
+		Owner:     OwnerOf(spec.Server),
+		EditorBus: env.Get(forwardPrefix + secrets.BusVariable),
+	}
 }
 
 // readSecrets returns the values that it could read, by name, and an error if those are not all.
-func readSecrets(ctx context.Context, env platform.Env, home string, names []string) (map[string]string, error) {
-	values := make(map[string]string, len(names))
+func readSecrets(ctx context.Context, env platform.Env, spec Spec, names []string) (map[string]string, error) {
+	unsaved := map[string]string{}
 	var inStore []string
 	for _, name := range names {
 		if value, isUnsaved := Lent(env, name); isUnsaved {
-			values[name] = value
+			unsaved[name] = value
 		} else {
 			inStore = append(inStore, name)
 		}
 	}
-	store := SecretStore(env, home)
-	missing, err := store.Missing(inStore...)
-	if err != nil {
-		return values, err
-	}
-	for _, name := range inStore {
-		if slices.Contains(missing, name) {
-			continue
-		}
-		value, err := store.Get(ctx, name)
-		if err != nil {
-			return values, err
-		}
-		values[name] = value
-	}
-	if len(missing) > 0 {
-		return values, secrets.NotSet(missing...)
-	}
-	return values, nil
+	values, err := SecretStore(env, spec).Resolve(ctx, inStore)
+	maps.Copy(values, unsaved)
+	return values, err
 }

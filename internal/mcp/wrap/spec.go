@@ -46,6 +46,7 @@ type Spec struct {
 type description struct {
 	Version  int             `json:"version"`
 	Home     string          `json:"home,omitempty"`
+	Owner    secrets.Owner   `json:"owner,omitempty"` // of its secrets and its login; none stands for the person
 	Options  Options         `json:"options,omitzero"`
 	Approved []string        `json:"approved,omitempty"` // the outer entry's autoApprove, which an index keeps whole
 	Verbatim bool            `json:"verbatim,omitempty"`
@@ -125,6 +126,9 @@ func Decode(text string) (Spec, error) {
 		verbatim: stored.Verbatim}
 	spec.Server = config.Entry{Member: config.Member{Value: gjson.Parse(spec.entry)}}.Server()
 	spec.Server.AutoApprove, spec.Saved = stored.Approved, true
+	if len(spec.Secrets()) > 0 {
+		spec.Server.Owner = string(cmp.Or(stored.Owner, secrets.Person))
+	}
 	if stored.Version != version || spec.Server.Command == "" && spec.Server.URL == "" {
 		return Spec{}, damaged("lacks a version or a server")
 	}
@@ -151,6 +155,9 @@ func Outer(env platform.Env, spec Spec) (config.Server, error) {
 	stored, options := description{Version: version, Options: spec.Options, Verbatim: spec.verbatim}, spec.Options.Effective()
 	if len(spec.Secrets()) > 0 || options.OnDemand {
 		stored.Home = env.StateDir()
+	}
+	if owner := OwnerOf(inner); len(spec.Secrets()) > 0 && owner != secrets.Person {
+		stored.Owner = owner
 	}
 	if options.Tools == Index {
 		stored.Approved = inner.AutoApprove

@@ -31,14 +31,11 @@ type Options struct {
 
 // Read lists the servers. A file that cannot be read is a finding, unless no live file can be.
 func Read(env platform.Env, selected []platform.SettingsFile, opts Options) (List, error) {
-	files, findings, err := live.LoadReadable(selected)
+	files, findings, err := live.LoadReadable(env, selected)
 	if err != nil {
 		return List{}, err
 	}
-	records, err := project.ReadRecords(env)
-	if err != nil {
-		return List{}, err
-	}
+	records := project.ReadRecords(env)
 	blocked := files.Blocked(env.Lookup)
 	list := List{Servers: []Server{}, Findings: diag.List(slices.Concat(findings, blocked, servers.Hidden(files, records)))}
 	loading := make([]host.Set, len(files))
@@ -141,7 +138,7 @@ func (l *List) addProject(env platform.Env, files live.Files, reveal bool) {
 			continue
 		}
 		server := newServer(it.Server, reveal)
-		server.Project, server.Scope, server.Sync, server.Files = p.Root, servers.Project, it.State, []string{p.Path}
+		server.Project, server.Scope, server.Sync, server.Files = p.Root, servers.Project, it.State, []string{p.Team.Path}
 		server.Loads, server.Differences = diag.NewVerdicts(host.All.Names(), nil), []live.Difference{}
 		l.Servers = append(l.Servers, server)
 	}

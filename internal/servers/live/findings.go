@@ -94,9 +94,9 @@ func (file File) Loading(findings []diag.Finding) host.Set {
 }
 
 // LoadReadable is Load for a command that only reads: a file that fails is a finding, unless all do.
-func LoadReadable(selected []platform.SettingsFile) (files Files, findings []diag.Finding, err error) {
+func LoadReadable(env platform.Env, selected []platform.SettingsFile) (files Files, findings []diag.Finding, err error) {
 	for i, file := range selected {
-		loaded, loadErr := Load(selected[i : i+1])
+		loaded, loadErr := Load(env, selected[i:i+1])
 		if files = append(files, loaded...); loadErr != nil {
 			findings, err = append(findings, Unreadable(file.Hosts, loadErr)), cmp.Or(err, loadErr)
 		}

@@ -11,6 +11,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/servers/repo"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -21,57 +22,86 @@ type File struct {
 	Data  []byte
 	Doc   *config.Document // the entries that count in the working folder
 	Whole *config.Document
+	// Repo is set if this is no file of Cline's, but the view of a repository's servers.
+	// Path is then that of its record, which only Edit may change.
+	Repo *repo.Repository
 }
 
 // Files are the files that a command works on. The first is the one that the CLI reads, if that is among them.
 type Files []File
 
-// Select returns the live files with this project's scope file, or the one that --file or --target names.
+// Select returns the file that --file or --target names. Without either, it returns Cline's files
+// and the record of the repository around the working folder, if that has one.
 func Select(env platform.Env, file, target string) ([]platform.SettingsFile, error) {
-	known := env.SettingsFiles()
 	switch {
 	case file != "":
-		path := env.Abs(file)
-		chosen := platform.SettingsFile{Path: path, Hosts: host.All, Exists: platform.Exists(path)}
-		if i := slices.IndexFunc(known, func(f platform.SettingsFile) bool { return platform.SameFile(f.Path, path) }); i >= 0 {
-			chosen.Target, chosen.Hosts = known[i].Target, known[i].Hosts
-		}
-		return []platform.SettingsFile{chosen}, nil
+		return []platform.SettingsFile{namedFile(env, file)}, nil
 	case target != "":
-		targets := make([]string, len(known))
-		for i, f := range known {
-			if targets[i] = f.Target; strings.EqualFold(f.Target, target) {
-				return known[i : i+1], nil
-			}
+		return targetFile(env, target)
+	}
+	files := env.LiveFiles()
+	identity, err := repo.Locate(env)
+	if errors.Is(err, repo.ErrNone) {
+		return files, nil
+	}
+	if err == nil && platform.Exists(identity.Path()) {
+		files = slices.Insert(files, 1, recordFile(identity))
+	}
+	return files, err
+}
+
+func namedFile(env platform.Env, file string) platform.SettingsFile {
+	path := env.Abs(file)
+	chosen := platform.SettingsFile{Path: path, Hosts: host.All, Exists: platform.Exists(path)}
+	for _, known := range env.SettingsFiles() {
+		if platform.SameFile(known.Path, path) {
+			chosen.Target = known.Target
+			chosen.Hosts = known.Hosts
+			break
 		}
-		err := diag.UnknownName("target", target, targets, "clinectl paths")
-		err.Exit = diag.ExitUsage
-		return nil, err
 	}
-	if root, ok := ScopeRoot(env); ok && ScopeAt(env, root).Exists {
-		return WithScope(env, env.LiveFiles(), root), nil
+	return chosen
+}
+
+func targetFile(env platform.Env, target string) ([]platform.SettingsFile, error) {
+	var targets []string
+	for _, known := range env.SettingsFiles() {
+		if strings.EqualFold(known.Target, target) {
+			return []platform.SettingsFile{known}, nil
+		}
+		targets = append(targets, known.Target)
 	}
-	return env.LiveFiles(), nil
+	err := diag.UnknownName("target", target, targets, "clinectl paths")
+	err.Exit = diag.ExitUsage
+	return nil, err
 }
 
 // Load reads and parses files. A missing one has no servers.
-func Load(files []platform.SettingsFile) (Files, error) {
+func Load(env platform.Env, files []platform.SettingsFile) (Files, error) {
 	loaded := make(Files, len(files))
 	for i, file := range files {
-		data, err := platform.ReadFile(file.Path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, store.ReadError(file.Path, err)
-		}
-		doc, err := config.Parse(data)
-		if err != nil {
-			return nil, Explain(file.Path, err)
-		}
-		loaded[i] = File{SettingsFile: file, Data: data, Whole: doc}
-		if err := checkScope(loaded[i]); err != nil {
+		var err error
+		if loaded[i], err = load(env, file); err != nil {
 			return nil, err
 		}
 	}
 	return loaded.masked(), nil
+}
+
+func load(env platform.Env, file platform.SettingsFile) (File, error) {
+	if file.Target == ScopeTarget {
+		repository, err := repo.Open(env)
+		if err != nil {
+			return File{}, err
+		}
+		return ViewOf(repository), nil
+	}
+	data, err := platform.ReadFile(file.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return File{}, store.ReadError(file.Path, err)
+	}
+	doc, err := config.Parse(data)
+	return File{SettingsFile: file, Data: data, Whole: doc}, Explain(file.Path, err)
 }
 
 // Of returns files that have been parsed already, each with its Whole.
@@ -97,13 +127,21 @@ func Explain(path string, err error) error {
 // After returns the files as the results left them, or as a preview's would.
 func (files Files) After(results []store.Result) Files {
 	after := slices.Clone(files)
-	for _, result := range results {
-		i := slices.IndexFunc(after, func(file File) bool { return file.Path == result.Path })
-		if i < 0 {
+	for i, file := range files {
+		if file.Repo != nil {
+			if repository, changed := file.Repo.After(results); changed {
+				after[i] = ViewOf(repository)
+			}
 			continue
 		}
-		if doc, err := config.Parse(result.Data); err == nil {
-			after[i].Data, after[i].Whole = result.Data, doc
+		for _, result := range results {
+			if result.Path != file.Path {
+				continue
+			}
+			if doc, err := config.Parse(result.Data); err == nil {
+				after[i].Data = result.Data
+				after[i].Whole = doc
+			}
 		}
 	}
 	return after.masked()
@@ -125,7 +163,8 @@ func (files Files) Names() []string {
 	for _, file := range files {
 		for _, entry := range file.Doc.Entries {
 			if !seen[entry.Name] {
-				names, seen[entry.Name] = append(names, entry.Name), true
+				names = append(names, entry.Name)
+				seen[entry.Name] = true
 			}
 		}
 	}
@@ -162,12 +201,17 @@ func (files Files) CheckKnown(names ...string) error {
 
 // Edit plans the same edit of every file. Data is nil for a file that is missing.
 func (files Files) Edit(edit func(file File, data []byte) ([]byte, error)) []store.Change {
-	changes := make([]store.Change, len(files))
-	for i, file := range files {
-		changes[i] = store.EditSettings(file.Path, func(data []byte) ([]byte, error) {
+	var changes []store.Change
+	for _, file := range files {
+		editFile := func(data []byte) ([]byte, error) {
 			edited, err := edit(file, data)
 			return edited, Explain(file.Path, err)
-		})
+		}
+		if file.Repo != nil {
+			changes = append(changes, file.Repo.EditView(editFile)...)
+		} else {
+			changes = append(changes, store.EditSettings(file.Path, editFile))
+		}
 	}
 	return changes
 }

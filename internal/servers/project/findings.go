@@ -1,105 +1,32 @@
 package project
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"os"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/policy"
+	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/scope"
-	"clinectl/internal/store"
 	"clinectl/platform"
 )
 
-var (
-	ruleDrift = diag.Rule{
-		ID: "project-drift", Severity: diag.SeverityWarning,
-		Summary: "The live files do not match the project's servers",
-		Explanation: "No host reads .cline/mcp.json. Until `clinectl mcp sync` copies a change into the live files, " +
-			"Cline goes on with what it had.",
-	}
-	ruleClash = diag.Rule{
-		ID: "project-name-clash", Severity: diag.SeverityError,
-		Summary: "Another server has the name of a project's server",
-		Explanation: "Your own server, global or local, is never replaced: rename or remove it. A project's entry that you edited " +
-			"counts as your own. Projects clash only where one keeps its servers global; " +
-			"`clinectl mcp sync --take-over` then replaces the other's.",
-	}
-	ruleInvalid = diag.Rule{
-		ID: "project-entry-invalid", Severity: diag.SeverityError,
-		Summary:     "An entry of the project's file cannot be synced",
-		Explanation: "Sync leaves the entry out, and keeps any live copy as it was. `clinectl lint --fix` repairs most such entries.",
-	}
-	ruleGlobal = diag.Rule{
-		ID: "project-servers-global", Severity: diag.SeverityNote,
-		Summary: "A project's servers show in every project",
-		Explanation: "The legacy extension never says which project it is in, so there a synced server is live wherever you open Cline. " +
-			"On the other hosts that is so after `sync --everywhere`, and until a `clinectl mcp sync` has set up scopes.",
-	}
-	rulePersonalPath = diag.Rule{
-		ID: "project-personal-path", Severity: diag.SeverityWarning,
-		Summary:     "A project's server names a path in one person's home folder",
-		Explanation: "It works on one machine at most. A relative path starts at the project's root, as does `${workspaceFolder}`.",
-	}
-	ruleGone = diag.Rule{
-		ID: "project-gone", Severity: diag.SeverityWarning, Fixable: true,
-		Summary: "A live server belongs to a project whose folder is gone",
-		Explanation: "If it is global, Cline still tries to start it. Remove it; if the project has moved, " +
-			"run `clinectl mcp sync --take-over` there.",
-	}
-)
-
-// Rules returns the rules of this package.
-func Rules() []diag.Rule {
-	return []diag.Rule{ruleDrift, ruleClash, ruleInvalid, ruleGlobal, rulePersonalPath, ruleGone, policy.Rule}
-}
-
 // Findings says what keeps each item from being live as the project has it.
 func (p *Project) Findings(items []Item) []diag.Finding {
-	findings, lines := []diag.Finding{}, diag.NewLines(p.data)
+	findings := []diag.Finding{}
+	lines := diag.NewLines(p.Team.Data)
 	for _, it := range items {
-		rule, message, hint := ruleDrift, "", "run: clinectl mcp sync"
-		switch it.State {
-		case Live:
+		if it.State == Live {
 			continue
-		case Missing:
-			message = "is not live, so Cline does not load it"
-		case Outdated:
-			message = "is not live as the project now has it"
-		case Removed:
-			message = "has left the project, but is still live"
-		case Invalid:
-			rule, message, hint = ruleInvalid, "cannot be synced: "+it.Problem, "run: clinectl lint --fix "+diag.Shell(p.env.Short(p.Path))
-		case Clash:
-			rule, message = ruleClash, "is not live: that name belongs to the project "+it.Owner
-			hint = "replace it with: clinectl mcp sync --take-over"
-			switch {
-			case it.Owner == "":
-				message, hint = "is not live: that name belongs to your own server, which sync never replaces",
-					"to use the project's, rename yours, or run: clinectl mcp remove "+diag.Shell(it.Name)
-			case isGone(it.Owner):
-				message += ", which is gone"
-			case p.Scoped:
-				hint = "to keep both, first run: clinectl -C " + diag.Shell(it.Owner) + " mcp sync --everywhere=false; or " + hint
-			}
 		}
-		if rule == ruleDrift && it.NeedsConsent() {
-			hint = "review and accept it with: clinectl mcp sync"
-		}
-		finding := rule.Finding(host.All.Names(), fmt.Sprintf("the project's server %q %s", it.Name, message), hint)
 		said := it.Breaches
 		if it.Problem != "" || said == nil {
-			said = []diag.Finding{finding}
+			said = []diag.Finding{p.finding(it)}
 		}
 		for _, finding := range said {
-			finding.Path, finding.Server = p.Path, it.Name
-			if entry, declared := p.Doc.Lookup(it.Name); declared {
+			finding.Path = p.Team.Path
+			finding.Server = it.Name
+			if entry, isDeclared := p.Team.Doc.Lookup(it.Name); isDeclared {
 				finding.Line, finding.Column = lines.Position(entry.Key.Index)
 			}
 			findings = append(findings, finding)
@@ -108,106 +35,110 @@ func (p *Project) Findings(items []Item) []diag.Finding {
 	return findings
 }
 
-// Reach says where the items show beyond the project, and where another project's server keeps one of them out.
+func (p *Project) finding(it Item) diag.Finding {
+	report := func(rule diag.Rule, message, hint string) diag.Finding {
+		return rule.Finding(host.All.Names(), fmt.Sprintf("the project's server %q %s", it.Name, message), hint)
+	}
+	hint := "run: clinectl mcp sync"
+	if it.NeedsConsent() {
+		hint = "review and accept it with: clinectl mcp sync"
+	}
+	switch it.State {
+	case Invalid:
+		path := diag.Shell(p.env.Short(p.Team.Path))
+		return report(ruleInvalid, "cannot be synced: "+it.Problem, "run: clinectl lint --fix "+path)
+	case Clash:
+		message, hint := p.explainClash(it)
+		return report(ruleClash, message, hint)
+	case Missing:
+		return report(ruleDrift, "is not live, so Cline does not load it", hint)
+	case Removed:
+		if len(it.GlobalOn) == 0 {
+			return report(ruleDrift, "has left the project and no longer runs, but editors still list it", hint)
+		}
+		return report(ruleDrift, "has left the project, but is still live", hint)
+	default:
+		return report(ruleDrift, "is not live as the project now has it", hint)
+	}
+}
+
+func (p *Project) explainClash(it Item) (message, hint string) {
+	if it.Owner == "" {
+		return "is not live: that name belongs to your own server, which sync never replaces",
+			"to use the project's, rename yours, or run: clinectl mcp remove " + diag.Shell(it.Name)
+	}
+	message = "is not live: that name belongs to the project " + it.Owner
+	hint = "replace it with: clinectl mcp sync --take-over"
+	switch {
+	case it.rival != nil && it.rival.IsAway():
+		message += ", which is gone"
+	case p.Scoped:
+		hint = "to keep both, first run: clinectl -C " + diag.Shell(it.Owner) + " mcp sync --everywhere=false; or " + hint
+	}
+	return message, hint
+}
+
+// Reach says where the items show beyond the project, and where another project's server keeps one
+// of them out.
 func (p *Project) Reach(items []Item) (findings []diag.Finding) {
 	var global host.Set
 	for _, it := range items {
-		if global = global.Union(it.GlobalOn); it.Occupant != "" {
-			finding := ruleGlobal.Finding(host.All.Without(host.TellsProject).Names(),
-				fmt.Sprintf("the legacy extension has one list for all projects, and there %q is the server of %s", it.Name, it.Occupant),
-				"give it this project's with: clinectl mcp sync --take-over")
-			finding.Server = it.Name
-			findings = append(findings, finding)
+		global = global.Union(it.GlobalOn)
+		if it.Occupant == "" {
+			continue
 		}
+		message := fmt.Sprintf("the legacy extension has one list for all projects, and there %q is the server of %s",
+			it.Name, it.Occupant)
+		if !p.Scoped {
+			message = fmt.Sprintf("%q is a global server, and runs in the worktree %s", it.Name, it.Occupant)
+		}
+		hosts := host.All.Without(host.TellsProject).Names()
+		finding := ruleGlobal.Finding(hosts, message, "give it this project's with: clinectl mcp sync --take-over")
+		finding.Server = it.Name
+		findings = append(findings, finding)
 	}
-	message, hint := "this project's servers are global, so they show in your other projects too",
-		"keep them to it with: clinectl mcp sync --yes"
-	switch {
-	case len(global) == 0:
+	if len(global) == 0 {
 		return findings
+	}
+	message := "this project's servers are global, so they show in your other projects too"
+	hint := "keep them to it with: clinectl mcp sync --yes"
+	switch {
 	case !global.Overlaps(host.TellsProject):
-		message, hint = "the legacy extension cannot tell projects apart, so there this project's servers are global", ""
-	case p.everywhere:
+		message = "the legacy extension cannot tell projects apart, so there this project's servers are global"
+		hint = ""
+	case p.Record.Everywhere:
 		hint = "keep them to it with: clinectl mcp sync --everywhere=false"
 	}
 	return append(findings, ruleGlobal.Finding(global.Names(), message, hint))
 }
 
-// Detached warns when an edit of a live entry makes a project's server the person's own.
+// Detached warns when an edit of an entry makes a project's server the person's own.
 func (r Records) Detached(file platform.SettingsFile, before, after config.Entry) []diag.Finding {
 	owner := r.Owner(file, before)
-	if owner == "" || r.Owner(file, after) == owner {
+	if owner == "" || wrap.Inner(before.Server()).SameLaunch(wrap.Inner(after.Server())) {
 		return nil
 	}
-	finding := ruleDrift.Finding(nil,
-		fmt.Sprintf("%q came from the project %s; with this edit it is your own, and sync will no longer update it", before.Name, owner),
-		"to change it for the project instead, run clinectl undo and repeat the command there with --project")
+	message := fmt.Sprintf("%q came from the project %s; with this edit it is your own, and sync will no longer update it",
+		before.Name, owner)
+	const hint = "to change it for the project instead, run clinectl undo and repeat the command there with --project"
+	finding := ruleDrift.Finding(nil, message, hint)
 	finding.Server = before.Name
 	return []diag.Finding{finding}
 }
 
-// Returning notes which of the servers that a person removes from the live files the next sync brings back.
-func (r Records) Returning(files live.Files, names ...string) (findings []diag.Finding) {
-	for _, name := range names {
-		for _, file := range files.Holding(name) {
-			entry, _ := file.Doc.Lookup(name)
-			if owner := r.Owner(file.SettingsFile, entry); owner != "" && !isGone(owner) {
-				finding := ruleDrift.Finding(nil, fmt.Sprintf("%q came from the project %s, whose next sync adds it again", name, owner),
-					"to keep it off, disable it instead; to drop it for everyone, remove it there with --project")
-				finding.Server = name
-				findings = append(findings, finding)
-				break
-			}
-		}
-	}
-	return findings
-}
-
-func isGone(root string) bool {
-	_, err := os.Stat(root)
-	return errors.Is(err, fs.ErrNotExist)
-}
-
-// Orphan is a live server whose project is gone, with the changes that remove it.
-type Orphan struct {
-	Finding diag.Finding
-	Repair  []store.Change
-	Root    string // of the scope file that the repair edits, if it edits one
-}
-
-// Orphans finds the entries, global or scoped, of projects whose folder no longer exists.
-func (r Records) Orphans(env platform.Env, files live.Files) []Orphan {
-	var orphans []Orphan
-	add := func(root, name string, holders live.Files, hint string, repair ...store.Change) {
-		finding := ruleGone.Finding(holders.Hosts().Names(), fmt.Sprintf("%q belongs to the project %s, which is gone", name, root), hint)
-		finding.Path, finding.Server, finding.Fixable = holders[0].Path, name, true
-		forget := r.edit(root, func(own *record) {
-			own.Accepted, own.Everywhere = nil, false
-			for _, servers := range own.Live {
-				maps.DeleteFunc(servers, func(known string, side synced) bool { return known == name || side.Parked != nil })
-			}
-		})
-		orphans = append(orphans, Orphan{Finding: finding, Repair: append(repair, forget)})
-	}
-	files = files.Global()
-	for _, known := range r.all {
-		if !isGone(known.Root) {
+// Returning notes that the next sync brings back a server that the person removes.
+func (r Records) Returning(files live.Files, name string) []diag.Finding {
+	for _, file := range files.Holding(name) {
+		entry, _ := file.Doc.Lookup(name)
+		owner := r.Owner(file.SettingsFile, entry)
+		if owner == "" || r.IsOrphan(file.SettingsFile, entry) {
 			continue
 		}
-		gone := &Project{Root: known.Root, Doc: &config.Document{}, env: env, records: r}
-		for _, it := range gone.Status(files) {
-			add(known.Root, it.Name, files.Holding(it.Name), "remove it with: clinectl mcp remove "+diag.Shell(it.Name),
-				gone.Sync(files, []Item{it})...)
-		}
+		message := fmt.Sprintf("%q came from the project %s, whose next sync adds it again", name, owner)
+		const hint = "to keep it off, disable it instead; to drop it for everyone, remove it there with --project"
+		finding := ruleDrift.Finding(nil, message, hint)
+		finding.Server = name
+		return []diag.Finding{finding}
 	}
-	scoped, _ := scope.All(env)
-	for _, p := range scoped {
-		for i := 0; p.Root != "" && isGone(p.Root) && i < len(p.Whole.Entries); i++ {
-			name, holders := p.Whole.Entries[i].Name, live.Files{p.File}
-			remove := holders.Edit(func(_ live.File, data []byte) ([]byte, error) { return config.Remove(data, name) })
-			add(p.Root, name, holders, "remove it with: clinectl doctor --fix", remove...)
-			orphans[len(orphans)-1].Root = p.Root
-		}
-	}
-	return orphans
+	return nil
 }

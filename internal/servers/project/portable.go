@@ -4,46 +4,18 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/launcher"
 	"clinectl/internal/lazy"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
+	"clinectl/internal/servers/repo"
 	"clinectl/platform"
 )
-
-const workspaceFolder = "${workspaceFolder}"
-
-// resolve returns a server of the project's file as it must be written to work from any folder of this machine.
-func (p *Project) resolve(declared config.Server) config.Server {
-	server := p.Secrets.Bind(declared).MapText(func(text string) string { return strings.ReplaceAll(text, workspaceFolder, p.Root) })
-	server.Timeout = min(max(cmp.Or(server.Timeout, host.DefaultTimeout), host.MinTimeout), host.MaxTimeout)
-	if server.Type != config.Stdio {
-		return server
-	}
-	if isRelative(server.Cwd) {
-		server.Cwd = filepath.Join(p.Root, server.Cwd)
-	}
-	if isRelative(server.Command) && strings.ContainsAny(server.Command, `/\`) {
-		base := p.Root
-		if platform.Exists(filepath.Join(server.Cwd, server.Command)) {
-			base = server.Cwd
-		}
-		server.Command = filepath.Join(base, server.Command)
-	}
-	return server
-}
-
-// Folder returns where a server of the project's file starts on this machine. A remote one has no folder.
-func (p *Project) Folder(declared config.Server) string { return p.resolve(declared).Cwd }
-
-func isRelative(path string) bool { return !filepath.IsAbs(path) && !strings.HasPrefix(path, "${") }
 
 // Portable returns a server as the project's file should hold it, with the project's own paths
 // from its root. It refuses one that would put a credential or a path of this machine in the file.
@@ -52,10 +24,8 @@ func (p *Project) Portable(server config.Server) (config.Server, error) {
 		return server, diag.Refuse("%q holds a credential in the clear, and %s is meant to be committed", server.Name, FileName).
 			WithHint("write '%s' or '${env:NAME}' in its place, or use --secret", secrets.Reference(name))
 	}
-	server = withSharedSecrets(server)
 	// A program that PATH finds needs no folder.
-	if found, ok := p.env.LookPath(filepath.Base(server.Command), p.env.Get("PATH"), ""); ok && filepath.IsAbs(server.Command) &&
-		platform.SameFile(found, server.Command) && p.fromRoot(server.Command) == server.Command {
+	if p.isOnPath(server.Command) {
 		server.Command = filepath.Base(server.Command)
 	}
 	if p.env.OS == "windows" {
@@ -63,7 +33,7 @@ func (p *Project) Portable(server config.Server) (config.Server, error) {
 	}
 	local := ""
 	server = server.MapText(func(text string) string {
-		text = p.fromRoot(text)
+		text = p.FromRoot(text)
 		local = cmp.Or(local, p.machinePath(text))
 		return text
 	})
@@ -71,20 +41,31 @@ func (p *Project) Portable(server config.Server) (config.Server, error) {
 		return server, diag.Refuse("%q names %s, a path of this machine that a teammate will not have", server.Name, local).
 			WithHint("move it into the project, or refer to it through a variable: '${env:NAME}'")
 	}
-	if server.Cwd == workspaceFolder {
+	if server.Cwd == repo.RootVariable {
 		server.Cwd = "" // the root is the default
 	}
 	return server, nil
 }
 
+// isOnPath reports whether an absolute command outside the project is the one that PATH finds.
+func (p *Project) isOnPath(command string) bool {
+	if !filepath.IsAbs(command) || p.FromRoot(command) != command {
+		return false
+	}
+	found, isFound := p.env.LookPath(filepath.Base(command), p.env.Get("PATH"), "")
+	return isFound && platform.SameFile(found, command)
+}
+
 // withoutWindowsForms writes node for node.exe, and tools/a.js for tools\a.js, which every system reads.
 func (p *Project) withoutWindowsForms(server config.Server) config.Server {
-	if server = server.WithoutCmd(); !strings.ContainsAny(server.Command, `/\`) && launcher.IsRunner(server.Command) {
+	server = server.WithoutCmd()
+	if !strings.ContainsAny(server.Command, `/\`) && launcher.IsRunner(server.Command) {
 		server.Command = launcher.ProgramName(server.Command)
 	}
 	folder := p.Folder(server)
 	return server.MapText(func(text string) string {
-		if path := text[strings.IndexByte(text, '=')+1:]; filepath.IsLocal(path) && platform.Exists(filepath.Join(folder, path)) {
+		path := text[strings.IndexByte(text, '=')+1:]
+		if filepath.IsLocal(path) && platform.Exists(filepath.Join(folder, path)) {
 			return strings.ReplaceAll(text, `\`, "/")
 		}
 		return text
@@ -107,32 +88,6 @@ func plainCredential(server config.Server) (name string, found bool) {
 	return secrets.SuggestName(server.Name, "token"), redact.MayBeCredential("", server.URL)
 }
 
-// What separates a path from the rest of an argument: --dir=PATH, PATH:/mount, a shell line.
-const pathBounds = " \t=:;,\"'"
-
-// fromRoot replaces the project's root in text with the variable that stands for it.
-func (p *Project) fromRoot(text string) string {
-	typedRoot := filepath.Dir(filepath.Dir(p.Path))
-	for _, root := range []string{typedRoot, p.Root} {
-		if p.env.OS == "windows" { // there a path has many spellings
-			spellings := regexp.MustCompile("(?i)" + strings.ReplaceAll(regexp.QuoteMeta(root), `\\`, `[\\/]+`))
-			text = spellings.ReplaceAllLiteralString(text, root)
-		}
-		parts := strings.Split(text, root)
-		text = parts[0]
-		for _, after := range parts[1:] {
-			starts := text == "" || strings.ContainsAny(text[len(text)-1:], pathBounds) || strings.HasSuffix(text, "file://") ||
-				p.env.OS == "windows" && strings.HasSuffix(text, "file:///")
-			if ends := after == "" || strings.ContainsAny(after[:1], pathBounds+`/\`); starts && ends {
-				text += workspaceFolder + filepath.ToSlash(after)
-			} else {
-				text += root + after
-			}
-		}
-	}
-	return text
-}
-
 // Paths that every Unix machine has, or that a container has inside.
 var commonPaths = []string{"/tmp", "/dev/null", "/dev/stderr", "/bin/sh", "/bin/bash", "/usr/bin/env", "/var/run/docker.sock",
 	"/bin", "/usr/bin", "/usr/local/bin"}
@@ -144,7 +99,7 @@ func (p *Project) machinePath(text string) string {
 	if found := drivePath().FindStringSubmatch(text); found != nil {
 		return found[1]
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(pathBounds, r) })
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(repo.PathBounds, r) })
 	for _, path := range append(words, text) { // the whole text too: a Windows path holds a colon
 		switch {
 		case strings.HasPrefix(path, "///"): // what follows file: or sqlite:

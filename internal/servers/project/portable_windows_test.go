@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"clinectl/config"
+	"clinectl/internal/servers/repo"
 	"clinectl/platform"
 )
 
@@ -21,7 +22,7 @@ func TestPortableTakesEachSpellingOfAWindowsPath(t *testing.T) {
 	}
 	for arg, want := range map[string]string{
 		`tools\db`: "tools/db", `--dir=C:\users\x`: "refused", `file://C:\x`: "refused",
-		filepath.ToSlash(root) + "/a.js": workspaceFolder + "/a.js", strings.ToLower(root) + `\a.js`: workspaceFolder + "/a.js",
+		filepath.ToSlash(root) + "/a.js": repo.RootVariable + "/a.js", strings.ToLower(root) + `\a.js`: repo.RootVariable + "/a.js",
 	} {
 		server, err := p.Portable(config.Server{Name: "s", Type: config.Stdio, Command: "node.exe", Args: []string{arg}})
 		if (err != nil) != (want == "refused") || err == nil && (server.Args[0] != want || server.Command != "node") {

@@ -1,7 +1,7 @@
 package project
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 
 	"clinectl/config"
@@ -9,19 +9,21 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
+	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/servers/scope"
+	"clinectl/internal/servers/repo"
+	"clinectl/platform"
 )
 
-// State says how a project's server stands in the live files.
+// State says how Cline has a project's server.
 type State string
 
 // The states, by the names that JSON uses.
 const (
 	Live     State = "live"     // as the project has it
-	Missing  State = "missing"  // in no live file
-	Outdated State = "outdated" // live, but not as the project now has it, or not in every file
-	Removed  State = "removed"  // live, but gone from the project
+	Missing  State = "missing"  // not at all
+	Outdated State = "outdated" // not as the project now has it, or not on every host
+	Removed  State = "removed"  // it is gone from the project, and something is left of it
 	Clash    State = "clash"    // the name belongs to another server
 	Invalid  State = "invalid"  // the project's entry cannot be read
 )
@@ -32,31 +34,22 @@ type Item struct {
 	State    State
 	Server   config.Server  // as it would run on this machine, before wrapping
 	Accepted bool           // the person has consented to the entry as it is now
-	Starts   bool           // syncing it would make Cline start or dial something new
 	Owner    string         // for Clash: the other project's root, or "" for the person
 	Problem  string         // for Invalid
 	Breaches []diag.Finding // for Invalid, in place of a Problem
 	Team     *wrap.Options  // the proxy options in the project's file
-	Was      *wrap.Spec     // the project's side of the live entry, if there is one
-	Moves    bool           // it is in the shared file and belongs in the scope file, or the reverse
+	Was      *wrap.Spec     // the team's side of it at the last sync, if there was one
+	Moves    bool           // it is global and belongs in the repository's record, or the reverse
+	Stale    bool           // it runs as it should, but a sync still has something to note
 	GlobalOn host.Set       // the hosts on which it shows in other projects too
-	Occupant string         // the project whose server has this name in the file of a host that cannot tell projects apart
+	Occupant string         // the checkout whose server has this name where only one can
 
-	consent string // the digest that consent is given to
+	form  repo.Form
+	rival *repo.Repository // that of Owner or Occupant
 }
 
 // NeedsConsent reports whether syncing the item waits on the person.
 func (it Item) NeedsConsent() bool { return it.State != Removed && it.State != Invalid && !it.Accepted }
-
-// NewSecrets returns the secrets that syncing the item would give it for the first time.
-func (it Item) NewSecrets() []string {
-	if it.Was == nil && !it.NeedsConsent() {
-		return nil // it is back from another branch, or the person typed it
-	}
-	return slices.DeleteFunc(wrap.SecretNames(it.Server), func(name string) bool {
-		return it.Was != nil && slices.Contains(wrap.SecretNames(it.Was.Server), name)
-	})
-}
 
 // ForConsent returns a project's server as the person must see it. A script can run any of its
 // entry's values, and all of them are committed, so beside one only unmistakable tokens are masked.
@@ -67,171 +60,223 @@ func ForConsent(server config.Server) config.Server {
 	return server.MapText(redact.MaskTokens)
 }
 
-// entry returns the live entry for a server: wrapped if it has options, or refers to a variable, which the CLI would leave as text.
-func (p *Project) entry(spec wrap.Spec) (config.Server, error) {
-	if !needsProxy(spec.Server) && !wrap.Needed(p.env, spec.Server) && spec.Options.IsZero() {
-		return spec.Server, nil
-	}
-	return wrap.Outer(p.env, spec)
-}
-
-// isEither reports whether a file is one of the two between which Scoped chooses.
-func isEither(file live.File) bool { return file.Hosts.Overlaps(host.TellsProject) }
+// tellsProject reports whether a file serves the hosts that can tell projects apart. Of the two
+// that do, the shared file and the repository's record, Scoped chooses one.
+func tellsProject(file live.File) bool { return file.Hosts.Overlaps(host.TellsProject) }
 
 // lookup finds an entry, hidden or not, unless it is a stand-in.
 func lookup(doc *config.Document, name string) (config.Entry, bool) {
-	if entry, ok := doc.Lookup(name); ok && !wrap.IsStandIn(entry) {
+	if entry, found := doc.Lookup(name); found && !wrap.IsStandIn(entry) {
 		return entry, true
 	}
 	return config.Entry{}, false
 }
 
-func needsProxy(server config.Server) bool {
-	return len(wrap.SecretNames(server))+len(wrap.EnvNames(server)) > 0
-}
-
-// Status returns the project's servers in file order, then those that only the live files still hold.
+// Status returns the project's servers in file order, then those that have left its file.
 func (p *Project) Status(files live.Files) []Item {
-	own := p.records.of(p.Root)
-	items := make([]Item, 0, len(p.Doc.Entries))
-	for _, entry := range p.Doc.Entries {
-		items = append(items, p.item(own, files, entry))
+	items := make([]Item, 0, len(p.Team.Doc.Entries))
+	for _, entry := range p.Team.Doc.Entries {
+		items = append(items, p.item(files, entry))
 	}
-	gone := map[string]bool{}
-	for _, file := range files {
-		for _, entry := range file.Whole.Entries {
-			if _, declared := p.Doc.Lookup(entry.Name); !declared && !gone[entry.Name] {
-				if _, ours := own.recognise(file.SettingsFile, entry); ours {
-					gone[entry.Name] = true
-					items = append(items, Item{Name: entry.Name, State: Removed, Server: wrap.Inner(entry.Server())})
-				}
-			}
+	var elsewhere map[string]bool
+	if !p.removesAll {
+		elsewhere = p.DeclaredElsewhere()
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Record.Team)) {
+		if _, isDeclared := p.Team.Doc.Lookup(name); isDeclared {
+			continue
+		}
+		if it, isLeft := p.leftover(files, name, elsewhere[name]); isLeft {
+			items = append(items, it)
 		}
 	}
 	return items
 }
 
-func (p *Project) item(own record, files live.Files, declared config.Entry) Item {
-	server := declared.Server()
-	it := Item{Name: declared.Name, State: Live, Server: p.resolve(server)}
-	if it.Problem, it.Breaches = problem(declared), p.Policy.Check(server); it.Problem != "" || it.Breaches != nil {
-		it.State = Invalid
-		return it
-	}
-	it.Team, _ = wrap.TeamOptions(declared) // problem has read them
-	it.consent = digest(config.Encode(server) + encodeOptions(it.Team))
-	it.Accepted = slices.Contains(own.Accepted[it.Name], it.consent)
-	var reached, passed host.Set
-	lacking := false
+// leftover describes a server that this checkout does not declare, if anything is left to remove.
+func (p *Project) leftover(files live.Files, name string, isDeclaredElsewhere bool) (it Item, isLeft bool) {
+	it = Item{Name: name, State: Removed, Stale: isDeclaredElsewhere}
 	for _, file := range files {
-		entry, exists := lookup(file.Whole, it.Name)
-		wrote, ours := own.recognise(file.SettingsFile, entry)
-		switch {
-		case ours:
-			reached = reached.Union(file.Hosts)
-			p.compare(&it, file, entry.Server(), wrote)
-		case !exists:
-			lacking = lacking || !isEither(file)
-		case !isEither(file) && p.Scoped && p.records.Owner(file.SettingsFile, entry) != "":
-			it.Occupant, passed = p.records.Owner(file.SettingsFile, entry), passed.Union(file.Hosts)
-		default:
-			it.clash(p.records.Owner(file.SettingsFile, entry))
+		if file.IsScope() {
+			synced, isSynced := p.Record.Team[name].LastSynced(name)
+			if isSynced && !isDeclaredElsewhere {
+				it.Server = p.Resolve(synced.Server)
+				isLeft = true
+			}
+			continue
+		}
+		entry, _ := lookup(file.Whole, name)
+		if _, isOurs := p.ownCopy(file, entry); isOurs {
+			it.Server = wrap.Inner(entry.Server())
+			it.GlobalOn = it.GlobalOn.Union(file.Hosts)
+			isLeft = true
 		}
 	}
-	if standIn, _ := files[0].Whole.Lookup(it.Name); !p.Scoped && wrap.IsStandIn(standIn) { // a global entry would hide theirs
-		others, _ := scope.All(p.env)
-		if roots := slices.DeleteFunc(scope.Holding(others, it.Name), func(root string) bool { return root == p.Root }); len(roots) > 0 {
-			it.clash(roots[0])
-		}
-	}
-	lacking = lacking || len(files.Hosts().Without(reached).Without(passed)) > 0
-	switch it.Starts = it.Starts || lacking; {
-	case it.State == Clash:
-	case len(reached) == 0:
-		it.State = Missing
-	case lacking || !it.Accepted:
-		it.State = Outdated
-	}
-	return it
+	return it, isLeft
 }
 
-// clash records whose server is in the way. The person's own outranks another project's: it is never replaced.
-func (it *Item) clash(owner string) {
-	if it.State != Clash || owner == "" {
-		it.State, it.Owner, it.Starts = Clash, owner, true
+// ownCopy returns what this checkout has written for an entry, if the entry is still that.
+// The copy of a worktree that is gone, or of the repository before it moved, counts too.
+func (p *Project) ownCopy(file live.File, entry config.Entry) (repo.Copy, bool) {
+	owner, written := p.records.copyIn(file.SettingsFile, entry)
+	if owner == nil || owner.ID != p.ID {
+		return repo.Copy{}, false
 	}
+	return written, p.removesAll || !p.isOtherCheckout(written.Root)
 }
 
-// compare takes in how one live copy of the item stands.
-func (p *Project) compare(it *Item, file live.File, outer config.Server, wrote synced) {
-	spec, wrapped, _ := wrap.Read(outer)
-	_, next := merge(wrote, spec.Server, it.Server)
-	it.Starts = it.Starts || next.Launch != wrote.Launch || wrote.Disabled && !next.Disabled
-	it.Moves = it.Moves || isEither(file) && file.IsScope() != p.Scoped
-	if !file.IsScope() {
-		it.GlobalOn = it.GlobalOn.Union(file.Hosts)
-	}
-	inStep := next.equal(wrote) && encodeOptions(spec.Options.Team) == encodeOptions(it.Team)
-	if it.State == Live && (!inStep || wrap.Moved(p.env, outer) || needsProxy(spec.Server) && !wrapped) {
-		it.State = Outdated
-	}
-	if it.Was == nil {
-		spec.Server.Timeout, spec.Server.Disabled, spec.Server.AutoApprove = wrote.Timeout, wrote.Disabled, wrote.AutoApprove
-		it.Was = &spec
-	}
-}
-
-// problem says why an entry of the project's file cannot be synced, if it cannot.
-func problem(entry config.Entry) string {
-	// A reference may stand for a whole URL, and is resolved only at launch.
-	_, faults := entry.Judge(host.CLI, nil)
-	faults = slices.DeleteFunc(faults, func(fault config.Fault) bool {
-		return fault.Field == "url" && needsProxy(config.Server{URL: fault.At.Str})
+func (p *Project) isOtherCheckout(root string) bool {
+	return root != p.Root && slices.ContainsFunc(p.OtherCheckouts(), func(other string) bool {
+		return platform.SameFile(other, root)
 	})
-	if len(faults) > 0 {
-		return faults[0].Message
-	}
-	if _, sets := entry.Server().Env[wrap.Variable]; sets {
-		return "it sets " + wrap.Variable + ", which could hide what it runs"
-	}
-	if wrap.IsStandIn(entry) {
-		return "it is a stand-in from one person's settings, and names no server"
-	}
-	if _, err := wrap.TeamOptions(entry); err != nil {
-		return err.Error()
-	}
-	return ""
 }
 
-// merge returns the live server that follows the project from wrote to wanted and keeps what the
-// person changed in current, and the project's side of it.
-func merge(wrote synced, current, wanted config.Server) (config.Server, synced) {
-	next := synced{Launch: launchDigest(wanted), Timeout: wanted.Timeout, Disabled: wanted.Disabled, AutoApprove: wanted.AutoApprove,
-		KeepDisabled: wrote.KeepDisabled}
-	merged := wanted.Clone()
-	if wanted.Timeout == wrote.Timeout {
-		merged.Timeout = cmp.Or(current.Timeout, wanted.Timeout)
-	}
+// rivalOf returns the repository and the checkout that have copied an entry into a file, if any has.
+func (p *Project) rivalOf(file live.File, entry config.Entry) (*repo.Repository, string) {
+	owner, written := p.records.copyIn(file.SettingsFile, entry)
 	switch {
-	case wanted.Disabled == wrote.Disabled:
-		merged.Disabled = current.Disabled
-	case wanted.Disabled:
-		next.KeepDisabled = current.Disabled
-	default:
-		merged.Disabled, next.KeepDisabled = wrote.KeepDisabled && current.Disabled, false
+	case owner == nil:
+		return nil, ""
+	case owner.ID == p.ID:
+		return owner, written.Root
 	}
-	merged.AutoApprove = slices.DeleteFunc(slices.Clone(current.AutoApprove), func(tool string) bool {
-		return slices.Contains(wrote.AutoApprove, tool) && !slices.Contains(wanted.AutoApprove, tool)
-	})
-	for _, tool := range wanted.AutoApprove {
-		if !slices.Contains(wrote.AutoApprove, tool) {
-			merged.Approve(tool)
-		}
-	}
-	return merged, next
+	return owner, owner.Root
 }
 
-func (s synced) equal(other synced) bool {
-	return s.Launch == other.Launch && s.Timeout == other.Timeout && s.Disabled == other.Disabled &&
-		slices.Equal(s.AutoApprove, other.AutoApprove)
+// givesWay reports whether an item is simply left out of a file where a rival has its name.
+func (p *Project) givesWay(file live.File, rival *repo.Repository) bool {
+	return rival != nil && (p.Scoped && !tellsProject(file) || !p.Scoped && rival.ID == p.ID)
+}
+
+// survey is what Status has found out about one item so far.
+type survey struct {
+	Item
+	base    repo.Server
+	reached host.Set // the hosts that get it
+	passed  host.Set // those that have another's in its place
+	lacking bool     // a file that should have it does not
+}
+
+func (p *Project) item(files live.Files, declared config.Entry) Item {
+	form, err := repo.FormOf(declared)
+	s := survey{base: p.Base(form)}
+	s.Item = Item{Name: declared.Name, State: Live, Server: s.base.Spec.Server, Team: form.Options, form: form}
+	s.Breaches = p.Policy.Check(form.Server)
+	if err != nil {
+		s.Problem = err.Error()
+	}
+	if err != nil || s.Breaches != nil {
+		s.State = Invalid
+		return s.Item
+	}
+	s.Accepted = p.Record.Team[s.Name].Accepts(form)
+	for _, file := range files {
+		if file.IsScope() {
+			p.surveyRecord(&s, file)
+		} else {
+			p.surveyFile(&s, file)
+		}
+	}
+	p.surveyStandIn(&s, files[0])
+	isLacking := s.lacking || len(files.Hosts().Without(s.reached).Without(s.passed)) > 0
+	switch {
+	case s.State == Clash:
+	case len(s.reached) == 0 && (p.Scoped || s.Occupant == ""):
+		s.State = Missing
+	case isLacking || !s.Accepted:
+		s.State = Outdated
+	}
+	return s.Item
+}
+
+func (p *Project) surveyRecord(s *survey, view live.File) {
+	if _, isLocal := p.Record.Local[s.Name]; isLocal {
+		s.clash(nil, "")
+		return
+	}
+	synced, isSynced := p.Record.Team[s.Name].LastSynced(s.Name)
+	if !isSynced {
+		return
+	}
+	s.reached = s.reached.Union(view.Hosts)
+	s.Moves = s.Moves || !p.Scoped
+	s.Stale = s.Stale || synced.Digest() != s.form.Digest()
+	s.Was = new(p.Base(synced).Spec)
+}
+
+func (p *Project) surveyFile(s *survey, file live.File) {
+	entry, exists := lookup(file.Whole, s.Name)
+	if !exists {
+		s.lacking = s.lacking || !tellsProject(file)
+		return
+	}
+	written, isOurs := p.ownCopy(file, entry)
+	rival, rivalRoot := p.rivalOf(file, entry)
+	switch {
+	case isOurs, p.movesIn(file, rival):
+		p.surveyCopy(s, file, entry, written)
+	case p.givesWay(file, rival):
+		s.Occupant = rivalRoot
+		s.rival = rival
+		s.passed = s.passed.Union(file.Hosts)
+	default:
+		s.clash(rival, rivalRoot)
+	}
+}
+
+// movesIn reports whether a global copy that another worktree made goes into the record, where it
+// serves them all.
+func (p *Project) movesIn(file live.File, rival *repo.Repository) bool {
+	return rival != nil && rival.ID == p.ID && p.Scoped && tellsProject(file)
+}
+
+func (p *Project) surveyCopy(s *survey, file live.File, entry config.Entry, written repo.Copy) {
+	s.reached = s.reached.Union(file.Hosts)
+	s.GlobalOn = s.GlobalOn.Union(file.Hosts)
+	s.Moves = s.Moves || tellsProject(file) && p.Scoped
+
+	was := p.Base(written.TeamSide(entry))
+	if s.Was == nil {
+		s.Was = &was.Spec
+	}
+	spec, isWrapped, _ := wrap.Read(entry.Server())
+	owner := wrap.OwnerOf(spec.Server)
+	hasOtherSecrets := len(spec.Secrets()) > 0 && owner != p.Owner()
+	isInStep := was.Spec.Server.SameMeaning(s.Server) && written.Launch == repo.LaunchDigest(s.Server) &&
+		repo.EncodeOptions(was.Spec.Options.Team) == repo.EncodeOptions(s.Team)
+	isBroken := wrap.Moved(p.env, entry.Server()) || was.Wrapped && !isWrapped || hasOtherSecrets && owner != secrets.Person
+	if s.State == Live && (!isInStep || isBroken) {
+		s.State = Outdated
+	}
+	s.Stale = s.Stale || hasOtherSecrets
+}
+
+// surveyStandIn keeps a global entry from hiding another repository's server of the same name.
+func (p *Project) surveyStandIn(s *survey, shared live.File) {
+	if standIn, _ := shared.Whole.Lookup(s.Name); p.Scoped || !wrap.IsStandIn(standIn) {
+		return
+	}
+	if others := p.OthersWith(s.Name); len(others) > 0 {
+		s.clash(others[0], others[0].Root)
+	}
+}
+
+// OthersWith returns the other repositories that have a server of this name to themselves.
+func (p *Project) OthersWith(name string) (others []*repo.Repository) {
+	for _, other := range p.records.all {
+		if other.ID != p.ID && other.Has(name) {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
+// clash records whose server is in the way. The person's own outranks another project's, because
+// it is never replaced.
+func (it *Item) clash(rival *repo.Repository, root string) {
+	if it.State != Clash || rival == nil {
+		it.State = Clash
+		it.Owner = root
+		it.rival = rival
+	}
 }

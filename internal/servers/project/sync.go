@@ -4,21 +4,22 @@ import (
 	"slices"
 
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/repo"
 	"clinectl/internal/store"
 )
 
-// A branch switch brings old forms back, and they need no new consent.
-const maxAccepted = 32
-
-// Choose parts the items that are out of step into those that a sync can go on with and those that it must leave.
+// Choose parts the items that are out of step into those that a sync can go on with, and those
+// that it must leave.
 func Choose(items []Item, takeOver, acceptedOnly bool) (ready, left []Item) {
 	for _, it := range items {
 		if takeOver && it.Occupant != "" && it.State != Clash {
-			it.State, it.Owner = Clash, it.Occupant
+			it.State = Clash
+			it.Owner = it.Occupant
 		}
+		isBlocked := it.State == Invalid || it.State == Clash && (it.Owner == "" || !takeOver)
 		switch {
-		case it.State == Live && !it.Moves:
-		case it.State == Invalid, it.State == Clash && (it.Owner == "" || !takeOver), acceptedOnly && it.NeedsConsent():
+		case it.State == Live && !it.Moves && !it.Stale:
+		case isBlocked, acceptedOnly && it.NeedsConsent():
 			left = append(left, it)
 		default:
 			ready = append(ready, it)
@@ -27,61 +28,97 @@ func Choose(items []Item, takeOver, acceptedOnly bool) (ready, left []Item) {
 	return ready, left
 }
 
-// Sync plans to make the live files match the items, and records consent to them. An item in the
-// Clash state is taken over from the other project.
+// WasGlobal reports whether each of the items has been a global server in this file before.
+func (p *Project) WasGlobal(shared live.File, items []Item) bool {
+	return !slices.ContainsFunc(items, func(it Item) bool {
+		_, found := p.Record.Team[it.Name].Copies[shared.Path]
+		return !found && it.State != Removed
+	})
+}
+
+// Sync plans to give Cline the items as the project has them, and records consent to them.
+// An item in the Clash state is taken over from the other project.
 func (p *Project) Sync(files live.Files, items []Item) []store.Change {
+	if len(items) == 0 {
+		return nil
+	}
 	// The store runs the edits in order, so the record's edit sees what the files' edits last found.
-	wrote := map[string]map[string]synced{}
-	changes := files.Edit(func(file live.File, data []byte) (edited []byte, err error) {
-		edited, wrote[p.records.of(p.Root).keyOf(file.SettingsFile)], err = p.syncFile(files, file, data, items)
+	copies := map[string]map[string]repo.Copy{}
+	changes := files.Global().Edit(func(file live.File, data []byte) (edited []byte, err error) {
+		edited, copies[file.Path], err = p.syncFile(file, data, items)
 		return edited, err
 	})
 	for _, it := range items {
-		if it.State == Clash {
-			changes = append(changes, p.records.edit(it.Owner, func(other *record) { other.forget(files.Global(), it.Name) }))
+		if it.State == Clash && it.rival != nil && it.rival.ID != p.ID {
+			changes = append(changes, it.rival.Edit(func(other *repo.Record) error {
+				forgetCopies(other, files.Global(), it.Name)
+				return nil
+			})...)
 		}
 	}
-	return append(changes, p.records.edit(p.Root, func(own *record) {
+	_, hasRecord := files.Scope()
+	return append(changes, p.Edit(func(record *repo.Record) error {
 		for _, it := range items {
-			own.forget(files, it.Name)
+			team := record.Team[it.Name]
+			for path, written := range copies {
+				if one, found := written[it.Name]; found {
+					team.SetCopy(path, one)
+				}
+			}
 			if it.State != Removed {
-				own.accept(it)
+				team.Accept(it.form)
 			}
-		}
-		for path, servers := range wrote {
-			for name, side := range servers {
-				own.remember(path, name, side)
+			if hasRecord {
+				p.syncRecord(&team, it, files[0].Path)
 			}
+			record.Team[it.Name] = team
 		}
-	}))
+		return nil
+	})...)
 }
 
-// WithdrawConsent plans that the next sync asks again. What the person had set on each server stays for its return.
-func (p *Project) WithdrawConsent() store.Change {
-	return p.records.edit(p.Root, func(own *record) { own.Accepted, own.Everywhere = nil, false })
+// syncRecord notes whether clinectl itself gives Cline a server. What the person has set on it goes
+// along when it moves between the record and the shared file.
+func (p *Project) syncRecord(team *repo.TeamServer, it Item, shared string) {
+	switch {
+	case it.State == Removed && it.Stale: // another worktree still has it
+	case it.State == Removed:
+		team.Entry = nil
+	case p.Scoped:
+		if global, wasGlobal := team.Copies[shared]; wasGlobal && !team.IsSynced() {
+			team.Overrides = global.Overrides
+		}
+		delete(team.Copies, shared)
+		team.Entry = it.form.Entry()
+		team.Overrides = team.Overrides.Rebase(p.Base(it.form))
+	default:
+		team.Entry = nil
+		team.Overrides = repo.Overrides{}
+	}
 }
 
-// KeepGlobal plans to record whether the servers are to stay global, for this sync and the later ones.
-func (p *Project) KeepGlobal(everywhere bool) store.Change {
-	p.Scoped, p.everywhere = !everywhere, everywhere
-	return p.records.edit(p.Root, func(own *record) { own.Everywhere = everywhere })
+// WithdrawConsent plans that the next sync asks again.
+// What the person had set on each server stays for its return.
+func (p *Project) WithdrawConsent() []store.Change {
+	if p.Record.IsEmpty() {
+		return nil
+	}
+	return p.Edit(func(record *repo.Record) error {
+		record.Everywhere = false
+		for name, team := range record.Team {
+			team.Accepted = nil
+			record.Team[name] = team
+		}
+		return nil
+	})
 }
 
-func (r *record) accept(it Item) {
-	if r.Accepted == nil {
-		r.Accepted = map[string][]string{}
-	}
-	if forms := r.Accepted[it.Name]; !slices.Contains(forms, it.consent) {
-		r.Accepted[it.Name] = append(forms[max(0, len(forms)+1-maxAccepted):], it.consent)
-	}
-}
-
-func (r *record) remember(path, name string, side synced) {
-	if r.Live == nil {
-		r.Live = map[string]map[string]synced{}
-	}
-	if r.Live[path] == nil {
-		r.Live[path] = map[string]synced{}
-	}
-	r.Live[path][name] = side
+// KeepGlobal plans to record whether the servers are to be global, for this sync and later ones.
+func (p *Project) KeepGlobal(everywhere bool) []store.Change {
+	p.Scoped = !everywhere
+	p.Record.Everywhere = everywhere
+	return p.Edit(func(record *repo.Record) error {
+		record.Everywhere = everywhere
+		return nil
+	})
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -10,143 +9,143 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/repo"
 )
 
-// fileSync is the sync of one live file. Its edits go in one pass of each kind, so that a large project stays linear.
+// fileSync is the sync of one of Cline's files. Its edits go in one pass of each kind, so that a
+// large project stays linear.
 type fileSync struct {
 	*Project
-	own   record
-	files live.Files
-	file  live.File
+	file live.File
 
-	sides   map[string]synced
+	copies  map[string]repo.Copy // what the record is to say, by server
 	removed []string
-	fresh   []config.Setting
-	updates map[string]Item
+	added   []config.Setting
+	updated map[string]repo.Server
 }
 
 // syncFile asks again whose each entry is, because these bytes may be newer than those that Status saw.
-func (p *Project) syncFile(files live.Files, file live.File, data []byte, items []Item) ([]byte, map[string]synced, error) {
+func (p *Project) syncFile(file live.File, data []byte, items []Item) ([]byte, map[string]repo.Copy, error) {
 	doc, err := config.Parse(data)
-	s := fileSync{Project: p, own: p.records.of(p.Root), files: files, file: file, sides: map[string]synced{}, updates: map[string]Item{}}
-	for i := 0; err == nil && i < len(items); i++ {
-		err = s.take(doc, items[i])
+	if err != nil {
+		return nil, nil, err
 	}
-	if err == nil && s.removed != nil {
-		data, err = config.Remove(data, s.removed...)
+	s := fileSync{Project: p, file: file, copies: map[string]repo.Copy{}, updated: map[string]repo.Server{}}
+	for _, it := range items {
+		if err := s.plan(doc, it); err != nil {
+			return nil, nil, err
+		}
 	}
-	if err == nil {
-		data, err = config.Set(data, []string{config.ServersKey}, s.fresh...)
-	}
-	if err == nil && len(s.updates) > 0 {
-		data, err = config.EditEntries(data, slices.Collect(maps.Keys(s.updates)), s.update)
-	}
-	return data, s.sides, err
+	data, err = s.apply(data)
+	return data, s.copies, err
 }
 
-func (s *fileSync) take(doc *config.Document, it Item) error {
+func (s *fileSync) plan(doc *config.Document, it Item) error {
 	entry, exists := lookup(doc, it.Name)
-	wrote, ours := s.own.recognise(s.file.SettingsFile, entry)
-	owner := ""
-	if exists && !ours {
-		owner = s.records.Owner(s.file.SettingsFile, entry)
-	}
-	isTakenOver := it.State == Clash && owner != "" && owner == it.Owner
+	rival, rivalRoot := s.rivalOf(s.file, entry)
+	_, written := s.records.copyIn(s.file.SettingsFile, entry)
+	_, isOurs := s.ownCopy(s.file, entry)
+	isTakenOver := it.State == Clash && rival != nil && rivalRoot == it.Owner
+	belongsHere := it.State != Removed && (!s.Scoped || !tellsProject(s.file))
 	switch {
-	case it.State == Removed && ours:
-		wrote.Parked = park(entry)
-		s.sides[it.Name], s.removed = wrote, append(s.removed, it.Name)
-	case it.State == Removed, owner != "" && !isTakenOver && s.Scoped && !isEither(s.file):
-	case exists && !ours && !isTakenOver:
+	case isOurs, it.State != Removed && (s.movesIn(s.file, rival) || isTakenOver && rival.ID == s.ID):
+		return s.planOwn(it, entry, written, belongsHere)
+	case it.State == Removed, !isTakenOver && s.givesWay(s.file, rival):
+		return nil
+	case exists && !isTakenOver:
 		return diag.Refuse("another server named %q is in %s; nothing was changed", it.Name, s.file.Path).
 			WithHint("see whose it is with: clinectl mcp sync --check")
-	case isEither(s.file) && s.file.IsScope() != s.Scoped:
-		if exists {
-			s.removed = append(s.removed, it.Name)
-		}
-	case ours:
-		s.sides[it.Name], s.updates[it.Name] = wrote, it
-	case !s.moveIn(it):
-		return s.add(it, exists && entry.Server().Disabled)
+	case belongsHere:
+		return s.planNew(it, entry.Server().Disabled)
+	case exists:
+		s.removed = append(s.removed, it.Name)
 	}
 	return nil
 }
 
-// moveIn brings the entry from the other of the two files whole, with all that the person has set on it.
-func (s *fileSync) moveIn(it Item) (found bool) {
-	for _, other := range s.files {
-		entry, _ := lookup(other.Whole, it.Name)
-		if wrote, ours := s.own.recognise(other.SettingsFile, entry); ours && isEither(other) && isEither(s.file) {
-			s.sides[it.Name], s.updates[it.Name] = wrote, it
-			s.fresh = append(s.fresh, config.Setting{Key: it.Name, Raw: entry.Value.Raw})
-			return true
-		}
+// planOwn updates or removes a copy, and keeps what the person has set on it either way.
+func (s *fileSync) planOwn(it Item, entry config.Entry, written repo.Copy, stays bool) error {
+	overrides, err := s.ReadBack(written, entry)
+	if err != nil {
+		return err
 	}
-	return false
+	if !stays {
+		s.removed = append(s.removed, it.Name)
+		s.copies[it.Name] = repo.Copy{Root: written.Root, Overrides: overrides, Removed: true}
+		return nil
+	}
+	s.updated[it.Name] = s.note(it, overrides)
+	return nil
 }
 
-func park(entry config.Entry) *parked {
-	spec, _, _ := wrap.Read(entry.Server())
-	server, login := spec.Server, entry.Login()
-	own := &parked{Timeout: server.Timeout, Disabled: server.Disabled, AutoApprove: server.AutoApprove, Proxy: spec.Options}
-	own.Secrets = wrap.SecretNames(server)
-	if own.Proxy.Team = nil; login != (config.Login{}) || own.Proxy.Login != "" {
-		own.Origin, own.OAuth, own.OAuthClient = config.Origin(server.URL), json.RawMessage(login.State), json.RawMessage(login.Client)
+// planNew adds a server that the file lacks, with what the person had set on it before.
+func (s *fileSync) planNew(it Item, disabled bool) error {
+	team := s.Record.Team[it.Name]
+	overrides := team.Overrides
+	earlier, wasHere := team.Copies[s.file.Path]
+	if wasHere && (!team.IsSynced() || !tellsProject(s.file)) {
+		overrides = earlier.Overrides
 	}
-	return own
-}
-
-// parkedSide finds what was kept when the server left this file, or the other of the two.
-func (s *fileSync) parkedSide(name string) synced {
-	for _, file := range append(live.Files{s.file}, s.files...) {
-		wrote := s.own.Live[s.own.keyOf(file.SettingsFile)][name]
-		if wrote.Parked != nil && (file.Path == s.file.Path || isEither(file) && isEither(s.file)) {
-			return wrote
-		}
+	if disabled {
+		overrides.Disabled = new(true)
 	}
-	return synced{}
-}
-
-// add makes the entry for a server that the file lacks, with what the person had set before it left.
-func (s *fileSync) add(it Item, disabled bool) error {
-	wrote := s.parkedSide(it.Name)
-	own := cmp.Or(wrote.Parked, &parked{})
-	spec, login := wrap.Spec{Options: own.Proxy}, config.Login{State: string(own.OAuth), Client: string(own.OAuthClient)}
-	spec.Server, s.sides[it.Name] = merge(wrote, config.Server{Timeout: own.Timeout, Disabled: own.Disabled, AutoApprove: own.AutoApprove},
-		it.Server)
-	spec.Server.Disabled, spec.Options.Team = spec.Server.Disabled || disabled, it.Team
-	if own.Origin != config.Origin(spec.Server.URL) {
-		spec.Options.Login, login = "", config.Login{}
-	}
-	server, err := s.entry(spec)
-	s.fresh = append(s.fresh, config.Setting{Key: it.Name, Raw: login.AddTo(config.Encode(server))})
+	server := s.note(it, overrides)
+	outer, err := server.Outer(s.env)
+	s.added = append(s.added, config.Setting{Key: it.Name, Raw: server.Login.AddTo(config.Encode(outer))})
 	return err
 }
 
-// update edits a file that holds this entry alone.
-func (s *fileSync) update(name string, data []byte) ([]byte, error) {
-	doc, err := config.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	entry, _ := doc.Lookup(name)
-	spec, wrapped, err := wrap.Read(entry.Server())
-	if err != nil {
-		return nil, err
-	}
-	// A wrapper stays when the person put it there, and goes with the references or options that it was there for.
-	isPersons, was := wrapped && !needsProxy(spec.Server) && spec.Options.Team == nil, spec.Server
-	spec.Server, s.sides[name] = merge(s.sides[name], was, s.updates[name].Server)
-	if spec.Options.Team = s.updates[name].Team; !was.SharesLogin(spec.Server) { // the old server's tokens must not reach the new one
-		spec.Options.Login = ""
-		if data, err = config.SetLogin(data, name, config.Login{}); err != nil {
+// note records what is about to be written for an item, and returns that server.
+func (s *fileSync) note(it Item, overrides repo.Overrides) repo.Server {
+	base := s.Base(it.form)
+	overrides = overrides.Rebase(base)
+	s.copies[it.Name] = s.CopyOf(base, overrides)
+	return overrides.Apply(base)
+}
+
+func (s *fileSync) apply(data []byte) (_ []byte, err error) {
+	if len(s.removed) > 0 {
+		if data, err = config.Remove(data, s.removed...); err != nil {
 			return nil, err
 		}
 	}
-	return config.Update(data, name, func(server *config.Server) (err error) {
-		if *server, err = s.entry(spec); isPersons {
-			*server, err = wrap.Outer(s.env, spec)
+	data, err = config.Set(data, []string{config.ServersKey}, s.added...)
+	if err != nil || len(s.updated) == 0 {
+		return data, err
+	}
+	return config.EditEntries(data, slices.Collect(maps.Keys(s.updated)), s.update)
+}
+
+// update edits a file that holds this entry alone, and keeps the fields that clinectl does not know.
+func (s *fileSync) update(name string, data []byte) ([]byte, error) {
+	server := s.updated[name]
+	data, err := config.SetLogin(data, name, server.Login)
+	if err != nil {
+		return nil, err
+	}
+	return config.Update(data, name, func(outer *config.Server) error {
+		spec, _, err := wrap.Read(*outer)
+		if err != nil {
+			return err
 		}
+		spec.Server = server.Spec.Server
+		spec.Server.AutoApprove = inOrderOf(spec.Server.AutoApprove, outer.AutoApprove)
+		spec.Options = server.Spec.Options
+		server.Spec = spec
+		*outer, err = server.Outer(s.env)
 		return err
+	})
+}
+
+// inOrderOf sorts tools as they stand in an older list, with the new ones last.
+func inOrderOf(tools, older []string) []string {
+	position := func(tool string) int {
+		if i := slices.Index(older, tool); i >= 0 {
+			return i
+		}
+		return len(older)
+	}
+	return slices.SortedStableFunc(slices.Values(tools), func(a, b string) int {
+		return cmp.Compare(position(a), position(b))
 	})
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"clinectl/internal/lazy"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/repo"
 )
 
 // SetTeamOptions writes the proxy options that the team shares into an entry of the project's file. Nil takes them out.
@@ -20,17 +20,9 @@ func SetTeamOptions(data []byte, name string, options *wrap.Options) ([]byte, er
 		if err := options.CheckShared(); err != nil {
 			return nil, diag.Usage("%w", err).WithHint("give that option without --project")
 		}
-		setting.Raw = encodeOptions(options)
+		setting.Raw = repo.EncodeOptions(options)
 	}
 	return config.Set(data, []string{config.ServersKey, name}, setting)
-}
-
-func encodeOptions(options *wrap.Options) string {
-	if options == nil {
-		return ""
-	}
-	data, _ := json.Marshal(options) // valid options always encode
-	return string(data)
 }
 
 // Entry decodes a server of the project's file, with the team's options as its proxy's.
@@ -39,12 +31,14 @@ func (p *Project) Entry(name string) (live.Entry, error) {
 	if err != nil {
 		return live.Entry{}, err
 	}
-	entry := live.Entry{Server: p.Secrets.Bind(declared.Server())}
+	entry := live.Entry{Server: declared.Server()}
+	entry.Owner = string(p.Owner())
 	options, err := wrap.TeamOptions(declared)
-	if entry.Wrapped = options != nil; entry.Wrapped {
+	if options != nil {
+		entry.Wrapped = true
 		entry.Proxy = *options
 	}
-	return entry, live.Explain(p.Path, err)
+	return entry, live.Explain(p.Team.Path, err)
 }
 
 // CheckEntry reports what keeps an entry of the project's file from working for the whole team.
@@ -56,13 +50,16 @@ func CheckEntry(entry config.Entry) (findings []diag.Finding) {
 	}
 	if _, err := wrap.TeamOptions(entry); err != nil {
 		report(ruleInvalid, err.Error(), "remove the field, and set the options with: clinectl mcp wrap NAME --project")
+	} else if err := repo.CheckOwnFields(entry); err != nil {
+		report(ruleInvalid, err.Error(), "describe the server anew with: clinectl mcp add --project --force")
 	}
 	inHome := ""
 	entry.Server().Masked().MapText(func(text string) string {
 		inHome = cmp.Or(inHome, homePath().FindString(text))
 		return text
 	})
-	if inHome = strings.TrimLeft(inHome, "= "); inHome != "" && !entry.Server().Launch().Engine {
+	inHome = strings.TrimLeft(inHome, "= ")
+	if inHome != "" && !entry.Server().Launch().Engine {
 		report(rulePersonalPath, inHome+" is in one person's home folder", "write it from the project's root, or as ${env:HOME}/…")
 	}
 	return findings

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/repo"
 	"clinectl/internal/servers/scope"
 	"clinectl/platform"
 )
@@ -19,6 +21,7 @@ import (
 // project is what a task gets in one folder, beyond Cline's own settings.
 type project struct {
 	root string // empty if the folder is in no project
+	id   string // of its repository, and the same in each worktree
 	// servers are on here, and Cline does not start them: the project's and the local ones,
 	// and the global ones that are switched on here alone.
 	servers []definition
@@ -53,8 +56,8 @@ func (p project) find(name string) (definition, bool) {
 // rootOf returns the root of the project that holds a folder, or else the folder.
 func rootOf(env platform.Env, folder string) string {
 	env.Dir = folder
-	if root, found := live.ScopeRoot(env); found {
-		return root
+	if identity, err := repo.Locate(env); err == nil {
+		return identity.Root
 	}
 	return folder
 }
@@ -62,17 +65,29 @@ func rootOf(env platform.Env, folder string) string {
 // readProject returns the project of a folder. What cannot be read becomes a notice.
 func readProject(env platform.Env, folder string) project {
 	env.Dir = folder
-	root, found := live.ScopeRoot(env)
-	if !found || !live.ScopeAt(env, root).Exists {
-		return project{root: root}
+	repository, err := repo.Open(env)
+	if errors.Is(err, repo.ErrNone) {
+		return project{}
 	}
-	p := project{root: root}
-	// Without Cline's settings it is not known whether a global server has the same name.
-	files, err := live.Load(live.WithScope(env, env.LiveFiles()[:1], root))
+	p := project{root: rootOf(env, folder)}
 	if err != nil {
 		p.notices = append(p.notices, unreadableNotice("This project's MCP servers are", err))
 		return p
 	}
+	p.id = repository.ID
+	if notice := repository.Notice(); notice != "" {
+		p.notices = append(p.notices, notice)
+	}
+	if !repository.Record.NeedsPlugin() {
+		return p
+	}
+	// Without Cline's settings it is not known whether a global server has the same name.
+	files, err := live.Load(env, env.LiveFiles()[:1])
+	if err != nil {
+		p.notices = append(p.notices, unreadableNotice("This project's MCP servers are", err))
+		return p
+	}
+	files = files.WithView(repository)
 	p.names = files.Names()
 	for _, name := range p.names {
 		entry, _ := files.Find(name)
@@ -121,4 +136,4 @@ func allRoots(env platform.Env) []string {
 }
 
 // recordsDir returns a folder whose mtime changes when any project's record does.
-func recordsDir(env platform.Env) string { return live.ScopesDir(env) }
+func recordsDir(env platform.Env) string { return repo.Dir(env) }

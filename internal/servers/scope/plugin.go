@@ -9,6 +9,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/wrap"
+	"clinectl/internal/servers/repo"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -20,8 +21,8 @@ func PluginPath(env platform.Env) string {
 
 // IsSetUp reports whether the person has agreed to the plugin before.
 func IsSetUp(env platform.Env) bool {
-	projects, damaged := All(env)
-	return len(projects)+len(damaged) > 0
+	repositories, damaged := repo.All(env)
+	return needsPlugin(repositories, damaged)
 }
 
 // IsPluginOff reports whether the person has disabled the plugin in Cline.

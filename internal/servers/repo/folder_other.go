@@ -1,0 +1,13 @@
+//go:build unix && !linux && !darwin
+
+package repo
+
+import "golang.org/x/sys/unix"
+
+func fingerprintOf(dir string) fingerprint {
+	var stat unix.Stat_t
+	if err := unix.Stat(dir, &stat); err != nil {
+		return fingerprint{}
+	}
+	return fingerprint{Number: stat.Ino}
+}

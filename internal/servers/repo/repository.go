@@ -1,0 +1,190 @@
+// Package repo is what clinectl keeps for each repository: who it is, and one record of its
+// servers. It works out from the record and the team's file which servers run in a checkout.
+//
+// A folder outside git counts as a repository of its own.
+package repo
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"clinectl/internal/secrets"
+	"clinectl/internal/store"
+	"clinectl/platform"
+)
+
+// Repository is one checkout of a repository, with the record that all its worktrees share.
+type Repository struct {
+	Identity
+	Record Record
+	Team   TeamFile
+}
+
+// Dir returns the folder of the records.
+func Dir(env platform.Env) string { return filepath.Join(env.StateDir(), "repositories") }
+
+// Open reads the repository around the working folder. One without a record has an empty one.
+func Open(env platform.Env) (*Repository, error) {
+	identity, err := Locate(env)
+	if err != nil {
+		return nil, err
+	}
+	record, err := readRecord(identity.Path())
+	if err != nil {
+		return nil, err
+	}
+	return &Repository{Identity: identity, Record: record, Team: ReadTeamFile(identity.Root)}, nil
+}
+
+// All returns the repositories whose record holds anything, and an error for each that cannot be
+// read. Each is at its last known place, with the team's servers as they were last synced.
+func All(env platform.Env) (repositories []*Repository, damaged []error) {
+	return AllWith(env, nil)
+}
+
+// AllWith is All as if the records had the given contents, by path.
+func AllWith(env platform.Env, contents map[string][]byte) (repositories []*Repository, damaged []error) {
+	ids, err := idsIn(Dir(env))
+	if err != nil {
+		return nil, []error{err}
+	}
+	for path := range contents {
+		ids = append(ids, strings.TrimSuffix(filepath.Base(path), ".json"))
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		identity, errPlace := identityOf(env, id)
+		if errPlace != nil {
+			damaged = append(damaged, errPlace)
+		}
+		var record Record
+		if data, isGiven := contents[identity.Path()]; isGiven {
+			record, err = DecodeRecord(identity.Path(), data)
+		} else {
+			record, err = readRecord(identity.Path())
+		}
+		if err != nil {
+			damaged = append(damaged, err)
+		} else if !record.IsEmpty() {
+			repositories = append(repositories, &Repository{Identity: identity, Record: record, Team: unreadTeamFile})
+		}
+	}
+	return repositories, damaged
+}
+
+// idsIn returns the ids after which the files of a folder are named.
+func idsIn(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, store.ReadError(dir, err)
+	}
+	var ids []string
+	for _, entry := range entries {
+		if id, isJSON := strings.CutSuffix(entry.Name(), ".json"); isJSON {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// IsRecordPath reports whether a path is that of some repository's record.
+func IsRecordPath(env platform.Env, path string) bool { return filepath.Dir(path) == Dir(env) }
+
+// Path returns the file of the repository's record. It need not exist.
+func (id Identity) Path() string { return filepath.Join(Dir(id.env), id.ID+".json") }
+
+// ToolsDir returns the folder with the tools that the person has accepted of each of its servers.
+// They are kept beside the record, because they are large and every task reads the record.
+func (id Identity) ToolsDir() string { return filepath.Join(Dir(id.env), "tools", id.ID) }
+
+// ToolsPath returns the file in ToolsDir for one server.
+func (id Identity) ToolsPath(server string) string {
+	return filepath.Join(id.ToolsDir(), digest(server)[:idLength]+".json")
+}
+
+// LastChange returns when the record was last written, or the zero time.
+func (id Identity) LastChange() time.Time {
+	info, err := os.Stat(id.Path())
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// Owner returns the owner of the repository's secrets and logins.
+func (id Identity) Owner() secrets.Owner { return secrets.OfRepository(id.ID) }
+
+// Switch returns whether a global server is on in this repository, and whether it says so at all.
+func (r *Repository) Switch(name string) (on, set bool) {
+	on, set = r.Record.Switches[name]
+	return on, set
+}
+
+// Has reports whether the record has a server of this name, even one that this checkout lacks.
+func (r *Repository) Has(name string) bool {
+	_, isLocal := r.Record.Local[name]
+	return isLocal || r.Record.Team[name].IsSynced()
+}
+
+// Edit plans a change of the record, and makes the repository known if it is not yet.
+func (id Identity) Edit(change func(*Record) error) []store.Change {
+	path := id.Path()
+	edit := store.EditSettings(path, func(data []byte) ([]byte, error) {
+		record, err := DecodeRecord(path, data)
+		if err != nil {
+			return nil, err
+		}
+		before := record.Encode()
+		if err := change(&record); err != nil {
+			return nil, err
+		}
+		after := record.Encode()
+		if slices.Equal(before, after) {
+			return data, nil
+		}
+		return after, nil
+	})
+	return append(id.Register(), edit)
+}
+
+// EditOverrides plans a change of what the person has set on one server. A name that the record
+// lacks changes nothing.
+func (id Identity) EditOverrides(name string, change func(*Overrides)) []store.Change {
+	return id.Edit(func(record *Record) error {
+		if local, isLocal := record.Local[name]; isLocal {
+			change(&local.Overrides)
+			record.Local[name] = local
+		} else if team, isKnown := record.Team[name]; isKnown {
+			change(&team.Overrides)
+			record.Team[name] = team
+		}
+		return nil
+	})
+}
+
+// After returns the repository as changed files leave it, and whether any of them is its own.
+func (r *Repository) After(results []store.Result) (after *Repository, changed bool) {
+	after = new(*r)
+	for _, result := range results {
+		switch result.Path {
+		case r.Path():
+			record, err := DecodeRecord(result.Path, result.Data)
+			if err == nil {
+				after.Record = record
+				changed = true
+			}
+		case r.Team.Path:
+			after.Team = ParseTeamFile(result.Path, result.Data)
+			changed = true
+		}
+	}
+	return after, changed
+}
+
+func sortedKeys[V any](values map[string]V) []string { return slices.Sorted(maps.Keys(values)) }
