@@ -39,7 +39,8 @@ func (r *doctorRun) printText(out diag.Printer, result doctorJSON) {
 		{"Not checked", result.Skipped},
 	} {
 		for _, line := range section.lines {
-			rows, section.title = append(rows, []diag.Styled{diag.Bold.Of(section.title), diag.Plain.Of(line)}), ""
+			rows = append(rows, []diag.Styled{diag.Bold.Of(section.title), diag.Plain.Of(line)})
+			section.title = ""
 		}
 	}
 	out.Table(nil, rows)

@@ -48,9 +48,11 @@ type lintRun struct {
 
 func newLint(a *app, skillsOnly bool, c *cobra.Command) *cobra.Command {
 	run := &lintRun{reporter: a.reportFlags(c)}
-	job, flags := &run.job, c.Flags()
+	job := &run.job
+	flags := c.Flags()
 	job.SkillsOnly = skillsOnly
-	c.Use, c.Args = "lint [PATH...]", wantArgs(-1)
+	c.Use = "lint [PATH...]"
+	c.Args = wantArgs(-1)
 	flags.BoolVar(&job.Fix, "fix", false, "repair what is certain, as one change that undo takes back")
 	flags.BoolVar(&job.KeepPinned, "keep-pinned", false, "do not fix a pinned skill even if it is named, as a git hook names every file")
 	flags.BoolVar(&job.WriteBaseline, "write-baseline", false, "record today's findings, so that later runs fail only on new ones")
@@ -58,7 +60,10 @@ func newLint(a *app, skillsOnly bool, c *cobra.Command) *cobra.Command {
 	flags.BoolVar(&job.ForCommit, "for-commit", false, "also fail on a credential, a path of one machine and an edited pin")
 	flags.BoolVar(&run.watching, "watch", false, "check again whenever a file changes")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		job.Env, job.Paths, job.Store, job.Yes = a.env, args, a.command(), a.yes
+		job.Env = a.env
+		job.Paths = args
+		job.Store = a.command()
+		job.Yes = a.yes
 		if a.canAsk() && !run.watching {
 			job.AskToWiden = run.askToWiden
 		}

@@ -84,7 +84,9 @@ func (r *lintRun) printNextStep(out diag.Printer, findings []diag.Finding) {
 	for _, finding := range findings {
 		counts[r.job.Obstacle(finding)]++
 	}
-	plain, widening, pinned := counts[lint.NoObstacle], counts[lint.WidensApproval], counts[lint.InPinnedSkill]
+	plain := counts[lint.NoObstacle]
+	widening := counts[lint.WidensApproval]
+	pinned := counts[lint.InPinnedSkill]
 	if plain > 0 && !r.job.Fix {
 		out.Line("  --fix repairs %s.", diag.Count(plain, "finding"))
 	}

@@ -68,13 +68,16 @@ func (a *app) exit(err error) int {
 	case errors.Is(err, errOverLimit):
 		return int(diag.ExitFailed)
 	}
-	code, report := int(diag.ExitFailed), errorJSON{}
+	code := int(diag.ExitFailed)
+	report := errorJSON{}
 	report.Error.Message = err.Error()
 	if known, ok := errors.AsType[*diag.Error](err); ok {
-		code, report.Error.Hint = int(known.Exit), known.Hint
+		code = int(known.Exit)
+		report.Error.Hint = known.Hint
 	}
 	if errors.Is(err, context.Canceled) {
-		code, report.Error.Message = exitInterrupted, "interrupted"
+		code = exitInterrupted
+		report.Error.Message = "interrupted"
 	}
 	if explained, ok := errors.AsType[diag.Explained](err); ok {
 		report.Findings = explained.Findings

@@ -152,7 +152,8 @@ func (a *app) reportAdded(added servers.Added) error {
 		report.Warnings = append(report.Warnings, finding.Message)
 	}
 	for _, started := range added.Verified {
-		report.Tools, report.Tokens = diag.List(started.Names), started.Cost.Tokens
+		report.Tools = diag.List(started.Names)
+		report.Tokens = started.Cost.Tokens
 		maps.Copy(report.Hosts, started.Hosts)
 	}
 	return cmp.Or(a.Out.JSON(report), report.result())

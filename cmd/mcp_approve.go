@@ -32,7 +32,8 @@ With no tool and no flag it shows the list. Either way it says what the list doe
 		Args:              wantArgs(-1, "NAME"),
 		ValidArgsFunction: a.completeServerThenTools(0),
 		RunE: func(c *cobra.Command, args []string) error {
-			opts.Name, opts.Tools = args[0], args[1:]
+			opts.Name = args[0]
+			opts.Tools = args[1:]
 			approved, err := a.manager().Approve(c.Context(), opts)
 			if err != nil {
 				return err
@@ -48,7 +49,8 @@ With no tool and no flag it shows the list. Either way it says what the list doe
 }
 
 func (a *app) reportApproval(approved servers.Approved) error {
-	server, done := approved.Server, outcomeOf(approved.Result)
+	server := approved.Server
+	done := outcomeOf(approved.Result)
 	approval := approveJSON{Name: server.Name, AutoApprove: diag.List(server.AutoApprove), Effects: map[host.Host]string{}, outcome: done}
 	var d details
 	for _, h := range host.All {

@@ -92,18 +92,23 @@ func transportWord(transport config.Transport) string {
 }
 
 func serverState(server inventory.Server) diag.Styled {
-	style, words := diag.Green, []string{"enabled"}
+	style := diag.Green
+	words := []string{"enabled"}
 	switch {
 	case !server.Live:
-		style, words = diag.Yellow, []string{"not live"}
+		style = diag.Yellow
+		words = []string{"not live"}
 	case !server.LoadsSomewhere():
-		style, words = diag.Red, []string{"not loaded"}
+		style = diag.Red
+		words = []string{"not loaded"}
 	case server.Disabled && server.Active:
 		words = []string{"enabled here"}
 	case server.Disabled:
-		style, words = diag.Dim, []string{"disabled"}
+		style = diag.Dim
+		words = []string{"disabled"}
 	case !server.Active:
-		style, words = diag.Dim, []string{"disabled here"}
+		style = diag.Dim
+		words = []string{"disabled here"}
 	}
 	if server.LoggedIn {
 		words = append(words, "logged in")
@@ -117,7 +122,8 @@ func serverState(server inventory.Server) diag.Styled {
 	switch {
 	case server.Sync == project.Live || server.Sync == project.Missing:
 	case server.Sync != "":
-		style, words = diag.Yellow, append(words, string(server.Sync))
+		style = diag.Yellow
+		words = append(words, string(server.Sync))
 	case server.Project != "":
 		words = append(words, "of "+filepath.Base(server.Project))
 	}

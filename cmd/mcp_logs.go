@@ -64,7 +64,8 @@ func (a *app) printLog(log usage.Log) {
 		a.Out.Line("%s", diag.Dim.Of("There are older calls; --limit shows more."))
 	}
 	for _, call := range log.Calls {
-		mark, took := diag.Green.Of("✓"), time.Duration(call.DurationMS)*time.Millisecond
+		mark := diag.Green.Of("✓")
+		took := time.Duration(call.DurationMS) * time.Millisecond
 		if call.Failed {
 			mark = diag.Red.Of("✗")
 		}

@@ -27,7 +27,9 @@ for TypeScript or Go, or on FastMCP for Python. Nothing is downloaded or run.`,
 		Args:              wantArgs(1, "NAME"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(c *cobra.Command, args []string) error {
-			project.Name, project.Dir, project.Windows = args[0], a.env.Abs(args[0]), runtime.GOOS == "windows"
+			project.Name = args[0]
+			project.Dir = a.env.Abs(args[0])
+			project.Windows = runtime.GOOS == "windows"
 			return a.newServerProject(c.Context(), project)
 		},
 	}
@@ -77,7 +79,8 @@ func (a *app) serverLanguage(ctx context.Context, given string) (string, error) 
 	case !a.canAsk():
 		return "", diag.Usage("--lang is missing").WithHint(hint)
 	}
-	languages, menu := scaffold.ServerLanguages(), ui.Menu{Title: "Which language?"}
+	languages := scaffold.ServerLanguages()
+	menu := ui.Menu{Title: "Which language?"}
 	for _, lang := range languages {
 		menu.Options = append(menu.Options, ui.Option{Label: lang})
 	}

@@ -20,7 +20,8 @@ Everything else stays: the entry's form, its OAuth login, and fields that clinec
 		Args:              wantArgs(-1, "NAME"),
 		ValidArgsFunction: a.completeNames(1, a.serverNames),
 		RunE: func(c *cobra.Command, args []string) error {
-			opts.Name, opts.Target = args[0], args[1:]
+			opts.Name = args[0]
+			opts.Target = args[1:]
 			result, err := a.manager().Set(c.Context(), opts)
 			if err != nil {
 				return err

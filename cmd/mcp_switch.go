@@ -10,9 +10,13 @@ import (
 
 // switchCommand returns mcp disable, or mcp enable.
 func switchCommand(a *app, disable bool) *cobra.Command {
-	name, short, summary := "enable", "Let Cline start servers again", "Enabled "
+	name := "enable"
+	short := "Let Cline start servers again"
+	summary := "Enabled "
 	if disable {
-		name, short, summary = "disable", "Stop Cline from starting servers, and keep their settings", "Disabled "
+		name = "disable"
+		short = "Stop Cline from starting servers, and keep their settings"
+		summary = "Disabled "
 	}
 	var scope servers.Scope
 	c := a.usesSettings(a.writes(&cobra.Command{

@@ -85,7 +85,8 @@ func (a *app) sync(ctx context.Context, manager servers.Manager, opts servers.Sy
 	if err != nil {
 		return err
 	}
-	done, count := outcomeOf(synced.Result), diag.Count(len(synced.Servers), "server")
+	done := outcomeOf(synced.Result)
+	count := diag.Count(len(synced.Servers), "server")
 	switch {
 	case a.json:
 		return cmp.Or(a.Out.JSON(syncJSON{Project: synced.Root, Servers: synced.Servers, outcome: done}), done.result())

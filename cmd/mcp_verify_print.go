@@ -25,7 +25,8 @@ func (a *app) printVerdicts(results []probe.Result) {
 		mark := diag.Green.Of("✓")
 		switch {
 		case !result.OK:
-			mark, failed = diag.Red.Of("✗"), failed+1
+			mark = diag.Red.Of("✗")
+			failed = failed + 1
 		case len(result.Where(diag.Yes)) == 0:
 			mark = diag.Dim.Of("?")
 		}

@@ -38,9 +38,11 @@ func (a *app) printPaths(paths pathsJSON) {
 	out := a.Out
 	out.Width = 0 // a cut path is of no use
 	row := func(name string, hosts []string, exists bool, path string) []diag.Styled {
-		style, state := diag.Dim, "missing"
+		style := diag.Dim
+		state := "missing"
 		if exists {
-			style, state = diag.Plain, "exists"
+			style = diag.Plain
+			state = "exists"
 		}
 		return []diag.Styled{style.Of(name), style.Of(strings.Join(hosts, ", ")), style.Of(state), style.Of(a.env.Short(path))}
 	}

@@ -42,7 +42,8 @@ func (a *app) reportFlags(c *cobra.Command) *reporter {
 		case a.json && c.Flags().Changed("format") && r.format != "json":
 			return diag.Usage("--json and --format %s each choose the format: give one", r.format)
 		case a.json || r.format == "json":
-			a.json, r.format = true, "json"
+			a.json = true
+			r.format = "json"
 		}
 		_, err := r.hosts()
 		return err
@@ -63,7 +64,8 @@ func (r *reporter) config() (lint.Config, error) {
 // It returns errReported if the findings mean exit code 1, and errOverLimit if they mean 3.
 func (r *reporter) print(object any, findings []diag.Finding, text func(out diag.Printer)) error {
 	// A large project has thousands of lines to print.
-	buffer, out := bufio.NewWriterSize(r.Out.W, 64<<10), r.Out
+	buffer := bufio.NewWriterSize(r.Out.W, 64<<10)
+	out := r.Out
 	out.W = buffer
 	var err error
 	switch r.format {

@@ -42,7 +42,8 @@ func newRoot(a *app) *cobra.Command {
 If clinectl says OK, Cline loads it. If not, clinectl says why and repairs it.`
 	root.Version = version()
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	fitHelp(root)
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print one JSON object on stdout")

@@ -54,7 +54,8 @@ files follow, and so does its pin in the lock file.`,
 	var options skillops.RenameOptions
 	a.findsSkills(c, &options.Filter, 1)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		options.From, options.To = args[0], args[1]
+		options.From = args[0]
+		options.To = args[1]
 		result, err := a.skills().Rename(c.Context(), options)
 		if err != nil {
 			return err

@@ -45,9 +45,11 @@ func (a *app) printNews(shelf skillsrc.Shelf, all []skillsrc.News) {
 			state = diag.Red.Of("unknown")
 			defer a.Err.Error(news.Name+": "+news.Error, "")
 		case news.NewestTag != "":
-			state, next = diag.Yellow.Of("newer tag "+news.NewestTag), shelf.Command("update", news.Name, "--ref", news.NewestTag)
+			state = diag.Yellow.Of("newer tag " + news.NewestTag)
+			next = shelf.Command("update", news.Name, "--ref", news.NewestTag)
 		case news.Changed:
-			state, next = diag.Yellow.Of(fmt.Sprintf("changed at %.12s", cmp.Or(news.NewestCommit, "its source"))), shelf.Command("update")
+			state = diag.Yellow.Of(fmt.Sprintf("changed at %.12s", cmp.Or(news.NewestCommit, "its source")))
+			next = shelf.Command("update")
 		case news.NewestCommit != news.Commit:
 			state = diag.Plain.Of(fmt.Sprintf("the same at the newer %.12s", news.NewestCommit))
 		}

@@ -114,7 +114,8 @@ func (a *app) chooseOffers(ctx context.Context, offers skillsrc.Offers) (skillsr
 // reportInstalled prints the result of add and update.
 func (a *app) reportInstalled(installed skillops.Installed, verb string) error {
 	defer a.printNotes(installed.Result)
-	done, plan := skillOutcome(installed.Result), installed.Plan
+	done := skillOutcome(installed.Result)
+	plan := installed.Plan
 	if a.json {
 		return a.Out.JSON(struct {
 			outcome

@@ -82,7 +82,8 @@ func (a *app) askSplit(ctx context.Context, skill *skills.Installed) (skills.Cho
 
 func (a *app) reportSplits(splits skillops.Splits) error {
 	defer a.printNotes(splits.Result)
-	done, first := skillOutcome(splits.Result), skillops.Split{Moved: []skills.Part{}}
+	done := skillOutcome(splits.Result)
+	first := skillops.Split{Moved: []skills.Part{}}
 	if len(splits.Skills) > 0 {
 		first = splits.Skills[0]
 	}

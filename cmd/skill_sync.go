@@ -45,7 +45,9 @@ Line ends and "disabled" do not count as edits.`,
 
 func (a *app) printSyncedSkills(result skillops.Synced) error {
 	defer a.printNotes(result.Result)
-	done, shelf, statuses := skillOutcome(result.Result), result.Shelf, result.Skills
+	done := skillOutcome(result.Result)
+	shelf := result.Shelf
+	statuses := result.Skills
 	switch {
 	case a.json:
 		return a.Out.JSON(struct {

@@ -74,9 +74,11 @@ func (s Server) toolchain() toolchain {
 		// Without --silent, npm writes the script's name to stdout.
 		return toolchain{"src/server.ts", []string{"npm install", "npm test"}, "npm start --silent"}
 	case "python":
-		system, python := "python3", ".venv/bin/python"
+		system := "python3"
+		python := ".venv/bin/python"
 		if s.Windows {
-			system, python = "py", ".venv/Scripts/python.exe"
+			system = "py"
+			python = ".venv/Scripts/python.exe"
 		}
 		prepare := []string{system + " -m venv .venv", python + " -m pip install -r requirements.txt", python + " -m pytest"}
 		return toolchain{"server.py", prepare, python + " main.py"}

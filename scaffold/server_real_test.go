@@ -43,7 +43,8 @@ func TestServerTemplates(t *testing.T) {
 		t.Run(lang, func(t *testing.T) {
 			t.Parallel()
 			testutil.Require(t, program)
-			overHTTP, overStdio := newProject(t, lang, "--http"), newProject(t, lang)
+			overHTTP := newProject(t, lang, "--http")
+			overStdio := newProject(t, lang)
 			overHTTP.installAndTest(t)
 			t.Run("http", overHTTP.checkHTTP)
 			if lang == "ts" { // npm then has only to prune
@@ -71,7 +72,8 @@ func newProject(t *testing.T, lang string, flags ...string) project {
 	must(t, os.WriteFile(filepath.Join(p.home, ".npmrc"), []byte("update-notifier=false\n"), 0o600))
 	var made struct{ Next []string }
 	must(t, json.Unmarshal(shell(t, p.home, p.env, "clinectl mcp new notes --json --lang "+lang+" "+strings.Join(flags, " ")), &made))
-	p.dir, p.next = filepath.Join(p.home, "notes"), made.Next
+	p.dir = filepath.Join(p.home, "notes")
+	p.next = made.Next
 	return p
 }
 
@@ -100,7 +102,9 @@ func (p project) checkStdio(t *testing.T) {
 }
 
 func (p project) checkHTTP(t *testing.T) {
-	export, start, add := p.next[len(p.next)-3], strings.TrimSuffix(p.next[len(p.next)-2], " &"), p.next[len(p.next)-1]
+	export := p.next[len(p.next)-3]
+	start := strings.TrimSuffix(p.next[len(p.next)-2], " &")
+	add := p.next[len(p.next)-1]
 
 	address, log := p.serve(t, start)
 	madeUp := regexp.MustCompile(`token for this run is (\w+)`).FindStringSubmatch(log)
@@ -122,7 +126,9 @@ func (p project) checkHTTP(t *testing.T) {
 // serve starts the server on a free port, and returns its address and what it has logged by then.
 func (p project) serve(t *testing.T, line string) (address, log string) {
 	c := exec.CommandContext(t.Context(), "sh", "-c", line)
-	c.Dir, c.Env, c.SysProcAttr = p.dir, append(slices.Clone(p.env), "PORT=0"), &syscall.SysProcAttr{Setpgid: true}
+	c.Dir = p.dir
+	c.Env = append(slices.Clone(p.env), "PORT=0")
+	c.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	c.Cancel = func() error { return syscall.Kill(-c.Process.Pid, syscall.SIGKILL) }
 	stderr, err := c.StderrPipe()
 	must(t, err)
@@ -201,7 +207,9 @@ func shell(t *testing.T, dir string, env []string, line string) []byte {
 	t.Helper()
 	var stderr strings.Builder
 	c := exec.CommandContext(t.Context(), "sh", "-c", line)
-	c.Dir, c.Env, c.Stderr = dir, env, &stderr
+	c.Dir = dir
+	c.Env = env
+	c.Stderr = &stderr
 	stdout, err := c.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s%s", line, err, stdout, &stderr)

@@ -41,7 +41,8 @@ func (x *exam) checkFilesAgree() {
 }
 
 func (x *exam) checkSame(source *settingsFile, entry config.Entry, target *settingsFile, own config.Entry) {
-	there, here := wrap.Inner(entry.Server()), wrap.Inner(own.Server())
+	there := wrap.Inner(entry.Server())
+	here := wrap.Inner(own.Server())
 	if there.SameLaunch(here) && there.Disabled == here.Disabled {
 		return
 	}

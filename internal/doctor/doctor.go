@@ -172,7 +172,10 @@ type place struct {
 }
 
 func (p place) locate(f diag.Finding) diag.Finding {
-	f.Path, f.Line, f.Column, f.Server = p.path, p.line, p.column, p.server
+	f.Path = p.path
+	f.Line = p.line
+	f.Column = p.column
+	f.Server = p.server
 	return f
 }
 
@@ -186,7 +189,8 @@ func (x *exam) offer(repair *Repair, rule diag.Rule, hosts host.Set, at place, m
 
 // keep reports a finding and offers its repair, which may be nil, unless the project has switched the finding off.
 func (x *exam) keep(f diag.Finding, repair *Repair) {
-	f.Fix, f.Fixable = nil, repair != nil
+	f.Fix = nil
+	f.Fixable = repair != nil
 	kept := x.Config.Filter([]diag.Finding{f})
 	x.report.Findings = append(x.report.Findings, kept...)
 	if len(kept) == 0 || repair == nil {

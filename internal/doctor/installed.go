@@ -27,7 +27,8 @@ func (x *exam) checkOverride() {
 	if moved.Override == "" {
 		return
 	}
-	variable, target := moved.Override, x.Env.Short(moved.Path)
+	variable := moved.Override
+	target := x.Env.Short(moved.Path)
 	hint := fmt.Sprintf("unset %s, or keep both files in step with --file", variable)
 	for _, file := range files[1:] {
 		switch {

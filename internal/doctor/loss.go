@@ -25,11 +25,13 @@ func (x *exam) checkLoss(file *settingsFile) {
 	if good == nil || file.doc == nil && holdsServers(file.data) {
 		return
 	}
-	state, remains := "holds no server", bytes.Trim(file.data, " \t\r\n\x00")
+	state := "holds no server"
+	remains := bytes.Trim(file.data, " \t\r\n\x00")
 	repair := &Repair{Summary: fmt.Sprintf("Restore %s from the history", x.Env.Short(file.Path)), stage: stageRestore}
 	if file.doc == nil {
 		// Unless the file is the copy cut short, it may hold a later edit, which only the person can weigh.
-		state, repair.AskOnly = "cannot be read", !bytes.HasPrefix(bytes.TrimSpace(good), remains)
+		state = "cannot be read"
+		repair.AskOnly = !bytes.HasPrefix(bytes.TrimSpace(good), remains)
 	}
 	repair.edits = []edit{{path: file.Path, apply: func(data []byte) ([]byte, error) {
 		if !bytes.Equal(data, file.data) {

@@ -63,7 +63,8 @@ func (x *exam) checkLaunch(s *server) {
 // checkLog reports a log that the proxy cannot open.
 func (x *exam) checkLog(s *server, hosts host.Set) {
 	spec, _, _ := wrap.Read(s.outer)
-	log, why := spec.Options.Log, "is in a home folder that this machine lacks"
+	log := spec.Options.Log
+	why := "is in a home folder that this machine lacks"
 	if log == "" {
 		return
 	}
@@ -110,7 +111,8 @@ func (x *exam) checkSystem(s *server, launch config.Server, hosts host.Set) (fat
 	if !found {
 		return false
 	}
-	rule, hint := ruleOtherSystem, "write it for this machine with: "+s.command("set", "--", "COMMAND", "ARG...")
+	rule := ruleOtherSystem
+	hint := "write it for this machine with: " + s.command("set", "--", "COMMAND", "ARG...")
 	if !mismatch.Fatal {
 		rule.Severity = diag.SeverityWarning
 	}
@@ -152,7 +154,8 @@ func (x *exam) findProgram(launch config.Server) program {
 }
 
 func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
-	found, shown := x.findProgram(launch), launch.Masked().Command
+	found := x.findProgram(launch)
+	shown := launch.Masked().Command
 	if managed := found.managed; managed != nil {
 		x.addFor(s, x.cure(s, diag.CurePinPath), probe.ManagedRule(), host.RunsInEditor,
 			fmt.Sprintf("%s works only through the PATH of %s, which an editor started from the desktop may lack",
@@ -162,10 +165,12 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 	if found.found {
 		return
 	}
-	why, hint := "is not on PATH", "install it, or give its absolute path with: "+s.command("set", "--", "COMMAND", "ARG...")
+	why := "is not on PATH"
+	hint := "install it, or give its absolute path with: " + s.command("set", "--", "COMMAND", "ARG...")
 	switch _, ownPath := launch.Env["PATH"]; {
 	case launch.HoldsCommandLine():
-		why, hint = "is no program, but a whole command line", `keep the program in "command", and list its arguments in "args"`
+		why = "is no program, but a whole command line"
+		hint = `keep the program in "command", and list its arguments in "args"`
 	case filepath.Base(launch.Command) == launch.Command && ownPath:
 		why = `is not on the PATH that the entry's "env" sets`
 		hint = "add its folder to that PATH, or remove it with: " + s.command("set", "--unset-env", "PATH")
@@ -175,7 +180,8 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 				s.command("set", "--pin-path"))
 		}
 	case platform.Exists(launch.Command):
-		why, hint = "is not an executable file", `make it executable, or put its interpreter in "command" and the file in "args"`
+		why = "is not an executable file"
+		hint = `make it executable, or put its interpreter in "command" and the file in "args"`
 	default:
 		why = "does not exist"
 	}

@@ -51,15 +51,18 @@ func (x *exam) servers() []*server {
 			entries = entries[:maxServers]
 		}
 		for _, entry := range entries {
-			outer, same := entry.Server(), byName[entry.Name]
+			outer := entry.Server()
+			same := byName[entry.Name]
 			if outer.Command == "" && outer.URL == "" && config.Field(entry.Value, "command").Raw != `""` {
 				continue
 			}
 			i := slices.IndexFunc(same, func(s *server) bool { return s.outer.SameLaunch(outer) && s.Disabled == outer.Disabled })
 			if i < 0 {
 				found := &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Repair{}}
-				i, same = len(same), append(same, found)
-				all, byName[entry.Name] = append(all, same[i]), same
+				i = len(same)
+				same = append(same, found)
+				all = append(all, same[i])
+				byName[entry.Name] = same
 			}
 			same[i].files, same[i].hosts = append(same[i].files, file), same[i].hosts.Union(file.Hosts)
 		}
@@ -132,11 +135,13 @@ func (x *exam) entryEdit(path string, changes ...servers.Edit) edit {
 
 // cure returns the repair that makes a finding's cure, or nil if it has none that can be made here.
 func (x *exam) cure(s *server, cure diag.Cure) *Repair {
-	at, summary := stageLaunch, ""
+	at := stageLaunch
+	summary := ""
 	switch cure {
 	case diag.CureWrap:
 		if _, err := wrap.Outer(x.Env, wrap.Spec{Server: s.Server}); err == nil && !wrap.IsWrapped(s.outer) && x.canWrap(s) {
-			at, summary = stageWrap, "Run %q through clinectl's proxy"
+			at = stageWrap
+			summary = "Run %q through clinectl's proxy"
 		}
 	case diag.CureHome:
 		summary = "Write the home folder for ~ in %q"
@@ -191,7 +196,8 @@ func (x *exam) checkWrapper(s *server) bool {
 	}
 	// The outer entry's name, timeout and approvals have been linted already.
 	inner := s.Server
-	inner.Timeout, inner.AutoApprove = 0, nil
+	inner.Timeout = 0
+	inner.AutoApprove = nil
 	for _, f := range config.Warnings(inner, config.LintOptions{Hosts: s.hosts.Intersect(x.hosts), Proxied: true, Lookup: x.Env.Lookup}) {
 		if f.Rule != config.HashedNameRule {
 			x.keep(s.place().locate(f), x.cure(s, f.Cure))
@@ -230,7 +236,8 @@ func (x *exam) checkPlainCredentials(s *server) {
 	if _, values := secrets.Extract(s.Server); len(values) == 0 || !x.canWrap(s) {
 		return
 	}
-	moved, values := x.naming().Extract(x.ctx, s.Server, nil), map[string]string{}
+	moved := x.naming().Extract(x.ctx, s.Server, nil)
+	values := map[string]string{}
 	for _, name := range wrap.SecretNames(moved) {
 		if value, isNew := x.naming().Values[name]; isNew {
 			values[name] = value
@@ -242,7 +249,10 @@ func (x *exam) checkPlainCredentials(s *server) {
 		if !server.SameLaunch(s.Server) {
 			return changedMeanwhile(s.files[0].Path)
 		}
-		server.Args, server.Env, server.URL, server.Headers = moved.Args, moved.Env, moved.URL, moved.Headers
+		server.Args = moved.Args
+		server.Env = moved.Env
+		server.URL = moved.URL
+		server.Headers = moved.Headers
 		return nil
 	}))
 	if repair != nil {

@@ -65,7 +65,8 @@ func (x *exam) hideOthers() {
 
 func (x *exam) checkSettings(file platform.SettingsFile) {
 	data, err := x.read(file.Path)
-	read, summary := &settingsFile{SettingsFile: file, data: data}, Settings{SettingsFile: file}
+	read := &settingsFile{SettingsFile: file, data: data}
+	summary := Settings{SettingsFile: file}
 	x.checkLock(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		x.unreadable(file.Path, diag.KindSettings, err)
@@ -75,7 +76,8 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 			x.checkLoss(read)
 		}
 		if read.doc == nil {
-			read.doc, read.lenient = config.ParseLeniently(data), true
+			read.doc = config.ParseLeniently(data)
+			read.lenient = true
 		}
 	}
 	if err == nil && !read.isScope() { // the view of a repository's servers is no file of Cline's
@@ -93,7 +95,9 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 
 // lintSettings adds lint's findings, with one repair for all that is certain and one for what widens approval.
 func (x *exam) lintSettings(file lint.Input) {
-	report, path, ofProject := x.linter().Check(file), file.Path, file.Kind == diag.KindProject
+	report := x.linter().Check(file)
+	path := file.Path
+	ofProject := file.Kind == diag.KindProject
 	x.report.Files = append(x.report.Files, report.Files...)
 	repair := func(summary string, widens bool) *Repair {
 		fix := func(data []byte) ([]byte, error) {
@@ -130,7 +134,8 @@ func leftoverTail(data []byte) (start int, found bool) {
 	if !ok {
 		return 0, false
 	}
-	head, tail := bytes.TrimSpace(data[:syntax.Offset]), string(data[syntax.Offset:])
+	head := bytes.TrimSpace(data[:syntax.Offset])
+	tail := string(data[syntax.Offset:])
 	if !gjson.ValidBytes(head) || strings.Contains(tail, "{") || strings.HasPrefix(tail, ",") {
 		return 0, false
 	}

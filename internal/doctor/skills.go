@@ -25,7 +25,8 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 	var suspects []string
 	seen := map[string]bool{}
 	for _, skill := range inventory.Skills {
-		seen[skill.Root()], seen[skill.Path] = true, true
+		seen[skill.Root()] = true
+		seen[skill.Path] = true
 	}
 	inventory = inventory.Distinct()
 	for _, skill := range inventory.Skills {
@@ -169,7 +170,8 @@ func (x *exam) checkFolder(inventory skills.Inventory, dir platform.SkillDir) {
 			left = left.Without(other.Dir.Hosts)
 		}
 		if len(left) > 0 {
-			missed, hosts = append(missed, skill), hosts.Union(left)
+			missed = append(missed, skill)
+			hosts = hosts.Union(left)
 		}
 	}
 	root := x.scopeRoot(dir)
@@ -212,7 +214,8 @@ func (x *exam) checkUnreadFolders(inventory skills.Inventory) {
 		if names != nil {
 			f := ruleFolderSkipped.Finding(host.All.Names(), "no Cline host scans this folder, so it does not load "+quoteList(names),
 				"if they are meant for Cline, move or link them into "+x.Env.Short(x.Env.GlobalSkillsDir()))
-			f.Path, f.Severity = dir, diag.SeverityNote
+			f.Path = dir
+			f.Severity = diag.SeverityNote
 			x.keep(f, nil)
 		}
 	}

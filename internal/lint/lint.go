@@ -123,7 +123,8 @@ func (l Linter) result(file Input, verdicts diag.File, findings ...diag.Finding)
 	for i := range findings {
 		findings[i].Path = file.Path
 	}
-	findings, verdicts.Path = l.Config.Filter(findings), file.shownPath()
+	findings = l.Config.Filter(findings)
+	verdicts.Path = file.shownPath()
 	for i := range findings {
 		findings[i].Path = verdicts.Path
 	}
@@ -131,7 +132,8 @@ func (l Linter) result(file Input, verdicts diag.File, findings ...diag.Finding)
 }
 
 func (l Linter) unreadable(file Input, err error) result {
-	noun, hint := "file", "look at it with: "+diag.UserShell().ShowAccess(file.shownPath())
+	noun := "file"
+	hint := "look at it with: " + diag.UserShell().ShowAccess(file.shownPath())
 	if file.Kind == "" {
 		noun = "path"
 	}

@@ -23,7 +23,8 @@ func newProject(t testing.TB, files map[string]string) Linter {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env.Dir, env.Vars = t.TempDir(), testutil.HomeEnv(t.TempDir())
+	env.Dir = t.TempDir()
+	env.Vars = testutil.HomeEnv(t.TempDir())
 	for name, text := range files {
 		path := env.Abs(name)
 		if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
@@ -110,7 +111,8 @@ func TestTheRealClineLoadsWhatLintSaysBeforeAndAfterFixing(t *testing.T) {
 		if err := json.Unmarshal(testutil.Cline(t, linter.Env.Home(), linter.Env.Dir, "config", "skills", "--json"), &listed); err != nil {
 			t.Fatal(err)
 		}
-		inCline, inLint := map[string]bool{}, map[string]bool{}
+		inCline := map[string]bool{}
+		inLint := map[string]bool{}
 		for _, skill := range listed {
 			inCline[realPath(skill.Path)] = true
 		}

@@ -37,7 +37,8 @@ func (l Linter) CheckPlanned(planned ...PlannedSkill) []diag.Finding {
 			return !filepath.IsLocal(relative) && platform.Exists(path) ||
 				slices.ContainsFunc(planned, func(other PlannedSkill) bool { return other.has(path) })
 		}
-		path, data := filepath.Join(skill.Folder, host.SkillFileName), skill.Tree[host.SkillFileName].Data
+		path := filepath.Join(skill.Folder, host.SkillFileName)
+		data := skill.Tree[host.SkillFileName].Data
 		results = append(results, l.check(Input{Path: path, Kind: diag.KindSkill, Data: data, exists: exists}))
 		for _, name := range slices.Sorted(maps.Keys(skill.Tree)) {
 			if node := skill.Tree[name]; node.Mode.IsRegular() && skills.IsSupportingText(name) {

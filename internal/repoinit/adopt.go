@@ -42,7 +42,8 @@ func (i Init) adoptions(r Repository) (all []Adoption) {
 		offer := fmt.Sprintf("Share the %s of %s with Cline", diag.Count(len(names), "server"), othersServers)
 		all = append(all, Adoption{offer, func(ctx context.Context, printer Printer) error {
 			options := servers.ImportOptions{Source: r.path(othersServers)}
-			options.Scope, options.NoVerify = servers.Project, true
+			options.Scope = servers.Project
+			options.NoVerify = true
 			imported, err := i.Servers.Import(ctx, options)
 			if err != nil {
 				return err

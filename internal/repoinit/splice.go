@@ -63,7 +63,8 @@ func (c *hookConfig) findRepos() (key, list *yaml.Node, next int) {
 			return key, list, min(next, pair[0].Line-1)
 		}
 		if pair[0].Value == reposKey {
-			key, list = pair[0], pair[1]
+			key = pair[0]
+			list = pair[1]
 		}
 	}
 	return key, list, next

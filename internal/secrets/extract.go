@@ -18,7 +18,8 @@ func Extract(server config.Server, taken ...string) (config.Server, map[string]s
 	taken, values := slices.Clone(taken), map[string]string{}
 	return extractor(func(key, credential string) string {
 		name := SuggestName(server.Name, key, taken...)
-		taken, values[name] = append(taken, name), credential
+		taken = append(taken, name)
+		values[name] = credential
 		return Reference(name)
 	}).extract(server), values
 }
@@ -73,9 +74,11 @@ func (x extractor) extract(server config.Server) config.Server {
 	}
 	masked := redact.Args(server.Args)
 	for i, arg := range server.Args {
-		key, value := redact.ArgName(server.Args[:i], arg), arg
+		key := redact.ArgName(server.Args[:i], arg)
+		value := arg
 		if end := strings.IndexAny(arg, "=:"); end > 0 && !redact.IsSecretName(key) && redact.IsSecretName(arg[:end]) {
-			key, value = arg[:end], strings.TrimSpace(arg[end+1:])
+			key = arg[:end]
+			value = strings.TrimSpace(arg[end+1:])
 		}
 		if redact.IsCredential(key, value) {
 			moved.Args[i] = x.parts(cmp.Or(key, "argument"), arg, masked[i])
@@ -99,7 +102,8 @@ func (x extractor) pair(key, value string) string {
 
 // parts moves what masked hides of text.
 func (x extractor) parts(key, text, masked string) string {
-	shown, hidden := strings.Split(masked, redact.Mask), redact.Hidden(text, masked)
+	shown := strings.Split(masked, redact.Mask)
+	hidden := redact.Hidden(text, masked)
 	fill := func(each func(credential string) string) string {
 		var filled strings.Builder
 		filled.WriteString(shown[0])

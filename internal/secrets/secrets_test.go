@@ -77,7 +77,8 @@ func TestExtractNeverChangesWhatTheServerGets(t *testing.T) {
 }
 
 func TestWritersAtOnceLoseNothing(t *testing.T) {
-	store, names := fileStore(t), []string{"a", "b", "c", "d"}
+	store := fileStore(t)
+	names := []string{"a", "b", "c", "d"}
 	var group sync.WaitGroup
 	for _, name := range names {
 		group.Go(func() {

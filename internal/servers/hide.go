@@ -34,7 +34,8 @@ func (m Manager) hideInFindings(values redact.Known, findings []diag.Finding) {
 		return
 	}
 	for i, finding := range findings {
-		findings[i].Message, findings[i].Hint = values.Text(finding.Message), values.Text(finding.Hint)
+		findings[i].Message = values.Text(finding.Message)
+		findings[i].Hint = values.Text(finding.Hint)
 	}
 }
 

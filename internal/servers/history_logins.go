@@ -44,7 +44,8 @@ func (h *HistoryMasker) forgetLogin(server string, grant login.Grant) {
 }
 
 func (k knownLogin) matches(server string, grant login.Grant) bool {
-	ours, theirs := k.grant.State.Tokens, grant.State.Tokens
+	ours := k.grant.State.Tokens
+	theirs := grant.State.Tokens
 	sameToken := ours.Access == theirs.Access || ours.Refresh != "" && ours.Refresh == theirs.Refresh
 	return sameToken || k.server == server && k.grant.Origin == grant.Origin
 }

@@ -133,7 +133,8 @@ func (h *HistoryMasker) findValues(text string) []store.Credential {
 		at += len(parts[i-1])
 		number, _ := strconv.Atoi(parts[i]) // marker wrote it
 		value := h.spelled[number]
-		before, after := text[:at], text[at+len(value.text):]
+		before := text[:at]
+		after := text[at+len(value.text):]
 		if name := value.likeliestSecret(before); standsAsCredential(name, before, value.text, after) {
 			gap := store.Gap{At: at, Secret: name, Form: value.form}
 			found = append(found, store.Credential{Gap: gap, Length: len(value.text)})

@@ -38,7 +38,8 @@ func (l Launch) ApplyTo(server *config.Server) (guessed bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		headers, guessed = append(headers, more...), !known
+		headers = append(headers, more...)
+		guessed = !known
 		server.SetURL(strings.TrimSpace(l.Target[0]))
 	default:
 		server.SetCommand(l.Target[0], l.Target[1:])

@@ -83,7 +83,8 @@ func (m Manager) showListing(d draft.Draft, server config.Server, request *Reque
 func missingInputs(d draft.Draft, id string, missing []draft.Input) error {
 	var questions, flags []string
 	for _, in := range missing {
-		questions, flags = append(questions, diag.SafeLine(in.Question())), append(flags, catalog.Flag(d, in))
+		questions = append(questions, diag.SafeLine(in.Question()))
+		flags = append(flags, catalog.Flag(d, in))
 	}
 	hint := "add " + strings.Join(flags, " ")
 	if slices.ContainsFunc(missing, func(in draft.Input) bool { return in.Secret }) {

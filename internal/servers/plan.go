@@ -43,7 +43,8 @@ func (m Manager) Plan(ctx context.Context, request Request) (*Plan, error) {
 	if request.Secrets == nil {
 		request.Secrets = m.newSecretsIn(request.Scope)
 	}
-	usual, local := request, request
+	usual := request
+	local := request
 	usual.Edits = slices.DeleteFunc(slices.Clone(request.Edits), func(edit Edit) bool { return edit.local })
 	local.Edits = slices.DeleteFunc(slices.Clone(request.Edits), func(edit Edit) bool { return !edit.local })
 	plan, err := m.planInScope(ctx, usual)

@@ -60,9 +60,11 @@ func (m Manager) overruled(plan *Plan) (findings []diag.Finding) {
 		if !edit.enables && !edit.disables {
 			continue
 		}
-		state, verb := "on", "disable"
+		state := "on"
+		verb := "disable"
 		if edit.enables {
-			state, verb = "off", "enable"
+			state = "off"
+			verb = "enable"
 		}
 		for _, p := range projects() {
 			if on, isSet := p.Switch(edit.Name); isSet && on != edit.enables {

@@ -72,7 +72,8 @@ func (m Manager) storedSecret(
 // putSecret gives a secret a value, and returns the text that refers to it. Scheme is the "Bearer " that stood before the old reference.
 func putSecret(pending *secrets.Batch, name, scheme, value string) string {
 	if typed, rest := redact.SplitScheme(value); scheme != "" && typed != "" {
-		scheme, value = typed, rest
+		scheme = typed
+		value = rest
 	}
 	pending.Put(name, value)
 	return scheme + secrets.Reference(name)

@@ -35,7 +35,8 @@ func (m Manager) Unwrap(ctx context.Context, selection Selection, noVerify bool)
 }
 
 func (m Manager) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set, isScoped bool, selection Selection) (_ []Edit, stays bool) {
-	names, state := wrap.SecretNames(old.Server), ""
+	names := wrap.SecretNames(old.Server)
+	state := ""
 	// What cannot work without the proxy only loses the person's options.
 	stays = old.Wrapped && selection.Scope != Project &&
 		(old.Proxy.Team != nil || isScoped && old.Proxy.Login != "" || (selection.All || isScoped) && wrap.Needed(m.Env, old.Server))
@@ -58,7 +59,8 @@ func (m Manager) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set
 		}
 	}
 	edits := []Edit{Change(old.Name, func(entry *live.Entry) error {
-		entry.Wrapped, entry.Proxy = stays, wrap.Options{Team: entry.Proxy.Team, Login: entry.Proxy.Login}
+		entry.Wrapped = stays
+		entry.Proxy = wrap.Options{Team: entry.Proxy.Team, Login: entry.Proxy.Login}
 		return nil
 	})}
 	if state == "" {

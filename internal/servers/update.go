@@ -153,7 +153,10 @@ func (m Manager) findUpdates(ctx context.Context, files live.Files, opts UpdateO
 				failures = append(failures, v.Finding())
 				continue
 			case target != "" && target != v.Current && (opts.To != "" || v.Outdated || !v.Pinned):
-				u.Package, u.From, u.To, u.now.Server = v.Package, v.Current, target, release.Set(entry.Server, v.Package, target)
+				u.Package = v.Package
+				u.From = v.Current
+				u.To = target
+				u.now.Server = release.Set(entry.Server, v.Package, target)
 			}
 		}
 		updates = append(updates, u)

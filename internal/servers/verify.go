@@ -65,7 +65,8 @@ func (m Manager) Verify(ctx context.Context, v Verification) ([]probe.Result, er
 }
 
 func (m Manager) verifyUnsaved(ctx context.Context, v Verification) (results []probe.Result, err error) {
-	server, label := *v.unsaved, v.unsaved.Masked().Target()
+	server := *v.unsaved
+	label := v.unsaved.Masked().Target()
 	defer m.Prompter.Progress("Verifying " + label)()
 	if v.guessed {
 		if server.Type, err = probe.DetectTransport(ctx, m.Env, server); err != nil {

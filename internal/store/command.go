@@ -111,9 +111,12 @@ func (c Command) line() string {
 			break
 		}
 		flag, value, joined := strings.Cut(arg, "=")
-		at, prefix := i, flag+"="
+		at := i
+		prefix := flag + "="
 		if !joined && i+1 < len(c.Args) {
-			at, prefix, value = i+1, "", c.Args[i+1]
+			at = i + 1
+			prefix = ""
+			value = c.Args[i+1]
 		}
 		id, _, hasValue := strings.Cut(value, "=")
 		if flag == "--secret" && !hasValue {

@@ -87,8 +87,11 @@ func showingCommands(text, masked string) string {
 }
 
 func diffNodes(path string, before, after Tree, mask func(string) string) string {
-	was, is := before["."], after["."]
-	from, to, note := path, path, ""
+	was := before["."]
+	is := after["."]
+	from := path
+	to := path
+	note := ""
 	switch {
 	case before == nil:
 		from = "/dev/null"
@@ -114,15 +117,18 @@ func maskedDiff(from, to, before, after string, mask func(string) string) string
 	if err != nil {
 		return fmt.Sprintf("Files %s and %s differ\n", from, to)
 	}
-	shownBefore, shownAfter := slices.Collect(strings.Lines(mask(before))), slices.Collect(strings.Lines(mask(after)))
+	shownBefore := slices.Collect(strings.Lines(mask(before)))
+	shownAfter := slices.Collect(strings.Lines(mask(after)))
 	grown := 0
 	for _, hunk := range diff.Hunks {
 		old := hunk.FromLine - 1
 		for i, line := range hunk.Lines {
-			shown, at := shownBefore, old
+			shown := shownBefore
+			at := old
 			switch line.Kind {
 			case udiff.Insert:
-				shown, at = shownAfter, old+grown
+				shown = shownAfter
+				at = old + grown
 				grown++
 			case udiff.Delete:
 				grown--

@@ -61,7 +61,8 @@ func (j *journal) run() error {
 		}
 		return nil
 	}
-	j.Version, j.Time = historyVersion, time.Now().UTC().Truncate(time.Second)
+	j.Version = historyVersion
+	j.Time = time.Now().UTC().Truncate(time.Second)
 	err := os.MkdirAll(j.store.historyDir(), 0o700)
 	if err == nil {
 		err = j.write()

@@ -106,7 +106,8 @@ func releaseClineLock(owner string) {
 
 // tryClineLock follows Cline's protocol. It returns the owner file, or "" while another writer holds the lock.
 func (s Store) tryClineLock(path string) (owner string, err error) {
-	lock, token := path+host.LockSuffix, lockToken(s.signature())
+	lock := path + host.LockSuffix
+	token := lockToken(s.signature())
 	staged := lock + stagedInfix + token
 	if err := os.MkdirAll(staged, 0o755); err != nil {
 		return "", err

@@ -52,7 +52,8 @@ func plan(changes []Change) ([]step, error) {
 			}
 			move := step{Kind: kindMove, Path: change.path, To: change.moveTo, PruneUpTo: change.pruneUpTo}
 			move.NewDir = firstMissingParent(change.moveTo)
-			steps, moves = append(steps, move), append(moves, move)
+			steps = append(steps, move)
+			moves = append(moves, move)
 			clear(editOf)
 			continue
 		}
@@ -63,7 +64,8 @@ func plan(changes []Change) ([]step, error) {
 			if err != nil {
 				return nil, ReadError(change.path, err)
 			}
-			i, editOf[change.path] = len(steps), len(steps)
+			i = len(steps)
+			editOf[change.path] = len(steps)
 			steps = append(steps, step{Kind: change.kind, Path: change.path, Before: before, After: before, PruneUpTo: change.pruneUpTo})
 			if before == nil {
 				steps[i].NewDir = firstMissingParent(source)

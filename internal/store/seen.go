@@ -35,7 +35,8 @@ func (s Store) LastSeen() map[string][]Sighting {
 	var accepted forgotten
 	data, _ := platform.ReadFile(s.forgottenPath())
 	_ = json.Unmarshal(data, &accepted) // at worst the person is asked again
-	seen, decided := map[string][]Sighting{}, map[[2]string]bool{}
+	seen := map[string][]Sighting{}
+	decided := map[[2]string]bool{}
 	ids, _ := s.recordIDs()
 	for _, id := range ids {
 		if info, err := os.Stat(s.recordPath(id)); err != nil || info.Size() > largestRead {

@@ -81,7 +81,8 @@ func addServer(path, name string) Change {
 
 func TestOneRefusalChangesNothing(t *testing.T) {
 	f := newFixture(t)
-	refusal, before := errors.New("no"), f.snapshot()
+	refusal := errors.New("no")
+	before := f.snapshot()
 	refused := EditFile(f.path("b"), func([]byte) ([]byte, error) { return nil, refusal })
 	_, err := f.Apply(t.Context(), "test", addServer(f.path("new/a.json"), "a"), refused)
 	if !errors.Is(err, refusal) || !f.snapshot().equal(before) {

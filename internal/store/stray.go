@@ -43,10 +43,12 @@ func isStage(name string) bool {
 // findStrays looks in clinectl's own folders, and beside the given files and folders. Of the staged
 // files there it takes only those of the given ones, since the caller holds no lock on others.
 func (s Store) findStrays(beside []string) (strays []string) {
-	wanted, dirs := map[string]bool{}, []string{s.Dir, s.historyDir()}
+	wanted := map[string]bool{}
+	dirs := []string{s.Dir, s.historyDir()}
 	for _, path := range beside {
 		target := followLinks(path)
-		wanted[path], wanted[target] = true, true
+		wanted[path] = true
+		wanted[target] = true
 		dirs = append(dirs, filepath.Dir(path), filepath.Dir(target))
 	}
 	slices.Sort(dirs)

@@ -32,7 +32,8 @@ func ReadTreeWithout(root string, skip func(name string) bool) (Tree, error) {
 	if _, err := os.Lstat(root); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	tree, size := Tree{}, int64(0)
+	tree := Tree{}
+	size := int64(0)
 	err := filepath.Walk(root, func(name string, info fs.FileInfo, err error) error {
 		if err != nil {
 			return err

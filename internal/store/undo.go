@@ -105,7 +105,9 @@ func (st step) revert(current Tree) (Tree, error) {
 	reverted := Tree{}
 	maps.Copy(reverted, current)
 	for _, name := range changedNames(st.Before, st.After) {
-		before, after, now := st.Before.only(name), st.After.only(name), current.only(name)
+		before := st.Before.only(name)
+		after := st.After.only(name)
+		now := current.only(name)
 		node, err := st.revertNode(before, after, now)
 		if err != nil && name != "." {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -126,7 +128,9 @@ var errEditedSince = errors.New("it has been edited since")
 
 // revertNode works on single nodes, each held as a Tree so that nil can mean "missing".
 func (st step) revertNode(before, after, now Tree) (Tree, error) {
-	was, became, is := before["."], after["."], now["."]
+	was := before["."]
+	became := after["."]
+	is := now["."]
 	if now != nil && (before == nil || was.Mode == became.Mode) {
 		was.Mode = is.Mode // the step left the permissions alone, so undo does too
 	}

@@ -68,7 +68,8 @@ func (w *wizard) askName(ctx context.Context, given, back bool) (err error) {
 			return err
 		}
 		if usable {
-			w.answers.Server.Name, w.answers.Force = name, w.given.Force || name == w.replaces
+			w.answers.Server.Name = name
+			w.answers.Force = w.given.Force || name == w.replaces
 			return nil
 		}
 	}
@@ -94,7 +95,8 @@ func (w *wizard) chooseInputs(ctx context.Context, inputs []draft.Input, back bo
 		if in.Required {
 			chosen = append(chosen, in)
 		} else {
-			optional, menu.Options = append(optional, in), append(menu.Options, ui.Option{Label: in.ID, Detail: in.Description})
+			optional = append(optional, in)
+			menu.Options = append(menu.Options, ui.Option{Label: in.ID, Detail: in.Description})
 		}
 	}
 	if len(optional) == 0 {

@@ -79,7 +79,8 @@ func (w *wizard) editPair(ctx context.Context, name string) error {
 	case question.Hidden:
 		help = append(help, "Enter alone keeps it; "+clearWord+" removes it.")
 	default:
-		question.Preset, help = old, append(help, clearWord+" removes it.")
+		question.Preset = old
+		help = append(help, clearWord+" removes it.")
 	}
 	question.Help = strings.Join(help, " ")
 	value, err := w.Input(ctx, question)

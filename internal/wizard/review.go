@@ -24,14 +24,17 @@ func (w *wizard) review(ctx context.Context, failed bool) error {
 	for done := false; !done; {
 		goOn := func(noVerify bool) func(context.Context) error {
 			return func(context.Context) error {
-				done, w.answers.NoVerify = true, noVerify
+				done = true
+				w.answers.NoVerify = noVerify
 				return nil
 			}
 		}
-		menu, first := ui.Menu{Title: "Go on, or change something first"}, choice{"Start it and check it", "", goOn(w.given.NoVerify)}
+		menu := ui.Menu{Title: "Go on, or change something first"}
+		first := choice{"Start it and check it", "", goOn(w.given.NoVerify)}
 		switch {
 		case failed:
-			menu.Title, first.label = "Change something, then try again", "Try again"
+			menu.Title = "Change something, then try again"
+			first.label = "Try again"
 		case w.given.NoVerify:
 			first.label = "Go on without checking it"
 		case w.answers.Server.Type != config.Stdio:
@@ -143,7 +146,8 @@ func (w *wizard) editTimeout(ctx context.Context) error {
 func (w *wizard) editTransport(ctx context.Context) error {
 	use := func(transport config.Transport, guessed bool) func(context.Context) error {
 		return func(context.Context) error {
-			w.answers.Server.Type, w.answers.Guessed = transport, guessed
+			w.answers.Server.Type = transport
+			w.answers.Guessed = guessed
 			return nil
 		}
 	}

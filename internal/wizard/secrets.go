@@ -59,7 +59,8 @@ func (w *wizard) offerSecretStore(ctx context.Context) error {
 	for _, value := range w.secrets.Values {
 		inEntry = slices.DeleteFunc(inEntry, func(hidden string) bool { return hidden == value })
 	}
-	server, referred := w.secrets.Extract(ctx, w.answers.Server, inEntry), wrap.SecretNames(w.answers.Server)
+	server := w.secrets.Extract(ctx, w.answers.Server, inEntry)
+	referred := wrap.SecretNames(w.answers.Server)
 	var keys []string
 	for _, name := range wrap.SecretNames(server) {
 		if key := name[strings.LastIndex(name, ".")+1:]; key == secrets.UnnamedKey && !slices.Contains(referred, name) {

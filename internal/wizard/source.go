@@ -66,7 +66,8 @@ func (w *wizard) sources() []choice {
 	var titles []string
 	var servers []choice
 	for _, found := range importer.Discover(w.Env) {
-		titles, servers = append(titles, found.Client.Title), append(servers, w.serverChoices(found, found.Client.Title+": ")...)
+		titles = append(titles, found.Client.Title)
+		servers = append(servers, w.serverChoices(found, found.Client.Title+": ")...)
 	}
 	if len(servers) == 0 {
 		return sources
@@ -93,7 +94,8 @@ func (w *wizard) fromTarget(ctx context.Context, kind config.Transport) error {
 func (w *wizard) adoptTarget(ctx context.Context, server config.Server) error {
 	given := w.answers.Server.Type
 	if w.answers.Guessed = server.URL != ""; w.answers.Guessed && given != "" && given != config.Stdio {
-		server.Type, w.answers.Guessed = given, false
+		server.Type = given
+		w.answers.Guessed = false
 	}
 	return w.adoptTyped(ctx, server, true)
 }
@@ -220,8 +222,10 @@ func (w *wizard) adopt(ctx context.Context, d draft.Draft, back bool) error {
 	given := w.answers.Server
 	w.answers.Hidden = slices.Concat(w.answers.Hidden, d.Secrets(given.Env))
 	d = catalog.Customize(d, given)
-	d.Server.AutoApprove, d.Server.Disabled = given.AutoApprove, false
-	w.answers.Login, w.answers.LoginFor = d.Login, d.Server
+	d.Server.AutoApprove = given.AutoApprove
+	d.Server.Disabled = false
+	w.answers.Login = d.Login
+	w.answers.LoginFor = d.Server
 	if _, secret := d.Login.ClientCredentials(); secret != "" {
 		w.answers.Hidden = append(w.answers.Hidden, secret)
 	}

@@ -21,7 +21,8 @@ var errSnippet = errors.New("this is a snippet: go back, and choose to paste one
 func (w *wizard) askTarget(ctx context.Context, kind config.Transport) (server config.Server, err error) {
 	question := ui.Question{Title: "URL", Help: "Such as https://example.com/mcp", Back: true}
 	if kind == config.Stdio {
-		question.Title, question.Help = "Command", "As you would type it, such as: npx -y @modelcontextprotocol/server-memory"
+		question.Title = "Command"
+		question.Help = "As you would type it, such as: npx -y @modelcontextprotocol/server-memory"
 	}
 	var restore *strings.Replacer
 	if question.Preset, restore = editableTarget(w.answers); strings.Contains(question.Preset, "<hidden") {
@@ -66,17 +67,20 @@ func checkURL(text string) error {
 func editableTarget(given answers) (string, *strings.Replacer) {
 	var replacements []string
 	number := func(text, masked string) string {
-		hidden, numbered := redact.Hidden(text, masked), masked
+		hidden := redact.Hidden(text, masked)
+		numbered := masked
 		if text == masked {
 			return text
 		}
 		for _, credential := range hidden {
 			standIn := fmt.Sprintf("<hidden%d>", len(replacements)/2+1)
-			numbered, replacements = strings.Replace(numbered, redact.Mask, standIn, 1), append(replacements, standIn, credential)
+			numbered = strings.Replace(numbered, redact.Mask, standIn, 1)
+			replacements = append(replacements, standIn, credential)
 		}
 		return numbered
 	}
-	server, shown := given.Server, given.masked()
+	server := given.Server
+	shown := given.masked()
 	shown.Command, shown.URL = number(server.Command, shown.Command), number(server.URL, shown.URL)
 	for i, arg := range server.Args {
 		shown.Args[i] = number(arg, shown.Args[i])
@@ -131,7 +135,8 @@ func setInstallLine(server *config.Server, words []string) error {
 	} else {
 		server.SetCommand(found.Command, found.Args)
 	}
-	server.Name, server.Type = cmp.Or(server.Name, found.Name), found.Type
+	server.Name = cmp.Or(server.Name, found.Name)
+	server.Type = found.Type
 	for name, value := range found.Env {
 		server.SetEnv(name, value)
 	}

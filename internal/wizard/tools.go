@@ -29,7 +29,8 @@ func (w *wizard) offerFewerTools(ctx context.Context) (err error) {
 }
 
 func (w *wizard) offerApproval(ctx context.Context) error {
-	server, result := &w.answers.Server, w.answers.Checked.Probe
+	server := &w.answers.Server
+	result := w.answers.Checked.Probe
 	if result == nil || len(server.AutoApprove) > 0 {
 		return nil
 	}

@@ -31,7 +31,8 @@ func main() {
 }
 
 func write(dir string) error {
-	completions, man := filepath.Join(dir, "completions"), filepath.Join(dir, "man")
+	completions := filepath.Join(dir, "completions")
+	man := filepath.Join(dir, "man")
 	// The page of a command that is gone must not linger.
 	if err := errors.Join(os.RemoveAll(man), os.MkdirAll(man, 0o755), os.MkdirAll(completions, 0o755)); err != nil {
 		return err

@@ -114,7 +114,8 @@ func newestExtension(dir string) (folder, version string) {
 		candidate, _, _ = strings.Cut(candidate, "-") // a platform may follow
 		if isCline && strings.Contains(candidate, ".") && host.CompareVersions(candidate, version) > 0 &&
 			!config.Field(readJSON(filepath.Join(dir, ".obsolete")), entry.Name()).Bool() {
-			folder, version = filepath.Join(dir, entry.Name()), candidate
+			folder = filepath.Join(dir, entry.Name())
+			version = candidate
 		}
 	}
 	return folder, version

@@ -29,7 +29,8 @@ func CutActivation(text string) string {
 	if len(units) <= MaxActivation {
 		return text
 	}
-	kept, lost := ActivationKept(len(units)), len(units)-2*keptBeside(len(units)-MaxActivation)
+	kept := ActivationKept(len(units))
+	lost := len(units) - 2*keptBeside(len(units)-MaxActivation)
 	return string(utf16.Decode(units[:kept])) + cutMarker(lost) + string(utf16.Decode(units[len(units)-kept:]))
 }
 
@@ -51,7 +52,8 @@ func Length(text string) int {
 	units := 0
 	for {
 		plain := ASCIIPrefix(text)
-		units, text = units+plain, text[plain:]
+		units = units + plain
+		text = text[plain:]
 		if text == "" {
 			return units
 		}

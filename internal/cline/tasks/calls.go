@@ -90,7 +90,8 @@ func (c *collector) prune() {
 		return call.inTask && slices.ContainsFunc(logged[[2]string{call.id, call.Tool}], isSame)
 	})
 	if extra := len(c.calls) - c.Limit; extra > 0 {
-		c.calls, c.more = slices.Delete(c.calls, 0, extra), true
+		c.calls = slices.Delete(c.calls, 0, extra)
+		c.more = true
 	}
 }
 
@@ -135,7 +136,8 @@ func (c *collector) addLogged(line []byte, isCut bool) {
 		return
 	}
 	record := gjson.ParseBytes(line)
-	result, after := record.Get("tool_result"), gjson.Result{}
+	result := record.Get("tool_result")
+	after := gjson.Result{}
 	if !result.Exists() {
 		after = record.Get("postToolUse")
 	}
@@ -155,7 +157,8 @@ func (c *collector) addLogged(line []byte, isCut bool) {
 	}
 	call.Error, call.Failed = failureIn(field("output", "result"), after.Get("success").Type == gjson.False)
 	if message := result.Get("error").String(); message != "" {
-		call.Error, call.Failed = message, true
+		call.Error = message
+		call.Failed = true
 	}
 	c.add(call)
 }

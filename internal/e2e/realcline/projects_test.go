@@ -30,7 +30,8 @@ func TestTasksOnOneHubReachTheirOwnProjects(t *testing.T) {
 		t.Skip("under Wine, cline hub start never returns")
 	}
 	t.Parallel()
-	home, projects := testutil.NewHome(t), []string{"a", "b"}
+	home := testutil.NewHome(t)
+	projects := []string{"a", "b"}
 	agent := testutil.NewAgent(t, home.Dir)
 	syncProjects(home, projects...)
 	if _, err := agent.StartHub(t.Context(), filepath.Join(home.Dir, "a")); err != nil {
@@ -40,7 +41,8 @@ func TestTasksOnOneHubReachTheirOwnProjects(t *testing.T) {
 	begun.Add(len(projects))
 	for _, name := range projects {
 		ended.Go(func() {
-			arrive, dir := sync.OnceFunc(begun.Done), filepath.Join(home.Dir, name)
+			arrive := sync.OnceFunc(begun.Done)
+			dir := filepath.Join(home.Dir, name)
 			defer arrive()
 			call := testutil.Call{Tool: "files__inspect", Before: func() { arrive(); begun.Wait() }}
 			transcript, err := agent.Run(t.Context(), testutil.Task{Dir: dir, Calls: []testutil.Call{call, call}})
@@ -59,7 +61,8 @@ func TestAnEditorWindowReachesItsOwnProject(t *testing.T) {
 	syncProjects(home, "a", "b")
 	entry := gjson.Get(string(testutil.ReadFile(t, filepath.Join(home.Dir, ".cline/data/settings/cline_mcp_settings.json"))), "mcpServers.files")
 	c := exec.CommandContext(t.Context(), entry.Get("command").Str, "mcp", "route")
-	c.Dir, c.Env = filepath.Join(home.Dir, "a"), append(testutil.HomeEnv(home.Dir), "CLINECTL_ROUTE="+entry.Get("env.CLINECTL_ROUTE").Str)
+	c.Dir = filepath.Join(home.Dir, "a")
+	c.Env = append(testutil.HomeEnv(home.Dir), "CLINECTL_ROUTE="+entry.Get("env.CLINECTL_ROUTE").Str)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "Cline"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: c}, nil)
 	if err != nil {
 		t.Fatal(err)

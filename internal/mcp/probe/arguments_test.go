@@ -106,7 +106,8 @@ func FuzzServerOutput(f *testing.F) {
 		line, _ := readMessage(mcp.NewLineReader(bytes.NewReader(output), 16), framed)
 		seen := observation{launch: launch{hosts: host.All}, startTook: 1}
 		if json.Valid(line) {
-			seen.greeting, seen.firstPage = gjson.ParseBytes(line), gjson.ParseBytes(line)
+			seen.greeting = gjson.ParseBytes(line)
+			seen.firstPage = gjson.ParseBytes(line)
 			seen.tools = mcp.Items(seen.firstPage.Get("tools"))
 		} else if len(line) > 0 {
 			seen.stray, _ = cutAnswer(line)

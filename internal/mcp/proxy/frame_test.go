@@ -74,9 +74,11 @@ func TestCutResultFitsAndKeepsAStart(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Repeat(rapid.StringN(1, 20, -1).Draw(t, "text"), 600)
 		limit := rapid.IntRange(250, 600).Draw(t, "limit")
-		method, key := methodCallTool, "content"
+		method := methodCallTool
+		key := "content"
 		if rapid.Bool().Draw(t, "resource") {
-			method, key = methodRead, "contents"
+			method = methodRead
+			key = "contents"
 		}
 		reply := newResult(gjson.Parse("1"), `{"isError":true,"`+key+`":[{"data":"`+strings.Repeat("A", 600)+`"},{"text":`+quote(text)+
 			`}]}`)

@@ -21,7 +21,8 @@ import (
 
 func TestPassesByteForByte(t *testing.T) {
 	cline, server := between(t, wrap.Options{DenyTools: []string{"other"}, MaxConcurrent: 2})
-	up, down := [2]*peer{cline.peer, server}, [2]*peer{server, cline.peer}
+	up := [2]*peer{cline.peer, server}
+	down := [2]*peer{server, cline.peer}
 	for _, step := range []struct {
 		way  [2]*peer
 		line string
@@ -306,7 +307,8 @@ func TestAClientMayUseAnIDThatTheProxyHasUsed(t *testing.T) {
 
 func TestSaysWhyThereIsNoServer(t *testing.T) {
 	t.Parallel()
-	missingProgram, missingSecret := helper(t, "fake"), helper(t, "fake", "${secret:absent}")
+	missingProgram := helper(t, "fake")
+	missingSecret := helper(t, "fake", "${secret:absent}")
 	missingProgram.Command = "no-such-program"
 	for _, test := range []struct {
 		spec wrap.Spec

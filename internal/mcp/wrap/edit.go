@@ -58,7 +58,8 @@ func Wrap(env platform.Env, data []byte, name string, change func(*Options)) ([]
 	if restored, err := Unwrap(edited, name); err == nil && bytes.Equal(restored, data) {
 		return edited, nil
 	}
-	spec.entry, spec.verbatim = entry.Value.Raw, true
+	spec.entry = entry.Value.Raw
+	spec.verbatim = true
 	return replaceLaunch(env, data, entry, spec)
 }
 
@@ -110,7 +111,9 @@ func Update(env platform.Env, data []byte, name string, change func(*config.Serv
 		if !wrapped {
 			*server = spec.Server
 		}
-		server.Timeout, server.Disabled, server.AutoApprove = spec.Server.Timeout, spec.Server.Disabled, spec.Server.AutoApprove
+		server.Timeout = spec.Server.Timeout
+		server.Disabled = spec.Server.Disabled
+		server.AutoApprove = spec.Server.AutoApprove
 		return nil
 	})
 	if err != nil || sameLaunch || !Needed(env, spec.Server) {
@@ -146,7 +149,8 @@ func Unwrap(data []byte, name string) ([]byte, error) {
 func laterEdits(stored, outer gjson.Result) []config.Setting {
 	var edits []config.Setting
 	for _, member := range config.Distinct(config.Members(outer)) {
-		key, was := member.Key.Str, config.Field(stored, member.Key.Str)
+		key := member.Key.Str
+		was := config.Field(stored, member.Key.Str)
 		addedByWrap := key == "timeout" && !was.Exists() && member.Value.Num == host.DefaultTimeout
 		if !slices.Contains(launchKeys, key) && !addedByWrap && !config.SameJSON(was, member.Value) {
 			edits = append(edits, config.Setting{Key: key, Raw: member.Value.Raw})

@@ -77,7 +77,10 @@ func Read(outer config.Server) (spec Spec, wrapped bool, err error) {
 		return Spec{Server: outer}, true, err
 	}
 	inner := &spec.Server
-	inner.Name, inner.Timeout, inner.Disabled, inner.AutoApprove = outer.Name, outer.Timeout, outer.Disabled, outer.AutoApprove
+	inner.Name = outer.Name
+	inner.Timeout = outer.Timeout
+	inner.Disabled = outer.Disabled
+	inner.AutoApprove = outer.AutoApprove
 	// What was added to the outer entry by hand reaches a started server through the proxy.
 	added := maps.Clone(outer.Env)
 	maps.DeleteFunc(added, func(name, _ string) bool { return isOwnVariable(name) })
@@ -125,7 +128,8 @@ func Decode(text string) (Spec, error) {
 	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars(string(stored.Server), stored.Escaped),
 		verbatim: stored.Verbatim}
 	spec.Server = config.Entry{Member: config.Member{Value: gjson.Parse(spec.entry)}}.Server()
-	spec.Server.AutoApprove, spec.Saved = stored.Approved, true
+	spec.Server.AutoApprove = stored.Approved
+	spec.Saved = true
 	if len(spec.Secrets()) > 0 {
 		spec.Server.Owner = string(cmp.Or(stored.Owner, secrets.Person))
 	}
@@ -152,7 +156,8 @@ func Outer(env platform.Env, spec Spec) (config.Server, error) {
 	if err != nil {
 		return config.Server{}, err
 	}
-	stored, options := description{Version: version, Options: spec.Options, Verbatim: spec.verbatim}, spec.Options.Effective()
+	stored := description{Version: version, Options: spec.Options, Verbatim: spec.verbatim}
+	options := spec.Options.Effective()
 	if len(spec.Secrets()) > 0 || options.OnDemand {
 		stored.Home = env.StateDir()
 	}
@@ -242,12 +247,16 @@ func encode(stored description, spec Spec) (string, error) {
 func (spec Spec) currentEntry() (string, error) {
 	launch := spec.Server
 	if spec.entry == "" {
-		launch.Timeout, launch.Disabled, launch.AutoApprove = host.DefaultTimeout, false, nil
+		launch.Timeout = host.DefaultTimeout
+		launch.Disabled = false
+		launch.AutoApprove = nil
 		return config.Encode(launch), nil
 	}
 	const name, prefix, suffix = "s", `{"` + config.ServersKey + `":{"s":`, "}}"
 	data, err := config.Update([]byte(prefix+spec.entry+suffix), name, func(old *config.Server) error {
-		launch.Timeout, launch.Disabled, launch.AutoApprove = old.Timeout, old.Disabled, old.AutoApprove
+		launch.Timeout = old.Timeout
+		launch.Disabled = old.Disabled
+		launch.AutoApprove = old.AutoApprove
 		*old = launch
 		return nil
 	})

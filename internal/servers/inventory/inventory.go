@@ -66,12 +66,14 @@ func liveServer(env platform.Env, files live.Files, loading []host.Set, records 
 		if !server.Live {
 			server = stored(env, file, entry, records, reveal)
 		}
-		server.Files, loads = append(server.Files, file.Path), loads.Union(loading[i])
+		server.Files = append(server.Files, file.Path)
+		loads = loads.Union(loading[i])
 	}
 	if name == host.DroppedName {
 		loads = nil
 	}
-	server.Loads, server.Differences = diag.NewVerdicts(host.All.Names(), loads.Names()), diag.List(files.Differences(name))
+	server.Loads = diag.NewVerdicts(host.All.Names(), loads.Names())
+	server.Differences = diag.List(files.Differences(name))
 	server.Active = len(loads) > 0 && files.IsOn(name)
 	return server
 }
@@ -80,8 +82,11 @@ func liveServer(env platform.Env, files live.Files, loading []host.Set, records 
 func stored(env platform.Env, file live.File, entry config.Entry, records project.Records, reveal bool) Server {
 	decoded, _ := live.Decode(entry) // a damaged one is shown as Cline sees it
 	server := newServer(decoded.Server, reveal)
-	server.Live, server.Project, server.Scope = true, records.Owner(file.SettingsFile, entry), servers.User
-	server.LoggedIn, server.OAuth = servers.HasLogin(env, decoded), entry.UsesOAuth() || decoded.IsLoggedIn()
+	server.Live = true
+	server.Project = records.Owner(file.SettingsFile, entry)
+	server.Scope = servers.User
+	server.LoggedIn = servers.HasLogin(env, decoded)
+	server.OAuth = entry.UsesOAuth() || decoded.IsLoggedIn()
 	server.LoginEnded = servers.WhyLoginEnded(env, decoded)
 	if server.Wrapped = decoded.Wrapped; server.Wrapped {
 		server.Proxy = &decoded.Proxy
@@ -111,8 +116,11 @@ func (l *List) addOthers(env platform.Env, files live.Files, records project.Rec
 				continue
 			}
 			server := stored(env, p.File, entry, records, reveal)
-			server.Project, server.Files, server.Differences = p.Root, []string{p.Path}, []live.Difference{}
-			server.Loads, taken[entry.Name] = diag.NewVerdicts(host.All.Names(), p.Hosts.Names()), true
+			server.Project = p.Root
+			server.Files = []string{p.Path}
+			server.Differences = []live.Difference{}
+			server.Loads = diag.NewVerdicts(host.All.Names(), p.Hosts.Names())
+			taken[entry.Name] = true
 			l.Servers, l.Elsewhere = append(l.Servers, server), append(l.Elsewhere, server)
 		}
 	}
@@ -138,8 +146,12 @@ func (l *List) addProject(env platform.Env, files live.Files, reveal bool) {
 			continue
 		}
 		server := newServer(it.Server, reveal)
-		server.Project, server.Scope, server.Sync, server.Files = p.Root, servers.Project, it.State, []string{p.Team.Path}
-		server.Loads, server.Differences = diag.NewVerdicts(host.All.Names(), nil), []live.Difference{}
+		server.Project = p.Root
+		server.Scope = servers.Project
+		server.Sync = it.State
+		server.Files = []string{p.Team.Path}
+		server.Loads = diag.NewVerdicts(host.All.Names(), nil)
+		server.Differences = []live.Difference{}
 		l.Servers = append(l.Servers, server)
 	}
 }

@@ -64,7 +64,8 @@ func Update(env platform.Env, data []byte, name string, change func(*Entry) erro
 		data, err = wrap.Unwrap(data, name)
 	}
 	if !before.SharesLogin(after.Server) && after.Proxy.Login == before.Proxy.Login {
-		before.Proxy.Login, after.Proxy.Login = "", "" // wrap.Update has dropped it
+		before.Proxy.Login = ""
+		after.Proxy.Login = "" // wrap.Update has dropped it
 	}
 	if err == nil && after.Login != before.Login {
 		data, err = config.SetLogin(data, name, after.Login)

@@ -48,7 +48,8 @@ func SavedVariables(path string, outer config.Server) (findings []diag.Finding) 
 	if names := wrap.SavedVariables(outer); len(names) > 0 && wrap.IsWrapped(outer) {
 		message := fmt.Sprintf("server %q: the value of %s was saved into this file in the clear", outer.Name, strings.Join(names, ", "))
 		finding := ruleSavedVariable.Finding(host.SavesExpandedEnv.Names(), message, "put the reference back with: clinectl doctor --fix")
-		finding.Path, finding.Server = path, outer.Name
+		finding.Path = path
+		finding.Server = outer.Name
 		findings = append(findings, finding)
 	}
 	return findings
@@ -58,10 +59,12 @@ func SavedVariables(path string, outer config.Server) (findings []diag.Finding) 
 func (files Files) Blocked(lookup config.Lookup) []diag.Finding {
 	var findings []diag.Finding
 	for _, file := range files.Global() {
-		refusing, causes := map[string]host.Set{}, map[string]config.Fault{}
+		refusing := map[string]host.Set{}
+		causes := map[string]config.Fault{}
 		for _, h := range file.Hosts {
 			for _, fault := range slices.Backward(file.Doc.Judge(h, lookup).Faults) {
-				refusing[fault.Server], causes[fault.Server] = refusing[fault.Server].Union(host.Set{h}), fault
+				refusing[fault.Server] = refusing[fault.Server].Union(host.Set{h})
+				causes[fault.Server] = fault
 			}
 		}
 		if len(causes) == 0 || !file.Doc.Servers.Exists() {
@@ -73,7 +76,8 @@ func (files Files) Blocked(lookup config.Lookup) []diag.Finding {
 				fmt.Sprintf("no server in this file loads on %s, because of the entry %q: %s", refusing[name], name, causes[name].Message),
 				fmt.Sprintf("repair it with: clinectl lint --fix %s, or drop it with: clinectl mcp remove %s",
 					diag.Shell(file.Path), diag.Shell(name)))
-			finding.Path, finding.Server = file.Path, name
+			finding.Path = file.Path
+			finding.Server = name
 			finding.Line, finding.Column = lines.Position(causes[name].At.Index)
 			findings = append(findings, finding)
 		}
@@ -98,7 +102,8 @@ func LoadReadable(env platform.Env, selected []platform.SettingsFile) (files Fil
 	for i, file := range selected {
 		loaded, loadErr := Load(env, selected[i:i+1])
 		if files = append(files, loaded...); loadErr != nil {
-			findings, err = append(findings, Unreadable(file.Hosts, loadErr)), cmp.Or(err, loadErr)
+			findings = append(findings, Unreadable(file.Hosts, loadErr))
+			err = cmp.Or(err, loadErr)
 		}
 	}
 	if slices.ContainsFunc(files, func(file File) bool { return file.Exists }) {

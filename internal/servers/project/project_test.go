@@ -9,7 +9,8 @@ import (
 )
 
 func TestPortable(t *testing.T) {
-	root, outside := t.TempDir(), t.TempDir()
+	root := t.TempDir()
+	outside := t.TempDir()
 	p, err := Open(platform.Env{OS: "linux", Dir: root, Vars: []string{"HOME=" + t.TempDir()}})
 	if err != nil {
 		t.Fatal(err)
