@@ -111,7 +111,7 @@ func (r *doctorRun) once(ctx context.Context) error {
 	}
 	result := doctorJSON{Version: buildVersion(), System: runtime.GOOS + "/" + runtime.GOARCH}
 	if result.Report, err = r.examine(ctx, d); err == nil && r.fix {
-		err = r.repair(ctx, d, &result)
+		err = r.makeFixes(ctx, d, &result)
 	}
 	if err != nil {
 		return err
@@ -129,26 +129,26 @@ func (r *doctorRun) examine(ctx context.Context, d doctor.Doctor) (doctor.Report
 	return d.Examine(ctx)
 }
 
-// repair makes the accepted repairs as one command, and reports what is left.
-func (r *doctorRun) repair(ctx context.Context, d doctor.Doctor, result *doctorJSON) error {
+// makeFixes makes the accepted fixes as one command, and reports what is left.
+func (r *doctorRun) makeFixes(ctx context.Context, d doctor.Doctor, result *doctorJSON) error {
 	out := r.Err
 	if r.dryRun && r.format == "text" {
 		out = r.Out // the diff is then the result
 	}
-	show := func(repair doctor.Repair) {
-		out.Line("%s", diag.Bold.Of(repair.Summary))
-		out.Diff(repair.Diff)
-		out.Prose("", diag.Yellow.Of(repair.Note))
+	show := func(fix doctor.Fix) {
+		out.Line("%s", diag.Bold.Of(fix.Summary))
+		out.Diff(fix.Diff)
+		out.Prose("", diag.Yellow.Of(fix.Note))
 		out.Line("")
 	}
 	opts := doctor.FixOptions{Found: result.Report, NoVerify: r.noVerify, Show: show}
-	fixed, err := d.Fix(ctx, r.manager(), opts)
+	fixed, err := d.MakeFixes(ctx, r.manager(), opts)
 	if err != nil {
 		return err
 	}
-	result.Repairs = fixed.Repairs
+	result.Repairs = fixed.Summaries
 	result.Outcome = fixed.Outcome
-	r.Err.Findings(fixed.Findings) // what starting the repaired servers showed
+	r.Err.Findings(fixed.Findings) // what starting the fixed servers showed
 	if len(result.Repairs) > 0 && !result.DryRun {
 		result.Report, err = r.examine(ctx, d)
 	}

@@ -65,7 +65,7 @@ snippet, a catalogue search, or the servers of your other clients.`,
 		}
 		return err
 	})
-	launchFlags(c, &opts.Launch)
+	launchFlags(c, &opts.ServerFlags)
 	saveFlags(c, &opts.SaveOptions)
 	forceFlag(c, &opts.Force)
 	pinPathFlag(c, &opts.PinPath)

@@ -8,7 +8,7 @@ import (
 )
 
 // launchFlags say how to start or dial a server. add, set and verify share them.
-func launchFlags(c *cobra.Command, launch *servers.Launch) {
+func launchFlags(c *cobra.Command, launch *servers.ServerFlags) {
 	flags := c.Flags()
 	flags.StringVar(&launch.Transport, "transport", "", "`KIND` of connection: stdio, sse or http (default: found out)")
 	flags.StringArrayVarP(&launch.Env, "env", "e", nil, "set an environment variable, as `NAME=value`")

@@ -19,7 +19,7 @@ import (
 
 // proxyFlags are shared by proxy and wrap.
 type proxyFlags struct {
-	launch  servers.Launch
+	launch  servers.ServerFlags
 	options wrap.Options
 	given   *pflag.FlagSet
 }

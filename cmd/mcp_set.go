@@ -33,7 +33,7 @@ Everything else stays: the entry's form, its OAuth login, and fields that clinec
 			return a.reportSaved(result, "Changed "+opts.Name+".")
 		},
 	}))
-	launchFlags(c, &opts.Launch)
+	launchFlags(c, &opts.ServerFlags)
 	saveFlags(c, &opts.SaveOptions)
 	pinPathFlag(c, &opts.PinPath)
 	c.Flags().StringArrayVar(&opts.UnsetEnv, "unset-env", nil, "remove the environment variable `NAME`")

@@ -31,7 +31,7 @@ after --, is checked as mcp add would save it. Nothing is written.`,
   clinectl mcp verify --watch -- node server.js`,
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 	})
-	var launch servers.Launch
+	var launch servers.ServerFlags
 	launchFlags(c, &launch)
 	hosts := hostFlag(c, "start the server exactly as this `HOST` does, and judge for it alone: cli, extension or legacy")
 	watching := c.Flags().Bool("watch", false, "verify again whenever the settings or a server's source change")

@@ -92,7 +92,7 @@ func (a *app) wrap(ctx context.Context, opts servers.WrapOptions, flags *proxyFl
 	if opts.Change, err = flags.change(a.env); err != nil {
 		return err
 	}
-	opts.Launch = flags.launch
+	opts.ServerFlags = flags.launch
 	wrapped, err := a.manager().Wrap(ctx, opts)
 	if err != nil {
 		return err

@@ -28,19 +28,19 @@ func (x *exam) checkAddons(inPackages []string) {
 	for _, f := range report.Findings {
 		byPath[f.Path] = append(byPath[f.Path], f)
 	}
-	repairs := map[string]*Repair{}
+	fixes := map[string]*Fix{}
 	for _, file := range report.Files {
 		x.report.Files = append(x.report.Files, file)
 		own := diag.Report{Files: []diag.File{file}, Findings: byPath[file.Path]}
 		if planned := linter.Fixes(own, func(diag.Finding) bool { return true }); planned != nil {
 			summary := "Repair " + x.Env.Short(file.Path)
-			repairs[file.Path] = &Repair{Summary: summary, stage: stageMachine, changes: planned}
+			fixes[file.Path] = &Fix{Summary: summary, stage: stageMachine, changes: planned}
 		}
 	}
 	isReportedElsewhere := func(f diag.Finding) bool { return isSkill(f.Path) || isSkillIndex(x.Env, f.Path) }
 	for _, f := range mergeNotes(slices.DeleteFunc(report.Findings, isReportedElsewhere)) {
 		if f.Fixable {
-			x.keep(f, repairs[f.Path])
+			x.keep(f, fixes[f.Path])
 		} else {
 			x.keep(f, nil)
 		}
@@ -120,7 +120,7 @@ func (x *exam) checkRulesInSubfolders() {
 		folder = filepath.Join(root, ".git") // it stands for any subfolder without rules of its own
 	}
 	if missed := instructions.MissedFrom(addons.NewPlaces(x.Env), root, folder); len(missed) > 0 {
-		x.keep(instructions.MissedFinding(missed, inSubfolder), &Repair{
+		x.keep(instructions.MissedFinding(missed, inSubfolder), &Fix{
 			Summary: "Install clinectl's plugin for the Cline CLI, which adds a project's rules in its subfolders",
 			stage:   stageMachine,
 			changes: []store.Change{scope.ServeIndex(x.Env, root, true)},

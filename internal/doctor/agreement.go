@@ -32,9 +32,9 @@ func (x *exam) checkFilesAgree() {
 			}
 			if missing != nil {
 				message := fmt.Sprintf("this file lacks %s, which %s has", quoteNames(missing), x.Env.Short(source.Path))
-				repair := x.copyServers(missing, source.Path, []*settingsFile{target})
+				fix := x.copyServers(missing, source.Path, []*settingsFile{target})
 				const hint = "copy what is missing with: clinectl doctor --fix"
-				x.offer(repair, ruleFilesDiffer, target.Hosts, place{path: target.Path}, message, hint)
+				x.offer(fix, ruleFilesDiffer, target.Hosts, place{path: target.Path}, message, hint)
 			}
 		}
 	}

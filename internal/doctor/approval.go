@@ -17,7 +17,7 @@ func (x *exam) checkApprovals(s *server) {
 	if spec.Options.Effective().Tools != wrap.Index || !x.isTicked(s, wrap.IndexCall) {
 		return
 	}
-	var repair *Repair
+	var fix *Fix
 	if slices.Contains(s.AutoApprove, wrap.IndexCall) {
 		revoke := servers.Change(s.Name, func(entry *live.Entry) error {
 			entry.AutoApprove = slices.DeleteFunc(entry.AutoApprove, func(tool string) bool {
@@ -26,9 +26,9 @@ func (x *exam) checkApprovals(s *server) {
 			return nil
 		})
 		summary := fmt.Sprintf("Take %s off the approved tools of %q", wrap.IndexCall, s.Name)
-		repair = x.repairEntry(s, stageApproval, summary, revoke)
+		fix = x.fixEntry(s, stageApproval, summary, revoke)
 	}
-	x.addFor(s, repair, ruleApprovesAll, host.ReadsAutoApprove,
+	x.addFor(s, fix, ruleApprovesAll, host.ReadsAutoApprove,
 		wrap.IndexCall+" is approved, and it runs every tool of this server, also those that delete",
 		"take that back with: "+s.command("approve", "--revoke", wrap.IndexCall))
 }

@@ -1,5 +1,5 @@
 // Package doctor examines this machine and this project for all that Cline will trip over, and plans
-// the repairs. It writes nothing, and starts nothing unless it is asked to verify.
+// the fixes. It writes nothing, and starts nothing unless it is asked to verify.
 package doctor
 
 import (
@@ -36,7 +36,7 @@ type Doctor struct {
 	// SecretUsers gives the servers by the secrets that they refer to. It may be nil.
 	SecretUsers func() map[string][]string
 
-	leaveAlone []string                    // the servers whose own entries get no repair
+	leaveAlone []string                    // the servers whose own entries get no fix
 	lastSeen   map[string][]store.Sighting // by live file
 }
 
@@ -53,9 +53,9 @@ type Report struct {
 // Examine checks everything. It fails only if ctx ends: a file that cannot be read is a finding.
 func (d Doctor) Examine(ctx context.Context) (Report, error) {
 	d.lastSeen = d.Store.LastSeen()
-	x := d.examine(ctx, &Plan{}, nil)
+	x := d.examine(ctx, &ChosenFixes{}, nil)
 	if d.Verify {
-		x = d.examine(ctx, &Plan{}, x.verify())
+		x = d.examine(ctx, &ChosenFixes{}, x.verify())
 	}
 	groupByFile(x.report.Findings)
 	return x.report, ctx.Err()
@@ -72,11 +72,11 @@ func groupByFile(findings []diag.Finding) {
 	})
 }
 
-// exam is one examination, of the machine as the repairs in plan would leave it.
+// exam is one examination, of the machine as the fixes in plan would leave it.
 type exam struct {
 	Doctor
 	ctx   context.Context
-	plan  *Plan
+	plan  *ChosenFixes
 	hosts host.Set // those that count
 
 	installed  []detect.Installation
@@ -90,14 +90,14 @@ type exam struct {
 	secretsIn  map[string]*secrets.Batch // by state folder
 
 	report  Report
-	repairs []*Repair
-	offered map[*Repair]bool
+	fixes   []*Fix
+	offered map[*Fix]bool
 }
 
-func (d Doctor) examine(ctx context.Context, plan *Plan, verified []probe.Result) *exam {
+func (d Doctor) examine(ctx context.Context, plan *ChosenFixes, verified []probe.Result) *exam {
 	x := &exam{
 		Doctor: d, ctx: ctx, plan: plan, hosts: d.Config.CountedHosts(),
-		verified: map[string]probe.Result{}, programs: map[[3]string]program{}, offered: map[*Repair]bool{},
+		verified: map[string]probe.Result{}, programs: map[[3]string]program{}, offered: map[*Fix]bool{},
 		secretsIn: map[string]*secrets.Batch{},
 	}
 	inventory := make(chan skills.Inventory, 1) // the slowest part, so it runs beside the rest
@@ -183,25 +183,25 @@ func (x *exam) add(rule diag.Rule, hosts host.Set, at place, message, hint strin
 	x.offer(nil, rule, hosts, at, message, hint)
 }
 
-func (x *exam) offer(repair *Repair, rule diag.Rule, hosts host.Set, at place, message, hint string) {
-	x.keep(at.locate(rule.Finding(hosts.Names(), message, hint)), repair)
+func (x *exam) offer(fix *Fix, rule diag.Rule, hosts host.Set, at place, message, hint string) {
+	x.keep(at.locate(rule.Finding(hosts.Names(), message, hint)), fix)
 }
 
-// keep reports a finding and offers its repair, which may be nil, unless the project has switched the finding off.
-func (x *exam) keep(f diag.Finding, repair *Repair) {
+// keep reports a finding and offers its fix, which may be nil, unless the project has switched the finding off.
+func (x *exam) keep(f diag.Finding, fix *Fix) {
 	f.Fix = nil
-	f.Fixable = repair != nil
+	f.Fixable = fix != nil
 	kept := x.Config.Filter([]diag.Finding{f})
 	x.report.Findings = append(x.report.Findings, kept...)
-	if len(kept) == 0 || repair == nil {
+	if len(kept) == 0 || fix == nil {
 		return
 	}
 	if kept[0].Severity == diag.SeverityError {
-		repair.Errors = append(repair.Errors, kept[0].Message)
+		fix.Errors = append(fix.Errors, kept[0].Message)
 	}
-	if !x.offered[repair] {
-		x.offered[repair] = true
-		x.repairs = append(x.repairs, repair)
+	if !x.offered[fix] {
+		x.offered[fix] = true
+		x.fixes = append(x.fixes, fix)
 	}
 }
 

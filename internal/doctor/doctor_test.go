@@ -88,9 +88,9 @@ func TestRestoringNeverReplacesALaterWrite(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(t, path, "")
-	plan, err := d.PlanRepairs(t.Context(), Report{}, func(Repair) (bool, error) { return true, nil })
-	if err != nil || len(plan.Repairs) != 1 {
-		t.Fatalf("got %v, %v", plan.Repairs, err)
+	plan, err := d.ChooseFixes(t.Context(), Report{}, func(Fix) (bool, error) { return true, nil })
+	if err != nil || len(plan.Summaries) != 1 {
+		t.Fatalf("got %v, %v", plan.Summaries, err)
 	}
 	const later = `{"mcpServers":{"b":{"command":"b"}}}`
 	write(t, path, later)

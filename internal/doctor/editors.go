@@ -26,14 +26,14 @@ func (x *exam) checkPluginRuns() {
 	if cause == "" {
 		return
 	}
-	repair := &Repair{
+	fix := &Fix{
 		Summary: "Have Cline's hub load the plugin again",
 		stage:   stageMachine,
 		tidy:    func(ctx context.Context) error { return hub.ReloadPlugin(ctx, x.Env, path) },
 	}
 	const message = "Cline's hub has blocked this plugin, so no task of the CLI gets its project's servers " +
 		"or switches. The last failure: %.200s"
-	x.offer(repair, ruleScopeSetup, host.LoadsPlugins, place{path: path},
+	x.offer(fix, ruleScopeSetup, host.LoadsPlugins, place{path: path},
 		fmt.Sprintf(message, diag.SafeLine(cause)), "run clinectl doctor --fix, or stop the hub with: cline hub stop")
 }
 
@@ -43,11 +43,11 @@ func (x *exam) checkCompanion() {
 		return
 	}
 	for _, editor := range companion.Missing(x.Env) {
-		var repair *Repair
+		var fix *Fix
 		hint := "put that editor's command on the PATH, then run: clinectl doctor --fix"
 		if _, found := x.Env.EditorCommand(editor); found {
 			hint = "install it with: clinectl doctor --fix"
-			repair = &Repair{
+			fix = &Fix{
 				Summary: "Install clinectl's companion extension in " + editor.Target,
 				Note:    "It tells clinectl each window's folders, and does nothing else. Undo leaves it installed.",
 				stage:   stageMachine,
@@ -56,6 +56,6 @@ func (x *exam) checkCompanion() {
 		}
 		message := fmt.Sprintf("clinectl's companion extension is missing or out of date in %s, so a window's "+
 			"first task is offered every project's tools", editor.Target)
-		x.offer(repair, ruleNoCompanion, host.Set{host.Extension}, place{path: editor.ExtensionsDir}, message, hint)
+		x.offer(fix, ruleNoCompanion, host.Set{host.Extension}, place{path: editor.ExtensionsDir}, message, hint)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"clinectl/platform"
 )
 
-// checkLoss offers the history's copy of a file that has no servers left, or is broken past repair.
+// checkLoss offers the history's copy of a file that has no servers left, or is broken past fix.
 func (x *exam) checkLoss(file *settingsFile) {
 	if file.doc != nil && (len(file.doc.Entries) > 0 || len(x.lost(file)) == 0) {
 		x.checkLostServers(file)
@@ -27,25 +27,25 @@ func (x *exam) checkLoss(file *settingsFile) {
 	}
 	state := "holds no server"
 	remains := bytes.Trim(file.data, " \t\r\n\x00")
-	repair := &Repair{Summary: fmt.Sprintf("Restore %s from the history", x.Env.Short(file.Path)), stage: stageRestore}
+	fix := &Fix{Summary: fmt.Sprintf("Restore %s from the history", x.Env.Short(file.Path)), stage: stageRestore}
 	if file.doc == nil {
 		// Unless the file is the copy cut short, it may hold a later edit, which only the person can weigh.
 		state = "cannot be read"
-		repair.AskOnly = !bytes.HasPrefix(bytes.TrimSpace(good), remains)
+		fix.AskOnly = !bytes.HasPrefix(bytes.TrimSpace(good), remains)
 	}
-	repair.edits = []edit{{path: file.Path, apply: func(data []byte) ([]byte, error) {
+	fix.edits = []edit{{path: file.Path, apply: func(data []byte) ([]byte, error) {
 		if !bytes.Equal(data, file.data) {
 			return nil, changedMeanwhile(file.Path)
 		}
 		return good, nil
 	}}}
-	x.offer(repair, ruleEmptied, file.Hosts, place{path: file.Path},
+	x.offer(fix, ruleEmptied, file.Hosts, place{path: file.Path},
 		fmt.Sprintf("the file %s, but the history has a copy with %s from %s", state, diag.Count(count, "server"),
 			record.Time.Local().Format(time.DateTime)),
 		"restore it with: clinectl doctor --fix; if you emptied it on purpose: clinectl doctor --forget-lost")
 }
 
-// holdsServers reports whether a file that does not parse gives its servers back once it is repaired.
+// holdsServers reports whether a file that does not parse gives its servers back once it is fixed.
 func holdsServers(data []byte) bool {
 	if start, found := leftoverTail(data); found {
 		data = data[:start]
@@ -108,9 +108,9 @@ func (x *exam) checkLostServers(file *settingsFile) {
 		}
 		return config.Set(data, []string{config.ServersKey}, settings...)
 	}
-	repair := &Repair{Summary: "Restore " + quoteNames(entries) + " from the history", stage: stageRestore}
-	repair.edits = []edit{{path: file.Path, apply: restore}}
-	x.offer(repair, ruleLost, file.Hosts, place{path: file.Path},
+	fix := &Fix{Summary: "Restore " + quoteNames(entries) + " from the history", stage: stageRestore}
+	fix.edits = []edit{{path: file.Path, apply: restore}}
+	x.offer(fix, ruleLost, file.Hosts, place{path: file.Path},
 		fmt.Sprintf("something other than clinectl has taken %s out of this file since %s",
 			quoteNames(entries), lost[0].Time.Local().Format(time.DateTime)),
 		"restore with: clinectl doctor --fix; if that was meant: clinectl doctor --forget-lost")
@@ -119,7 +119,7 @@ func (x *exam) checkLostServers(file *settingsFile) {
 // ForgetLost accepts that the servers which have vanished from the live files were meant to go. It returns their names.
 func (d Doctor) ForgetLost(ctx context.Context) (names []string, err error) {
 	d.lastSeen = d.Store.LastSeen()
-	x := d.examine(ctx, &Plan{}, nil)
+	x := d.examine(ctx, &ChosenFixes{}, nil)
 	var all []store.Sighting
 	for _, file := range x.files {
 		if file.doc != nil {

@@ -116,16 +116,16 @@ func (x *exam) checkSystem(s *server, launch config.Server, hosts host.Set) (fat
 	if !mismatch.Fatal {
 		rule.Severity = diag.SeverityWarning
 	}
-	var repair *Repair
+	var fix *Fix
 	if line.ViaCmd && x.Env.OS != "windows" {
 		hint = "start it without cmd /c: clinectl doctor --fix"
-		repair = x.repairOf(s, stageLaunch, fmt.Sprintf("Start %q without cmd /c", s.Name),
+		fix = x.fixOwnEntry(s, stageLaunch, fmt.Sprintf("Start %q without cmd /c", s.Name),
 			servers.Change(s.Name, func(entry *live.Entry) error {
 				entry.Server = entry.WithoutCmd()
 				return nil
 			}))
 	}
-	x.addFor(s, repair, rule, hosts, fmt.Sprintf("%s makes this an entry for %s", mismatch.Sign, mismatch.System), hint)
+	x.addFor(s, fix, rule, hosts, fmt.Sprintf("%s makes this an entry for %s", mismatch.Sign, mismatch.System), hint)
 	return mismatch.Fatal
 }
 

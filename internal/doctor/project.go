@@ -57,7 +57,7 @@ func (x *exam) isOrphan(s *server) bool {
 }
 
 // checkProject reports drift, and the projects that are away.
-// Drift has no repair, because only a sync gets consent.
+// Drift has no fix, because only a sync gets consent.
 func (x *exam) checkProject() {
 	files, all := x.liveFiles()
 	if identity, err := repo.Locate(x.Env); err == nil {
@@ -65,7 +65,7 @@ func (x *exam) checkProject() {
 	}
 	for _, orphan := range x.records.Orphans(x.Env, files) {
 		summary := fmt.Sprintf("Remove %q, whose project is gone", orphan.Finding.Server)
-		x.keep(orphan.Finding, &Repair{Summary: summary, stage: stageMachine, changes: orphan.Repair})
+		x.keep(orphan.Finding, &Fix{Summary: summary, stage: stageMachine, changes: orphan.Repair})
 	}
 	for _, finding := range x.records.Away() {
 		x.keep(finding, nil)

@@ -41,9 +41,9 @@ func (x *exam) checkScopes() {
 	})
 }
 
-// restoreRecord returns the repair that replaces a damaged record by the history's last copy, if
+// restoreRecord returns the fix that replaces a damaged record by the history's last copy, if
 // there is one.
-func (x *exam) restoreRecord(cause error) *Repair {
+func (x *exam) restoreRecord(cause error) *Fix {
 	damaged, isDamaged := errors.AsType[repo.DamagedError](cause)
 	if !isDamaged {
 		return nil
@@ -54,7 +54,7 @@ func (x *exam) restoreRecord(cause error) *Repair {
 		}
 		restore := store.EditSettings(damaged.Path, func([]byte) ([]byte, error) { return copied, nil })
 		summary := "Restore " + x.Env.Short(damaged.Path) + " from the history"
-		return &Repair{Summary: summary, stage: stageMachine, changes: []store.Change{restore}}
+		return &Fix{Summary: summary, stage: stageMachine, changes: []store.Change{restore}}
 	}
 	return nil
 }
@@ -66,8 +66,8 @@ func (x *exam) checkRenewed(hosts host.Set, what string, renew edit) {
 	case err != nil && scope.IsSetUp(x.Env):
 		x.add(ruleScopeSetup, hosts, place{path: renew.path}, strings.TrimSuffix(err.Error(), "; nothing was changed"), hintOf(err))
 	case err == nil && !bytes.Equal(data, renewed):
-		repair := &Repair{Summary: "Renew " + what, stage: stageMachine, edits: []edit{renew}}
+		fix := &Fix{Summary: "Renew " + what, stage: stageMachine, edits: []edit{renew}}
 		message := what + " is missing, out of date or left over"
-		x.offer(repair, ruleScopeSetup, hosts, place{path: renew.path}, message, "renew it with: clinectl doctor --fix")
+		x.offer(fix, ruleScopeSetup, hosts, place{path: renew.path}, message, "renew it with: clinectl doctor --fix")
 	}
 }

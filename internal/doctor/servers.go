@@ -25,7 +25,7 @@ type server struct {
 	files         []*settingsFile
 	hosts         host.Set
 	broken        bool // an error has said why it cannot start
-	cures         map[diag.Cure]*Repair
+	cures         map[diag.Cure]*Fix
 }
 
 func (s *server) place() place { return s.files[0].at(s.entry) }
@@ -34,7 +34,7 @@ func (s *server) command(verb string, more ...string) string {
 	return diag.Shell(append([]string{"clinectl", "mcp", verb, s.Name}, more...)...)
 }
 
-// maxServers of one file are examined. Each costs a search of the disk, and a repair that edits the whole file.
+// maxServers of one file are examined. Each costs a search of the disk, and a fix that edits the whole file.
 const maxServers = 5000
 
 // servers returns the entries that name a command or a URL, each once.
@@ -58,7 +58,7 @@ func (x *exam) servers() []*server {
 			}
 			i := slices.IndexFunc(same, func(s *server) bool { return s.outer.SameLaunch(outer) && s.Disabled == outer.Disabled })
 			if i < 0 {
-				found := &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Repair{}}
+				found := &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Fix{}}
 				i = len(same)
 				same = append(same, found)
 				all = append(all, same[i])
@@ -90,38 +90,38 @@ func (x *exam) checkServers() {
 		}
 	}
 	for _, f := range x.unexpanded {
-		var repair *Repair
+		var fix *Fix
 		if s := cures[[2]string{f.Path, f.Server}]; s != nil {
-			repair = x.cure(s, f.Cure)
+			fix = x.cure(s, f.Cure)
 		}
-		x.keep(f, repair)
+		x.keep(f, fix)
 	}
 }
 
-func (x *exam) addFor(s *server, repair *Repair, rule diag.Rule, hosts host.Set, message, hint string) {
+func (x *exam) addFor(s *server, fix *Fix, rule diag.Rule, hosts host.Set, message, hint string) {
 	s.broken = s.broken || rule.Severity == diag.SeverityError
-	x.offer(repair, rule, hosts, s.place(), fmt.Sprintf("server %q: %s", s.Name, message), hint)
+	x.offer(fix, rule, hosts, s.place(), fmt.Sprintf("server %q: %s", s.Name, message), hint)
 }
 
-// repairOf plans one edit of a server in each file that holds it. A project's entry is left to mcp sync.
-func (x *exam) repairOf(s *server, at stage, summary string, change servers.Edit) *Repair {
+// fixOwnEntry plans one edit of a server in each file that holds it. A project's entry is left to mcp sync.
+func (x *exam) fixOwnEntry(s *server, at stage, summary string, change servers.Edit) *Fix {
 	if x.fromProject(s.Name) {
 		return nil
 	}
-	return x.repairEntry(s, at, summary, change)
+	return x.fixEntry(s, at, summary, change)
 }
 
-func (x *exam) repairEntry(s *server, at stage, summary string, change servers.Edit) *Repair {
+func (x *exam) fixEntry(s *server, at stage, summary string, change servers.Edit) *Fix {
 	if slices.Contains(x.leaveAlone, s.Name) {
 		return nil
 	}
-	// What is left of the summary without the server's name is the same for all repairs of its kind.
+	// What is left of the summary without the server's name is the same for all fixes of its kind.
 	kind, _, _ := strings.Cut(strings.Replace(summary, strconv.Quote(s.Name), "%s", 1), ", as ")
-	repair := &Repair{Summary: summary, stage: at, kind: kind, server: s.Name}
+	fix := &Fix{Summary: summary, stage: at, kind: kind, server: s.Name}
 	for _, file := range s.files {
-		repair.edits = append(repair.edits, x.entryEdit(file.Path, change))
+		fix.edits = append(fix.edits, x.entryEdit(file.Path, change))
 	}
-	return repair
+	return fix
 }
 
 func (x *exam) entryEdit(path string, changes ...servers.Edit) edit {
@@ -133,8 +133,8 @@ func (x *exam) entryEdit(path string, changes ...servers.Edit) edit {
 	return planned
 }
 
-// cure returns the repair that makes a finding's cure, or nil if it has none that can be made here.
-func (x *exam) cure(s *server, cure diag.Cure) *Repair {
+// cure returns the fix that makes a finding's cure, or nil if it has none that can be made here.
+func (x *exam) cure(s *server, cure diag.Cure) *Fix {
 	at := stageLaunch
 	summary := ""
 	switch cure {
@@ -159,7 +159,7 @@ func (x *exam) cure(s *server, cure diag.Cure) *Repair {
 		summary = "Start %q by its absolute path, with the PATH that it needs"
 	}
 	if summary != "" && s.cures[cure] == nil {
-		s.cures[cure] = x.repairOf(s, at, fmt.Sprintf(summary, s.Name), servers.Cure(x.Env, s.Name, cure))
+		s.cures[cure] = x.fixOwnEntry(s, at, fmt.Sprintf(summary, s.Name), servers.Cure(x.Env, s.Name, cure))
 	}
 	return s.cures[cure]
 }
@@ -175,7 +175,7 @@ func (x *exam) canWrap(s *server) bool {
 // checkWrapper checks what lint cannot see of a wrapped entry. It reports whether the entry can be understood.
 func (x *exam) checkWrapper(s *server) bool {
 	spec, wrapped, err := wrap.Read(s.outer)
-	rebind := x.repairEntry(s, stageLaunch, fmt.Sprintf("Point %q at this clinectl", s.Name), servers.Rebind(x.Env, s.Name))
+	rebind := x.fixEntry(s, stageLaunch, fmt.Sprintf("Point %q at this clinectl", s.Name), servers.Rebind(x.Env, s.Name))
 	switch {
 	case !wrapped:
 		return true
@@ -190,7 +190,7 @@ func (x *exam) checkWrapper(s *server) bool {
 			"point it at this machine's with: "+s.command("wrap"))
 	}
 	summary := fmt.Sprintf("Put the references to variables back in %q", s.Name)
-	restoreReferences := x.repairEntry(s, stageLaunch, summary, servers.Rebind(x.Env, s.Name))
+	restoreReferences := x.fixEntry(s, stageLaunch, summary, servers.Rebind(x.Env, s.Name))
 	for _, f := range live.SavedVariables(s.files[0].Path, s.outer) {
 		x.keep(s.place().locate(f), restoreReferences)
 	}
@@ -245,7 +245,7 @@ func (x *exam) checkPlainCredentials(s *server) {
 	}
 	summary := fmt.Sprintf("Move the credentials of %q to the secret store, as %s", s.Name,
 		strings.Join(slices.Sorted(maps.Keys(values)), ", "))
-	repair := x.repairOf(s, stageCredentials, summary, servers.Change(s.Name, func(server *live.Entry) error {
+	fix := x.fixOwnEntry(s, stageCredentials, summary, servers.Change(s.Name, func(server *live.Entry) error {
 		if !server.SameLaunch(s.Server) {
 			return changedMeanwhile(s.files[0].Path)
 		}
@@ -255,12 +255,12 @@ func (x *exam) checkPlainCredentials(s *server) {
 		server.Headers = moved.Headers
 		return nil
 	}))
-	if repair != nil {
-		repair.secrets = values
-		repair.Topic = MovesCredentials
-		repair.Note = "Cline then starts such a server through clinectl, which gives it its credentials."
+	if fix != nil {
+		fix.secrets = values
+		fix.Topic = MovesCredentials
+		fix.Note = "Cline then starts such a server through clinectl, which gives it its credentials."
 	}
-	x.addFor(s, repair, rulePlainCredential, nil, "it holds "+diag.Count(len(values), "credential")+" in the clear",
+	x.addFor(s, fix, rulePlainCredential, nil, "it holds "+diag.Count(len(values), "credential")+" in the clear",
 		"move credentials to the secret store with: clinectl doctor --fix")
 }
 

@@ -23,7 +23,7 @@ import (
 	"clinectl/platform"
 )
 
-// settingsFile is a live file as the repairs accepted so far would leave it.
+// settingsFile is a live file as the fixes accepted so far would leave it.
 type settingsFile struct {
 	platform.SettingsFile
 	data  []byte
@@ -93,22 +93,22 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 	x.files, x.report.Settings = append(x.files, read), append(x.report.Settings, summary)
 }
 
-// lintSettings adds lint's findings, with one repair for all that is certain and one for what widens approval.
+// lintSettings adds lint's findings, with one fix for all that is certain and one for what widens approval.
 func (x *exam) lintSettings(file lint.Input) {
 	report := x.linter().Check(file)
 	path := file.Path
 	ofProject := file.Kind == diag.KindProject
 	x.report.Files = append(x.report.Files, report.Files...)
-	repair := func(summary string, widens bool) *Repair {
-		fix := func(data []byte) ([]byte, error) {
+	fix := func(summary string, widens bool) *Fix {
+		apply := func(data []byte) ([]byte, error) {
 			fresh := file
 			fresh.Data = data
 			return x.linter().Fixed(fresh, func(f diag.Finding) bool { return config.NeedsConsent(f) == widens }), nil
 		}
-		return &Repair{Summary: summary, stage: stageText, edits: []edit{{path: path, plain: ofProject, apply: fix}}}
+		return &Fix{Summary: summary, stage: stageText, edits: []edit{{path: path, plain: ofProject, apply: apply}}}
 	}
-	certain := repair("Repair "+x.Env.Short(path), false)
-	widening := repair("Let the tools under alwaysAllow run unasked, in "+x.Env.Short(path), true)
+	certain := fix("Repair "+x.Env.Short(path), false)
+	widening := fix("Let the tools under alwaysAllow run unasked, in "+x.Env.Short(path), true)
 	widening.stage = stageApproval
 	widening.Topic = WidensApproval
 	for _, f := range report.Findings {
@@ -142,11 +142,11 @@ func leftoverTail(data []byte) (start int, found bool) {
 	return syntax.Offset, true
 }
 
-func (x *exam) cutTail(path string, data []byte, plain bool) *Repair {
+func (x *exam) cutTail(path string, data []byte, plain bool) *Fix {
 	if _, found := leftoverTail(data); !found {
 		return nil
 	}
-	return &Repair{Summary: "Cut the leftover tail of " + x.Env.Short(path), stage: stageText,
+	return &Fix{Summary: "Cut the leftover tail of " + x.Env.Short(path), stage: stageText,
 		edits: []edit{{path: path, plain: plain, apply: func(data []byte) ([]byte, error) {
 			if start, found := leftoverTail(data); found {
 				return data[:start], nil
@@ -157,9 +157,9 @@ func (x *exam) cutTail(path string, data []byte, plain bool) *Repair {
 
 func (x *exam) checkLock(file platform.SettingsFile) {
 	if lock := file.Path + host.LockSuffix; store.HasStaleLock(file.Path) {
-		repair := &Repair{Summary: "Remove the stale lock " + x.Env.Short(lock), stage: stageMachine}
-		repair.tidy = func(context.Context) error { return store.BreakStaleLock(file.Path) }
-		x.offer(repair, ruleStaleLock, file.Hosts, place{path: lock},
+		fix := &Fix{Summary: "Remove the stale lock " + x.Env.Short(lock), stage: stageMachine}
+		fix.tidy = func(context.Context) error { return store.BreakStaleLock(file.Path) }
+		x.offer(fix, ruleStaleLock, file.Hosts, place{path: lock},
 			"a writer died and left this stale lock, so its change may be lost", "remove it with: clinectl doctor --fix")
 	}
 }
@@ -172,10 +172,10 @@ func (x *exam) checkStrays() {
 	for _, dir := range x.Env.SkillDirs() {
 		folders = append(folders, dir.Path)
 	}
-	repair := &Repair{Summary: "Remove the stray copies", stage: stageMachine}
-	repair.tidy = func(ctx context.Context) error { return x.Store.ClearStrays(ctx, files, folders) }
+	fix := &Fix{Summary: "Remove the stray copies", stage: stageMachine}
+	fix.tidy = func(ctx context.Context) error { return x.Store.ClearStrays(ctx, files, folders) }
 	for _, path := range x.Store.Strays(files, folders) {
-		x.offer(repair, ruleStray, nil, place{path: path},
+		x.offer(fix, ruleStray, nil, place{path: path},
 			"a command was killed and left this stray copy, which may hold credentials", "remove it with: clinectl doctor --fix")
 	}
 }
@@ -188,10 +188,10 @@ func (x *exam) checkPrivate(path string, holdsCredentials func() bool) {
 		return
 	}
 	mode := info.Mode().Perm() & private
-	repair := &Repair{Summary: fmt.Sprintf("Make %s private (mode %04o)", x.Env.Short(path), mode), stage: stageLaunch}
-	repair.changes = []store.Change{x.setMode(path, mode)}
+	fix := &Fix{Summary: fmt.Sprintf("Make %s private (mode %04o)", x.Env.Short(path), mode), stage: stageLaunch}
+	fix.changes = []store.Change{x.setMode(path, mode)}
 	message := fmt.Sprintf("the file holds credentials, and other users can read it (mode %04o)", info.Mode().Perm())
-	x.offer(repair, ruleOpenFile, nil, place{path: path}, message, "make it private with: "+diag.Shell("chmod", "600", path))
+	x.offer(fix, ruleOpenFile, nil, place{path: path}, message, "make it private with: "+diag.Shell("chmod", "600", path))
 }
 
 func (x *exam) setMode(path string, mode fs.FileMode) store.Change {

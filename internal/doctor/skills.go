@@ -68,7 +68,7 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 func (x *exam) checkIndexes() {
 	for _, index := range skillindex.Here(x.Env) {
 		data := index.Read()
-		renew := &Repair{Summary: "Renew the skill index", stage: stageMachine, changes: []store.Change{index.Write(store.View{})}}
+		renew := &Fix{Summary: "Renew the skill index", stage: stageMachine, changes: []store.Change{index.Write(store.View{})}}
 		for _, f := range index.Check(store.View{}, data) {
 			x.keep(f, renew)
 		}
@@ -122,7 +122,7 @@ func (x *exam) lintSkills(paths []string, listed map[string]bool) {
 	for _, f := range report.Findings {
 		byPath[f.Path] = append(byPath[f.Path], f)
 	}
-	repairs := map[string]*Repair{}
+	fixes := map[string]*Fix{}
 	for _, file := range report.Files {
 		if !listed[file.Path] {
 			x.report.Files = append(x.report.Files, file)
@@ -130,14 +130,14 @@ func (x *exam) lintSkills(paths []string, listed map[string]bool) {
 		// A fix would count as a local edit of a pinned skill.
 		own := diag.Report{Files: []diag.File{file}, Findings: byPath[file.Path]}
 		if planned := linter.Fixes(own, matters); planned != nil && !skillsrc.Pinned(filepath.Dir(file.Path)) {
-			repairs[file.Path] = &Repair{Summary: "Repair " + x.Env.Short(file.Path), stage: stageMachine, changes: planned}
+			fixes[file.Path] = &Fix{Summary: "Repair " + x.Env.Short(file.Path), stage: stageMachine, changes: planned}
 		}
 	}
 	for _, f := range report.Findings {
 		switch {
 		case !matters(f):
 		case f.Fixable:
-			x.keep(f, repairs[f.Path])
+			x.keep(f, fixes[f.Path])
 		default:
 			x.keep(f, nil)
 		}

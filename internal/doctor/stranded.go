@@ -21,7 +21,7 @@ import (
 // unreadFile is a place where people put servers that no host reads.
 type unreadFile struct {
 	path   string
-	copied bool // a repair may copy from it: it is the person's own, and was not set aside on purpose
+	copied bool // a fix may copy from it: it is the person's own, and was not set aside on purpose
 	editor bool // it is an editor's settings.json
 }
 
@@ -88,11 +88,11 @@ func (x *exam) checkStranded() {
 		if file.path == x.Env.DefaultSharedFile() {
 			why = known[0].Override + " sends Cline away from this file"
 		}
-		var repair *Repair
+		var fix *Fix
 		if file.copied {
-			repair = x.copyServers(stranded, file.path, slices.DeleteFunc(slices.Clone(x.files), (*settingsFile).isScope))
+			fix = x.copyServers(stranded, file.path, slices.DeleteFunc(slices.Clone(x.files), (*settingsFile).isScope))
 		}
-		x.offer(repair, ruleStranded, host.All, place{path: file.path},
+		x.offer(fix, ruleStranded, host.All, place{path: file.path},
 			fmt.Sprintf("%s, so it does not load %s; the file in use is %s", why, quoteNames(stranded), x.Env.Short(x.files[0].Path)),
 			strandedHint(file))
 	}
@@ -110,7 +110,7 @@ func strandedHint(file unreadFile) string {
 
 // copyServers plans to add entries to files that lack them. Approvals and logins stay behind, and so
 // does an entry that a host would refuse. It returns nil if that leaves none.
-func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFile) *Repair {
+func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFile) *Fix {
 	var servers []config.Server
 	fromUnread := !slices.ContainsFunc(x.files, func(file *settingsFile) bool { return file.Path == from })
 	entries = slices.DeleteFunc(slices.Clone(entries), func(entry config.Entry) bool {
@@ -119,7 +119,7 @@ func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFi
 		if fromUnread && server.Type == config.SSE && !entry.Nested() && !config.Field(entry.Value, "type").Exists() {
 			server.Type = config.GuessTransport(server.URL) // no host has ever taken it for SSE
 		}
-		server, err := wrap.Auto(x.Env, server)
+		server, err := wrap.IfNeeded(x.Env, server)
 		if _, faults := entry.Judge(host.MostLenient, nil); faults != nil || err != nil || server.Validate() != nil {
 			return true
 		}
@@ -129,9 +129,9 @@ func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFi
 	if servers == nil {
 		return nil
 	}
-	repair := &Repair{Summary: fmt.Sprintf("Copy %s from %s", quoteNames(entries), x.Env.Short(from)), stage: stageCopy}
+	fix := &Fix{Summary: fmt.Sprintf("Copy %s from %s", quoteNames(entries), x.Env.Short(from)), stage: stageCopy}
 	for _, file := range to {
-		repair.edits = append(repair.edits, edit{path: file.Path, apply: func(data []byte) ([]byte, error) {
+		fix.edits = append(fix.edits, edit{path: file.Path, apply: func(data []byte) ([]byte, error) {
 			doc, err := config.Parse(data)
 			if err != nil {
 				return nil, err
@@ -142,7 +142,7 @@ func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFi
 			})...)
 		}})
 	}
-	return repair
+	return fix
 }
 
 // holding returns the live files that have an entry of this name.

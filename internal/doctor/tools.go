@@ -27,28 +27,28 @@ func (x *exam) checkToolLimit(files live.Files) {
 	switch {
 	case !isOver:
 	case overflow.Finding.Severity == diag.SeverityError:
-		x.keep(overflow.Finding, x.indexRepair(overflow.Index))
+		x.keep(overflow.Finding, x.indexFix(overflow.Index))
 	default: // An index has its cost, so it is not offered for a limit that may not apply.
 		x.keep(overflow.Finding, nil)
 	}
 }
 
-// indexRepair gives these servers an index. It returns nil unless it can do so for all of them.
-func (x *exam) indexRepair(names []string) *Repair {
+// indexFix gives these servers an index. It returns nil unless it can do so for all of them.
+func (x *exam) indexFix(names []string) *Fix {
 	summary := fmt.Sprintf("Offer the tools of %s through an index", quoteList(names))
-	var whole *Repair
+	var whole *Fix
 	for _, s := range x.servers() {
 		if !slices.Contains(names, s.Name) {
 			continue
 		}
-		repair := x.repairOf(s, stageWrap, summary, servers.Change(s.Name, useIndex))
+		fix := x.fixOwnEntry(s, stageWrap, summary, servers.Change(s.Name, useIndex))
 		switch {
-		case repair == nil || !x.canWrap(s):
+		case fix == nil || !x.canWrap(s):
 			return nil
 		case whole == nil:
-			whole = repair
+			whole = fix
 		default:
-			whole.edits = append(whole.edits, repair.edits...)
+			whole.edits = append(whole.edits, fix.edits...)
 		}
 	}
 	return whole

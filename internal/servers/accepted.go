@@ -80,26 +80,26 @@ func encodeAccepted(tools toolset.List) ([]byte, error) {
 	return json.Marshal(record)
 }
 
-// listings returns what each server that the plan touches was seen to have.
-func (plan *Plan) listings() map[string]*probe.Listing {
-	listings := map[string]*probe.Listing{}
+// toolLists returns what each server that the plan touches was seen to have.
+func (plan *Plan) toolLists() map[string]*probe.ToolList {
+	toolLists := map[string]*probe.ToolList{}
 	for _, edit := range plan.allEdits() {
-		if edit.listing != nil {
-			listings[edit.Name] = edit.listing
+		if edit.toolList != nil {
+			toolLists[edit.Name] = edit.toolList
 		}
 	}
 	for _, checked := range plan.Checked {
-		if checked.Probe != nil && checked.Probe.Listing != nil && !checked.Refused && listings[checked.Name] == nil {
-			listings[checked.Name] = checked.Probe.Listing
+		if checked.Probe != nil && checked.Probe.ToolList != nil && !checked.Refused && toolLists[checked.Name] == nil {
+			toolLists[checked.Name] = checked.Probe.ToolList
 		}
 	}
-	return listings
+	return toolLists
 }
 
 // acceptTools records the tools of a server that the person has chosen anew, and of any that is
 // seen for the first time.
 func (m Manager) acceptTools(plan *Plan) (changes []store.Change) {
-	listings := plan.listings()
+	toolLists := plan.toolLists()
 	after := sync.OnceValue(func() live.Files {
 		files, _ := m.foresee(plan) // the write reports an error
 		return files
@@ -109,20 +109,20 @@ func (m Manager) acceptTools(plan *Plan) (changes []store.Change) {
 		chosen = plan.sync.readyNames()
 	}
 	for _, edit := range plan.allEdits() {
-		chosen[edit.Name] = chosen[edit.Name] || edit.accepts
+		chosen[edit.Name] = chosen[edit.Name] || edit.acceptsTools
 		path := acceptedPath(m.Env, ownFiles(plan.files, plan.Scope), edit.Name)
 		switch {
 		case edit.renameTo != "":
 			changes = append(changes, moveAccepted(path, acceptedPath(m.Env, after(), edit.renameTo))...)
-		case edit.put != nil && listings[edit.Name] == nil:
+		case edit.put != nil && toolLists[edit.Name] == nil:
 			changes = append(changes, deleteAccepted(acceptedPath(m.Env, after(), edit.Name))...)
-		case edit.remove, edit.accepts && listings[edit.Name] == nil:
+		case edit.remove, edit.acceptsTools && toolLists[edit.Name] == nil:
 			changes = append(changes, deleteAccepted(path)...)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(listings)) {
+	for _, name := range slices.Sorted(maps.Keys(toolLists)) {
 		entry, _ := after().Entry(name)
-		tools := listings[name].Tools
+		tools := toolLists[name].Tools
 		isWithheld := entry.Proxy.LockTools && !maps.Equal(entry.Proxy.Locked, tools.Digests())
 		changes = append(changes, store.EditState(acceptedPath(m.Env, after(), name), func(old []byte) ([]byte, error) {
 			if old != nil && (!chosen[name] || isWithheld) {
@@ -152,7 +152,7 @@ func deleteAccepted(path string) []store.Change {
 // ChangedTools reports how the tools that a start showed differ from those that the person accepted.
 func ChangedTools(env platform.Env, files live.Files, result probe.Result) []diag.Finding {
 	entry, err := files.Entry(result.Name)
-	if err != nil || result.Listing == nil {
+	if err != nil || result.ToolList == nil {
 		return nil
 	}
 	hint := "accept them with: clinectl mcp update " + diag.Shell(entry.Name)
@@ -166,7 +166,7 @@ func ChangedTools(env platform.Env, files live.Files, result probe.Result) []dia
 	if err != nil {
 		return finding("its tools may have changed: "+err.Error(), "")
 	}
-	now := result.Listing.Tools.Allowed(entry.Proxy)
+	now := result.ToolList.Tools.Allowed(entry.Proxy)
 	withheld := without(now.Names(), now.Callable(entry.Proxy).Names())
 	changes := toolset.Compare(accepted.Allowed(entry.Proxy), now)
 	switch {
@@ -175,9 +175,9 @@ func ChangedTools(env platform.Env, files live.Files, result probe.Result) []dia
 		if len(withheld) > 0 {
 			message += "; the proxy withholds those that are new or changed"
 		}
-		return finding(result.Listing.Mask(message), result.Listing.Mask(changes.Diff))
+		return finding(result.ToolList.Mask(message), result.ToolList.Mask(changes.Diff))
 	case len(withheld) > 0:
-		return finding(result.Listing.Mask("the proxy withholds tools that are new or have changed: "+strings.Join(withheld, ", ")), "")
+		return finding(result.ToolList.Mask("the proxy withholds tools that are new or have changed: "+strings.Join(withheld, ", ")), "")
 	}
 	return nil
 }

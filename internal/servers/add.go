@@ -11,7 +11,7 @@ import (
 // AddOptions describe a new server: by its command or URL, or by the ID of a catalogue listing.
 type AddOptions struct {
 	SaveOptions
-	Launch
+	ServerFlags
 	Name    string
 	From    string
 	Approve []string

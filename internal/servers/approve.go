@@ -43,7 +43,7 @@ func (m Manager) Approve(ctx context.Context, opts ApproveOptions) (Approved, er
 		return Approved{}, diag.Refuse("%s runs any tool of %s, so approving it would approve them all", toolset.Call, opts.Name).
 			WithHint("approve each tool by its own name, which also keeps it whole")
 	}
-	tools, listing, err := m.chooseTools(ctx, files, opts, isIndex)
+	tools, toolList, err := m.chooseTools(ctx, files, opts, isIndex)
 	if err != nil {
 		return Approved{}, err
 	}
@@ -54,7 +54,7 @@ func (m Manager) Approve(ctx context.Context, opts ApproveOptions) (Approved, er
 		}
 		return wrap.Update(m.Env, data, opts.Name, change)
 	}
-	plan, err := m.Plan(ctx, Request{Edits: []Edit{{Name: opts.Name, listing: listing, rewrite: rewrite}}})
+	plan, err := m.Plan(ctx, Request{Edits: []Edit{{Name: opts.Name, toolList: toolList, rewrite: rewrite}}})
 	if err != nil {
 		return Approved{}, err
 	}
@@ -107,7 +107,7 @@ func editStandIn(files live.Files, name string, change func(*config.Server) erro
 // chooseTools checks the named tools, and adds those that ReadOnly stands for.
 func (m Manager) chooseTools(
 	ctx context.Context, files live.Files, opts ApproveOptions, isIndex bool,
-) (chosen []string, listing *probe.Listing, err error) {
+) (chosen []string, toolList *probe.ToolList, err error) {
 	var known, readOnly []string
 	if opts.Revoke {
 		known = approvedAnywhere(files, opts.Name)
@@ -119,7 +119,7 @@ func (m Manager) chooseTools(
 		if err != nil {
 			return nil, nil, err
 		}
-		listing = started.Listing
+		toolList = started.ToolList
 		for _, tool := range started.Tools {
 			known = append(known, tool.Name)
 			if tool.ReadOnly && opts.ReadOnly {
@@ -139,7 +139,7 @@ func (m Manager) chooseTools(
 	if opts.ReadOnly && len(readOnly) == 0 {
 		m.say("%s marks none of its tools as read-only.", opts.Name)
 	}
-	return slices.Concat(opts.Tools, readOnly), listing, nil
+	return slices.Concat(opts.Tools, readOnly), toolList, nil
 }
 
 func approvedAnywhere(files live.Files, name string) []string {

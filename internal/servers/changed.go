@@ -65,7 +65,7 @@ func (m Manager) newComparison(plan *Plan, after live.Files) comparison {
 		if edit.renameTo != "" {
 			c.oldNames[edit.renameTo] = edit.Name
 		}
-		if edit.accepts && (edit.listing == nil || edit.put != nil) {
+		if edit.acceptsTools && (edit.toolList == nil || edit.put != nil) {
 			c.chosen[edit.Name] = true
 		}
 		if edit.put != nil {
@@ -99,8 +99,8 @@ func (c comparison) compare(name string) (changedEntry, bool) {
 		entry.before.hosts = entry.hosts
 	}
 	entry.isNew = entry.before == nil || c.typed[name]
-	if entry.before == nil && (c.plan.Unagreed || c.plan.ofWholeFiles && c.DryRun) {
-		c.plan.unaccepted = append(c.plan.unaccepted, name)
+	if entry.before == nil && (c.plan.BeforeConsent || c.plan.ofWholeFiles && c.DryRun) {
+		c.plan.awaitingConsent = append(c.plan.awaitingConsent, name)
 	}
 	if c.typed[name] || c.synced[name] && entry.runsSomethingNew() {
 		entry.require = Working

@@ -68,7 +68,7 @@ func (m Manager) try(ctx context.Context, plan *Plan, entries []changedEntry) ([
 		if entry.require == Working {
 			checked[i].Findings = m.advice(entry.candidate)
 		}
-		starts := !plan.NoVerify && !entry.Disabled && !slices.Contains(plan.unaccepted, entry.Name)
+		starts := !plan.NoVerify && !entry.Disabled && !slices.Contains(plan.awaitingConsent, entry.Name)
 		if starts && !entry.mayStart && entry.require == Working {
 			return nil, m.MayStart()
 		}
@@ -137,7 +137,7 @@ func (m Manager) verifyAll(
 
 // verify starts an entry with its login, and with those of the unsaved secrets that are its own.
 func (m Manager) verify(ctx context.Context, entry candidate, unsaved map[string]string) probe.Result {
-	env, server := wrap.Lend(m.Env, entry.Server, unsaved)
+	env, server := wrap.WithUnsavedSecrets(m.Env, entry.Server, unsaved)
 	return verifyAfterDownload(ctx, env, server, probe.Options{Hosts: entry.hosts, Login: entry.login, DryRun: m.DryRun})
 }
 

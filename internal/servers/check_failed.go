@@ -104,7 +104,7 @@ func (m Manager) planWithout(ctx context.Context, plan *Plan, left map[string]bo
 func (plan *Plan) TakeCheckOf(checked *Plan) {
 	plan.Checked = checked.Checked
 	plan.Skipped = checked.Skipped
-	plan.unaccepted = checked.unaccepted
+	plan.awaitingConsent = checked.awaitingConsent
 }
 
 // setAside moves the named servers from Checked to Skipped.

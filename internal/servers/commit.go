@@ -49,9 +49,9 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	}
 	m.forgetRemovedLogins(ctx, plan)
 	after := plan.files.After(result.Changes)
-	for name, listing := range plan.listings() {
+	for name, toolList := range plan.toolLists() {
 		entry, _ := after.Entry(name)
-		m.Remember(entry, listing)
+		m.Remember(entry, toolList)
 	}
 	m.sayKeptOptions(plan)
 	m.reportCheck(plan, after, &result)
@@ -90,8 +90,8 @@ func (m Manager) reportCheck(plan *Plan, after live.Files, result *Result) {
 			continue
 		}
 		verified := Verified{Result: *checked.Probe}
-		if verified.Listing != nil {
-			verified.Cost = CostOf(entry, verified.Listing.Tools)
+		if verified.ToolList != nil {
+			verified.Cost = CostOf(entry, verified.ToolList.Tools)
 		}
 		result.Verified = append(result.Verified, verified)
 	}

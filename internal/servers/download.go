@@ -20,7 +20,7 @@ func verifyAfterDownload(ctx context.Context, env platform.Env, server config.Se
 		return result
 	}
 	// A start that was cut off has not finished its download.
-	if result.Listing == nil && release.Download(ctx, env, inner) != nil {
+	if result.ToolList == nil && release.Download(ctx, env, inner) != nil {
 		return result
 	}
 	return probe.Verify(ctx, env, server, opts)

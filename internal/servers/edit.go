@@ -25,16 +25,16 @@ type Edit struct {
 	disables bool
 	enables  bool
 
-	accepts  bool           // the person accepts the tools that the check finds
-	listing  *probe.Listing // what the server had when the caller started it
-	local    bool           // it is made in the Local scope, though the request has none
-	personal bool           // see Personal
-	onlyFor  host.Set       // it reaches the files of these hosts alone; nil for all
+	acceptsTools bool            // the person accepts the tools that the check finds
+	toolList     *probe.ToolList // what the server had when the caller started it
+	local        bool            // it is made in the Local scope, though the request has none
+	personal     bool            // see Personal
+	onlyFor      host.Set        // it reaches the files of these hosts alone; nil for all
 }
 
 // Put saves a whole server.
 func Put(server config.Server) Edit {
-	return Edit{Name: server.Name, put: &server, accepts: true}
+	return Edit{Name: server.Name, put: &server, acceptsTools: true}
 }
 
 // Change edits what an entry means, in each file that has it.
@@ -51,8 +51,8 @@ func (e Edit) Personal() Edit {
 }
 
 // Seen passes on what the server had when the caller started it.
-func (e Edit) Seen(listing *probe.Listing) Edit {
-	e.listing = listing
+func (e Edit) Seen(toolList *probe.ToolList) Edit {
+	e.toolList = toolList
 	return e
 }
 

@@ -103,7 +103,7 @@ func (m Manager) chooseClient(ctx context.Context, request *login.Request, entry
 	return err
 }
 
-func (m Manager) fetchChallenge(ctx context.Context, name string, resolved wrap.Launch) (login.Challenge, error) {
+func (m Manager) fetchChallenge(ctx context.Context, name string, resolved wrap.Resolved) (login.Challenge, error) {
 	defer m.Prompter.Progress("Contacting " + name)()
 	challenge, err := login.FetchChallenge(ctx, m.Env, resolved.Server)
 	if err == nil || errors.Is(err, context.Canceled) {
@@ -115,7 +115,8 @@ func (m Manager) fetchChallenge(ctx context.Context, name string, resolved wrap.
 }
 
 // saveLogin gives the login to Cline where Cline can use it, and otherwise to the proxy.
-func (m Manager) saveLogin(ctx context.Context, entry live.Entry, opts LoginOptions, request login.Request, grant login.Grant) (Result, error) {
+func (m Manager) saveLogin(ctx context.Context, entry live.Entry, opts LoginOptions, request login.Request,
+	grant login.Grant) (Result, error) {
 	files, err := m.Files()
 	if err != nil {
 		return Result{}, err

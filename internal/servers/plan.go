@@ -29,12 +29,12 @@ type Plan struct {
 	records  project.Records
 	sync     *syncPlan // nil unless a project's servers become live
 
-	request      Request       // as it was given, to plan again without a server that fails
-	personal     []Edit        // the Personal edits, which Edits no longer holds
-	unaccepted   []string      // the servers that may not be started
-	keptOptions  []keptOptions // of the servers that it replaces
-	earlier      *Plan         // the one that it follows, if it comes from Then
-	ofWholeFiles bool          // it comes from PlanChanges or Then
+	request         Request       // as it was given, to plan again without a server that fails
+	personal        []Edit        // the Personal edits, which Edits no longer holds
+	awaitingConsent []string      // the servers that may not be started
+	keptOptions     []keptOptions // of the servers that it replaces
+	earlier         *Plan         // the one that it follows, if it comes from Then
+	ofWholeFiles    bool          // it comes from PlanChanges or Then
 }
 
 // Plan works out what a request would change.

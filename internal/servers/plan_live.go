@@ -76,7 +76,7 @@ func (m Manager) admit(plan *Plan, edit Edit) (err error) {
 	if *edit.put, err = wrap.Rebind(m.Env, *edit.put); err != nil {
 		return err
 	}
-	*edit.put, err = wrap.Auto(m.Env, *edit.put)
+	*edit.put, err = wrap.IfNeeded(m.Env, *edit.put)
 	return err
 }
 

@@ -24,7 +24,7 @@ func (m Manager) Then(earlier *Plan, request Request) (*Plan, error) {
 	plan.earlier = earlier
 	plan.ofWholeFiles = true
 	plan.files = files
-	plan.unaccepted = slices.Clone(earlier.unaccepted)
+	plan.awaitingConsent = slices.Clone(earlier.awaitingConsent)
 	plan.writes = m.changes(earlier)
 	var added []Edit
 	for _, edit := range request.Edits {
@@ -48,7 +48,7 @@ func (plan *Plan) AlsoWrite(changes ...store.Change) { plan.writes = append(plan
 func (m Manager) FilesAfter(plan *Plan) (live.Files, error) { return m.foresee(plan) }
 
 // Unstarted reports whether the check has passed over a server because nobody had agreed to it yet.
-func (plan *Plan) Unstarted() bool { return len(plan.unaccepted) > 0 }
+func (plan *Plan) Unstarted() bool { return len(plan.awaitingConsent) > 0 }
 
 // Importable is what another client has for every project, and Cline lacks.
 type Importable struct {
@@ -89,6 +89,6 @@ func (m Manager) PutImported(ctx context.Context, earlier *Plan, server config.S
 	if storeCredentials {
 		server = earlier.withSecretsStored(ctx, server)
 	}
-	server, err := wrap.Auto(m.Env, withTimeout(server))
+	server, err := wrap.IfNeeded(m.Env, withTimeout(server))
 	return Put(server), err
 }

@@ -92,6 +92,6 @@ func (m Manager) offerPinPath(ctx context.Context, server config.Server) (bool, 
 func (m Manager) detectTransport(ctx context.Context, request Request, server config.Server) (config.Transport, error) {
 	defer m.Prompter.Progress("Contacting " + server.MapText(request.Hidden.Text).Masked().URL)()
 	server = m.withUnsavedOwner(ctx, request, server)
-	env, server := wrap.Lend(m.Env, server, request.Secrets.Values)
+	env, server := wrap.WithUnsavedSecrets(m.Env, server, request.Secrets.Values)
 	return probe.DetectTransport(ctx, env, server)
 }

@@ -101,7 +101,7 @@ func (m Manager) askAll(ctx context.Context, plan *Plan) error {
 			return err
 		}
 		if m.DryRun { // it assumes the yes, which is enough for a preview but not for a start
-			plan.unaccepted = append(plan.unaccepted, question.Starts...)
+			plan.awaitingConsent = append(plan.awaitingConsent, question.Starts...)
 		}
 	}
 	return nil

@@ -60,8 +60,8 @@ type Request struct {
 	Require  Requirement
 	// SkipFailing leaves a server that fails the check as it is, and saves the others.
 	SkipFailing bool
-	// Unagreed keeps the check from starting a server that Cline does not run yet.
-	Unagreed bool
+	// BeforeConsent keeps the check from starting a server that Cline does not run yet.
+	BeforeConsent bool
 	// IgnoreChoices leaves new servers without what the person chose in setup.
 	IgnoreChoices bool
 

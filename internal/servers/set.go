@@ -16,7 +16,7 @@ import (
 // SetOptions name what to change in a server. All else stays.
 type SetOptions struct {
 	SaveOptions
-	Launch
+	ServerFlags
 	Name                   string
 	UnsetEnv, UnsetHeaders []string
 	PinPath                bool
@@ -51,7 +51,7 @@ func (m Manager) Set(ctx context.Context, opts SetOptions) (Result, error) {
 		}
 	}
 	edit := Change(opts.Name, func(entry *live.Entry) error { return m.applySet(opts, texts, &entry.Server) })
-	if edit.accepts = len(opts.Target) > 0; opts.Transport != "" {
+	if edit.acceptsTools = len(opts.Target) > 0; opts.Transport != "" {
 		edit.rewrite = func(data []byte) ([]byte, error) { return config.SpellType(data, opts.Name) }
 	}
 	request.Edits = []Edit{edit}

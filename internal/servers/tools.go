@@ -86,9 +86,9 @@ func Remembered(env platform.Env, entry live.Entry) (toolset.List, bool) {
 }
 
 // Remember keeps what a start showed, so that the server need not be started to tell.
-func (m Manager) Remember(entry live.Entry, listing *probe.Listing) {
-	if listing != nil && !m.DryRun {
-		listing.Remember(m.Env, entry.Server)
+func (m Manager) Remember(entry live.Entry, toolList *probe.ToolList) {
+	if toolList != nil && !m.DryRun {
+		toolList.Remember(m.Env, entry.Server)
 	}
 }
 

@@ -32,7 +32,7 @@ type Update struct {
 	toolset.Changes
 
 	old, now live.Entry
-	listing  *probe.Listing
+	toolList *probe.ToolList
 }
 
 // Updated is the result of Update.
@@ -75,7 +75,7 @@ func (m Manager) saveUpdates(ctx context.Context, updates []Update, opts UpdateO
 		if u.Package != "" {
 			edits = append(edits, setVersion(u.Name, u.Package, u.To))
 		}
-		edits = append(edits, accept(u.Name, u.listing))
+		edits = append(edits, accept(u.Name, u.toolList))
 	}
 	request, err := m.whereTheyAre(edits)
 	if err != nil {
@@ -111,16 +111,16 @@ func (m Manager) saveUpdates(ctx context.Context, updates []Update, opts UpdateO
 }
 
 // accept records a server's tools as the accepted ones, and moves its lock to them.
-// Without a listing the lock stays, so that it withholds whatever is new.
-func accept(name string, listing *probe.Listing) Edit {
+// Without a tool list the lock stays, so that it withholds whatever is new.
+func accept(name string, toolList *probe.ToolList) Edit {
 	edit := Change(name, func(entry *live.Entry) error {
-		if entry.Proxy.LockTools && listing != nil {
-			entry.Proxy.Locked = listing.Tools.Digests()
+		if entry.Proxy.LockTools && toolList != nil {
+			entry.Proxy.Locked = toolList.Tools.Digests()
 		}
 		return nil
 	})
-	edit.accepts = listing != nil
-	return edit.Seen(listing).Personal()
+	edit.acceptsTools = toolList != nil
+	return edit.Seen(toolList).Personal()
 }
 
 func mainPackage(server config.Server) []launcher.Package {
@@ -129,7 +129,9 @@ func mainPackage(server config.Server) []launcher.Package {
 }
 
 // findUpdates works out the entry that each server is to have.
-func (m Manager) findUpdates(ctx context.Context, files live.Files, opts UpdateOptions) (updates []Update, failures []diag.Finding, _ error) {
+func (m Manager) findUpdates(
+	ctx context.Context, files live.Files, opts UpdateOptions,
+) (updates []Update, failures []diag.Finding, _ error) {
 	entries, err := m.versioned(opts.Selection)
 	if err != nil {
 		return nil, nil, err
@@ -189,15 +191,15 @@ func (m Manager) compareTools(
 		return nil, nil, err
 	}
 	for i, u := range updates {
-		u.listing = results[i].Listing
-		if u.listing == nil || results[i].WorksNowhere() {
+		u.toolList = results[i].ToolList
+		if u.toolList == nil || results[i].WorksNowhere() {
 			message := strings.TrimSpace(u.Name+" "+u.To) + " does not start, so it stays as it is"
 			failures = append(failures, aboutServer(u.Name, ruleUpdateFailed.Finding(nil, message, "")))
 			failures = append(failures, results[i].Findings...)
 			continue
 		}
-		if at, started := placeOfOld[i]; started && results[at].Listing != nil {
-			oldTools[i] = results[at].Listing.Tools
+		if at, started := placeOfOld[i]; started && results[at].ToolList != nil {
+			oldTools[i] = results[at].ToolList.Tools
 		}
 		u.compareWith(oldTools[i])
 		isNote := func(f diag.Finding) bool { return f.Severity == diag.SeverityNote }
@@ -209,12 +211,12 @@ func (m Manager) compareTools(
 
 // compareWith fills in how the new version's tools, and their cost, differ from the old ones.
 func (u *Update) compareWith(oldTools toolset.List) {
-	u.Changes = toolset.Compare(u.lockedOf(oldTools), u.listing.Tools)
-	u.Diff = u.listing.Mask(u.Diff)
+	u.Changes = toolset.Compare(u.lockedOf(oldTools), u.toolList.Tools)
+	u.Diff = u.toolList.Mask(u.Diff)
 	u.old.Proxy.LockTools = false
 	u.now.Proxy.LockTools = false
 	u.Before = CostOf(u.old, oldTools)
-	u.After = CostOf(u.now, u.listing.Tools)
+	u.After = CostOf(u.now, u.toolList.Tools)
 }
 
 // lockedOf drops the tools that the lock withholds. Without a record of the accepted ones, they would pass as unchanged.
@@ -231,7 +233,7 @@ func (m Manager) show(u Update) {
 		title = fmt.Sprintf("%s: %s %s → %s", u.Name, u.Package, cmp.Or(u.From, "unpinned"), u.To)
 	}
 	m.Prompter.Say(diag.Bold.Of(title))
-	if u.listing == nil {
+	if u.toolList == nil {
 		return
 	}
 	m.say("  tools: %s", cmp.Or(u.String(), "the same"))

@@ -26,7 +26,7 @@ type Verification struct {
 }
 
 // NewVerification reads the arguments of mcp verify. Dash is how many precede "--", or -1.
-func (m Manager) NewVerification(args []string, dash int, launch Launch) (Verification, error) {
+func (m Manager) NewVerification(args []string, dash int, flags ServerFlags) (Verification, error) {
 	files, _ := m.Files() // Verify reports the error
 	isURL := len(args) > 0 && config.IsHTTP(strings.TrimSpace(args[0])) && !slices.Contains(files.Names(), args[0])
 	switch {
@@ -35,7 +35,7 @@ func (m Manager) NewVerification(args []string, dash int, launch Launch) (Verifi
 	case dash == 0 && len(args) == 0:
 		return Verification{}, diag.Usage("the command after -- is missing")
 	case dash < 0 && !isURL:
-		if launch.HasOptions() {
+		if flags.HasOptions() {
 			return Verification{},
 				diag.Usage("--transport, --env, --header, --cwd and --timeout go with a URL, or with a command after --").
 					WithHint("a saved server is checked as it is; change it with: clinectl mcp set NAME")
@@ -43,8 +43,8 @@ func (m Manager) NewVerification(args []string, dash int, launch Launch) (Verifi
 		return Verification{names: args}, nil
 	}
 	server := config.Server{Name: "server", Timeout: host.DefaultTimeout}
-	launch.Target = args
-	guessed, err := launch.ApplyTo(&server)
+	flags.Target = args
+	guessed, err := flags.ApplyTo(&server)
 	if err != nil {
 		return Verification{}, err
 	}

@@ -22,10 +22,10 @@ import (
 // WrapOptions say how servers are to run through the proxy.
 type WrapOptions struct {
 	Selection
-	Launch   Launch              // a transport and headers for a URL
-	Change   func(*wrap.Options) // sets the options that were given, and keeps the others
-	Pick     bool                // let the person choose the tools
-	NoVerify bool
+	ServerFlags ServerFlags         // a transport and headers for a URL
+	Change      func(*wrap.Options) // sets the options that were given, and keeps the others
+	Pick        bool                // let the person choose the tools
+	NoVerify    bool
 }
 
 // Wrapped is the result of Wrap.
@@ -55,11 +55,11 @@ type wrapping struct {
 	started  *probe.Result // nil unless it was started
 }
 
-func (w wrapping) listing() *probe.Listing {
+func (w wrapping) toolList() *probe.ToolList {
 	if w.started == nil {
 		return nil
 	}
-	return w.started.Listing
+	return w.started.ToolList
 }
 
 func (w wrapping) gainsLock() bool { return w.now.Proxy.LockTools && !w.old.Proxy.LockTools }
@@ -143,7 +143,7 @@ func (m Manager) listBeforeWrapping(
 		if opts.Scope != Project {
 			running.Server = w.now.Server
 		}
-		if opts.Pick || m.needsListing(w, running) {
+		if opts.Pick || m.needsToolList(w, running) {
 			running.Wrapped = true
 			toStart = append(toStart, running)
 			places = append(places, i)
@@ -159,7 +159,7 @@ func (m Manager) listBeforeWrapping(
 	return err
 }
 
-func (m Manager) needsListing(w wrapping, running live.Entry) bool {
+func (m Manager) needsToolList(w wrapping, running live.Entry) bool {
 	if w.gainsLock() {
 		return true
 	}
@@ -171,7 +171,7 @@ func (m Manager) needsListing(w wrapping, running live.Entry) bool {
 }
 
 func (opts WrapOptions) relaunch(entry *live.Entry) error {
-	if _, err := opts.Launch.ApplyTo(&entry.Server); err != nil {
+	if _, err := opts.ServerFlags.ApplyTo(&entry.Server); err != nil {
 		return err
 	}
 	return CheckHeaders(entry.Server)
@@ -210,19 +210,19 @@ func (m Manager) wrapEdit(w wrapping, opts WrapOptions) Edit {
 			entry.Wrapped = true
 			changeOptions(&entry.Proxy)
 			return opts.relaunch(entry)
-		}).Seen(w.listing())
+		}).Seen(w.toolList())
 	}
 	edit := Change(name, opts.relaunch)
 	// This also points an entry that is wrapped already at this clinectl.
 	edit.rewrite = func(data []byte) ([]byte, error) { return wrap.Wrap(m.Env, data, name, changeOptions) }
-	return edit.Seen(w.listing())
+	return edit.Seen(w.toolList())
 }
 
 func (m Manager) pick(ctx context.Context, w *wrapping) error {
-	if w.listing() == nil {
+	if w.toolList() == nil {
 		return w.cannotList("see why with: clinectl mcp verify " + diag.Shell(w.old.Name))
 	}
-	deny, err := m.PickTools(ctx, w.now, w.listing().Tools)
+	deny, err := m.PickTools(ctx, w.now, w.toolList().Tools)
 	if errors.Is(err, ui.ErrBack) {
 		return diag.Refuse("declined; nothing was changed")
 	}
@@ -238,11 +238,11 @@ func (m Manager) lock(files live.Files, w *wrapping) error {
 		return diag.Refuse("%w", err).
 			WithHint("accept the tools anew with: clinectl mcp update %s", diag.Shell(w.old.Name))
 	}
-	if !found && w.listing() == nil {
+	if !found && w.toolList() == nil {
 		return w.cannotList("a lock needs to see them once, so the server has to start, without --no-verify")
 	}
 	if !found {
-		tools = w.listing().Tools
+		tools = w.toolList().Tools
 	}
 	w.now.Proxy.Locked = tools.Digests()
 	return nil
@@ -265,19 +265,19 @@ func (m Manager) describeWrapped(plan *Plan, all []wrapping, result Result) Wrap
 			continue
 		}
 		wrapped.Names = append(wrapped.Names, name)
-		if checked := started[name]; checked != nil && w.listing() == nil {
+		if checked := started[name]; checked != nil && w.toolList() == nil {
 			w.started = checked
 		}
 		m.warnAboutWrapping(plan.files, w)
-		listing := w.listing()
-		if listing == nil {
+		toolList := w.toolList()
+		if toolList == nil {
 			continue
 		}
-		before := CostOn(m.Env, w.old, listing.Tools)
-		after := CostOn(m.Env, w.now, listing.Tools)
+		before := CostOn(m.Env, w.old, toolList.Tools)
+		after := CostOn(m.Env, w.now, toolList.Tools)
 		wrapped.Costs = append(wrapped.Costs, CostChange{Name: name, Before: before, After: after})
-		findings := unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), listing.Tools.Names())
-		findings = append(findings, OfferFindings(m.Env, w.now, listing.Tools)...)
+		findings := unmatchedFilters(name, newPatterns(w.old.Proxy, w.now.Proxy), toolList.Tools.Names())
+		findings = append(findings, OfferFindings(m.Env, w.now, toolList.Tools)...)
 		if w.gainsLock() && (m.DryRun || started[name] == nil) { // otherwise Commit has said it
 			findings = append(findings, ChangedTools(m.Env, plan.files, *w.started)...)
 		}
@@ -295,7 +295,7 @@ func (m Manager) warnAboutWrapping(files live.Files, w wrapping) {
 			"the legacy extension keeps OAuth logins outside its settings; if "+name+" has one, the proxy cannot use it",
 			"log in again with: clinectl mcp login "+diag.Shell(name))
 	}
-	if w.started != nil && w.listing() == nil && w.now.Proxy.OnDemand {
+	if w.started != nil && w.toolList() == nil && w.now.Proxy.OnDemand {
 		m.Prompter.Warn(name+" did not list its tools, so it starts with every task until it does",
 			"see why with: clinectl mcp verify "+diag.Shell(name))
 	}

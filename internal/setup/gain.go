@@ -29,8 +29,8 @@ func (p *planner) started(name string) *probe.Result {
 
 // toolsOf returns the tools that the check has seen, or else those that were remembered.
 func (p *planner) toolsOf(entry live.Entry) (toolset.List, bool) {
-	if result := p.started(entry.Name); result != nil && result.Listing != nil {
-		return result.Listing.Tools, true
+	if result := p.started(entry.Name); result != nil && result.ToolList != nil {
+		return result.ToolList.Tools, true
 	}
 	return servers.Remembered(p.Manager.Env, entry)
 }

@@ -29,7 +29,7 @@ type planner struct {
 
 	plan       *servers.Plan
 	checked    []servers.Checked // by all the steps
-	repairs    doctor.Plan
+	fixes      doctor.ChosenFixes
 	importable []servers.Importable
 	optional   []string   // parts that are offered unticked
 	unchanged  live.Files // the servers before they are made faster and cheaper
@@ -40,7 +40,7 @@ func (s Setup) plan(ctx context.Context, chosen selection, saved servers.Choices
 	p.Parts = []Part{}
 	p.Left = []servers.Left{}
 	steps := []func(context.Context) error{
-		p.repair, p.importServers, p.speedUp, p.fitToolLimit, p.indexSkills, p.measure,
+		p.planFixes, p.importServers, p.speedUp, p.fitToolLimit, p.indexSkills, p.measure,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -87,11 +87,11 @@ func joined(names []string) string { return diag.SomeAs(names, diag.SafeLine) }
 
 func (p *planner) request(require servers.Requirement, edits []servers.Edit) servers.Request {
 	return servers.Request{
-		Edits:       edits,
-		Require:     require,
-		SkipFailing: true,
-		NoVerify:    p.NoVerify,
-		Unagreed:    !p.agreed,
+		Edits:         edits,
+		Require:       require,
+		SkipFailing:   true,
+		NoVerify:      p.NoVerify,
+		BeforeConsent: !p.agreed,
 	}
 }
 
@@ -128,30 +128,30 @@ func (p *planner) isLeft(name string) bool {
 	return slices.ContainsFunc(p.Left, func(left servers.Left) bool { return left.Name == name })
 }
 
-// repair makes doctor's repairs, apart from those that only a person should decide on.
-func (p *planner) repair(ctx context.Context) error {
-	var offered []doctor.Repair
+// planFixes makes doctor's fixes, apart from those that only a person should decide on.
+func (p *planner) planFixes(ctx context.Context) error {
+	var offered []doctor.Fix
 	opts := doctor.CheckOptions{Request: p.request(servers.NoWorse, nil), Restart: func() { offered = nil }}
-	opts.Accept = func(repair doctor.Repair) (bool, error) {
-		if repair.AskOnly || repair.Topic == doctor.WidensApproval {
+	opts.Accept = func(fix doctor.Fix) (bool, error) {
+		if fix.AskOnly || fix.Topic == doctor.WidensApproval {
 			return false, nil
 		}
-		offered = append(offered, repair)
-		return p.chosen.has(partOf(repair)), nil
+		offered = append(offered, fix)
+		return p.chosen.has(partOf(fix)), nil
 	}
-	repairs, plan, err := p.Doctor.CheckRepairs(ctx, p.Manager, opts)
+	fixes, plan, err := p.Doctor.CheckFixes(ctx, p.Manager, opts)
 	if err != nil {
 		return err
 	}
-	p.repairs = repairs
+	p.fixes = fixes
 	p.adopt(plan)
 
 	var summaries, withCredentials []string
-	for _, repair := range offered {
-		if partOf(repair) == Credentials {
-			withCredentials = append(withCredentials, repair.Servers()...)
+	for _, fix := range offered {
+		if partOf(fix) == Credentials {
+			withCredentials = append(withCredentials, fix.Servers()...)
 		} else {
-			summaries = append(summaries, describe(repair))
+			summaries = append(summaries, describe(fix))
 		}
 	}
 	if len(summaries) > 0 {
@@ -161,20 +161,20 @@ func (p *planner) repair(ctx context.Context) error {
 	return nil
 }
 
-// describe names the error that a repair removes, where its summary alone would not tell.
-func describe(repair doctor.Repair) string {
-	if len(repair.Errors) == 0 || len(repair.Servers()) > 0 {
-		return repair.Summary
+// describe names the error that a fix removes, where its summary alone would not tell.
+func describe(fix doctor.Fix) string {
+	if len(fix.Errors) == 0 || len(fix.Servers()) > 0 {
+		return fix.Summary
 	}
-	text := repair.Summary + ": " + repair.Errors[0]
-	if more := len(repair.Errors) - 1; more > 0 {
+	text := fix.Summary + ": " + fix.Errors[0]
+	if more := len(fix.Errors) - 1; more > 0 {
 		text += fmt.Sprintf(" (and %d more)", more)
 	}
 	return text
 }
 
-func partOf(repair doctor.Repair) string {
-	if repair.Topic == doctor.MovesCredentials {
+func partOf(fix doctor.Fix) string {
+	if fix.Topic == doctor.MovesCredentials {
 		return Credentials
 	}
 	return Repairs
@@ -287,7 +287,7 @@ func (p *planner) wants(part string) bool {
 // indexSkills writes the skill indexes that are missing, and has the plugin serve the project's.
 func (p *planner) indexSkills(context.Context) error {
 	env := p.Manager.Env
-	repaired, err := store.ViewAfter(p.repairs.Changes...)
+	repaired, err := store.ViewAfter(p.fixes.Changes...)
 	if err != nil {
 		return err
 	}

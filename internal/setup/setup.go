@@ -130,7 +130,7 @@ func (s Setup) showImports(planned *planner, chosen selection) {
 
 func (s Setup) commit(ctx context.Context, planned *planner) (Done, error) {
 	if !s.Manager.DryRun {
-		if err := planned.repairs.Tidy(ctx); err != nil {
+		if err := planned.fixes.Tidy(ctx); err != nil {
 			return Done{}, err
 		}
 	}

@@ -42,8 +42,8 @@ func (m *measurement) addServers(ctx context.Context, manager servers.Manager, f
 	}
 	results, err := manager.List(ctx, entries)
 	for i, result := range results {
-		manager.Remember(unseen[i].entry, result.Listing)
-		m.takeListing(unseen[i], result)
+		manager.Remember(unseen[i].entry, result.ToolList)
+		m.takeToolList(unseen[i], result)
 	}
 	for i, server := range m.Servers {
 		m.Servers[i].Cost = m.costOf(server)
@@ -79,11 +79,11 @@ func (m *measurement) addPluginServers(files live.Files) {
 	}
 }
 
-func (m *measurement) takeListing(server *Server, result probe.Result) {
+func (m *measurement) takeToolList(server *Server, result probe.Result) {
 	server.tools = nil
-	server.Known = result.Listing != nil
+	server.Known = result.ToolList != nil
 	if server.Known {
-		server.tools = result.Listing.Tools
+		server.tools = result.ToolList.Tools
 		return
 	}
 	m.NotCounted = append(m.NotCounted, "the tools of "+server.Name+", which did not start")

@@ -45,7 +45,7 @@ func (w *wizard) request() servers.Request {
 	request.MayScope = w.mayScope
 	put := servers.Put(w.answers.Server)
 	if started := w.answers.Checked.Probe; started != nil {
-		put = put.Seen(started.Listing)
+		put = put.Seen(started.ToolList)
 	}
 	var login config.Login
 	if w.answers.LoginFor.SharesLogin(w.answers.Server) {

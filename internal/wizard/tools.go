@@ -13,8 +13,8 @@ import (
 
 // cost is what the tools that the person keeps add to every request.
 func (a answers) cost() servers.Cost {
-	if started := a.Checked.Probe; started != nil && started.Listing != nil {
-		return servers.CostOf(live.Entry{Server: a.Server, Proxy: wrap.Options{DenyTools: a.Deny}}, started.Listing.Tools)
+	if started := a.Checked.Probe; started != nil && started.ToolList != nil {
+		return servers.CostOf(live.Entry{Server: a.Server, Proxy: wrap.Options{DenyTools: a.Deny}}, started.ToolList.Tools)
 	}
 	return servers.Cost{}
 }
@@ -24,7 +24,7 @@ func (w *wizard) offerFewerTools(ctx context.Context) (err error) {
 	if cost := w.answers.cost(); cost.Tokens < host.OwnTokens || cost.Tools < 2 {
 		return nil
 	}
-	w.answers.Deny, err = w.manager.PickTools(ctx, live.Entry{Server: w.answers.Server}, w.answers.Checked.Probe.Listing.Tools)
+	w.answers.Deny, err = w.manager.PickTools(ctx, live.Entry{Server: w.answers.Server}, w.answers.Checked.Probe.ToolList.Tools)
 	return err
 }
 

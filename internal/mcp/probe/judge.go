@@ -34,7 +34,7 @@ func (o *observation) judge(result *Result) []Tool {
 	var tools []Tool
 	if o.err == nil {
 		tools = j.judgeTools()
-		result.Listing = o.listing()
+		result.ToolList = o.toolList()
 	} else {
 		j.judgeFailure()
 	}
@@ -46,11 +46,11 @@ func (o *observation) judge(result *Result) []Tool {
 	return tools
 }
 
-// listing holds the tools that Cline can get: without the proxy, those of the first page.
-func (o *observation) listing() *Listing {
+// tool list holds the tools that Cline can get: without the proxy, those of the first page.
+func (o *observation) toolList() *ToolList {
 	hidden := config.Field(config.Field(o.firstPage, "_meta"), mcp.HiddenTools)
 	tools := toolset.Of(slices.Concat(mcp.Items(o.firstPage.Get("tools")), mcp.Items(hidden)))
-	return &Listing{
+	return &ToolList{
 		Greeting: o.greeting.Raw,
 		Tools:    tools,
 		secrets:  o.secrets,

@@ -33,7 +33,7 @@ func (j *judgement) judgeTools() []Tool {
 	}
 	j.judgeNames(tools)
 	j.judgeCharacters()
-	for _, finding := range j.providerFindings(j.listing().Tools) {
+	for _, finding := range j.providerFindings(j.toolList().Tools) {
 		j.warn(host.All, finding)
 	}
 	return tools
@@ -68,7 +68,7 @@ func (j *judgement) judgeCharacters() {
 	const mostReported = 5
 	spec, _, _ := wrap.Read(j.Server)
 	reported := 0
-	for _, tool := range j.listing().Tools.Allowed(spec.Options) {
+	for _, tool := range j.toolList().Tools.Allowed(spec.Options) {
 		found := firstInvisible(tool)
 		if found == "" || reported == mostReported {
 			continue

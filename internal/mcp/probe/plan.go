@@ -36,7 +36,7 @@ type reading struct {
 func unsaved(env platform.Env, server config.Server, opts Options) plan {
 	p := plan{result: newResult(server.Name)}
 	hosts := opts.hosts()
-	server, err := wrap.Auto(env, server)
+	server, err := wrap.IfNeeded(env, server)
 	if err != nil {
 		p.result.decide(hosts, diag.No)
 		p.result.report(ruleCannotStart.Finding(hosts.Names(), err.Error(), ""))
@@ -98,7 +98,7 @@ func (p plan) verify(ctx context.Context, env platform.Env, opts Options) Result
 			prepareOnDemand(ctx, l)
 		}
 	}
-	p.renewRemembered(env, result.Listing, opts)
+	p.renewRemembered(env, result.ToolList, opts)
 	result.OK = !diag.Fails(result.Findings, false)
 	return result
 }

@@ -41,12 +41,12 @@ type Result struct {
 	Login    bool           `json:"login"`   // the server asks for an OAuth login, which it lacks
 	StartMS  int64          `json:"startMs"` // until the server answered initialize; 0 if it never did
 
-	Tools   []Tool   `json:"-"` // those that some host gets
-	Listing *Listing `json:"-"` // nil unless the server listed its tools
+	Tools    []Tool    `json:"-"` // those that some host gets
+	ToolList *ToolList `json:"-"` // nil unless the server listed its tools
 }
 
-// Listing is what a server said of itself, before any filter. Unlike the rest of a Result it is not masked.
-type Listing struct {
+// ToolList is what a server said of itself, before any filter. Unlike the rest of a Result it is not masked.
+type ToolList struct {
 	Greeting string // the result of initialize
 	Tools    toolset.List
 
@@ -54,8 +54,8 @@ type Listing struct {
 	proxied bool
 }
 
-// Mask hides the credentials that the server was given, in text that quotes the listing.
-func (l *Listing) Mask(text string) string { return l.secrets.Text(text) }
+// Mask hides the credentials that the server was given, in text that quotes the tool list.
+func (l *ToolList) Mask(text string) string { return l.secrets.Text(text) }
 
 // Where returns the hosts that have this verdict.
 func (r Result) Where(verdict diag.Verdict) host.Set {

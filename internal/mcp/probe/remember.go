@@ -15,7 +15,7 @@ import (
 
 // Remember stores the tools of a server that ran without the proxy. The proxy stores those of its
 // own server itself.
-func (l *Listing) Remember(env platform.Env, server config.Server) {
+func (l *ToolList) Remember(env platform.Env, server config.Server) {
 	if l.proxied {
 		return
 	}
@@ -25,9 +25,9 @@ func (l *Listing) Remember(env platform.Env, server config.Server) {
 }
 
 // renewRemembered stores the tools of a saved server. Those of any other are stored when it is saved.
-func (p plan) renewRemembered(env platform.Env, listing *Listing, opts Options) {
-	if listing != nil && p.readings[0].target.saved && !opts.DryRun {
-		listing.Remember(env, p.readings[0].target.Server)
+func (p plan) renewRemembered(env platform.Env, toolList *ToolList, opts Options) {
+	if toolList != nil && p.readings[0].target.saved && !opts.DryRun {
+		toolList.Remember(env, p.readings[0].target.Server)
 	}
 }
 

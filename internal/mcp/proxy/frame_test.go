@@ -35,7 +35,7 @@ func FuzzSplitLine(f *testing.F) {
 	} {
 		f.Add([]byte(seed))
 	}
-	masks := newMasks(wrap.Launch{Secrets: []string{"hunter2"}})
+	masks := newMasks(wrap.Resolved{Secrets: []string{"hunter2"}})
 	f.Fuzz(func(t *testing.T, line []byte) {
 		stray, messages := splitLine(line)
 		if !bytes.HasPrefix(line, stray) || len(messages) == 0 && len(stray) != len(line) {

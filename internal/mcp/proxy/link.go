@@ -77,7 +77,7 @@ func (r *relay) open(ctx context.Context, env platform.Env, spec wrap.Spec, even
 
 // loginOf returns what supplies the tokens for the server at address, or nil if it has no login.
 func loginOf(env platform.Env, spec wrap.Spec, address string) mcp.Login {
-	unsaved, isUnsaved := wrap.Lent(env, spec.Options.Login)
+	unsaved, isUnsaved := wrap.UnsavedSecret(env, spec.Options.Login)
 	switch {
 	case isUnsaved: // it is not stored yet, so it must not be refreshed
 		grant, _ := login.Decode(unsaved)

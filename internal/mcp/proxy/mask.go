@@ -21,7 +21,7 @@ type masks struct {
 	keeper  *login.Keeper // nil without one
 }
 
-func newMasks(launch wrap.Launch) masks {
+func newMasks(launch wrap.Resolved) masks {
 	k := masks{inEntry: launch.Server.Credentials()}
 	for _, secret := range launch.Secrets {
 		// Stderr is masked line by line, so each line of a key counts by itself.

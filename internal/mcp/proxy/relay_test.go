@@ -273,7 +273,7 @@ func TestKeepsStoredValuesOutOfErrorsAndLogs(t *testing.T) {
 
 func TestMasksASecretThatArrivesInPieces(t *testing.T) {
 	var out strings.Builder
-	w := &maskingWriter{out: &out, masks: newMasks(wrap.Launch{Secrets: []string{"first line\nsecond line"}})}
+	w := &maskingWriter{out: &out, masks: newMasks(wrap.Resolved{Secrets: []string{"first line\nsecond line"}})}
 	for piece := range slices.Chunk([]byte("a first line\nsecond line b"), 3) {
 		_, _ = w.Write(piece)
 	}
@@ -283,7 +283,7 @@ func TestMasksASecretThatArrivesInPieces(t *testing.T) {
 }
 
 func TestMasksAToolsErrorButNotItsResult(t *testing.T) {
-	masks := newMasks(wrap.Launch{Secrets: []string{"hunter2"}})
+	masks := newMasks(wrap.Resolved{Secrets: []string{"hunter2"}})
 	for isError, want := range map[string]string{"true": "bad key ********", "false": "bad key hunter2"} {
 		reply := newResult(gjson.Parse("1"), `{"content":[{"type":"text","text":"bad key hunter2"}],"isError":`+isError+`}`)
 		if got := masks.message(reply).result.Get("content.0.text").Str; got != want {

@@ -35,7 +35,7 @@ type stdioLink struct {
 	closing atomic.Bool
 }
 
-func startServer(env platform.Env, launch wrap.Launch, events linkEvents) (serverLink, error) {
+func startServer(env platform.Env, launch wrap.Resolved, events linkEvents) (serverLink, error) {
 	server := launch.Server
 	failed := func(format string, args ...any) *diag.Error {
 		return diag.Fail("%s", events.masks.text(fmt.Sprintf(format, args...)))

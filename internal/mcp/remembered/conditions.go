@@ -27,7 +27,7 @@ type Conditions struct {
 }
 
 // ConditionsOf returns the conditions of a server that is about to start.
-func ConditionsOf(env platform.Env, launch wrap.Launch) Conditions {
+func ConditionsOf(env platform.Env, launch wrap.Resolved) Conditions {
 	return Conditions{
 		folder:  FolderOf(env, launch.Server),
 		inputs:  digest(launch.SecretsByName, launch.Variables),

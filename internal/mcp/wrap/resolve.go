@@ -13,8 +13,8 @@ import (
 	"clinectl/platform"
 )
 
-// Launch is a server that is ready to start or dial.
-type Launch struct {
+// Resolved is a server that is ready to start or dial.
+type Resolved struct {
 	Server  config.Server // with its references resolved
 	Environ []string      // the whole environment of a stdio server
 
@@ -26,7 +26,7 @@ type Launch struct {
 
 // Resolve replaces the references in spec, and in the variables that its server would inherit from env.
 // Even beside an error it returns the stored values that it could read, so that they can be masked.
-func Resolve(ctx context.Context, env platform.Env, spec Spec) (Launch, error) {
+func Resolve(ctx context.Context, env platform.Env, spec Spec) (Resolved, error) {
 	server := spec.Server.Clone()
 	inherited := slices.DeleteFunc(slices.Clone(env.Vars), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
@@ -36,37 +36,37 @@ func Resolve(ctx context.Context, env platform.Env, spec Spec) (Launch, error) {
 		server.Env = withReferringVariables(server.Env, inherited)
 	}
 	stored, err := readSecrets(ctx, env, spec, referenceNames(server, secretKind))
-	launch := Launch{
+	resolved := Resolved{
 		Secrets:       slices.Collect(maps.Values(stored)),
 		SecretsByName: stored,
 		Variables:     map[string]string{},
 	}
 	if err != nil {
-		return launch, err
+		return resolved, err
 	}
 
 	valueOf := func(kind, name string) (string, bool) {
 		if kind == secretKind {
 			return stored[name], true
 		}
-		return launch.takeVariable(env, name)
+		return resolved.takeVariable(env, name)
 	}
-	launch.Server = server.MapText(func(text string) string { return replaceReferences(text, valueOf) })
-	launch.Server.URL = resolveURL(server.URL, valueOf)
-	launch.Environ = inherited
-	for _, name := range slices.Sorted(maps.Keys(launch.Server.Env)) {
-		launch.Environ = append(launch.Environ, name+"="+launch.Server.Env[name])
+	resolved.Server = server.MapText(func(text string) string { return replaceReferences(text, valueOf) })
+	resolved.Server.URL = resolveURL(server.URL, valueOf)
+	resolved.Environ = inherited
+	for _, name := range slices.Sorted(maps.Keys(resolved.Server.Env)) {
+		resolved.Environ = append(resolved.Environ, name+"="+resolved.Server.Env[name])
 	}
-	return launch, nil
+	return resolved, nil
 }
 
-// takeVariable looks a variable up, and notes the outcome in the launch.
-func (l *Launch) takeVariable(env platform.Env, name string) (value string, isSet bool) {
+// takeVariable looks a variable up, and notes the outcome.
+func (r *Resolved) takeVariable(env platform.Env, name string) (value string, isSet bool) {
 	value, isSet = lookup(env, name)
 	if isSet {
-		l.Variables[name] = value
-	} else if !slices.Contains(l.Unset, name) {
-		l.Unset = append(l.Unset, name)
+		r.Variables[name] = value
+	} else if !slices.Contains(r.Unset, name) {
+		r.Unset = append(r.Unset, name)
 	}
 	return value, isSet
 }
@@ -146,7 +146,7 @@ func readSecrets(ctx context.Context, env platform.Env, spec Spec, names []strin
 	unsaved := map[string]string{}
 	var inStore []string
 	for _, name := range names {
-		if value, isUnsaved := Lent(env, name); isUnsaved {
+		if value, isUnsaved := UnsavedSecret(env, name); isUnsaved {
 			unsaved[name] = value
 		} else {
 			inStore = append(inStore, name)

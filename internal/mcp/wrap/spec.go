@@ -273,8 +273,8 @@ func Needed(env platform.Env, server config.Server) bool {
 	return altered || len(SecretNames(server)) > 0 || strings.Contains(server.URL, "${env:") && !config.IsURL(server.URL)
 }
 
-// Auto returns the entry for a new server: wrapped if it cannot do without the proxy, else the server itself.
-func Auto(env platform.Env, server config.Server) (config.Server, error) {
+// IfNeeded returns the entry for a new server: wrapped if it cannot do without the proxy, else the server itself.
+func IfNeeded(env platform.Env, server config.Server) (config.Server, error) {
 	if IsWrapped(server) || !Needed(env, server) {
 		return server, nil
 	}

@@ -192,7 +192,7 @@ func TestReferencesResolveUnderEveryHost(t *testing.T) {
 	env := testEnv(t, "REGION="+awkward)
 	_, err := secrets.Store{Env: env}.Set(t.Context(), "key", "${env:REGION}")
 	must(t, err)
-	outer, err := Auto(env, config.Server{Name: "s", Type: config.Stdio, Command: "a",
+	outer, err := IfNeeded(env, config.Server{Name: "s", Type: config.Stdio, Command: "a",
 		Args: []string{"${env: REGION }", "k=${secret:key}", "${env:UNSET}"}})
 	must(t, err)
 	for _, h := range host.All {

@@ -10,8 +10,8 @@ import (
 	"clinectl/internal/diag"
 )
 
-// Launch is what a command line says of how to start or dial a server. What it leaves empty stays as it is.
-type Launch struct {
+// ServerFlags say how to start or dial a server. What they leave empty stays as it is.
+type ServerFlags struct {
 	Target       []string // a URL, or a command with its arguments
 	Transport    string
 	Env, Headers []string // as NAME=value and as "Name: value"
@@ -20,29 +20,29 @@ type Launch struct {
 }
 
 // HasOptions reports whether anything but the target is given.
-func (l Launch) HasOptions() bool {
-	return l.Transport != "" || len(l.Env)+len(l.Headers) > 0 || l.Cwd != "" || l.Timeout != nil
+func (f ServerFlags) HasOptions() bool {
+	return f.Transport != "" || len(f.Env)+len(f.Headers) > 0 || f.Cwd != "" || f.Timeout != nil
 }
 
-// ApplyTo changes what l names. A new URL without a transport gets a guess, which guessed reports.
-func (l Launch) ApplyTo(server *config.Server) (guessed bool, err error) {
-	transport, known := config.ParseTransport(strings.TrimSpace(l.Transport))
-	if l.Transport != "" && !known {
-		return false, diag.Usage("unknown transport %q: the transports are stdio, sse and http", l.Transport)
+// ApplyTo changes what the flags name. A new URL without a transport gets a guess, which guessed reports.
+func (f ServerFlags) ApplyTo(server *config.Server) (guessed bool, err error) {
+	transport, known := config.ParseTransport(strings.TrimSpace(f.Transport))
+	if f.Transport != "" && !known {
+		return false, diag.Usage("unknown transport %q: the transports are stdio, sse and http", f.Transport)
 	}
-	headers := l.Headers
+	headers := f.Headers
 	switch {
-	case len(l.Target) == 0:
-	case config.IsHTTP(strings.TrimSpace(l.Target[0])) || known && transport != config.Stdio:
-		more, err := headersAfterURL(l.Target[1:])
+	case len(f.Target) == 0:
+	case config.IsHTTP(strings.TrimSpace(f.Target[0])) || known && transport != config.Stdio:
+		more, err := headersAfterURL(f.Target[1:])
 		if err != nil {
 			return false, err
 		}
 		headers = append(headers, more...)
 		guessed = !known
-		server.SetURL(strings.TrimSpace(l.Target[0]))
+		server.SetURL(strings.TrimSpace(f.Target[0]))
 	default:
-		server.SetCommand(l.Target[0], l.Target[1:])
+		server.SetCommand(f.Target[0], f.Target[1:])
 	}
 	if known && server.Type != "" && (transport == config.Stdio) != (server.Type == config.Stdio) {
 		return false, diag.Usage("stdio goes with a command, and sse and http with a URL")
@@ -50,13 +50,13 @@ func (l Launch) ApplyTo(server *config.Server) (guessed bool, err error) {
 	if known {
 		server.Type = transport
 	}
-	if l.Cwd != "" {
-		server.Cwd = l.Cwd
+	if f.Cwd != "" {
+		server.Cwd = f.Cwd
 	}
-	if l.Timeout != nil {
-		server.Timeout = *l.Timeout
+	if f.Timeout != nil {
+		server.Timeout = *f.Timeout
 	}
-	return guessed, setPairs(server, l.Env, headers)
+	return guessed, setPairs(server, f.Env, headers)
 }
 
 func setPairs(server *config.Server, env, headers []string) error {

@@ -18,7 +18,7 @@ import (
 	"clinectl/internal/store"
 )
 
-// stage orders repairs: each is planned on what those of the stages before it leave.
+// stage orders fixes: each is planned on what those of the stages before it leave.
 type stage int
 
 const (
@@ -32,7 +32,7 @@ const (
 	stageMachine
 )
 
-// Topic sets apart the repairs that are more than the removal of a fault.
+// Topic sets apart the fixes that are more than the removal of a fault.
 type Topic int
 
 // The topics.
@@ -42,8 +42,8 @@ const (
 	WidensApproval
 )
 
-// Repair is one thing that doctor can do about findings.
-type Repair struct {
+// Fix is one thing that doctor can do about findings.
+type Fix struct {
 	Summary string
 	Note    string // what the person should know first
 	Diff    string
@@ -52,27 +52,27 @@ type Repair struct {
 	AskOnly bool     // it may lose something, so --yes does not stand for an answer
 
 	stage   stage
-	kind    string // of a repair of one server: its summary, with %s for the name
+	kind    string // of a fix of one server: its summary, with %s for the name
 	server  string
-	parts   []Repair // of a repair that stands for all of one kind
+	parts   []Fix // of a fix that stands for all of one kind
 	edits   []edit
-	changes []store.Change              // those that no later repair builds on
+	changes []store.Change              // those that no later fix builds on
 	tidy    func(context.Context) error // clears what a killed writer left, which no undo should bring back
 	secrets map[string]string
 }
 
-// key is the same when the repair is planned again, also for fewer servers.
-func (r Repair) key() string { return cmp.Or(r.kind, r.Summary) }
+// key is the same when the fix is planned again, also for fewer servers.
+func (r Fix) key() string { return cmp.Or(r.kind, r.Summary) }
 
-func (r Repair) question() string {
+func (r Fix) question() string {
 	if len(r.parts) > 0 {
 		return fmt.Sprintf("Make these %d repairs?", len(r.parts))
 	}
 	return "Make this repair?"
 }
 
-// Servers returns the servers whose own entries the repair changes.
-func (r Repair) Servers() []string {
+// Servers returns the servers whose own entries the fix changes.
+func (r Fix) Servers() []string {
 	if r.server != "" {
 		return []string{r.server}
 	}
@@ -83,8 +83,8 @@ func (r Repair) Servers() []string {
 	return slices.Compact(names)
 }
 
-// summaries returns one line for each repair that this one stands for.
-func (r Repair) summaries() []string {
+// summaries returns one line for each fix that this one stands for.
+func (r Fix) summaries() []string {
 	if len(r.parts) == 0 {
 		return []string{r.Summary}
 	}
@@ -105,18 +105,18 @@ type edit struct {
 	repository *repo.Repository
 }
 
-// Plan is the repairs that were accepted. Call Tidy, store Secrets, then apply Changes.
-type Plan struct {
-	Repairs []string // their summaries
-	Changes []store.Change
-	Secrets map[string]string // values by name
+// ChosenFixes is the fixes that were accepted. Call Tidy, store Secrets, then apply Changes.
+type ChosenFixes struct {
+	Summaries []string
+	Changes   []store.Change
+	Secrets   map[string]string // values by name
 
 	tidying []func(context.Context) error
 	content map[string][]byte // of the files that it changes
 }
 
 // Tidy removes the stale locks and stray copies.
-func (p Plan) Tidy(ctx context.Context) error {
+func (p ChosenFixes) Tidy(ctx context.Context) error {
 	for _, tidy := range p.tidying {
 		if err := tidy(ctx); err != nil {
 			return diag.Fail("cannot remove what a killed writer left: %w", err).WithHint("check the permissions of its folder")
@@ -125,61 +125,61 @@ func (p Plan) Tidy(ctx context.Context) error {
 	return nil
 }
 
-// PlanRepairs passes each repair to accept, with its diff, and returns those that it took. It changes nothing.
+// ChooseFixes passes each fix to accept, with its diff, and returns those that it took. It changes nothing.
 // It starts no server again: found has what --verify saw.
-func (d Doctor) PlanRepairs(ctx context.Context, found Report, accept func(Repair) (bool, error)) (Plan, error) {
-	plan := Plan{Repairs: []string{}, Secrets: map[string]string{}, content: map[string][]byte{}}
+func (d Doctor) ChooseFixes(ctx context.Context, found Report, accept func(Fix) (bool, error)) (ChosenFixes, error) {
+	plan := ChosenFixes{Summaries: []string{}, Secrets: map[string]string{}, content: map[string][]byte{}}
 	d.lastSeen = d.Store.LastSeen()
 	x := d.examine(ctx, &plan, found.Servers)
 	for current := range stageMachine + 1 {
-		before := len(plan.Repairs)
-		for _, repair := range x.repairsOf(current) {
-			if err := x.propose(repair, accept); err != nil {
-				return Plan{}, err
+		before := len(plan.Summaries)
+		for _, fix := range x.fixesOf(current) {
+			if err := x.propose(fix, accept); err != nil {
+				return ChosenFixes{}, err
 			}
 		}
-		// A repair can bring more to light, such as the entries of a file that did not parse.
-		if len(plan.Repairs) > before && current < stageMachine {
+		// A fix can bring more to light, such as the entries of a file that did not parse.
+		if len(plan.Summaries) > before && current < stageMachine {
 			x = d.examine(ctx, &plan, found.Servers)
 		}
 	}
 	return plan, ctx.Err()
 }
 
-// repairsOf returns the repairs of one stage, beginning with those of errors. All of one kind
+// fixesOf returns the fixes of one stage, beginning with those of errors. All of one kind
 // become one: nobody answers a hundred questions, and each would edit the whole file again.
-func (x *exam) repairsOf(current stage) []Repair {
-	var groups [][]Repair
+func (x *exam) fixesOf(current stage) []Fix {
+	var groups [][]Fix
 	groupOf := map[string]int{}
-	for _, repair := range x.repairs {
-		if repair.stage != current {
+	for _, fix := range x.fixes {
+		if fix.stage != current {
 			continue
 		}
-		i, known := groupOf[repair.kind]
-		if !known || repair.kind == "" {
+		i, known := groupOf[fix.kind]
+		if !known || fix.kind == "" {
 			i = len(groups)
-			groupOf[repair.kind] = i
+			groupOf[fix.kind] = i
 			groups = append(groups, nil)
 		}
-		groups[i] = append(groups[i], *repair)
+		groups[i] = append(groups[i], *fix)
 	}
-	var fatal, others []Repair
+	var fatal, others []Fix
 	for _, group := range groups {
-		if repair := x.join(group); len(repair.Errors) > 0 {
-			fatal = append(fatal, repair)
+		if fix := x.join(group); len(fix.Errors) > 0 {
+			fatal = append(fatal, fix)
 		} else {
-			others = append(others, repair)
+			others = append(others, fix)
 		}
 	}
 	return append(fatal, others...)
 }
 
-// join makes one repair of several of one kind.
-func (x *exam) join(parts []Repair) Repair {
+// join makes one fix of several of one kind.
+func (x *exam) join(parts []Fix) Fix {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	joined := Repair{Note: parts[0].Note, Topic: parts[0].Topic, kind: parts[0].kind, parts: parts, secrets: map[string]string{}}
+	joined := Fix{Note: parts[0].Note, Topic: parts[0].Topic, kind: parts[0].kind, parts: parts, secrets: map[string]string{}}
 	byPath := map[string][]servers.Edit{}
 	for _, part := range parts {
 		joined.Errors = append(joined.Errors, part.Errors...)
@@ -195,47 +195,47 @@ func (x *exam) join(parts []Repair) Repair {
 	return joined
 }
 
-func (x *exam) propose(repair Repair, accept func(Repair) (bool, error)) error {
+func (x *exam) propose(fix Fix, accept func(Fix) (bool, error)) error {
 	edited := map[string][]byte{}
-	for _, e := range repair.edits {
+	for _, e := range fix.edits {
 		before, err := x.read(e.path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return store.ReadError(e.path, err)
 		}
 		after, err := e.apply(before)
 		if _, unparsed := errors.AsType[*config.SyntaxError](err); unparsed {
-			return nil // the repair of the file's text was declined
+			return nil // the fix of the file's text was declined
 		} else if err != nil {
 			return live.Explain(e.path, err)
 		}
 		if !bytes.Equal(before, after) {
 			edited[e.path] = after
-			repair.Diff += x.Store.Diff(e.path, before, after)
+			fix.Diff += x.Store.Diff(e.path, before, after)
 		}
 	}
-	if repair.edits != nil && len(edited) == 0 {
+	if fix.edits != nil && len(edited) == 0 {
 		return nil
 	}
-	previews, err := x.Store.Preview(repair.changes...)
+	previews, err := x.Store.Preview(fix.changes...)
 	if err != nil {
 		return err
 	}
 	for _, preview := range previews {
-		repair.Diff += preview.Diff
+		fix.Diff += preview.Diff
 	}
-	accepted, err := accept(repair)
+	accepted, err := accept(fix)
 	if !accepted || err != nil {
 		return err
 	}
 	plan := x.plan
 	maps.Copy(plan.content, edited)
-	maps.Copy(plan.Secrets, repair.secrets)
-	plan.Repairs = append(plan.Repairs, repair.summaries()...)
-	plan.Changes = append(plan.Changes, repair.changes...)
-	if repair.tidy != nil {
-		plan.tidying = append(plan.tidying, repair.tidy)
+	maps.Copy(plan.Secrets, fix.secrets)
+	plan.Summaries = append(plan.Summaries, fix.summaries()...)
+	plan.Changes = append(plan.Changes, fix.changes...)
+	if fix.tidy != nil {
+		plan.tidying = append(plan.tidying, fix.tidy)
 	}
-	for _, e := range repair.edits {
+	for _, e := range fix.edits {
 		plan.Changes = append(plan.Changes, e.changes()...)
 	}
 	return nil
