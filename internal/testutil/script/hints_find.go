@@ -19,14 +19,18 @@ type hint struct {
 	isReady bool
 }
 
+// sentenceGoesOn matches what follows a command: punctuation, or a word with which the sentence goes on.
+const sentenceGoesOn = `[,;.](?: |$)|\)| \(| [&|<>#]|  | (?:or|and|to|in|there|first|again|if|then)(?:[ ,;.]|$)`
+
 var (
 	// A command follows a colon or another command. Elsewhere "clinectl" is the subject of a sentence.
 	commandStart = regexp.MustCompile(`(?:: |&& |\| |\b(?:[Rr]un|with|or|then) )(?:\w+=\w+ )?clinectl `)
-	// It ends at punctuation, or at a word with which the sentence goes on, outside quotes.
-	commandText = regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^'"])*?(?:$|[,;.](?: |$)|\)| \(| [&|<>#]|  | (?:or|and|to|in|there|first|again|if|then)\b(?: |$|[,;.]))`)
-	commandEnd  = regexp.MustCompile(`(?:[,;.] ?|\)| \(| [&|<>#]|  | (?:or|and|to|in|there|first|again|if|then)[ ,;.]?)$`)
+	commandText  = regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^'"])*?(?:$|` + sentenceGoesOn + `)`)
+	commandEnd   = regexp.MustCompile(`(?:` + sentenceGoesOn + `)$`)
+	severity     = regexp.MustCompile(`(?:^|: )(?:error|warning|note): $`)
 
-	placeholder  = regexp.MustCompile(`\b(?:NAME|NEW|VALUE|ID|FILE|DIR|URL|COMMAND|FLAG|TOOL|GLOB|SECONDS|VERSION|TOKEN|TEXT|SOURCE|PATH|N)\b|…`)
+	placeholder = regexp.MustCompile(`\b(?:NAME|NEW|VALUE|ID|FILE|DIR|URL|COMMAND|FLAG|TOOL|GLOB|SECONDS|` +
+		`VERSION|TOKEN|TEXT|SOURCE|PATH|CLIENT|N)\b|…`)
 	precondition = regexp.MustCompile(`\b(?:then|once|after|After|when|in that)\b|&& `)
 )
 
@@ -43,10 +47,14 @@ func hintsIn(output string) []hint {
 			lastError = ""
 		}
 		for _, at := range commandStart.FindAllStringIndex(line, -1) {
+			if severity.MatchString(strings.TrimSuffix(line[:at[1]], "clinectl ")) {
+				continue // the message is about clinectl
+			}
 			found := readHint(line, at[1])
 			found.error = answers
 			isKnown := slices.ContainsFunc(hints, func(other hint) bool { return slices.Equal(other.args, found.args) })
-			if len(found.args) > 0 && !isKnown {
+			isLabel := len(found.args) == 0 || strings.HasSuffix(found.args[0], ":") // as in "clinectl proxy:"
+			if !isLabel && !isKnown {
 				hints = append(hints, found)
 			}
 		}
