@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/jsontext"
 )
 
 // ErrTooDeep is the cause of a SyntaxError for a file past the nesting limit.
@@ -20,23 +21,18 @@ var ErrTooWide = fmt.Errorf("an object has more than the limit of %d members", m
 // TooDeep finds the first bracket past diag.MaxNesting. JSON parsers recurse, so ask before parsing.
 func TooDeep(data []byte) (offset int, found bool) {
 	depth := 0
-	inString := false
 	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '"':
-			inString = !inString
-		case inString:
-			if c == '\\' {
-				i++
-			}
-		case c == '/':
+		switch data[i] {
+		case '"':
+			i = jsontext.StringEnd(data, i) - 1
+		case '/':
 			i += commentLength(data[i:]) - 1
-		case c == '{' || c == '[':
+		case '{', '[':
 			depth++
 			if depth > diag.MaxNesting {
 				return i, true
 			}
-		case c == '}' || c == ']':
+		case '}', ']':
 			depth--
 		}
 	}
@@ -50,20 +46,16 @@ func TooWide(data []byte) (offset int, found bool) {
 	}
 	var members [diag.MaxNesting + 1]int // of each open object
 	depth := 0
-	inString := false
 	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '"':
-			inString = !inString
-		case c == '\\':
-			i++
-		case inString:
-		case c == '{':
+		switch data[i] {
+		case '"':
+			i = jsontext.StringEnd(data, i) - 1
+		case '{':
 			depth = min(depth+1, diag.MaxNesting)
 			members[depth] = 0
-		case c == '}':
+		case '}':
 			depth = max(depth-1, 0)
-		case c == ':':
+		case ':':
 			members[depth]++
 			if members[depth] > maxMembers {
 				return i, true

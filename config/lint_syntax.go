@@ -9,11 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/jsontext"
 )
-
-const byteOrderMark = "\ufeff"
 
 // ParseLeniently reads on behind a byte order mark, comments, trailing commas and stray braces, which
 // no host does. It returns nil if the file has any other fault in its syntax.
@@ -79,11 +79,11 @@ func (l *linter) refuseEmptyProject() {
 // decode returns the file as UTF-8, with spaces for a byte order mark.
 func (l *linter) decode(data []byte, hosts host.Set) []byte {
 	p := problem{rule: ruleEncoding, hosts: hosts, hint: "save it as UTF-8, without a BOM"}
-	if bytes.HasPrefix(data, []byte(byteOrderMark)) {
+	if bytes.HasPrefix(data, []byte(bom.Mark)) {
 		p.message = "the file starts with a byte order mark (BOM)"
-		p.fix = []diag.Edit{{End: len(byteOrderMark)}}
+		p.fix = []diag.Edit{{End: len(bom.Mark)}}
 		l.refuse(p)
-		return append([]byte("   "), data[len(byteOrderMark):]...)
+		return append([]byte("   "), data[len(bom.Mark):]...)
 	}
 	if text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
 		l.source = string(text)
@@ -152,11 +152,7 @@ func (l *linter) blankExtras(text []byte) {
 		}
 		previous = c
 		if c == '"' {
-			for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
+			i = jsontext.StringEnd(text, i) - 1
 		}
 	}
 }
@@ -189,7 +185,7 @@ func commentsEnd(text string, start int) int {
 func cutComment(text string, start, end int) diag.Edit {
 	before := strings.TrimRight(text[:start], " \t")
 	after := strings.TrimLeft(text[end:], " \t")
-	ownLine := before == "" || before == byteOrderMark || strings.HasSuffix(before, "\n")
+	ownLine := before == "" || before == bom.Mark || strings.HasSuffix(before, "\n")
 	nextLine := strings.TrimPrefix(strings.TrimPrefix(after, "\r"), "\n")
 	switch endsLine := after == "" || len(nextLine) < len(after); {
 	case ownLine && endsLine:

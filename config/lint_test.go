@@ -218,11 +218,11 @@ func TestMendMakesTheFixesOfAFileInAServer(t *testing.T) {
 	server := config.Server{Name: "a", Type: config.Stdio, Command: "docker", Args: []string{"run", "-t", "img"},
 		Env: map[string]string{"A": "b"}}
 	for _, f := range config.Warnings(server, config.LintOptions{}) {
-		if f.Cure != diag.CureMend || f.Fixable {
-			t.Errorf("%q has the cure %v, and Fixable %v", f.Message, f.Cure, f.Fixable)
+		if f.EntryFix != diag.FixFields || f.Fixable {
+			t.Errorf("%q has the cure %v, and Fixable %v", f.Message, f.EntryFix, f.Fixable)
 		}
 	}
-	if got := strings.Join(config.Mend(server, config.LintOptions{}).Args, " "); got != "run -e A -i img" {
+	if got := strings.Join(config.Fixed(server, config.LintOptions{}).Args, " "); got != "run -e A -i img" {
 		t.Errorf("mended to %q", got)
 	}
 }

@@ -1,11 +1,11 @@
 package config
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"clinectl/internal/jsontext"
 )
 
 const jsonSpace = " \t\r\n"
@@ -101,9 +101,6 @@ type Value interface {
 
 // Raw encodes a value as Cline would: & and < stay as they are.
 func Raw[T Value](value T) string {
-	var raw bytes.Buffer
-	encoder := json.NewEncoder(&raw)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only NaN and infinity fail, and Validate refuses them
-	return trimSpace(raw.String())
+	raw, _ := jsontext.Compact(value) // Only NaN and infinity fail, and Validate refuses them.
+	return string(raw)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/lazy"
@@ -15,8 +16,8 @@ import (
 // checkFrontmatter applies the rules on fences and fields. Named says that the folder's name is the skill's.
 func (l *linter) checkFrontmatter(named bool) {
 	if bomLength(l.text) > 0 {
-		fix := []diag.Edit{{End: len(bom)}}
-		if l.block.late && strings.HasPrefix(l.text, bom+bom) {
+		fix := []diag.Edit{{End: len(bom.Mark)}}
+		if l.block.late && strings.HasPrefix(l.text, bom.Mark+bom.Mark) {
 			fix = l.ifHarmless(diag.Edit{End: l.block.open})
 		}
 		rule := ruleBOM

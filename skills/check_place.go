@@ -10,6 +10,7 @@ import (
 
 	"github.com/adrg/frontmatter"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 )
 
@@ -95,7 +96,7 @@ func IsMisnamed(path string, data []byte) bool {
 	// No verdict hangs on this, so the library's forgiving fences are the right ones.
 	var matter []byte
 	keep := frontmatter.NewFormat(fence, fence, func(data []byte, _ any) error { matter = data; return nil })
-	if _, err := frontmatter.MustParse(bytes.NewReader(bytes.TrimPrefix(data, []byte(bom))), nil, keep); err != nil {
+	if _, err := frontmatter.MustParse(bytes.NewReader(bom.Trim(data)), nil, keep); err != nil {
 		return false
 	}
 	meant := parse("", fence+"\n"+string(matter)+"\n"+fence)

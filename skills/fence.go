@@ -3,11 +3,11 @@ package skills
 import (
 	"strings"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 )
 
 const (
-	bom   = "\ufeff"
 	fence = "---"
 )
 
@@ -43,7 +43,7 @@ func findBlock(text string) block {
 
 func (b block) seenBy(h host.Host) bool { return b.found && (!b.late || h == host.Legacy) }
 
-func bomLength(text string) int { return len(text) - len(strings.TrimPrefix(text, bom)) }
+func bomLength(text string) int { return len(text) - len(bom.Trim(text)) }
 
 // lineStart returns the offset at which the line that holds offset begins.
 func lineStart(text string, offset int) int { return strings.LastIndexByte(text[:offset], '\n') + 1 }

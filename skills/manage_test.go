@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/testutil/seeded"
 )
@@ -35,7 +36,7 @@ func TestEnableUndoesDisable(t *testing.T) {
 		if text != "" {
 			text = "---\n" + text + "---\n"
 		}
-		text = rapid.SampledFrom([]string{"", bom}).Draw(t, "start") + text + "Body\ndisabled: true\n"
+		text = rapid.SampledFrom([]string{"", bom.Mark}).Draw(t, "start") + text + "Body\ndisabled: true\n"
 		text = strings.ReplaceAll(text, "\n", rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end"))
 		disabled, err := Disable([]byte(text))
 		if skill := Parse("a", disabled); err != nil || !skill.Disabled || !skill.Loads.Has(host.CLI) {

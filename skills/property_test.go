@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/testutil/seeded"
@@ -71,7 +72,7 @@ func TestSetFieldStoresAnyTextAndKeepsTheRest(t *testing.T) {
 		end := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		text := strings.ToValidUTF8(anyText().Draw(t, "text"), "\ufffd")
 		file := func(value string) string {
-			return bom + strings.ReplaceAll(withFields("# above\ndescription:"+value+"\n\n# below\nname: demo # beside\n"), "\n", end)
+			return bom.Mark + strings.ReplaceAll(withFields("# above\ndescription:"+value+"\n\n# below\nname: demo # beside\n"), "\n", end)
 		}
 		edited, err := SetField([]byte(file(old)), "description", text)
 		if field, _ := Parse("demo", edited).Field("description"); err != nil || field.Value() != text ||

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/lazy"
 	"clinectl/internal/testutil/seeded"
@@ -119,7 +120,7 @@ func TestSplitFitsAndLosesNothing(t *testing.T) {
 			"\n\n",
 	}
 	seeded.Check(t, func(t *rapid.T) {
-		text := rapid.SampledFrom([]string{splitHead, bom + splitHead, ""}).Draw(t, "head") + "Start.\n"
+		text := rapid.SampledFrom([]string{splitHead, bom.Mark + splitHead, ""}).Draw(t, "head") + "Start.\n"
 		for parse("big", text).Length <= host.MaxActivation {
 			text += strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 40).Draw(t, "pieces"), "") + prose(100)
 		}

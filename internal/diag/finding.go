@@ -52,7 +52,9 @@ type Finding struct {
 	Subject string `json:"-"`
 	// OverLimit says that the input was not checked because of its size, so the exit code is "could not run".
 	OverLimit bool `json:"-"`
-	Repair    `json:"-"`
+	// Fix holds the edits of --fix, which apply together or not at all.
+	Fix      []Edit   `json:"-"`
+	EntryFix EntryFix `json:"-"`
 }
 
 // Finding returns a finding of this rule for the named hosts.

@@ -3,13 +3,14 @@ package diag
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
+
+	"clinectl/internal/jsontext"
 )
 
 // Style is a colour or weight, as its terminal code.
@@ -134,15 +135,11 @@ func (p Printer) hint(hint string) {
 
 // JSON prints one value, indented.
 func (p Printer) JSON(value any) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
+	text, err := jsontext.Indented(value)
+	if err != nil {
 		return err
 	}
 	// The encoder leaves DEL and the C1 controls, which some terminals obey.
-	text := encoded.Bytes()
 	for {
 		i := bytes.IndexFunc(text, func(r rune) bool { return 0x7f <= r && r <= 0x9f })
 		if i < 0 {

@@ -25,7 +25,7 @@ type server struct {
 	files         []*settingsFile
 	hosts         host.Set
 	broken        bool // an error has said why it cannot start
-	cures         map[diag.Cure]*Fix
+	cures         map[diag.EntryFix]*Fix
 }
 
 func (s *server) place() place { return s.files[0].at(s.entry) }
@@ -58,7 +58,7 @@ func (x *exam) servers() []*server {
 			}
 			i := slices.IndexFunc(same, func(s *server) bool { return s.outer.SameLaunch(outer) && s.Disabled == outer.Disabled })
 			if i < 0 {
-				found := &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.Cure]*Fix{}}
+				found := &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.EntryFix]*Fix{}}
 				i = len(same)
 				same = append(same, found)
 				all = append(all, same[i])
@@ -92,7 +92,7 @@ func (x *exam) checkServers() {
 	for _, f := range x.unexpanded {
 		var fix *Fix
 		if s := cures[[2]string{f.Path, f.Server}]; s != nil {
-			fix = x.cure(s, f.Cure)
+			fix = x.cure(s, f.EntryFix)
 		}
 		x.keep(f, fix)
 	}
@@ -134,32 +134,32 @@ func (x *exam) entryEdit(path string, changes ...servers.Edit) edit {
 }
 
 // cure returns the fix that makes a finding's cure, or nil if it has none that can be made here.
-func (x *exam) cure(s *server, cure diag.Cure) *Fix {
+func (x *exam) cure(s *server, cure diag.EntryFix) *Fix {
 	at := stageLaunch
 	summary := ""
 	switch cure {
-	case diag.CureWrap:
+	case diag.FixByProxy:
 		if _, err := wrap.Outer(x.Env, wrap.Spec{Server: s.Server}); err == nil && !wrap.IsWrapped(s.outer) && x.canWrap(s) {
 			at = stageWrap
 			summary = "Run %q through clinectl's proxy"
 		}
-	case diag.CureHome:
+	case diag.FixHomePath:
 		summary = "Write the home folder for ~ in %q"
-	case diag.CureTimeout:
+	case diag.FixTimeout:
 		if s.Timeout == 0 {
 			summary = fmt.Sprintf("Give %%q %d seconds to start", host.DefaultTimeout)
 		}
-	case diag.CureSSE:
+	case diag.FixToSSE:
 		summary = "Connect to %q by " + string(config.SSE)
-	case diag.CureStreamableHTTP:
+	case diag.FixToStreamableHTTP:
 		summary = "Connect to %q by " + string(config.StreamableHTTP)
-	case diag.CureMend:
+	case diag.FixFields:
 		summary = "Repair the command line of %q"
-	case diag.CurePinPath:
+	case diag.FixCommandPath:
 		summary = "Start %q by its absolute path, with the PATH that it needs"
 	}
 	if summary != "" && s.cures[cure] == nil {
-		s.cures[cure] = x.fixOwnEntry(s, at, fmt.Sprintf(summary, s.Name), servers.Cure(x.Env, s.Name, cure))
+		s.cures[cure] = x.fixOwnEntry(s, at, fmt.Sprintf(summary, s.Name), servers.ApplyFix(x.Env, s.Name, cure))
 	}
 	return s.cures[cure]
 }
@@ -200,7 +200,7 @@ func (x *exam) checkWrapper(s *server) bool {
 	inner.AutoApprove = nil
 	for _, f := range config.Warnings(inner, config.LintOptions{Hosts: s.hosts.Intersect(x.hosts), Proxied: true, Lookup: x.Env.Lookup}) {
 		if f.Rule != config.HashedNameRule {
-			x.keep(s.place().locate(f), x.cure(s, f.Cure))
+			x.keep(s.place().locate(f), x.cure(s, f.EntryFix))
 		}
 	}
 	return true

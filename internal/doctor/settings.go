@@ -119,7 +119,7 @@ func (x *exam) lintSettings(file lint.Input) {
 			x.keep(f, certain)
 		case f.Rule == config.SyntaxRule:
 			x.keep(f, x.cutTail(path, file.Data, ofProject))
-		case f.Cure != diag.NoCure && !ofProject:
+		case f.EntryFix != diag.NoEntryFix && !ofProject:
 			x.unexpanded = append(x.unexpanded, f) // its cure depends on the other files
 		default:
 			x.keep(f, nil)

@@ -28,6 +28,6 @@ func (x *exam) checkVerified(s *server) {
 			continue
 		}
 		f.Message = fmt.Sprintf("server %q: %s", s.Name, f.Message)
-		x.keep(s.place().locate(f), x.cure(s, f.Cure))
+		x.keep(s.place().locate(f), x.cure(s, f.EntryFix))
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/skillops/skillindex"
 	"clinectl/internal/store"
 	"clinectl/platform"
@@ -26,8 +27,6 @@ import (
 const BaselineFile = ".cline/lint-baseline.json"
 
 const baselineVersion = 1
-
-var errLaterBaseline = errors.New("a later clinectl wrote it")
 
 // baseline counts the accepted findings.
 type baseline map[baselineKey]int
@@ -169,6 +168,9 @@ func (l Linter) readBaseline() (baseline, error) {
 
 func parseBaseline(path string, data []byte) (baseline, error) {
 	const rewrite = "restore it from git, or write it anew with: clinectl lint --write-baseline"
+	if err := fileversion.Check(path, data, baselineVersion); err != nil {
+		return nil, err
+	}
 	var stored struct {
 		Version  int             `json:"version"`
 		Findings []baselineEntry `json:"findings"`
@@ -177,8 +179,6 @@ func parseBaseline(path string, data []byte) (baseline, error) {
 	err := json.Unmarshal(data, &stored)
 	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
 	switch {
-	case stored.Version > baselineVersion:
-		return nil, diag.Fail("%s has format version %d: %w", path, stored.Version, errLaterBaseline).WithHint("upgrade clinectl")
 	case isSyntax:
 		line, column := diag.NewLines(data).Position(int(syntax.Offset) - 1)
 		return nil, diag.Fail("%s:%d:%d: the baseline is not strict JSON in UTF-8: %w", path, line, column, err).WithHint(rewrite)

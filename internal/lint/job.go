@@ -8,6 +8,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/skillops/skillindex"
 	"clinectl/internal/skillops/skillsrc"
 	"clinectl/internal/store"
@@ -58,7 +59,7 @@ func (j Job) Do(ctx context.Context) (outcome Outcome, err error) {
 	if !j.NoBaseline {
 		// Writing it anew is the way out of a baseline that a merge has damaged.
 		known, err = j.readBaseline()
-		if err != nil && (!j.WriteBaseline || errors.Is(err, errLaterBaseline)) {
+		if err != nil && (!j.WriteBaseline || errors.Is(err, fileversion.ErrNewer)) {
 			return outcome, err
 		}
 	}

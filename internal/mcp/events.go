@@ -8,6 +8,8 @@ import (
 	"io"
 	"strconv"
 	"time"
+
+	"clinectl/internal/bom"
 )
 
 // EventStream reads server-sent events. It outlives a connection, so that the next can resume.
@@ -41,7 +43,7 @@ func (s *EventStream) Read(body io.Reader, take func(name string, data []byte) b
 		}
 		field, value, _ := bytes.Cut(line, []byte(":"))
 		value = bytes.TrimPrefix(value, []byte(" "))
-		switch string(bytes.TrimPrefix(field, []byte("\ufeff"))) {
+		switch string(bom.Trim(field)) {
 		case "event":
 			name = string(value)
 		case "data":

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -15,6 +14,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/platform"
@@ -230,5 +230,5 @@ func ReadJSON(body io.Reader) ([]byte, error) {
 	if len(text) > diag.MaxMessageSize {
 		return nil, ErrTooLarge
 	}
-	return bytes.TrimPrefix(text, []byte("\ufeff")), err
+	return bom.Trim(text), err
 }

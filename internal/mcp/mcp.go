@@ -11,12 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
-	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/lazy"
 )
 
 // StatelessProtocol has no initialize: each request says who asks. No Cline host speaks it.
@@ -53,20 +49,6 @@ const HiddenTools = "clinectl/hidden"
 
 // ErrTooLarge is the error for a message that is not read to its end.
 var ErrTooLarge = fmt.Errorf("a message is over the limit of %d MiB", diag.MaxMessageSize>>20)
-
-var jsonString = lazy.Pattern(`"(?:[^"\\]|\\.)*"`)
-
-// MapStrings applies change to each string in a JSON text. A string that it leaves alone keeps its
-// spelling.
-func MapStrings(raw string, change func(string) string) string {
-	return jsonString().ReplaceAllStringFunc(raw, func(literal string) string {
-		text := gjson.Parse(literal).Str
-		if changed := change(text); changed != text {
-			return config.Raw(changed)
-		}
-		return literal
-	})
-}
 
 // Pause waits, and reports false if ctx ended first.
 func Pause(ctx context.Context, wait time.Duration) bool {

@@ -2,11 +2,11 @@ package mcp
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/jsontext"
 )
 
 // SentLength returns the characters of a tool's result as the CLI and the extension send it to the
@@ -16,9 +16,6 @@ func SentLength(result gjson.Result) int {
 	if json.Unmarshal([]byte(result.Raw), &decoded) != nil {
 		return host.Length(result.Raw)
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(decoded) // What was decoded encodes.
-	return host.Length(text.String()) - len("\n")
+	text, _ := jsontext.Compact(decoded) // What was decoded encodes.
+	return host.Length(string(text))
 }

@@ -1,10 +1,11 @@
 package redact
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"clinectl/internal/jsontext"
 )
 
 // Fields of Cline's OAuth state that help a diagnosis and hold no credential.
@@ -51,7 +52,7 @@ func JSON(text string) string {
 				oauthDepth = 0
 			}
 		default:
-			token = text[:stringEnd(text)]
+			token = text[:jsontext.StringEnd(text, 0)]
 		}
 		text = text[len(token):]
 		if token[0] != '"' {
@@ -77,7 +78,7 @@ func JSON(text string) string {
 			list.items = append(list.items[max(len(list.items)-userDistance, 0):], value)
 		}
 		if shown != value {
-			token = quote(shown)
+			token = jsontext.Quote(shown)
 		}
 		masked.WriteString(token)
 	}
@@ -96,35 +97,12 @@ func maskBetween(key, between string) string {
 	return Text(between)
 }
 
-// stringEnd returns the length of the string that text starts with. One left open ends with its line.
-func stringEnd(text string) int {
-	for i := 1; i < len(text); i++ {
-		switch {
-		case text[i] == '\n':
-			return i
-		case text[i] == '"':
-			return i + 1
-		case text[i] == '\\' && !strings.HasPrefix(text[i+1:], "\n"):
-			i++
-		}
-	}
-	return len(text)
-}
-
 func unquote(token string) string {
 	var value string
 	if !strings.Contains(token, `\`) || json.Unmarshal([]byte(token), &value) != nil {
 		return strings.TrimSuffix(token[1:], `"`)
 	}
 	return value
-}
-
-func quote(value string) string {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string always encodes
-	return strings.TrimSuffix(quoted.String(), "\n")
 }
 
 // holdsJSON is true of an object, a list of strings, and either of them quoted once more.

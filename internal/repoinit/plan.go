@@ -1,7 +1,6 @@
 package repoinit
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/servers/project"
@@ -41,7 +41,7 @@ func inspect(root string) Repository {
 	r := Repository{Root: root}
 	r.HasSkills = slices.ContainsFunc(host.ProjectSkillFolders, func(f host.SkillFolder) bool { return platform.Exists(r.path(f.Path)) })
 	manifest, _ := platform.ReadFile(r.path("package.json"))
-	r.HasPackage = gjson.GetBytes(bytes.TrimPrefix(manifest, []byte(bom)), "*ependencies.clinectl").Exists()
+	r.HasPackage = gjson.GetBytes(bom.Trim(manifest), "*ependencies.clinectl").Exists()
 	if data, err := platform.ReadFile(r.path(hookFile)); err == nil {
 		config, err := parseHookConfig(data)
 		r.HasHook = err == nil && config.hasHook()

@@ -11,13 +11,13 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
 	"clinectl/scaffold"
 )
 
 const (
 	reposKey = "repos"
-	bom      = "\ufeff"
 )
 
 // hookConfig is a .pre-commit-config.yaml.
@@ -34,7 +34,7 @@ func parseHookConfig(data []byte) (*hookConfig, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("it is not UTF-8, which pre-commit needs")
 	}
-	text := strings.TrimPrefix(string(data), bom)
+	text := bom.Trim(string(data))
 	c := &hookConfig{bom: string(data[:len(data)-len(text)]), lines: slices.Collect(strings.Lines(text)),
 		newline: "\n", values: map[string]any{}}
 	if len(c.lines) > 0 && strings.HasSuffix(c.lines[0], "\r\n") {

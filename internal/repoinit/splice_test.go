@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/testutil/seeded"
 	"clinectl/scaffold"
 )
@@ -44,9 +45,12 @@ func TestWithRepo(t *testing.T) {
 			"repos:\n  - repo: a\n    # - id: off\n" + added + "\n# about ci\nci: {}\n",
 		},
 		"block text": {"repos:\n  - x: |\n      a\n      # b\n", "repos:\n  - x: |\n      a\n      # b\n" + added},
-		"windows":    {bom + "repos:\r\n  - repo: a\r\n", bom + "repos:\r\n  - repo: a\r\n" + strings.ReplaceAll(added, "\n", "\r\n")},
-		"brackets":   {"repos: [{repo: a}]\n", "repos: [" + flow + ", {repo: a}]\n"},
-		"json":       {`{"é": [1], "repos": []}`, `{"é": [1], "repos": [` + flow + `]}`},
+		"windows": {
+			bom.Mark + "repos:\r\n  - repo: a\r\n",
+			bom.Mark + "repos:\r\n  - repo: a\r\n" + strings.ReplaceAll(added, "\n", "\r\n"),
+		},
+		"brackets": {"repos: [{repo: a}]\n", "repos: [" + flow + ", {repo: a}]\n"},
+		"json":     {`{"é": [1], "repos": []}`, `{"é": [1], "repos": [` + flow + `]}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got, err := addTestItem(c.before); err != nil || got != c.after {
@@ -98,7 +102,7 @@ func TestWithRepoOnlyInserts(t *testing.T) {
 				pick("repo: a\n", "repo: b\nhooks:\n- id: c\n  args: [\n    d]\n", "repo: e\nexclude: |\n  (?x)\n  # f\n"))
 		}
 		text += noise() + pick("", "ci:\n  skip: [a]\n") + noise()
-		text = pick("", bom) + strings.ReplaceAll(text, "\n", pick("\n", "\r\n"))
+		text = pick("", bom.Mark) + strings.ReplaceAll(text, "\n", pick("\n", "\r\n"))
 
 		got, err := addTestItem(text)
 		if err != nil {

@@ -11,7 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -65,17 +67,15 @@ func (s Store) readIndex() (index, error) {
 }
 
 func (s Store) parseIndex(data []byte) (index, error) {
+	if err := fileversion.Check(s.Path(), data, indexVersion); err != nil {
+		return index{}, err
+	}
 	parsed := index{Version: indexVersion}
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	data = bytes.TrimSpace(bom.Trim(data))
 	// The decoder's own message can quote the file.
-	if len(data) > 0 && json.Unmarshal(data, &parsed) != nil && parsed.Version == indexVersion {
+	if len(data) > 0 && (json.Unmarshal(data, &parsed) != nil || parsed.Version != indexVersion) {
 		return index{}, diag.Fail("cannot read %s: it is not the UTF-8 JSON that clinectl wrote", s.Path()).
 			WithHint("repair it, or move it away and set each secret again with: clinectl secret set NAME")
-	}
-	if parsed.Version != indexVersion {
-		return index{}, diag.Fail("cannot read %s: its format is version %d, and this clinectl reads version %d", s.Path(),
-			parsed.Version, indexVersion).
-			WithHint("upgrade clinectl")
 	}
 	for name, stored := range parsed.Secrets {
 		if stored.Backend != Keychain && stored.Backend != File {

@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -9,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -137,14 +138,13 @@ func (s Store) readOwners() (*owners, error) {
 }
 
 func (s Store) parseOwners(data []byte) (*owners, error) {
+	if err := fileversion.Check(s.ownersPath(), data, ownersVersion); err != nil {
+		return nil, err
+	}
 	parsed := &owners{Version: ownersVersion}
 	var err error
 	if data != nil {
-		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), parsed)
-	}
-	if parsed.Version > ownersVersion {
-		return nil, diag.Fail("cannot read %s: its format is version %d, and this clinectl reads version %d",
-			s.ownersPath(), parsed.Version, ownersVersion).WithHint("upgrade clinectl")
+		err = json.Unmarshal(bom.Trim(data), parsed)
 	}
 	if err != nil {
 		return nil, diag.Fail("cannot read %s, which says whose each secret is: %w", s.ownersPath(), err).

@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/store"
@@ -39,12 +41,11 @@ func ReadChoices(env platform.Env) (Choices, error) {
 	if err != nil {
 		return Choices{}, store.ReadError(path, err)
 	}
-	var choices Choices
-	err = json.Unmarshal(data, &choices)
-	if choices.Version > choicesVersion {
-		return Choices{}, diag.Fail("%s has format version %d, and this clinectl reads %d", path, choices.Version, choicesVersion).
-			WithHint("upgrade clinectl")
+	if err := fileversion.Check(path, data, choicesVersion); err != nil {
+		return Choices{}, err
 	}
+	var choices Choices
+	err = json.Unmarshal(bom.Trim(data), &choices)
 	if err != nil || choices.Version != choicesVersion || choices.options().Validate() != nil {
 		return Choices{}, diag.Fail("%s, which holds your choices from clinectl setup, is damaged", path).
 			WithHint("delete that file, and run clinectl setup again")

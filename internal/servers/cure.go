@@ -14,23 +14,23 @@ import (
 	"clinectl/platform"
 )
 
-// Cure returns the edit that makes a finding's cure.
-func Cure(env platform.Env, name string, cure diag.Cure) Edit {
+// ApplyFix returns the edit that makes the fix of a finding.
+func ApplyFix(env platform.Env, name string, cure diag.EntryFix) Edit {
 	return Change(name, func(entry *live.Entry) error {
 		switch cure {
-		case diag.CureWrap:
+		case diag.FixByProxy:
 			entry.Wrapped = true
-		case diag.CureHome:
+		case diag.FixHomePath:
 			entry.Server = entry.MapText(func(text string) string { return ExpandHome(env, text) })
-		case diag.CureTimeout:
+		case diag.FixTimeout:
 			entry.Timeout = max(entry.Timeout, host.DefaultTimeout)
-		case diag.CureSSE:
+		case diag.FixToSSE:
 			entry.Type = config.SSE
-		case diag.CureStreamableHTTP:
+		case diag.FixToStreamableHTTP:
 			entry.Type = config.StreamableHTTP
-		case diag.CureMend:
-			entry.Server = config.Mend(entry.Server, config.LintOptions{Proxied: entry.Wrapped})
-		case diag.CurePinPath:
+		case diag.FixFields:
+			entry.Server = config.Fixed(entry.Server, config.LintOptions{Proxied: entry.Wrapped})
+		case diag.FixCommandPath:
 			probe.PinPath(env, &entry.Server)
 		}
 		return nil
@@ -45,7 +45,7 @@ func ExpandHome(env platform.Env, text string) string {
 	return text
 }
 
-func proxyRepairs(finding diag.Finding) bool { return finding.Cure == diag.CureWrap }
+func proxyRepairs(finding diag.Finding) bool { return finding.EntryFix == diag.FixByProxy }
 
 // offerProxy wraps each server whose start showed a fault that the proxy repairs, if the person
 // agrees and the server then works.
@@ -62,7 +62,7 @@ func (m Manager) offerProxy(ctx context.Context, plan *Plan) error {
 			continue
 		}
 		fault := plan.Hidden.Text(plain.Probe.Findings[at].Message)
-		wrapIt := Cure(m.Env, plain.Name, diag.CureWrap)
+		wrapIt := ApplyFix(m.Env, plain.Name, diag.FixByProxy)
 		wrapped, err := m.tryProxy(ctx, *plan, wrapIt, fault)
 		if err != nil {
 			return err

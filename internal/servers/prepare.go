@@ -60,11 +60,12 @@ func (m Manager) offerMend(ctx context.Context, server config.Server) (config.Se
 	if !m.Yes && !m.Prompter.CanAsk() || server.Type != config.Stdio {
 		return server, nil
 	}
-	mended := config.Mend(server, options)
+	mended := config.Fixed(server, options)
 	if mended.Target() == server.Target() {
 		return server, nil
 	}
-	m.Prompter.Report(slices.DeleteFunc(config.Warnings(server, options), func(f diag.Finding) bool { return f.Cure != diag.CureMend }))
+	staysUnfixed := func(f diag.Finding) bool { return f.EntryFix != diag.FixFields }
+	m.Prompter.Report(slices.DeleteFunc(config.Warnings(server, options), staysUnfixed))
 	if m.Yes {
 		m.say("It is saved as: %s", mended.Masked().Target())
 		return mended, nil

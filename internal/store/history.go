@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/platform"
 )
 
@@ -86,15 +87,16 @@ func readRecordFile(path string) (record recordFile, err error) {
 	if err != nil {
 		return record, ReadError(path, err)
 	}
-	// A later version may hold anything, so its number counts for more than a field that does not fit.
-	if err := json.Unmarshal(data, &record); err != nil && record.Version <= maskedVersion {
+	if err := fileversion.Check("the history record "+path, data, maskedVersion); err != nil {
+		return record, err
+	}
+	err = json.Unmarshal(data, &record)
+	if err == nil && record.Version < historyVersion {
+		err = errors.New("it has no version")
+	}
+	if err != nil {
 		return record, diag.Fail("the history record %s %w: %w", path, errDamaged, err).
 			WithHint("delete that file to reach the older records")
-	}
-	if record.Version != historyVersion && record.Version != maskedVersion {
-		return record, diag.Fail("the history record %s has format version %d, and this clinectl reads %d", path,
-			record.Version, maskedVersion).
-			WithHint("upgrade clinectl")
 	}
 	for _, st := range record.Steps {
 		if !st.Before["."].hasValidGaps() || !st.After["."].hasValidGaps() {

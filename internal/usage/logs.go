@@ -14,7 +14,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"clinectl/internal/cline/tasks"
-	"clinectl/internal/mcp"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/redact"
 	"clinectl/internal/servers/live"
@@ -109,7 +109,7 @@ func describe(recorded tasks.Call, names serverNames, opts LogOptions, mask func
 	case opts.Reveal:
 		call.Arguments = json.RawMessage(input)
 	default:
-		call.Arguments = json.RawMessage(mcp.MapStrings(redact.JSON(input), mask))
+		call.Arguments = json.RawMessage(jsontext.MapStrings(redact.JSON(input), mask))
 	}
 	return call
 }

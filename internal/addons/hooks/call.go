@@ -15,6 +15,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/jsontext"
 )
 
 // Call is a use of a tool, as the model would ask for it.
@@ -47,11 +48,8 @@ func quote(text string) string { return encode(text) }
 
 // encode writes JSON as JavaScript does, which leaves & and < as they are. A guard may look for them.
 func encode[T any](value T) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only text, numbers and valid JSON come here
-	return strings.TrimSpace(text.String())
+	text, _ := jsontext.Compact(value) // Only text, numbers and valid JSON come here.
+	return string(text)
 }
 
 // renamedTool is one of Cline's own tools, which the legacy extension knows by another name.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clinectl/internal/addons"
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/lazy"
@@ -145,14 +146,13 @@ func (c check) checkLineEnds(running host.Set) (failing host.Set) {
 	if c.env.OS == "windows" || filepath.Ext(c.Path) == ".ps1" {
 		return nil
 	}
-	const bom = "\ufeff"
 	inShell := isShell(interpreter(c.env, c.Path, c.Data)[0])
 	firstLine, _, _ := bytes.Cut(c.Data, []byte("\n"))
 	editors := running.Intersect(host.RunsHooksAsPrograms)
 	switch {
-	case bytes.HasPrefix(c.Data, []byte(bom+"#!")):
+	case bytes.HasPrefix(c.Data, []byte(bom.Mark+"#!")):
 		message := "a byte order mark hides the first line, so the hook is run with sh by " + addons.Who(editors)
-		c.Report(ruleFirstLine, editors, message, "save it as UTF-8 without the mark", diag.Edit{End: len(bom)})
+		c.Report(ruleFirstLine, editors, message, "save it as UTF-8 without the mark", diag.Edit{End: len(bom.Mark)})
 		if !inShell {
 			return editors
 		}

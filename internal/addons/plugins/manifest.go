@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/internal/addons"
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
 	"clinectl/internal/lazy"
 )
@@ -60,10 +61,9 @@ func isTextObject(value gjson.Result) bool {
 
 // readObject returns the members of a file that holds an object with this schema.
 func readObject(file *addons.File, schema, dropped string) (object, bool) {
-	const bom = "\ufeff"
-	if bytes.HasPrefix(file.Data, []byte(bom)) {
+	if bytes.HasPrefix(file.Data, []byte(bom.Mark)) {
 		report(file, 0, "the file starts with a byte order mark", dropped,
-			"save it as UTF-8 without the mark", diag.Edit{End: len(bom)})
+			"save it as UTF-8 without the mark", diag.Edit{End: len(bom.Mark)})
 		return nil, false
 	}
 	err := json.Unmarshal(file.Data, new(json.RawMessage))

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/bom"
 	"clinectl/platform"
 )
 
@@ -131,7 +132,7 @@ func (c *collector) readLog(ctx context.Context, path string) {
 }
 
 func (c *collector) addLogged(line []byte, isCut bool) {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	line = bytes.TrimSpace(bom.Trim(line))
 	if !isCut && !bytes.HasSuffix(line, []byte("}")) || gjson.GetBytes(line, "hookName").Str != "tool_result" {
 		return
 	}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/fileversion"
 )
 
 const grantVersion = 1
@@ -76,9 +76,8 @@ func (g Grant) ForEntry() string {
 
 // Decode reads the value of the secret that holds a login.
 func Decode(text string) (Grant, error) {
-	if version := gjson.Get(text, "version").Int(); version > grantVersion {
-		return Grant{}, fmt.Errorf("its format is version %d, and this clinectl reads version %d",
-			version, grantVersion)
+	if err := fileversion.Check("it", []byte(text), grantVersion); err != nil {
+		return Grant{}, err
 	}
 	var grant Grant
 	err := json.Unmarshal([]byte(text), &grant)

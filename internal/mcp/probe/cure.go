@@ -31,5 +31,5 @@ func (o *observation) offerProxy(f diag.Finding, work string) diag.Finding {
 	} else {
 		f.Hint += ", as clinectl mcp add offers to"
 	}
-	return f.WithCure(diag.CureWrap)
+	return f.WithEntryFix(diag.FixByProxy)
 }

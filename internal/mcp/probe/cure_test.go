@@ -53,7 +53,7 @@ func TestTheProxyCuresWhatItIsOfferedFor(t *testing.T) {
 		}
 	}
 	for i, result := range verifyAll(t, env, servers) {
-		offered := slices.IndexFunc(result.Findings, func(f diag.Finding) bool { return f.Cure == diag.CureWrap })
+		offered := slices.IndexFunc(result.Findings, func(f diag.Finding) bool { return f.EntryFix == diag.FixByProxy })
 		if offered < 0 {
 			continue
 		}

@@ -21,15 +21,15 @@ import (
 func (o *observation) remoteFinding() diag.Finding {
 	if actual, ok := errors.AsType[wrongTransport](o.err); ok {
 		flag := "http"
-		repair := diag.CureStreamableHTTP
+		repair := diag.FixToStreamableHTTP
 		if config.Transport(actual) == config.SSE {
 			flag = "sse"
-			repair = diag.CureSSE
+			repair = diag.FixToSSE
 		}
 		message := fmt.Sprintf(
 			"wrong transport: the server speaks %s, but Cline dials it by %s",
 			string(actual), o.Type)
-		return ruleTransport.Finding(nil, message, o.set("--transport "+flag)).WithCure(repair)
+		return ruleTransport.Finding(nil, message, o.set("--transport "+flag)).WithEntryFix(repair)
 	}
 	if origin, ok := errors.AsType[foreignEndpoint](o.err); ok {
 		message := fmt.Sprintf(

@@ -199,7 +199,7 @@ func (j *judgement) judgeSpeed(
 			finding.Hint = "upgrade Cline: this version does not heed the entry's timeout"
 		} else if host.HeedsTimeoutAtStart.Has(h) {
 			finding.Hint = j.set(fmt.Sprintf("--timeout %d", host.DefaultTimeout))
-			finding = finding.WithCure(diag.CureTimeout)
+			finding = finding.WithEntryFix(diag.FixTimeout)
 		}
 		j.fail(host.Set{h}, finding)
 	}

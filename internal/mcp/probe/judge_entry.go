@@ -89,7 +89,7 @@ func ShellFinding(env platform.Env, outer config.Server) (diag.Finding, bool) {
 		return finding, true
 	}
 	finding.Hint = "have the proxy start it: " + wrapping
-	return finding.WithCure(diag.CureWrap), true
+	return finding.WithEntryFix(diag.FixByProxy), true
 }
 
 // unexpanded describes the references that reach the server as they are written, if there are any.

@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/invisible"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
@@ -82,7 +83,7 @@ func (j *judgement) judgeCharacters() {
 
 // firstInvisible describes the first invisible characters in a tool's texts, or returns "".
 func firstInvisible(tool toolset.Tool) (found string) {
-	mcp.MapStrings(tool.Raw, func(text string) string {
+	jsontext.MapStrings(tool.Raw, func(text string) string {
 		if at := invisible.Index(text); at >= 0 && found == "" {
 			found = invisible.Describe(text[at:])
 		}

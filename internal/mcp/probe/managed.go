@@ -51,5 +51,5 @@ func ManagedFindings(env platform.Env, server config.Server, hosts host.Set) []d
 	message := fmt.Sprintf(problem, sought, program.Manager)
 	hint := fmt.Sprintf("record %s and the PATH that it needs with: clinectl mcp set %s --pin-path",
 		env.Short(program.Path), diag.Shell(server.Name))
-	return []diag.Finding{ruleManagedPath.Finding(editors.Names(), message, hint).WithCure(diag.CurePinPath)}
+	return []diag.Finding{ruleManagedPath.Finding(editors.Names(), message, hint).WithEntryFix(diag.FixCommandPath)}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/mcp"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 )
@@ -39,7 +39,7 @@ func (l launch) maskJSON(value gjson.Result) gjson.Result {
 	if pairs == nil || l.reveal {
 		return value
 	}
-	return gjson.Parse(mcp.MapStrings(value.Raw, strings.NewReplacer(pairs...).Replace))
+	return gjson.Parse(jsontext.MapStrings(value.Raw, strings.NewReplacer(pairs...).Replace))
 }
 
 func mayBeEscaped(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }

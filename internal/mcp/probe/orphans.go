@@ -28,5 +28,5 @@ func (j *judgement) judgeOrphans() {
 		"process that it started itself, so each task leaves one more copy behind"
 	hint := "have the server exit at the end of its stdin, or have the proxy end it: " +
 		"clinectl mcp wrap " + j.typedName()
-	j.warn(host.All, ruleOrphans.Finding(nil, message, hint).WithCure(diag.CureWrap))
+	j.warn(host.All, ruleOrphans.Finding(nil, message, hint).WithEntryFix(diag.FixByProxy))
 }

@@ -6,6 +6,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/remembered"
 	"clinectl/internal/mcp/toolset"
@@ -19,8 +20,8 @@ func (l *ToolList) Remember(env platform.Env, server config.Server) {
 	if l.proxied {
 		return
 	}
-	greeting := mcp.MapStrings(l.Greeting, l.secrets.MaskValues)
-	tools := mcp.MapStrings(l.Tools.JSON(), l.secrets.MaskValues)
+	greeting := jsontext.MapStrings(l.Greeting, l.secrets.MaskValues)
+	tools := jsontext.MapStrings(l.Tools.JSON(), l.secrets.MaskValues)
 	remembered.Of(env.StateDir(), server).SaveTools(greeting, toolset.Parse(tools))
 }
 

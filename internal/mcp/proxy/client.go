@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
 )
@@ -36,7 +37,7 @@ func (r *relay) readClient(in io.Reader) error {
 			// The CLI tries this framing after a failed start, and would wait out its timeout.
 			return diag.Fail("the proxy speaks JSON lines, not Content-Length frames")
 		}
-		line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		line = bom.Trim(line)
 		messages := decode(line, func(message) bool { return true })
 		if messages == nil && len(bytes.TrimSpace(line)) > 0 {
 			r.out.write(newError(noID, codeParse, "a line on stdin is not a JSON-RPC message"))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"clinectl/internal/mcp"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/mcp/login"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
@@ -58,7 +58,7 @@ func (k masks) message(m message) message {
 	if !part.Exists() {
 		return m
 	}
-	return m.replacing(part, mcp.MapStrings(part.Raw, k.stored))
+	return m.replacing(part, jsontext.MapStrings(part.Raw, k.stored))
 }
 
 // isListing reports whether a result is a greeting or a list. Those are recorded, and sent to the

@@ -10,6 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/wrap"
 )
@@ -90,7 +91,7 @@ func withShortLines(reply message) message {
 		}
 	}
 	structured := config.Field(reply.result, "structuredContent").Raw
-	if folded := mcp.MapStrings(structured, fold); folded != structured {
+	if folded := jsontext.MapStrings(structured, fold); folded != structured {
 		reply = reply.replacing(reply.result, setRaw(reply.result.Raw, "structuredContent", folded))
 	}
 	if isMarked {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/mcp"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/redact"
 	"clinectl/internal/secrets"
@@ -120,9 +120,9 @@ func (c Conditions) secretNames() []string {
 
 // mapStrings returns a copy in which change has been applied to every string.
 func (a Answers) mapStrings(change func(string) string) Answers {
-	changed := Answers{Greeting: json.RawMessage(mcp.MapStrings(string(a.Greeting), change))}
+	changed := Answers{Greeting: json.RawMessage(jsontext.MapStrings(string(a.Greeting), change))}
 	for method, list := range a.Lists {
-		changed.SetList(method, json.RawMessage(mcp.MapStrings(string(list), change)))
+		changed.SetList(method, json.RawMessage(jsontext.MapStrings(string(list), change)))
 	}
 	return changed
 }

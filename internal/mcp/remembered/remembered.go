@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/store"
 	"clinectl/platform"
@@ -189,17 +190,15 @@ func (r record) isUsable() bool {
 func (s Server) save(next record) {
 	next.Version = version
 	path := s.path(".json")
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false) // an escape would count toward a tool's tokens
-	if encoder.Encode(next) != nil || data.Len() > maxSize {
+	data, err := jsontext.Compact(next) // An escaped & or < would count toward a tool's tokens.
+	if err != nil || len(data) > maxSize {
 		_ = os.Remove(path)
 		return
 	}
-	if old, _ := platform.ReadFile(path); bytes.Equal(old, data.Bytes()) {
+	if old, _ := platform.ReadFile(path); bytes.Equal(old, data) {
 		return
 	}
-	if store.WriteCache(path, data.Bytes()) == nil {
+	if store.WriteCache(path, data) == nil {
 		s.dropOldest()
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"clinectl/config"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/redact"
 )
 
@@ -22,12 +23,8 @@ func (t Tool) canonical() string {
 			parts[key] = part
 		}
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(parts) // what was decoded encodes
-	return text.String()
+	text, _ := jsontext.Indented(parts) // What was decoded encodes.
+	return string(text)
 }
 
 // Digest is equal for two definitions that say the same. It is stored in locked entries.

@@ -16,6 +16,7 @@ import (
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/secrets"
 	"clinectl/platform"
 )
@@ -115,9 +116,8 @@ func Decode(text string) (Spec, error) {
 	if _, tooDeep := config.TooDeep([]byte(text)); tooDeep || !gjson.Valid(text) {
 		return Spec{}, damaged("is not valid JSON")
 	}
-	if found := gjson.Get(text, "version").Int(); found > version {
-		return Spec{}, diag.Refuse("the description in %s is version %d, and this clinectl reads version %d", Variable, found, version).
-			WithHint("upgrade clinectl")
+	if err := fileversion.Check("the description in "+Variable, []byte(text), version); err != nil {
+		return Spec{}, diag.Refuse("%w", err).WithHint("upgrade clinectl")
 	}
 	var stored description
 	decoder := json.NewDecoder(strings.NewReader(text))

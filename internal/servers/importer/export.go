@@ -1,9 +1,7 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/diag"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/lazy"
 	"clinectl/internal/mcp/wrap"
 )
@@ -60,16 +59,12 @@ func (c Client) Export(servers []config.Server, reveal bool) (Exported, error) {
 }
 
 func (x *exporter) encode(entries map[string]exportedEntry) (string, error) {
-	var content bytes.Buffer
 	if x.Client == codex {
-		err := toml.NewEncoder(&content).Encode(map[string]map[string]exportedEntry{x.key: entries})
-		return content.String(), err
+		content, err := toml.Marshal(map[string]map[string]exportedEntry{x.key: entries})
+		return string(content), err
 	}
-	encoder := json.NewEncoder(&content)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(x.file(entries))
-	return content.String(), err
+	content, err := jsontext.Indented(x.file(entries))
+	return string(content), err
 }
 
 // ReportLoginClient says that an exported entry has left its OAuth client behind, if it has one.

@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -88,11 +90,11 @@ func readPlace(env platform.Env, id string) (place, error) {
 	if err != nil {
 		return place{}, store.ReadError(path, err)
 	}
-	var read place
-	err = json.Unmarshal(data, &read)
-	if read.Version > placeVersion {
-		return place{}, laterVersion(path, read.Version, placeVersion)
+	if err := fileversion.Check(path, data, placeVersion); err != nil {
+		return place{}, err
 	}
+	var read place
+	err = json.Unmarshal(bom.Trim(data), &read)
 	if err != nil || read.Version != placeVersion {
 		return place{}, diag.Fail("%s, by which clinectl recognises a project, is damaged", path).
 			WithHint("delete it, then get the project's servers back by running there: clinectl mcp sync --adopt")
@@ -104,9 +106,4 @@ func (p place) encode() []byte {
 	p.Version = placeVersion
 	data, _ := json.MarshalIndent(p, "", "  ") // strings and numbers always encode
 	return append(data, '\n')
-}
-
-func laterVersion(path string, found, known int) error {
-	return diag.Fail("%s has format version %d, and this clinectl reads %d", path, found, known).
-		WithHint("upgrade clinectl")
 }

@@ -11,7 +11,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
+	"clinectl/internal/jsontext"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -136,11 +139,11 @@ func DecodeRecord(path string, data []byte) (Record, error) {
 	if data == nil {
 		return record, nil
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	_, err := config.Parse(data) // it says where a fault is, and limits nesting
-	if version := gjson.GetBytes(data, "version").Int(); err == nil && version > recordVersion {
-		return record, laterVersion(path, int(version), recordVersion)
+	data = bom.Trim(data)
+	if err := fileversion.Check(path, data, recordVersion); err != nil {
+		return record, err
 	}
+	_, err := config.Parse(data) // It says where a fault is, and limits nesting.
 	var read Record
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(data))
@@ -187,10 +190,6 @@ func (r Record) Encode() []byte {
 	maps.DeleteFunc(r.Team, func(_ string, team TeamServer) bool {
 		return !team.IsSynced() && len(team.Accepted)+len(team.Copies) == 0 && team.Overrides.IsZero()
 	})
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(r) // each raw part of it has been parsed as JSON
-	return data.Bytes()
+	data, _ := jsontext.Indented(r) // Each raw part of it has been parsed as JSON.
+	return data
 }

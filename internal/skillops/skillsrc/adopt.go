@@ -1,7 +1,6 @@
 package skillsrc
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
 	"clinectl/internal/store"
 	"clinectl/platform"
@@ -37,7 +37,7 @@ func (s Shelf) readForeignLock(path string) (map[string]gjson.Result, error) {
 	if err != nil {
 		return nil, store.ReadError(path, err)
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = bom.Trim(data)
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
 		return nil, damaged(path, data, err)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/adrg/frontmatter"
 	"go.yaml.in/yaml/v4"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/store"
 	"clinectl/skills"
@@ -61,7 +62,7 @@ func fingerprint(folder string, tree store.Tree) Fingerprint {
 // canonicalSkillFile gives the frontmatter by its values, since Cline's switch also rewrites its
 // quoting and layout. Comments is their hash, or empty.
 func canonicalSkillFile(name string, data []byte) (canonical []byte, comments string) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = bom.Trim(data)
 	skill := skills.Parse(name, data)
 	var document yaml.Node
 	// Only what Cline loads is parsed again: that rules out YAML that is too deep or too large.

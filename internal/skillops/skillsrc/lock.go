@@ -12,7 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/store"
 	"clinectl/platform"
 )
@@ -86,20 +88,16 @@ func parseLock(path string, data []byte) (lock, error) {
 		return parsed, nil
 	}
 	// Taken for "no pins", a file emptied by accident would make sync remove every skill.
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = bom.Trim(data)
 	if len(bytes.TrimSpace(data)) == 0 {
 		return lock{}, damaged(path, data, errors.New("it is empty"))
 	}
-	// The version is read alone first: a later one may hold anything.
-	var head struct {
-		Version int `json:"version"`
+	if err := fileversion.Check(path, data, lockVersion); err != nil {
+		return lock{}, err
 	}
-	if err := json.Unmarshal(data, &head); err != nil {
+	// The decoder below would not notice text after the end of the JSON.
+	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
 		return lock{}, damaged(path, data, err)
-	}
-	if head.Version > lockVersion {
-		return lock{}, diag.Fail("%s has version %d, and this clinectl reads version %d", path, head.Version, lockVersion).
-			WithHint("upgrade clinectl")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields() // writing the file again would lose them

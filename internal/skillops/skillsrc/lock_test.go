@@ -35,7 +35,7 @@ func TestLockReadsAsPeopleSaveIt(t *testing.T) {
 
 func TestLockRefusesWhatAddWouldNotWrite(t *testing.T) {
 	for _, test := range []struct{ old, replacement, want string }{
-		{`"version": 1`, `"version": 2`, "has version 2"},
+		{`"version": 1`, `"version": 2`, "has format version 2"},
 		{`"pdf":`, `"../pdf":`, "one folder"},
 		{sampleLock, "\n", "it is empty"},
 		{`"pdf":`, `".":`, "one folder"},

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"clinectl/internal/bom"
 	"clinectl/internal/diag"
+	"clinectl/internal/fileversion"
 	"clinectl/internal/store"
 	"clinectl/platform"
 	"clinectl/skills"
@@ -174,10 +176,13 @@ func (s Shelf) readReceipts() (map[string]Fingerprint, error) {
 }
 
 func (s Shelf) parseReceipts(data []byte) (map[string]Fingerprint, error) {
+	if err := fileversion.Check(s.receiptsPath(), data, receiptsVersion); err != nil {
+		return nil, err
+	}
 	parsed := receipts{Version: receiptsVersion}
-	if data != nil && json.Unmarshal(data, &parsed) != nil || parsed.Version != receiptsVersion {
-		return nil, diag.Fail("%s is damaged, or from a newer clinectl", s.receiptsPath()).
-			WithHint("upgrade clinectl, or delete the file: skills that are out of date then count as edited")
+	if data != nil && json.Unmarshal(bom.Trim(data), &parsed) != nil || parsed.Version != receiptsVersion {
+		return nil, diag.Fail("%s, the record of the installed skills, is damaged", s.receiptsPath()).
+			WithHint("delete that file; skills that are out of date then count as edited")
 	}
 	if parsed.Installed == nil {
 		return map[string]Fingerprint{}, nil

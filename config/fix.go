@@ -8,21 +8,21 @@ import (
 )
 
 // Warnings returns what would load but mislead if s were saved. The findings have no place, and so no edits:
-// those that lint --fix could repair have diag.CureMend.
+// those that lint --fix could repair have diag.FixFields.
 func Warnings(s Server, opts LintOptions) []diag.Finding {
 	found := lintEntry(s.Name, Encode(s), opts)
 	findings := make([]diag.Finding, len(found))
 	for i, f := range found {
 		findings[i] = f.WithFix()
 		if f.Fixable {
-			findings[i].Cure = diag.CureMend
+			findings[i].EntryFix = diag.FixFields
 		}
 	}
 	return findings
 }
 
-// Mend returns s with the repairs that lint --fix would make to it in a file.
-func Mend(s Server, opts LintOptions) Server {
+// Fixed returns s with the fixes that lint --fix would make to it in a file.
+func Fixed(s Server, opts LintOptions) Server {
 	const maxFixes = 50
 	text := Encode(s)
 	for range maxFixes {
