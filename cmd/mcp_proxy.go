@@ -15,7 +15,7 @@ func proxyCommands(a *app) []*cobra.Command {
 	var flags proxyFlags
 	c := &cobra.Command{
 		Use:   "proxy [URL | -- COMMAND [ARG...]]",
-		Short: "Stand between Cline and a server, and repair what Cline cannot take",
+		Short: "Relay between Cline and a server, and fix what Cline refuses",
 		Long: `Speak stdio to Cline, and stdio, SSE or streamable HTTP to a server.
 
 The proxy resolves ${secret:NAME} and ${env:NAME}, moves stray stdout to stderr,

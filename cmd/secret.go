@@ -69,7 +69,7 @@ func shareSecretCommand(a *app) *cobra.Command {
 	var opts servers.ShareOptions
 	c := a.writes(&cobra.Command{
 		Use:   "share NAME",
-		Short: "Let this project, or a global server, have a secret that was stored for another",
+		Short: "Let another project or server use a stored secret",
 		Long: `Let this project have a secret that you stored for another project or for a
 global server. With --with, a global server gets it.
 

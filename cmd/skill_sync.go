@@ -46,7 +46,7 @@ Line ends and "disabled" do not count as edits.`,
 func (a *app) printSyncedSkills(result skillops.Synced) error {
 	defer a.printNotes(result.Result)
 	done := skillOutcome(result.Result)
-	shelf := result.Shelf
+	skillsDir := result.SkillsDir
 	statuses := result.Skills
 	switch {
 	case a.json:
@@ -55,7 +55,7 @@ func (a *app) printSyncedSkills(result skillops.Synced) error {
 			Skills []skillsrc.Status `json:"skills"`
 		}{done, statuses})
 	case len(statuses)+len(done.Findings) == 0:
-		a.Out.Line("No skills are pinned in %s. Add one with: %s", a.env.Short(shelf.LockPath()), shelf.Command("add", "SOURCE"))
+		a.Out.Line("No skills are pinned in %s. Add one with: %s", a.env.Short(skillsDir.LockPath()), skillsDir.Command("add", "SOURCE"))
 	case len(done.Changes) > 0:
 		synced := slices.DeleteFunc(statuses, func(status skillsrc.Status) bool {
 			return !slices.ContainsFunc(done.Changes, func(change store.Result) bool { return change.Path == status.Folder })

@@ -67,7 +67,7 @@ func TestScriptIsNamedOnlyWhereItIsPlain(t *testing.T) {
 		"uv --directory /srv run a.py":  "/srv/a.py",
 		"docker run image node a.js":    "",
 		"deno run https://x.test/a.ts":  "",
-		"node --require hook.js b.js":   "",
+		"node --require hook.js b.js":   "b.js",
 		"node ${env:SERVERS}/server.js": "",
 	} {
 		words := strings.Fields(line)

@@ -222,16 +222,16 @@ func (x *exam) checkUnreadFolders(inventory skills.Inventory) {
 }
 
 func (x *exam) checkPins() {
-	shelf, ok := skillsrc.ProjectShelf(x.Env)
-	for _, f := range shelf.Unadopted() {
+	skillsDir, ok := skillsrc.ProjectSkillsDir(x.Env)
+	for _, f := range skillsDir.Unadopted() {
 		x.keep(f, nil)
 	}
-	if !ok || !platform.Exists(shelf.LockPath()) {
+	if !ok || !platform.Exists(skillsDir.LockPath()) {
 		return
 	}
-	statuses, err := shelf.Check(x.ctx)
-	x.ownFile(shelf.LockPath(), err)
-	for _, f := range shelf.Findings(statuses) {
+	statuses, err := skillsDir.Check(x.ctx)
+	x.ownFile(skillsDir.LockPath(), err)
+	for _, f := range skillsDir.Findings(statuses) {
 		x.keep(f, nil)
 	}
 }

@@ -61,8 +61,8 @@ func (i Init) adoptions(r Repository) (all []Adoption) {
 			return err
 		}})
 	}
-	shelf, _ := skillsrc.ProjectShelf(i.Skills.Env) // SetUp has found the project
-	if len(i.Skills.Unadopted(shelf)) > 0 {
+	skillsDir, _ := skillsrc.ProjectSkillsDir(i.Skills.Env) // SetUp has found the project
+	if len(i.Skills.Unadopted(skillsDir)) > 0 {
 		all = append(all, Adoption{"Pin the skills of " + skillsrc.ForeignLock, func(ctx context.Context, printer Printer) error {
 			pinned, err := i.Skills.Add(ctx, skillops.AddOptions{Source: r.path(skillsrc.ForeignLock)})
 			if err != nil {

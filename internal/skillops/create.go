@@ -33,7 +33,7 @@ type Created struct {
 
 // New creates a skill that passes lint --strict.
 func (m Manager) New(ctx context.Context, options NewOptions) (Created, error) {
-	shelf, err := m.shelf(options.Global)
+	skillsDir, err := m.skillsDir(options.Global)
 	if err != nil {
 		return Created{}, err
 	}
@@ -42,8 +42,8 @@ func (m Manager) New(ctx context.Context, options NewOptions) (Created, error) {
 	}
 	if m.Prompter.CanAsk() && (options.Name == "" || options.Description == "") {
 		err := options.Ask(ctx, &options, func(name string) error {
-			if _, err := os.Lstat(shelf.Folder(name)); err == nil && name != "" {
-				return fmt.Errorf("%s already exists", m.Env.Short(shelf.Folder(name)))
+			if _, err := os.Lstat(skillsDir.Folder(name)); err == nil && name != "" {
+				return fmt.Errorf("%s already exists", m.Env.Short(skillsDir.Folder(name)))
 			}
 			return skills.CheckName(name)
 		})
@@ -59,12 +59,12 @@ func (m Manager) New(ctx context.Context, options NewOptions) (Created, error) {
 	if err != nil {
 		return Created{}, err
 	}
-	folder := shelf.Folder(options.Name)
+	folder := skillsDir.Folder(options.Name)
 	result.Findings = findings
 	result.Notes = m.shadowNotes(folder)
 	created := Created{Result: result, Name: options.Name, Path: filepath.Join(folder, host.SkillFileName)}
-	created.EditCommand = shelf.Command("edit", options.Name)
-	if index := m.indexOf(shelf); index.Read() == nil {
+	created.EditCommand = skillsDir.Command("edit", options.Name)
+	if index := m.indexOf(skillsDir); index.Read() == nil {
 		created.IndexCommand = index.Command()
 	}
 	return created, nil
@@ -97,12 +97,17 @@ func (m Manager) scaffold(options NewOptions) (scaffold.Skill, error) {
 	if err := options.check(); err != nil {
 		return scaffold.Skill{}, err
 	}
-	shelf, err := m.shelf(options.Global)
+	skillsDir, err := m.skillsDir(options.Global)
 	if err != nil {
 		return scaffold.Skill{}, err
 	}
 	template, err := scaffold.FindSkillTemplate(m.Env, cmp.Or(options.Template, scaffold.DefaultSkillTemplate))
-	return scaffold.Skill{Folder: shelf.Folder(options.Name), Scope: shelf.Scope, Description: options.Description, Template: template}, err
+	return scaffold.Skill{
+		Folder:      skillsDir.Folder(options.Name),
+		Scope:       skillsDir.Scope,
+		Description: options.Description,
+		Template:    template,
+	}, err
 }
 
 func (o NewOptions) check() error {

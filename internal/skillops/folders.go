@@ -30,8 +30,8 @@ func (m Manager) Rename(ctx context.Context, options RenameOptions) (Result, err
 		return Result{}, err
 	}
 	for _, folder := range append(find.all.Aliases(skill), skill) {
-		if shelf, ok := skillsrc.ShelfAt(m.Env, folder.Dir.Path); ok {
-			pinChanges, err := shelf.Rename(folder.Folder, options.To, find.all.Readdresser(skill, options.To))
+		if skillsDir, ok := skillsrc.SkillsDirAt(m.Env, folder.Dir.Path); ok {
+			pinChanges, err := skillsDir.Rename(folder.Folder, options.To, find.all.Readdresser(skill, options.To))
 			if err != nil {
 				return Result{}, err
 			}
@@ -63,13 +63,15 @@ func (m Manager) Remove(ctx context.Context, options RemoveOptions) (Result, err
 
 func (f finder) planRemoval(name string, global bool) ([]store.Change, error) {
 	// A skill that is pinned but not installed has only its pin to remove.
-	if shelf, err := f.shelf(global); err == nil && skillsrc.Pinned(shelf.Folder(name)) && f.all.At(shelf.Folder(name)) == nil {
-		_, err := shelf.Pins()
+	skillsDir, err := f.skillsDir(global)
+	folder := skillsDir.Folder(name)
+	if err == nil && skillsrc.Pinned(folder) && f.all.At(folder) == nil {
+		_, err := skillsDir.Pins()
 		if err != nil || len(f.filtered.Named(name)) == 0 {
-			return shelf.Forget(name), err
+			return skillsDir.Forget(name), err
 		}
 		return nil, diag.Refuse("%s is pinned but not installed, and another skill has that name; nothing was changed", name).
-			WithHint("install it with `%s`, then give the path of the one to remove", shelf.Command("sync"))
+			WithHint("install it with `%s`, then give the path of the one to remove", skillsDir.Command("sync"))
 	}
 	skill, err := f.only(name)
 	if err != nil {
@@ -85,8 +87,8 @@ func (f finder) planRemoval(name string, global bool) ([]store.Change, error) {
 	var changes []store.Change
 	for _, folder := range folders {
 		changes = append(changes, folder.Remove())
-		if shelf, ok := skillsrc.ShelfAt(f.Env, folder.Dir.Path); ok {
-			changes = append(changes, shelf.Forget(folder.Folder)...)
+		if skillsDir, ok := skillsrc.SkillsDirAt(f.Env, folder.Dir.Path); ok {
+			changes = append(changes, skillsDir.Forget(folder.Folder)...)
 		}
 	}
 	return changes, nil

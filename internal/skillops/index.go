@@ -13,16 +13,16 @@ import (
 	"clinectl/platform"
 )
 
-func (m Manager) indexOf(shelf skillsrc.Shelf) skillindex.Index {
-	if shelf.Scope == platform.ScopeGlobal {
+func (m Manager) indexOf(skillsDir skillsrc.SkillsDir) skillindex.Index {
+	if skillsDir.Scope == platform.ScopeGlobal {
 		return skillindex.Global(m.Env)
 	}
-	return skillindex.At(shelf.Root)
+	return skillindex.At(skillsDir.Root)
 }
 
 func (m Manager) index(global bool) (skillindex.Index, error) {
-	shelf, err := m.shelf(global)
-	return m.indexOf(shelf), err
+	skillsDir, err := m.skillsDir(global)
+	return m.indexOf(skillsDir), err
 }
 
 // CheckIndex reports an index that is stale or missing.

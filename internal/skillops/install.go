@@ -47,11 +47,11 @@ func (m Manager) Offers(ctx context.Context, options AddOptions) (skillsrc.Offer
 
 // Add installs and pins skills from a source, or those that the lock file of npx skills names.
 func (m Manager) Add(ctx context.Context, options AddOptions) (Installed, error) {
-	shelf, err := m.shelf(options.Global)
+	skillsDir, err := m.skillsDir(options.Global)
 	if err != nil {
 		return Installed{}, err
 	}
-	plan, err := m.planAdd(ctx, shelf, options)
+	plan, err := m.planAdd(ctx, skillsDir, options)
 	if err != nil {
 		return Installed{}, err
 	}
@@ -60,7 +60,7 @@ func (m Manager) Add(ctx context.Context, options AddOptions) (Installed, error)
 		return Installed{}, err
 	}
 	isOfThisMachine := func(install skillsrc.Install) bool { return filepath.IsAbs(install.Source) }
-	if shelf.Scope == platform.ScopeProject && slices.ContainsFunc(plan.Skills, isOfThisMachine) {
+	if skillsDir.Scope == platform.ScopeProject && slices.ContainsFunc(plan.Skills, isOfThisMachine) {
 		m.Prompter.Warn("the lock file names a folder of this machine, which teammates cannot sync or update from",
 			"add it from a git URL, or by a relative path that they have too")
 	}
@@ -77,14 +77,14 @@ func (m Manager) Add(ctx context.Context, options AddOptions) (Installed, error)
 	return m.install(ctx, plan, findings)
 }
 
-func (m Manager) planAdd(ctx context.Context, shelf skillsrc.Shelf, options AddOptions) (skillsrc.Plan, error) {
+func (m Manager) planAdd(ctx context.Context, skillsDir skillsrc.SkillsDir, options AddOptions) (skillsrc.Plan, error) {
 	fetcher := m.fetcher()
 	defer fetcher.Close()
 	if filepath.Base(options.Source) == skillsrc.ForeignLock {
 		if options.Ref != "" {
 			return skillsrc.Plan{}, diag.Usage("--ref does not go with %s, which names each skill's own", skillsrc.ForeignLock)
 		}
-		return shelf.Adopt(ctx, fetcher, m.Env.Abs(options.Source), options.Skills, options.Force)
+		return skillsDir.Adopt(ctx, fetcher, m.Env.Abs(options.Source), options.Skills, options.Force)
 	}
 	offers, err := fetcher.Offers(ctx, options.Source, options.Ref)
 	switch names := offers.Names(); {
@@ -99,7 +99,7 @@ func (m Manager) planAdd(ctx context.Context, shelf skillsrc.Shelf, options AddO
 	if err != nil {
 		return skillsrc.Plan{}, err
 	}
-	return shelf.Add(ctx, fetcher, offers, options.Force)
+	return skillsDir.Add(ctx, fetcher, offers, options.Force)
 }
 
 // UpdateOptions say which pins move.
@@ -111,19 +111,19 @@ type UpdateOptions struct {
 
 // Update moves pins to what their sources hold now. Its notes name the newer tags.
 func (m Manager) Update(ctx context.Context, options UpdateOptions) (Installed, error) {
-	shelf, err := m.shelf(options.Global)
+	skillsDir, err := m.skillsDir(options.Global)
 	if err != nil {
 		return Installed{}, err
 	}
 	fetcher := m.fetcher()
 	defer fetcher.Close()
-	plan, err := shelf.Update(ctx, fetcher, options.Names, options.Ref, options.Force)
+	plan, err := skillsDir.Update(ctx, fetcher, options.Names, options.Ref, options.Force)
 	if err != nil {
 		return Installed{}, err
 	}
-	var news []skillsrc.News
+	var upstream []skillsrc.Upstream
 	if options.Ref == "" {
-		if news, err = shelf.Outdated(ctx, fetcher, options.Names); err != nil {
+		if upstream, err = skillsDir.Outdated(ctx, fetcher, options.Names); err != nil {
 			return Installed{}, err
 		}
 	}
@@ -135,10 +135,10 @@ func (m Manager) Update(ctx context.Context, options UpdateOptions) (Installed, 
 		return Installed{}, err
 	}
 	installed, err := m.install(ctx, plan, findings)
-	for _, skill := range news {
+	for _, skill := range upstream {
 		if tag := skill.NewestTag; tag != "" {
 			installed.Notes = append(installed.Notes, fmt.Sprintf("%s follows the tag %s, and %s exists. Take it with: %s",
-				skill.Name, skill.Ref, tag, shelf.Command("update", skill.Name, "--ref", tag)))
+				skill.Name, skill.Ref, tag, skillsDir.Command("update", skill.Name, "--ref", tag)))
 		}
 	}
 	return installed, err

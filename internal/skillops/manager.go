@@ -79,16 +79,16 @@ func (m Manager) getConsent(ask func() (bool, error)) error {
 
 func (m Manager) scan() skills.Inventory { return skills.Scan(m.Env.SkillDirs()) }
 
-// shelf returns the folder that new and shared skills go to.
-func (m Manager) shelf(global bool) (skillsrc.Shelf, error) {
+// skillsDir returns the folder that new and shared skills go to.
+func (m Manager) skillsDir(global bool) (skillsrc.SkillsDir, error) {
 	if global {
-		return skillsrc.GlobalShelf(m.Env), nil
+		return skillsrc.GlobalSkillsDir(m.Env), nil
 	}
-	shelf, ok := skillsrc.ProjectShelf(m.Env)
+	skillsDir, ok := skillsrc.ProjectSkillsDir(m.Env)
 	if !ok {
-		return shelf, diag.Usage("the home folder is not a project").WithHint("run this in a project, or add --global")
+		return skillsDir, diag.Usage("the home folder is not a project").WithHint("run this in a project, or add --global")
 	}
-	return shelf, nil
+	return skillsDir, nil
 }
 
 func (m Manager) linter() (lint.Linter, error) {

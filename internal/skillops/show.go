@@ -58,11 +58,11 @@ func (m Manager) Show(filter Filter, name string) (Detail, error) {
 }
 
 func (m Manager) pinOf(skill *skills.Installed) *skillsrc.Pin {
-	shelf, ok := skillsrc.ShelfAt(m.Env, skill.Dir.Path)
+	skillsDir, ok := skillsrc.SkillsDirAt(m.Env, skill.Dir.Path)
 	if !ok {
 		return nil
 	}
-	pins, err := shelf.Pins()
+	pins, err := skillsDir.Pins()
 	if err != nil {
 		m.Prompter.Note(err.Error())
 	}

@@ -31,8 +31,8 @@ var ruleForeignLock = diag.Rule{
 		"A team that keeps both tools can switch this rule off.",
 }
 
-// readForeignLock returns the entries that the shelf does not pin, by name.
-func (s Shelf) readForeignLock(path string) (map[string]gjson.Result, error) {
+// readForeignLock returns the entries that the skills folder does not pin, by name.
+func (s SkillsDir) readForeignLock(path string) (map[string]gjson.Result, error) {
 	data, err := platform.ReadFile(path)
 	if err != nil {
 		return nil, store.ReadError(path, err)
@@ -47,8 +47,8 @@ func (s Shelf) readForeignLock(path string) (map[string]gjson.Result, error) {
 	return entries, err
 }
 
-// Unadopted reports the skills that the project's ForeignLock names and the shelf does not pin.
-func (s Shelf) Unadopted() []diag.Finding {
+// Unadopted reports the skills that the project's ForeignLock names and the skills folder does not pin.
+func (s SkillsDir) Unadopted() []diag.Finding {
 	path := filepath.Join(s.Root, ForeignLock)
 	if s.Root == "" || !platform.Exists(path) {
 		return nil
@@ -67,7 +67,7 @@ func (s Shelf) Unadopted() []diag.Finding {
 
 // Adopt plans to pin the named skills of a ForeignLock, or all, at what their sources hold now: that file records no commit.
 // Where that tool's copy has the same content, it becomes a link to the pinned one, which it would hide.
-func (s Shelf) Adopt(ctx context.Context, fetcher *Fetcher, path string, names []string, force bool) (Plan, error) {
+func (s SkillsDir) Adopt(ctx context.Context, fetcher *Fetcher, path string, names []string, force bool) (Plan, error) {
 	offers, err := s.foreignOffers(ctx, fetcher, path, names)
 	if err != nil {
 		return Plan{}, err
@@ -90,8 +90,8 @@ func (s Shelf) Adopt(ctx context.Context, fetcher *Fetcher, path string, names [
 	return plan, err
 }
 
-// mayLinkForeign reports whether the copies beside a ForeignLock lie where a relative link leads from them to this shelf.
-func (s Shelf) mayLinkForeign(lock string) bool {
+// mayLinkForeign reports whether the copies beside a ForeignLock lie where a relative link leads from them to this skills folder.
+func (s SkillsDir) mayLinkForeign(lock string) bool {
 	if s.Root == "" || s.env.OS == "windows" || !platform.SameFile(filepath.Dir(lock), s.Root) { // Windows lets few people make links
 		return false
 	}
@@ -113,7 +113,7 @@ func (i Install) replaceWithLink(theirs string) store.Change {
 	})
 }
 
-func (s Shelf) foreignOffers(ctx context.Context, fetcher *Fetcher, path string, names []string) (offers Offers, _ error) {
+func (s SkillsDir) foreignOffers(ctx context.Context, fetcher *Fetcher, path string, names []string) (offers Offers, _ error) {
 	entries, err := s.readForeignLock(path)
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func (p Plan) Folders() (folders []string) {
 
 // Add plans to install and pin skills. Only with force does it replace anything but an unedited
 // copy from the same source.
-func (s Shelf) Add(ctx context.Context, fetcher *Fetcher, offers Offers, force bool) (Plan, error) {
+func (s SkillsDir) Add(ctx context.Context, fetcher *Fetcher, offers Offers, force bool) (Plan, error) {
 	installs, err := s.resolveOffers(ctx, fetcher, offers, force)
 	if err != nil {
 		return Plan{}, err
@@ -71,7 +71,7 @@ func (s Shelf) Add(ctx context.Context, fetcher *Fetcher, offers Offers, force b
 	return s.pinAll(installs)
 }
 
-func (s Shelf) resolveOffers(ctx context.Context, fetcher *Fetcher, offers Offers, force bool) ([]Install, error) {
+func (s SkillsDir) resolveOffers(ctx context.Context, fetcher *Fetcher, offers Offers, force bool) ([]Install, error) {
 	pins, err := s.Pins()
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (s Shelf) resolveOffers(ctx context.Context, fetcher *Fetcher, offers Offer
 // Update plans to move the named pins, or all, to what their sources hold now. A ref that is not
 // empty replaces the one that they follow. Force spares the edits of a skill that has no new
 // content, unless it is named.
-func (s Shelf) Update(ctx context.Context, fetcher *Fetcher, names []string, ref string, force bool) (Plan, error) {
+func (s SkillsDir) Update(ctx context.Context, fetcher *Fetcher, names []string, ref string, force bool) (Plan, error) {
 	named := len(names) > 0
 	pins, names, err := s.named(names)
 	if err = cmp.Or(checkRef(ref), err); err != nil {
@@ -120,7 +120,7 @@ func (s Shelf) Update(ctx context.Context, fetcher *Fetcher, names []string, ref
 }
 
 // named returns the pins, and the names in order, each once. No names mean all.
-func (s Shelf) named(names []string) (map[string]Pin, []string, error) {
+func (s SkillsDir) named(names []string) (map[string]Pin, []string, error) {
 	pins, err := s.Pins()
 	known := slices.Sorted(maps.Keys(pins))
 	if err != nil || len(names) == 0 {
@@ -135,7 +135,7 @@ func (s Shelf) named(names []string) (map[string]Pin, []string, error) {
 }
 
 // resolve is load for a new pin. Files read from a local folder get the commit that holds the same, if HEAD does.
-func (s Shelf) resolve(ctx context.Context, fetcher *Fetcher, from snapshot, folder, name string) (Install, error) {
+func (s SkillsDir) resolve(ctx context.Context, fetcher *Fetcher, from snapshot, folder, name string) (Install, error) {
 	install, err := s.load(from, folder, name)
 	if err != nil || from.commit != "" {
 		return install, err
@@ -155,8 +155,8 @@ func (s Shelf) resolve(ctx context.Context, fetcher *Fetcher, from snapshot, fol
 	return install, ctx.Err()
 }
 
-// load reads the skill in a folder of the source, and gives it the name that it has on this shelf.
-func (s Shelf) load(from snapshot, folder, name string) (Install, error) {
+// load reads the skill in a folder of the source, and gives it the name that it has on this skills folder.
+func (s SkillsDir) load(from snapshot, folder, name string) (Install, error) {
 	tree, err := from.tree(folder)
 	if err != nil {
 		return Install{}, err

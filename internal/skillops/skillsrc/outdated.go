@@ -9,8 +9,8 @@ import (
 	"clinectl/internal/lazy"
 )
 
-// News is what a pinned skill's source has gained.
-type News struct {
+// Upstream is what a pinned skill's source has gained.
+type Upstream struct {
 	Name string `json:"name"`
 	Pin
 	NewestCommit string `json:"newestCommit,omitempty"` // of the ref that the pin follows
@@ -20,35 +20,35 @@ type News struct {
 }
 
 // Outdated asks the source of each named pin, or of all. One that fails does not hide the rest.
-func (s Shelf) Outdated(ctx context.Context, fetcher *Fetcher, names []string) ([]News, error) {
+func (s SkillsDir) Outdated(ctx context.Context, fetcher *Fetcher, names []string) ([]Upstream, error) {
 	pins, names, err := s.named(names)
-	all := make([]News, len(names))
+	all := make([]Upstream, len(names))
 	for i, name := range names {
-		all[i] = News{Name: name, Pin: pins[name]}
-		if err := s.findNews(ctx, fetcher, &all[i]); err != nil {
+		all[i] = Upstream{Name: name, Pin: pins[name]}
+		if err := s.askSource(ctx, fetcher, &all[i]); err != nil {
 			all[i].Error = err.Error()
 		}
 	}
 	return all, cmp.Or(err, ctx.Err())
 }
 
-func (s Shelf) findNews(ctx context.Context, fetcher *Fetcher, news *News) error {
-	source := s.source(news.Pin, news.Ref)
+func (s SkillsDir) askSource(ctx context.Context, fetcher *Fetcher, upstream *Upstream) error {
+	source := s.source(upstream.Pin, upstream.Ref)
 	opened, err := fetcher.open(ctx, source)
 	if err != nil {
 		return err
 	}
-	install, err := s.resolve(ctx, fetcher, opened, news.Path, news.Name)
+	install, err := s.resolve(ctx, fetcher, opened, upstream.Path, upstream.Name)
 	if err != nil {
 		return err
 	}
-	news.NewestCommit = install.Commit
-	news.Changed = install.Fingerprint != news.Fingerprint
-	if _, version := splitTag(news.Ref); version == "" || strings.HasPrefix(news.Commit, news.Ref) {
+	upstream.NewestCommit = install.Commit
+	upstream.Changed = install.Fingerprint != upstream.Fingerprint
+	if _, version := splitTag(upstream.Ref); version == "" || strings.HasPrefix(upstream.Commit, upstream.Ref) {
 		return nil
 	}
 	tags, err := fetcher.tags(ctx, source)
-	news.NewestTag = laterTag(news.Ref, tags)
+	upstream.NewestTag = laterTag(upstream.Ref, tags)
 	return err
 }
 

@@ -25,7 +25,7 @@ const (
 	Unpinned State = "unpinned" // as clinectl installed it, but the pin has gone since
 )
 
-// Status is one shared skill on a shelf.
+// Status is one shared skill on a skills folder.
 type Status struct {
 	Name   string `json:"name"`
 	Folder string `json:"folder"`
@@ -49,7 +49,7 @@ func Rules() []diag.Rule { return []diag.Rule{ruleDrift, ruleForeignLock} }
 
 // EditedPins reports the pinned skills of the project at root that have local edits. It starts nothing.
 func EditedPins(env platform.Env, root string) []diag.Finding {
-	s := projectShelf(env, root)
+	s := projectSkillsDir(env, root)
 	statuses, _, err := s.checkPins()
 	if err != nil {
 		return []diag.Finding{ruleDrift.Finding(nil, err.Error(), "see how to mend it with: "+s.Command("sync", "--check"))}
@@ -58,7 +58,7 @@ func EditedPins(env platform.Env, root string) []diag.Finding {
 }
 
 // Findings returns a finding for each skill that is not as pinned.
-func (s Shelf) Findings(statuses []Status) []diag.Finding {
+func (s SkillsDir) Findings(statuses []Status) []diag.Finding {
 	findings := []diag.Finding{}
 	for _, status := range statuses {
 		message := ""
@@ -83,8 +83,8 @@ func (s Shelf) Findings(statuses []Status) []diag.Finding {
 	return findings
 }
 
-// Check compares the shelf with its lock file. It uses no network.
-func (s Shelf) Check(ctx context.Context) ([]Status, error) {
+// Check compares the skills folder with its lock file. It uses no network.
+func (s SkillsDir) Check(ctx context.Context) ([]Status, error) {
 	statuses, receipts, err := s.checkPins()
 	for _, folder := range slices.Sorted(maps.Keys(receipts)) {
 		if filepath.Dir(folder) == s.Dir && s.isLeftOver(ctx, folder, receipts[folder]) {
@@ -95,7 +95,7 @@ func (s Shelf) Check(ctx context.Context) ([]Status, error) {
 }
 
 // checkPins also returns the receipts that belong to no pin.
-func (s Shelf) checkPins() ([]Status, map[string]Fingerprint, error) {
+func (s SkillsDir) checkPins() ([]Status, map[string]Fingerprint, error) {
 	pins, err := readLock(s.LockPath())
 	if err != nil {
 		return nil, nil, err
@@ -137,7 +137,7 @@ func (s Status) compare() (State, error) {
 
 // isLeftOver reports whether a folder without a pin is only what clinectl installed. One that has
 // been edited or committed has become the person's own.
-func (s Shelf) isLeftOver(ctx context.Context, folder string, receipt Fingerprint) bool {
+func (s SkillsDir) isLeftOver(ctx context.Context, folder string, receipt Fingerprint) bool {
 	if tree, err := readInstalled(folder); err != nil || !fingerprint(folder, tree).matches(receipt) {
 		return false
 	}
@@ -148,9 +148,9 @@ func (s Shelf) isLeftOver(ctx context.Context, folder string, receipt Fingerprin
 	return err == nil && len(tracked) == 0
 }
 
-// Sync plans to make the shelf what its lock file pins, given the statuses from Check. Without
+// Sync plans to make the skills folder what its lock file pins, given the statuses from Check. Without
 // force it passes over edited skills. It fetches only what it must write.
-func (s Shelf) Sync(ctx context.Context, fetcher *Fetcher, statuses []Status, force bool) (Plan, error) {
+func (s SkillsDir) Sync(ctx context.Context, fetcher *Fetcher, statuses []Status, force bool) (Plan, error) {
 	plan := Plan{Skills: []Install{}}
 	for _, status := range statuses {
 		if !status.Syncs(force) {
@@ -189,7 +189,7 @@ func (s Status) removal() store.Change {
 }
 
 // checkInsideProject keeps a clone from choosing, by a link, where on this machine its skills are written.
-func (s Shelf) checkInsideProject() error {
+func (s SkillsDir) checkInsideProject() error {
 	if s.Root == "" {
 		return nil
 	}
@@ -197,7 +197,7 @@ func (s Shelf) checkInsideProject() error {
 }
 
 // restore reads exactly what a pin names. A local folder's own files serve while they still match.
-func (s Shelf) restore(ctx context.Context, fetcher *Fetcher, name string, pin Pin) (Install, error) {
+func (s SkillsDir) restore(ctx context.Context, fetcher *Fetcher, name string, pin Pin) (Install, error) {
 	read := func(ref string) (Install, error) {
 		opened, err := fetcher.open(ctx, s.source(pin, ref))
 		if err != nil {

@@ -15,7 +15,7 @@ import (
 type Clash struct{ Cause, Hint string }
 
 // pinAll orders the changes so that a command killed between two of them leaves what sync can finish.
-func (s Shelf) pinAll(installs []Install) (Plan, error) {
+func (s SkillsDir) pinAll(installs []Install) (Plan, error) {
 	receipts, err := s.readReceipts()
 	if err == nil && len(installs) > 0 {
 		err = s.checkInsideProject()
@@ -42,7 +42,7 @@ func (s Shelf) pinAll(installs []Install) (Plan, error) {
 	return plan, nil
 }
 
-func (s Shelf) noteInstalled(installs []Install) store.Change {
+func (s SkillsDir) noteInstalled(installs []Install) store.Change {
 	return s.editReceipts(func(receipts map[string]Fingerprint) {
 		for _, install := range installs {
 			receipts[install.Folder] = install.Fingerprint

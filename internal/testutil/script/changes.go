@@ -111,5 +111,8 @@ func (c change) listServers() string {
 
 // personalFiles leaves out clinectl's own folder, where the history grows with each undo.
 func (c change) personalFiles() homeFiles {
-	return readHome(c.ts).without(func(name string) bool { return strings.Contains(name, "/clinectl/") })
+	return readHome(c.ts).without(func(name string) bool {
+		// A repository keeps its id after an undo, so that no id is given out twice.
+		return strings.Contains(name, "/clinectl/") || strings.HasSuffix(name, ".git/clinectl-id")
+	})
 }

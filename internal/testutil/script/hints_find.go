@@ -54,7 +54,8 @@ func hintsIn(output string) []hint {
 			found.error = answers
 			isKnown := slices.ContainsFunc(hints, func(other hint) bool { return slices.Equal(other.args, found.args) })
 			isLabel := len(found.args) == 0 || strings.HasSuffix(found.args[0], ":") // as in "clinectl proxy:"
-			if !isLabel && !isKnown {
+			isUsageLine := slices.Contains(found.args, "[flags]")
+			if !isLabel && !isUsageLine && !isKnown {
 				hints = append(hints, found)
 			}
 		}
