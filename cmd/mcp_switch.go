@@ -26,8 +26,7 @@ func switchCommand(a *app, disable bool) *cobra.Command {
 		Args:              wantArgs(-1, "NAME"),
 		ValidArgsFunction: a.completeNames(0, a.serverNames),
 		RunE: func(c *cobra.Command, names []string) error {
-			edits := servers.Each(names, func(name string) servers.Edit { return servers.Switch(name, disable) })
-			result, err := a.manager().Save(c.Context(), servers.Request{Scope: scope, Edits: edits})
+			result, err := a.manager().SwitchServers(c.Context(), scope, names, disable)
 			if err != nil {
 				return err
 			}

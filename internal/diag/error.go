@@ -1,6 +1,9 @@
 package diag
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Exit is a process exit code.
 type Exit int
@@ -53,3 +56,11 @@ type Explained struct {
 func (e Explained) Error() string { return e.Err.Error() }
 
 func (e Explained) Unwrap() error { return e.Err }
+
+// HintOf returns the next step that an error suggests, if it has one.
+func HintOf(err error) string {
+	if known, isKnown := errors.AsType[*Error](err); isKnown {
+		return known.Hint
+	}
+	return ""
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers"
@@ -14,36 +13,20 @@ import (
 // checkApprovals reports an approval that covers more than it seems to.
 func (x *exam) checkApprovals(s *server) {
 	spec, _, _ := wrap.Read(s.outer) // checkWrapper has read it
-	if spec.Options.Effective().Tools != wrap.Index || !x.isTicked(s, wrap.IndexCall) {
+	if spec.Options.Effective().Tools != wrap.Index || !slices.Contains(s.AutoApprove, wrap.IndexCall) {
 		return
 	}
-	var fix *Fix
-	if slices.Contains(s.AutoApprove, wrap.IndexCall) {
-		revoke := servers.Change(s.Name, func(entry *live.Entry) error {
-			entry.AutoApprove = slices.DeleteFunc(entry.AutoApprove, func(tool string) bool {
-				return tool == wrap.IndexCall
-			})
-			return nil
+	revoke := servers.Change(s.Name, func(entry *live.Entry) error {
+		entry.AutoApprove = slices.DeleteFunc(entry.AutoApprove, func(tool string) bool {
+			return tool == wrap.IndexCall
 		})
-		summary := fmt.Sprintf("Take %s off the approved tools of %q", wrap.IndexCall, s.Name)
-		fix = x.fixEntry(s, stageApproval, summary, revoke)
-	}
+		return nil
+	})
+	summary := fmt.Sprintf("Take %s off the approved tools of %q", wrap.IndexCall, s.Name)
+	fix := x.fixEntry(s, stageApproval, summary, revoke)
 	x.addFor(s, fix, ruleApprovesAll, host.ReadsAutoApprove,
 		wrap.IndexCall+" is approved, and it runs every tool of this server, also those that delete",
 		"take that back with: "+s.command("approve", "--revoke", wrap.IndexCall))
-}
-
-// isTicked also looks at the entry through which an editor reaches a project's server, because
-// that is where the editor saves a tick.
-func (x *exam) isTicked(s *server, tool string) bool {
-	if slices.Contains(s.AutoApprove, tool) {
-		return true
-	}
-	var inEditor config.Entry
-	if shared := x.files[0].whole; shared != nil {
-		inEditor, _ = shared.Lookup(s.Name)
-	}
-	return wrap.IsStandIn(inEditor) && slices.Contains(inEditor.Server().AutoApprove, tool)
 }
 
 // checkApprovalLists says, once, that the installed extension pays no heed to the lists.

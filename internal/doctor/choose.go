@@ -115,14 +115,21 @@ type ChosenFixes struct {
 	content map[string][]byte // of the files that it changes
 }
 
-// Tidy removes the stale locks and stray copies.
+// Tidy makes the fixes that edit no file, such as removing a stale lock or installing the companion.
 func (p ChosenFixes) Tidy(ctx context.Context) error {
 	for _, tidy := range p.tidying {
 		if err := tidy(ctx); err != nil {
-			return diag.Fail("cannot remove what a killed writer left: %w", err).WithHint("check the permissions of its folder")
+			return explainTidying(err)
 		}
 	}
 	return nil
+}
+
+func explainTidying(err error) error {
+	if _, isOfFile := errors.AsType[*fs.PathError](err); isOfFile {
+		return diag.Fail("cannot remove what a killed writer left: %w", err).WithHint("check the permissions of its folder")
+	}
+	return err
 }
 
 // ChooseFixes passes each fix to accept, with its diff, and returns those that it took. It changes nothing.

@@ -5,7 +5,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"slices"
 
@@ -210,7 +209,7 @@ func (x *exam) skip(what string) { x.report.Skipped = append(x.report.Skipped, w
 // ownFile reports an error, if there is one, in reading a file of clinectl's.
 func (x *exam) ownFile(path string, err error) {
 	if err != nil && x.ctx.Err() == nil {
-		x.add(ruleOwnFile, nil, place{path: path}, err.Error(), hintOf(err))
+		x.add(ruleOwnFile, nil, place{path: path}, err.Error(), diag.HintOf(err))
 	}
 }
 
@@ -221,13 +220,6 @@ func (x *exam) unreadable(path string, kind diag.Kind, err error) {
 
 func (x *exam) linter() lint.Linter {
 	return lint.Linter{Env: x.Env, Config: x.Config, UsesVariables: true}
-}
-
-func hintOf(err error) string {
-	if known, ok := errors.AsType[*diag.Error](err); ok {
-		return known.Hint
-	}
-	return ""
 }
 
 // Watched returns the files and folders whose change can change the report.

@@ -145,7 +145,7 @@ var (
 	ruleScopeSetup = diag.Rule{
 		ID: "machine-scope-setup", Severity: diag.SeverityError, Fixable: true,
 		Summary: "Cline cannot reach the servers that belong to one project",
-		Explanation: "The CLI gets them from a plugin that clinectl generates, and an editor through a stand-in entry for each name. " +
+		Explanation: "The CLI gets them from a plugin that clinectl generates, and an editor through an entry in Cline's settings that leads to each. " +
 			"The fix writes both again.",
 	}
 	ruleNoCompanion = diag.Rule{

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/servers"
 	"clinectl/internal/servers/migrate"
 	"clinectl/internal/servers/repo"
@@ -17,7 +18,7 @@ import (
 func (x *exam) checkScopes() {
 	projects, damaged := scope.All(x.Env)
 	for _, err := range damaged {
-		x.offer(x.restoreRecord(err), ruleOwnFile, nil, place{}, err.Error()+", so that project's servers do not load", hintOf(err))
+		x.offer(x.restoreRecord(err), ruleOwnFile, nil, place{}, err.Error()+", so that project's servers do not load", diag.HintOf(err))
 	}
 	for _, err := range migrate.Unconverted(x.Env) {
 		x.ownFile("", err)
@@ -33,11 +34,11 @@ func (x *exam) checkScopes() {
 		x.add(ruleScopeSetup, host.LoadsPlugins, place{path: scope.PluginPath(x.Env)},
 			"this plugin is disabled in Cline, so the CLI gets no project's or local server", "enable it again in: cline config")
 	}
-	x.checkRenewed(host.LoadsPlugins, "the plugin that gives the CLI each project's servers", edit{
-		path: scope.PluginPath(x.Env), plain: true, apply: func(data []byte) ([]byte, error) { return scope.RenewPlugin(x.Env, data) },
+	x.checkGenerated(host.LoadsPlugins, "the plugin that gives the CLI each project's servers", edit{
+		path: scope.PluginPath(x.Env), plain: true, apply: func(data []byte) ([]byte, error) { return scope.RepairPlugin(x.Env, data) },
 	})
-	x.checkRenewed(host.TellsProject.Without(host.LoadsPlugins), "a stand-in that leads an editor to a project's server", edit{
-		path: x.files[0].Path, apply: func(data []byte) ([]byte, error) { return scope.RenewStandIns(x.Env, data) },
+	x.checkGenerated(host.TellsProject.Without(host.LoadsPlugins), "an entry that leads an editor to a project's server", edit{
+		path: x.files[0].Path, apply: func(data []byte) ([]byte, error) { return scope.RepairStandIns(x.Env, data) },
 	})
 }
 
@@ -59,15 +60,15 @@ func (x *exam) restoreRecord(cause error) *Fix {
 	return nil
 }
 
-// checkRenewed reports a file that writing it anew would change.
-func (x *exam) checkRenewed(hosts host.Set, what string, renew edit) {
-	data, _ := x.read(renew.path) // one that cannot be read is of no use to Cline either
-	switch renewed, err := renew.apply(data); {
+// checkGenerated reports a file that writing it anew would change.
+func (x *exam) checkGenerated(hosts host.Set, what string, write edit) {
+	data, _ := x.read(write.path) // one that cannot be read is of no use to Cline either
+	switch wanted, err := write.apply(data); {
 	case err != nil && scope.IsSetUp(x.Env):
-		x.add(ruleScopeSetup, hosts, place{path: renew.path}, strings.TrimSuffix(err.Error(), "; nothing was changed"), hintOf(err))
-	case err == nil && !bytes.Equal(data, renewed):
-		fix := &Fix{Summary: "Renew " + what, stage: stageMachine, edits: []edit{renew}}
+		x.add(ruleScopeSetup, hosts, place{path: write.path}, strings.TrimSuffix(err.Error(), "; nothing was changed"), diag.HintOf(err))
+	case err == nil && !bytes.Equal(data, wanted):
+		fix := &Fix{Summary: "Write again " + what, stage: stageMachine, edits: []edit{write}}
 		message := what + " is missing, out of date or left over"
-		x.offer(fix, ruleScopeSetup, hosts, place{path: renew.path}, message, "renew it with: clinectl doctor --fix")
+		x.offer(fix, ruleScopeSetup, hosts, place{path: write.path}, message, "fix it with: clinectl doctor --fix")
 	}
 }

@@ -180,7 +180,7 @@ func (x *exam) checkWrapper(s *server) bool {
 	case !wrapped:
 		return true
 	case err != nil:
-		x.addFor(s, nil, ruleProxyBroken, s.hosts, err.Error(), hintOf(err))
+		x.addFor(s, nil, ruleProxyBroken, s.hosts, err.Error(), diag.HintOf(err))
 		return false
 	case wrap.Moved(x.Env, s.outer):
 		x.addFor(s, rebind, ruleProxyBroken, s.hosts, "it runs through clinectl, which has moved away from "+s.outer.Command,
@@ -215,7 +215,7 @@ func (x *exam) missingSecrets(s *server, home string) []string {
 	}
 	missing, err := x.secretsIn[home].Missing(wrap.OwnerOf(s.outer), wrap.SecretNames(s.outer)...)
 	if err != nil {
-		x.addFor(s, nil, ruleSecretMissing, s.hosts, err.Error()+", so it cannot start", hintOf(err))
+		x.addFor(s, nil, ruleSecretMissing, s.hosts, err.Error()+", so it cannot start", diag.HintOf(err))
 	}
 	return missing
 }

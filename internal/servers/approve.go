@@ -10,7 +10,6 @@ import (
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
-	"clinectl/internal/store"
 )
 
 // ApproveOptions say which tools of a server Cline may run unasked.
@@ -58,23 +57,12 @@ func (m Manager) Approve(ctx context.Context, opts ApproveOptions) (Approved, er
 	if err != nil {
 		return Approved{}, err
 	}
-	if _, exists := standInOf(files, opts.Name); exists && opts.Revoke {
-		plan.writes = append(plan.writes, editStandIn(files, opts.Name, change))
-	}
 	result, err := m.apply(ctx, plan)
 	if err != nil {
 		return Approved{}, err
 	}
-	return describeApproved(result, files.After(result.Changes), opts.Name)
-}
-
-func describeApproved(result Result, after live.Files, name string) (Approved, error) {
-	saved, err := after.Find(name)
-	server := saved.Server()
-	if standIn, exists := standInOf(after, name); exists {
-		server.Approve(standIn.AutoApprove...)
-	}
-	return Approved{Result: result, Server: server}, err
+	saved, err := files.After(result.Changes).Find(opts.Name)
+	return Approved{Result: result, Server: saved.Server()}, err
 }
 
 func (opts ApproveOptions) listChange(tools []string) func(*config.Server) error {
@@ -89,19 +77,6 @@ func (opts ApproveOptions) listChange(tools []string) func(*config.Server) error
 		})
 		return nil
 	}
-}
-
-// standInOf returns the entry through which an editor reaches a project's or local server.
-// A tick that is made in the editor is saved there.
-func standInOf(files live.Files, name string) (config.Server, bool) {
-	entry, exists := files[0].Whole.Lookup(name)
-	return entry.Server(), exists && wrap.IsStandIn(entry)
-}
-
-func editStandIn(files live.Files, name string, change func(*config.Server) error) store.Change {
-	return store.EditSettings(files[0].Path, func(data []byte) ([]byte, error) {
-		return config.Update(data, name, change)
-	})
 }
 
 // chooseTools checks the named tools, and adds those that ReadOnly stands for.
@@ -144,9 +119,6 @@ func (m Manager) chooseTools(
 
 func approvedAnywhere(files live.Files, name string) []string {
 	var approved []string
-	if standIn, exists := standInOf(files, name); exists {
-		approved = standIn.AutoApprove
-	}
 	for _, file := range files.Holding(name) {
 		entry, _ := file.Doc.Lookup(name)
 		approved = append(approved, entry.Server().AutoApprove...)

@@ -10,6 +10,7 @@ import (
 	"clinectl/internal/mcp/probe"
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
+	"clinectl/internal/servers/scope"
 	"clinectl/internal/store"
 )
 
@@ -43,11 +44,15 @@ func (m Manager) Commit(ctx context.Context, plan *Plan) (Result, error) {
 	if plan.files[0].Target != "" { // Cline does not read another --file, so its servers are others
 		changes = append(changes, m.acceptTools(plan)...)
 	}
+	agreesToPlugin := plan.MayScope != nil && *plan.MayScope && !scope.IsSetUp(m.Env)
 	result, err := m.write(ctx, plan.Secrets, changes)
 	if err != nil {
 		return Result{}, err
 	}
 	m.forgetRemovedLogins(ctx, plan)
+	if agreesToPlugin {
+		m.installCompanion(ctx)
+	}
 	after := plan.files.After(result.Changes)
 	for name, toolList := range plan.toolLists() {
 		entry, _ := after.Entry(name)
@@ -167,7 +172,8 @@ func (m Manager) heedConfig(findings []diag.Finding) []diag.Finding {
 func (plan *Plan) sideEffects(after live.Files) (findings []diag.Finding) {
 	edited := map[string]Edit{}
 	for _, edit := range plan.Edits {
-		if edited[edit.Name] = edit; edit.remove {
+		edited[edit.Name] = edit
+		if edit.remove {
 			findings = append(findings, plan.records.Returning(plan.files, edit.Name)...)
 		}
 	}

@@ -136,7 +136,7 @@ func (m Manager) changes(plan *Plan) []store.Change {
 		}
 		changes = append(changes, plan.files.Edit(edit)...)
 	}
-	return append(changes, m.derive(plan, changes)...)
+	return slices.Concat(plan.savePanelChanges(changes), changes, m.derive(plan, changes))
 }
 
 // forThisServer drops the edits that would reach a stand-in, or in this file another project's server of the same name.

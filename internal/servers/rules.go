@@ -24,13 +24,20 @@ var (
 	ruleScopeLimit = diag.Rule{
 		ID: "scope-limit", Severity: diag.SeverityNote,
 		Summary: "A host cannot follow a scope in full",
-		Explanation: "Only the CLI can switch a global server for one project. The legacy extension gets no local server. " +
-			"The CLI ends a call of a project's or local server after 60 seconds.",
+		Explanation: "The legacy extension cannot tell projects apart. An editor can switch a global server off for one " +
+			"project only if it runs through the proxy. Where two projects have a server of one name, an editor " +
+			"lists the second with its project's folder added to the name.",
+	}
+	ruleScopeDeleted = diag.Rule{
+		ID: "scope-deleted", Severity: diag.SeverityWarning,
+		Summary: "A project's or local server was deleted in an editor's panel",
+		Explanation: "The panel deletes only the entry that leads editors to the server, so the CLI still gets it. " +
+			"`mcp enable` brings the entry back, and `mcp remove` or `mcp disable` takes the server from the CLI too.",
 	}
 	ruleScopeSwitched = diag.Rule{
 		ID: "scope-switched", Severity: diag.SeverityWarning,
 		Summary:     "A project's own switch overrules the global one",
-		Explanation: "After `enable` or `disable` with `--scope local`, the CLI follows that switch in the project.",
+		Explanation: "After `enable` or `disable` with `--scope local`, Cline follows that switch in the project.",
 	}
 	ruleScopeHidden = diag.Rule{
 		ID: "scope-hidden", Severity: diag.SeverityWarning,
@@ -93,7 +100,7 @@ var (
 func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleSecretUnset, ruleLoginMoved, ruleFilterUnmatched, ruleScopeLimit, ruleScopeHidden, ruleCostly, ruleToolsChanged,
-		ruleLookupFailed, ruleUpdateFailed, ruleScopeSwitched, ruleLeftAsItIs,
+		ruleLookupFailed, ruleUpdateFailed, ruleScopeSwitched, ruleScopeDeleted, ruleLeftAsItIs,
 		ruleNoneReadOnly, ruleIndexGuarded, RuleTooManyTools,
 	}
 }

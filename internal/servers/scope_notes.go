@@ -2,6 +2,8 @@ package servers
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -10,6 +12,7 @@ import (
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 	"clinectl/internal/servers/scope"
+	"clinectl/platform"
 )
 
 // scopeNotes says where what the plan saved does not hold as the person may expect.
@@ -20,9 +23,11 @@ func (m Manager) scopeNotes(plan *Plan, after live.Files) (findings []diag.Findi
 		}
 	}
 	for _, name := range plan.switched {
-		note(name, host.All.Without(host.LoadsPlugins),
-			"an editor starts its servers before it knows the project, so there %q keeps its global switch", "")
+		note(name, after.Hosts().Without(host.TellsProject),
+			"the legacy extension cannot tell projects apart, so there %q keeps its global switch", "")
 	}
+	findings = append(findings, m.heedlessOfSwitch(after, plan.switched)...)
+	findings = append(findings, m.listedOtherwise(plan, after)...)
 	findings = append(findings, m.overruled(plan)...)
 	var others []scope.Project
 	if plan.adds && !m.isNarrowed() {
@@ -42,6 +47,61 @@ func (m Manager) scopeNotes(plan *Plan, after live.Files) (findings []diag.Findi
 		case plan.Scope == Local:
 			note(name, after.Hosts().Without(host.TellsProject),
 				"the legacy extension cannot tell projects apart, so it does not get %q", "")
+		}
+	}
+	return findings
+}
+
+// inEditors returns the hosts that reach a project's servers through stand-ins, if they may be installed.
+func inEditors(env platform.Env) host.Set {
+	return host.TellsProject.Without(host.LoadsPlugins).Without(env.Cline.Absent())
+}
+
+// heedlessOfSwitch names the servers that are switched off here, and that an editor starts anyway.
+func (m Manager) heedlessOfSwitch(files live.Files, names []string) (findings []diag.Finding) {
+	hosts := inEditors(m.Env)
+	for _, name := range names {
+		if len(hosts) > 0 && !files.IsOn(name) && startsInEveryWindow(files, name) {
+			message := fmt.Sprintf("%q stays on in editors, which can switch it off for one project only through the proxy", name)
+			hint := "see why it does not run that way with: clinectl mcp wrap " + diag.Shell(name)
+			findings = append(findings, aboutServer(name, ruleScopeLimit.Finding(hosts.Names(), message, hint)))
+		}
+	}
+	return findings
+}
+
+// listedOtherwise tells the name in an editor of each server that has just got one of its own.
+func (m Manager) listedOtherwise(plan *Plan, after live.Files) (findings []diag.Finding) {
+	view, found := after.Scope()
+	hosts := inEditors(m.Env)
+	if !found || len(hosts) == 0 {
+		return nil
+	}
+	was := scope.EntryNames(plan.files[0].Whole, view.Repo.ID)
+	now := scope.EntryNames(after[0].Whole, view.Repo.ID)
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		if now[name] != name && now[name] != was[name] {
+			message := fmt.Sprintf("the name %q is taken in Cline's settings, so an editor calls this server %q", name, now[name])
+			hint := "a hook that guards its tools there must look for " + host.ToolPrefix(now[name]) + "TOOL"
+			findings = append(findings, aboutServer(name, ruleScopeLimit.Finding(hosts.Names(), message, hint)))
+		}
+	}
+	return findings
+}
+
+// DeletedInEditor reports the repository's servers that no editor gets, since their stand-in is gone.
+func DeletedInEditor(env platform.Env, files live.Files) (findings []diag.Finding) {
+	view, found := files.Scope()
+	hosts := inEditors(env)
+	if !found || len(hosts) == 0 || files[0].IsScope() {
+		return nil
+	}
+	listed := scope.EntryNames(files[0].Whole, view.Repo.ID)
+	for _, entry := range view.Doc.Entries {
+		if listed[entry.Name] == "" && !entry.Server().Disabled {
+			message := fmt.Sprintf("the entry for %q was deleted from Cline's settings, so only the CLI gets it", entry.Name)
+			hint := "bring it back with: clinectl mcp enable " + diag.Shell(entry.Name)
+			findings = append(findings, aboutServer(entry.Name, ruleScopeDeleted.Finding(hosts.Names(), message, hint)))
 		}
 	}
 	return findings
@@ -70,7 +130,7 @@ func (m Manager) overruled(plan *Plan) (findings []diag.Finding) {
 			if on, isSet := p.Switch(edit.Name); isSet && on != edit.enables {
 				message := fmt.Sprintf("%q stays %s in %s, which has a switch of its own", edit.Name, state, p.Root)
 				hint := diag.Shell("clinectl", "-C", p.Root, "mcp", verb, edit.Name, "--scope", "local")
-				findings = append(findings, aboutServer(edit.Name, ruleScopeSwitched.Finding(host.LoadsPlugins.Names(), message, hint)))
+				findings = append(findings, aboutServer(edit.Name, ruleScopeSwitched.Finding(host.TellsProject.Names(), message, hint)))
 			}
 		}
 	}

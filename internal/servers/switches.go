@@ -1,11 +1,73 @@
 package servers
 
 import (
+	"context"
 	"slices"
+	"strings"
 
+	"clinectl/internal/cline/host"
+	"clinectl/internal/mcp/wrap"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/repo"
 	"clinectl/internal/store"
 )
+
+// SwitchServers disables or enables servers.
+func (m Manager) SwitchServers(ctx context.Context, scope Scope, names []string, disable bool) (Result, error) {
+	edits := Each(names, func(name string) Edit { return Switch(name, disable) })
+	request := Request{Scope: scope, Edits: edits}
+	if scope != Local || !disable || m.isNarrowed() || m.Env.Cline.Absent().Has(host.Extension) {
+		return m.Save(ctx, request)
+	}
+	// This plan settles the consent and the names before any server is started.
+	plan, err := m.Plan(ctx, request)
+	if err != nil {
+		return Result{}, err
+	}
+	toWrap, err := m.wrappableGlobals(ctx, plan)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(toWrap) == 0 {
+		return m.apply(ctx, plan)
+	}
+	for i := range edits {
+		edits[i].local = true
+	}
+	wraps := Each(toWrap, func(name string) Edit { return Rebind(m.Env, name) })
+	result, err := m.Save(ctx, Request{Edits: append(wraps, edits...), MayScope: plan.MayScope, NoVerify: true})
+	if err == nil && !m.DryRun {
+		m.say("From now on %s runs through clinectl's proxy, since an editor can follow the switch only that way.",
+			strings.Join(toWrap, ", "))
+	}
+	return result, err
+}
+
+// wrappableGlobals returns the plain global servers that the plan switches off, and that work as
+// well through the proxy. An editor starts a plain entry itself, in every window.
+func (m Manager) wrappableGlobals(ctx context.Context, plan *Plan) ([]string, error) {
+	plain := slices.DeleteFunc(slices.Clone(plan.switched), func(name string) bool {
+		return !startsInEveryWindow(plan.files, name)
+	})
+	if len(plain) == 0 {
+		return nil, nil
+	}
+	wraps := Each(plain, func(name string) Edit { return Rebind(m.Env, name) })
+	trial, err := m.Plan(ctx, Request{Edits: wraps, Require: Proven, SkipFailing: true})
+	if err != nil {
+		return nil, err
+	}
+	if err := m.Check(ctx, trial); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(plain, func(name string) bool { return slices.Contains(trial.SkippedNames(), name) }), nil
+}
+
+// startsInEveryWindow reports whether a global server is on, and does not run through the proxy.
+func startsInEveryWindow(files live.Files, name string) bool {
+	global, found := files[0].Doc.Lookup(name)
+	return found && !global.Server().Disabled && !wrap.IsWrapped(global.Server())
+}
 
 // takeSwitches takes the local edits of global servers out of the request, and returns the changes
 // that make them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"clinectl/internal/diag"
 	"clinectl/internal/servers/project"
 )
 
@@ -61,7 +62,10 @@ func (m Manager) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	switch {
 	case opts.Check:
 		synced.Result = m.unchanged()
-		synced.Findings = p.Findings(items)
+		deleted := slices.DeleteFunc(DeletedInEditor(m.Env, plan.files), func(finding diag.Finding) bool {
+			return !p.Record.Team[finding.Server].IsSynced()
+		})
+		synced.Findings = append(p.Findings(items), deleted...)
 		synced.Failed = len(synced.Findings) > 0
 	case opts.Remove:
 		plan.writes = slices.Concat(p.Sync(plan.files, items), p.WithdrawConsent())

@@ -118,7 +118,13 @@ func (m Manager) verifySaved(ctx context.Context, v Verification) ([]probe.Resul
 		label = names[0]
 	}
 	defer m.Prompter.Progress("Verifying " + label)()
-	return VerifySaved(ctx, m.Env, files, names, v.Options), nil
+	results := VerifySaved(ctx, m.Env, files, names, v.Options)
+	for _, deleted := range DeletedInEditor(m.Env, files) {
+		if i := slices.Index(names, deleted.Server); i >= 0 {
+			results[i].NotLoadedBy(inEditors(m.Env), deleted)
+		}
+	}
+	return results, nil
 }
 
 // Watched returns what can change the outcome. It ignores errors, which the round that follows reports.

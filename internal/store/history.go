@@ -44,6 +44,8 @@ type recordFile struct {
 	Command string    `json:"command"`
 	Steps   []step    `json:"steps"`
 	Undoes  int       `json:"undoes,omitempty"` // in the journal of an undo: the record that it takes back
+	// Unrecorded is set in the journal of a change that is to stay out of the history.
+	Unrecorded bool `json:"unrecorded,omitempty"`
 
 	id int
 }

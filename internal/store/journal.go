@@ -105,7 +105,7 @@ func (j *journal) close() error {
 	}
 	kept := *j
 	kept.Steps = slices.DeleteFunc(slices.Clone(j.Steps[:j.made]), func(st step) bool { return st.Kind == kindSecret })
-	if j.Undoes != 0 || len(kept.Steps) == 0 {
+	if j.Undoes != 0 || j.Unrecorded || len(kept.Steps) == 0 {
 		return remove(j.path())
 	}
 	if len(kept.Steps) < len(j.Steps) {

@@ -42,6 +42,12 @@ func (s Store) Apply(ctx context.Context, command string, changes ...Change) ([]
 	return s.apply(ctx, recordFile{Command: command}, changes)
 }
 
+// ApplyUnrecorded is Apply for a change that the person did not make, and so would not expect undo to take back.
+func (s Store) ApplyUnrecorded(ctx context.Context, command string, changes ...Change) error {
+	_, err := s.apply(ctx, recordFile{Command: command, Unrecorded: true}, changes)
+	return err
+}
+
 // apply plans the changes under the locks, and makes them as the steps of record.
 func (s Store) apply(ctx context.Context, record recordFile, changes []Change) ([]Result, error) {
 	if _, err := s.Recover(ctx); err != nil {

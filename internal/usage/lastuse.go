@@ -31,7 +31,7 @@ func (m *measurement) addLastUse(ctx context.Context) records {
 	for _, server := range m.Servers {
 		names = append(names, server.Name)
 	}
-	known := namesOf(names)
+	known := namesOf(m.env, names)
 	found := records{lastAnywhere: map[string]time.Time{}}
 	lastHere := map[string]time.Time{}
 	isHere := m.projectMatcher()

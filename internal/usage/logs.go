@@ -53,7 +53,7 @@ type Call struct {
 // ReadLog finds calls in Cline's records, of every project.
 func ReadLog(ctx context.Context, env platform.Env, files live.Files, opts LogOptions) (Log, error) {
 	entries := entriesOf(env, files)
-	names := namesOf(append(slices.Sorted(maps.Keys(entries)), opts.Name))
+	names := namesOf(env, append(slices.Sorted(maps.Keys(entries)), opts.Name))
 	stderr := newStderrFiles(env, entries)
 	query := tasks.Query{Limit: opts.Limit, Keep: func(call tasks.Call) bool {
 		server, _ := names.split(call.Tool)

@@ -102,7 +102,7 @@ func leastUsedFirst(ctx context.Context, env platform.Env, candidates []indexabl
 	for _, server := range candidates {
 		names = append(names, server.name)
 	}
-	known := namesOf(names)
+	known := namesOf(env, names)
 	calls := map[string]int{}
 	tasks.Calls(ctx, env, tasks.Query{Budget: recordBytes, Keep: func(call tasks.Call) bool {
 		name, _ := known.split(call.Tool)

@@ -32,7 +32,7 @@ const server = { type: "streamableHttp", url: process.argv.at(-1), ...(clientId 
 mkdirSync(HOME + "/.cline/data/settings", { recursive: true })
 writeFileSync(file, JSON.stringify({ mcpServers: { server } }))
 const clinectl = (...args) => execFileSync(CLINECTL, ["mcp", ...args, "server"], { stdio: ["ignore", "inherit", "inherit"] })
-clinectl("wrap")
+clinectl("wrap", "--no-verify") // a check would use up the answers that the suite keeps for a first request
 
 async function use() {
 	const { command, args, env } = JSON.parse(readFileSync(file)).mcpServers.server
@@ -62,16 +62,24 @@ for (let logins = 0; ; logins++) {
 
 // unsupported are the scenarios that are not run, each with the reason.
 var unsupported = map[string]string{
-	"auth/2025-03-26-oauth-metadata-backcompat": "its metadata names another issuer, which RFC 8414 refuses",
 	"auth/basic-cimd": "clinectl has no web address at which to publish a client's metadata",
 }
 
-// failForTheFirstRequest are the only checks that may fail. The proxy passes on Cline's initialize
-// first, and only a refusal of that tells it to speak the 2026 protocol.
+// failForTheFirstRequest are the checks that fail because the proxy passes on Cline's initialize
+// first. Only a refusal of that tells it to speak the 2026 protocol.
 var failForTheFirstRequest = []string{
 	"sep-2575-http-client-sends-version-header",
 	"sep-2575-client-populates-meta",
 	"sep-2575-client-sends-client-info",
+}
+
+// laxerAsClineIs are the checks that demand a refusal where Cline logs in, and no code or token
+// goes to a wrong party. clinectl must log in there too. The table of authorization servers in
+// the realcline tests has each of them, beside those that it does refuse.
+var laxerAsClineIs = []string{
+	"sep-2468-client-no-normalization",         // the issuer differs by a slash at its end
+	"sep-2468-client-reject-missing-iss",       // the answer does not name its issuer, though promised
+	"sep-2468-client-validate-metadata-issuer", // the metadata has another issuer, as Atlassian's has
 }
 
 var (
@@ -137,7 +145,7 @@ func (s suite) checkScenario(t *testing.T, name string) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	for _, check := range failed {
-		if !slices.Contains(failForTheFirstRequest, check[1]) {
+		if !slices.Contains(failForTheFirstRequest, check[1]) && !slices.Contains(laxerAsClineIs, check[1]) {
 			t.Fatalf("%s has failed:\n%s", check[1], output)
 		}
 	}

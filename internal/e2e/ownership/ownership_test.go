@@ -139,7 +139,9 @@ func (m *machine) checkApprovals(r *repository) {
 	for _, server := range gjson.Get(listed.stdout, "servers").Array() {
 		name := server.Get("name").Str
 		isIdleTeamServer := name == teamServer && !r.runsTeamServer()
-		if server.Get(`autoApprove.#(=="echo")`).Exists() && !isIdleTeamServer {
+		project := server.Get("project").Str
+		isElsewhere := project != "" && project != r.folders[0]
+		if server.Get(`autoApprove.#(=="echo")`).Exists() && !isIdleTeamServer && !isElsewhere {
 			got = append(got, name)
 		}
 	}

@@ -58,7 +58,7 @@ func TestTasksOnOneHubReachTheirOwnProjects(t *testing.T) {
 func TestAnEditorWindowReachesItsOwnProject(t *testing.T) {
 	t.Parallel()
 	home := testutil.NewHome(t)
-	syncProjects(home, "a", "b")
+	syncProjects(home, "b", "a") // the first gets the entry of that name
 	entry := gjson.Get(string(testutil.ReadFile(t, filepath.Join(home.Dir, ".cline/data/settings/cline_mcp_settings.json"))), "mcpServers.files")
 	c := exec.CommandContext(t.Context(), entry.Get("command").Str, "mcp", "route")
 	c.Dir = filepath.Join(home.Dir, "a")
@@ -79,6 +79,9 @@ func TestAnEditorWindowReachesItsOwnProject(t *testing.T) {
 	}
 	if got := task("other", os.Getppid(), "a"); !strings.Contains(got, "was not sent") {
 		t.Errorf("with only another window's task, the call gave %.200q", got)
+	}
+	if got := task("of-a", os.Getpid(), "a"); !strings.Contains(got, "belongs to another") {
+		t.Errorf("in a, the call of b's entry gave %.200q", got)
 	}
 	if got := task("own", os.Getpid(), "b"); !strings.HasPrefix(got, "cwd="+filepath.Join(home.Dir, "b")+"\n") {
 		t.Errorf("in b, the call gave %.200q", got)

@@ -19,6 +19,7 @@ func (e RegistrationError) Error() string {
 
 type registrationRequest struct {
 	Name          string   `json:"client_name"`
+	Kind          string   `json:"application_type"`
 	Redirects     []string `json:"redirect_uris"`
 	GrantTypes    []string `json:"grant_types"`
 	ResponseTypes []string `json:"response_types"`
@@ -35,6 +36,7 @@ type registration struct {
 func (a authority) register(ctx context.Context, client *http.Client, redirect string, scopes []string) (registration, error) {
 	body, err := json.Marshal(registrationRequest{
 		Name:          "Cline via clinectl",
+		Kind: "native", // OpenID Connect assumes a web client, which may not redirect to loopback
 		Redirects:     []string{redirect},
 		GrantTypes:    []string{"authorization_code", "refresh_token"},
 		ResponseTypes: []string{"code"},

@@ -141,3 +141,9 @@ func (r *Result) offer(tools []Tool) {
 func newResult(name string) Result {
 	return Result{Name: name, Names: []string{}, Hosts: diag.Verdicts{}, Findings: []diag.Finding{}}
 }
+
+// NotLoadedBy records that some hosts never get to start the server, and why.
+func (r *Result) NotLoadedBy(hosts host.Set, why diag.Finding) {
+	r.decide(hosts, diag.No)
+	r.report(why)
+}

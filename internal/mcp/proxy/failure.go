@@ -24,16 +24,9 @@ type codedError struct {
 
 func (e codedError) Unwrap() error { return e.error }
 
-func hintOf(err error) string {
-	if known, ok := errors.AsType[*diag.Error](err); ok {
-		return known.Hint
-	}
-	return ""
-}
-
 // withHint returns an error's text, followed by its hint if it has one.
 func withHint(err error) string {
-	if hint := hintOf(err); hint != "" {
+	if hint := diag.HintOf(err); hint != "" {
 		return err.Error() + "; " + hint
 	}
 	return err.Error()
@@ -46,7 +39,7 @@ func newFailure(id gjson.Result, err error) message {
 	if coded, ok := errors.AsType[codedError](err); ok {
 		failure.Code = coded.code
 	}
-	if hint := hintOf(err); hint != verifyHint { // it is verify that reads the data
+	if hint := diag.HintOf(err); hint != verifyHint { // it is verify that reads the data
 		failure.Hint = hint
 	}
 	reply := newError(id, codeInternal, withHint(err))

@@ -164,7 +164,7 @@ func (l *remoteLink) request(ctx context.Context, m message) {
 
 // masked returns an error of the same kind, with no credential in its text.
 func (l *remoteLink) masked(err error) error {
-	masked := diag.Fail("%s", l.masks.text(err.Error())).WithHint("%s", l.masks.text(hintOf(err)))
+	masked := diag.Fail("%s", l.masks.text(err.Error())).WithHint("%s", l.masks.text(diag.HintOf(err)))
 	if coded, ok := errors.AsType[codedError](err); ok {
 		return codedError{masked, coded.code}
 	}

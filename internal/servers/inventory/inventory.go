@@ -37,7 +37,8 @@ func Read(env platform.Env, selected []platform.SettingsFile, opts Options) (Lis
 	}
 	records := project.ReadRecords(env)
 	blocked := files.Blocked(env.Lookup)
-	list := List{Servers: []Server{}, Findings: diag.List(slices.Concat(findings, blocked, servers.Hidden(files, records)))}
+	findings = slices.Concat(findings, blocked, servers.Hidden(files, records), servers.DeletedInEditor(env, files))
+	list := List{Servers: []Server{}, Findings: diag.List(findings)}
 	loading := make([]host.Set, len(files))
 	for i, file := range files {
 		loading[i] = file.Loading(blocked)
@@ -88,7 +89,8 @@ func stored(env platform.Env, file live.File, entry config.Entry, records projec
 	server.LoggedIn = servers.HasLogin(env, decoded)
 	server.OAuth = entry.UsesOAuth() || decoded.IsLoggedIn()
 	server.LoginEnded = servers.WhyLoginEnded(env, decoded)
-	if server.Wrapped = decoded.Wrapped; server.Wrapped {
+	server.Wrapped = decoded.Wrapped
+	if server.Wrapped {
 		server.Proxy = &decoded.Proxy
 	}
 	if server.Project != "" {
@@ -121,7 +123,8 @@ func (l *List) addOthers(env platform.Env, files live.Files, records project.Rec
 			server.Differences = []live.Difference{}
 			server.Loads = diag.NewVerdicts(host.All.Names(), p.Hosts.Names())
 			taken[entry.Name] = true
-			l.Servers, l.Elsewhere = append(l.Servers, server), append(l.Elsewhere, server)
+			l.Servers = append(l.Servers, server)
+			l.Elsewhere = append(l.Elsewhere, server)
 		}
 	}
 }
@@ -160,7 +163,8 @@ func (l *List) addProject(env platform.Env, files live.Files, reveal bool) {
 func (l *List) Find(name string) (Server, error) {
 	names := make([]string, len(l.Servers))
 	for i, server := range l.Servers {
-		if names[i] = server.Name; server.Name == name {
+		names[i] = server.Name
+		if server.Name == name {
 			return server, nil
 		}
 	}

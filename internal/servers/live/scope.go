@@ -127,8 +127,7 @@ func (files Files) IsOn(name string) bool {
 	}
 	entry, _ := holders[0].Doc.Lookup(name)
 	if holders[0].IsScope() {
-		standIn, _ := files[0].Whole.Lookup(name) // it holds the switch in an editor's panel
-		return !entry.Server().Disabled && !standIn.Server().Disabled
+		return !entry.Server().Disabled
 	}
 	scope, _ := files.Scope()
 	if on, set := scope.Switch(name); set {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
@@ -50,6 +51,9 @@ func hasOldFolders(env platform.Env) bool {
 	return platform.Exists(scopesDir(env)) || platform.Exists(projectsDir(env))
 }
 
+// command is what the person is told if the migration was killed halfway.
+const command = "the upgrade of clinectl's records"
+
 // migration is one run.
 type migration struct {
 	env     platform.Env
@@ -82,8 +86,13 @@ func migrate(ctx context.Context, env platform.Env) (err error) {
 	if err := m.moveAcceptedTools(); err != nil {
 		return err
 	}
-	if _, err := m.files.Apply(ctx, "the upgrade of clinectl's records", append(changes, m.convertRecords()...)...); err != nil {
+	shared := m.sharedStandIns()
+	changes = slices.Concat(changes, m.convertRecords(), m.keepPanelSettings(shared))
+	if err := m.files.ApplyUnrecorded(ctx, command, changes...); err != nil {
 		return err
+	}
+	if len(shared) > 0 {
+		m.replaceStandIns(ctx)
 	}
 	return cmp.Or(removeOldFolder(env, scopesDir(env)), removeOldFolder(env, projectsDir(env)))
 }

@@ -207,7 +207,7 @@ func RootOf(env platform.Env, id string) string {
 // Read returns the repository with its record, and with the team's servers as last synced.
 func (id Identity) Read() (*Repository, error) {
 	record, err := readRecord(id.Path())
-	return &Repository{Identity: id, Record: record, Team: unreadTeamFile}, err
+	return id.asStored(record), err
 }
 
 func identityOf(env platform.Env, id string) (Identity, error) {

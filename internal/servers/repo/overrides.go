@@ -63,9 +63,22 @@ func (o Overrides) Follow(base Server, edited config.Entry) (Overrides, error) {
 	if err != nil {
 		return o, err
 	}
+	o = o.followPanel(base, spec.Server)
+	if !base.Wrapped {
+		o.Wrapped = wrapped
+	}
+	o.Proxy = spec.Options
+	if base.FromTeam {
+		o.Proxy.Team = nil
+	}
+	o.setLogin(edited.Login(), spec.Server.URL)
+	return o, nil
+}
+
+// followPanel is Follow for the timeout, the switch and the approved tools.
+func (o Overrides) followPanel(base Server, now config.Server) Overrides {
 	plain := base.Spec.Server
 	was := o.Apply(base).Spec.Server
-	now := spec.Server
 
 	if timeout := cmp.Or(now.Timeout, plain.Timeout); timeout == plain.Timeout && timeout != was.Timeout {
 		o.Timeout = 0
@@ -83,16 +96,7 @@ func (o Overrides) Follow(base Server, edited config.Entry) (Overrides, error) {
 	removed := without(was.AutoApprove, now.AutoApprove)
 	o.Approve = append(without(o.Approve, removed), without(added, plain.AutoApprove)...)
 	o.Revoke = append(without(o.Revoke, added), common(removed, plain.AutoApprove)...)
-
-	if !base.Wrapped {
-		o.Wrapped = wrapped
-	}
-	o.Proxy = spec.Options
-	if base.FromTeam {
-		o.Proxy.Team = nil
-	}
-	o.setLogin(edited.Login(), now.URL)
-	return o, nil
+	return o
 }
 
 func (o *Overrides) setLogin(login config.Login, url string) {

@@ -24,6 +24,10 @@ type Repository struct {
 	Identity
 	Record Record
 	Team   TeamFile
+
+	// Open counts the changes in an editor's panel, so its Record is these two together.
+	stored       Record
+	panelChanges PanelChanges
 }
 
 // Dir returns the folder of the records.
@@ -39,7 +43,12 @@ func Open(env platform.Env) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Repository{Identity: identity, Record: record, Team: ReadTeamFile(identity.Root)}, nil
+	r := &Repository{Identity: identity, Team: ReadTeamFile(identity.Root), stored: record}
+	if record.NeedsPlugin() {
+		r.panelChanges = identity.readPanelChanges()
+	}
+	r.Record = r.WithPanelChanges(r.stored, r.panelChanges)
+	return r, nil
 }
 
 // All returns the repositories whose record holds anything, and an error for each that cannot be
@@ -72,10 +81,15 @@ func AllWith(env platform.Env, contents map[string][]byte) (repositories []*Repo
 		if err != nil {
 			damaged = append(damaged, err)
 		} else if !record.IsEmpty() {
-			repositories = append(repositories, &Repository{Identity: identity, Record: record, Team: unreadTeamFile})
+			repositories = append(repositories, identity.asStored(record))
 		}
 	}
 	return repositories, damaged
+}
+
+// asStored returns the repository as its record alone describes it.
+func (id Identity) asStored(record Record) *Repository {
+	return &Repository{Identity: id, Record: record, Team: unreadTeamFile, stored: record}
 }
 
 // idsIn returns the ids after which the files of a folder are named.
@@ -168,23 +182,29 @@ func (id Identity) EditOverrides(name string, change func(*Overrides)) []store.C
 	})
 }
 
-// After returns the repository as changed files leave it, and whether any of them is its own.
+// After returns the repository as changed files leave it, and whether they concern it.
 func (r *Repository) After(results []store.Result) (after *Repository, changed bool) {
 	after = new(*r)
+	isRecordChanged := false
 	for _, result := range results {
 		switch result.Path {
 		case r.Path():
-			record, err := DecodeRecord(result.Path, result.Data)
-			if err == nil {
-				after.Record = record
-				changed = true
+			if record, err := DecodeRecord(result.Path, result.Data); err == nil {
+				after.stored = record
+				isRecordChanged = true
 			}
+		case sharedPath(r.env):
+			after.panelChanges = r.panelChangesIn(result.Data)
+			isRecordChanged = isRecordChanged || len(r.panelChanges)+len(after.panelChanges) > 0
 		case r.Team.Path:
 			after.Team = ParseTeamFile(result.Path, result.Data)
 			changed = true
 		}
 	}
-	return after, changed
+	if isRecordChanged {
+		after.Record = r.WithPanelChanges(after.stored, after.panelChanges)
+	}
+	return after, changed || isRecordChanged
 }
 
 func sortedKeys[V any](values map[string]V) []string { return slices.Sorted(maps.Keys(values)) }

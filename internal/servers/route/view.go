@@ -64,7 +64,9 @@ func (w *window) globalViewIn(at place) view {
 	return view{place: at, root: w.env.Dir, definition: *w.global}
 }
 
-func (w *window) belongsTo(project) bool { return w.standIn.Repository == "" }
+func (w *window) belongsTo(p project) bool {
+	return w.standIn.Repository == "" || w.standIn.Repository == p.id
+}
 
 // toolsOfAnyProject returns what is offered while the window's project is not known, because its
 // first task takes its tools before it is recorded. A call still reaches only that task's project.

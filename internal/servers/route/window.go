@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/cline/switches"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/proxy"
 	"clinectl/internal/mcp/wrap"
@@ -210,6 +212,20 @@ func (w *window) replaceServer() {
 	}
 	d := w.view.definition
 	d.spec.Server.Name = w.entryName() // Cline's own rules about tools go by this name.
+	if w.standIn.EntryName != "" {
+		d.spec.Options.DenyTools = slices.Concat(d.spec.Options.DenyTools, disabledTools(w.env, w.standIn.Name))
+	}
 	client := proxy.Client{Hello: w.hello, Stderr: w.stderr, Notify: w.editor.notify}
 	w.server = newServer(w.env, w.view.root, d, client)
+}
+
+// disabledTools returns the tools that Cline's disabledTools names under a server's own name.
+// Cline does not recognise them in an entry of another name.
+func disabledTools(env platform.Env, server string) (tools []string) {
+	for _, name := range switches.Read(env).DisabledTools {
+		if tool, isOfServer := strings.CutPrefix(name, host.ToolPrefix(server)); isOfServer {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
 }

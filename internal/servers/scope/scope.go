@@ -1,6 +1,6 @@
 // Package scope makes Cline reach the servers in the repositories' records, which it does not read.
-// The CLI gets them from a plugin. An editor gets a stand-in entry for each name, which finds the
-// window's project when it is called.
+// The CLI gets them from a plugin. An editor gets a stand-in entry for each, which has tools only
+// in the windows on its repository.
 package scope
 
 import (
