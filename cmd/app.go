@@ -43,17 +43,17 @@ func (a *app) command() store.Command {
 // secrets returns the secret store. Under --dry-run it changes nothing.
 func (a *app) secrets() secrets.Store { return a.manager().NewSecrets().Store }
 
-// road returns what reads and changes servers.
+// manager returns what reads and changes servers.
 func (a *app) manager() servers.Manager {
 	return servers.Manager{
-		Env: a.env, Command: a.command(), Prompter: person{a}, File: a.file, Target: a.target, Yes: a.yes,
+		Env: a.env, Command: a.command(), Prompter: prompter{a}, File: a.file, Target: a.target, Yes: a.yes,
 		Config: a.loadConfig,
 	}
 }
 
 // skills returns what reads and changes skills.
 func (a *app) skills() skillops.Manager {
-	return skillops.Manager{Env: a.env, Command: a.command(), Prompter: person{a}, Yes: a.yes, Config: a.loadConfig}
+	return skillops.Manager{Env: a.env, Command: a.command(), Prompter: prompter{a}, Yes: a.yes, Config: a.loadConfig}
 }
 
 func (a *app) loadConfig() (lint.Config, error) { return lint.LoadConfig(a.env, allRules()) }

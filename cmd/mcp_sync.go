@@ -19,12 +19,12 @@ type syncJSON struct {
 	outcome
 }
 
-func syncCommands(a *app) []*cobra.Command {
+func mcpSyncCommands(a *app) []*cobra.Command {
 	var opts servers.SyncOptions
 	var watching, everywhere bool
 	c := a.usesSettings(a.writes(&cobra.Command{
 		Use:   "sync",
-		Short: "Make the project's servers live",
+		Short: "Give Cline the project's servers",
 		Long: `Make the servers of .cline/mcp.json, which no Cline host reads, work in this
 project and in no other. Sync first shows what each new or changed entry runs or
 contacts, and asks.`,
@@ -42,9 +42,9 @@ contacts, and asks.`,
 			return a.sync(c.Context(), a.manager(), opts)
 		},
 	}))
-	c.Flags().BoolVar(&opts.Check, "check", false, "change nothing, and exit 1 if the live files differ from the project")
+	c.Flags().BoolVar(&opts.Check, "check", false, "change nothing, and exit 1 if Cline's servers differ from the project's")
 	c.Flags().BoolVar(&watching, "watch", false, "follow the file, and apply only what you have accepted before")
-	c.Flags().BoolVar(&opts.Remove, "remove", false, "take the project's servers out of the live files")
+	c.Flags().BoolVar(&opts.Remove, "remove", false, "take the project's servers away from Cline")
 	c.Flags().BoolVar(&opts.TakeOver, "take-over", false, "replace servers of the same name that another project or worktree synced")
 	c.Flags().BoolVar(&everywhere, "everywhere", false, "keep this project's servers global from now on; =false ends that")
 	c.Flags().StringVar(&opts.Adopt, "adopt", "",
@@ -93,7 +93,7 @@ func (a *app) sync(ctx context.Context, manager servers.Manager, opts servers.Sy
 	case opts.Remove:
 		return a.reportSaved(synced.Result, "Removed the project's "+count+".")
 	case len(done.Changes) > 0 || diag.Fails(done.Findings, true):
-		return a.reportSaved(synced.Result, syncSummary(synced))
+		return a.reportSaved(synced.Result, syncSummary(syncedParts(synced)))
 	case !synced.HasFile:
 		a.Out.Line("This project has no %s. Start one with: clinectl mcp add --project", project.FileName)
 	default:
@@ -103,7 +103,8 @@ func (a *app) sync(ctx context.Context, manager servers.Manager, opts servers.Sy
 	return done.result()
 }
 
-func syncSummary(synced servers.Synced) string {
+// syncedParts says what a sync did to each server that it changed.
+func syncedParts(synced servers.Synced) []string {
 	verbs := map[project.State]string{
 		project.Missing: "added", project.Outdated: "updated", project.Removed: "removed", project.Clash: "took over",
 		project.Live: "updated",
@@ -119,6 +120,10 @@ func syncSummary(synced servers.Synced) string {
 			parts = append(parts, verbs[server.Was]+" "+server.Name)
 		}
 	}
+	return parts
+}
+
+func syncSummary(parts []string) string {
 	if len(parts) == 0 {
 		return "Synced."
 	}

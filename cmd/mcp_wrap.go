@@ -39,22 +39,28 @@ value lifts an option. With --project the options go into the team's file.`,
 		_ = c.RegisterFlagCompletionFunc(flag, a.completeToolFlag) // the flag exists, and has no completion yet
 	}
 
+	var withSecrets bool
 	unwrap := a.selects(&cobra.Command{
-		Use:     "unwrap NAME... | --all",
-		Short:   "Restore wrapped entries",
-		Long:    "Restore entries as they were before they were wrapped, with your changes since.",
-		Example: "  clinectl mcp unwrap notes",
+		Use:   "unwrap NAME... | --all",
+		Short: "Restore wrapped entries",
+		Long: `Restore entries as they were before they were wrapped, with your changes since.
+Only the proxy reads the secret store, so a server that uses it stays wrapped
+unless you agree to have the values written into its entry.`,
+		Example: "  clinectl mcp unwrap notes\n  clinectl mcp unwrap github --with-secrets",
 	}, &opts.Selection, func(ctx context.Context) error {
-		unwrapped, err := a.manager().Unwrap(ctx, opts.Selection, opts.NoVerify)
+		unwrapped, err := a.manager().Unwrap(ctx, servers.UnwrapOptions{
+			Selection: opts.Selection, WithSecrets: withSecrets, NoVerify: opts.NoVerify,
+		})
 		if err != nil {
 			return err
 		}
 		if len(unwrapped.Names) == 0 {
-			return a.reportSaved(unwrapped.Result, "Lifted your options.")
+			return a.reportSaved(unwrapped.Result, "Removed your options.")
 		}
 		return a.reportSaved(unwrapped.Result, runs(unwrapped.Names)+" without the proxy.")
 	})
 	scopeFlags(unwrap, &opts.Scope)
+	unwrap.Flags().BoolVar(&withSecrets, "with-secrets", false, "write the values of its secrets into the entry, in the clear")
 	noVerifyFlag(unwrap, &opts.NoVerify)
 	unwrap.ValidArgsFunction = a.completeNames(0, a.wrappedNames)
 	return []*cobra.Command{c, unwrap}

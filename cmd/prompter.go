@@ -15,23 +15,25 @@ import (
 	"clinectl/internal/servers"
 )
 
-// person is the servers.Prompter at the other end of the streams.
-type person struct{ *app }
+// prompter is the servers.Prompter at the other end of the streams.
+type prompter struct{ *app }
 
-func (p person) CanAsk() bool                                       { return p.canAsk() }
-func (p person) Consent(ctx context.Context, question string) error { return p.consent(ctx, question) }
-func (p person) Stdin(ctx context.Context) ([]byte, error)          { return p.readStdin(ctx) }
-func (p person) Say(text diag.Styled)                               { p.Err.Line("%s", text) }
-func (p person) Warn(message, hint string)                          { p.warn(message, hint) }
-func (p person) Report(findings []diag.Finding)                     { p.Err.Findings(findings) }
+func (p prompter) CanAsk() bool { return p.canAsk() }
+func (p prompter) Consent(ctx context.Context, question string) error {
+	return p.consent(ctx, question)
+}
+func (p prompter) Stdin(ctx context.Context) ([]byte, error) { return p.readStdin(ctx) }
+func (p prompter) Say(text diag.Styled)                      { p.Err.Line("%s", text) }
+func (p prompter) Warn(message, hint string)                 { p.warn(message, hint) }
+func (p prompter) Report(findings []diag.Finding)            { p.Err.Findings(findings) }
 
-func (p person) Secret(ctx context.Context, name string) (string, error) {
+func (p prompter) Secret(ctx context.Context, name string) (string, error) {
 	return p.readSecret(ctx, name)
 }
 
-func (p person) ShowDiff(diff string) { p.Err.Diff(diff) }
+func (p prompter) ShowDiff(diff string) { p.Err.Diff(diff) }
 
-func (p person) Show(review servers.Review) {
+func (p prompter) Show(review servers.Review) {
 	d := describeReview(review)
 	d.print(p.Err, review.Title)
 	if review.Before != nil {

@@ -21,7 +21,7 @@ func newRoot(a *app) *cobra.Command {
 	mcp := group("mcp", "Add, check and try MCP servers", `  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl mcp list
   clinectl mcp verify`,
-		under("Manage:", serverCommands(a), syncCommands(a), wrapCommands(a), loginCommands(a)), under("Check and try:", probeCommands(a)),
+		under("Manage:", serverCommands(a), mcpSyncCommands(a), wrapCommands(a), loginCommands(a)), under("Check and try:", probeCommands(a)),
 		under("Versions:", versionCommands(a)),
 		under("Find, move and create:", catalogCommands(a), scaffoldCommands(a)), under("Proxy:", proxyCommands(a)))
 	skill := group("skill", "Create, check and share skills", `  clinectl skill new deploy --description "Deploy the app to staging"
@@ -30,10 +30,11 @@ func newRoot(a *app) *cobra.Command {
 		under("Write and manage:", skillCommands(a), skillLintCommands(a)), under("Share:", skillSourceCommands(a)))
 	root := group("clinectl", "Manage the MCP servers and skills of Cline",
 		`  clinectl setup
+  clinectl sync
   clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl context
   clinectl doctor --fix`,
-		under("Start here:", []*cobra.Command{setupCommand(a)}),
+		under("Start here:", []*cobra.Command{setupCommand(a), syncCommand(a), uninstallCommand(a)}),
 		under("Every day:", []*cobra.Command{contextCommand(a), mcp, skill}, doctorCommands(a), historyCommands(a)),
 		under("For a repository:", initCommands(a), lintCommands(a)),
 		under("On this machine:", secretCommands(a), []*cobra.Command{pathsCommand(a)}))

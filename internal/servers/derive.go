@@ -62,19 +62,21 @@ func (m Manager) mayUsePlugin(ctx context.Context, plan *Plan) (bool, error) {
 	if scope.IsSetUp(m.Env) {
 		return true, nil
 	}
-	explain := func() {
-		if !m.DryRun {
-			m.say("Cline has one list of servers for all projects. To keep a server to one, clinectl generates "+
-				"the plugin %s for the CLI, and for editors an entry in Cline's settings that leads to it. "+
-				"Both go with the last such server; --dry-run shows them.", m.Env.Short(scope.PluginPath(m.Env)))
-			for _, editor := range m.editorsWithoutCompanion() {
-				m.say("It also installs its companion extension in %s, which tells it each window's folders.", editor.Target)
-			}
-		}
-	}
-	agreed, err := m.Ask(ctx, Question{Kind: Permission, Text: "Set that up?", Explain: explain})
+	agreed, err := m.Ask(ctx, Question{Kind: Permission, Text: "Set that up?", Explain: m.explainPlugin})
 	plan.MayScope = &agreed
 	return agreed, err
+}
+
+func (m Manager) explainPlugin() {
+	if m.DryRun { // the diff shows it
+		return
+	}
+	m.say("Cline has one list of servers for all projects. To keep a server to one, clinectl generates "+
+		"the plugin %s for the CLI, and for editors an entry in Cline's settings that leads to it. "+
+		"Both go with the last such server; --dry-run shows them.", m.Env.Short(scope.PluginPath(m.Env)))
+	for _, editor := range m.editorsWithoutCompanion() {
+		m.say("It also installs its companion extension in %s, which tells it each window's folders.", editor.Target)
+	}
 }
 
 func (m Manager) editorsWithoutCompanion() []platform.Editor {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/project"
 )
 
@@ -18,6 +19,8 @@ type SyncOptions struct {
 	Everywhere   *bool // keep them global from now on, or no longer; nil leaves that as it is
 	// Adopt names the folder of an earlier clone, whose servers, consent and secrets this one takes over.
 	Adopt string
+	// Rest makes it the whole of clinectl sync, with one review and one undo. It is nil for mcp sync.
+	Rest *RestOfSync
 }
 
 // Synced is what a sync found and did.
@@ -62,14 +65,20 @@ func (m Manager) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	switch {
 	case opts.Check:
 		synced.Result = m.unchanged()
-		deleted := slices.DeleteFunc(DeletedInEditor(m.Env, plan.files), func(finding diag.Finding) bool {
-			return !p.Record.Team[finding.Server].IsSynced()
-		})
-		synced.Findings = append(p.Findings(items), deleted...)
+		synced.Findings = append(p.Findings(items), m.teamsDeletedInEditor(plan.files, p)...)
+		if opts.Rest != nil {
+			synced.Findings = append(synced.Findings, m.unsetSecrets(plan.files, p)...)
+		}
 		synced.Failed = len(synced.Findings) > 0
 	case opts.Remove:
 		plan.writes = slices.Concat(p.Sync(plan.files, items), p.WithdrawConsent())
 		synced.Result, err = m.Commit(ctx, plan)
+	case opts.Rest != nil:
+		synced.Result, err = m.syncAll(ctx, plan, p, status, opts)
+		if err != nil {
+			return Synced{}, err
+		}
+		items = plan.sync.all
 	default:
 		if err := m.planSync(ctx, plan, p, status, opts); err != nil {
 			return Synced{}, err
@@ -80,6 +89,12 @@ func (m Manager) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 	synced.Scoped = p.Scoped
 	synced.Servers = m.syncedServers(items, plan.sync.readyNames())
 	return synced, err
+}
+
+func (m Manager) teamsDeletedInEditor(files live.Files, p *project.Project) []diag.Finding {
+	return slices.DeleteFunc(DeletedInEditor(m.Env, files), func(finding diag.Finding) bool {
+		return !p.Record.Team[finding.Server].IsSynced()
+	})
 }
 
 func (m Manager) openForSync(opts SyncOptions) (*project.Project, error) {

@@ -7,14 +7,21 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/mcp/login"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
 )
 
+// UnwrapOptions say which servers are to leave the proxy.
+type UnwrapOptions struct {
+	Selection
+	WithSecrets bool // write the values of their secrets into the entries
+	NoVerify    bool
+}
+
 // Unwrap restores entries as they were before they were wrapped, with what has been changed since.
-func (m Manager) Unwrap(ctx context.Context, selection Selection, noVerify bool) (unwrapped Wrapped, err error) {
-	entries, err := m.Entries(selection)
+// One that cannot work without the proxy only loses the person's options.
+func (m Manager) Unwrap(ctx context.Context, opts UnwrapOptions) (unwrapped Wrapped, err error) {
+	entries, err := m.Entries(opts.Selection)
 	if err != nil {
 		return unwrapped, err
 	}
@@ -22,56 +29,92 @@ func (m Manager) Unwrap(ctx context.Context, selection Selection, noVerify bool)
 	if err != nil {
 		return unwrapped, err
 	}
-	request := Request{Scope: selection.Scope, NoVerify: noVerify, Require: Nothing}
+	request := Request{Scope: opts.Scope, NoVerify: opts.NoVerify, Require: Nothing}
 	for _, old := range entries {
-		isScoped := selection.Scope != Project && files.Holding(old.Name)[0].IsScope()
-		edits, stays := m.unwrapEdits(ctx, old, files.Holding(old.Name).Hosts(), isScoped, selection)
-		if request.Edits = append(request.Edits, edits...); !stays {
+		if opts.Scope == Project {
+			request.Edits = append(request.Edits, dropOptions(old.Name, false))
 			unwrapped.Names = append(unwrapped.Names, old.Name)
+			continue
 		}
+		holders := files.Holding(old.Name)
+		reason, err := m.whyStaysWrapped(ctx, old, holders[0].IsScope(), opts)
+		if err != nil {
+			return unwrapped, err
+		}
+		if reason != "" {
+			m.say("%s still runs through the proxy, because %s.", old.Name, reason)
+			request.Edits = append(request.Edits, dropOptions(old.Name, true))
+			continue
+		}
+		held, err := m.readSecretsOf(ctx, old)
+		if err != nil {
+			return unwrapped, err
+		}
+		if held.grant, err = m.readLoginOf(ctx, old); err != nil {
+			m.Prompter.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err),
+				"clinectl mcp login "+diag.Shell(old.Name))
+		}
+		request.Hidden = append(request.Hidden, held.values()...)
+		request.Edits = append(request.Edits, plainEdits(old.Name, held, holders.Hosts())...)
+		unwrapped.Names = append(unwrapped.Names, old.Name)
 	}
 	unwrapped.Result, err = m.Save(ctx, request)
 	return unwrapped, err
 }
 
-func (m Manager) unwrapEdits(ctx context.Context, old live.Entry, hosts host.Set, isScoped bool, selection Selection) (_ []Edit, stays bool) {
+// whyStaysWrapped returns "" for an entry that can become plain. It may ask about its secrets.
+func (m Manager) whyStaysWrapped(ctx context.Context, old live.Entry, isScoped bool, opts UnwrapOptions) (string, error) {
 	names := wrap.SecretNames(old.Server)
-	state := ""
-	// What cannot work without the proxy only loses the person's options.
-	stays = old.Wrapped && selection.Scope != Project &&
-		(old.Proxy.Team != nil || isScoped && old.Proxy.Login != "" || (selection.All || isScoped) && wrap.Needed(m.Env, old.Server))
 	switch {
-	case stays:
-		m.say("%s loses your options, and stays with the proxy, which it needs.", old.Name)
-	case len(names) > 0 && selection.Scope != Project:
-		m.Prompter.Warn(fmt.Sprintf("only the proxy resolves secrets, so %s now gets the reference to %s as plain text", old.Name,
-			strings.Join(names, ", ")),
-			"wrap it again with: clinectl mcp wrap "+diag.Shell(old.Name))
+	case !old.Wrapped:
+		return "", nil
+	case old.Proxy.Team != nil:
+		return "the team's entry has options for it", nil
+	case isScoped && old.Proxy.Login != "":
+		return "only the proxy can keep a login for one project", nil
+	case isScoped && len(names) > 0:
+		return "it uses a stored secret", nil
+	case len(names) > 0:
+		return m.whyKeepsSecrets(ctx, old, opts)
+	case (opts.All || isScoped) && wrap.Needed(m.Env, old.Server):
+		return "Cline would not start it as it is written", nil
 	}
-	var grant login.Grant
-	if old.Proxy.Login != "" && !stays {
-		var err error
-		if grant, err = m.grantOf(ctx, old); err == nil {
-			state = grant.ForEntry()
-		} else {
-			m.Prompter.Warn(fmt.Sprintf("the login of %s cannot be carried over: %v", old.Name, err),
-				"clinectl mcp login "+diag.Shell(old.Name))
-		}
+	return "", nil
+}
+
+func (m Manager) whyKeepsSecrets(ctx context.Context, old live.Entry, opts UnwrapOptions) (string, error) {
+	if opts.WithSecrets {
+		return "", nil
 	}
-	edits := []Edit{Change(old.Name, func(entry *live.Entry) error {
-		entry.Wrapped = stays
+	names := strings.Join(wrap.SecretNames(old.Server), ", ")
+	question := fmt.Sprintf("Only the proxy reads the secret store. Write %s into the entry of %s, in the clear?", names, old.Name)
+	if agreed, err := m.Ask(ctx, Question{Kind: Risk, Text: question}); err != nil || agreed {
+		return "", err
+	}
+	return "it uses a stored secret; --with-secrets writes the value into its entry", nil
+}
+
+// dropOptions takes away the person's options, and keeps the team's and the login.
+func dropOptions(name string, staysWrapped bool) Edit {
+	return Change(name, func(entry *live.Entry) error {
+		entry.Wrapped = staysWrapped
 		entry.Proxy = wrap.Options{Team: entry.Proxy.Team, Login: entry.Proxy.Login}
 		return nil
-	})}
-	if state == "" {
-		return edits, stays
-	}
-	carry := Change(old.Name, func(entry *live.Entry) error {
-		entry.Login = grant.HandedToCline(entry.Login)
+	})
+}
+
+// plainEdits makes a server plain in the files of these hosts.
+func plainEdits(name string, held heldBack, hosts host.Set) []Edit {
+	everywhere := Change(name, func(entry *live.Entry) error {
+		held.makePlain(entry, nil)
 		return nil
 	})
-	if hosts.Overlaps(host.KeepsLoginInEntry) { // in the legacy extension's file the tokens would only lie about
-		carry.onlyFor = host.KeepsLoginInEntry
+	withLogin := Change(name, func(entry *live.Entry) error {
+		held.makePlain(entry, host.KeepsLoginInEntry)
+		return nil
+	})
+	if hosts.Overlaps(host.KeepsLoginInEntry) { // otherwise the entry is the only place left for it
+		withLogin.onlyFor = host.KeepsLoginInEntry
 	}
-	return append(edits, carry), stays
+	return []Edit{everywhere, withLogin}
 }

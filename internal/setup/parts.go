@@ -1,5 +1,6 @@
 // Package setup takes a machine from whatever settings it has to a fast, cheap and sound Cline, with
-// one plan, one question and one undo. It chains the plans of doctor and of package servers.
+// one plan, one question and one undo, and does the same for a repository. It chains the plans of
+// doctor, package servers and package skillops.
 package setup
 
 import (

@@ -159,7 +159,7 @@ func (m Manager) inspect(installs []skillsrc.Install, clashes []skillsrc.Clash, 
 		return nil, diag.Explained{Err: refuseInstall(fails, clashes), Findings: findings}
 	}
 	m.Prompter.Report(findings)
-	m.noteScripts(installs)
+	m.NoteScripts(installs)
 	return findings, nil
 }
 
@@ -180,7 +180,8 @@ func refuseInstall(lintFails bool, clashes []skillsrc.Clash) *diag.Error {
 	return diag.Refuse("%s; nothing was changed", strings.Join(causes, ", and ")).WithHint("%s", hint)
 }
 
-func (m Manager) noteScripts(installs []skillsrc.Install) {
+// NoteScripts names the scripts that skills bring.
+func (m Manager) NoteScripts(installs []skillsrc.Install) {
 	for _, install := range installs {
 		if len(install.Scripts) > 0 {
 			m.Prompter.Note(fmt.Sprintf("%s has %s that Cline may be told to run: %s",

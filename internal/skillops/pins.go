@@ -24,27 +24,39 @@ type Synced struct {
 
 // Sync installs exactly what the lock file pins.
 func (m Manager) Sync(ctx context.Context, options SyncOptions) (Synced, error) {
-	skillsDir, err := m.skillsDir(options.Global)
+	synced, plan, err := m.PlanSync(ctx, options)
 	if err != nil {
 		return Synced{}, err
+	}
+	m.NoteScripts(plan.Skills)
+	installed, err := m.install(ctx, plan, synced.Findings)
+	synced.Result = installed.Result
+	return synced, err
+}
+
+// PlanSync fetches what Sync would install, and changes nothing.
+func (m Manager) PlanSync(ctx context.Context, options SyncOptions) (Synced, skillsrc.Plan, error) {
+	var plan skillsrc.Plan
+	skillsDir, err := m.skillsDir(options.Global)
+	if err != nil {
+		return Synced{}, plan, err
 	}
 	statuses, err := skillsDir.Check(ctx)
 	if err != nil {
-		return Synced{}, err
+		return Synced{}, plan, err
 	}
-	plan := skillsrc.Plan{}
 	left := statuses
 	if !options.Check {
 		fetcher := m.fetcher()
 		defer fetcher.Close()
 		if plan, err = skillsDir.Sync(ctx, fetcher, statuses, options.Force); err != nil {
-			return Synced{}, err
+			return Synced{}, plan, err
 		}
-		m.noteScripts(plan.Skills)
 		left = slices.DeleteFunc(slices.Clone(statuses), func(status skillsrc.Status) bool { return status.Syncs(options.Force) })
 	}
-	installed, err := m.install(ctx, plan, append(skillsDir.Findings(left), m.Unadopted(skillsDir)...))
-	return Synced{installed.Result, skillsDir, statuses}, err
+	synced := Synced{SkillsDir: skillsDir, Skills: statuses}
+	synced.Findings = append(skillsDir.Findings(left), m.Unadopted(skillsDir)...)
+	return synced, plan, nil
 }
 
 // Unadopted reports the skills that only npx skills pins, unless the project has switched that rule off.

@@ -40,6 +40,17 @@ func SecretNames(server config.Server) []string { return referenceNames(Inner(se
 // EnvNames returns the variables that a server refers to, sorted. It sees through a wrapped entry.
 func EnvNames(server config.Server) []string { return referenceNames(Inner(server), envKind) }
 
+// FillSecrets returns the server with the values in place of the references to them.
+func FillSecrets(server config.Server, values map[string]string) config.Server {
+	valueOf := func(kind, name string) (string, bool) {
+		value, found := values[name]
+		return value, found && kind == secretKind
+	}
+	filled := server.MapText(func(text string) string { return replaceReferences(text, valueOf) })
+	filled.URL = resolveURL(server.URL, valueOf)
+	return filled
+}
+
 // RenameSecrets returns the server with each reference to a secret under the name that rename gives.
 func RenameSecrets(server config.Server, rename func(name string) string) config.Server {
 	return server.MapText(func(text string) string {

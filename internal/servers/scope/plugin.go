@@ -55,6 +55,11 @@ func ServeIndex(env platform.Env, root string, serve bool) store.Change {
 	})
 }
 
+// RemovePlugin plans to delete the plugin, whatever it serves.
+func RemovePlugin(env platform.Env) store.Change {
+	return store.EditFile(PluginPath(env), func(old []byte) ([]byte, error) { return writePlugin(env, old, false, nil) })
+}
+
 func editPlugin(env platform.Env, old []byte, scopes bool) ([]byte, error) {
 	return writePlugin(env, old, scopes, settingsOf(old).Indexes)
 }

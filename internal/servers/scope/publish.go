@@ -96,3 +96,11 @@ func needsPlugin(repositories []*repo.Repository, damaged []error) bool {
 		return r.Record.NeedsPlugin()
 	})
 }
+
+// RemoveStandIns plans to take every stand-in out of a settings file.
+func RemoveStandIns(path string) store.Change {
+	return store.EditSettings(path, func(data []byte) ([]byte, error) {
+		data, _, err := withoutStandIns(data, func(string) bool { return true })
+		return data, err
+	})
+}
