@@ -21,7 +21,7 @@ func syncCommand(a *app) *cobra.Command {
 	var run setup.Sync
 	c := a.writes(&cobra.Command{
 		Use:   "sync",
-		Short: "Give Cline this repository's servers and skills, after a clone or a pull",
+		Short: "Set this repository up, after a clone or a pull",
 		Long: `Give Cline what this repository has for it: the servers of .cline/mcp.json, the
 skills that .cline/skills.lock.json pins, and the skill index. You see all that is
 new in one review, and are asked for each secret that a server lacks. It also names

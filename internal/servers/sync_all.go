@@ -69,6 +69,10 @@ func (m Manager) reviewSync(ctx context.Context, plan *Plan, rest RestOfSync, ha
 	}
 	isPlugin := func(result store.Result) bool { return result.Path == scope.PluginPath(m.Env) }
 	getsPlugin := !hasPlugin && slices.ContainsFunc(pending, isPlugin)
+	ofRest, err := store.Foresee(rest.Changes...)
+	if err != nil {
+		return err
+	}
 	consents := m.syncQuestions(plan.sync)
 	for _, consent := range consents {
 		consent.Explain()
@@ -89,7 +93,7 @@ func (m Manager) reviewSync(ctx context.Context, plan *Plan, rest RestOfSync, ha
 		if m.DryRun { // it assumes the yes, which is enough for a preview but not for a start
 			plan.awaitingConsent = consents[0].Starts
 		}
-	case !m.Prompter.CanAsk() || !getsPlugin && len(rest.Changes) == 0:
+	case !m.Prompter.CanAsk() || !getsPlugin && len(ofRest) == 0:
 		return nil
 	}
 	_, err = m.Ask(ctx, question)

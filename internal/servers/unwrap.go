@@ -83,10 +83,17 @@ func (m Manager) whyStaysWrapped(ctx context.Context, old live.Entry, isScoped b
 }
 
 func (m Manager) whyKeepsSecrets(ctx context.Context, old live.Entry, opts UnwrapOptions) (string, error) {
-	if opts.WithSecrets {
+	used := wrap.SecretNames(old.Server)
+	unset, err := m.NewSecrets().Store.For(wrap.OwnerOf(old.Server)).Missing(used...)
+	switch {
+	case err != nil:
+		return "", err
+	case len(unset) > 0:
+		return "it refers to the secret " + unset[0] + ", which has no value", nil
+	case opts.WithSecrets:
 		return "", nil
 	}
-	names := strings.Join(wrap.SecretNames(old.Server), ", ")
+	names := strings.Join(used, ", ")
 	question := fmt.Sprintf("Only the proxy reads the secret store. Write %s into the entry of %s, in the clear?", names, old.Name)
 	if agreed, err := m.Ask(ctx, Question{Kind: Risk, Text: question}); err != nil || agreed {
 		return "", err

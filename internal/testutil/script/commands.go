@@ -37,7 +37,8 @@ var commands = map[string]Command{
 
 	// need PROGRAM... puts real programs on the PATH, such as cline, git or conda:uv=0.12.21.
 	"need": need,
-	// popular sets a variable, such as $PLAYWRIGHT, to the script of each of ten published servers.
+	// popular [FILE] sets a variable, such as $PLAYWRIGHT, to the script of each of ten published
+	// servers. It writes their entries to FILE, in the form of Cline's settings.
 	"popular": namePopular,
 	// task [-resume] [-sub-agent] [TOOL INPUT]... runs a task in the real Cline, whose model
 	// makes these calls in turn. It prints a testutil.Transcript as JSON.

@@ -48,7 +48,7 @@ func runAndTryHints(clinectl func() int) int {
 
 	var failures []string
 	for _, found := range hintsIn(output) {
-		if problem := found.checkUsage(); problem != "" {
+		if problem := found.try(); problem != "" {
 			failures = append(failures, "clinectl "+strings.Join(os.Args[1:], " ")+
 				"\n  says: "+found.line+"\n  but: "+problem+"\n")
 		}
