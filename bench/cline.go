@@ -190,7 +190,7 @@ func benchScope(l *lab) error {
 	const label = "The same five as one of 20 synced projects, whose servers all have different names"
 	scoped, err := l.newSetup(label, func(l *lab) error {
 		for number := range projects {
-			if err := l.syncProject(number, each, server); err != nil {
+			if err := l.syncProject(number, each, server, number == 0); err != nil {
 				return err
 			}
 		}
@@ -214,8 +214,11 @@ func benchScope(l *lab) error {
 }
 
 // syncProject makes a project whose servers have names of their own. Number 0 is the lab's project.
-func (l *lab) syncProject(number, servers int, command []string) error {
-	root := l.project + strings.Repeat("-other", number)
+func (l *lab) syncProject(number, servers int, command []string, verify bool) error {
+	root := l.project
+	if number > 0 {
+		root += "-" + strconv.Itoa(number)
+	}
 	path := filepath.Join(root, ".cline/mcp.json")
 	if err := writeServers(path, servers, command...); err != nil {
 		return err
@@ -228,7 +231,7 @@ func (l *lab) syncProject(number, servers int, command []string) error {
 	if err := writeFile(path, data); err != nil {
 		return err
 	}
-	noVerify := "--no-verify=" + strconv.FormatBool(number > 0)
+	noVerify := "--no-verify=" + strconv.FormatBool(!verify)
 	_, err = l.output(l.clinectl, "-C", root, "mcp", "sync", "--yes", noVerify)
 	return err
 }

@@ -41,11 +41,15 @@ func benchIdle(l *lab) error {
 	if playErr != nil {
 		return playErr
 	}
+	printFootprints(unused, used, idle)
+	return nil
+}
+
+func printFootprints(unused, used, idle footprint) {
 	fmt.Print("\n| | Processes | Memory |\n|---|--:|--:|\n")
 	fmt.Printf("| Before any call | %d | %s |\n", unused.processes, unused.memory)
 	fmt.Printf("| After a call to each | %d | %s |\n", used.processes, used.memory)
-	fmt.Printf("| Left idle, in the same task | %d | %s |\n", idle.processes, idle.memory)
-	return nil
+	fmt.Printf("| Left idle | %d | %s |\n", idle.processes, idle.memory)
 }
 
 // callEach calls the first tool of each server. Most refuse the empty arguments, but it is the

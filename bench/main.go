@@ -35,6 +35,7 @@ type section struct {
 var sections = []section{
 	{"cost", "Ten popular servers, through Cline", benchCost},
 	{"idle", "The ten, used and left idle", benchIdle},
+	{"windows", "The ten, in three windows", benchWindows},
 	{"scope", "Twenty projects, through Cline", benchScope},
 	{"add", "Adding a server", benchAdd},
 	{"verify", "Verifying", benchVerify},

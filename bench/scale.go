@@ -20,6 +20,16 @@ type scaleCase struct {
 	before        []string // commands that bring the input into the state that it needs
 }
 
+// syncedProjects makes a project with one server for every ten of count.
+func syncedProjects(l *lab, count int) error {
+	for number := range count / 10 {
+		if err := l.syncProject(number, 1, []string{"git", "version"}, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func liveServers(l *lab, count int) error { return writeServers(l.settings, count, "git", "version") }
 
 func serversIn(file string) func(*lab, int) error {
@@ -74,6 +84,9 @@ func scaleCases() []scaleCase {
 		{"mcp sync --remove", "mcp sync --remove", teamServers, []string{sync}},
 		{"mcp outdated", "mcp outdated", liveServers, nil},
 		{"mcp pin --all", "mcp pin --all", liveServers, nil},
+		{"mcp list, a tenth as many projects", "mcp list", syncedProjects, nil},
+		{"mcp disable, a tenth as many projects", "mcp disable server-0-0", syncedProjects, nil},
+		{"doctor, a tenth as many projects", "doctor", syncedProjects, nil},
 		{"undo", "undo", liveServers, []string{wrapAll}},
 		{"undo, after a later edit", "undo 1", liveServers, []string{wrapAll, "mcp add new --no-verify -- git"}},
 		{"doctor", "doctor", serversAndSkills, nil},

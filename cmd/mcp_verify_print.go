@@ -26,7 +26,7 @@ func (a *app) printVerdicts(results []probe.Result) {
 		switch {
 		case !result.OK:
 			mark = diag.Red.Of("✗")
-			failed = failed + 1
+			failed++
 		case len(result.Where(diag.Yes)) == 0:
 			mark = diag.Dim.Of("?")
 		}

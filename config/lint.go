@@ -145,12 +145,12 @@ func (l *linter) locate() []diag.Finding {
 	for i, found := range l.found {
 		passed := l.source[done:found.offset]
 		if eol := strings.LastIndexByte(passed, '\n'); eol >= 0 {
-			line = line + strings.Count(passed, "\n")
+			line += strings.Count(passed, "\n")
 			column = 1
 			lineStart = done + eol + 1
 			passed = passed[eol+1:]
 		}
-		column = column + utf8.RuneCountInString(passed)
+		column += utf8.RuneCountInString(passed)
 		done = found.offset
 		found.Line = line
 		found.Column = column

@@ -89,12 +89,12 @@ func bytesOf(text string, units int) int {
 	at := 0
 	for units > 0 && at < len(text) {
 		plain := host.ASCIIPrefix(text[at:min(at+units, len(text))])
-		at = at + plain
-		units = units - plain
+		at += plain
+		units -= plain
 		if plain == 0 {
 			r, size := utf8.DecodeRuneInString(text[at:])
-			at = at + size
-			units = units - utf16.RuneLen(r)
+			at += size
+			units -= utf16.RuneLen(r)
 		}
 	}
 	return at

@@ -73,7 +73,7 @@ func (l *linter) checkCharacters() {
 		case hides:
 			l.report(ruleInvisible, host.All, at, invisible.Describe(l.text[at:]), "delete them, unless you know why they are there")
 			size = nextLine(l.text, at) - at
-			reported = reported + 1
+			reported++
 		}
 		at += size
 	}

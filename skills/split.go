@@ -150,7 +150,7 @@ func (s splitter) moveAsides(chosen []*section, excess int) (parts []Part) {
 		part := s.sectionPart(candidate, s.newPath(fileStem(candidate.title)))
 		parts = append(parts, part)
 		untouchable = append(untouchable, candidate)
-		excess = excess - part.saving
+		excess -= part.saving
 	}
 	return parts
 }

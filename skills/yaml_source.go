@@ -43,7 +43,7 @@ func (s *source) offset(line, column int) int {
 		s.at += size
 		s.column++
 		if r == '\n' {
-			s.line = s.line + 1
+			s.line++
 			s.column = 1
 		}
 	}

@@ -34,6 +34,8 @@ func (x *exam) checkScopes() {
 		x.add(ruleScopeSetup, host.LoadsPlugins, place{path: scope.PluginPath(x.Env)},
 			"this plugin is disabled in Cline, so the CLI gets no project's or local server", "enable it again in: cline config")
 	}
+	x.checkPluginRuns()
+	x.checkCompanion()
 	x.checkGenerated(host.LoadsPlugins, "the plugin that gives the CLI each project's servers", edit{
 		path: scope.PluginPath(x.Env), plain: true, apply: func(data []byte) ([]byte, error) { return scope.RepairPlugin(x.Env, data) },
 	})

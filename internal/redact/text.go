@@ -95,8 +95,8 @@ func assignments(text string) []Match {
 			continue
 		}
 		value := firstGroup(at[6:])
-		value.Start = value.Start + start
-		value.End = value.End + start
+		value.Start += start
+		value.End += start
 		scheme, rest := SplitScheme(text[value.Start:value.End])
 		inProse := text[end] == ':' && at[10] >= 0 && scheme == "" && isProse(rest, text[value.End:])
 		if isLiteral(rest) && !inProse {

@@ -70,8 +70,10 @@ func (plan *Plan) syncWithout(failed map[string]bool) {
 		return failed[it.Name]
 	})
 	needed := slices.Clone(plan.logins)
-	for _, it := range plan.sync.ready {
-		needed = append(needed, wrap.SecretNames(it.Server)...)
+	for _, it := range plan.sync.all {
+		if !failed[it.Name] {
+			needed = append(needed, wrap.SecretNames(it.Server)...)
+		}
 	}
 	plan.Secrets.Keep(needed)
 }

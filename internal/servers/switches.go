@@ -2,6 +2,7 @@ package servers
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -104,9 +105,7 @@ func (plan *Plan) takeSwitches() []store.Change {
 		for _, name := range dropped {
 			delete(record.Switches, name)
 		}
-		for name, on := range wanted {
-			record.Switches[name] = on
-		}
+		maps.Copy(record.Switches, wanted)
 		return nil
 	})
 }

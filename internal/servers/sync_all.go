@@ -40,7 +40,7 @@ func (m Manager) syncAll(
 	if err := m.reviewSync(ctx, plan, *opts.Rest, hasPlugin); err != nil {
 		return Result{}, err
 	}
-	if err := m.askMissingSecrets(ctx, plan.Secrets, m.liveServersOf(plan.files, p)); err != nil {
+	if err := m.askSecretsOfSynced(ctx, plan, p); err != nil {
 		return Result{}, err
 	}
 	if err := m.Check(ctx, plan); err != nil {
@@ -100,8 +100,18 @@ func (m Manager) reviewSync(ctx context.Context, plan *Plan, rest RestOfSync, ha
 	return err
 }
 
-// liveServersOf returns the team's servers that Cline gets, and that are on.
-func (m Manager) liveServersOf(files live.Files, p *project.Project) (servers []candidate) {
+// askSecretsOfSynced asks for what the servers that are in sync lack. The check asks for the others.
+func (m Manager) askSecretsOfSynced(ctx context.Context, plan *Plan, p *project.Project) error {
+	synced := m.syncedServersOf(plan.files, p)
+	err := m.askMissingSecrets(ctx, plan.Secrets, synced)
+	for _, server := range synced {
+		claim(plan.Secrets, wrap.Spec{Server: wrap.Inner(server.Server)})
+	}
+	return err
+}
+
+// syncedServersOf returns the team's servers that Cline gets, and that are on.
+func (m Manager) syncedServersOf(files live.Files, p *project.Project) (servers []candidate) {
 	for _, it := range p.Status(files) {
 		if it.State == project.Live && files.IsOn(it.Name) {
 			servers = append(servers, m.candidateIn(files, it.Name))
@@ -113,7 +123,7 @@ func (m Manager) liveServersOf(files live.Files, p *project.Project) (servers []
 // unsetSecrets reports the team's servers that are in sync, and cannot start for lack of a secret.
 func (m Manager) unsetSecrets(files live.Files, p *project.Project) (findings []diag.Finding) {
 	stored := m.newSecretsIn(Project)
-	for _, server := range m.liveServersOf(files, p) {
+	for _, server := range m.syncedServersOf(files, p) {
 		owner := wrap.OwnerOf(server.Server)
 		missing, _ := stored.Missing(owner, wrap.SecretNames(server.Server)...) // doctor reports a damaged store
 		if len(missing) > 0 {

@@ -26,7 +26,7 @@ func (s Store) Preview(changes ...Change) ([]Result, error) {
 	if err != nil {
 		return []Result{}, err
 	}
-	return results(steps, func(st step) string { return s.diff(st) }), nil
+	return results(steps, s.diff), nil
 }
 
 // Foresee is Preview without the cost of diffs, for a caller that wants the files' new content.

@@ -46,7 +46,7 @@ func Estimate(text string) int {
 			current = next
 			length = 0
 		}
-		length = length + 1
+		length++
 		last = r
 		if r >= utf8.RuneSelf {
 			length += 2*utf8.RuneLen(r) - 2 // the vocabulary has few long words in other scripts

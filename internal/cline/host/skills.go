@@ -52,7 +52,7 @@ func Length(text string) int {
 	units := 0
 	for {
 		plain := ASCIIPrefix(text)
-		units = units + plain
+		units += plain
 		text = text[plain:]
 		if text == "" {
 			return units

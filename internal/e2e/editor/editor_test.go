@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -39,7 +40,7 @@ func newEditor(t *testing.T) *editor {
 	offline, stop := testutil.Offline()
 	t.Cleanup(stop)
 	ownBin := filepath.Join(e.Dir, "bin")
-	e.Env = append(offline, "PATH="+ownBin+":"+os.Getenv("PATH"))
+	e.Env = slices.Concat(offline, []string{"PATH=" + ownBin + ":" + os.Getenv("PATH")})
 
 	// The package's own starter splits arguments at spaces, and chooses another folder of extensions.
 	start := diag.Shell(filepath.Join(bin, "node"), filepath.Join(bin, "../share/code-server/out/node/entry.js"))

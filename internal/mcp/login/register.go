@@ -36,7 +36,7 @@ type registration struct {
 func (a authority) register(ctx context.Context, client *http.Client, redirect string, scopes []string) (registration, error) {
 	body, err := json.Marshal(registrationRequest{
 		Name:          "Cline via clinectl",
-		Kind: "native", // OpenID Connect assumes a web client, which may not redirect to loopback
+		Kind:          "native", // OpenID Connect assumes a web client, which may not redirect to loopback
 		Redirects:     []string{redirect},
 		GrantTypes:    []string{"authorization_code", "refresh_token"},
 		ResponseTypes: []string{"code"},

@@ -75,7 +75,7 @@ func (o Offers) describe(files []entry) error {
 		if file.mode.IsRegular() && file.size <= min(budget, diag.MaxFileSize) {
 			wanted = append(wanted, file)
 			readers = append(readers, &o[i])
-			budget = budget - file.size
+			budget -= file.size
 		}
 	}
 	contents, err := o[0].from.read(wanted)

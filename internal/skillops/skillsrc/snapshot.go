@@ -130,7 +130,7 @@ func (s snapshot) tree(folder string) (store.Tree, error) {
 			return nil, refuseSkill(where, err)
 		}
 		wanted[i] = files[name]
-		size = size + files[name].size
+		size += files[name].size
 	}
 	switch main, ok := files[host.SkillFileName]; {
 	case !ok:
