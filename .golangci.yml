@@ -59,6 +59,8 @@ linters:
         source: '^\s*defer .*\.(Close|Remove|RemoveAll)\('
       - linters: [gosec, gocognit, unparam]
         path: _test\.go$
+      - linters: [gosec] # the tests' own servers, on loopback
+        path: ^internal/testutil/
 
 formatters:
   enable: [gofmt, goimports]

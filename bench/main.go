@@ -77,7 +77,7 @@ func bench(binary string, names []string) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 	tools, err := findPrograms(binary, scratch)
 	if err != nil {
 		return err

@@ -49,7 +49,7 @@ The output of --json is safe to paste into a bug report.`,
 	}
 	run := &doctorRun{reporter: a.reportFlags(c)}
 	c.Flags().BoolVar(&run.fix, "fix", false, "show each repair and ask; undo takes them all back")
-	c.Flags().BoolVar(&run.verify, "verify", false, "also start or dial each live server")
+	c.Flags().BoolVar(&run.verify, "verify", false, "also start or dial each server")
 	c.Flags().BoolVar(&run.watching, "watch", false, "examine again whenever a file changes")
 	c.Flags().BoolVar(&run.forget, "forget-lost", false, "accept that the servers which vanished outside clinectl were meant to go")
 	c.Flags().BoolVar(&run.noVerify, "no-verify", false, "with --fix, do not start the servers that a repair changes")

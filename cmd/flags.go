@@ -24,7 +24,7 @@ func (a *app) reveals(c *cobra.Command) *cobra.Command {
 // usesSettings gives a command the flags that narrow the live files to one.
 func (a *app) usesSettings(c *cobra.Command) *cobra.Command {
 	c.Flags().StringVar(&a.file, "file", "", "work on this settings `FILE` alone")
-	c.Flags().StringVar(&a.target, "target", "", "work on one live file, by its `NAME`: shared, or an editor such as vscode or cursor")
+	c.Flags().StringVar(&a.target, "target", "", "work on one settings file, by its `NAME`: shared, or an editor such as vscode or cursor")
 	completeFlag(c, "target", func() []string {
 		var targets []string
 		for _, file := range a.env.LiveFiles() {

@@ -92,7 +92,8 @@ func (a *app) clearHistory(c *cobra.Command, _ []string) error {
 func (a *app) undo(ctx context.Context, args []string, noVerify bool) error {
 	id := 0
 	if len(args) > 0 {
-		if id, _ = strconv.Atoi(args[0]); id < 1 {
+		id, _ = strconv.Atoi(args[0])
+		if id < 1 {
 			return diag.Usage("%q is not the ID of a change", args[0]).WithHint("see them all with: clinectl history")
 		}
 	}

@@ -26,7 +26,8 @@ func scopeFlag(c *cobra.Command, scope *servers.Scope, usage string, choices ...
 		names = append(names, string(known))
 	}
 	c.Flags().Func("scope", usage, func(text string) error {
-		if *scope = servers.Scope(strings.ToLower(text)); !slices.Contains(choices, *scope) {
+		*scope = servers.Scope(strings.ToLower(text))
+		if !slices.Contains(choices, *scope) {
 			return errors.New("the scopes are " + strings.Join(names, ", "))
 		}
 		return nil
@@ -55,7 +56,8 @@ func (a *app) selects(c *cobra.Command, selection *servers.Selection, run func(c
 	c.Flags().BoolVar(&selection.All, "all", false, "take every server that counts in this folder")
 	c.ValidArgsFunction = a.completeNames(0, a.serverNames)
 	c.RunE = func(c *cobra.Command, names []string) error {
-		if selection.Names = names; len(names) == 0 && !selection.All {
+		selection.Names = names
+		if len(names) == 0 && !selection.All {
 			return diag.Usage("NAME is missing: %s", c.UseLine())
 		}
 		return run(c.Context())

@@ -17,7 +17,7 @@ import (
 func listCommand(a *app) *cobra.Command {
 	return a.usesSettings(a.reveals(&cobra.Command{
 		Use: "list", Aliases: []string{"ls"},
-		Short: "List the servers in the live files and in the project",
+		Short: "List your servers and the project's",
 		Example: `  clinectl mcp list
   clinectl mcp list --target cursor --json`,
 		Args: wantArgs(0),
@@ -97,7 +97,7 @@ func serverState(server inventory.Server) diag.Styled {
 	switch {
 	case !server.Live:
 		style = diag.Yellow
-		words = []string{"not live"}
+		words = []string{"not synced"}
 	case !server.LoadsSomewhere():
 		style = diag.Red
 		words = []string{"not loaded"}

@@ -25,7 +25,9 @@ recent stderr of a wrapped server. It needs no set-up.`,
 		Args:              wantArgs(1),
 		ValidArgsFunction: a.completeNames(1, a.serverNames),
 		RunE: func(c *cobra.Command, args []string) error {
-			if opts.Name, opts.Reveal = strings.Join(args, ""), a.reveal; opts.Limit < 1 {
+			opts.Name = strings.Join(args, "")
+			opts.Reveal = a.reveal
+			if opts.Limit < 1 {
 				return diag.Usage("--limit is a number of calls, such as 50")
 			}
 			selected, _ := live.Select(a.env, "", "")         // only a target can be unknown
@@ -47,7 +49,8 @@ recent stderr of a wrapped server. It needs no set-up.`,
 	c.Flags().Func("since", "show only the last `DURATION`, such as 90m, 12h or 2d", func(text string) (err error) {
 		days, rest, hasDays := strings.Cut(strings.ToLower(text), "d")
 		if !hasDays {
-			days, rest = "0", days
+			rest = days
+			days = "0"
 		}
 		whole, errDays := time.ParseDuration(days + "h")
 		if opts.Since, err = time.ParseDuration(cmp.Or(rest, "0")); err != nil || errDays != nil || opts.Since+24*whole <= 0 {
@@ -86,7 +89,8 @@ func (a *app) printLog(log usage.Log) {
 }
 
 func logStamp(at time.Time) string {
-	if at = at.Local(); at.Year() != time.Now().Year() {
+	at = at.Local()
+	if at.Year() != time.Now().Year() {
 		return at.Format("Jan _2 2006 15:04:05")
 	}
 	return at.Format(time.Stamp)

@@ -100,7 +100,7 @@ func (f *proxyFlags) setMaxResult(text string) error {
 }
 
 // change returns what sets the options that were given, and keeps the others. An empty or zero
-// value lifts one.
+// value removes one.
 func (f *proxyFlags) change(env platform.Env) (func(*wrap.Options), error) {
 	given := f.options
 	isEmpty := func(glob string) bool { return glob == "" }

@@ -43,7 +43,8 @@ after --, is checked as mcp add would save it. Nothing is written.`,
 		if v.Options.Hosts, err = hosts(); err != nil {
 			return err
 		}
-		if v.Options.Exact = v.Options.Hosts != nil; !v.Options.Exact {
+		v.Options.Exact = v.Options.Hosts != nil
+		if !v.Options.Exact {
 			project, err := lint.LoadConfig(a.env, allRules())
 			if err != nil {
 				return err

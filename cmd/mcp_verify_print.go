@@ -12,7 +12,7 @@ func (a *app) printVerdicts(results []probe.Result) {
 	if len(results) == 0 {
 		next := "Add one with: clinectl mcp add"
 		if len(a.manager().Unsynced()) > 0 {
-			next = "Make the project's live with: clinectl mcp sync"
+			next = "Give Cline the project's servers with: clinectl sync"
 		}
 		a.Out.Line("No servers are saved. %s", next)
 		return

@@ -22,7 +22,7 @@ func wrapCommands(a *app) []*cobra.Command {
 
 On an entry that is wrapped already, it changes the options that you give,
 keeps the others, and points the entry at this clinectl. An empty, zero or false
-value lifts an option. With --project the options go into the team's file.`,
+value removes an option. With --project the options go into the team's file.`,
 		Example: `  clinectl mcp wrap --all --on-demand --tools brief
   clinectl mcp wrap notion --tools index --keep-tool 'search*'
   clinectl mcp wrap github -i
@@ -110,7 +110,9 @@ func (a *app) wrap(ctx context.Context, opts servers.WrapOptions, flags *proxyFl
 	var costs details
 	var total servers.CostChange
 	for _, cost := range wrapped.Costs {
-		if total.Before, total.After = total.Before.Plus(cost.Before), total.After.Plus(cost.After); cost.Before != cost.After {
+		total.Before = total.Before.Plus(cost.Before)
+		total.After = total.After.Plus(cost.After)
+		if cost.Before != cost.After {
 			costs.add(cost.Name, cost.Describe())
 		}
 	}

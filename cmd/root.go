@@ -21,9 +21,11 @@ func newRoot(a *app) *cobra.Command {
 	mcp := group("mcp", "Add, check and try MCP servers", `  clinectl mcp add memory -- npx -y @modelcontextprotocol/server-memory
   clinectl mcp list
   clinectl mcp verify`,
-		under("Manage:", serverCommands(a), mcpSyncCommands(a), wrapCommands(a), loginCommands(a)), under("Check and try:", probeCommands(a)),
+		under("Manage:", serverCommands(a), mcpSyncCommands(a), wrapCommands(a), loginCommands(a)),
+		under("Check and try:", probeCommands(a)),
 		under("Versions:", versionCommands(a)),
-		under("Find, move and create:", catalogCommands(a), scaffoldCommands(a)), under("Proxy:", proxyCommands(a)))
+		under("Find, move and create:", catalogCommands(a), scaffoldCommands(a)),
+		under("Proxy:", proxyCommands(a)))
 	skill := group("skill", "Create, check and share skills", `  clinectl skill new deploy --description "Deploy the app to staging"
   clinectl skill list
   clinectl skill lint`,

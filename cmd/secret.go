@@ -51,7 +51,8 @@ Otherwise it is for your global servers. --scope chooses.`,
 	})
 	for _, c := range []*cobra.Command{set, remove} {
 		_ = c.Flags().MarkHidden("reveal") // it exists, and these commands never show a value
-		scopeFlag(c, &scope, "`WHERE` the value counts: user (for your global servers) or local (for this project)", servers.User, servers.Local)
+		const usage = "`WHERE` the value counts: user (for your global servers) or local (for this project)"
+		scopeFlag(c, &scope, usage, servers.User, servers.Local)
 	}
 	return []*cobra.Command{group("secret", "Keep credentials out of the settings", `  clinectl secret set github
   clinectl secret list`, []*cobra.Command{set, list, shareSecretCommand(a), remove})}

@@ -16,9 +16,9 @@ func skillIndexCommand(a *app) *cobra.Command {
 		Use:   "index",
 		Short: "Tell the model each skill's description and folder",
 		Long: `Cline's CLI and extension show the model only a skill's name, never its folder,
-and cut a long one. This writes one small rule file that mends all three, and
+and cut a long one. This writes one small rule file that fixes all three, and
 changes no skill. Commit the project's, ` + skillindex.ProjectFile + `.
-From then on, every command that changes a skill renews it.`,
+From then on, every command that changes a skill updates it.`,
 		Example: `  clinectl skill index
   clinectl skill index --global
   clinectl skill index --check`,
@@ -54,7 +54,8 @@ func (a *app) checkIndex(global bool) error {
 		return err
 	}
 	done := newOutcome(store.Outcome{}, findings)
-	if done.failed = len(findings) > 0; done.failed || a.json {
+	done.failed = len(findings) > 0
+	if done.failed || a.json {
 		return a.report(done, "")
 	}
 	a.Out.Line("%s The skill index is up to date.", diag.Green.Of("✓"))

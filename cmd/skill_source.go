@@ -38,7 +38,8 @@ Given the skills-lock.json of "npx skills", it takes over the skills named there
   clinectl skill add skills-lock.json`,
 		Args: wantArgs(1, "SOURCE"),
 		RunE: func(c *cobra.Command, args []string) error {
-			if options.Source = args[0]; list {
+			options.Source = args[0]
+			if list {
 				return a.listOffers(c.Context(), options)
 			}
 			installed, err := a.skills().Add(c.Context(), options)

@@ -36,13 +36,13 @@ func Fixed(s Server, opts LintOptions) Server {
 			text = text[:edit.Start] + edit.New + text[edit.End:]
 		}
 	}
-	mended := Entry{Name: s.Name, Member: Member{Value: parseValue(text)}}.Server()
-	s.Command = mended.Command
-	s.Args = mended.Args
-	s.Cwd = mended.Cwd
-	s.Env = mended.Env
-	s.URL = mended.URL
-	s.Headers = mended.Headers
+	fixed := Entry{Name: s.Name, Member: Member{Value: parseValue(text)}}.Server()
+	s.Command = fixed.Command
+	s.Args = fixed.Args
+	s.Cwd = fixed.Cwd
+	s.Env = fixed.Env
+	s.URL = fixed.URL
+	s.Headers = fixed.Headers
 	return s
 }
 

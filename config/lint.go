@@ -82,7 +82,7 @@ type problem struct {
 	server        string
 	message, hint string
 	fix           []diag.Edit
-	cure          diag.EntryFix
+	entryFix      diag.EntryFix
 	overLimit     bool
 }
 
@@ -102,7 +102,7 @@ func (l *linter) report(p problem) {
 	finding := p.rule.Finding(hosts.Names(), p.message, p.hint).WithFix(p.fix...)
 	finding.Path = l.path
 	finding.Server = p.server
-	finding.EntryFix = p.cure
+	finding.EntryFix = p.entryFix
 	finding.OverLimit = p.overLimit
 	if l.awaitsFix != "" && p.rule.ID != l.awaitsFix {
 		finding.Fix = nil // the next round has it

@@ -228,7 +228,7 @@ func (l *linter) blankTail(text []byte) {
 }
 
 func (l *linter) refuseSyntax(syntax *SyntaxError, hosts host.Set) {
-	p := problem{rule: ruleSyntax, hosts: hosts, offset: syntax.Offset, message: syntax.Cause.Error(), hint: "mend the JSON at this place"}
+	p := problem{rule: ruleSyntax, hosts: hosts, offset: syntax.Offset, message: syntax.Cause.Error(), hint: "fix the JSON at this place"}
 	switch rest := l.text[syntax.Offset:]; {
 	case errors.Is(syntax, ErrTooDeep), errors.Is(syntax, ErrTooWide):
 		l.refusing = host.All

@@ -214,16 +214,16 @@ func bridge(rest string) string {
 	return `{"command":"npx","args":["mcp-remote","https://x/mcp","--header","Authorization: ` + rest + `}`
 }
 
-func TestMendMakesTheFixesOfAFileInAServer(t *testing.T) {
+func TestFixedMakesTheFixesOfAFileInAServer(t *testing.T) {
 	server := config.Server{Name: "a", Type: config.Stdio, Command: "docker", Args: []string{"run", "-t", "img"},
 		Env: map[string]string{"A": "b"}}
 	for _, f := range config.Warnings(server, config.LintOptions{}) {
 		if f.EntryFix != diag.FixFields || f.Fixable {
-			t.Errorf("%q has the cure %v, and Fixable %v", f.Message, f.EntryFix, f.Fixable)
+			t.Errorf("%q has the fix %v, and Fixable %v", f.Message, f.EntryFix, f.Fixable)
 		}
 	}
 	if got := strings.Join(config.Fixed(server, config.LintOptions{}).Args, " "); got != "run -e A -i img" {
-		t.Errorf("mended to %q", got)
+		t.Errorf("fixed to %q", got)
 	}
 }
 

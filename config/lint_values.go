@@ -75,7 +75,7 @@ func (e entryLinter) checkValues() {
 		if text := value.Str; !expanded && value.field != "headers" && value.field != "url" &&
 			(text == "~" || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, `~\`) || strings.Contains(text, "=~/")) {
 			problem := e.problem(ruleUnexpanded, host.All, value.Result, value.String()+" has a ~, which no host expands", e.pathHint())
-			problem.cure = diag.FixHomePath
+			problem.entryFix = diag.FixHomePath
 			e.report(problem)
 		}
 	}
@@ -162,7 +162,7 @@ func (e entryLinter) checkReference(value launchValue, reference, kind, name str
 	}
 	offerWrap := func(hosts host.Set, why string) bool {
 		problem := e.problem(ruleUnexpanded, hosts, value.Result, subject+why, "let clinectl resolve it on every host: "+e.command("wrap"))
-		problem.cure = diag.FixByProxy
+		problem.entryFix = diag.FixByProxy
 		e.report(problem)
 		return true
 	}

@@ -15,7 +15,8 @@ func Rules() []diag.Rule {
 		ruleInvalidEntry, ruleInvalidTransport, ruleInvalidField, ruleNested,
 		ruleBareURL, ruleTransportType, ruleAlwaysAllow, ruleApproveWildcard, ruleTimeout, ruleIgnoredField,
 		ruleDuplicate, ruleIgnoredServer, ruleCommandLine, ruleUnexpanded, rulePlaceholder, ruleURLScheme, ruleHeader,
-		ruleCredential, ruleCheckedInPart, rulePlainHTTP, ruleHashedName, ruleMCPRemote, ruleNPMBanner, ruleContainer, rulePackageCommand, ruleBackslash,
+		ruleCredential, ruleCheckedInPart, rulePlainHTTP, ruleHashedName, ruleMCPRemote,
+		ruleNPMBanner, ruleContainer, rulePackageCommand, ruleBackslash,
 	}
 }
 
@@ -28,7 +29,7 @@ var (
 		ID: SyntaxRule, Severity: diag.SeverityError, Fixable: true,
 		Summary: "The file is not a JSON object",
 		Explanation: "Every host reads settings as strict JSON, and loads no server from a file that does not parse. " +
-			"The fix removes a Markdown code fence and doubles single backslashes; mend any other place by hand. " +
+			"The fix removes a Markdown code fence and doubles single backslashes; fix any other place by hand. " +
 			"If clinectl has changed the file before, `clinectl doctor --fix` offers the last good copy.",
 	}
 	ruleEncoding = diag.Rule{

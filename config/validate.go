@@ -22,7 +22,7 @@ func ValidateName(name string) error {
 	case host.Trim(name) == "":
 		return errors.New("the server's name is empty")
 	case name == protoName:
-		return fmt.Errorf("Cline cannot load a server named %q", name)
+		return fmt.Errorf("a server named %q does not load in Cline", name)
 	case !utf8.ValidString(name):
 		return errors.New("the server's name is not valid UTF-8")
 	}
@@ -81,7 +81,7 @@ func (s Server) Validate() error {
 func ValidateHeaders(headers map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		if why := host.FetchRefusesHeader(name, headers[name]); why != "" {
-			return fmt.Errorf("Cline cannot send the header %q: %s", redact.Text(name), why)
+			return fmt.Errorf("the header %q cannot be sent by Cline: %s", redact.Text(name), why)
 		}
 	}
 	return nil

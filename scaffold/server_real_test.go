@@ -137,7 +137,8 @@ func (p project) serve(t *testing.T, line string) (address, log string) {
 	listening := regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		log += lines.Text() + "\n"
-		if address = listening.FindString(log); address != "" {
+		address = listening.FindString(log)
+		if address != "" {
 			go func() { _, _ = io.Copy(io.Discard, stderr) }()
 			return address, log
 		}

@@ -67,7 +67,8 @@ func SkillTemplates(env platform.Env) []SkillTemplate {
 func FindSkillTemplate(env platform.Env, name string) (SkillTemplate, error) {
 	var names []string
 	for _, template := range SkillTemplates(env) {
-		if names = append(names, template.Name); template.Name == name {
+		names = append(names, template.Name)
+		if template.Name == name {
 			return template, nil
 		}
 	}

@@ -23,7 +23,7 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 	}
 	if f.syntax {
 		f.cause = "the frontmatter is not valid YAML (" + f.cause + ")"
-		f.hint = `mend this line or the one above; if the fields end earlier, close them with a line of "---"`
+		f.hint = `fix this line or the one above; if the fields end earlier, close them with a line of "---"`
 		if strings.Contains(s.text[line:skipBlanks(s.text, line)], "\t") {
 			f.offset = line
 			f.cause = "a line is indented with a tab"
@@ -55,7 +55,7 @@ func (s *Skill) diagnose(f fault) (fault, []diag.Edit) {
 	f.cause = fmt.Sprintf("the value of %s %s", quoteShort(key), guess.cause)
 	f.hint = guess.hint
 	edit := diag.Edit{Start: start, End: start + guess.length, New: guess.repaired}
-	if guess.repaired == "" || guess.repaired == s.text[edit.Start:edit.End] || !s.mends(edit, field) {
+	if guess.repaired == "" || guess.repaired == s.text[edit.Start:edit.End] || !s.fixes(edit, field) {
 		return f, nil
 	}
 	return f, []diag.Edit{edit}
@@ -76,8 +76,8 @@ func (s *Skill) isNested(field Field) bool {
 	return field.Key != "description" && field.ValueStart > lineEnd(s.text, field.Start)
 }
 
-// mends reports whether the parser gets past an edited value.
-func (s *Skill) mends(edit diag.Edit, field Field) bool {
+// fixes reports whether the parser gets past an edited value.
+func (s *Skill) fixes(edit diag.Edit, field Field) bool {
 	text := s.text[:edit.Start] + edit.New
 	_, failure := load(text+s.text[edit.End:max(edit.End, field.ValueEnd)], lineStart(text, field.Start))
 	return failure == nil

@@ -83,10 +83,13 @@ func (c *checker) visit(node *yaml.Node, indent, depth int) {
 }
 
 func (c *checker) visitChildren(node *yaml.Node, indent, depth int) {
-	if indent < 0 || node.Style&yaml.FlowStyle != 0 {
+	switch {
+	case indent < 0 || node.Style&yaml.FlowStyle != 0:
 		indent = -1
-	} else if indent = node.Column; node.Kind == yaml.MappingNode {
+	case node.Kind == yaml.MappingNode:
 		indent = node.Content[0].Column // the mapping's own column may be that of its anchor
+	default:
+		indent = node.Column
 	}
 	seen := map[string]kind{}
 	for i, child := range node.Content {

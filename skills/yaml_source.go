@@ -105,8 +105,8 @@ func unmask(node *yaml.Node) string {
 		r, size := utf8.DecodeRuneInString(rest)
 		rest = rest[size:]
 		if unit := escapedUnit(rest); r == maskPlane+'\\' && node.Style&yaml.DoubleQuotedStyle != 0 && unit != 0 {
-			units = append(units, uint16(unit))
-			rest = rest[len("uXXXX"):] //nolint:gosec // It has 16 bits.
+			units = append(units, uint16(unit)) //nolint:gosec // It has 16 bits.
+			rest = rest[len("uXXXX"):]
 			continue
 		}
 		if original := r - maskPlane; original >= 0 && (isMasked(original) || original == '\\' || original == '\r') {

@@ -45,15 +45,15 @@ func (p Printer) tableRow(row []Styled, widths map[int]int) string {
 	if len(row) == 0 {
 		return ""
 	}
-	line := ""
+	var line strings.Builder
 	used := 0
 	for i, cell := range row[:len(row)-1] {
 		text := SafeLine(cell.Text)
 		padding := max(widths[i]-displaywidth.String(text), 0) + columnGap
-		line += p.paint(cell.Style, text) + strings.Repeat(" ", padding)
+		line.WriteString(p.paint(cell.Style, text) + strings.Repeat(" ", padding))
 		used += widths[i] + columnGap
 	}
-	return p.withLastCell(line, used, row[len(row)-1])
+	return p.withLastCell(line.String(), used, row[len(row)-1])
 }
 
 // withLastCell ends a line whose other cells take up used columns. It cuts the cell, or wraps it.

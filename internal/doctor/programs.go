@@ -39,7 +39,7 @@ func (x *exam) checkLaunch(s *server) {
 	}
 	if f, altered := probe.ShellFinding(x.Env, s.outer); altered && hosts.Overlaps(host.StartsThroughCmd) {
 		f.Message = fmt.Sprintf("server %q: %s", s.Name, f.Message)
-		x.keep(s.place().locate(f), x.cure(s, f.EntryFix))
+		x.keep(s.place().locate(f), x.entryFix(s, f.EntryFix))
 	}
 	if info, err := os.Stat(launch.Cwd); (filepath.IsAbs(launch.Cwd) || strings.HasPrefix(launch.Cwd, "~")) &&
 		(err != nil || !info.IsDir()) {
@@ -157,7 +157,7 @@ func (x *exam) checkProgram(s *server, launch config.Server, hosts host.Set) {
 	found := x.findProgram(launch)
 	shown := launch.Masked().Command
 	if managed := found.managed; managed != nil {
-		x.addFor(s, x.cure(s, diag.FixCommandPath), probe.ManagedRule(), host.RunsInEditor,
+		x.addFor(s, x.entryFix(s, diag.FixCommandPath), probe.ManagedRule(), host.RunsInEditor,
 			fmt.Sprintf("%s works only through the PATH of %s, which an editor started from the desktop may lack",
 				managed.Path, managed.Manager),
 			"record the absolute command and its PATH with: clinectl doctor --fix")

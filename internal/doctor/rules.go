@@ -8,7 +8,8 @@ import (
 // Rules returns the rules that depend on this machine, or on which folder holds a skill.
 func Rules() []diag.Rule {
 	return []diag.Rule{
-		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock, ruleApprovesAll, ruleApprovalIgnored,
+		ruleOwnFile, ruleNewerCline, ruleOverride, ruleStranded, ruleFilesDiffer, ruleEmptied, ruleStaleLock,
+		ruleApprovesAll, ruleApprovalIgnored,
 		ruleOpenFile, rulePlainCredential, ruleProgramMissing, rulePathMissing, ruleRelativePath,
 		ruleProxyBroken, ruleSecretMissing, ruleShadowed, ruleFolderSkipped, ruleOtherSystem, ruleLost, ruleStray,
 		ruleScopeSetup, ruleNoCompanion, ruleUnpinned, ruleIndexAtRoot, ruleNotAtRoot,
@@ -48,12 +49,12 @@ var (
 		ID: "machine-stranded", Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "Servers are in a file that no host reads",
 		Explanation: "Cline's docs name `~/.cline/mcp.json`, but no host reads it, nor the editor's own settings.json. " +
-			"The fix copies servers from such a file in your home folder to the live files, without their approvals. " +
+			"The fix copies servers from such a file in your home folder to those that Cline reads, without their approvals. " +
 			"It never copies from a project.",
 	}
 	ruleFilesDiffer = diag.Rule{
 		ID: "machine-files-differ", Severity: diag.SeverityWarning, Fixable: true,
-		Summary: "A server is in one live file, and missing or different in another",
+		Summary: "A server is in one of Cline's settings files, and missing or different in another",
 		Explanation: "The CLI and the extension read the shared file, and the legacy extension one in each editor. " +
 			"Since 4.1 an editor can change from one to the other at any reload. " +
 			"The fix copies a missing server, without its approvals and login.",
@@ -145,8 +146,8 @@ var (
 	ruleScopeSetup = diag.Rule{
 		ID: "machine-scope-setup", Severity: diag.SeverityError, Fixable: true,
 		Summary: "Cline cannot reach the servers that belong to one project",
-		Explanation: "The CLI gets them from a plugin that clinectl generates, and an editor through an entry in Cline's settings that leads to each. " +
-			"The fix writes both again.",
+		Explanation: "The CLI gets them from a plugin that clinectl generates, and an editor through an entry " +
+			"in Cline's settings that leads to each. The fix writes both again.",
 	}
 	ruleNoCompanion = diag.Rule{
 		ID: "machine-no-companion", Severity: diag.SeverityWarning, Fixable: true,

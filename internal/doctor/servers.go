@@ -25,7 +25,7 @@ type server struct {
 	files         []*settingsFile
 	hosts         host.Set
 	broken        bool // an error has said why it cannot start
-	cures         map[diag.EntryFix]*Fix
+	fixes         map[diag.EntryFix]*Fix
 }
 
 func (s *server) place() place { return s.files[0].at(s.entry) }
@@ -58,7 +58,7 @@ func (x *exam) servers() []*server {
 			}
 			i := slices.IndexFunc(same, func(s *server) bool { return s.outer.SameLaunch(outer) && s.Disabled == outer.Disabled })
 			if i < 0 {
-				found := &server{Server: wrap.Inner(outer), entry: entry, outer: outer, cures: map[diag.EntryFix]*Fix{}}
+				found := &server{Server: wrap.Inner(outer), entry: entry, outer: outer, fixes: map[diag.EntryFix]*Fix{}}
 				i = len(same)
 				same = append(same, found)
 				all = append(all, same[i])
@@ -71,12 +71,12 @@ func (x *exam) servers() []*server {
 }
 
 func (x *exam) checkServers() {
-	cures := map[[2]string]*server{}
+	byFileAndName := map[[2]string]*server{}
 	all := x.servers()
 	x.checkApprovalLists(all)
 	for _, s := range all {
 		for _, file := range s.files {
-			cures[[2]string{file.Path, s.Name}] = s
+			byFileAndName[[2]string{file.Path, s.Name}] = s
 		}
 		if x.isOrphan(s) || !x.checkWrapper(s) {
 			continue
@@ -91,8 +91,8 @@ func (x *exam) checkServers() {
 	}
 	for _, f := range x.unexpanded {
 		var fix *Fix
-		if s := cures[[2]string{f.Path, f.Server}]; s != nil {
-			fix = x.cure(s, f.EntryFix)
+		if s := byFileAndName[[2]string{f.Path, f.Server}]; s != nil {
+			fix = x.entryFix(s, f.EntryFix)
 		}
 		x.keep(f, fix)
 	}
@@ -133,11 +133,11 @@ func (x *exam) entryEdit(path string, changes ...servers.Edit) edit {
 	return planned
 }
 
-// cure returns the fix that makes a finding's cure, or nil if it has none that can be made here.
-func (x *exam) cure(s *server, cure diag.EntryFix) *Fix {
+// entryFix returns the fix of this kind for a server, or nil if it cannot be made here.
+func (x *exam) entryFix(s *server, kind diag.EntryFix) *Fix {
 	at := stageLaunch
 	summary := ""
-	switch cure {
+	switch kind {
 	case diag.FixByProxy:
 		if _, err := wrap.Outer(x.Env, wrap.Spec{Server: s.Server}); err == nil && !wrap.IsWrapped(s.outer) && x.canWrap(s) {
 			at = stageWrap
@@ -158,10 +158,10 @@ func (x *exam) cure(s *server, cure diag.EntryFix) *Fix {
 	case diag.FixCommandPath:
 		summary = "Start %q by its absolute path, with the PATH that it needs"
 	}
-	if summary != "" && s.cures[cure] == nil {
-		s.cures[cure] = x.fixOwnEntry(s, at, fmt.Sprintf(summary, s.Name), servers.ApplyFix(x.Env, s.Name, cure))
+	if summary != "" && s.fixes[kind] == nil {
+		s.fixes[kind] = x.fixOwnEntry(s, at, fmt.Sprintf(summary, s.Name), servers.ApplyFix(x.Env, s.Name, kind))
 	}
-	return s.cures[cure]
+	return s.fixes[kind]
 }
 
 // canWrap asks each file, because only some may hold an OAuth login.
@@ -200,7 +200,7 @@ func (x *exam) checkWrapper(s *server) bool {
 	inner.AutoApprove = nil
 	for _, f := range config.Warnings(inner, config.LintOptions{Hosts: s.hosts.Intersect(x.hosts), Proxied: true, Lookup: x.Env.Lookup}) {
 		if f.Rule != config.HashedNameRule {
-			x.keep(s.place().locate(f), x.cure(s, f.EntryFix))
+			x.keep(s.place().locate(f), x.entryFix(s, f.EntryFix))
 		}
 	}
 	return true

@@ -87,7 +87,8 @@ func (x *exam) checkSettings(file platform.SettingsFile) {
 			return !refused && redact.JSON(string(data)) != string(data)
 		})
 	}
-	if read.whole = read.doc; read.doc != nil {
+	read.whole = read.doc
+	if read.doc != nil {
 		summary.Servers = new(len(read.doc.Without(wrap.IsStandIn).Entries))
 	}
 	x.files, x.report.Settings = append(x.files, read), append(x.report.Settings, summary)
@@ -120,7 +121,7 @@ func (x *exam) lintSettings(file lint.Input) {
 		case f.Rule == config.SyntaxRule:
 			x.keep(f, x.cutTail(path, file.Data, ofProject))
 		case f.EntryFix != diag.NoEntryFix && !ofProject:
-			x.unexpanded = append(x.unexpanded, f) // its cure depends on the other files
+			x.unexpanded = append(x.unexpanded, f) // its fix depends on the other files
 		default:
 			x.keep(f, nil)
 		}

@@ -68,16 +68,16 @@ func (x *exam) checkSkills(inventory skills.Inventory) {
 func (x *exam) checkIndexes() {
 	for _, index := range skillindex.Here(x.Env) {
 		data := index.Read()
-		renew := &Fix{Summary: "Renew the skill index", stage: stageMachine, changes: []store.Change{index.Write(store.View{})}}
+		write := &Fix{Summary: "Update the skill index", stage: stageMachine, changes: []store.Change{index.Write(store.View{})}}
 		for _, f := range index.Check(store.View{}, data) {
-			x.keep(f, renew)
+			x.keep(f, write)
 		}
 		for _, f := range index.Missing() {
 			x.keep(f, nil)
 		}
 		if _, served := scope.HasPlugin(x.Env); data != nil && index.Root != "" && !served {
 			x.add(ruleIndexAtRoot, host.LoadsPlugins, place{path: index.Path}, "started in a subfolder, the CLI skips this index",
-				"mend that with clinectl's plugin: clinectl skill index --yes")
+				"fix that with clinectl's plugin: clinectl skill index --yes")
 		}
 	}
 }

@@ -68,7 +68,7 @@ func (f unreadFile) entries() []config.Entry {
 
 func (x *exam) checkStranded() {
 	if slices.ContainsFunc(x.files, func(file *settingsFile) bool { return file.doc == nil }) {
-		x.skip("servers in files that no host reads: a live file cannot be read")
+		x.skip("servers in files that no host reads: one of Cline's settings files cannot be read")
 		return
 	}
 	known := x.Env.SettingsFiles()
@@ -101,7 +101,7 @@ func (x *exam) checkStranded() {
 func strandedHint(file unreadFile) string {
 	switch {
 	case file.copied:
-		return "copy the servers to the live files with: clinectl doctor --fix"
+		return "copy the servers to the files that Cline reads with: clinectl doctor --fix"
 	case file.editor:
 		return "move the servers to .cline/mcp.json, then run: clinectl mcp sync"
 	}
@@ -115,7 +115,8 @@ func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFi
 	fromUnread := !slices.ContainsFunc(x.files, func(file *settingsFile) bool { return file.Path == from })
 	entries = slices.DeleteFunc(slices.Clone(entries), func(entry config.Entry) bool {
 		server := entry.Server()
-		server.AutoApprove, server.Timeout = nil, host.Timeout(server.Timeout).Seconds()
+		server.AutoApprove = nil
+		server.Timeout = host.Timeout(server.Timeout).Seconds()
 		if fromUnread && server.Type == config.SSE && !entry.Nested() && !config.Field(entry.Value, "type").Exists() {
 			server.Type = config.GuessTransport(server.URL) // no host has ever taken it for SSE
 		}

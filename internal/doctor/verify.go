@@ -13,7 +13,7 @@ func (x *exam) verify() []probe.Result {
 	return servers.VerifySaved(x.ctx, x.Env, files, files.Names(), probe.Options{Hosts: x.hosts})
 }
 
-// checkVerified reports what starting a server showed, with the cure where there is one.
+// checkVerified reports what starting a server showed, with the fix where there is one.
 func (x *exam) checkVerified(s *server) {
 	result, wasStarted := x.verified[s.Name]
 	if !wasStarted {
@@ -28,6 +28,6 @@ func (x *exam) checkVerified(s *server) {
 			continue
 		}
 		f.Message = fmt.Sprintf("server %q: %s", s.Name, f.Message)
-		x.keep(s.place().locate(f), x.cure(s, f.EntryFix))
+		x.keep(s.place().locate(f), x.entryFix(s, f.EntryFix))
 	}
 }

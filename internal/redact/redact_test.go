@@ -66,7 +66,8 @@ func TestShortPasswordOption(t *testing.T) {
 	for line, secret := range map[string]string{
 		"-u root -p swordfish": "swordfish", "-p hunter2": "hunter2", "-P S3cr3t-pass": "S3cr3t-pass", "-p open!sesame": "open!sesame",
 		"-uroot -pS3cr3tpass": "S3cr3tpass",
-		"-p 8080":             "", "-u 1000 -p 127.0.0.1:80:80": "", "-p @acme/db2": "", "-p mcp-server2": "", "-p python3": "", "-p 3.12": "",
+		"-p 8080":             "", "-u 1000 -p 127.0.0.1:80:80": "", "-p @acme/db2": "",
+		"-p mcp-server2": "", "-p python3": "", "-p 3.12": "",
 		"-u server.py -p billing": "", "-p ./Data2": "", "-u root -p ${secret:db}": "", "-p pkg@1.2.3": "", "-profile2": "",
 	} {
 		want := line

@@ -57,7 +57,7 @@ func (b *Batch) Carry(ctx context.Context, from Owner, name string, to Owner, wa
 	return free
 }
 
-// add also lends the value to the servers that are tried before the command writes.
+// add also gives the value to the servers that are tried before the command writes.
 func (b *Batch) add(ctx context.Context, t transfer) {
 	if b.incoming == nil {
 		b.incoming = map[claimed]bool{}

@@ -1,7 +1,6 @@
 package servers
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -182,11 +181,9 @@ func ChangedTools(env platform.Env, files live.Files, result probe.Result) []dia
 	return nil
 }
 
-// VerifySaved starts saved servers as each host would, and adds how their tools have changed since they were accepted.
-func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts probe.Options) []probe.Result {
-	results := probe.VerifySaved(ctx, env, files, names, opts)
-	for i, result := range results {
-		results[i].Findings = append(results[i].Findings, ChangedTools(env, files, result)...)
-	}
-	return results
+// AcceptedTools returns the tools of a server as the person last accepted them.
+// It returns none if the record is missing or cannot be read.
+func AcceptedTools(env platform.Env, files live.Files, name string) toolset.List {
+	tools, _, _ := acceptedTools(env, files, name)
+	return tools
 }

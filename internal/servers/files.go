@@ -80,8 +80,8 @@ func (m Manager) filesOfProject(p *project.Project) (live.Files, error) {
 // ExplainUnknown replaces the error for an unknown name when some project has such a server.
 func (m Manager) ExplainUnknown(name string, unknown error) error {
 	if slices.Contains(m.Unsynced(), name) {
-		return diag.Refuse("the project's server %q is not live", name).
-			WithHint("review and accept it with: clinectl mcp sync")
+		return diag.Refuse("the project's server %q is not synced", name).
+			WithHint("review and accept it with: clinectl sync")
 	}
 	here, _ := repo.Locate(m.Env) // the home folder has no servers of its own
 	projects, _ := scope.All(m.Env)

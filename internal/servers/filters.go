@@ -27,14 +27,14 @@ func (m Manager) liftingQuestions(w wrapping) []Question {
 		return nil
 	}
 	warn := func() {
-		message := fmt.Sprintf("this lifts a filter of %s: %s", w.old.Name, strings.Join(lifted, " "))
+		message := fmt.Sprintf("this removes a filter of %s: %s", w.old.Name, strings.Join(lifted, " "))
 		m.Prompter.Warn(message, "to keep it, give it again beside the new one")
 	}
 	if !m.Prompter.CanAsk() {
 		warn()
 		return nil
 	}
-	return []Question{{Kind: Consent, Text: "Lift it?", Explain: warn}}
+	return []Question{{Kind: Consent, Text: "Remove it?", Explain: warn}}
 }
 
 func liftedPatterns(flag string, old, now []string) []string {

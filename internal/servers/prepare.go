@@ -35,7 +35,7 @@ type PrepareOptions struct {
 
 // Prepare makes a server that the person describes now fit to be put in the request.
 func (m Manager) Prepare(ctx context.Context, request Request, server config.Server, opts PrepareOptions) (config.Server, error) {
-	server, err := m.offerMend(ctx, server)
+	server, err := m.offerFix(ctx, server)
 	if err == nil {
 		server, err = m.normalise(server)
 	}
@@ -54,27 +54,27 @@ func (m Manager) Prepare(ctx context.Context, request Request, server config.Ser
 	return server, err
 }
 
-// offerMend offers the repairs that lint would make, such as npx -y before a package, or -i for a container.
-func (m Manager) offerMend(ctx context.Context, server config.Server) (config.Server, error) {
+// offerFix offers the repairs that lint would make, such as npx -y before a package, or -i for a container.
+func (m Manager) offerFix(ctx context.Context, server config.Server) (config.Server, error) {
 	options := config.LintOptions{Proxied: wrap.Needed(m.Env, server)}
 	if !m.Yes && !m.Prompter.CanAsk() || server.Type != config.Stdio {
 		return server, nil
 	}
-	mended := config.Fixed(server, options)
-	if mended.Target() == server.Target() {
+	fixed := config.Fixed(server, options)
+	if fixed.Target() == server.Target() {
 		return server, nil
 	}
 	staysUnfixed := func(f diag.Finding) bool { return f.EntryFix != diag.FixFields }
 	m.Prompter.Report(slices.DeleteFunc(config.Warnings(server, options), staysUnfixed))
 	if m.Yes {
-		m.say("It is saved as: %s", mended.Masked().Target())
-		return mended, nil
+		m.say("It is saved as: %s", fixed.Masked().Target())
+		return fixed, nil
 	}
-	agreed, err := m.Prompter.Confirm(ctx, "Start it with "+mended.Masked().Target()+"?", true)
+	agreed, err := m.Prompter.Confirm(ctx, "Start it with "+fixed.Masked().Target()+"?", true)
 	if !agreed {
 		return server, err
 	}
-	return mended, err
+	return fixed, err
 }
 
 // offerPinPath asks whether to record a command that only a version manager provides.

@@ -50,7 +50,7 @@ func (m Manager) planInProject(ctx context.Context, plan *Plan) error {
 		return err
 	}
 	if unsynced := p.Findings(plan.sync.left); diag.Fails(unsynced, false) {
-		return diag.Explained{Findings: unsynced, Err: diag.Refuse("the change cannot be made live; nothing was written")}
+		return diag.Explained{Findings: unsynced, Err: diag.Refuse("the change cannot be synced; nothing was written")}
 	}
 	if plan.disables() { // stopping a server needs no consent, whatever else has changed in it
 		plan.addPersonal(Each(plan.sync.outdated(), func(name string) Edit { return Switch(name, true) })...)

@@ -18,7 +18,8 @@ import (
 // scopeNotes says where what the plan saved does not hold as the person may expect.
 func (m Manager) scopeNotes(plan *Plan, after live.Files) (findings []diag.Finding) {
 	note := func(name string, hosts host.Set, message, hint string) {
-		if hosts = hosts.Without(m.Env.Cline.Absent()); len(hosts) > 0 {
+		hosts = hosts.Without(m.Env.Cline.Absent())
+		if len(hosts) > 0 {
 			findings = append(findings, aboutServer(name, ruleScopeLimit.Finding(hosts.Names(), fmt.Sprintf(message, name), hint)))
 		}
 	}

@@ -91,7 +91,8 @@ func secretUnder(server config.Server, key string) (scheme, name string) {
 
 // valueUnder returns what a server has under a key: a variable, a header, or the value of an option such as --api-key.
 func valueUnder(server config.Server, key string) (value string, found bool) {
-	if value, found = server.Env[key]; found {
+	value, found = server.Env[key]
+	if found {
 		return value, true
 	}
 	for name, value := range server.Headers {

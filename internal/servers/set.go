@@ -51,7 +51,8 @@ func (m Manager) Set(ctx context.Context, opts SetOptions) (Result, error) {
 		}
 	}
 	edit := Change(opts.Name, func(entry *live.Entry) error { return m.applySet(opts, texts, &entry.Server) })
-	if edit.acceptsTools = len(opts.Target) > 0; opts.Transport != "" {
+	edit.acceptsTools = len(opts.Target) > 0
+	if opts.Transport != "" {
 		edit.rewrite = func(data []byte) ([]byte, error) { return config.SpellType(data, opts.Name) }
 	}
 	request.Edits = []Edit{edit}

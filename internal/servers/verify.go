@@ -15,6 +15,7 @@ import (
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/watch"
+	"clinectl/platform"
 )
 
 // Verification is what one mcp verify command checks: saved servers by name, or else one that is not saved.
@@ -152,4 +153,13 @@ func (m Manager) Watched(v Verification) watch.Targets {
 // MissingSettings is the error for a --file that is not there.
 func MissingSettings(path string) error {
 	return diag.Fail("%s does not exist", path).WithHint("see the files that Cline reads with: clinectl paths")
+}
+
+// VerifySaved starts saved servers as each host would, and adds how their tools have changed since they were accepted.
+func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts probe.Options) []probe.Result {
+	results := probe.VerifySaved(ctx, env, files, names, opts)
+	for i, result := range results {
+		results[i].Findings = append(results[i].Findings, ChangedTools(env, files, result)...)
+	}
+	return results
 }

@@ -67,7 +67,7 @@ func (m Manager) WriteIndex(ctx context.Context, global bool) (Indexed, error) {
 		case wanted:
 			changes = append(changes, scope.ServeIndex(m.Env, index.Root, true))
 		default:
-			notes = []string{"started in a subfolder, the CLI skips this index. To mend that with a plugin: clinectl skill index --yes"}
+			notes = []string{"started in a subfolder, the CLI skips this index. To fix that with a plugin: clinectl skill index --yes"}
 		}
 	}
 	result, err := m.Apply(ctx, changes...)

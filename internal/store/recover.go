@@ -83,7 +83,8 @@ func (s Store) recoverLocked(ctx context.Context) (Recovery, error) {
 		return Recovery{}, nil
 	}
 	var err error
-	if j.recordFile, err = readRecordFile(j.path()); errors.Is(err, errDamaged) {
+	j.recordFile, err = readRecordFile(j.path())
+	if errors.Is(err, errDamaged) {
 		return Recovery{}, remove(j.path()) // a power cut can do that, and leaves nothing to go by
 	} else if err != nil {
 		return Recovery{}, err
@@ -117,7 +118,8 @@ func (s Store) recoverLocked(ctx context.Context) (Recovery, error) {
 }
 
 func (j *journal) finishOrReverse() Recovery {
-	if j.made = min(j.onDisk, len(j.Steps)); j.made < len(j.Steps) && j.Steps[j.made].isMade() {
+	j.made = min(j.onDisk, len(j.Steps))
+	if j.made < len(j.Steps) && j.Steps[j.made].isMade() {
 		j.made++
 	}
 	recovery := Recovery{ending: finished, Command: j.Command, WasUndo: j.Undoes != 0, Changes: results(j.Steps, noDiff)}
@@ -125,7 +127,9 @@ func (j *journal) finishOrReverse() Recovery {
 		return recovery
 	}
 	j.reverse()
-	if recovery.ending, recovery.Changes = reversed, results(j.reversed, noDiff); j.made > 0 {
+	recovery.ending = reversed
+	recovery.Changes = results(j.reversed, noDiff)
+	if j.made > 0 {
 		recovery.ending = partial
 	}
 	return recovery

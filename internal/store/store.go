@@ -103,7 +103,7 @@ func writeError(failed step, err error, left []step) error {
 	failure := diag.Fail("cannot write %s: %w; %s", failed.Path, platform.Cause(err), changedSoFar(left))
 	switch {
 	case len(left) > 0:
-		return failure.WithHint("mend the cause, then take the partial change back with: clinectl undo")
+		return failure.WithHint("fix the cause, then take the partial change back with: clinectl undo")
 	case errors.Is(err, platform.ErrInUse):
 		return failure.WithHint(inUseHint)
 	}

@@ -36,7 +36,8 @@ func ViewAfter(changes ...Change) (View, error) {
 // Paths returns the files and folders that the changes concern.
 func (v View) Paths() (paths []string) {
 	for _, st := range v.steps {
-		if paths = append(paths, st.Path); st.To != "" {
+		paths = append(paths, st.Path)
+		if st.To != "" {
 			paths = append(paths, st.To)
 		}
 	}

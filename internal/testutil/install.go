@@ -48,7 +48,7 @@ func InstallNPM(specs ...string) (string, error) {
 			"install", "--prefix", dir, "--save-exact", "--ignore-scripts", "--prefer-offline",
 			"--no-audit", "--no-fund",
 		}
-		_, err := run(cacheDir, "npm", append(args, specs...)...)
+		err := run(cacheDir, "npm", append(args, specs...)...)
 		return err
 	})
 }
@@ -59,7 +59,7 @@ func installConda(specs ...string) (string, error) {
 			"create", "--yes", "--quiet", "--prefix", dir,
 			"--override-channels", "--channel", "conda-forge",
 		}
-		_, err := run(cacheDir, "micromamba", append(args, specs...)...)
+		err := run(cacheDir, "micromamba", append(args, specs...)...)
 		return err
 	})
 }
@@ -127,7 +127,7 @@ func buildClinectl() (string, error) {
 		name += ".exe"
 	}
 	dir, err := withFolder("bin", root, func(dir string) error {
-		_, err := run(root, "go", "build", "-o", filepath.Join(dir, name), "./cmd/clinectl")
+		err := run(root, "go", "build", "-o", filepath.Join(dir, name), "./cmd/clinectl")
 		if err != nil {
 			return err
 		}
@@ -142,16 +142,15 @@ func buildClinectl() (string, error) {
 	return filepath.Join(dir, name), err
 }
 
-// run runs a tool in the environment that the process started with, and returns its trimmed stdout.
-func run(dir, program string, args ...string) (string, error) {
+// run runs a tool in the environment that the process started with.
+func run(dir, program string, args ...string) error {
 	var stderr strings.Builder
 	c := exec.Command(program, args...)
 	c.Dir = dir
 	c.Env = startEnv
 	c.Stderr = &stderr
-	out, err := c.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", c, err, &stderr)
+	if err := c.Run(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", c, err, &stderr)
 	}
-	return strings.TrimSpace(string(out)), nil
+	return nil
 }

@@ -56,7 +56,8 @@ func (s stderrFiles) noteCall(server string, call tasks.Call) {
 		if len(s.writers[file]) == 1 {
 			continue
 		}
-		spans := append(s.calls[file], span{s.writers[file][writer], call.Time.Add(-call.Duration), call.Time})
+		spans := s.calls[file]
+		spans = append(spans, span{s.writers[file][writer], call.Time.Add(-call.Duration), call.Time})
 		if len(spans) > 2*mostKept {
 			slices.SortFunc(spans, func(a, b span) int { return b.end.Compare(a.end) })
 			spans = spans[:mostKept]

@@ -60,7 +60,8 @@ func (w *wizard) askName(ctx context.Context, given, back bool) (err error) {
 		}
 		usable := w.mayUse(name)
 		if err == nil && !usable {
-			if usable, err = w.Confirm(ctx, fmt.Sprintf("Cline already has a server named %s. Replace it?", name), false); usable {
+			usable, err = w.Confirm(ctx, fmt.Sprintf("Cline already has a server named %s. Replace it?", name), false)
+			if usable {
 				w.replaces = name
 			}
 		}

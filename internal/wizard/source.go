@@ -93,7 +93,8 @@ func (w *wizard) fromTarget(ctx context.Context, kind config.Transport) error {
 // adoptTarget starts from a command or URL that was asked for. Only --transport says what a URL speaks.
 func (w *wizard) adoptTarget(ctx context.Context, server config.Server) error {
 	given := w.answers.Server.Type
-	if w.answers.Guessed = server.URL != ""; w.answers.Guessed && given != "" && given != config.Stdio {
+	w.answers.Guessed = server.URL != ""
+	if w.answers.Guessed && given != "" && given != config.Stdio {
 		server.Type = given
 		w.answers.Guessed = false
 	}

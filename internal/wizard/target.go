@@ -25,7 +25,8 @@ func (w *wizard) askTarget(ctx context.Context, kind config.Transport) (server c
 		question.Help = "As you would type it, such as: npx -y @modelcontextprotocol/server-memory"
 	}
 	var restore *strings.Replacer
-	if question.Preset, restore = editableTarget(w.answers); strings.Contains(question.Preset, "<hidden") {
+	question.Preset, restore = editableTarget(w.answers)
+	if strings.Contains(question.Preset, "<hidden") {
 		question.Help = "Each <hidden> part keeps its value unless you replace it."
 	}
 	question.Check = func(text string) (err error) {

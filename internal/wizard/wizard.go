@@ -105,7 +105,8 @@ func (w *wizard) converse(ctx context.Context) error {
 		if err == nil {
 			return w.confirm(ctx)
 		}
-		if failed = !errors.Is(err, ui.ErrBack); failed && !errors.Is(err, errNotWorking) && !w.explain(err) {
+		failed = !errors.Is(err, ui.ErrBack)
+		if failed && !errors.Is(err, errNotWorking) && !w.explain(err) {
 			return err
 		}
 	}
@@ -114,7 +115,7 @@ func (w *wizard) converse(ctx context.Context) error {
 // errNotWorking sends the person back to the review, once the diagnosis is on the screen.
 var errNotWorking = errors.New("the server works on no host")
 
-// explain prints an error that another answer can mend, and reports whether it was one.
+// explain prints an error that another answer can fix, and reports whether it was one.
 func (w *wizard) explain(err error) bool {
 	known, ok := errors.AsType[*diag.Error](err)
 	if !ok || errors.Is(err, context.Canceled) {

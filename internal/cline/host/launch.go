@@ -93,7 +93,8 @@ func HeaderValue(value string) string { return strings.Trim(value, " \t\r\n") }
 
 // FetchRefusesHeader says what makes the fetch of every host throw on a header, or returns "".
 func FetchRefusesHeader(name, value string) string {
-	switch value = HeaderValue(value); {
+	value = HeaderValue(value)
+	switch {
 	case !httpguts.ValidHeaderFieldName(name):
 		return "its name holds a space, a colon or another character that HTTP forbids there"
 	case !httpguts.ValidHeaderFieldValue(value):

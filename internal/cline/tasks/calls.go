@@ -72,7 +72,8 @@ func (c *collector) add(call Call) {
 	for _, text := range []*string{&call.Project, &call.Tool, &call.Error, &call.Input, &call.id} {
 		*text = strings.Clone((*text)[:min(len(*text), mostKept)]) // or each would hold its whole line
 	}
-	if c.calls = append(c.calls, call); len(c.calls) > 3*c.Limit {
+	c.calls = append(c.calls, call)
+	if len(c.calls) > 3*c.Limit {
 		c.prune()
 	}
 }
@@ -122,7 +123,8 @@ func (c *collector) readLog(ctx context.Context, path string) {
 	lines := bufio.NewReaderSize(file, longestLine)
 	for err := error(nil); err == nil && ctx.Err() == nil; {
 		var line []byte
-		if line, err = lines.ReadSlice('\n'); bytes.Contains(line, []byte(`"tool_result"`)) && bytes.Contains(line, []byte("__")) {
+		line, err = lines.ReadSlice('\n')
+		if bytes.Contains(line, []byte(`"tool_result"`)) && bytes.Contains(line, []byte("__")) {
 			c.addLogged(line, errors.Is(err, bufio.ErrBufferFull))
 		}
 		for errors.Is(err, bufio.ErrBufferFull) {
@@ -237,7 +239,8 @@ func (c *collector) readMessages(file io.Reader, project string) {
 				asked[id] = Call{Time: at, Project: project, Tool: part.Get("name").Str, Input: part.Get("input").Raw, id: id, inTask: true}
 			case "tool_result":
 				call := asked[id]
-				call.Time, call.Duration = at, at.Sub(call.Time)
+				call.Duration = at.Sub(call.Time)
+				call.Time = at
 				call.Error, call.Failed = failureIn(part.Get("content"), part.Get("is_error").Bool())
 				delete(asked, id)
 				c.add(call)

@@ -59,7 +59,8 @@ func TestAnEditorWindowReachesItsOwnProject(t *testing.T) {
 	t.Parallel()
 	home := testutil.NewHome(t)
 	syncProjects(home, "b", "a") // the first gets the entry of that name
-	entry := gjson.Get(string(testutil.ReadFile(t, filepath.Join(home.Dir, ".cline/data/settings/cline_mcp_settings.json"))), "mcpServers.files")
+	settings := testutil.ReadFile(t, filepath.Join(home.Dir, testutil.SettingsFile))
+	entry := gjson.GetBytes(settings, "mcpServers.files")
 	c := exec.CommandContext(t.Context(), entry.Get("command").Str, "mcp", "route")
 	c.Dir = filepath.Join(home.Dir, "a")
 	c.Env = append(testutil.HomeEnv(home.Dir), "CLINECTL_ROUTE="+entry.Get("env.CLINECTL_ROUTE").Str)

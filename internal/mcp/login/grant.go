@@ -88,12 +88,6 @@ func Decode(text string) (Grant, error) {
 	return grant, nil
 }
 
-// IsGrant reports whether the value of a secret is a login.
-func IsGrant(text string) bool {
-	_, err := Decode(text)
-	return err == nil
-}
-
 // Encode returns the value of the secret that holds the login.
 func (g Grant) Encode() string {
 	data, _ := json.Marshal(g) // strings and finite numbers always encode

@@ -72,7 +72,7 @@ func (o *observation) evidentDifference() *diag.Finding {
 	return nil
 }
 
-// searchDifference lends the editors' launch the CLI's folder, and then ever fewer of its variables.
+// searchDifference gives the editors' launch the CLI's folder, and then ever fewer of its variables.
 func searchDifference(ctx context.Context, editors, cli observation) *diag.Finding {
 	const longestSearch = 15 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, min(longestSearch, host.Timeout(editors.Timeout)-cli.startTook))

@@ -194,7 +194,7 @@ func (j *judgement) judgeSpeed(
 		}
 		message := fmt.Sprintf("the server takes %s to %s, and %s waits only %s", seconds(took), what,
 			j.env.Cline.Name(h), seconds(allowed))
-		finding := rule.Finding(nil, message, "no setting lifts this limit: make the server answer sooner")
+		finding := rule.Finding(nil, message, "no setting raises this limit: make the server answer sooner")
 		if j.Type == config.Stdio && j.env.Cline.Lacking(host.HeedsStdioTimeout).Has(h) {
 			finding.Hint = "upgrade Cline: this version does not heed the entry's timeout"
 		} else if host.HeedsTimeoutAtStart.Has(h) {

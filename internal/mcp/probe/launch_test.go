@@ -170,7 +170,7 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestALineThatCmdAltersHasTheProxyAsItsCure(t *testing.T) {
+func TestALineThatCmdAltersHasTheProxyAsItsFix(t *testing.T) {
 	server := config.Server{Name: "s", Type: config.Stdio, Command: "node", Args: []string{`C:\my dir\a.js`}}
 	if finding, altered := ShellFinding(platform.Env{OS: "windows"}, server); !altered || finding.EntryFix != diag.FixByProxy {
 		t.Errorf("got %+v", finding)

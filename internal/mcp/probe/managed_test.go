@@ -33,6 +33,6 @@ func TestAFullPathToNpxStillNeedsNode(t *testing.T) {
 	}
 	PinPath(env, &server)
 	if findings := ManagedFindings(env, server, host.All); len(findings) > 0 {
-		t.Errorf("after its cure the findings are %v", findings)
+		t.Errorf("after its fix the findings are %v", findings)
 	}
 }

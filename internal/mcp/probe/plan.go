@@ -98,7 +98,7 @@ func (p plan) verify(ctx context.Context, env platform.Env, opts Options) Result
 			prepareOnDemand(ctx, l)
 		}
 	}
-	p.renewRemembered(env, result.ToolList, opts)
+	p.updateRemembered(env, result.ToolList, opts)
 	result.OK = !diag.Fails(result.Findings, false)
 	return result
 }

@@ -25,8 +25,8 @@ func (l *ToolList) Remember(env platform.Env, server config.Server) {
 	remembered.Of(env.StateDir(), server).SaveTools(greeting, toolset.Parse(tools))
 }
 
-// renewRemembered stores the tools of a saved server. Those of any other are stored when it is saved.
-func (p plan) renewRemembered(env platform.Env, toolList *ToolList, opts Options) {
+// updateRemembered stores the tools of a saved server. Those of any other are stored when it is saved.
+func (p plan) updateRemembered(env platform.Env, toolList *ToolList, opts Options) {
 	if toolList != nil && p.readings[0].target.saved && !opts.DryRun {
 		toolList.Remember(env, p.readings[0].target.Server)
 	}

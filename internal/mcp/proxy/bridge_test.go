@@ -184,7 +184,7 @@ func TestAnOrdinaryRefusalOfInitializeReachesCline(t *testing.T) {
 	}
 }
 
-func TestMendsWhatClineWouldMisreadInTheStatelessProtocol(t *testing.T) {
+func TestFixesWhatClineWouldMisreadInTheStatelessProtocol(t *testing.T) {
 	cline, server := between(t, wrap.Options{})
 	cline.ask(0, methodInitialize, "{}")
 	server.say(`{"jsonrpc":"2.0","id":` + server.hear().Get("id").Raw + `,"error":{"code":-32022,"message":"no"}}`)

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	// otherCause matches a failure that other arguments would not cure.
+	// otherCause matches a failure that other arguments would not fix.
 	otherCause = lazy.Pattern(`(?i)timed out|ETIMEDOUT|ECONN|ENOTFOUND|connection (refused|reset)|` +
 		`fetch failed|unauthori[sz]ed|rate limit|too many requests|service unavailable`)
 	// unmarkedRefusal matches the result of a server that refuses arguments without "isError",

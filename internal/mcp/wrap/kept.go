@@ -24,7 +24,7 @@ func keptPath(env platform.Env) string {
 	return filepath.Join(env.StateDir(), "bin", "clinectl")
 }
 
-// KeepProgram renews that copy, and with create makes it. One of a later version stays, as another
+// KeepProgram updates that copy, and with create makes it. One of a later version stays, as another
 // project may need it.
 func KeepProgram(env platform.Env, version string, create bool) error {
 	running, _ := os.Executable() // Program reports the error

@@ -4,19 +4,13 @@ package wrap
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
-	"clinectl/internal/fileversion"
 	"clinectl/internal/secrets"
 	"clinectl/platform"
 )
@@ -41,18 +35,6 @@ type Spec struct {
 	verbatim bool              // the entry's own layout counts, because the file's style would not give it back
 	proxyEnv map[string]string // for the proxy of a remote server: HTTPS_PROXY and the like
 	inFile   *config.Server    // Server, with what was added to the outer entry by hand
-}
-
-// description is the JSON in Variable.
-type description struct {
-	Version  int             `json:"version"`
-	Home     string          `json:"home,omitempty"`
-	Owner    secrets.Owner   `json:"owner,omitempty"` // of its secrets and its login; none stands for the person
-	Options  Options         `json:"options,omitzero"`
-	Approved []string        `json:"approved,omitempty"` // the outer entry's autoApprove, which an index keeps whole
-	Verbatim bool            `json:"verbatim,omitempty"`
-	Escaped  []int           `json:"escaped,omitempty"` // the dollar signs that the entry itself had escaped
-	Server   json.RawMessage `json:"server,omitempty"`
 }
 
 // IsWrapped reports whether the entry runs through the proxy, even if its description cannot be read.
@@ -103,45 +85,6 @@ func Inner(outer config.Server) config.Server {
 	return spec.Server
 }
 
-func isOwnVariable(name string) bool {
-	return name == Variable || name == standInVariable || strings.HasPrefix(name, forwardPrefix)
-}
-
-// Decode reads the value of Variable.
-func Decode(text string) (Spec, error) {
-	damaged := func(cause string) error {
-		return diag.Refuse("the description in %s %s", Variable, cause).
-			WithHint("take the last change back with clinectl undo, or add the server again with: clinectl mcp add --force")
-	}
-	if _, tooDeep := config.TooDeep([]byte(text)); tooDeep || !gjson.Valid(text) {
-		return Spec{}, damaged("is not valid JSON")
-	}
-	if err := fileversion.Check("the description in "+Variable, []byte(text), version); err != nil {
-		return Spec{}, diag.Refuse("%w", err).WithHint("upgrade clinectl")
-	}
-	var stored description
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.DisallowUnknownFields() // one that is ignored could be a restriction
-	if err := decoder.Decode(&stored); err != nil {
-		return Spec{}, damaged("cannot be read: " + strings.TrimPrefix(err.Error(), "json: "))
-	}
-	spec := Spec{Options: stored.Options, Home: stored.Home, entry: unescapeDollars(string(stored.Server), stored.Escaped),
-		verbatim: stored.Verbatim}
-	spec.Server = config.Entry{Member: config.Member{Value: gjson.Parse(spec.entry)}}.Server()
-	spec.Server.AutoApprove = stored.Approved
-	spec.Saved = true
-	if len(spec.Secrets()) > 0 {
-		spec.Server.Owner = string(cmp.Or(stored.Owner, secrets.Person))
-	}
-	if stored.Version != version || spec.Server.Command == "" && spec.Server.URL == "" {
-		return Spec{}, damaged("lacks a version or a server")
-	}
-	if err := spec.Options.Validate(); err != nil {
-		return Spec{}, damaged("is wrong: " + err.Error())
-	}
-	return spec, nil
-}
-
 // Outer returns the entry that runs spec through the proxy on this machine.
 func Outer(env platform.Env, spec Spec) (config.Server, error) {
 	inner := spec.Server
@@ -188,18 +131,6 @@ func (spec Spec) Secrets() []string {
 	return SecretNames(spec.Server)
 }
 
-// Variables returns those of Cline's variables that the proxy needs.
-func (spec Spec) Variables(env platform.Env) []string {
-	names := EnvNames(spec.Server)
-	if len(spec.Secrets()) > 0 && secrets.UsesBus(env) {
-		names = append(names, secrets.BusVariable)
-	}
-	if spec.Server.Type != config.Stdio {
-		names = append(names, networkName)
-	}
-	return names
-}
-
 // StartedBy takes in what the description cannot know of outer, the entry that holds it.
 func (spec Spec) StartedBy(outer config.Server) Spec {
 	if whole, wrapped, err := Read(outer); wrapped && err == nil {
@@ -214,69 +145,5 @@ func (spec Spec) StartedBy(outer config.Server) Spec {
 // Identity returns the server under which things are remembered.
 func (spec Spec) Identity() config.Server { return *cmp.Or(spec.inFile, &spec.Server) }
 
-// forward adds to an entry's variables the references through which an extension hands over these variables of the editor's.
-func forward(variables map[string]string, names ...string) {
-	for _, name := range names {
-		if name == networkName {
-			variables[forwardPrefix+name] = networkTemplate()
-		} else {
-			variables[forwardPrefix+name] = envReference(name)
-		}
-	}
-}
-
 // StateDir returns the state folder in which the proxy looks for what belongs to this entry.
 func (spec Spec) StateDir(env platform.Env) string { return cmp.Or(spec.Home, env.StateDir()) }
-
-func encode(stored description, spec Spec) (string, error) {
-	entry, err := spec.currentEntry()
-	if err != nil {
-		return "", err
-	}
-	entry, stored.Escaped = escapeDollars(entry)
-	data, err := json.Marshal(stored)
-	if err != nil {
-		return "", err
-	}
-	head, _ := escapeDollars(string(data))
-	// The encoder would compact the entry and respell its strings.
-	return fmt.Sprintf(`%s,"server":%s}`, head[:len(head)-1], entry), nil
-}
-
-// currentEntry returns the stored entry, starting or dialling what spec.Server does.
-func (spec Spec) currentEntry() (string, error) {
-	launch := spec.Server
-	if spec.entry == "" {
-		launch.Timeout = host.DefaultTimeout
-		launch.Disabled = false
-		launch.AutoApprove = nil
-		return config.Encode(launch), nil
-	}
-	const name, prefix, suffix = "s", `{"` + config.ServersKey + `":{"s":`, "}}"
-	data, err := config.Update([]byte(prefix+spec.entry+suffix), name, func(old *config.Server) error {
-		launch.Timeout = old.Timeout
-		launch.Disabled = old.Disabled
-		launch.AutoApprove = old.AutoApprove
-		*old = launch
-		return nil
-	})
-	if err != nil {
-		return "", err
-	}
-	return string(data[len(prefix) : len(data)-len(suffix)]), nil
-}
-
-// Needed is true of a server that cannot do without the proxy: it refers to a secret, the CLI's shell would alter its
-// command line, or its URL is none until its references are resolved, so that the CLI would refuse the whole file.
-func Needed(env platform.Env, server config.Server) bool {
-	_, altered := server.AlteredByCmd(env.OS)
-	return altered || len(SecretNames(server)) > 0 || strings.Contains(server.URL, "${env:") && !config.IsURL(server.URL)
-}
-
-// IfNeeded returns the entry for a new server: wrapped if it cannot do without the proxy, else the server itself.
-func IfNeeded(env platform.Env, server config.Server) (config.Server, error) {
-	if IsWrapped(server) || !Needed(env, server) {
-		return server, nil
-	}
-	return Outer(env, Spec{Server: server})
-}

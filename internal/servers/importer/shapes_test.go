@@ -107,10 +107,11 @@ func TestAPluginsRootIsFilledIn(t *testing.T) {
 }
 
 func TestBadYAMLIsRefused(t *testing.T) {
-	bomb := "a0: &a0 [" + strings.Repeat("x,", 99) + "x]\n"
+	levels := []string{"a0: &a0 [" + strings.Repeat("x,", 99) + "x]\n"}
 	for _, names := range [][2]string{{"a1", "a0"}, {"a2", "a1"}, {"a3", "a2"}, {"a4", "a3"}} {
-		bomb += names[0] + ": &" + names[0] + " [" + strings.Repeat("*"+names[1]+",", 99) + "x]\n"
+		levels = append(levels, names[0]+": &"+names[0]+" ["+strings.Repeat("*"+names[1]+",", 99)+"x]\n")
 	}
+	bomb := strings.Join(levels, "")
 	for text, want := range map[string]string{
 		"":                              "holds no MCP server",
 		"mcpServers:\n  a: [hunter2\n":  "it is not valid YAML",

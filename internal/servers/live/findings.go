@@ -28,7 +28,7 @@ var (
 	ruleUnseen = diag.Rule{
 		ID: "machine-change-unseen", Severity: diag.SeverityWarning,
 		Summary: "An installed host reads another file than the one that changed",
-		Explanation: "CLINE_MCP_SETTINGS_PATH, CLINE_DATA_DIR and CLINE_DIR make one file the only live file. Legacy ignores them all, " +
+		Explanation: "CLINE_MCP_SETTINGS_PATH, CLINE_DATA_DIR and CLINE_DIR make Cline read one file alone. Legacy ignores them all, " +
 			"and the extension takes only the folder from the first. Unset the variable, or repeat the command with --target. " +
 			"The same goes for a legacy extension that has not yet created its own file.",
 	}
@@ -101,7 +101,8 @@ func (file File) Loading(findings []diag.Finding) host.Set {
 func LoadReadable(env platform.Env, selected []platform.SettingsFile) (files Files, findings []diag.Finding, err error) {
 	for i, file := range selected {
 		loaded, loadErr := Load(env, selected[i:i+1])
-		if files = append(files, loaded...); loadErr != nil {
+		files = append(files, loaded...)
+		if loadErr != nil {
 			findings = append(findings, Unreadable(file.Hosts, loadErr))
 			err = cmp.Or(err, loadErr)
 		}

@@ -1,13 +1,14 @@
 package migrate
 
 import (
+	"context"
+
 	"clinectl/config"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/repo"
 	"clinectl/internal/servers/scope"
 	"clinectl/internal/store"
 	"clinectl/platform"
-	"context"
 )
 
 // sharedStandIns returns, by name, the stand-ins that all projects with a server of that name share.

@@ -39,9 +39,9 @@ func (p *Project) finding(it Item) diag.Finding {
 	report := func(rule diag.Rule, message, hint string) diag.Finding {
 		return rule.Finding(host.All.Names(), fmt.Sprintf("the project's server %q %s", it.Name, message), hint)
 	}
-	hint := "run: clinectl mcp sync"
+	hint := "run: clinectl sync"
 	if it.NeedsConsent() {
-		hint = "review and accept it with: clinectl mcp sync"
+		hint = "review and accept it with: clinectl sync"
 	}
 	switch it.State {
 	case Invalid:
@@ -51,23 +51,23 @@ func (p *Project) finding(it Item) diag.Finding {
 		message, hint := p.explainClash(it)
 		return report(ruleClash, message, hint)
 	case Missing:
-		return report(ruleDrift, "is not live, so Cline does not load it", hint)
+		return report(ruleDrift, "is not synced, so Cline does not load it", hint)
 	case Removed:
 		if len(it.GlobalOn) == 0 {
 			return report(ruleDrift, "has left the project and no longer runs, but editors still list it", hint)
 		}
-		return report(ruleDrift, "has left the project, but is still live", hint)
+		return report(ruleDrift, "has left the project, but Cline still has it", hint)
 	default:
-		return report(ruleDrift, "is not live as the project now has it", hint)
+		return report(ruleDrift, "has changed in the project since the last sync", hint)
 	}
 }
 
 func (p *Project) explainClash(it Item) (message, hint string) {
 	if it.Owner == "" {
-		return "is not live: that name belongs to your own server, which sync never replaces",
+		return "is not synced: that name belongs to your own server, which sync never replaces",
 			"to use the project's, rename yours, or run: clinectl mcp remove " + diag.Shell(it.Name)
 	}
-	message = "is not live: that name belongs to the project " + it.Owner
+	message = "is not synced: that name belongs to the project " + it.Owner
 	hint = "replace it with: clinectl mcp sync --take-over"
 	switch {
 	case it.rival != nil && it.rival.IsAway():

@@ -16,8 +16,9 @@ func TestPortable(t *testing.T) {
 		t.Fatal(err)
 	}
 	for arg, want := range map[string]string{
-		root: repo.RootVariable, "--dir=" + root + "/a": "--dir=" + repo.RootVariable + "/a", root + "/d:/data": repo.RootVariable + "/d:/data",
-		"src/a.js": "src/a.js", "/tmp": "/tmp", "https://example.com/usr/bin/x": "https://example.com/usr/bin/x",
+		root: repo.RootVariable, "--dir=" + root + "/a": "--dir=" + repo.RootVariable + "/a",
+		root + "/d:/data": repo.RootVariable + "/d:/data",
+		"src/a.js":        "src/a.js", "/tmp": "/tmp", "https://example.com/usr/bin/x": "https://example.com/usr/bin/x",
 		"file://" + outside: "refused", "-v" + outside: "refused", outside + "/a/b/c": "refused", "/no-such-top/x": "/no-such-top/x",
 		root + "-other": "refused", outside + "/new.db": "refused", "--token=abc123": "refused", `-vC:\data:/data`: "refused",
 	} {

@@ -25,12 +25,12 @@ var (
 	ruleInvalid = diag.Rule{
 		ID: "project-entry-invalid", Severity: diag.SeverityError,
 		Summary:     "An entry of the project's file cannot be synced",
-		Explanation: "Sync leaves the entry out, and keeps any live copy as it was. `clinectl lint --fix` repairs most such entries.",
+		Explanation: "Sync leaves the entry out, and Cline keeps the form that was synced last. `clinectl lint --fix` repairs most such entries.",
 	}
 	ruleGlobal = diag.Rule{
 		ID: "project-servers-global", Severity: diag.SeverityNote,
 		Summary: "A project's servers show in every project",
-		Explanation: "The legacy extension never says which project it is in, so there a synced server is live wherever you open Cline. " +
+		Explanation: "The legacy extension never says which project it is in, so there a synced server runs wherever you open Cline. " +
 			"On the other hosts that is so after `sync --everywhere`, and until a `clinectl mcp sync` has set up scopes.",
 	}
 	rulePersonalPath = diag.Rule{

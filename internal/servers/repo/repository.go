@@ -167,21 +167,6 @@ func (id Identity) Edit(change func(*Record) error) []store.Change {
 	return append(id.Register(), edit)
 }
 
-// EditOverrides plans a change of what the person has set on one server. A name that the record
-// lacks changes nothing.
-func (id Identity) EditOverrides(name string, change func(*Overrides)) []store.Change {
-	return id.Edit(func(record *Record) error {
-		if local, isLocal := record.Local[name]; isLocal {
-			change(&local.Overrides)
-			record.Local[name] = local
-		} else if team, isKnown := record.Team[name]; isKnown {
-			change(&team.Overrides)
-			record.Team[name] = team
-		}
-		return nil
-	})
-}
-
 // After returns the repository as changed files leave it, and whether they concern it.
 func (r *Repository) After(results []store.Result) (after *Repository, changed bool) {
 	after = new(*r)

@@ -104,7 +104,7 @@ func (s Server) Outer(env platform.Env) (config.Server, error) {
 // Notice returns a sentence for the model if the team's file has something that waits for a sync.
 // It repeats nothing from that file, which may be a stranger's.
 func (r *Repository) Notice() string {
-	const advice = " If the user needs them, ask the user to run `clinectl mcp sync` in a terminal. Do not run it yourself."
+	const advice = " If the user needs them, ask the user to run `clinectl sync` in a terminal. Do not run it yourself."
 	if r.Team.Err != nil && r.Record.NeedsPlugin() {
 		return "This project's " + TeamFileName + " cannot be read, so its MCP servers may be out of date." + advice
 	}

@@ -58,7 +58,8 @@ func TestACallGoesToTheProjectOfItsTask(t *testing.T) {
 					filepath.Join(home, task.project))
 				told := ""
 				if c.toldFolder != "" {
-					told = fmt.Sprintf(`,"system_prompt":%q`, "3. IDE: x\n4. Working Directory: "+filepath.Join(home, c.toldFolder)+"\n</env>")
+					prompt := "3. IDE: x\n4. Working Directory: " + filepath.Join(home, c.toldFolder) + "\n</env>"
+					told = fmt.Sprintf(`,"system_prompt":%q`, prompt)
 				}
 				if err := errors.Join(
 					os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path+".json", record, 0o600),

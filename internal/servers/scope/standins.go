@@ -1,14 +1,10 @@
 package scope
 
 import (
-	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"clinectl/config"
-	"clinectl/internal/lazy"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/repo"
 	"clinectl/platform"
@@ -46,28 +42,6 @@ func standInsOf(shared *config.Document) map[Key]standIn {
 	return found
 }
 
-// EntryNames returns, by server, the names under which an editor lists a repository's servers.
-func EntryNames(shared *config.Document, repository string) map[string]string {
-	names := map[string]string{}
-	for key, found := range standInsOf(shared) {
-		if key.Repository == repository {
-			names[key.Server] = found.entry.Name
-		}
-	}
-	return names
-}
-
-// ServersByEntryName returns the server of each stand-in that has another name than its server.
-func ServersByEntryName(env platform.Env) map[string]string {
-	servers := map[string]string{}
-	for key, found := range standInsOf(sharedAsStored(env)) {
-		if found.entry.Name != key.Server {
-			servers[found.entry.Name] = key.Server
-		}
-	}
-	return servers
-}
-
 // needsOf lists the servers that an editor reaches through a stand-in: a repository's own, unless
 // a global one hides them, and the global ones that are on in that repository alone.
 func needsOf(env platform.Env, repositories []*repo.Repository, globals *config.Document) (needs []need) {
@@ -95,16 +69,6 @@ func needsOf(env platform.Env, repositories []*repo.Repository, globals *config.
 		}
 	}
 	return needs
-}
-
-// folderOf returns the name of a repository's folder. One that has no place on record yet is
-// getting its first server now, so it is the one around the working folder.
-func folderOf(env platform.Env, repository *repo.Repository) string {
-	if repository.Root != "" {
-		return filepath.Base(repository.Root)
-	}
-	here, _ := repo.Locate(env)
-	return filepath.Base(here.Root)
 }
 
 // editStandIns gives each server of the repositories its stand-in, and removes the others.
@@ -183,53 +147,6 @@ func keptNames(shared *config.Document, needs []need, keepAll bool) map[string]b
 	return kept
 }
 
-// nameEntries gives each stand-in its server's name if that is free, and adds the project's folder
-// otherwise. A stand-in keeps its name for as long as another project has a server of that name.
-func nameEntries(needs []need, existing map[Key]standIn, taken map[string]bool) map[Key]string {
-	names := map[Key]string{}
-	claim := func(n need, name string) {
-		if names[n.Key] == "" && name != "" && !taken[name] {
-			names[n.Key] = name
-			taken[name] = true
-		}
-	}
-	holders := map[string]int{}
-	for _, n := range needs {
-		holders[n.Server]++
-	}
-	for _, n := range needs {
-		if holders[n.Server] == 1 {
-			claim(n, n.Server)
-		}
-	}
-	for _, n := range needs {
-		claim(n, existing[n.Key].entry.Name)
-	}
-	for _, n := range needs {
-		claim(n, n.Server)
-	}
-	for _, n := range needs {
-		claim(n, n.withFolder())
-		for number := 2; names[n.Key] == ""; number++ {
-			claim(n, fmt.Sprintf("%s-%d", n.withFolder(), number))
-		}
-	}
-	return names
-}
-
-var unfitForToolName = lazy.Pattern(`[^a-zA-Z0-9]+`)
-
-// withFolder keeps the name short, because Cline hashes a tool's name of over 64 characters.
-func (n need) withFolder() string {
-	const longest = 12
-	folder := unfitForToolName().ReplaceAllString(n.folder, "-")
-	folder = strings.Trim(folder[:min(len(folder), longest)], "-")
-	if folder == "" {
-		folder = "project"
-	}
-	return n.Server + "-" + folder
-}
-
 // entry returns the stand-in for a need. What the person has changed on the old one in an editor's
 // panel stays, unless the record has changed the same setting since.
 func (d Derivation) entry(n need, name, program string, old standIn) config.Server {
@@ -249,38 +166,4 @@ func (d Derivation) entry(n need, name, program string, old standIn) config.Serv
 
 func (d Derivation) describe(server string) wrap.StandIn {
 	return wrap.StandIn{Name: server, Home: d.Env.StateDir(), Sessions: d.Env.SessionsDir()}
-}
-
-// markSwitchedOff tells the proxy of each global server that some project has switched off to look
-// at its window's project first.
-func (d Derivation) markSwitchedOff(data []byte, repositories []*repo.Repository, keepAll bool) ([]byte, error) {
-	doc, err := config.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	isOff := map[string]bool{}
-	for _, repository := range repositories {
-		for name, on := range repository.Record.Switches {
-			isOff[name] = isOff[name] || !on
-		}
-	}
-	mark := func(server *config.Server) error {
-		if isOff[server.Name] {
-			d.describe(server.Name).Describe(server)
-		} else if !keepAll {
-			wrap.Undescribe(server)
-		}
-		return nil
-	}
-	for _, entry := range doc.Entries {
-		marked := entry.Server()
-		_ = mark(&marked)
-		if !wrap.IsWrapped(marked) || marked.SameMeaning(entry.Server()) {
-			continue
-		}
-		if data, err = config.Update(data, entry.Name, mark); err != nil {
-			return nil, err
-		}
-	}
-	return data, nil
 }

@@ -40,14 +40,15 @@ func (x Index) Check(disk skills.Disk, data []byte) []diag.Finding {
 	if !IsIndex(data) {
 		return nil
 	}
-	renewed := x.Render(disk, data)
-	if bytes.Equal(renewed, data) {
+	current := x.Render(disk, data)
+	if bytes.Equal(current, data) {
 		return nil
 	}
-	finding := ruleStale.Finding(host.SDK.Names(), "the skill index is stale: it does not match the skills", "write it again with: "+x.Command())
+	const message = "the skill index is stale: it does not match the skills"
+	finding := ruleStale.Finding(host.SDK.Names(), message, "write it again with: "+x.Command())
 	finding.Path = x.Path
 	finding.Fixable = true
-	finding.Fix = []diag.Edit{{End: len(data), New: string(renewed)}}
+	finding.Fix = []diag.Edit{{End: len(data), New: string(current)}}
 	return []diag.Finding{finding}
 }
 

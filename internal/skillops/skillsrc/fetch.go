@@ -89,9 +89,12 @@ func (f *Fetcher) markIgnored(ctx context.Context, folder snapshot) {
 func (f *Fetcher) gitSnapshot(ctx context.Context, source Source) (snapshot, error) {
 	url := source.Location
 	prefix := "."
-	if !isLocal(url) {
+	if isLocal(url) {
+		url, prefix = enclosingRepository(url)
+	} else {
 		defer f.Progress("Fetching " + source.String())()
-	} else if url, prefix = enclosingRepository(url); url == "" {
+	}
+	if url == "" {
 		return snapshot{}, diag.Refuse("%s is not in a git repository, so it has no %s", source, source.Ref).
 			WithHint("give a clone, or its URL")
 	}

@@ -52,7 +52,7 @@ func EditedPins(env platform.Env, root string) []diag.Finding {
 	s := projectSkillsDir(env, root)
 	statuses, _, err := s.checkPins()
 	if err != nil {
-		return []diag.Finding{ruleDrift.Finding(nil, err.Error(), "see how to mend it with: "+s.Command("sync", "--check"))}
+		return []diag.Finding{ruleDrift.Finding(nil, err.Error(), "see how to fix it with: "+s.Command("sync", "--check"))}
 	}
 	return s.Findings(slices.DeleteFunc(statuses, func(status Status) bool { return status.State != Edited }))
 }

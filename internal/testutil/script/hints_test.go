@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -15,12 +16,12 @@ func TestCommandsAreFoundInMessages(t *testing.T) {
 		"Take it back with: clinectl undo.":                          `["undo"] true`,
 		"error: this clinectl reads version 1":                       "",
 	} {
-		got := ""
+		var got strings.Builder
 		for _, found := range hintsIn(output) {
-			got += fmt.Sprintf("%q %t", found.args, found.isReady)
+			fmt.Fprintf(&got, "%q %t", found.args, found.isReady)
 		}
-		if got != want {
-			t.Errorf("%s: got %s, want %s", output, got, want)
+		if got.String() != want {
+			t.Errorf("%s: got %s, want %s", output, &got, want)
 		}
 	}
 }

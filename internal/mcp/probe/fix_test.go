@@ -34,10 +34,10 @@ func wrapped(t *testing.T, env platform.Env, spec wrap.Spec) config.Server {
 	return outer
 }
 
-func TestTheProxyCuresWhatItIsOfferedFor(t *testing.T) {
+func TestTheProxyFixesWhatItIsOfferedFor(t *testing.T) {
 	t.Parallel()
 	env := machine(t, "WHO=me")
-	cured := map[string]bool{}
+	fixed := map[string]bool{}
 	withUser := fakeRemote(t, "http", config.StreamableHTTP)
 	referring := fake(t)
 	withUser.URL = strings.Replace(withUser.URL, "//", "//me:secret@", 1)
@@ -57,14 +57,14 @@ func TestTheProxyCuresWhatItIsOfferedFor(t *testing.T) {
 		if offered < 0 {
 			continue
 		}
-		cured[result.Findings[offered].Rule] = true
+		fixed[result.Findings[offered].Rule] = true
 		after := Verify(t.Context(), env, wrapped(t, env, wrap.Spec{Server: servers[i]}), Options{})
 		if verdicts(after) != "yyy" || len(after.Findings) > 0 {
-			t.Errorf("%s\nis not cured: %s %+v", result.Findings[offered].Message, verdicts(after), after.Findings)
+			t.Errorf("%s\nis not fixed: %s %+v", result.Findings[offered].Message, verdicts(after), after.Findings)
 		}
 	}
 	for _, rule := range []diag.Rule{ruleNoise, rulePaged, ruleToolSchema, ruleUnreachable, ruleUnexpanded} {
-		if !cured[rule.ID] {
+		if !fixed[rule.ID] {
 			t.Errorf("the proxy is never offered for %s", rule.ID)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 )
 
 // ApplyFix returns the edit that makes the fix of a finding.
-func ApplyFix(env platform.Env, name string, cure diag.EntryFix) Edit {
+func ApplyFix(env platform.Env, name string, kind diag.EntryFix) Edit {
 	return Change(name, func(entry *live.Entry) error {
-		switch cure {
+		switch kind {
 		case diag.FixByProxy:
 			entry.Wrapped = true
 		case diag.FixHomePath:
@@ -73,7 +73,7 @@ func (m Manager) offerProxy(ctx context.Context, plan *Plan) error {
 		if wrapped.Refused || len(wrapped.Probe.Where(diag.Yes)) < len(plain.Probe.Where(diag.Yes)) {
 			m.say("%s does not work through the proxy either.", plain.Name)
 			others := slices.DeleteFunc(plain.Findings, proxyRepairs)
-			plan.Checked[i].Findings = append(others, wrapped.Findings...)
+			plan.Checked[i].Findings = slices.Concat(others, wrapped.Findings)
 			continue
 		}
 		m.say("%s runs through the proxy, which repairs this: %s", plain.Name, fault)
