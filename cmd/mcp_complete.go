@@ -8,6 +8,7 @@ import (
 
 	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers"
 )
 
 // A shell hangs while it waits for completions.
@@ -38,5 +39,6 @@ func (a *app) toolNames(ctx context.Context, server string) []string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, completionWait)
 	defer cancel()
-	return probe.VerifySaved(ctx, a.env, files, []string{server}, probe.Options{Hosts: host.ReadsSharedFile})[0].Names
+	saved := servers.Saved{Env: a.env, Files: files}
+	return saved.Verify(ctx, []string{server}, probe.Options{Hosts: host.ReadsSharedFile})[0].Names
 }

@@ -11,6 +11,7 @@ import (
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/probe"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/live"
 )
 
@@ -32,7 +33,7 @@ func (a *app) withSession(ctx context.Context, name string, use func(*probe.Sess
 	if err != nil {
 		return err
 	}
-	target, err := probe.Saved(a.env, files, name)
+	target, err := servers.SavedTarget(a.env, files, name)
 	if err != nil {
 		return a.manager().ExplainUnknown(name, err)
 	}

@@ -10,7 +10,7 @@ import (
 // verify starts or dials the entries of the live files. A project's servers are among them only once they are synced.
 func (x *exam) verify() []probe.Result {
 	files, _ := x.liveFiles()
-	return servers.VerifySaved(x.ctx, x.Env, files, files.Names(), probe.Options{Hosts: x.hosts})
+	return servers.Saved{Env: x.Env, Files: files}.Verify(x.ctx, files.Names(), probe.Options{Hosts: x.hosts})
 }
 
 // checkVerified reports what starting a server showed, with the fix where there is one.

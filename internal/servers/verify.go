@@ -15,7 +15,6 @@ import (
 	"clinectl/internal/secrets"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/watch"
-	"clinectl/platform"
 )
 
 // Verification is what one mcp verify command checks: saved servers by name, or else one that is not saved.
@@ -113,13 +112,12 @@ func (m Manager) verifySaved(ctx context.Context, v Verification) ([]probe.Resul
 	if len(names) == 0 && len(unreadable) > 0 {
 		return nil, diag.Explained{Findings: unreadable, Err: diag.Refuse("no server could be read")}
 	}
-	v.Options.Unreadable = unreadable
 	label := diag.Count(len(names), "server")
 	if len(names) == 1 {
 		label = names[0]
 	}
 	defer m.Prompter.Progress("Verifying " + label)()
-	results := VerifySaved(ctx, m.Env, files, names, v.Options)
+	results := Saved{Env: m.Env, Files: files, Unreadable: unreadable}.Verify(ctx, names, v.Options)
 	for _, deleted := range DeletedInEditor(m.Env, files) {
 		if i := slices.Index(names, deleted.Server); i >= 0 {
 			results[i].NotLoadedBy(inEditors(m.Env), deleted)
@@ -153,13 +151,4 @@ func (m Manager) Watched(v Verification) watch.Targets {
 // MissingSettings is the error for a --file that is not there.
 func MissingSettings(path string) error {
 	return diag.Fail("%s does not exist", path).WithHint("see the files that Cline reads with: clinectl paths")
-}
-
-// VerifySaved starts saved servers as each host would, and adds how their tools have changed since they were accepted.
-func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts probe.Options) []probe.Result {
-	results := probe.VerifySaved(ctx, env, files, names, opts)
-	for i, result := range results {
-		results[i].Findings = append(results[i].Findings, ChangedTools(env, files, result)...)
-	}
-	return results
 }

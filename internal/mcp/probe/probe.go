@@ -14,7 +14,6 @@ import (
 	"clinectl/internal/diag"
 	"clinectl/internal/mcp/toolset"
 	"clinectl/internal/redact"
-	"clinectl/internal/servers/live"
 	"clinectl/platform"
 )
 
@@ -26,9 +25,6 @@ type Options struct {
 
 	// Login is for Verify: the one with which the server is to be saved.
 	Login config.Login
-
-	// Unreadable is for VerifySaved: a finding for each live file that does not parse, with the hosts that read it.
-	Unreadable []diag.Finding
 }
 
 // Result is what verifying one server found. Its text holds no credential.
@@ -70,16 +66,11 @@ func (r Result) WorksNowhere() bool { return !r.OK && !r.Login && len(r.Where(di
 
 // Verify checks a server that need not be saved. If ctx ends meanwhile, the result means nothing.
 func Verify(ctx context.Context, env platform.Env, server config.Server, opts Options) Result {
-	return unsaved(env, server, opts).verify(ctx, env, opts)
+	return unsaved(env, server, opts).Verify(ctx, env, opts)
 }
 
-// VerifySaved checks the named entries of files, each as every host reads it. The files must hold them.
-func VerifySaved(ctx context.Context, env platform.Env, files live.Files, names []string, opts Options) []Result {
-	settings := readSettings(env, files, opts)
-	return Each(names, func(name string) Result { return settings.plan(name).verify(ctx, env, opts) })
-}
-
-func (o Options) hosts() host.Set {
+// CountedHosts returns the hosts whose verdict is wanted.
+func (o Options) CountedHosts() host.Set {
 	if o.Hosts == nil {
 		return host.All
 	}
@@ -142,8 +133,10 @@ func newResult(name string) Result {
 	return Result{Name: name, Names: []string{}, Hosts: diag.Verdicts{}, Findings: []diag.Finding{}}
 }
 
-// NotLoadedBy records that some hosts never get to start the server, and why.
-func (r *Result) NotLoadedBy(hosts host.Set, why diag.Finding) {
+// NotLoadedBy records that some hosts never get to start the server, and why if that is news.
+func (r *Result) NotLoadedBy(hosts host.Set, why ...diag.Finding) {
 	r.decide(hosts, diag.No)
-	r.report(why)
+	for _, finding := range why {
+		r.report(finding)
+	}
 }

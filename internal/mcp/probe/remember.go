@@ -26,9 +26,9 @@ func (l *ToolList) Remember(env platform.Env, server config.Server) {
 }
 
 // updateRemembered stores the tools of a saved server. Those of any other are stored when it is saved.
-func (p plan) updateRemembered(env platform.Env, toolList *ToolList, opts Options) {
-	if toolList != nil && p.readings[0].target.saved && !opts.DryRun {
-		toolList.Remember(env, p.readings[0].target.Server)
+func (s Starts) updateRemembered(env platform.Env, toolList *ToolList, opts Options) {
+	if toolList != nil && s.readings[0].target.saved && !opts.DryRun {
+		toolList.Remember(env, s.readings[0].target.Server)
 	}
 }
 

@@ -5,7 +5,7 @@ import "clinectl/internal/diag"
 // Rules returns the rules of what running a server can find.
 func Rules() []diag.Rule {
 	return []diag.Rule{
-		ruleNotLoaded, ruleNotPortable, ruleAbsent, ruleDisabled, ruleCannotStart,
+		RuleNotLoaded, RuleNotPortable, RuleAbsent, ruleDisabled, ruleCannotStart,
 		ruleManagedPath, ruleExited, ruleShellVariable, ruleRelativePath, ruleUnexpanded,
 		ruleNoise, ruleSlowStart, ruleSlowList, ruleProtocol, ruleRefused, ruleBadAnswer,
 		ruleNoCapability, ruleToolSchema, rulePaged, ruleNoTools, ruleHiddenTool, ruleInvisible,
@@ -16,7 +16,7 @@ func Rules() []diag.Rule {
 }
 
 var (
-	ruleNotLoaded = diag.Rule{
+	RuleNotLoaded = diag.Rule{
 		ID:       "server-not-loaded",
 		Severity: diag.SeverityError,
 		Summary:  "Cline refuses the file that holds the server",
@@ -24,7 +24,7 @@ var (
 			"the file, so this one is never started. clinectl lint names every fault, and --fix " +
 			"repairs those that are certain.",
 	}
-	ruleNotPortable = diag.Rule{
+	RuleNotPortable = diag.Rule{
 		ID:       "server-not-portable",
 		Severity: diag.SeverityNote,
 		Summary:  "A host that does not read this file would refuse the entry",
@@ -32,7 +32,7 @@ var (
 			"which reads each editor's own file, does not know the nested form that cline mcp " +
 			"install writes.",
 	}
-	ruleAbsent = diag.Rule{
+	RuleAbsent = diag.Rule{
 		ID:       "server-absent",
 		Severity: diag.SeverityWarning,
 		Summary:  "The server is missing from the file that a host reads",

@@ -19,11 +19,19 @@ type Target struct {
 	login config.Login
 }
 
-// plan holds the runs that one server needs, and what is known without any.
-type plan struct {
-	result   Result
+// SavedTarget returns an entry of a settings file as a target. Server is what the entry starts.
+func SavedTarget(entry config.Entry, server config.Server) Target {
+	return Target{Server: server, saved: true, login: entry.Login()}
+}
+
+// Starts holds the starts that it takes to verify one server, and what is known without any.
+type Starts struct {
+	Result   Result
 	readings []reading
 }
+
+// NewStarts returns the starts of a server that no host has been added to yet.
+func NewStarts(name string) Starts { return Starts{Result: newResult(name)} }
 
 // reading is an entry as one host reads it.
 type reading struct {
@@ -33,36 +41,37 @@ type reading struct {
 
 // unsaved plans for the entry that add would write: one that refers to a secret runs through the
 // proxy.
-func unsaved(env platform.Env, server config.Server, opts Options) plan {
-	p := plan{result: newResult(server.Name)}
-	hosts := opts.hosts()
+func unsaved(env platform.Env, server config.Server, opts Options) Starts {
+	s := NewStarts(server.Name)
+	hosts := opts.CountedHosts()
 	server, err := wrap.IfNeeded(env, server)
 	if err != nil {
-		p.result.decide(hosts, diag.No)
-		p.result.report(ruleCannotStart.Finding(hosts.Names(), err.Error(), ""))
-		return p
+		s.Result.decide(hosts, diag.No)
+		s.Result.report(ruleCannotStart.Finding(hosts.Names(), err.Error(), ""))
+		return s
 	}
 	for _, h := range hosts {
-		p.add(h, Target{Server: server, login: opts.Login})
+		s.Add(h, Target{Server: server, login: opts.Login})
 	}
-	return p
+	return s
 }
 
-func (p *plan) add(h host.Host, target Target) {
+// Add says what one host would start.
+func (s *Starts) Add(h host.Host, target Target) {
 	if target.Disabled {
-		p.result.decide(host.Set{h}, diag.Unknown)
+		s.Result.decide(host.Set{h}, diag.Unknown)
 		const message = "the server is disabled, so it was not started"
 		hint := "clinectl mcp enable " + diag.Shell(target.Name)
-		p.result.report(ruleDisabled.Finding([]string{string(h)}, message, hint))
+		s.Result.report(ruleDisabled.Finding([]string{string(h)}, message, hint))
 		return
 	}
-	p.readings = append(p.readings, reading{h, target})
+	s.readings = append(s.readings, reading{h, target})
 }
 
 // launches gives hosts that would start the same thing one launch, unless exact.
-func (p plan) launches(env platform.Env, exact bool) []launch {
+func (s Starts) launches(env platform.Env, exact bool) []launch {
 	var launches []launch
-	for _, r := range p.readings {
+	for _, r := range s.readings {
 		next := newLaunch(env, r.target, r.host)
 		i := slices.IndexFunc(launches, func(l launch) bool {
 			isSame := l.SameLaunch(next.Server) && l.Timeout == next.Timeout && l.token == next.token
@@ -77,11 +86,11 @@ func (p plan) launches(env platform.Env, exact bool) []launch {
 	return launches
 }
 
-// verify makes the runs one after another, since a server may hold a port or a lock.
-func (p plan) verify(ctx context.Context, env platform.Env, opts Options) Result {
-	result := p.result
+// Verify makes the runs one after another, since a server may hold a port or a lock.
+func (s Starts) Verify(ctx context.Context, env platform.Env, opts Options) Result {
+	result := s.Result
 	timedOut := false
-	for _, l := range p.launches(env, opts.Exact) {
+	for _, l := range s.launches(env, opts.Exact) {
 		// Another run would wait past the entry's timeout, or have mcp-remote open a browser.
 		if timedOut || result.Login && l.Type == config.Stdio {
 			result.decide(l.hosts, diag.Unknown)
@@ -98,7 +107,7 @@ func (p plan) verify(ctx context.Context, env platform.Env, opts Options) Result
 			prepareOnDemand(ctx, l)
 		}
 	}
-	p.updateRemembered(env, result.ToolList, opts)
+	s.updateRemembered(env, result.ToolList, opts)
 	result.OK = !diag.Fails(result.Findings, false)
 	return result
 }

@@ -10,7 +10,7 @@ import (
 // NeedsNoRun reports whether a finding says only what reading the settings files shows too.
 func NeedsNoRun(f diag.Finding) bool {
 	evident := []string{
-		ruleNotLoaded.ID, ruleNotPortable.ID, ruleAbsent.ID, ruleDisabled.ID,
+		RuleNotLoaded.ID, RuleNotPortable.ID, RuleAbsent.ID, ruleDisabled.ID,
 		ruleManagedPath.ID, ruleUnexpanded.ID, ruleWindowsShell.ID,
 	}
 	return slices.Contains(evident, f.Rule)
