@@ -4,17 +4,21 @@ import "strings"
 
 // BreaksApproval reports whether a server's name keeps an extension that heeds the autoApprove list
 // from finding it: the extension takes the name to end at the first "__".
-func BreaksApproval(server string) bool { return strings.Index(server+"__", "__") < len(server) }
+func BreaksApproval(server string) bool {
+	// A final "_" counts too, because it runs into the "__" that Cline puts before the tool's name.
+	return strings.Contains(server, "__") || strings.HasSuffix(server, "_")
+}
 
 // AskingUnlessApproved returns the installed hosts that, with their default switches, ask before
 // they run a tool that is not in autoApprove. No current version of any host does.
 func (v Versions) AskingUnlessApproved() Set { return v.Lacking(IgnoresApprovalList) }
 
 // RunUnasked returns the hosts that run a tool without a question, with Cline's default switches.
-// Approved says whether the entry's autoApprove names it.
+// Pass approved as true if the entry's autoApprove names the tool.
 func (v Versions) RunUnasked(server, tool string, approved bool) Set {
 	_, hashed := ToolName(server, tool)
-	if hashed || approved && !BreaksApproval(server) {
+	approvalWorks := approved && !BreaksApproval(server)
+	if hashed || approvalWorks {
 		return All
 	}
 	return All.Without(v.AskingUnlessApproved())

@@ -1,8 +1,8 @@
 package host
 
-// A capability is the set of hosts that do one thing. Code outside this package and the two grammars
-// asks for it by name, as in host.ExpandsEnv.Has(h), so that a change in Cline is an edit here.
-// Treat the sets as constants.
+// A capability is the set of hosts that do one thing. Other packages ask for it by name, as in
+// host.ExpandsEnv.Has(h), so that a change in Cline needs an edit only here. The exceptions are the
+// packages config and skills, which copy each host's parser. Treat the sets as constants.
 
 // Settings files.
 var (
@@ -16,7 +16,7 @@ var (
 	KeepsLoginInEntry   = Set{CLI, Extension}    // OAuth tokens are in the entry's "oauth"
 	PrefersHomeVariable = Set{Extension}         // on Windows too, HOME comes before USERPROFILE
 	TellsProject        = Set{CLI, Extension}    // a plugin, or the record of a task, says which project a task is in
-	LoadsPlugins        = Set{CLI}               // so it can be given tools, and have them taken away, task by task
+	LoadsPlugins        = Set{CLI}               // a plugin can add and remove tools for each task
 )
 
 // Starting a server.
@@ -35,11 +35,11 @@ var (
 var (
 	FailsWithoutToolList  = Set{CLI}               // a server that refuses tools/list counts as failed
 	NeedsToolsCapability  = Set{Extension}         // it lists tools only if the server declares them
-	DropsBadToolsSingly   = Set{CLI}               // over stdio, a tool without a name or schema costs only itself
-	CompilesOutputSchemas = Set{CLI}               // for a remote server; an outputSchema that does not compile costs every tool
+	DropsBadToolsSingly   = Set{CLI}               // over stdio, a tool without a name or schema is dropped, and the others stay
+	CompilesOutputSchemas = Set{CLI}               // one bad outputSchema makes it drop every tool of a remote server
 	HeedsToolVisibility   = Set{CLI}               // it hides tools whose _meta.ui.visibility lacks "model"
 	HashesToolNames       = Set{CLI, Extension}    // see ToolName
-	ReadsAutoApprove      = Set{Extension, Legacy} // the entry's list can spare a question, in some versions
+	ReadsAutoApprove      = Set{Extension, Legacy} // some versions run the listed tools without asking
 )
 
 // Skills.
@@ -49,5 +49,6 @@ var (
 	PicksSameNameByChance = Set{CLI}            // of two skills of one name in one folder, either may win
 )
 
-// MostLenient is the host that accepts the most forms of an entry: what it refuses, none loads as meant.
+// MostLenient is the host that accepts the most forms of an entry. If it refuses an entry, no other
+// host loads that entry as it was meant.
 const MostLenient = CLI

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -20,18 +19,21 @@ func AlteredByCmd(goos, command string, args []string) (word string, altered boo
 	if goos != "windows" || command == "" {
 		return "", false
 	}
-	// In a program's name more characters end the word, and in a relative path a slash starts a switch.
-	if altersWord(command) || strings.ContainsAny(command, ",;=(") || strings.Contains(command, "/") && !strings.Contains(command, ":") {
+	if altersProgram(command) {
 		return command, true
 	}
 	length := len(command)
 	for i, arg := range args {
-		if length += 1 + len(utf16.Encode([]rune(arg))); length > cmdLineLimit {
+		length += len(" ") + len(utf16.Encode([]rune(arg)))
+		if length > cmdLineLimit {
 			return arg, true
 		}
 		text := arg
-		if isCmdScript := i == len(args)-1 && i > 0 && strings.EqualFold(args[i-1], "/c") && isCmd(command); isCmdScript {
-			text = strings.ReplaceAll(arg, " ", "") // it is meant to be split
+		isLast := i == len(args)-1
+		followsSlashC := i > 0 && strings.EqualFold(args[i-1], "/c")
+		if isLast && followsSlashC && isCmd(command) {
+			// The script after "cmd /c" is meant to be split, so its spaces do no harm.
+			text = strings.ReplaceAll(arg, " ", "")
 		}
 		if altersWord(text) {
 			return arg, true
@@ -40,10 +42,30 @@ func AlteredByCmd(goos, command string, args []string) (word string, altered boo
 	return "", false
 }
 
+// altersProgram is altersWord for the first word of a line. There, more characters end the word,
+// and cmd.exe takes a slash in a relative path for the start of a switch.
+func altersProgram(command string) bool {
+	endsEarly := strings.ContainsAny(command, ",;=(")
+	hasSwitch := strings.Contains(command, "/") && !strings.Contains(command, ":")
+	return altersWord(command) || endsEarly || hasSwitch
+}
+
+// altersWord reports whether cmd.exe would drop, split, unquote or expand a word.
 func altersWord(word string) bool {
-	return word == "" || strings.ContainsAny(word, " \t\r\n\"&|<>^") || strings.Contains(word, "%") && cmdVariable().MatchString(word)
+	if word == "" || strings.ContainsAny(word, " \t\r\n\"&|<>^") {
+		return true
+	}
+	return strings.Contains(word, "%") && cmdVariable().MatchString(word)
 }
 
 func isCmd(command string) bool {
-	return slices.Contains([]string{"cmd", "cmd.exe"}, strings.ToLower(command[strings.LastIndexAny(command, `/\`)+1:]))
+	program := programName(command)
+	return program == "cmd" || program == "cmd.exe"
+}
+
+// programName returns the last element of a path in lower case. It splits at both kinds of slash,
+// because the path may be meant for another operating system than this one.
+func programName(command string) string {
+	lastSlash := strings.LastIndexAny(command, `/\`)
+	return strings.ToLower(command[lastSlash+1:])
 }

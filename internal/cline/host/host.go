@@ -29,7 +29,8 @@ const (
 // Set is a list of hosts, in the order of All and without repeats.
 type Set []Host
 
-// The families of hosts, for this package and the two grammars. Other code asks for a capability. Treat them as constants.
+// The families of hosts, for use here and in the packages config and skills. Other code asks for a
+// capability instead. Treat the sets as constants.
 var (
 	All     = Set{CLI, Extension, Legacy}
 	SDK     = Set{CLI, Extension}    // built on @cline/core: they read the shared settings file

@@ -13,7 +13,7 @@ const (
 )
 
 // OfExtension returns the hosts that a version of the extension may run as. Since 4.1 a remote
-// flag picks one at each reload, unless the first override that names a bundle does.
+// flag picks a bundle at each reload. An override beats that flag, and the first valid one counts.
 func OfExtension(version string, overrides ...string) Set {
 	switch {
 	case CompareVersions(version, "4.0.0") == 0:
@@ -32,27 +32,38 @@ func OfExtension(version string, overrides ...string) Set {
 	return Editors
 }
 
-// CompareVersions orders versions such as 4.1.13 by their numbers, whatever follows a hyphen.
+// CompareVersions orders versions such as 4.1.13 by their numbers. It ignores a suffix such as -beta.
 func CompareVersions(a, b string) int { return slices.Compare(versionNumbers(a), versionNumbers(b)) }
 
 func versionNumbers(version string) []int {
 	release, _, _ := strings.Cut(version, "-")
 	var numbers []int
 	for part := range strings.SplitSeq(release, ".") {
-		number, _ := strconv.Atoi(part) // what is no number counts as 0
+		number, _ := strconv.Atoi(part) // a part that is not a number counts as 0
 		numbers = append(numbers, number)
 	}
 	return numbers
 }
 
-// UnreadSettings are files in the home folder that Cline's docs or older versions name, or that are a near miss.
+// UnreadSettings are files in the home folder that look like settings, but that no host reads.
+// Cline's docs or older versions name some of them, and the others are easy mistakes.
 var UnreadSettings = []string{
-	".cline/mcp.json", ".cline/" + SettingsFileName, ".cline/data/" + SettingsFileName, ".cline/settings/" + SettingsFileName,
-	".cline/data/settings/mcp.json", "Documents/Cline/MCP/" + SettingsFileName,
+	".cline/mcp.json",
+	".cline/" + SettingsFileName,
+	".cline/data/" + SettingsFileName,
+	".cline/settings/" + SettingsFileName,
+	".cline/data/settings/mcp.json",
+	"Documents/Cline/MCP/" + SettingsFileName,
 }
 
-// UnreadProjectSettings are such files in a project. Its .cline/mcp.json is unread too, but mcp sync makes that work.
-var UnreadProjectSettings = []string{SettingsFileName, ".cline/" + SettingsFileName, ".vscode/" + SettingsFileName, ".clinerules/mcp.json"}
+// UnreadProjectSettings are files in a project that look like settings, but that no host reads.
+// No host reads .cline/mcp.json either, but it is not listed, because clinectl makes it work.
+var UnreadProjectSettings = []string{
+	SettingsFileName,
+	".cline/" + SettingsFileName,
+	".vscode/" + SettingsFileName,
+	".clinerules/mcp.json",
+}
 
 // UnreadSkillFolders are folders in the home folder where people put skills, and no host looks.
 var UnreadSkillFolders = []string{".claude/skills", ".clinerules/skills", "Documents/Cline/Skills"}

@@ -31,7 +31,8 @@ func Timeout(seconds float64) time.Duration {
 	if seconds == 0 {
 		seconds = DefaultTimeout
 	}
-	return time.Duration(min(max(seconds, MinTimeout), MaxTimeout) * float64(time.Second))
+	seconds = min(max(seconds, MinTimeout), MaxTimeout)
+	return time.Duration(seconds * float64(time.Second))
 }
 
 // StartLimit returns how long h waits for the answer to initialize.
@@ -72,8 +73,15 @@ func EditorPassesOn(goos, name string) bool {
 	return slices.Contains([]string{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}, name)
 }
 
-// FetchRefuses says what keeps the fetch of the editors from dialling a URL, or returns "".
-// Of the ports that the Fetch standard blocks, it knows those that need no privilege.
+// blockedPorts are the ports above 1023 that the Fetch standard blocks. The lower ones are left out,
+// because a server needs privileges to listen on them.
+var blockedPorts = []string{
+	"1719", "1720", "1723", "2049", "3659", "4045", "4190", "5060", "5061", "6000",
+	"6566", "6665", "6666", "6667", "6668", "6669", "6679", "6697", "10080",
+}
+
+// FetchRefuses says why Node's fetch, which the editors use, refuses a URL, or returns "".
+// The text is worded to follow "a URL", as in "a URL on port 6000".
 func FetchRefuses(endpoint string) string {
 	parsed, err := url.Parse(endpoint)
 	switch {
@@ -81,8 +89,7 @@ func FetchRefuses(endpoint string) string {
 		return ""
 	case parsed.User != nil:
 		return "that holds a user name or a password"
-	case slices.Contains(strings.Fields("1719 1720 1723 2049 3659 4045 4190 5060 5061 6000 6566 6665 6666 6667 6668 6669 6679 6697 10080"),
-		parsed.Port()):
+	case slices.Contains(blockedPorts, parsed.Port()):
 		return "on port " + parsed.Port()
 	}
 	return ""
@@ -108,23 +115,34 @@ func FetchRefusesHeader(name, value string) string {
 // RemoteProxyURL reports whether the CLI, instead of starting this command, dials a URL by streamable
 // HTTP. It does so for exactly "npx [-y] mcp-remote[@VERSION] URL" with no env.
 func RemoteProxyURL(command string, args []string, env map[string]string) (string, bool) {
-	program := strings.ToLower(Trim(command))
-	program = program[strings.LastIndexAny(program, `/\`)+1:]
-	if len(env) > 0 || program != "npx" && program != "npx.cmd" && program != "npx.exe" {
+	program := programName(Trim(command))
+	isNpx := program == "npx" || program == "npx.cmd" || program == "npx.exe"
+	if !isNpx || len(env) > 0 {
 		return "", false
 	}
 	for len(args) > 0 && (args[0] == "-y" || args[0] == "--yes") {
 		args = args[1:]
 	}
-	if len(args) != 2 {
-		return "", false
-	}
-	name, version, versioned := strings.Cut(args[0], "@")
-	if name != "mcp-remote" || versioned && (version == "" || strings.ContainsAny(version, "/ \t\r\n")) {
-		return "", false
-	}
-	if target, err := url.Parse(args[1]); err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+	if len(args) != 2 || !isMCPRemote(args[0]) || !isHTTPURL(args[1]) {
 		return "", false
 	}
 	return args[1], true
+}
+
+// isMCPRemote reports whether an npm package is "mcp-remote" or "mcp-remote@VERSION".
+func isMCPRemote(npmPackage string) bool {
+	name, version, hasVersion := strings.Cut(npmPackage, "@")
+	if name != "mcp-remote" {
+		return false
+	}
+	isPlainVersion := version != "" && !strings.ContainsAny(version, "/ \t\r\n")
+	return !hasVersion || isPlainVersion
+}
+
+func isHTTPURL(text string) bool {
+	target, err := url.Parse(text)
+	if err != nil || target.Host == "" {
+		return false
+	}
+	return target.Scheme == "http" || target.Scheme == "https"
 }

@@ -15,7 +15,7 @@ const maxRead = 8000
 // Reading says how the model gets all of a file from read_files, in the CLI and the extension alike.
 type Reading struct {
 	Step     int // how many lines to ask for at a time; 0 if one plain read gets them all
-	Lines    int // the number of lines, rounded up to whole steps, so that small edits leave it alone
+	Lines    int // the number of lines, rounded up to whole steps so that small edits do not change it
 	LongLine int // the first line that is cut however it is read; 0 if there is none
 }
 
@@ -48,7 +48,7 @@ func PlanReading(text string) Reading {
 	return reading
 }
 
-// rangesFit reports whether each range of so many lines passes whole.
+// rangesFit reports whether the text can be read step lines at a time with nothing cut.
 func rangesFit(lengths []int, step int) bool {
 	perLine := len(strconv.Itoa(len(lengths))) + len(" | \n")
 	total := 0

@@ -8,6 +8,9 @@ const (
 	SkillsTool       = "skills"
 )
 
+// OwnTokens is the least that the CLI's own prompt and tools take in a request.
+const OwnTokens = 2700
+
 // OwnToolTokens has the tools that the CLI always offers, unless the person disables them.
 var OwnToolTokens = map[string]int{
 	"read_files":                   468,

@@ -2,18 +2,22 @@ package host
 
 import "time"
 
-// Versions holds the hosts that are installed on a machine, each with its oldest version there, or "" if no file gives it.
+// Versions holds the hosts that are installed on a machine, each with its oldest version there.
+// The version is "" if no file gives it.
 // A host that is absent or of unknown version is judged as the version that these facts were checked against.
 type Versions map[Host]string
 
 // Add notes one more installation of h.
 func (v Versions) Add(h Host, version string) {
-	if oldest := v[h]; oldest == "" || version != "" && CompareVersions(version, oldest) < 0 {
+	oldest := v[h]
+	isOlder := version != "" && CompareVersions(version, oldest) < 0
+	if oldest == "" || isOlder {
 		v[h] = version
 	}
 }
 
-// Absent returns the hosts that are not installed. With no Cline in sight, any may be the person's, so none is absent.
+// Absent returns the hosts that are not installed. If no host was found at all, the person may
+// be using any of them, so none counts as absent.
 func (v Versions) Absent() Set {
 	return Where(func(h Host) bool {
 		_, installed := v[h]
@@ -62,8 +66,11 @@ func (v Versions) Name(h Host) string {
 
 // StdioStartLimit is StartLimit for a stdio server on the installed version of h.
 func (v Versions) StdioStartLimit(h Host, timeout float64) time.Duration {
+	usesTimeout := timeout != 0 && !v.Lacking(HeedsStdioTimeout).Has(h)
+	if h != CLI || usesTimeout {
+		return StartLimit(h, timeout)
+	}
 	switch {
-	case h != CLI || timeout != 0 && !v.Lacking(HeedsStdioTimeout).Has(h):
 	case v.before(h, "3.0.52"):
 		return 1500 * time.Millisecond
 	case v.before(h, "3.0.76"): // 3.0.65 still has this limit, and the builds between the two were not seen
@@ -82,6 +89,12 @@ func (v Versions) StdioListLimit(h Host, timeout float64) time.Duration {
 
 // Scanning returns the hosts that scan a skill folder in their installed versions.
 func (v Versions) Scanning(folder SkillFolder) Set {
-	added := map[string]Feature{".agents/skills": ScansAgentsFolder, ".claude/skills": ScansClaudeFolder}[folder.Path]
-	return folder.Hosts.Without(v.Lacking(LoadsSkills)).Without(v.Lacking(added))
+	hosts := folder.Hosts.Without(v.Lacking(LoadsSkills))
+	switch folder.Path {
+	case ".agents/skills":
+		return hosts.Without(v.Lacking(ScansAgentsFolder))
+	case ".claude/skills":
+		return hosts.Without(v.Lacking(ScansClaudeFolder))
+	}
+	return hosts
 }
