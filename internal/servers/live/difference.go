@@ -17,25 +17,32 @@ func (files Files) Differences(name string) []Difference {
 	var differences []Difference
 	for _, file := range files {
 		entry, ok := file.Doc.Lookup(name)
-		if !ok && (file.IsScope() || files.IsScoped(name)) {
-			continue
-		}
+		difference := Difference{Path: file.Path, Target: file.Target, Fields: []string{}}
 		if !ok {
-			differences = append(differences, Difference{Path: file.Path, Target: file.Target, Missing: true, Fields: []string{}})
+			// Only a global server is meant to be in every global file.
+			belongsHere := !file.IsScope() && !files.IsScoped(name)
+			if belongsHere {
+				difference.Missing = true
+				differences = append(differences, difference)
+			}
 			continue
 		}
-		server := file.meaning(entry)
+		server := file.serverAsRead(entry)
 		if first == nil {
 			first = &server
-		} else if fields := first.DifferingFields(server); len(fields) > 0 {
-			differences = append(differences, Difference{Path: file.Path, Target: file.Target, Fields: fields})
+			continue
+		}
+		difference.Fields = first.DifferingFields(server)
+		if len(difference.Fields) > 0 {
+			differences = append(differences, difference)
 		}
 	}
 	return differences
 }
 
-// meaning is the entry as the file's own hosts take it: to legacy, "transportType" means nothing.
-func (file File) meaning(entry config.Entry) config.Server {
+// serverAsRead returns the server that the file's own hosts read from an entry. Hosts differ in
+// this: legacy, for example, ignores "transportType".
+func (file File) serverAsRead(entry config.Entry) config.Server {
 	server := entry.Server()
 	if !file.Hosts.Has(host.CLI) && len(file.Hosts) > 0 {
 		if read, faults := entry.Judge(file.Hosts[0], nil); len(faults) == 0 {

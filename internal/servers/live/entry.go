@@ -18,13 +18,20 @@ type Entry struct {
 	Proxy   wrap.Options
 }
 
-// Decode reads an entry. If the description of a wrapped one is damaged, it comes back as the plain entry that Cline sees.
+// Decode reads an entry. If the description of a wrapped one is damaged, Decode returns the error
+// together with the plain entry that Cline sees.
 func Decode(stored config.Entry) (Entry, error) {
 	spec, wrapped, err := wrap.Read(stored.Server())
-	return Entry{Server: spec.Server, Login: stored.Login(), Wrapped: wrapped && err == nil, Proxy: spec.Options}, err
+	entry := Entry{
+		Server:  spec.Server,
+		Login:   stored.Login(),
+		Wrapped: wrapped && err == nil,
+		Proxy:   spec.Options,
+	}
+	return entry, err
 }
 
-// IsLoggedIn reports whether the entry has an OAuth login, in Cline's keeping or the proxy's.
+// IsLoggedIn reports whether the entry has an OAuth login, whether Cline or the proxy keeps it.
 func (e Entry) IsLoggedIn() bool { return e.Login.HasTokens() || e.Proxy.Login != "" }
 
 // Entry decodes the first entry of this name.
@@ -36,8 +43,11 @@ func (files Files) Entry(name string) (Entry, error) {
 	return Decode(stored)
 }
 
-// Update rewrites what change alters in the named entry, wrapping or unwrapping it as needed, and keeps every other byte.
-// Change must replace a slice of the proxy's options rather than edit it. A name that is not there changes nothing.
+// Update lets change edit the named entry, and writes only what was changed. It wraps or unwraps the
+// entry as needed. If there is no such entry, it returns data as it is.
+//
+// The proxy's options are compared with a shallow copy, so change must replace a slice in them
+// rather than edit its items.
 func Update(env platform.Env, data []byte, name string, change func(*Entry) error) ([]byte, error) {
 	doc, err := config.Parse(data)
 	if err != nil {
@@ -56,38 +66,62 @@ func Update(env platform.Env, data []byte, name string, change func(*Entry) erro
 	if err := change(&after); err != nil {
 		return nil, err
 	}
-	data, err = wrap.Update(env, data, name, func(server *config.Server) error {
+	return writeChanges(env, data, name, before, after)
+}
+
+// writeChanges edits the named entry in data so that it goes from before to after.
+func writeChanges(env platform.Env, data []byte, name string, before, after Entry) ([]byte, error) {
+	data, err := wrap.Update(env, data, name, func(server *config.Server) error {
 		*server = after.Server
 		return nil
 	})
-	if err == nil && before.Wrapped && !after.Wrapped {
+	if err != nil {
+		return data, err
+	}
+	if before.Wrapped && !after.Wrapped {
 		data, err = wrap.Unwrap(data, name)
+		if err != nil {
+			return data, err
+		}
 	}
-	if !before.SharesLogin(after.Server) && after.Proxy.Login == before.Proxy.Login {
-		before.Proxy.Login = ""
-		after.Proxy.Login = "" // wrap.Update has dropped it
-	}
-	if err == nil && after.Login != before.Login {
+	if after.Login != before.Login {
 		data, err = config.SetLogin(data, name, after.Login)
+		if err != nil {
+			return data, err
+		}
 	}
-	if err == nil && after.Wrapped && (!before.Wrapped || !reflect.DeepEqual(before.Proxy, after.Proxy)) {
-		data, err = wrap.Wrap(env, data, name, func(options *wrap.Options) { *options = after.Proxy })
+
+	// wrap.Update drops a login that does not fit the changed server, and it must not be put back.
+	loginWasDropped := !before.SharesLogin(after.Server) && after.Proxy.Login == before.Proxy.Login
+	if loginWasDropped {
+		before.Proxy.Login = ""
+		after.Proxy.Login = ""
 	}
-	return data, err
+	proxyChanged := !before.Wrapped || !reflect.DeepEqual(before.Proxy, after.Proxy)
+	if after.Wrapped && proxyChanged {
+		return wrap.Wrap(env, data, name, func(options *wrap.Options) { *options = after.Proxy })
+	}
+	return data, nil
 }
 
-// OwnEntry completes the description that a proxy was started with from the entry that holds it, if that can be found.
+// OwnEntry looks for the entry that started the running proxy, and completes spec from it. Cline
+// does not say which entry that is, so it is recognised by its variables. If none fits, OwnEntry
+// returns spec as it is.
 func OwnEntry(env platform.Env, spec wrap.Spec) wrap.Spec {
 	description := env.Get(wrap.Variable)
 	for _, file := range env.LiveFiles() {
-		data, _ := platform.ReadFile(file.Path)
+		data, _ := platform.ReadFile(file.Path) // a file that cannot be read has no entries
 		doc, err := config.Parse(data)
-		for i := 0; err == nil && i < len(doc.Entries); i++ {
-			if !strings.Contains(doc.Entries[i].Value.Raw, wrap.Variable) {
+		if err != nil {
+			continue
+		}
+		for _, entry := range doc.Entries {
+			if !strings.Contains(entry.Value.Raw, wrap.Variable) {
 				continue
 			}
-			if outer := doc.Entries[i].Server(); strings.TrimSpace(outer.Env[wrap.Variable]) == description &&
-				holdsVariables(env, outer.Env) {
+			outer := entry.Server()
+			sameDescription := strings.TrimSpace(outer.Env[wrap.Variable]) == description
+			if sameDescription && holdsVariables(env, outer.Env) {
 				return spec.StartedBy(outer)
 			}
 		}
@@ -95,7 +129,8 @@ func OwnEntry(env platform.Env, spec wrap.Spec) wrap.Spec {
 	return spec
 }
 
-// holdsVariables reports whether a process could have been started with these variables.
+// holdsVariables reports whether this process could have been started with these variables.
+// A value with a reference in it may have been expanded, so it matches anything.
 func holdsVariables(env platform.Env, variables map[string]string) bool {
 	for name, value := range variables {
 		if env.Get(name) != strings.TrimSpace(value) && !strings.Contains(value, "${") {

@@ -44,15 +44,18 @@ var (
 func Rules() []diag.Rule { return []diag.Rule{ruleBlocked, ruleUnseen, ruleSavedVariable} }
 
 // SavedVariables reports a wrapped entry that holds the values of the variables it should only refer to.
-func SavedVariables(path string, outer config.Server) (findings []diag.Finding) {
-	if names := wrap.SavedVariables(outer); len(names) > 0 && wrap.IsWrapped(outer) {
-		message := fmt.Sprintf("server %q: the value of %s was saved into this file in the clear", outer.Name, strings.Join(names, ", "))
-		finding := ruleSavedVariable.Finding(host.SavesExpandedEnv.Names(), message, "put the reference back with: clinectl doctor --fix")
-		finding.Path = path
-		finding.Server = outer.Name
-		findings = append(findings, finding)
+func SavedVariables(path string, outer config.Server) []diag.Finding {
+	names := wrap.SavedVariables(outer)
+	if len(names) == 0 || !wrap.IsWrapped(outer) {
+		return nil
 	}
-	return findings
+	message := fmt.Sprintf("server %q: the value of %s was saved into this file in the clear",
+		outer.Name, strings.Join(names, ", "))
+	const hint = "put the reference back with: clinectl doctor --fix"
+	finding := ruleSavedVariable.Finding(host.SavesExpandedEnv.Names(), message, hint)
+	finding.Path = path
+	finding.Server = outer.Name
+	return []diag.Finding{finding}
 }
 
 // Blocked names each entry that makes a host refuse a whole file.
@@ -62,6 +65,7 @@ func (files Files) Blocked(lookup config.Lookup) []diag.Finding {
 		refusing := map[string]host.Set{}
 		causes := map[string]config.Fault{}
 		for _, h := range file.Hosts {
+			// Going backwards leaves the first fault of each entry as its cause.
 			for _, fault := range slices.Backward(file.Doc.Judge(h, lookup).Faults) {
 				refusing[fault.Server] = refusing[fault.Server].Union(host.Set{h})
 				causes[fault.Server] = fault
@@ -72,10 +76,11 @@ func (files Files) Blocked(lookup config.Lookup) []diag.Finding {
 		}
 		lines := diag.NewLines(file.Data)
 		for _, name := range slices.Sorted(maps.Keys(causes)) {
-			finding := ruleBlocked.Finding(refusing[name].Names(),
-				fmt.Sprintf("no server in this file loads on %s, because of the entry %q: %s", refusing[name], name, causes[name].Message),
-				fmt.Sprintf("repair it with: clinectl lint --fix %s, or drop it with: clinectl mcp remove %s",
-					diag.Shell(file.Path), diag.Shell(name)))
+			message := fmt.Sprintf("no server in this file loads on %s, because of the entry %q: %s",
+				refusing[name], name, causes[name].Message)
+			hint := fmt.Sprintf("repair it with: clinectl lint --fix %s, or drop it with: clinectl mcp remove %s",
+				diag.Shell(file.Path), diag.Shell(name))
+			finding := ruleBlocked.Finding(refusing[name].Names(), message, hint)
 			finding.Path = file.Path
 			finding.Server = name
 			finding.Line, finding.Column = lines.Position(causes[name].At.Index)
@@ -90,14 +95,17 @@ func IsBlocked(finding diag.Finding) bool { return finding.Rule == ruleBlocked.I
 
 // Loading returns the hosts that load the file, given the findings of Blocked.
 func (file File) Loading(findings []diag.Finding) host.Set {
-	return host.Where(func(h host.Host) bool {
-		return file.Hosts.Has(h) && !slices.ContainsFunc(findings, func(f diag.Finding) bool {
-			return IsBlocked(f) && f.Path == file.Path && slices.Contains(f.Hosts, string(h))
-		})
-	})
+	var refusing host.Set
+	for _, finding := range findings {
+		if IsBlocked(finding) && finding.Path == file.Path {
+			refusing = refusing.Union(host.Named(finding.Hosts))
+		}
+	}
+	return file.Hosts.Without(refusing)
 }
 
-// LoadReadable is Load for a command that only reads: a file that fails is a finding, unless all do.
+// LoadReadable is Load for a command that only reads. A file that cannot be loaded becomes a
+// finding. It is an error too only if no existing file could be loaded.
 func LoadReadable(env platform.Env, selected []platform.SettingsFile) (files Files, findings []diag.Finding, err error) {
 	for i, file := range selected {
 		loaded, loadErr := Load(env, selected[i:i+1])
@@ -110,7 +118,7 @@ func LoadReadable(env platform.Env, selected []platform.SettingsFile) (files Fil
 	if slices.ContainsFunc(files, func(file File) bool { return file.Exists }) {
 		err = nil
 	}
-	return files.masked(), findings, err
+	return files.applyPrecedence(), findings, err
 }
 
 // Unreadable turns the error for a whole file into a finding.
@@ -122,36 +130,50 @@ func Unreadable(hosts host.Set, err error) diag.Finding {
 	return ruleBlocked.Finding(hosts.Names(), err.Error(), hint)
 }
 
-// Unseen names each installed host that will not see a change: its file is not there yet, or a variable moves the shared one.
+// Unseen names each installed host that will not see a change. Either its own file does not exist
+// yet, or a variable has moved the shared file and the host does not follow that variable.
 func Unseen(env platform.Env) []diag.Finding {
 	var findings []diag.Finding
-	unseen := func(file platform.SettingsFile, why string) {
-		reader := "the legacy extension in " + file.Target
-		if !file.Hosts.Has(host.Legacy) {
-			reader = "the extension"
-		}
-		finding := ruleUnseen.Finding(file.Hosts.Names(), fmt.Sprintf("%s reads this file%s, and will not see the change", reader, why),
-			"to reach it, repeat the command with --target "+file.Target)
-		finding.Path = file.Path
-		findings = append(findings, finding)
-	}
 	known := env.SettingsFiles()
-	override := known[0].Override
-	if override == "" {
+	shared := known[0]
+	if shared.Override == "" {
 		for _, file := range detect.AwaitedFiles(env, detect.Installed(env)) {
-			unseen(file, " once it exists")
+			findings = append(findings, unseenFinding(file, "once it exists"))
 		}
 		return findings
 	}
-	bundles := map[string]bool{}
-	for _, editor := range env.Editors() {
-		bundles[editor.Target] = editor.HasCline()
-		bundles[platform.ExtensionTarget] = bundles[platform.ExtensionTarget] || bundles[editor.Target]
-	}
+	installed := targetsWithExtension(env)
 	for _, file := range known[1:] {
-		if (file.Exists || bundles[file.Target]) && !platform.SameFile(file.Path, known[0].Path) {
-			unseen(file, " whatever "+override+" names")
+		isInUse := file.Exists || installed[file.Target]
+		if isInUse && !platform.SameFile(file.Path, shared.Path) {
+			findings = append(findings, unseenFinding(file, "whatever "+shared.Override+" names"))
 		}
 	}
 	return findings
+}
+
+// targetsWithExtension returns the target of each editor that has Cline installed. If there is
+// one, it returns the extension's own target too.
+func targetsWithExtension(env platform.Env) map[string]bool {
+	targets := map[string]bool{}
+	for _, editor := range env.Editors() {
+		if editor.HasCline() {
+			targets[editor.Target] = true
+			targets[platform.ExtensionTarget] = true
+		}
+	}
+	return targets
+}
+
+// unseenFinding says that a host reads this file instead. The condition follows "reads this file".
+func unseenFinding(file platform.SettingsFile, condition string) diag.Finding {
+	reader := "the extension"
+	if file.Hosts.Has(host.Legacy) {
+		reader = "the legacy extension in " + file.Target
+	}
+	message := fmt.Sprintf("%s reads this file %s, and will not see the change", reader, condition)
+	hint := "to reach it, repeat the command with --target " + file.Target
+	finding := ruleUnseen.Finding(file.Hosts.Names(), message, hint)
+	finding.Path = file.Path
+	return finding
 }

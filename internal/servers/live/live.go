@@ -21,9 +21,9 @@ type File struct {
 	platform.SettingsFile
 	Data  []byte
 	Doc   *config.Document // the entries that count in the working folder
-	Whole *config.Document
-	// Repo is set if this is no file of Cline's, but the view of a repository's servers.
-	// Path is then that of its record, which only Edit may change.
+	Whole *config.Document // every entry, with the stand-ins and those that another file hides
+	// Repo is set if this is the view of a repository's servers rather than one of Cline's files.
+	// Path then names the repository's record, which has another format, so change it only by Edit.
 	Repo *repo.Repository
 }
 
@@ -80,12 +80,13 @@ func targetFile(env platform.Env, target string) ([]platform.SettingsFile, error
 func Load(env platform.Env, files []platform.SettingsFile) (Files, error) {
 	loaded := make(Files, len(files))
 	for i, file := range files {
-		var err error
-		if loaded[i], err = load(env, file); err != nil {
+		parsed, err := load(env, file)
+		if err != nil {
 			return nil, err
 		}
+		loaded[i] = parsed
 	}
-	return loaded.masked(), nil
+	return loaded.applyPrecedence(), nil
 }
 
 func load(env platform.Env, file platform.SettingsFile) (File, error) {
@@ -104,8 +105,8 @@ func load(env platform.Env, file platform.SettingsFile) (File, error) {
 	return File{SettingsFile: file, Data: data, Whole: doc}, Explain(file.Path, err)
 }
 
-// Of returns files that have been parsed already, each with its Whole.
-func Of(files ...File) Files { return Files(files).masked() }
+// Of makes a set of files that have been parsed already. Each must have Whole set, and gets its Doc.
+func Of(files ...File) Files { return Files(files).applyPrecedence() }
 
 // Explain gives an error from config the file's name and a next step.
 func Explain(path string, err error) error {
@@ -124,7 +125,7 @@ func Explain(path string, err error) error {
 		WithHint("see each fault, and repair those that are certain, with: clinectl lint --fix %s", diag.Shell(path))
 }
 
-// After returns the files as the results left them, or as a preview's would.
+// After returns the files as a change left them. After a dry run, it returns them as they would be.
 func (files Files) After(results []store.Result) Files {
 	after := slices.Clone(files)
 	for i, file := range files {
@@ -144,7 +145,7 @@ func (files Files) After(results []store.Result) Files {
 			}
 		}
 	}
-	return after.masked()
+	return after.applyPrecedence()
 }
 
 // Hosts returns the hosts that read any of the files.

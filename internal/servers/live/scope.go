@@ -27,7 +27,7 @@ func ViewOf(repository *repo.Repository) File {
 	view := File{SettingsFile: recordFile(repository.Identity), Data: repository.View(), Repo: repository}
 	doc, err := config.Parse(view.Data)
 	if err != nil {
-		doc = &config.Document{} // it is over a limit that its record and the team's file were not
+		doc = &config.Document{} // the view joins two files, so it can exceed a limit that each one meets
 	}
 	view.Whole = doc
 	view.Doc = doc
@@ -36,7 +36,9 @@ func ViewOf(repository *repo.Repository) File {
 
 // WithView returns the files with the view of a repository, in place of any other.
 func (files Files) WithView(repository *repo.Repository) Files {
-	return Of(slices.Insert(files.Global(), 1, ViewOf(repository))...)
+	// The view goes second, because the order of the files decides which entry hides which.
+	withView := slices.Insert(files.Global(), 1, ViewOf(repository))
+	return Of(withView...)
 }
 
 // IsScope reports whether the file is the view of a repository's servers.
@@ -50,9 +52,9 @@ func (files Files) Scope() (File, bool) {
 	return File{}, false
 }
 
-// Global returns the files that hold in every project.
+// Global returns the files that apply in every project.
 func (files Files) Global() Files {
-	return slices.DeleteFunc(slices.Clone(files), File.IsScope).masked()
+	return slices.DeleteFunc(slices.Clone(files), File.IsScope).applyPrecedence()
 }
 
 // IsScoped reports whether a name belongs to some repository, so that no global file is meant to
@@ -64,14 +66,18 @@ func (files Files) IsScoped(name string) bool {
 	})
 }
 
-// IsStray reports whether all that is here of a name is another project's server, in the file of a
-// host that cannot tell projects apart.
+// IsStray reports whether a name belongs to another project's server, and shows here only because
+// it is in the file of a host that cannot tell projects apart.
 func (files Files) IsStray(name string) bool {
 	holders := files.Holding(name)
-	return len(holders) > 0 && !holders.Hosts().Overlaps(host.TellsProject) && files.IsScoped(name)
+	if len(holders) == 0 || holders.Hosts().Overlaps(host.TellsProject) {
+		return false
+	}
+	return files.IsScoped(name)
 }
 
-// Switch returns whether a repository has a global server on, and whether it says so at all.
+// Switch returns whether a repository has enabled or disabled a global server for itself.
+// If it has done neither, set is false.
 func (file File) Switch(name string) (on, set bool) {
 	if file.Repo == nil {
 		return false, false
@@ -94,11 +100,12 @@ func (file File) AsStarted(env platform.Env, server config.Server) config.Server
 	return server
 }
 
-// masked leaves each file with the entries that count here, which stand-ins do not.
-//
-// A global server hides a repository's server of its name. That in turn hides an entry of the
-// legacy extension's that starts something else, since it is another project's.
-func (files Files) masked() Files {
+// applyPrecedence sets each file's Doc to the entries that count in the working folder. It leaves out:
+//   - stand-ins;
+//   - a repository's server that has the name of a global one, because the global one wins;
+//   - an entry of the legacy extension that has the name of a repository's server but starts
+//     something else, because it belongs to another project.
+func (files Files) applyPrecedence() Files {
 	scoped := &config.Document{}
 	for i, file := range files {
 		files[i].Doc = file.Whole.Without(func(entry config.Entry) bool {
@@ -110,7 +117,11 @@ func (files Files) masked() Files {
 				return true
 			}
 			ours, isScoped := scoped.Lookup(entry.Name)
-			return isScoped && !wrap.Inner(ours.Server()).SameLaunch(wrap.Inner(entry.Server()))
+			if !isScoped {
+				return false
+			}
+			ourServer := wrap.Inner(ours.Server())
+			return !ourServer.SameLaunch(wrap.Inner(entry.Server()))
 		})
 		if file.IsScope() {
 			scoped = files[i].Doc
