@@ -17,18 +17,19 @@ import (
 type authority struct {
 	issuer        string // the address by which the MCP server names it
 	claimedIssuer string // what its metadata calls it, which is not always the same
-	published     bool   // without metadata, the endpoints are the defaults of MCP's first version
+	published     bool   // it has metadata; if not, the endpoints are the defaults of MCP's first version
 
 	loginPage            string
 	tokenEndpoint        string
 	registrationEndpoint string
 
 	scopes      []string
-	authMethods []string // the ways in which it lets a client prove itself
+	authMethods []string // the ways in which a client may authenticate
 	pkceMethods []string
 }
 
 // fetchAuthority reads an authorization server's metadata (RFC 8414, or OpenID Connect's).
+// If it finds none, it returns the default endpoints, along with any error that a request met.
 func fetchAuthority(ctx context.Context, client *http.Client, issuer string) (authority, error) {
 	parsed, err := url.Parse(issuer)
 	if err != nil || !config.IsHTTP(issuer) {

@@ -101,7 +101,9 @@ func (f *flow) run(ctx context.Context) (Grant, error) {
 	verifier := oauth2.GenerateVerifier()
 	code, err := f.fetchCode(ctx, verifier)
 	denial, _ := errors.AsType[DeniedError](err)
-	if denial.Code == "invalid_scope" && !slices.Equal(f.scopes, f.requiredScopes()) {
+	askedForExtraScope := !slices.Equal(f.scopes, f.requiredScopes())
+	if denial.Code == "invalid_scope" && askedForExtraScope {
+		// The login page may refuse offline_access although the registration confirmed it.
 		f.scopes = f.requiredScopes()
 		code, err = f.fetchCode(ctx, verifier)
 	}
@@ -128,8 +130,8 @@ func (f *flow) discover(ctx context.Context) error {
 	return f.found.authority.checkClaimedIssuer(ctx, f.http)
 }
 
-// requiredScopes are the ones that Cline would ask for. When the server has asked for more since
-// the last login, they include what that one had, because a new token replaces the old.
+// requiredScopes returns the scopes that Cline would ask for. If the server has demanded more since
+// the last login, it adds those and the last login's scopes, because the new token replaces the old.
 func (f *flow) requiredScopes() []string {
 	if len(f.Previous.WantedScopes) == 0 {
 		return f.found.scopes
@@ -163,8 +165,8 @@ func (e MovedError) Error() string {
 	return "the client's secret belongs to " + e.From + ", and would be sent to another party, " + e.To
 }
 
-// register asks for offline_access too where that is offered, so that the login can be refreshed.
-// The login then asks for it only if the registration confirms it.
+// register registers a new client. Where offline_access is offered it asks for that scope too, so
+// that the login can be refreshed. The login asks for it only if the registration confirms it.
 func (f *flow) register(ctx context.Context) error {
 	authority := f.found.authority
 	// With no scope named a server grants its default ones, which offline_access would replace.
@@ -172,17 +174,17 @@ func (f *flow) register(ctx context.Context) error {
 	if mayAddOffline && slices.Contains(authority.scopes, offlineAccess) {
 		withOffline := slices.Concat(f.scopes, []string{offlineAccess})
 		registered, err := authority.register(ctx, f.http, f.callback.address, withOffline)
-		if err == nil && slices.Contains(registered.scopes, offlineAccess) {
-			f.scopes = withOffline
-		}
 		if err == nil {
+			if slices.Contains(registered.scopes, offlineAccess) {
+				f.scopes = withOffline
+			}
 			f.client = registered.client
 			return nil
 		}
 	}
 	registered, err := authority.register(ctx, f.http, f.callback.address, f.scopes)
 	if err != nil && !f.found.Published && !isTemporary(err) {
-		return ErrNoLogin // the default endpoints were only worth a try
+		return ErrNoLogin // the endpoint was a guess, so its refusal means that there is no login
 	}
 	f.client = registered.client
 	return err

@@ -76,7 +76,7 @@ func isRedirect(query url.Values) bool { return query.Has("code") || query.Has("
 var ErrNoCode = errors.New("that address has no code in it: " +
 	"copy the whole address of the page on which the login ends")
 
-// CheckRedirect says why pasted text is not the address at which a login ends, if it is not.
+// CheckRedirect returns ErrNoCode unless the pasted text is an address at which a login ends.
 func CheckRedirect(pasted string) error {
 	if !isRedirect(queryOf(pasted)) {
 		return ErrNoCode
@@ -99,7 +99,7 @@ func (e DeniedError) Error() string {
 	return "the authorization server refused: " + describeError(e.Code, e.Description)
 }
 
-// IsTemporary reports whether the error is one of the two with which a server pleads its own trouble.
+// IsTemporary reports whether the error blames the server itself, so that a retry may work.
 func (e DeniedError) IsTemporary() bool {
 	return e.Code == "server_error" || e.Code == "temporarily_unavailable"
 }

@@ -24,7 +24,7 @@ var challengePair = lazy.Pattern(`(\w+)\s*=\s*(?:"([^"]*)"|([^\s,]+))`)
 func challengeParameter(headers []string, name string) string {
 	for _, match := range challengePair().FindAllStringSubmatch(strings.Join(headers, ","), -1) {
 		if strings.EqualFold(match[1], name) {
-			return match[2] + match[3]
+			return match[2] + match[3] // the quoted and the bare value, of which one is empty
 		}
 	}
 	return ""

@@ -60,7 +60,8 @@ func isTemporary(err error) bool {
 	return temporary
 }
 
-// answer is a response that has been read. Like Cline, it is read as JSON whatever its type says.
+// answer is a response that has been read. As in Cline, the body is parsed as JSON whatever its
+// Content-Type says.
 type answer struct {
 	status int
 	body   gjson.Result
@@ -80,7 +81,7 @@ func (a answer) refusal() string {
 	return fmt.Sprintf("HTTP %d %s", a.status, http.StatusText(a.status))
 }
 
-// describeError spells an OAuth error.
+// describeError formats an OAuth error on one line. It cuts both parts, since the server chose them.
 func describeError(code, description string) string {
 	if description == "" {
 		return fmt.Sprintf("%.100s", code)
@@ -133,6 +134,7 @@ func send(client *http.Client, request *http.Request) (answer, error) {
 	return got, nil
 }
 
+// connectionError describes a failed request. It is a TemporaryError unless a retry cannot help.
 func connectionError(server string, err error) error {
 	failure := fmt.Errorf("the request to %s failed: %w", server, withoutURL(err))
 	_, isRedirect := errors.AsType[redirectError](err)

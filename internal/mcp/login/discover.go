@@ -15,7 +15,7 @@ import (
 
 // Discovery is what an MCP server and its authorization server publish about their login.
 type Discovery struct {
-	Published bool // either has OAuth metadata, whether or not that is sound
+	Published bool // one of the two servers has OAuth metadata, valid or not
 
 	resource  string   // what tokens are asked for; empty if the MCP server has no metadata
 	scopes    []string // those that the MCP server's refusal named, or else its metadata
@@ -85,15 +85,19 @@ func fetchResourceMetadata(ctx context.Context, client *http.Client, server *url
 	}
 	for _, address := range []string{own, root} {
 		metadata := fetch(address)
-		// Cline looks no further than a named address, so another server's metadata must not stop us.
-		if metadata.Exists() && (named == "" || covers(metadata.Get("resource").Str, server)) {
+		if !metadata.Exists() {
+			continue
+		}
+		// If the challenge named an address, Cline never tries these two. Another server's metadata
+		// here is then skipped, because it would make clinectl refuse a login that works in Cline.
+		if named == "" || covers(metadata.Get("resource").Str, server) {
 			return metadata
 		}
 	}
 	return gjson.Result{}
 }
 
-// covers reports whether a resource is the server's URL or a start of it, which is Cline's rule.
+// covers reports whether a resource is the server's URL or a parent of it, which is Cline's rule.
 func covers(resource string, server *url.URL) bool {
 	parsed, err := url.Parse(resource)
 	if err != nil || mcp.Origin(parsed) != mcp.Origin(server) {

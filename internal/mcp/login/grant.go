@@ -18,10 +18,10 @@ const grantVersion = 1
 // Grant is a completed login. Its JSON is the stored format of a wrapped entry's login.
 type Grant struct {
 	Version       int      `json:"version"`
-	Origin        string   `json:"origin"` // the only one that gets its tokens
+	Origin        string   `json:"origin"` // the tokens are sent to no other origin
 	State         state    `json:"oauth"`
-	TokenEndpoint string   `json:"tokenEndpoint,omitempty"` // if empty, the metadata says
-	WantedScopes  []string `json:"wantedScopes,omitempty"`  // the server has asked for these since
+	TokenEndpoint string   `json:"tokenEndpoint,omitempty"` // if empty, it is looked up in the metadata
+	WantedScopes  []string `json:"wantedScopes,omitempty"`  // what the server has demanded since the login
 }
 
 // state is the part of an entry's "oauth" that a login needs. The rest is Cline's cache.
@@ -111,8 +111,9 @@ func (g Grant) ClientSecret(clientID string) string {
 	return g.State.Client.Secret
 }
 
-// HandedToCline returns an entry's login with this grant in it. If the entry names a client, it
-// gets this one spelled out: Cline resolves no reference there, and drops another client's tokens.
+// HandedToCline returns an entry's login with this grant in it. If the entry names a client, the
+// grant's client id and secret replace it as plain text. Cline resolves no reference in that field,
+// and drops tokens that were issued to another client.
 func (g Grant) HandedToCline(entry config.Login) config.Login {
 	entry.State = g.ForEntry()
 	if entry.Client == "" {
@@ -154,7 +155,7 @@ func (g *Grant) setIssuer(issuer string) {
 	g.State.Discovery.Issuer = issuer
 }
 
-// setTokens takes in a token endpoint's answer. A refresh token or scope that it omits still holds.
+// setTokens stores a token endpoint's answer. If that has no refresh token or scope, the old one stays.
 func (g *Grant) setTokens(got answer) {
 	tokens := &g.State.Tokens
 	tokens.Access = got.text("access_token")
@@ -165,6 +166,6 @@ func (g *Grant) setTokens(got answer) {
 	if math.IsNaN(tokens.Lifetime) || math.IsInf(tokens.Lifetime, 0) {
 		tokens.Lifetime = 0
 	}
-	// The later of two copies is told by this, so it must grow even if the clock is set back.
+	// IsNewerThan compares this time, so it must grow even if the clock is set back.
 	g.State.IssuedAt = max(time.Now().UnixMilli(), g.State.IssuedAt+1)
 }

@@ -31,10 +31,10 @@ type Keeper struct {
 
 	mu      sync.Mutex
 	grant   Grant
-	refused string // a refresh token that is not worth sending again
-	refusal error
+	refused string // a refresh token that the server has refused, so it is not sent again
+	refusal error  // the error to repeat for that token
 
-	seenMu sync.Mutex // apart from mu, which a refresh holds for long
+	seenMu sync.Mutex // separate from mu, which stays locked for the whole of a refresh
 	seen   redact.Known
 }
 
@@ -44,8 +44,8 @@ func NewKeeper(store secrets.Store, secret, address string) *Keeper {
 	return &Keeper{store: store, secret: secret, address: address}
 }
 
-// Credentials returns the latest that it has held, so that a server's error which repeats one can
-// be masked. A nil keeper has none.
+// Credentials returns the tokens and secrets that the keeper has used lately, so that they can be
+// masked if a server's error repeats one. A nil keeper has none.
 func (k *Keeper) Credentials() redact.Known {
 	if k == nil {
 		return nil
@@ -55,7 +55,8 @@ func (k *Keeper) Credentials() redact.Known {
 	return slices.Clone(k.seen)
 }
 
-func (k *Keeper) hold(grant Grant) {
+// setGrant makes this grant the current one, and remembers its credentials for masking.
+func (k *Keeper) setGrant(grant Grant) {
 	const maxSeen = 12
 	k.grant = grant
 	k.seenMu.Lock()
@@ -63,7 +64,9 @@ func (k *Keeper) hold(grant Grant) {
 	current := grant.Credentials()
 	k.seen = slices.DeleteFunc(k.seen, func(old string) bool { return slices.Contains(current, old) })
 	k.seen = append(k.seen, current...)
-	k.seen = k.seen[max(len(k.seen)-maxSeen, 0):]
+	if len(k.seen) > maxSeen {
+		k.seen = k.seen[len(k.seen)-maxSeen:]
+	}
 }
 
 // AccessToken implements mcp.Login.
@@ -86,6 +89,7 @@ func (k *Keeper) AccessToken(ctx context.Context, rejected string) (string, erro
 		return k.refresh(ctx, stored)
 	})
 	token := k.grant.State.Tokens.Access
+	// Even if the refresh failed, the old token is worth sending until the server rejects it.
 	serverMayTakeIt := token != "" && token != rejected
 	if err != nil && !serverMayTakeIt {
 		return "", err
@@ -119,7 +123,8 @@ func (k *Keeper) Wait() {
 	}
 }
 
-// Lock waits until no process refreshes the login in this secret, and keeps all from starting to.
+// Lock waits until no process refreshes the login in this secret, and blocks any new refresh
+// until unlock is called.
 func Lock(store secrets.Store, secret string) (unlock func(), err error) {
 	path := filepath.Join(store.Env.StateDir(), "login-"+secret+".lock")
 	unlock, err = lockedfile.MutexAt(path).Lock()
@@ -129,7 +134,8 @@ func Lock(store secrets.Store, secret string) (unlock func(), err error) {
 	return unlock, nil
 }
 
-// withStoredLogin takes the lock, takes up the stored login, and runs work with that login's text.
+// withStoredLogin locks the login, loads it from the store into the keeper, and runs work.
+// Work gets the stored text, by which it can tell later whether the login has been replaced.
 func (k *Keeper) withStoredLogin(ctx context.Context, work func(stored string) error) error {
 	missing, err := k.store.Missing(k.secret)
 	if err == nil && len(missing) > 0 {
@@ -158,7 +164,7 @@ func (k *Keeper) withStoredLogin(ctx context.Context, work func(stored string) e
 	}
 	// What this keeper holds is newer only if its last refresh could not be stored.
 	if !k.grant.IsNewerThan(grant) {
-		k.hold(grant)
+		k.setGrant(grant)
 	}
 	return work(stored)
 }
@@ -169,14 +175,21 @@ func (k *Keeper) isStillStored(ctx context.Context, stored string) (bool, error)
 	return err == nil && now == stored, err
 }
 
+// save stores the keeper's grant, unless the person has logged in or out since stored was read.
+// It also clears any note that the login has ended.
 func (k *Keeper) save(ctx context.Context, stored string) error {
-	if unchanged, err := k.isStillStored(ctx, stored); !unchanged {
+	unchanged, err := k.isStillStored(ctx, stored)
+	if err != nil {
 		return err
+	}
+	if !unchanged {
+		return nil
 	}
 	if err := k.store.Replace(ctx, k.secret, k.grant.Encode()); err != nil {
 		return err
 	}
-	if ended, err := k.store.EndedReason(k.secret); ended == "" {
+	endedReason, err := k.store.EndedReason(k.secret)
+	if endedReason == "" {
 		return err
 	}
 	return k.store.MarkEnded(ctx, k.secret, "")
@@ -192,7 +205,7 @@ func (k *Keeper) refresh(ctx context.Context, stored string) error {
 	}
 	err := grant.refresh(ctx, k.store.Env, k.address)
 	if err == nil {
-		k.hold(grant)
+		k.setGrant(grant)
 		return k.save(ctx, stored)
 	}
 	reason := k.Credentials().Text(err.Error())
@@ -207,7 +220,8 @@ func (k *Keeper) refresh(ctx context.Context, stored string) error {
 // end notes in the store that the login no longer works, so that list and doctor can say so.
 func (k *Keeper) end(ctx context.Context, stored, reason string) error {
 	noted, _ := k.store.EndedReason(k.secret)
-	if unchanged, _ := k.isStillStored(ctx, stored); unchanged && noted != reason {
+	unchanged, _ := k.isStillStored(ctx, stored)
+	if unchanged && noted != reason {
 		_ = k.store.MarkEnded(ctx, k.secret, reason) // the caller gets the reason in any case
 	}
 	return EndedError{reason}

@@ -37,9 +37,10 @@ func (g *Grant) findAuthority(ctx context.Context, env platform.Env, client *htt
 	// Like Cline, ask the MCP server who issues its tokens.
 	var challenge Challenge
 	for _, transport := range []config.Transport{config.StreamableHTTP, config.SSE} {
-		if !challenge.Refused {
-			// Without a challenge, the well-known addresses still serve.
-			challenge, _ = FetchChallenge(ctx, env, config.Server{Type: transport, URL: address})
+		// The error is ignored, because without a challenge discover tries the well-known addresses.
+		challenge, _ = FetchChallenge(ctx, env, config.Server{Type: transport, URL: address})
+		if challenge.Refused {
+			break
 		}
 	}
 	found, err := discover(ctx, client, address, challenge.Headers)

@@ -29,10 +29,10 @@ func (a authority) checkEndpoints(serverURL string) error {
 		return fmt.Errorf("%s does not offer PKCE with S256, which Cline requires too", a.issuer)
 	}
 	if !strings.HasPrefix(config.Origin(serverURL), "https:") {
-		return nil // whoever can read the login can read the server's own traffic too
+		return nil // the token goes to the server unencrypted anyway
 	}
 	for _, address := range []string{a.issuer, a.loginPage, a.tokenEndpoint, a.registrationEndpoint} {
-		if isReadableOnTheWay(address) {
+		if isUnencryptedRemote(address) {
 			return UnsafeError{fmt.Sprintf(
 				"the server uses https, but its login would go to %s without encryption, "+
 					"where anyone on the way could take the token", config.Origin(address))}
@@ -41,7 +41,8 @@ func (a authority) checkEndpoints(serverURL string) error {
 	return nil
 }
 
-func isReadableOnTheWay(address string) bool {
+// isUnencryptedRemote reports whether an address uses plain http to reach another machine.
+func isUnencryptedRemote(address string) bool {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "http" {
 		return false
@@ -56,7 +57,8 @@ func (a authority) checkClaimedIssuer(ctx context.Context, client *http.Client) 
 	if sameOrigin(a.claimedIssuer, a.issuer) || sameOrigin(a.loginPage, a.tokenEndpoint) {
 		return nil
 	}
-	claimed, _ := fetchAuthority(ctx, client, a.claimedIssuer) // without metadata it objects to nothing
+	// If the claimed issuer's metadata cannot be read, there is nothing to compare, and the login goes on.
+	claimed, _ := fetchAuthority(ctx, client, a.claimedIssuer)
 	borrowsLoginPage := claimed.published && sameOrigin(claimed.loginPage, a.loginPage)
 	if borrowsLoginPage && !sameOrigin(claimed.tokenEndpoint, a.tokenEndpoint) {
 		return a.wrongParty(a.claimedIssuer)

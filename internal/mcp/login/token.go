@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// The ways in which a client proves itself at the token endpoint.
+// The ways in which a client authenticates at the token endpoint.
 const (
 	noSecret       = "none"
 	secretInForm   = "client_secret_post"
@@ -21,7 +21,7 @@ const invalidGrant = "invalid_grant"
 // TokenError is the token endpoint's refusal.
 type TokenError struct {
 	Answer        string
-	RefusesClient bool // it doubts the client's id or secret
+	RefusesClient bool // it rejects the client's id or secret
 }
 
 func (e TokenError) Error() string {
@@ -45,13 +45,13 @@ func (c oauthClient) preferredMethod(offered []string) string {
 	return secretInForm
 }
 
-// spellings returns the client in each form that is worth trying, with Cline's first. Metadata is
+// variants returns the client in each form that is worth trying, with Cline's first. Metadata is
 // often wrong about the way that a server takes a secret.
-func (c oauthClient) spellings(offered []string) []oauthClient {
+func (c oauthClient) variants(offered []string) []oauthClient {
 	c.AuthMethod = c.preferredMethod(offered)
-	spellings := []oauthClient{c}
+	variants := []oauthClient{c}
 	if c.Secret == "" {
-		return spellings
+		return variants
 	}
 	for _, other := range []oauthClient{
 		{ID: c.ID, Secret: c.Secret, AuthMethod: secretInForm},
@@ -60,27 +60,27 @@ func (c oauthClient) spellings(offered []string) []oauthClient {
 		{ID: url.QueryEscape(c.ID), Secret: url.QueryEscape(c.Secret), AuthMethod: secretInHeader},
 	} {
 		other.Issuer = c.Issuer
-		if !slices.Contains(spellings, other) {
-			spellings = append(spellings, other)
+		if !slices.Contains(variants, other) {
+			variants = append(variants, other)
 		}
 	}
-	return spellings
+	return variants
 }
 
 // requestTokens trades a code or a refresh token for new tokens, and puts them in the grant.
-// Offered are the ways in which the server's metadata lets a client prove itself.
+// The offered methods are the ways to authenticate that the server's metadata lists.
 func (g *Grant) requestTokens(ctx context.Context, client *http.Client, form url.Values, offered []string) error {
 	if resource := g.State.Discovery.Resource.Name; resource != "" {
 		form.Set("resource", resource)
 	}
 	var firstRefusal error
-	for _, spelling := range g.State.Client.spellings(offered) {
-		got, err := postTokenRequest(ctx, client, g.TokenEndpoint, form, spelling)
+	for _, variant := range g.State.Client.variants(offered) {
+		got, err := postTokenRequest(ctx, client, g.TokenEndpoint, form, variant)
 		if err != nil {
 			return err
 		}
 		if got.isSuccess() && got.text("access_token") != "" {
-			g.State.Client.AuthMethod = spelling.AuthMethod
+			g.State.Client.AuthMethod = variant.AuthMethod
 			g.setTokens(got)
 			return nil
 		}
@@ -88,7 +88,8 @@ func (g *Grant) requestTokens(ctx context.Context, client *http.Client, form url
 		if firstRefusal == nil {
 			firstRefusal = refusal
 		}
-		if !refusal.RefusesClient && got.text("error") != "invalid_request" {
+		otherVariantMayWork := refusal.RefusesClient || got.text("error") == "invalid_request"
+		if !otherVariantMayWork {
 			break
 		}
 	}
@@ -100,7 +101,7 @@ func tokenErrorOf(got answer) TokenError {
 	if got.isSuccess() && code == "" {
 		return TokenError{Answer: "without an access token"}
 	}
-	// GitHub and Slack have their own words for it, and answer with 200.
+	// GitHub and Slack have their own codes for a bad client, and answer with 200.
 	clientErrors := []string{
 		"invalid_client", "unauthorized_client", "incorrect_client_credentials", "bad_client_secret",
 	}
