@@ -11,9 +11,10 @@ import (
 	"clinectl/internal/mcp"
 )
 
-// brief returns the tool with its first sentence, and its arguments with their types, choices and
-// what is required. What warns of harm or gives the format of an argument stays too. The schema
-// accepts every value that the original does: bounds are left to the server.
+// brief returns a short form of the tool. It keeps the first sentence of the description, and each
+// argument's type, choices and whether it is required. It also keeps warnings of harm and text that
+// gives an argument's format. The schema accepts every value that the original does, because bounds
+// such as "maximum" are left for the server to check.
 func (t Tool) brief(keepsObjects bool) Tool {
 	whole := t.trimmed().repaired()
 	shorten := shortener{
@@ -23,9 +24,12 @@ func (t Tool) brief(keepsObjects bool) Tool {
 	}
 	brief := whole
 	if whole.Schema().IsObject() {
-		// Writing references out can make a schema longer, or bring a fault to its top.
+		// Inlining the references can make a schema longer. It can also move a keyword such as anyOf
+		// to the top, where providers refuse it, so the result is repaired again.
 		schema := shorten.schema(whole.Schema(), 0)
-		if len(schema) <= len(whole.Schema().Raw) && shorten.count < mostSchemas {
+		isNoLonger := len(schema) <= len(whole.Schema().Raw)
+		isComplete := shorten.count < maxSchemas
+		if isNoLonger && isComplete {
 			brief = whole.withSchema(schema).repaired()
 		}
 	}
@@ -42,12 +46,13 @@ func (t Tool) mayDestroy() bool {
 }
 
 const (
-	// deepestObject is the depth down to which an object keeps the schemas of its properties:
+	// maxObjectDepth is the depth down to which an object keeps the schemas of its properties:
 	// the tool's arguments, and an object that is one of them. A deeper object becomes an outline.
-	deepestObject = 1
-	// mostSchemas bounds the work on a schema whose references multiply.
-	mostSchemas = 2000
-	anything    = "{}"
+	maxObjectDepth = 1
+	// maxSchemas bounds the work on a schema whose references multiply.
+	maxSchemas = 2000
+	// anything is the schema that accepts every value.
+	anything = "{}"
 )
 
 // shortener writes the brief form of one tool's schema.
@@ -59,13 +64,14 @@ type shortener struct {
 	count        int      // schemas written so far
 }
 
-// schema returns the brief form of a schema that lies within depth objects or choices of schemas.
+// schema returns the brief form of a schema. Depth counts the objects and the anyOf or oneOf
+// lists around it.
 func (s *shortener) schema(schema gjson.Result, depth int) string {
 	s.count++
 	switch {
 	case !schema.IsObject():
 		return cmp.Or(schema.Raw, anything)
-	case s.count >= mostSchemas:
+	case s.count >= maxSchemas:
 		return anything
 	}
 	var brief string
@@ -81,8 +87,8 @@ func (s *shortener) schema(schema gjson.Result, depth int) string {
 	return brief
 }
 
-// reference writes the target of a reference in its place. One that leads in a circle leaves only
-// its type.
+// reference returns the brief form of a reference's target. If the reference is circular or cannot
+// be resolved, only the type is kept.
 func (s *shortener) reference(schema gjson.Result, reference string, depth int) string {
 	target := mcp.FollowPointer(s.root, reference)
 	if reference == "#" {
@@ -110,7 +116,7 @@ func (s *shortener) description(schema gjson.Result) string {
 	return s.prose.ofArgument(config.Field(schema, "description").Str, isFreeText)
 }
 
-// keywords returns a schema with the keywords that a call needs, but for its description.
+// keywords returns a schema with the keywords that a call needs, except its description.
 func (s *shortener) keywords(schema gjson.Result, depth int) string {
 	brief := anything
 	for _, member := range config.Members(schema) {
@@ -120,10 +126,11 @@ func (s *shortener) keywords(schema gjson.Result, depth int) string {
 			brief = withField(brief, strings.Replace(keyword, "oneOf", "anyOf", 1), value)
 		}
 	}
-	if s.keepsObjects { // Gemini also has trouble with a list of types.
+	if s.keepsObjects {
+		// Gemini cannot fill an outline, and has trouble with the lists of types that are made below.
 		return brief
 	}
-	if depth > deepestObject {
+	if depth > maxObjectDepth {
 		brief = asOutline(gjson.Parse(brief))
 	}
 	brief = withFewerBranches(gjson.Parse(brief))
@@ -140,7 +147,7 @@ func (s *shortener) keyword(schema gjson.Result, keyword string, value gjson.Res
 	switch keyword {
 	case "type", "enum", "const", "nullable", "contentEncoding":
 		return value.Raw
-	case "pattern": // A format is kept once, and words say it more clearly than a pattern.
+	case "pattern": // If the description gives the format in words, the pattern would only repeat it.
 		if !formatWords().MatchString(config.Field(schema, "description").Str) {
 			return value.Raw
 		}
@@ -152,7 +159,7 @@ func (s *shortener) keyword(schema gjson.Result, keyword string, value gjson.Res
 		if !slices.Contains([]string{"int32", "int64", "float", "double"}, value.Str) {
 			return value.Raw
 		}
-	case "default": // Only a switch that is on unless it is given would surprise the model.
+	case "default": // Only a default of true is kept, because the model expects a flag to be off.
 		if value.Type == gjson.True {
 			return value.Raw
 		}

@@ -45,6 +45,7 @@ func outlineValue(schema gjson.Result) (text string, isComplete bool) {
 	for _, member := range config.Members(schema) {
 		switch member.Key.Str {
 		case "type", "items", "enum", "const":
+			// These make up the text, and need no note.
 		case "description", "format", "pattern":
 			notes = append(notes, member.Value.Str)
 		default:
@@ -64,7 +65,8 @@ func outlineValue(schema gjson.Result) (text string, isComplete bool) {
 		}
 		text = "[" + item + "]"
 	}
-	switch note := strings.Join(notes, " "); {
+	note := strings.Join(notes, " ")
+	switch {
 	case text == "" && note == "":
 		return "any", true
 	case note == "":
@@ -85,7 +87,9 @@ func withFewerBranches(schema gjson.Result) string {
 	var types, descriptions []string
 	for _, branch := range branches {
 		kinds := texts(config.Field(branch, "type"))
-		if kinds == nil || withoutField(withoutField(branch.Raw, "type"), "description") != anything {
+		otherKeywords := withoutField(branch.Raw, "type")
+		otherKeywords = withoutField(otherKeywords, "description")
+		if kinds == nil || otherKeywords != "{}" {
 			return schema.Raw
 		}
 		types = appendNew(types, kinds...)
@@ -104,14 +108,19 @@ func withFewerBranches(schema gjson.Result) string {
 // withNullAsType writes "this schema, or null" as that schema with one more type.
 func withNullAsType(schema gjson.Result) string {
 	branches := config.Items(config.Field(schema, "anyOf"))
-	if len(config.Members(schema)) > 1 || len(branches) != 2 || branches[1].Raw != `{"type":"null"}` {
+	isOrNull := len(branches) == 2 && branches[1].Raw == `{"type":"null"}`
+	hasOtherKeywords := len(config.Members(schema)) > 1
+	if !isOrNull || hasOtherKeywords {
 		return schema.Raw
 	}
 	other := branches[0]
 	kind := config.Field(other, "type").Str
+	if kind == "" {
+		return schema.Raw
+	}
 	// These keywords would still refuse null.
 	for _, keyword := range []string{"const", "anyOf", "allOf"} {
-		if kind == "" || config.Field(other, keyword).Exists() {
+		if config.Field(other, keyword).Exists() {
 			return schema.Raw
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"clinectl/internal/lazy"
 )
 
-// What a brief tool keeps of its prose is found by English words and by the shape of examples.
+// These patterns choose what a brief tool keeps of its descriptions. They know only English.
 var (
 	warningWords = lazy.Pattern(`(?i)⚠|\b(warning|caution|careful|danger|beware|important:|` +
 		`destr[ou]|irrevers|permanently|(is|are) (permanent|final)|for good|undo|revers(ed|ible)|` +
@@ -30,9 +30,9 @@ var (
 		`(["'` + "`" + `][^"'` + "`" + `]*|[^\s,)]+)`)
 	// An example shows a format if it has marks between its letters or digits, as in owner/repo.
 	shapedValue = lazy.Pattern(`(?i)\w[/:@=]+\w|\d-\d|\b\d+[smhd]\b|[a-z]-\d|#[0-9a-f]{3}|\* \*`)
-	// choiceWords bring in the choices of an argument whose schema does not list them.
+	// choiceWords introduce the choices of an argument whose schema does not list them.
 	choiceWords = lazy.Pattern(`(?i)\b(one of|(valid|possible|allowed) (values|options))\b`)
-	// The format of a result shows itself, and no argument needs it.
+	// resultWords start a sentence about the result. The model needs none of that to make a call.
 	resultWords = lazy.Pattern(`(?i)^\W*((each|the) )?(returns?|response|results?|output)\b`)
 	// A block of code shows calls, which the schema describes already.
 	codeBlock = lazy.Pattern("(?s)```.*?```|<examples?>.*?</examples?>")
@@ -49,7 +49,8 @@ func (p prose) ofTool(description string) string {
 		// Here the name of a format needs its sentence, which says what it is the format of.
 		namesFormat := formatNames().MatchString(sentence) && !strings.Contains(sentence, "syntax")
 		isAboutResult := resultWords().MatchString(sentence) && !p.isWarning(sentence)
-		if i == 0 || (p.isNeeded(sentence) || namesFormat) && !isAboutResult {
+		helpsToCall := (p.isNeeded(sentence) || namesFormat) && !isAboutResult
+		if i == 0 || helpsToCall {
 			kept = append(kept, sentence)
 		}
 	}
@@ -61,7 +62,8 @@ func (p prose) ofTool(description string) string {
 func (p prose) ofArgument(description string, isFreeText bool) string {
 	var kept []string
 	for _, sentence := range splitSentences(description) {
-		if p.isNeeded(sentence) || isFreeText && choiceWords().MatchString(sentence) {
+		listsChoices := isFreeText && choiceWords().MatchString(sentence)
+		if listsChoices || p.isNeeded(sentence) {
 			kept = append(kept, sentence)
 			continue
 		}

@@ -14,7 +14,8 @@ import (
 	"clinectl/internal/redact"
 )
 
-// canonical returns the parts of a definition that steer the model or an approval, in one spelling.
+// canonical returns the parts of a definition that the model or an approval depends on.
+// The keys are sorted and the spacing is fixed, so that equal definitions give equal text.
 func (t Tool) canonical() string {
 	parts := map[string]any{} // decoded, so that the encoder sorts the keys
 	for _, key := range []string{"title", "description", "inputSchema", "annotations"} {
@@ -23,7 +24,7 @@ func (t Tool) canonical() string {
 			parts[key] = part
 		}
 	}
-	text, _ := jsontext.Indented(parts) // What was decoded encodes.
+	text, _ := jsontext.Indented(parts) // Values that came from JSON always encode.
 	return string(text)
 }
 
@@ -50,7 +51,7 @@ type Changes struct {
 	Diff    string   `json:"diff"` // of the added and the changed, with credentials masked
 }
 
-// Compare ignores the order of the tools.
+// Compare returns the tools that were added, removed or changed. It ignores the order of the tools.
 func Compare(before, after List) Changes {
 	changes := Changes{Added: []string{}, Removed: []string{}, Changed: []string{}}
 	earlier := make(map[string]string, len(before))
@@ -62,7 +63,8 @@ func Compare(before, after List) Changes {
 	for _, tool := range after {
 		name := tool.Name()
 		now := tool.canonical()
-		switch was, known := earlier[name]; {
+		was, known := earlier[name]
+		switch {
 		case !known:
 			changes.Added = append(changes.Added, name)
 			fmt.Fprintf(&diff, "+ %q: %q\n", name, tool.Description())

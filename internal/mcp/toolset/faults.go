@@ -99,7 +99,8 @@ func isObjectWithoutProperties(schema gjson.Result) bool {
 func undefinedRequired(schema gjson.Result) []string {
 	properties := config.Field(schema, "properties")
 	required := config.Field(schema, "required")
-	definesObject := properties.IsObject() || !properties.Exists() && hasType(schema, "object")
+	isBareObject := !properties.Exists() && hasType(schema, "object")
+	definesObject := properties.IsObject() || isBareObject
 	if !definesObject || !required.IsArray() {
 		return nil
 	}
@@ -110,7 +111,7 @@ func undefinedRequired(schema gjson.Result) []string {
 	return slices.DeleteFunc(texts(required), func(name string) bool { return defined[name] })
 }
 
-// propertiesOf returns the text of a schema's "properties", which is empty if it has none.
+// propertiesOf returns the text of a schema's "properties", or "{}" if it has none.
 func propertiesOf(schema gjson.Result) string {
 	return cmp.Or(config.Field(schema, "properties").Raw, "{}")
 }

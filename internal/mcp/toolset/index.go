@@ -27,7 +27,7 @@ const (
 	argumentsProperty = `"arguments":{"type":"string","description":"A JSON object"}`
 )
 
-// Indexed returns the tools that the model can reach, if it gets an index for some of them.
+// Indexed returns every tool that the model can call when an index is in use, and otherwise nil.
 func (o Offer) Indexed(tools List) List {
 	callable := tools.Callable(o.Options)
 	if _, isUsed := o.index(callable); !isUsed {
@@ -36,18 +36,21 @@ func (o Offer) Indexed(tools List) List {
 	return callable.Where(func(tool Tool) bool { return !o.Hides(tool) })
 }
 
-// index returns the tools that keep their own names, and the two that lead to the rest.
-// It is not used for a server that has an index of its own, or whose list would not get smaller.
+// index returns the tools that keep their own names, followed by describe_tool and call_tool, through
+// which the model reaches the rest.
+// No index is used for a server that has an index of its own, or whose list would not get smaller.
 func (o Offer) index(callable List) (index List, isUsed bool) {
 	if o.Options.Tools != wrap.Index {
 		return nil, false
 	}
 	var indexed []string
 	for _, tool := range callable {
-		switch name := tool.Name(); {
+		name := tool.Name()
+		switch {
 		case name == Describe || name == Call:
 			return nil, false
 		case o.Hides(tool):
+			continue
 		case slices.Contains(o.Approved, name), o.Options.Keeps(name):
 			index = append(index, tool.repaired())
 		case tool.isTooLongToDescribe():

@@ -15,13 +15,14 @@ import (
 
 // Offer decides which of one server's tools the model gets, and in what form.
 type Offer struct {
-	Options  wrap.Options // with the team's filled in
+	Options  wrap.Options // the person's options, merged with the team's
 	Approved []string     // the entry's autoApprove
 
 	// KeepsObjects is true for Gemini, which cannot fill an object that has lost its properties.
 	KeepsObjects bool
 
-	// The rest matters only for an index, behind which Cline cannot apply its own rules.
+	// The other fields matter only for an index. Cline then sees every call as call_tool, so it
+	// cannot apply its own rules to the real tool.
 	Server   string   // the entry's name, or "" if that is not known
 	Disabled []string // Cline's disabledTools
 	Hook     string   // the path of a PreToolUse hook, or "" if none was found
@@ -72,9 +73,10 @@ func (o Offer) Of(tools List) List {
 	return offered
 }
 
-// inForm returns a tool that is listed under its own name.
+// inForm returns a tool in the form that the options ask for: brief, trimmed or whole.
 func (o Offer) inForm(tool Tool) Tool {
-	switch form := o.Options.Tools; {
+	form := o.Options.Tools
+	switch {
 	case form == wrap.Brief && !o.Options.Keeps(tool.Name()):
 		return tool.brief(o.KeepsObjects)
 	case form == wrap.Brief, form == wrap.Trim:

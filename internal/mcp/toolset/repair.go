@@ -18,16 +18,19 @@ func (t Tool) repaired() Tool {
 		return t
 	}
 	schema := editSchemas(t.Schema().Raw, withoutNegations)
-	schema = withoutField(mergeRootBranches(gjson.Parse(schema)), "enum")
-	return t.withSchema(editSchemas(schema, withMissingParts))
+	schema = mergeRootBranches(gjson.Parse(schema))
+	schema = withoutField(schema, "enum") // OpenAI refuses it at the top
+	schema = editSchemas(schema, withMissingParts)
+	return t.withSchema(schema)
 }
 
 func (t Tool) needsRepair() bool {
 	return slices.ContainsFunc(t.Faults(), func(fault Fault) bool { return fault.Repairable })
 }
 
-// withoutNegations removes the keywords under which a looser part makes the whole stricter.
-// After that, no later step can refuse a value by loosening a part.
+// withoutNegations removes keywords such as "not" and "if", and turns oneOf into anyOf. The later
+// steps loosen parts of the schema. Under these keywords, a looser part could make the whole schema
+// refuse a value that it accepted before.
 func withoutNegations(schema gjson.Result, _ []string) string {
 	edited := schema.Raw
 	if branches := config.Field(schema, "oneOf"); branches.Exists() {
@@ -44,12 +47,13 @@ func withoutNegations(schema gjson.Result, _ []string) string {
 	return edited
 }
 
-var removedPart = []string{"oneOf", "anyOf", "allOf", "not", "if", "then", "else"}
+// removableKeywords hold the parts of a schema that a repair may move or remove.
+var removableKeywords = []string{"oneOf", "anyOf", "allOf", "not", "if", "then", "else"}
 
 // leadsIntoRemovedPart reports whether a reference points into a part that a repair may move.
 func leadsIntoRemovedPart(reference string) bool {
 	return slices.ContainsFunc(strings.Split(reference, "/"), func(key string) bool {
-		return slices.Contains(removedPart, key)
+		return slices.Contains(removableKeywords, key)
 	})
 }
 
@@ -112,7 +116,8 @@ func branchesOf(root gjson.Result, keyword string) []gjson.Result {
 	return branches
 }
 
-// addAllOf takes in a schema that every value meets. Of two definitions of a property, one is enough.
+// addAllOf merges in a schema that every value must meet. If a property is defined twice, the first
+// definition stays, which can only make the result looser.
 func (m *mergedObject) addAllOf(schema gjson.Result) {
 	for _, property := range config.Members(config.Field(schema, "properties")) {
 		m.define(property.Key.Str, property.Value.Raw)
@@ -122,7 +127,7 @@ func (m *mergedObject) addAllOf(schema gjson.Result) {
 	}
 }
 
-// addAnyOf takes in alternatives, of which a value meets at least one.
+// addAnyOf merges in alternatives, of which a value meets at least one.
 func (m *mergedObject) addAnyOf(alternatives []gjson.Result) {
 	for _, alternative := range alternatives {
 		for _, property := range config.Members(config.Field(alternative, "properties")) {
@@ -147,7 +152,7 @@ func (m *mergedObject) define(name, schema string) {
 
 func requiredBy(schema gjson.Result) []string { return texts(config.Field(schema, "required")) }
 
-// unionOf returns a schema for all that the alternatives accept as one property.
+// unionOf returns a schema for the named property that accepts whatever any alternative accepts.
 // An alternative that does not define the property accepts any value, unless it forbids others.
 func unionOf(name string, alternatives []gjson.Result) string {
 	var variants []string

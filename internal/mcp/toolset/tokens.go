@@ -30,7 +30,7 @@ func (l List) Tokens(server string) (sum int) {
 }
 
 // costsMore reports whether the tools take more than limit tokens.
-// It counts no further, since each start of a proxy asks.
+// It stops counting at the limit, because it runs each time a proxy starts.
 func (l List) costsMore(limit int) bool {
 	for _, tool := range l {
 		limit -= tool.Tokens("")

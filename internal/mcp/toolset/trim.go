@@ -10,7 +10,7 @@ import (
 	"clinectl/internal/diag"
 )
 
-// defaultDialect is what MCP takes a schema for that names none.
+// defaultDialect is the dialect that MCP assumes for a schema without "$schema".
 const defaultDialect = "https://json-schema.org/draft/2020-12/schema"
 
 func (t Tool) trimmed() Tool { return t.withSchema(Trim(t.Schema())) }
@@ -48,7 +48,7 @@ func Trim(schema gjson.Result) string {
 
 func holdsDefinitions(keyword string) bool { return keyword == "$defs" || keyword == "definitions" }
 
-// keepReached returns schema with only the reached ones of these definitions.
+// keepReached returns schema without those of the definitions that no reference leads to.
 func (t *tracer) keepReached(schema string, definitions config.Member) string {
 	keyword := definitions.Key.Str
 	var kept []string
@@ -67,14 +67,16 @@ func (t *tracer) keepReached(schema string, definitions config.Member) string {
 type definitionKey struct{ keyword, name string }
 
 // tracer finds the definitions that a schema's references lead to.
-// It takes every "$ref" for one, wherever it stands.
+// It treats every "$ref" key as a reference, even inside an example, so it may keep too much but
+// never too little.
 type tracer struct {
 	definitions map[definitionKey]gjson.Result
 	reached     map[definitionKey]bool
 	queue       []gjson.Result
 }
 
-// follow reports false if a reference could lead to a definition in a way that it does not trace.
+// follow marks each definition that the root refers to, directly or through others. It returns false
+// if it meets a reference that it cannot trace, and then no definition is safe to remove.
 func (t *tracer) follow(root []config.Member) bool {
 	for _, member := range root {
 		if !holdsDefinitions(member.Key.Str) && !t.visit(member.Key.Str, member.Value, 0) {
@@ -109,18 +111,20 @@ func (t *tracer) visit(key string, value gjson.Result, depth int) (traced bool) 
 	return traced
 }
 
+// reach marks the definition that a reference points to, and queues it to be visited.
 func (t *tracer) reach(reference string) (traced bool) {
 	pointer, err := url.PathUnescape(reference)
 	parts := strings.Split(pointer, "/")
 	switch {
 	case err != nil || parts[0] != "#":
-		return false
+		return false // an anchor or a URL could lead anywhere
 	case len(parts) == 1 || !holdsDefinitions(parts[1]):
-		return true
+		return true // it points outside the definitions
 	case len(parts) == 2:
-		return false
+		return false // it points at all the definitions at once
 	}
-	key := definitionKey{parts[1], strings.NewReplacer("~1", "/", "~0", "~").Replace(parts[2])}
+	name := strings.NewReplacer("~1", "/", "~0", "~").Replace(parts[2]) // JSON Pointer's escapes
+	key := definitionKey{parts[1], name}
 	if !t.reached[key] {
 		t.reached[key] = true
 		t.queue = append(t.queue, t.definitions[key])
