@@ -13,10 +13,10 @@ type Client struct {
 	Name  string // as typed on the command line
 	Title string
 
-	key       string           // holds the servers
-	timeout   float64          // units of the timeout field in a second; 0 without such a field
-	bareURL   config.Transport // what a URL without a type means; empty if the client tries both
-	variables syntax
+	key         string           // the key under which its file has the servers
+	timeoutUnit float64          // seconds or milliseconds; 0 if it has no timeout field
+	bareURL     config.Transport // what a URL without a type means; empty if the client tries both
+	variables   syntax
 }
 
 // syntax is how a client refers to variables.
@@ -49,7 +49,7 @@ var (
 	zed           = Client{"zed", "Zed", "context_servers", seconds, config.StreamableHTTP, noSyntax}
 	openCode      = Client{"opencode", "OpenCode", "mcp", milliseconds, "", openCodeSyntax}
 
-	others = []Client{
+	otherClients = []Client{
 		claudeDesktop, claudeCode, cursor, vsCode, windsurf, rooCode, geminiCLI, codex, zed, openCode,
 	}
 
@@ -62,8 +62,8 @@ var (
 
 // Names returns the names of the other clients.
 func Names() []string {
-	names := make([]string, len(others))
-	for i, client := range others {
+	names := make([]string, len(otherClients))
+	for i, client := range otherClients {
 		names[i] = client.Name
 	}
 	return names
@@ -71,11 +71,11 @@ func Names() []string {
 
 // Lookup returns the client of this name, in any letter case. The error suggests what was meant.
 func Lookup(name string) (Client, error) {
-	if fold(name) == "devin" { // Windsurf's present name
+	if normalizeName(name) == "devin" { // Windsurf's present name
 		return windsurf, nil
 	}
-	for _, client := range others {
-		if fold(client.Name) == fold(name) {
+	for _, client := range otherClients {
+		if normalizeName(client.Name) == normalizeName(name) {
 			return client, nil
 		}
 	}
@@ -88,14 +88,14 @@ func Lookup(name string) (Client, error) {
 
 // LookupFormat is Lookup for the format of a file, which can also be Cline's own.
 func LookupFormat(name string) (Client, error) {
-	if fold(name) == cline.Name {
+	if normalizeName(name) == cline.Name {
 		return cline, nil
 	}
 	return Lookup(name)
 }
 
-// fold makes mcpServers, mcp_servers and MCPServers one name.
-func fold(name string) string {
+// normalizeName makes mcpServers, mcp_servers and MCPServers one name.
+func normalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || r == ' ' {
 			return -1

@@ -38,7 +38,7 @@ func Load(env platform.Env, client Client) (Import, error) {
 // cannot be read; Load says why.
 func Discover(env platform.Env) []Import {
 	var found []Import
-	for _, client := range others {
+	for _, client := range otherClients {
 		if result, err := load(env, client); err == nil && len(result.Servers) > 0 {
 			found = append(found, result)
 		}

@@ -58,7 +58,7 @@ func (e *entry) translate() (draft.Draft, bool) {
 	e.readLoginClient()
 	e.readSwitch()
 	e.reportRest()
-	// With a blank still open, only the filled server can be judged.
+	// A server that still has inputs to fill in is validated later, by Item.Complete.
 	if err := e.draft.Server.Validate(); err != nil && len(e.draft.Inputs) == 0 {
 		return e.skip(err.Error(), "correct it, and import again")
 	}
@@ -70,7 +70,7 @@ func (e *entry) take(keys ...string) gjson.Result {
 	for _, key := range keys {
 		var value gjson.Result
 		e.fields = slices.DeleteFunc(e.fields, func(member config.Member) bool {
-			matches := fold(member.Key.Str) == fold(key)
+			matches := normalizeName(member.Key.Str) == normalizeName(key)
 			if matches {
 				value = member.Value
 			}
@@ -156,11 +156,13 @@ func put(values map[string]string, name, value string) map[string]string {
 	return values
 }
 
+// finding returns a finding about this entry. The offset counts from the start of the document.
 func (e *entry) finding(rule diag.Rule, offset int, message, hint string) diag.Finding {
 	finding := rule.Finding(nil, redact.Text(message), hint)
 	finding.Server = e.name
 	finding.Path = e.path
-	if e.doc.format != jsonFormat { // the offset is in the JSON that was made of it
+	if e.doc.format != jsonFormat {
+		// TOML and YAML are converted to JSON first, so the offset says nothing about the file.
 		return finding
 	}
 	return e.locate(finding, e.doc.offset+offset)

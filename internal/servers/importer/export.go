@@ -30,8 +30,8 @@ type exporter struct {
 	reveal   bool
 	findings []diag.Finding
 	inputs   []vsCodeInput
-	excluded []string // Gemini CLI disables servers outside their entries
-	taken    map[string]bool
+	excluded []string        // Gemini CLI disables servers outside their entries
+	taken    map[string]bool // the names of the variables that stand for credentials
 }
 
 // Export writes servers in the client's format. It sees through wrapped entries. Unless reveal is
@@ -41,11 +41,11 @@ func (c Client) Export(servers []config.Server, reveal bool) (Exported, error) {
 	result := Exported{Client: c.Name, Format: "json", Servers: []string{}}
 	entries := map[string]exportedEntry{}
 	for _, outer := range servers {
-		server, fits := x.admit(outer)
+		server, fits := x.exportable(outer)
 		if !fits {
 			continue
 		}
-		name := x.name(server.Name, entries)
+		name := x.exportedName(server.Name, entries)
 		entries[name] = x.entry(x.hideCredentials(server))
 		result.Servers = append(result.Servers, server.Name)
 	}
@@ -79,21 +79,22 @@ func (e *Exported) ReportLoginClient(entry config.Entry) {
 	e.Findings = append(e.Findings, finding)
 }
 
-// name returns the name under which the client takes a server.
-func (x *exporter) name(name string, entries map[string]exportedEntry) string {
+// exportedName returns the server's name in the exported file. Only Codex restricts names.
+func (x *exporter) exportedName(name string, entries map[string]exportedEntry) string {
 	if x.Client != codex {
 		return name
 	}
-	base := cmp.Or(strings.Trim(notCodexName().ReplaceAllString(name, "-"), "-"), "server")
+	base := notCodexName().ReplaceAllString(name, "-")
+	base = cmp.Or(strings.Trim(base, "-"), "server")
 	free := name
 	if notCodexName().MatchString(name) {
 		free = base
 	}
-	isTaken := func() bool {
-		_, taken := entries[free]
+	isTaken := func(candidate string) bool {
+		_, taken := entries[candidate]
 		return taken
 	}
-	for n := 2; isTaken(); n++ {
+	for n := 2; isTaken(free); n++ {
 		free = fmt.Sprintf("%s-%d", base, n)
 	}
 	if free != name {
@@ -105,7 +106,7 @@ func (x *exporter) name(name string, entries map[string]exportedEntry) string {
 
 var notCodexName = lazy.Pattern(`[^A-Za-z0-9_-]+`)
 
-// file has values of several types, as each client has other keys beside its servers.
+// file returns the top level of the JSON: the servers, and what some clients keep beside them.
 func (x *exporter) file(entries map[string]exportedEntry) map[string]any {
 	file := map[string]any{x.key: entries}
 	if len(x.inputs) > 0 {
@@ -117,8 +118,9 @@ func (x *exporter) file(entries map[string]exportedEntry) map[string]any {
 	return file
 }
 
-// admit returns the server that an entry means, unless the client cannot have it.
-func (x *exporter) admit(outer config.Server) (config.Server, bool) {
+// exportable returns an entry's server without the proxy. If the client's format cannot hold that
+// server, it reports why and returns false.
+func (x *exporter) exportable(outer config.Server) (config.Server, bool) {
 	leaveOut := func(why, hint string) (config.Server, bool) {
 		x.report(ruleExport, outer.Name, "it is left out: "+why, hint)
 		return config.Server{}, false
@@ -131,7 +133,7 @@ func (x *exporter) admit(outer config.Server) (config.Server, bool) {
 		return leaveOut(err.Error(), askDoctor)
 	case server.Command == "" && server.URL == "":
 		return leaveOut("it has neither a command nor a URL", askDoctor)
-	case !x.speaks(server.Type):
+	case !x.supports(server.Type):
 		why := fmt.Sprintf("the settings of %s cannot hold a server that is reached over %s", x.Title, server.Type)
 		return leaveOut(why, "give it a command that bridges to the URL: clinectl mcp proxy URL")
 	case server.Disabled && !x.canDisable():
@@ -152,7 +154,7 @@ func (x *exporter) report(rule diag.Rule, server, message, hint string) {
 	x.findings = append(x.findings, finding)
 }
 
-func (x *exporter) lacks(server, what string) {
+func (x *exporter) reportUnsupported(server, what string) {
 	message := fmt.Sprintf("%s is left out: the settings of %s have no place for it", what, x.Title)
 	x.report(ruleExport, server, message, "")
 }

@@ -42,17 +42,19 @@ func (c Client) canSetFolder() bool {
 	return slices.Contains([]Client{vsCode, rooCode, geminiCLI, codex, openCode, cline}, c)
 }
 
-func (c Client) speaks(transport config.Transport) bool {
+func (c Client) supports(transport config.Transport) bool {
 	if c == claudeDesktop {
 		return transport == config.Stdio
 	}
-	return transport != config.SSE || c.bareURL != config.StreamableHTTP
+	// The clients that take every URL for streamable HTTP have no field with which to choose SSE.
+	lacksSSE := c.bareURL == config.StreamableHTTP
+	return transport != config.SSE || !lacksSSE
 }
 
 func (x *exporter) entry(server config.Server) exportedEntry {
 	var entry exportedEntry
 	if x.Client == codex {
-		server = entry.nameVariables(server)
+		server = entry.moveCodexVariables(server)
 	}
 	server = x.translateVariables(server)
 	if server.Type == config.Stdio {
@@ -65,20 +67,20 @@ func (x *exporter) entry(server config.Server) exportedEntry {
 	if x.canSetFolder() {
 		entry.Cwd = server.Cwd
 	} else if server.Cwd != "" {
-		x.lacks(server.Name, "its working folder")
+		x.reportUnsupported(server.Name, "its working folder")
 	}
 	entry.Timeout = x.timeoutOf(server)
 	x.reportApproval(server)
-	x.spell(&entry, server)
+	x.setClientFields(&entry, server)
 	return entry
 }
 
 // timeoutOf returns the server's timeout in the client's unit, or 0 for none.
 func (x *exporter) timeoutOf(server config.Server) float64 {
-	if x.timeout == 0 && server.Timeout != 0 && server.Timeout != host.DefaultTimeout {
-		x.lacks(server.Name, fmt.Sprintf("its timeout of %v s", server.Timeout))
+	if x.timeoutUnit == 0 && server.Timeout != 0 && server.Timeout != host.DefaultTimeout {
+		x.reportUnsupported(server.Name, fmt.Sprintf("its timeout of %v s", server.Timeout))
 	}
-	timeout := max(server.Timeout, 0) * x.timeout
+	timeout := max(server.Timeout, 0) * x.timeoutUnit
 	if x.Client == rooCode || x.Client == codex {
 		return timeout
 	}
@@ -86,16 +88,16 @@ func (x *exporter) timeoutOf(server config.Server) float64 {
 	return math.Ceil(timeout - roundingError) // the others take whole numbers
 }
 
-// spell sets what each client words in its own way.
-func (x *exporter) spell(entry *exportedEntry, server config.Server) {
+// setClientFields sets the fields whose names or values differ from client to client.
+func (x *exporter) setClientFields(entry *exportedEntry, server config.Server) {
 	if server.Disabled && slices.Contains([]Client{codex, zed, openCode}, x.Client) {
 		entry.Enabled = new(false)
 	}
 	switch x.Client {
 	case claudeCode, vsCode:
-		entry.Type = spellTransport(server.Type, "http")
+		entry.Type = transportName(server.Type, "http")
 	case rooCode:
-		entry.Type = spellTransport(server.Type, "streamable-http")
+		entry.Type = transportName(server.Type, "streamable-http")
 		entry.Disabled = server.Disabled
 		entry.AlwaysAllow = server.AutoApprove
 	case cline:
@@ -107,25 +109,25 @@ func (x *exporter) spell(entry *exportedEntry, server config.Server) {
 		entry.URL = ""
 		entry.Disabled = server.Disabled
 	case geminiCLI:
-		x.spellForGemini(entry, server)
+		x.setGeminiFields(entry, server)
 	case zed:
 		if server.Type == config.Stdio && entry.Args == nil {
 			entry.Args = []string{} // Zed requires the field
 		}
 	case openCode:
-		spellForOpenCode(entry, server)
+		setOpenCodeFields(entry, server)
 	}
 }
 
-// spellTransport returns a transport's name, given the client's word for streamable HTTP.
-func spellTransport(transport config.Transport, streamable string) string {
+// transportName returns a transport's name, given the client's word for streamable HTTP.
+func transportName(transport config.Transport, streamable string) string {
 	if transport == config.StreamableHTTP {
 		return streamable
 	}
 	return string(transport)
 }
 
-func (x *exporter) spellForGemini(entry *exportedEntry, server config.Server) {
+func (x *exporter) setGeminiFields(entry *exportedEntry, server config.Server) {
 	switch server.Type {
 	case config.StreamableHTTP:
 		entry.HTTPURL = server.URL // older versions read this too
@@ -138,7 +140,7 @@ func (x *exporter) spellForGemini(entry *exportedEntry, server config.Server) {
 	}
 }
 
-func spellForOpenCode(entry *exportedEntry, server config.Server) {
+func setOpenCodeFields(entry *exportedEntry, server config.Server) {
 	if server.Type != config.Stdio {
 		entry.Type = "remote"
 		return
@@ -150,8 +152,9 @@ func spellForOpenCode(entry *exportedEntry, server config.Server) {
 	entry.Env = nil
 }
 
-// nameVariables moves the references that Codex can take, by name only, into its fields for them.
-func (entry *exportedEntry) nameVariables(server config.Server) config.Server {
+// moveCodexVariables moves references to variables out of the server and into the entry.
+// Codex expands no reference, but it has fields that take a variable's name.
+func (entry *exportedEntry) moveCodexVariables(server config.Server) config.Server {
 	server = server.Clone()
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
 		if server.Env[name] == envVariable(name) {
@@ -160,13 +163,17 @@ func (entry *exportedEntry) nameVariables(server config.Server) config.Server {
 		}
 	}
 	for header, value := range server.Headers {
-		switch found := envReference().FindStringSubmatch(value); {
-		case found == nil:
+		found := envReference().FindStringSubmatch(value)
+		if found == nil {
 			continue
-		case value == found[0]:
-			entry.EnvHeaders = put(entry.EnvHeaders, header, found[1])
-		case value == "Bearer "+found[0] && strings.EqualFold(header, "Authorization"):
-			entry.BearerFrom = found[1]
+		}
+		reference := found[0]
+		name := found[1]
+		switch {
+		case value == reference:
+			entry.EnvHeaders = put(entry.EnvHeaders, header, name)
+		case value == "Bearer "+reference && strings.EqualFold(header, "Authorization"):
+			entry.BearerFrom = name
 		default:
 			continue
 		}

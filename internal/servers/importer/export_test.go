@@ -37,7 +37,7 @@ func anyServer(t *rapid.T) config.Server {
 
 func TestAnExportImportsAsItWasOrSaysWhatIsMissing(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		client := rapid.SampledFrom(others).Draw(t, "client")
+		client := rapid.SampledFrom(otherClients).Draw(t, "client")
 		server := anyServer(t)
 		exported, err := client.Export([]config.Server{server}, true)
 		if err != nil {
@@ -77,7 +77,7 @@ func TestExportHidesEveryCredential(t *testing.T) {
 		{Name: "c", Type: config.StreamableHTTP, URL: "https://example.com/mcp?api_key=hunter5",
 			Headers: map[string]string{"Authorization": "Bearer hunter6"}},
 	}
-	for _, client := range others {
+	for _, client := range otherClients {
 		exported, err := client.Export(servers, false)
 		if err != nil || strings.Contains(exported.Content, "hunter") || strings.Contains(exported.Content, "***") {
 			t.Errorf("%s: %v\n%s", client.Name, err, exported.Content)
@@ -104,7 +104,7 @@ func TestVariablesSurviveAnExport(t *testing.T) {
 		{Name: "b", Type: config.StreamableHTTP, URL: "https://example.com/mcp",
 			Headers: map[string]string{"Authorization": "Bearer ${env:T}", "X-Team": "${env:TEAM}"}},
 	}
-	for _, client := range others {
+	for _, client := range otherClients {
 		exported, _ := client.Export(servers, false)
 		if client == claudeDesktop || client == zed {
 			if !strings.Contains(exported.Content, "<TOKEN>") || len(exported.Findings) != 2 {

@@ -36,10 +36,12 @@ func (x *exporter) hideCredentials(server config.Server) config.Server {
 	var names []string
 	hide := func(wantedName, text string) string {
 		return hiddenValue().ReplaceAllStringFunc(text, func(hidden string) string {
-			// A revealed value may hold stars of its own, and Cline's format keeps references.
 			isMask := hidden == redact.Mask
-			if isMask && x.reveal || !isMask && x.Client == cline {
-				return hidden
+			if isMask && x.reveal {
+				return hidden // nothing was masked, so these stars belong to the value
+			}
+			if !isMask && x.Client == cline {
+				return hidden // Cline's format keeps a reference to the secret store
 			}
 			name := x.freeName(server.Name, wantedName)
 			names = append(names, name)
@@ -84,7 +86,8 @@ func argumentLabel(earlier []string, arg string) string {
 func (x *exporter) freeName(server, wanted string) string {
 	clean := func(name string) string {
 		name = strings.ToUpper(strings.Trim(notInVariable().ReplaceAllString(name, "_"), "_"))
-		if name == "" || name[0] <= '9' {
+		startsWithDigit := name != "" && name[0] <= '9'
+		if name == "" || startsWithDigit {
 			return "MCP_" + name
 		}
 		return name
@@ -114,8 +117,8 @@ func (x *exporter) referenceTo(server, name string) string {
 	return envVariable(name)
 }
 
-// spelling returns the replacement for a match of envReference.
-func (s syntax) spelling() string {
+// replacement returns the template that rewrites a match of envReference in this syntax.
+func (s syntax) replacement() string {
 	switch s {
 	case noSyntax:
 		return "<$1>"
@@ -127,7 +130,7 @@ func (s syntax) spelling() string {
 	return "$0"
 }
 
-// translateVariables respells ${env:NAME} for the client.
+// translateVariables rewrites ${env:NAME} for the client.
 func (x *exporter) translateVariables(server config.Server) config.Server {
 	if x.Client == cline {
 		return server
@@ -135,7 +138,7 @@ func (x *exporter) translateVariables(server config.Server) config.Server {
 	var texts []string
 	translated := server.MapText(func(text string) string {
 		texts = append(texts, text)
-		return envReference().ReplaceAllString(text, x.variables.spelling())
+		return envReference().ReplaceAllString(text, x.variables.replacement())
 	})
 	if x.variables == noSyntax {
 		x.reportUnfilled(server.Name, texts)
@@ -165,7 +168,7 @@ func (x *exporter) reportUnfilled(server string, texts []string) {
 	}
 }
 
-// wouldMisread reports whether the client takes a part of the text for a variable that is none.
+// wouldMisread reports whether the client would expand a part of the text that Cline leaves as it is.
 func (x *exporter) wouldMisread(text string) bool {
 	references := x.variables.pattern("").FindAllString(text, -1)
 	return slices.ContainsFunc(references, func(reference string) bool {

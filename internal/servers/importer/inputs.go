@@ -16,7 +16,7 @@ type declaredInput struct {
 	id       string
 	settings gjson.Result
 
-	// Only a bundle or a plugin has optional inputs. They are so unless they say otherwise.
+	// Only a bundle or a plugin has optional inputs. There an input is optional unless it says "required".
 	mayBeOptional bool
 }
 
@@ -43,7 +43,7 @@ func (e *entry) input(id string) draft.Input {
 		input.Description = cmp.Or(setting("description").Str, setting("title").Str)
 		input.Secret = input.Secret || setting("password").Bool() || setting("sensitive").Bool()
 		input.Required = !declared.mayBeOptional || setting("required").Bool()
-		// Of a list of defaults, as for several folders, an entry has room for one.
+		// The default may be a list, such as several folders. An input holds one value, so take the first.
 		if defaults := setting("default").Array(); len(defaults) > 0 {
 			input.Default = strings.ReplaceAll(defaults[0].String(), "${HOME}", e.env.Home())
 		}

@@ -39,10 +39,11 @@ func (s snippet) parseJSON() (document, *syntaxError) {
 	var line, column int
 	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
 	offset := offsetOf(source, line, column)
+	offsetInText := min(max(offset-1, 0), len(s.text)) // less the byte that was put in front
 	return document{}, &syntaxError{
-		offset: s.offset + min(max(offset-1, 0), len(s.text)),
-		cause:  jsonCause(err, source[offset:]),
-		excess: strings.Contains(err.Error(), "after top-level value"),
+		offset:      s.offset + offsetInText,
+		cause:       jsonCause(err, source[offset:]),
+		isAfterJSON: strings.Contains(err.Error(), "after top-level value"),
 	}
 }
 
@@ -53,7 +54,7 @@ func withoutLastComma(text string) string {
 	return text
 }
 
-// jsonCause words hujson's error, which may quote a credential.
+// jsonCause rewords hujson's error, because the original may quote a credential.
 func jsonCause(err error, rest string) string {
 	message := err.Error()
 	switch {
@@ -70,23 +71,26 @@ func jsonCause(err error, rest string) string {
 	return afterPlace
 }
 
-// splitJSON parts whole JSON from what was copied after it: prose, more JSON, or the braces that
-// closed around a fragment. It returns nil for any other fault. A brace too many in the middle is
-// such a fault, because the members after it would be lost without a word.
+// splitJSON separates complete JSON from what was copied after it: prose, more JSON, or the braces
+// that closed around a fragment. It returns nil for any other fault. That includes an extra brace in
+// the middle, because splitting there would silently lose the members after it.
 func (s snippet) splitJSON(fault *syntaxError) []snippet {
 	end := fault.offset - s.offset
 	leftOver := ", \t\r\n"
-	if fault.excess && isFragment(s.text) {
+	if fault.isAfterJSON && isFragment(s.text) {
 		// A brace of the text has closed the one that parseJSON opened.
 		end = max(bytes.LastIndexByte(s.text[:end], '}'), 0)
 		leftOver += "}]"
 	}
-	if !fault.excess {
+	if !fault.isAfterJSON {
 		// Prose after a fragment fails inside the braces that parseJSON added.
 		lastBrace := bytes.LastIndexByte(s.text, '}')
 		failsAfterIt := lastBrace >= 0 && lastBrace < end
-		if !failsAfterIt || !isFragment(s.text) || bytes.Contains(s.text[lastBrace:], []byte{'"'}) {
+		if !failsAfterIt || !isFragment(s.text) {
 			return nil
+		}
+		if bytes.Contains(s.text[lastBrace:], []byte{'"'}) {
+			return nil // what follows may be another member rather than prose
 		}
 		end = lastBrace + 1
 	}
@@ -97,5 +101,5 @@ func (s snippet) splitJSON(fault *syntaxError) []snippet {
 	}
 	first := snippet{text: s.text[:end], offset: s.offset}
 	restOffset := s.offset + len(s.text) - len(rest)
-	return append([]snippet{first}, amidProse(rest, restOffset)...)
+	return append([]snippet{first}, jsonInProse(rest, restOffset)...)
 }

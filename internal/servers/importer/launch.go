@@ -24,7 +24,8 @@ var (
 func (e *entry) readLaunch() (problem string) {
 	kind := e.take("type", "transportType", "transport").String()
 	transport, known := config.ParseTransport(kind)
-	if !known && kind != "" && !slices.Contains([]string{"remote", "url"}, fold(kind)) {
+	meansAnyRemote := slices.Contains([]string{"remote", "url"}, normalizeName(kind))
+	if kind != "" && !known && !meansAnyRemote {
 		return fmt.Sprintf("Cline has no %q transport", kind)
 	}
 	if transport == config.Stdio || kind == "" {
@@ -38,7 +39,7 @@ func (e *entry) readLaunch() (problem string) {
 	return e.readURL(transport)
 }
 
-// readURL gets the transport that the entry names, which may be none.
+// readURL reads a remote server. The transport is empty if the entry names none.
 func (e *entry) readURL(transport config.Transport) (problem string) {
 	address := e.take("httpUrl")
 	if address.Exists() {
@@ -101,7 +102,7 @@ func (e *entry) splitArguments(args gjson.Result) (problem string) {
 	return ""
 }
 
-// splitCommandLine parts a program from the arguments that follow it in one string, which Cline
+// splitCommandLine separates a program from the arguments that follow it in one string, which Cline
 // does not do.
 func (e *entry) splitCommandLine(at gjson.Result) {
 	server := &e.draft.Server
@@ -135,7 +136,10 @@ func (e *entry) keepRelativePaths() {
 		looksRelative := !filepath.IsAbs(word) && strings.ContainsAny(word, `./\`)
 		return looksRelative && platform.Exists(filepath.Join(root, word))
 	}
-	if server.Cwd != "" || isPathInProject(server.Command) || slices.ContainsFunc(server.Args, isPathInProject) {
+	usesRelativePath := server.Cwd != "" ||
+		isPathInProject(server.Command) ||
+		slices.ContainsFunc(server.Args, isPathInProject)
+	if usesRelativePath {
 		server.Cwd = filepath.Join(root, server.Cwd)
 		message := "it uses a path within its project, so it will start in " + server.Cwd
 		e.report(ruleChanged, e.value, message, e.setHint("--cwd DIR"))

@@ -16,12 +16,12 @@ type layout struct {
 	entries  []rawEntry
 	inputs   []declaredInput
 	switches []func(name string) (off bool)
-	client   Client // the one that alone has this layout, if any
+	client   Client // set if only one client has this layout
 }
 
 type rawEntry struct {
 	name  string // empty for an entry that was pasted without its name
-	at    int
+	at    int    // its offset in the document
 	value gjson.Result
 
 	replaces bool   // an earlier, different entry in the same object has its name
@@ -33,7 +33,7 @@ type rawEntry struct {
 // Of repeated keys the last counts.
 func field(object gjson.Result, key string) gjson.Result {
 	for _, member := range slices.Backward(config.Members(object)) {
-		if fold(member.Key.Str) == fold(key) {
+		if normalizeName(member.Key.Str) == normalizeName(key) {
 			return member.Value
 		}
 	}
@@ -62,7 +62,11 @@ func isEntry(value gjson.Result) bool {
 
 func (r *reader) findEntries(root gjson.Result) layout {
 	var l layout
-	if !l.addBundle(root) && !l.search(root, true) {
+	found := l.addBundle(root)
+	if !found {
+		found = l.search(root, true)
+	}
+	if !found {
 		l.addFragment(root)
 	}
 	r.addProjects(&l, field(root, "projects"))
@@ -86,18 +90,28 @@ func (l *layout) addBundle(root gjson.Result) bool {
 // there is such a key.
 func (l *layout) search(object gjson.Result, isTop bool) (found bool) {
 	for _, member := range config.Members(object) {
-		found = l.searchMember(fold(member.Key.Str), member.Value, isTop) || found
+		if l.searchMember(normalizeName(member.Key.Str), member.Value, isTop) {
+			found = true
+		}
 	}
 	return found
 }
 
 func (l *layout) searchMember(key string, value gjson.Result, isTop bool) (found bool) {
-	if isTop && key == "projects" || !isTop && !mayHoldServers(key, value) || isEntry(value) {
+	if isTop && key == "projects" {
+		return false // addProjects reads these
+	}
+	if !isTop && !mayHoldServers(key, value) {
 		return false
 	}
+	if isEntry(value) {
+		return false
+	}
+	// Claude Code's enabledMcpServers and disabledMcpServers are only lists of names.
+	isListOfNames := strings.Contains(key, "abled")
 	inner := field(value, "servers")
 	switch {
-	case strings.HasSuffix(key, "mcpservers") && !strings.Contains(key, "abled"): // not disabledMcpServers
+	case strings.HasSuffix(key, "mcpservers") && !isListOfNames:
 		l.add(value, Client{})
 	case key == "contextservers":
 		l.add(value, zed)
@@ -118,8 +132,8 @@ func (l *layout) searchMember(key string, value gjson.Result, isTop bool) (found
 	return true
 }
 
-// mayHoldServers spares the search the bulk of a large file. Every key that it looks for below the
-// top ends in "servers".
+// mayHoldServers is a quick test that lets the search skip most of a large file. Below the top, every
+// key of interest ends in "servers" or "Servers", so the text is searched without that first letter.
 func mayHoldServers(key string, value gjson.Result) bool {
 	return strings.HasSuffix(key, "servers") || strings.Contains(value.Raw, `ervers"`)
 }
@@ -127,7 +141,8 @@ func mayHoldServers(key string, value gjson.Result) bool {
 func (l *layout) add(servers gjson.Result, client Client) {
 	for _, found := range entriesOf(servers) {
 		// A whole snippet is often pasted into the servers that a file has already.
-		if fold(found.name) == fold(config.ServersKey) && found.value.IsObject() && !isEntry(found.value) {
+		isServersKey := normalizeName(found.name) == normalizeName(config.ServersKey)
+		if isServersKey && found.value.IsObject() && !isEntry(found.value) {
 			l.add(found.value, client)
 			continue
 		}
@@ -201,6 +216,7 @@ func (l *layout) addGeminiSwitches(mcp gjson.Result) {
 	}
 	l.client = geminiCLI
 	l.switches = append(l.switches, func(name string) bool {
-		return slices.Contains(excluded, name) || len(allowed) > 0 && !slices.Contains(allowed, name)
+		isAllowed := len(allowed) == 0 || slices.Contains(allowed, name)
+		return !isAllowed || slices.Contains(excluded, name)
 	})
 }

@@ -29,7 +29,8 @@ func IsJSONInstallLine(words []string) bool {
 	if len(words) == 1 {
 		return settingsInLink(words[0]) != nil
 	}
-	return slices.Contains(words, "--add-mcp") || len(words) > 2 && words[1] == "mcp" && words[2] == "add-json"
+	isAddJSON := len(words) > 2 && words[1] == "mcp" && words[2] == "add-json"
+	return isAddJSON || slices.Contains(words, "--add-mcp")
 }
 
 // settingsInLine returns the JSON that a line of IsJSONInstallLine carries, or nil.
@@ -56,7 +57,7 @@ func settingsInLink(link string) []byte {
 	if whole, _ := url.PathUnescape(rawQuery); strings.HasPrefix(whole, "{") { // vscode:mcp/install?{…}
 		return []byte(whole)
 	}
-	// A plus sign in base64 is often left unescaped, and is no space.
+	// A plus sign in base64 is often left unescaped, and must not be read as a space.
 	query, _ := url.ParseQuery(strings.ReplaceAll(rawQuery, "+", "%2B")) // a bad part is left out
 	entry := query.Get("config")
 	inStandardAlphabet := strings.NewReplacer("-", "+", "_", "/", "=", "").Replace(entry)
@@ -71,8 +72,11 @@ func settingsOf(name, entry, inputs string) []byte {
 	if !gjson.Valid(entry) {
 		return nil
 	}
-	if !isEntry(gjson.Parse(entry)) && isEntry(field(gjson.Parse(entry), name)) {
-		entry = field(gjson.Parse(entry), name).Raw
+	// The JSON may be {"NAME": {…}} rather than the entry itself.
+	parsed := gjson.Parse(entry)
+	inner := field(parsed, name)
+	if !isEntry(parsed) && isEntry(inner) {
+		entry = inner.Raw
 	}
 	settings := struct {
 		Servers map[string]json.RawMessage `json:"mcpServers"`

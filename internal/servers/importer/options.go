@@ -15,7 +15,8 @@ import (
 func (e *entry) readSwitch() {
 	disabled := e.take("disabled").Bool()
 	enabled := e.take("enabled", "isActive")
-	e.draft.Server.Disabled = disabled || enabled.Exists() && !enabled.Bool()
+	isNotEnabled := enabled.Exists() && !enabled.Bool()
+	e.draft.Server.Disabled = disabled || isNotEnabled
 }
 
 func (e *entry) readApproval() {
@@ -66,7 +67,7 @@ func (e *entry) readLoginClient() {
 
 // reportRest reports each field that was not translated and that says something.
 func (e *entry) reportRest() {
-	// These only label the server, or spell again what was read.
+	// These only label the server, or repeat what has been read.
 	for _, key := range []string{"name", "id", "type", "transport", "transportType", "displayName", "bundled"} {
 		e.take(key)
 	}
@@ -84,13 +85,13 @@ func (e *entry) reportRest() {
 }
 
 func isAllowList(member config.Member) bool {
-	key := fold(member.Key.Str)
+	key := normalizeName(member.Key.Str)
 	return (key == "includetools" || key == "enabledtools") && member.Value.IsArray()
 }
 
 func (e *entry) explainDropped(member config.Member) (why, hint string) {
 	const checkIt = "check that the server does not depend on it"
-	key := fold(member.Key.Str)
+	key := normalizeName(member.Key.Str)
 	if isAllowList(member) {
 		return "Cline offers the model every tool", e.filterHint("--allow-tool", member.Value)
 	}

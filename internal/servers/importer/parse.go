@@ -25,7 +25,7 @@ type Import struct {
 	// Projects holds, by server, the folder of the one project for which its client keeps it.
 	Projects map[string]string
 
-	names    map[string]int // indexes Servers
+	names    map[string]int // the index in Servers of each name
 	switches []func(name string) (off bool)
 }
 
@@ -75,7 +75,7 @@ func (r *reader) read(data []byte) error {
 		r.result.Files = append(r.result.Files, r.path)
 	}
 	if line, isSole := SoleLine(string(data)); isSole {
-		words, _ := SplitLine(line, r.env.OS == "windows") // what is no command line may yet be prose
+		words, _ := SplitLine(line, r.env.OS == "windows") // if it is not a command line, it may be prose
 		if IsInstallLine(words) {
 			return r.readInstallLine(words)
 		}
@@ -101,7 +101,9 @@ func (r *reader) readSnippets(queue []snippet) error {
 		}
 		doc, fault := next.parse()
 		if fault == nil {
-			found = r.readDocument(doc) || found
+			if r.readDocument(doc) {
+				found = true
+			}
 			continue
 		}
 		parts := next.split(fault)
@@ -145,7 +147,7 @@ func (r *reader) readDocument(doc document) bool {
 	return len(layout.entries) > 0
 }
 
-// reportClash takes a message with a place for the name.
+// reportClash reports that two entries have one name. The format has a %q for that name.
 func (e *entry) reportClash(format string) {
 	const hint = "to have both, rename one and import again"
 	finding := e.finding(ruleSkipped, e.at, fmt.Sprintf(format, e.name), hint)

@@ -30,14 +30,14 @@ type Item struct {
 	Status Status      `json:"status"`
 	Draft  draft.Draft `json:"-"`
 
-	aboutBlanks []diag.Finding // what lint says of the inputs that stay open
+	missingInputWarnings []diag.Finding // what lint says of the inputs that have no value
 }
 
 // Writes reports whether the server is to be saved.
 func (it Item) Writes() bool { return it.Status == Added || it.Status == Replaced }
 
-// Place compares a draft with the files that it would go to. Without replace, no entry there is
-// to change.
+// Place compares a draft with the files that it would go to. Unless replace is set, an existing
+// entry is never changed.
 func Place(d draft.Draft, files live.Files, replace bool) Item {
 	item := Item{Name: d.Server.Name, Status: Added, Draft: d}
 	holders := files.Holding(item.Name)
@@ -68,7 +68,8 @@ func isSameServer(d draft.Draft, there config.Server) bool {
 	if d.Server.Type != config.Stdio && inner.Type != config.Stdio {
 		d.Server.Type = inner.Type // the import saves the transport that the server turns out to speak
 	}
-	// An entry with a blank filled in is still this one, and must not get its placeholder back.
+	// An entry whose inputs have been filled in is still the same server. Replacing it would put the
+	// placeholders back.
 	return d.Fits(there) || d.Fits(inner) || d.Fill(nil).SameLaunch(there)
 }
 
@@ -77,7 +78,7 @@ func sameOptions(a, b config.Server) bool {
 		cmp.Or(a.Timeout, host.DefaultTimeout) == cmp.Or(b.Timeout, host.DefaultTimeout)
 }
 
-// Complete fills the server's inputs with the answers, and reports those that stay open.
+// Complete fills the server's inputs with the answers, and reports those that still have no value.
 func (it Item) Complete(answers map[string]string) Item {
 	d := it.Draft.With(answers)
 	it.Draft = d
@@ -96,12 +97,13 @@ func (it Item) Complete(answers map[string]string) Item {
 	if err := it.Draft.Server.Validate(); err != nil {
 		return it.Skip(err.Error(), hint)
 	}
-	it.aboutBlanks = warningsAboutBlanks(d)
+	it.missingInputWarnings = warningsAboutMissingInputs(d)
 	return it
 }
 
-// warningsAboutBlanks returns what lint says of a draft only as long as its inputs have no value.
-func warningsAboutBlanks(d draft.Draft) []diag.Finding {
+// warningsAboutMissingInputs returns the lint warnings that would go away if every input
+// of the draft had a value.
+func warningsAboutMissingInputs(d draft.Draft) []diag.Finding {
 	someValues := map[string]string{}
 	for _, input := range d.Missing() {
 		someValues[input.ID] = "value"
@@ -117,7 +119,9 @@ func warningsAboutBlanks(d draft.Draft) []diag.Finding {
 }
 
 // HasReported reports whether a finding only says again that an input of the server has no value.
-func (it Item) HasReported(finding diag.Finding) bool { return hasMessage(it.aboutBlanks, finding) }
+func (it Item) HasReported(finding diag.Finding) bool {
+	return hasMessage(it.missingInputWarnings, finding)
+}
 
 func hasMessage(findings []diag.Finding, of diag.Finding) bool {
 	return slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Message == of.Message })

@@ -39,7 +39,7 @@ func JoinLine(words []string) string {
 
 // SplitLine reads a command line as a shell would. On Windows a backslash is part of a path.
 func SplitLine(line string, windows bool) ([]string, error) {
-	const backslash = "\ue000" // for private use, so no path has it
+	const backslash = "\ue000" // a private-use character hides each backslash from the splitter
 	line = strings.TrimPrefix(line, "$ ")
 	if windows {
 		line = strings.ReplaceAll(line, `\`, backslash)

@@ -25,10 +25,10 @@ const (
 )
 
 var (
-	jsonStart = lazy.Pattern(`\A(?:\s|//.*|/\*(?s:.*?)\*/)*["{]`)
-	jsonAmid  = lazy.Pattern(`(?m)\{\s*(?:"|//|/\*|\.\.\.|\x{a0})|^[ \t]*"[^"\n]+"[ \t]*:|"[^"\n]+"[ \t]*:[ \t]*\{`)
-	tomlStart = lazy.Pattern(`(?m)^[ \t]*\[{0,2}[ \t]*"?mcp_servers"?[ \t]*[.\]=]`)
-	yamlStart = lazy.Pattern(`(?m)^(?:mcpServers|mcp_servers|mcp-servers|extensions):[ \t]*(?:#.*)?\r?$`)
+	jsonStart         = lazy.Pattern(`\A(?:\s|//.*|/\*(?s:.*?)\*/)*["{]`)
+	embeddedJSONStart = lazy.Pattern(`(?m)\{\s*(?:"|//|/\*|\.\.\.|\x{a0})|^[ \t]*"[^"\n]+"[ \t]*:|"[^"\n]+"[ \t]*:[ \t]*\{`)
+	tomlStart         = lazy.Pattern(`(?m)^[ \t]*\[{0,2}[ \t]*"?mcp_servers"?[ \t]*[.\]=]`)
+	yamlStart         = lazy.Pattern(`(?m)^(?:mcpServers|mcp_servers|mcp-servers|extensions):[ \t]*(?:#.*)?\r?$`)
 )
 
 // snippet is settings text within a file: all of it, or a code block.
@@ -41,15 +41,15 @@ type snippet struct {
 // document is a snippet as strict JSON.
 type document struct {
 	root   gjson.Result
-	offset int // from an Index in root to the place in the file
+	offset int // add it to an Index in root to get the offset in the file
 	format format
 }
 
 // syntaxError is a fault at an offset in the file.
 type syntaxError struct {
-	offset int
-	cause  string
-	excess bool // the text before it is whole JSON
+	offset      int
+	cause       string
+	isAfterJSON bool // the text before it is complete JSON
 }
 
 // snippets finds the settings in a file or in pasted text.
@@ -78,13 +78,13 @@ func snippets(path string, data []byte) []snippet {
 	if at := yamlStart().FindIndex(data); at != nil {
 		return []snippet{{text: yamlBlock(data[at[0]:]), offset: at[0], format: yamlFormat}}
 	}
-	return amidProse(data, 0)
+	return jsonInProse(data, 0)
 }
 
-// amidProse returns the text from the first JSON to the last closing brace, as is needed when a
+// jsonInProse returns the text from the first JSON to the last closing brace, as is needed when a
 // page was copied from a browser.
-func amidProse(data []byte, offset int) []snippet {
-	at := jsonAmid().FindIndex(data)
+func jsonInProse(data []byte, offset int) []snippet {
+	at := embeddedJSONStart().FindIndex(data)
 	if at == nil {
 		return nil
 	}

@@ -38,8 +38,9 @@ func (e *entry) readTimeout() {
 // takeLimits returns the seconds that the entry allows for its start and for a call, or 0.
 func (e *entry) takeLimits() (start, call float64) {
 	call = e.takeSeconds("tool_timeout_sec", seconds)
-	start = max(e.takeSeconds("startup_timeout_sec", seconds), e.takeSeconds("startup_timeout_ms", milliseconds))
-	general := e.takeSeconds("timeout", e.client.timeout)
+	start = e.takeSeconds("startup_timeout_sec", seconds)
+	start = max(start, e.takeSeconds("startup_timeout_ms", milliseconds))
+	general := e.takeSeconds("timeout", e.client.timeoutUnit)
 	if e.client == openCode {
 		return max(start, general), call
 	}

@@ -42,7 +42,7 @@ func (s snippet) tomlFault(err error) *syntaxError {
 	offset := offsetOf(string(s.text), line, column)
 	fault.offset += offset
 	if bytes.HasPrefix(s.text[offset:], []byte("\u00a0")) {
-		fault.cause = "TOML takes no no-break space there"
+		fault.cause = "there is a no-break space here, which TOML does not allow"
 	}
 	return fault
 }

@@ -82,7 +82,8 @@ func (e *entry) translateVariable(reference string) string {
 	case "input":
 		return e.draft.Need(e.input(argument))
 	case "file":
-		// It is not read, because a project's file could so send any of the person's to a server.
+		// The file is not read. Otherwise a project's settings could send any of the person's files
+		// to a server.
 		return e.draft.Need(draft.Input{
 			ID:          filepath.Base(argument),
 			Description: "the contents of " + argument,
@@ -113,6 +114,7 @@ func bodyOf(reference string) string {
 	return body
 }
 
+// setsVariable reports whether the entry's env gives the variable a value that does not use the reference.
 func (e *entry) setsVariable(name, reference string) bool {
 	value, isSet := e.draft.Server.Env[name]
 	return isSet && !strings.Contains(value, reference)
@@ -173,8 +175,10 @@ func (e *entry) otherVariable(reference, body string) string {
 	if e.setsVariable(name, reference) {
 		return reference
 	}
-	// Gemini leaves an unset $name as it is. In small letters it is more likely part of a password.
-	if reference == "$"+name && name != strings.ToUpper(name) && e.env.Get(name) == "" {
+	// Gemini leaves an unset $name as it is. In lower case it is more likely part of a password.
+	isBare := reference == "$"+name
+	hasLowerCase := name != strings.ToUpper(name)
+	if isBare && hasLowerCase && e.env.Get(name) == "" {
 		return reference
 	}
 	return envVariable(name)

@@ -103,7 +103,7 @@ func (b *jsonBuilder) addList(items []*yaml.Node, depth int) error {
 	return nil
 }
 
-// addObject takes keys and values in turn.
+// addObject writes a mapping, whose content alternates between keys and values.
 func (b *jsonBuilder) addObject(content []*yaml.Node, depth int) error {
 	b.WriteByte('{')
 	for i := 0; i+1 < len(content); i += 2 {
