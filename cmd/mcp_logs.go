@@ -53,7 +53,8 @@ recent stderr of a wrapped server. It needs no set-up.`,
 			days = "0"
 		}
 		whole, errDays := time.ParseDuration(days + "h")
-		if opts.Since, err = time.ParseDuration(cmp.Or(rest, "0")); err != nil || errDays != nil || opts.Since+24*whole <= 0 {
+		opts.Since, err = time.ParseDuration(cmp.Or(rest, "0"))
+		if err != nil || errDays != nil || opts.Since+24*whole <= 0 {
 			return errors.New("it is a duration such as 90m, 12h or 2d")
 		}
 		opts.Since += 24 * whole

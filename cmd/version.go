@@ -13,7 +13,9 @@ var release string
 
 // buildVersion names this build: the release, or else the commit that Go recorded.
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); release == "" && ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+	info, ok := debug.ReadBuildInfo()
+	hasModuleVersion := ok && info.Main.Version != "" && info.Main.Version != "(devel)"
+	if release == "" && hasModuleVersion {
 		return info.Main.Version
 	}
 	return cmp.Or(release, "dev")

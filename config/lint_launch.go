@@ -55,7 +55,8 @@ func (e entryLinter) checkCommand() {
 	if e.server.HoldsCommandLine() {
 		var fix []diag.Edit
 		words, err := shellquote.Split(command.Str)
-		if err == nil && len(words) > 0 && launcher.IsRunner(words[0]) && !strings.ContainsAny(command.Str, "\\|&;<>$`*#\n") {
+		needsShell := strings.ContainsAny(command.Str, "\\|&;<>$`*#\n")
+		if err == nil && len(words) > 0 && launcher.IsRunner(words[0]) && !needsShell {
 			fix = e.splitCommand(command, words)
 		}
 		e.warn(ruleCommandLine, host.All, command, `"command" holds a whole command line, which Cline takes for the name of one program`,
@@ -135,7 +136,8 @@ func isThisMachine(hostname string) bool {
 
 func (e entryLinter) sendsCredential() bool {
 	for name, value := range e.server.Headers {
-		if value != "" && redact.IsSecretName(name) || redact.IsCredential(name, value) || strings.Contains(value, "${secret:") {
+		hasSecretName := value != "" && redact.IsSecretName(name)
+		if hasSecretName || redact.IsCredential(name, value) || strings.Contains(value, "${secret:") {
 			return true
 		}
 	}

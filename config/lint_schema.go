@@ -195,7 +195,9 @@ func secondsHint() string {
 
 // unquoteSeconds turns "30" into 30.
 func unquoteSeconds(value gjson.Result) []diag.Edit {
-	if seconds := gjson.Parse(value.Str); gjson.Valid(value.Str) && seconds.Num >= host.MinTimeout && seconds.Num <= host.MaxTimeout {
+	seconds := gjson.Parse(value.Str)
+	isInRange := seconds.Num >= host.MinTimeout && seconds.Num <= host.MaxTimeout
+	if gjson.Valid(value.Str) && isInRange {
 		return replace(value, seconds.Raw)
 	}
 	return nil

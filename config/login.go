@@ -31,7 +31,8 @@ func (e Entry) Login() Login {
 // UsesOAuth reports whether the entry relies on Cline's own OAuth login.
 func (e Entry) UsesOAuth() bool {
 	login := e.Login()
-	return login.Client != "" || login.HasTokens() || Field(gjson.Parse(login.State), "authorizationRequired").Type == gjson.True
+	wantsLogin := Field(gjson.Parse(login.State), "authorizationRequired").Type == gjson.True
+	return login.Client != "" || login.HasTokens() || wantsLogin
 }
 
 // HasTokens reports whether the login was completed.

@@ -55,7 +55,8 @@ func (s style) space() string {
 
 // like returns the style for a value beside, or in place of, sample: one line if sample is a filled object or list on one line.
 func (s style) like(sample gjson.Result) style {
-	if sample.Type == gjson.JSON && trimSpace(sample.Raw[1:len(sample.Raw)-1]) != "" && !strings.Contains(sample.Raw, "\n") {
+	hasMembers := sample.Type == gjson.JSON && trimSpace(sample.Raw[1:len(sample.Raw)-1]) != ""
+	if hasMembers && !strings.Contains(sample.Raw, "\n") {
 		return s.inline()
 	}
 	return s

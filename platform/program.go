@@ -30,7 +30,9 @@ func (e Env) LookPath(command, pathList, dir string) (string, bool) {
 			candidate = filepath.Join(e.Abs(dir), candidate)
 		}
 		for _, extension := range extensions {
-			if info, err := os.Stat(candidate + extension); err == nil && !info.IsDir() && (e.OS == "windows" || info.Mode()&0o111 != 0) {
+			info, err := os.Stat(candidate + extension)
+			isFile := err == nil && !info.IsDir()
+			if isFile && (e.OS == "windows" || info.Mode()&0o111 != 0) {
 				return candidate + extension, true
 			}
 		}

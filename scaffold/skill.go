@@ -185,7 +185,9 @@ func readTemplateFile(source fs.FS, name string) (store.Node, error) {
 	node := store.Node{Mode: 0o644}
 	node.Data, err = platform.ReadAll(name, file)
 	// Embedded files have no permissions of their own.
-	if info, err := file.Stat(); err == nil && info.Mode()&0o100 != 0 || bytes.HasPrefix(node.Data, []byte("#!")) {
+	info, errStat := file.Stat()
+	isExecutable := errStat == nil && info.Mode()&0o100 != 0
+	if isExecutable || bytes.HasPrefix(node.Data, []byte("#!")) {
 		node.Mode = 0o755
 	}
 	return node, err

@@ -49,7 +49,9 @@ func (l *linter) checkFrontmatter(named bool) {
 	if broken {
 		return
 	}
-	if first := skipComments(l.text[:l.block.end], l.block.start); len(l.Fields) == 0 && first < l.block.end && l.text[first] != '{' {
+	first := skipComments(l.text[:l.block.end], l.block.start)
+	hasText := first < l.block.end && l.text[first] != '{'
+	if len(l.Fields) == 0 && hasText {
 		l.noFrontmatter(first, "the frontmatter holds no fields", "write each field as key: value, with a space after the colon")
 		return
 	}
@@ -211,7 +213,9 @@ func (l *linter) checkName() {
 
 func (l *linter) nameFix() []diag.Edit {
 	// A linked file has two folders, and a name that suits this one would break the other.
-	if target, err := filepath.EvalSymlinks(l.path); l.Exists == nil && err == nil && filepath.Base(filepath.Dir(target)) != l.Folder {
+	target, err := filepath.EvalSymlinks(l.path)
+	isLinkedFromOtherFolder := err == nil && filepath.Base(filepath.Dir(target)) != l.Folder
+	if l.Exists == nil && isLinkedFromOtherFolder {
 		return nil
 	}
 	// Here it is the folder's name that may be wrong: it is invalid, or whatever someone called their clone.

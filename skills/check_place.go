@@ -77,7 +77,8 @@ func (l *linter) checkPlace() place {
 func MayBeMisnamed(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	depth := depthBelowScanned(filepath.Dir(path))
-	return resemblesFileName(name) || name == "readme.md" || strings.HasSuffix(name, ".md") && (depth == 0 || depth == 1)
+	isShallowMarkdown := strings.HasSuffix(name, ".md") && (depth == 0 || depth == 1)
+	return resemblesFileName(name) || name == "readme.md" || isShallowMarkdown
 }
 
 func resemblesFileName(lowerName string) bool {

@@ -44,7 +44,9 @@ func (l *linter) checkSpecification() {
 		case field.node == nil:
 		case field.Key == "name" && kind == kindString && value != "":
 			// A name that differs from a well-named folder has its finding already.
-			if fault := nameFault(value); fault != "" && (value == l.Folder || !l.Hosts.Has(host.Legacy) || nameFault(l.Folder) != "") {
+			fault := nameFault(value)
+			renamingToFolderFixesIt := value != l.Folder && l.Hosts.Has(host.Legacy) && nameFault(l.Folder) == ""
+			if fault != "" && !renamingToFolderFixesIt {
 				l.report(ruleNameFormat, host.All, field.ValueStart, "the name "+fault+consequence,
 					"give the skill and its folder a name such as release-notes")
 			}

@@ -11,7 +11,8 @@ import (
 func looksLikeComment(text string, offset int) bool {
 	before := strings.TrimRight(text[:offset], " \t")
 	spaced := offset+1 == len(text) || isSpace(text[offset+1])
-	return spaced && (offset-len(before) > 1 || before == "" || strings.IndexByte(".!?\n", before[len(before)-1]) >= 0)
+	followsSentence := before == "" || strings.IndexByte(".!?\n", before[len(before)-1]) >= 0
+	return spaced && (offset-len(before) > 1 || followsSentence)
 }
 
 // isHashInText reports whether the # at offset is certainly part of a sentence: "issue #12", "post to #releases".

@@ -114,7 +114,9 @@ func contentEnd(text string, first, indent int) int {
 	end := lineEnd(text, first)
 	for at := nextLine(text, first); at < len(text); at = nextLine(text, at) {
 		line := text[at:lineEnd(text, at)]
-		if content := strings.TrimLeft(line, " \t"); content != "" && (content[0] != '#' || indentOf(line) > indent) {
+		content := strings.TrimLeft(line, " \t")
+		isComment := strings.HasPrefix(content, "#") && indentOf(line) <= indent
+		if content != "" && !isComment {
 			end = at + len(line)
 		}
 	}

@@ -142,7 +142,8 @@ func (l *linter) checkLimits(loads diag.Verdicts) bool {
 		return true
 	}
 	for _, h := range l.faults[i].hosts {
-		if l.block.seenBy(h) && !slices.ContainsFunc(l.faults, func(f fault) bool { return !f.limit && f.hosts.Has(h) }) {
+		stopsHost := func(f fault) bool { return !f.limit && f.hosts.Has(h) }
+		if l.block.seenBy(h) && !slices.ContainsFunc(l.faults, stopsHost) {
 			loads[string(h)] = diag.Unknown
 		}
 	}

@@ -129,7 +129,12 @@ var (
 func (o outline) roleOf(s *section) role {
 	isTitle := s == o.sections[0] && (s.level == 1 || s.end == o.sections[len(o.sections)-1].end)
 	for i, pattern := range asidePatterns() {
-		if at := pattern.FindStringIndex(s.title); at != nil && !isTitle && (at[0] == 0 && i == 0 || !stepHeading().MatchString(s.title)) {
+		at := pattern.FindStringIndex(s.title)
+		if at == nil || isTitle {
+			continue
+		}
+		isPlainlyAside := at[0] == 0 && i == 0
+		if isPlainlyAside || !stepHeading().MatchString(s.title) {
 			return asides[i]
 		}
 	}

@@ -158,7 +158,8 @@ func (s splitter) moveAsides(chosen []*section, excess int) (parts []Part) {
 // moveEnd keeps as much of the start as fits in limit, up to the highest heading that is near, and moves the rest in order.
 func (s splitter) moveEnd(limit int) Split {
 	cuts := slices.DeleteFunc(slices.Clone(s.blocks), func(at int) bool {
-		return at <= s.BodyStart || slices.ContainsFunc(s.kept, func(kept *section) bool { return kept.start < at && at < kept.end })
+		holdsIt := func(kept *section) bool { return kept.start < at && at < kept.end }
+		return at <= s.BodyStart || slices.ContainsFunc(s.kept, holdsIt)
 	})
 	cuts = slices.Insert(cuts, 0, s.BodyStart)
 	from := func(cut int) Split {

@@ -182,7 +182,9 @@ func (c *checker) checkAlias(node *yaml.Node, offset int) {
 	if target.uses == 2 {
 		target.weight = min(c.weight(node.Alias), host.MaxAliasUses)
 	}
-	if target.uses*target.weight > host.MaxAliasUses && (target.uses == 2 || (target.uses-1)*target.weight <= host.MaxAliasUses) {
+	isOverLimit := target.uses*target.weight > host.MaxAliasUses
+	isFirstUseOver := target.uses == 2 || (target.uses-1)*target.weight <= host.MaxAliasUses
+	if isOverLimit && isFirstUseOver {
 		c.add(host.SDK, offset, fmt.Sprintf("aliases repeat one value more than %d times", host.MaxAliasUses),
 			"write the values out, or move them to a file beside the skill")
 	}

@@ -52,7 +52,9 @@ func (s *source) offset(line, column int) int {
 
 // isUnprintable reports whether legacy's parser refuses a character.
 func isUnprintable(r rune) bool {
-	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || 0x7f <= r && r <= 0x9f && r != 0x85 || r == 0xfffe || r == 0xffff
+	isLowControl := r < ' ' && r != '\t' && r != '\n' && r != '\r'
+	isHighControl := 0x7f <= r && r <= 0x9f && r != 0x85
+	return isLowControl || isHighControl || r == 0xfffe || r == 0xffff
 }
 
 func isMasked(r rune) bool {

@@ -58,7 +58,8 @@ func (x *exam) isRead(file platform.SettingsFile) bool {
 // checkHome reports the host that, on Windows, takes HOME for the home folder where clinectl takes USERPROFILE.
 func (x *exam) checkHome() {
 	home := x.Env.Get("HOME")
-	if x.Env.OS != "windows" || home == "" || platform.SameFile(home, x.Env.Home()) || x.Env.SettingsFiles()[0].Override != "" {
+	hasOtherHome := x.Env.OS == "windows" && home != "" && !platform.SameFile(home, x.Env.Home())
+	if !hasOtherHome || x.Env.SettingsFiles()[0].Override != "" {
 		return
 	}
 	x.add(ruleOverride, host.PrefersHomeVariable, place{},

@@ -70,7 +70,8 @@ func (x *exam) goodCopy(file platform.SettingsFile) (record store.Record, data [
 			}
 		}
 		own, err := config.Remove(data, synced...)
-		if err != nil || record.ID == previous || len(synced) == len(doc.Entries) { // the same ID: it is from before that command
+		isFromBeforeThatCommand := record.ID == previous
+		if err != nil || isFromBeforeThatCommand || len(synced) == len(doc.Entries) {
 			break
 		}
 		return record, own, len(doc.Entries) - len(synced)

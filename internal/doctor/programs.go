@@ -212,7 +212,8 @@ func isRelative(path string) bool {
 }
 
 func isRelativeCommand(launch config.Server) bool {
-	return filepath.Base(launch.Command) != launch.Command && isRelative(launch.Command) && !launch.HoldsCommandLine()
+	isPath := filepath.Base(launch.Command) != launch.Command
+	return isPath && isRelative(launch.Command) && !launch.HoldsCommandLine()
 }
 
 // checkRelative reports a path that means something else in each folder, and says whether there is one.

@@ -139,7 +139,8 @@ func (x *exam) entryFix(s *server, kind diag.EntryFix) *Fix {
 	summary := ""
 	switch kind {
 	case diag.FixByProxy:
-		if _, err := wrap.Outer(x.Env, wrap.Spec{Server: s.Server}); err == nil && !wrap.IsWrapped(s.outer) && x.canWrap(s) {
+		_, err := wrap.Outer(x.Env, wrap.Spec{Server: s.Server})
+		if err == nil && !wrap.IsWrapped(s.outer) && x.canWrap(s) {
 			at = stageWrap
 			summary = "Run %q through clinectl's proxy"
 		}

@@ -117,7 +117,8 @@ func (x *exam) copyServers(entries []config.Entry, from string, to []*settingsFi
 		server := entry.Server()
 		server.AutoApprove = nil
 		server.Timeout = host.Timeout(server.Timeout).Seconds()
-		if fromUnread && server.Type == config.SSE && !entry.Nested() && !config.Field(entry.Value, "type").Exists() {
+		namesTransport := entry.Nested() || config.Field(entry.Value, "type").Exists()
+		if fromUnread && server.Type == config.SSE && !namesTransport {
 			server.Type = config.GuessTransport(server.URL) // no host has ever taken it for SSE
 		}
 		server, err := wrap.IfNeeded(x.Env, server)

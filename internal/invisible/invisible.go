@@ -65,9 +65,11 @@ func isNeeded(before string, r rune, after string) bool {
 	switch {
 	case isSelector(r):
 		// It picks a form of the character before it. Of ASCII, only those of a keycap have another.
-		return !isSelector(next) && (previous > unicode.MaxASCII || r < tagBase && strings.ContainsRune("#*0123456789", previous))
+		isKeycap := r < tagBase && strings.ContainsRune("#*0123456789", previous)
+		return !isSelector(next) && (previous > unicode.MaxASCII || isKeycap)
 	case isTypographic(r):
-		return !Is(next) && (max(previous, next) > unicode.MaxASCII || !unicode.IsLetter(previous) || !unicode.IsLetter(next))
+		isInASCIIWord := max(previous, next) <= unicode.MaxASCII && unicode.IsLetter(previous) && unicode.IsLetter(next)
+		return !Is(next) && !isInASCIIWord
 	case r == joiner || r == nonJoiner:
 		return previous > unicode.MaxASCII && !Is(next)
 	case r == zeroWidthSpace:

@@ -120,7 +120,8 @@ func flagValues(text string) []Match {
 		inUsageLine := value == strings.ToUpper(value) && !hasDigit(value)
 		// After clinectl's own --secret comes a name.
 		namesSecret := flag == "--secret" && strings.Contains(text[:at[2]], "clinectl")
-		if holdsNamedSecret(flag, value) && !isOption(flag, value) && !isProse(value, text[at[5]:]) && !inUsageLine && !namesSecret {
+		isOnlyText := inUsageLine || namesSecret || isOption(flag, value) || isProse(value, text[at[5]:])
+		if holdsNamedSecret(flag, value) && !isOnlyText {
 			matches = append(matches, Match{Start: at[4], End: at[4] + len(value)})
 		}
 	}
@@ -153,5 +154,6 @@ func maskMatches(text string, matches []Match) string {
 // isUserAndPassword tells the credentials of HTTP's Basic scheme from a word that follows "Basic".
 func isUserAndPassword(encoded string) bool {
 	plain, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
-	return err == nil && utf8.Valid(plain) && bytes.Contains(plain, []byte(":")) && !bytes.ContainsFunc(plain, unicode.IsControl)
+	isText := err == nil && utf8.Valid(plain) && !bytes.ContainsFunc(plain, unicode.IsControl)
+	return isText && bytes.Contains(plain, []byte(":"))
 }

@@ -88,7 +88,8 @@ func (plan *Plan) toolLists() map[string]*probe.ToolList {
 		}
 	}
 	for _, checked := range plan.Checked {
-		if checked.Probe != nil && checked.Probe.ToolList != nil && !checked.Refused && toolLists[checked.Name] == nil {
+		hasListed := checked.Probe != nil && checked.Probe.ToolList != nil
+		if hasListed && !checked.Refused && toolLists[checked.Name] == nil {
 			toolLists[checked.Name] = checked.Probe.ToolList
 		}
 	}

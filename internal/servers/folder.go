@@ -35,7 +35,8 @@ func RecordFolder(env platform.Env, server *config.Server) error {
 }
 
 func isRelativePath(text string) bool {
-	return !filepath.IsAbs(text) && (text == "." || text == ".." || strings.ContainsAny(text, "/"+string(filepath.Separator)))
+	hasSeparator := strings.ContainsAny(text, "/"+string(filepath.Separator))
+	return !filepath.IsAbs(text) && (text == "." || text == ".." || hasSeparator)
 }
 
 // Runners that look for their project in the working folder, and the file that marks one.
@@ -78,5 +79,6 @@ func namesLocalFile(env platform.Env, text string) bool {
 		return false
 	}
 	file, _, _ := strings.Cut(text, ":") // server.py:app
-	return file != "" && (platform.Exists(env.Abs(file)) || isRelativePath(file) && platform.Exists(env.Abs(file+".js")))
+	lacksExtension := isRelativePath(file) && platform.Exists(env.Abs(file+".js"))
+	return file != "" && (platform.Exists(env.Abs(file)) || lacksExtension)
 }

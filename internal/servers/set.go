@@ -24,7 +24,8 @@ type SetOptions struct {
 
 // Set changes a server, if it still works afterwards.
 func (m Manager) Set(ctx context.Context, opts SetOptions) (Result, error) {
-	if !opts.HasOptions() && !opts.PinPath && len(slices.Concat(opts.Target, opts.SecretKeys, opts.UnsetEnv, opts.UnsetHeaders)) == 0 {
+	values := slices.Concat(opts.Target, opts.SecretKeys, opts.UnsetEnv, opts.UnsetHeaders)
+	if !opts.HasOptions() && !opts.PinPath && len(values) == 0 {
 		return Result{}, diag.Usage("nothing to set: give a flag, a URL or a command")
 	}
 	if err := CheckSecretKeys(opts.SecretKeys); err != nil {
@@ -64,7 +65,9 @@ func (r *Request) keepSecret(old, edited config.Server, texts map[string]string)
 	for _, pairs := range []map[string]string{edited.Env, edited.Headers} {
 		for _, key := range slices.Sorted(maps.Keys(pairs)) {
 			scheme, current := secretUnder(old, key)
-			if value := pairs[key]; current != "" && value != "" && !strings.Contains(value, "${") && texts[key] == "" {
+			value := pairs[key]
+			isLiteral := value != "" && !strings.Contains(value, "${")
+			if current != "" && isLiteral && texts[key] == "" {
 				_, credential := redact.SplitScheme(value)
 				texts[key] = putSecret(r.Secrets, r.Secrets.Name(old.Name, key, current), scheme, value)
 				r.Hidden = append(r.Hidden, credential)

@@ -125,12 +125,14 @@ func (m Manager) unsetSecrets(files live.Files, p *project.Project) (findings []
 	stored := m.newSecretsIn(Project)
 	for _, server := range m.syncedServersOf(files, p) {
 		owner := wrap.OwnerOf(server.Server)
-		missing, _ := stored.Missing(owner, wrap.SecretNames(server.Server)...) // doctor reports a damaged store
-		if len(missing) > 0 {
-			checked := Checked{Name: server.Name}
+		checked := Checked{Name: server.Name}
+		missing, err := stored.Missing(owner, wrap.SecretNames(server.Server)...)
+		if err != nil {
+			checked.addUnset(diag.Fail("%w", err).WithHint("%s", diag.HintOf(err)), server.hosts, true)
+		} else if len(missing) > 0 {
 			checked.addUnset(stored.ExplainMissing(owner, missing...), server.hosts, true)
-			findings = append(findings, checked.Findings...)
 		}
+		findings = append(findings, checked.Findings...)
 	}
 	return findings
 }

@@ -70,7 +70,8 @@ func (s Store) findStrays(beside []string) (strays []string) {
 // isAbandonedLock spares the staged lock of another clinectl that is waiting its turn.
 func (s Store) isAbandonedLock(entry os.DirEntry) bool {
 	info, err := entry.Info()
-	return strings.HasSuffix(entry.Name(), s.signature()) || err == nil && time.Since(info.ModTime()) >= host.LockStaleAfter
+	isStale := err == nil && time.Since(info.ModTime()) >= host.LockStaleAfter
+	return isStale || strings.HasSuffix(entry.Name(), s.signature())
 }
 
 // sweep clears the strays that findStrays finds. The caller holds the locks.

@@ -44,7 +44,8 @@ func ReadTreeWithout(root string, skip func(name string) bool) (Tree, error) {
 			}
 			return nil
 		}
-		if size += info.Size(); size > MaxTreeSize {
+		size += info.Size()
+		if size > MaxTreeSize {
 			return ErrTreeTooLarge
 		}
 		relative, err := filepath.Rel(root, name)

@@ -107,7 +107,9 @@ func (w *wizard) editFolder(ctx context.Context) error {
 		Title: "Working folder", Help: "Where Cline starts the command; " + clearWord + " leaves that to Cline.",
 		Preset: cmp.Or(w.answers.Server.Cwd, w.Env.Dir), Back: true,
 		Check: func(folder string) error {
-			if info, err := os.Stat(w.Env.Abs(servers.ExpandHome(w.Env, folder))); folder != clearWord && (err != nil || !info.IsDir()) {
+			info, err := os.Stat(w.Env.Abs(servers.ExpandHome(w.Env, folder)))
+			isFolder := err == nil && info.IsDir()
+			if folder != clearWord && !isFolder {
 				return fmt.Errorf("there is no folder %s", folder)
 			}
 			return nil

@@ -31,7 +31,9 @@ func (w *wizard) askSecrets(ctx context.Context) error {
 	missing, err := w.secrets.Missing(w.secrets.OwnerOf(w.answers.Server.Name), names...)
 	missing = slices.DeleteFunc(missing, w.secrets.IsGeneral) // naming one is enough to get it
 	for _, name := range names {
-		if value, fresh := w.secrets.Values[name]; err == nil && value == "" && (fresh || slices.Contains(missing, name)) {
+		value, fresh := w.secrets.Values[name]
+		needsValue := value == "" && (fresh || slices.Contains(missing, name))
+		if err == nil && needsValue {
 			err = w.askSecret(ctx, name)
 		}
 	}

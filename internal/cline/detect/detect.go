@@ -64,7 +64,9 @@ func Versions(env platform.Env) host.Versions {
 
 // MayRead reports whether this Cline, as any of its hosts, reads a file.
 func (i Installation) MayRead(file platform.SettingsFile) bool {
-	return len(file.Hosts.Intersect(i.Hosts).Intersect(host.SDK)) > 0 || i.Hosts.Has(host.Legacy) && file.Target == i.Name
+	isSharedFile := file.Hosts.Intersect(i.Hosts).Overlaps(host.SDK)
+	isOwnLegacyFile := i.Hosts.Has(host.Legacy) && file.Target == i.Name
+	return isSharedFile || isOwnLegacyFile
 }
 
 // CheckedVersion returns the version of this line of Cline that clinectl's facts were checked against.
@@ -83,7 +85,8 @@ func (i Installation) CheckedVersion() string {
 func AwaitedFiles(env platform.Env, installed []Installation) []platform.SettingsFile {
 	var files []platform.SettingsFile
 	for _, i := range installed {
-		if slices.Equal(i.Hosts, host.Set{host.Legacy}) && !platform.Exists(i.Reads[0]) && env.SettingsFiles()[0].Override == "" {
+		isLegacyOnly := slices.Equal(i.Hosts, host.Set{host.Legacy})
+		if isLegacyOnly && !platform.Exists(i.Reads[0]) && env.SettingsFiles()[0].Override == "" {
 			files = append(files, platform.SettingsFile{Path: i.Reads[0], Target: i.Name, Hosts: i.Hosts})
 		}
 	}

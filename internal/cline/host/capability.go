@@ -1,8 +1,8 @@
 package host
 
 // A capability is the set of hosts that do one thing. Other packages ask for it by name, as in
-// host.ExpandsEnv.Has(h), so that a change in Cline needs an edit only here. The exceptions are the
-// packages config and skills, which copy each host's parser. Treat the sets as constants.
+// host.ExpandsEnv.Has(h), so that a change in Cline needs an edit only here. The exception is
+// code that copies a host's parser or loader, as config, skills and addons do. Treat the sets as constants.
 
 // Settings files.
 var (

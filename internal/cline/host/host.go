@@ -29,7 +29,7 @@ const (
 // Set is a list of hosts, in the order of All and without repeats.
 type Set []Host
 
-// The families of hosts, for use here and in the packages config and skills. Other code asks for a
+// The families of hosts, for code that copies a host's parser or loader. Other code asks for a
 // capability instead. Treat the sets as constants.
 var (
 	All     = Set{CLI, Extension, Legacy}

@@ -3,6 +3,7 @@ package probe
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -159,7 +160,7 @@ func (j *judgement) judgeStart() {
 func (j *judgement) judgeURL() {
 	if why := host.FetchRefuses(j.URL); why != "" {
 		hint := "move them to a header: " + j.set("URL --header 'Authorization: Basic BASE64'")
-		if strings.HasPrefix(why, "on port") {
+		if dialed, _ := url.Parse(j.URL); dialed.User == nil { // FetchRefuses has parsed it
 			hint = "run the server on another port"
 		}
 		message := "the server answers, but an editor refuses to dial a URL " + why

@@ -104,7 +104,9 @@ func Update(env platform.Env, data []byte, name string, change func(*config.Serv
 	}
 	// Cline reads the switches from the outer entry, so changing them leaves the description alone.
 	sameLaunch := before.SameLaunch(spec.Server) && before.Owner == spec.Server.Owner
-	if wrapped && (!sameLaunch || spec.Options.Effective().Tools == Index && !slices.Equal(before.AutoApprove, spec.Server.AutoApprove)) {
+	// An index keeps approved tools whole, so its description holds the approvals.
+	changesIndex := spec.Options.Effective().Tools == Index && !slices.Equal(before.AutoApprove, spec.Server.AutoApprove)
+	if wrapped && (!sameLaunch || changesIndex) {
 		return rewrap(env, data, spec)
 	}
 	data, err = config.Update(data, name, func(server *config.Server) error {

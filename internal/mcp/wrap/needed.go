@@ -11,7 +11,8 @@ import (
 // command line, or its URL is none until its references are resolved, so that the CLI would refuse the whole file.
 func Needed(env platform.Env, server config.Server) bool {
 	_, altered := server.AlteredByCmd(env.OS)
-	return altered || len(SecretNames(server)) > 0 || strings.Contains(server.URL, "${env:") && !config.IsURL(server.URL)
+	isURLOnlyOnceExpanded := strings.Contains(server.URL, "${env:") && !config.IsURL(server.URL)
+	return altered || len(SecretNames(server)) > 0 || isURLOnlyOnceExpanded
 }
 
 // IfNeeded returns the entry for a new server: wrapped if it cannot do without the proxy, else the server itself.

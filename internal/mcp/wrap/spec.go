@@ -41,7 +41,11 @@ type Spec struct {
 // An entry that starts anything else is not, whatever its description claims.
 func IsWrapped(outer config.Server) bool {
 	// A program that is gone starts nothing, and was this one under another name.
-	return isDescribed(outer) && (isClinectl(outer.Command) || filepath.IsAbs(outer.Command) && !platform.Exists(outer.Command))
+	if !isDescribed(outer) {
+		return false
+	}
+	isGone := filepath.IsAbs(outer.Command) && !platform.Exists(outer.Command)
+	return isClinectl(outer.Command) || isGone
 }
 
 func isDescribed(outer config.Server) bool {

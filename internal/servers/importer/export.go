@@ -99,6 +99,9 @@ func (x *exporter) exportedName(name string, entries map[string]exportedEntry) s
 	}
 	if free != name {
 		message := "it is named " + free + ", as Codex takes only letters, digits, _ and - in a name"
+		if !notCodexName().MatchString(name) {
+			message = "it is named " + free + ", as another server had to be given its name"
+		}
 		x.report(ruleExport, name, message, "")
 	}
 	return free

@@ -27,6 +27,7 @@ type rawEntry struct {
 	replaces bool   // an earlier, different entry in the same object has its name
 	folder   string // the project that Claude Code keeps it for
 	outranks bool   // that project is this one, so the entry wins over any other of its name
+	isOff    bool   // that project has switched it off
 }
 
 // field returns an object's value for key, however the key's words are joined.

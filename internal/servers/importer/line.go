@@ -43,9 +43,20 @@ func settingsInLine(words []string) []byte {
 	case at > 0 && words[at-1] == "--add-mcp":
 		return []byte(words[at])
 	case at > 3 && words[1] == "mcp" && words[2] == "add-json":
-		return settingsOf(words[at-1], words[at], "")
+		return settingsOf(nameAmong(words[3:at]), words[at], "")
 	}
 	return nil
+}
+
+// nameAmong returns the first of the words that is neither a flag nor the value of --scope.
+func nameAmong(words []string) string {
+	for i, word := range words {
+		isScope := i > 0 && (words[i-1] == "--scope" || words[i-1] == "-s")
+		if !isScope && !strings.HasPrefix(word, "-") {
+			return word
+		}
+	}
+	return ""
 }
 
 // settingsInLink reads the address behind a README's install button.

@@ -141,6 +141,7 @@ func (r *reader) readDocument(doc document) bool {
 			e.reportClash("the name %q is used more than once, and only its last entry is imported")
 		}
 		if server, ok := e.translate(); ok {
+			server.Server.Disabled = server.Server.Disabled || found.isOff
 			e.keep(server)
 		}
 	}

@@ -172,6 +172,8 @@ func TestTranslation(t *testing.T) {
 			want: `a={"command":"x","disabled":true}`},
 		"off in a project": {text: `{"projects": {"/p": {"mcpServers": {"a": {"command": "x"}}, "disabledMcpServers": ["a"]}}}`,
 			want: `a={"command":"x","disabled":true}`},
+		"another project's is off": {text: `{"mcpServers": {"a": {"command": "x"}},
+			"projects": {"/p": {"mcpServers": {"a": {"command": "y"}}, "disabledMcpServers": ["a"]}}}`, want: plain},
 		"off in another folder": {text: `{"mcpServers": {"a": {"command": "x"}}, "projects": {"/p": {"disabledMcpServers": ["a"]}}}`,
 			want: plain},
 

@@ -15,7 +15,6 @@ import (
 func (r *reader) addProjects(l *layout, projects gjson.Result) {
 	root, _ := r.env.ProjectRoot()
 	var elsewhere []rawEntry
-	var offElsewhere []string
 	for _, project := range config.Members(projects) {
 		folder := project.Key.Str
 		isHere := platform.SameFile(folder, root) || platform.SameFile(folder, r.env.Dir)
@@ -34,10 +33,8 @@ func (r *reader) addProjects(l *layout, projects gjson.Result) {
 				l.entries = append(l.entries, found)
 				continue
 			}
+			found.isOff = slices.Contains(off, found.name)
 			elsewhere = append(elsewhere, found)
-			if slices.Contains(off, found.name) {
-				offElsewhere = append(offElsewhere, found.name)
-			}
 		}
 	}
 	hasOtherServers := len(l.entries)+len(r.result.Servers) > 0
@@ -46,7 +43,6 @@ func (r *reader) addProjects(l *layout, projects gjson.Result) {
 		return
 	}
 	l.entries = append(l.entries, elsewhere...)
-	l.switches = append(l.switches, among(offElsewhere))
 }
 
 func (r *reader) reportOtherProjects(entries []rawEntry) {

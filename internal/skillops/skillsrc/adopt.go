@@ -92,7 +92,8 @@ func (s SkillsDir) Adopt(ctx context.Context, fetcher *Fetcher, path string, nam
 
 // mayLinkForeign reports whether the copies beside a ForeignLock lie where a relative link leads from them to this skills folder.
 func (s SkillsDir) mayLinkForeign(lock string) bool {
-	if s.Root == "" || s.env.OS == "windows" || !platform.SameFile(filepath.Dir(lock), s.Root) { // Windows lets few people make links
+	mayLink := s.env.OS != "windows" // Windows lets few people make links
+	if s.Root == "" || !mayLink || !platform.SameFile(filepath.Dir(lock), s.Root) {
 		return false
 	}
 	root, _ := filepath.EvalSymlinks(s.Root)

@@ -69,7 +69,8 @@ func gitHubSegments(text string) ([]string, bool) {
 		text = "https://" + text
 	}
 	link, err := url.Parse(text)
-	if err != nil || link.Scheme != "https" || link.User != nil || strings.TrimPrefix(strings.ToLower(link.Host), "www.") != "github.com" {
+	isPlainHTTPS := err == nil && link.Scheme == "https" && link.User == nil
+	if !isPlainHTTPS || strings.TrimPrefix(strings.ToLower(link.Host), "www.") != "github.com" {
 		return nil, false
 	}
 	segments := strings.Split(strings.Trim(link.Path, "/"), "/")
@@ -142,7 +143,8 @@ func isGitURL(text string) bool {
 		return err == nil && slices.Contains([]string{"https", "http", "ssh", "git", "file"}, scheme)
 	}
 	account, repository, ok := strings.Cut(text, ":")
-	return ok && len(account) > 1 && !strings.ContainsAny(account, "/ ") && repository != "" && repository[0] != ':'
+	isAccount := len(account) > 1 && !strings.ContainsAny(account, "/ ")
+	return ok && isAccount && repository != "" && repository[0] != ':'
 }
 
 // isRef keeps out what git would read as an option, a refspec or a revision expression.
