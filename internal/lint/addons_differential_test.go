@@ -153,6 +153,22 @@ func TestGeneratedRulesLoadAsInTheRealCline(t *testing.T) {
 	}
 }
 
+func TestWorkflowsStartAsLintSays(t *testing.T) {
+	t.Parallel()
+	home := testutil.NewHome(t)
+	agent := testutil.NewAgent(t, home.Dir)
+	home.Write("project/.clinerules/workflows/Plan a release.md", "Text of the workflow.")
+	home.Write("project/.clinerules/workflows/ship.md", "Text of the workflow.")
+	home.Write("project/.cline/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships\n---\nShip.")
+	for prompt, starts := range map[string]bool{"/plan-a-release now": true, "/ship now": false} {
+		task := testutil.Task{Dir: filepath.Join(home.Dir, "project"), Prompt: prompt}
+		request := agent.MustRun(t, task).Requests[0]
+		if got := strings.Contains(string(request.Body), "Text of the workflow."); got != starts {
+			t.Errorf("%s starts the workflow: %v, want %v", prompt, got, starts)
+		}
+	}
+}
+
 func TestFixesOfAddonsLoseNoHostAndNoText(t *testing.T) {
 	t.Parallel()
 	gained := 0

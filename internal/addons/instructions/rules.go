@@ -7,7 +7,7 @@ func Rules() []diag.Rule {
 	return []diag.Rule{
 		ruleYAML, ruleFieldType, ruleEmpty, ruleLeadingBlank, ruleDisabled, rulePaths, ruleSubfolder,
 		ruleExtension, ruleLink, ruleFolder, ruleOtherAgent, ruleReplaced, ruleCommand, ruleSubagent,
-		ruleMissed,
+		ruleTakenBySkill, ruleMissed,
 	}
 }
 
@@ -92,9 +92,16 @@ var (
 			"clinectl's plugin, which adds the root's rules there, and never one that is sent anyway.",
 	}
 	ruleCommand = diag.Rule{
-		ID: "workflow-name", Severity: diag.SeverityWarning,
-		Summary:     "The name of a workflow cannot be typed as a command",
-		Explanation: "A workflow is started with `/name`, and the name ends at the first space.",
+		ID: "workflow-name", Severity: diag.SeverityNote,
+		Summary: "The name of a workflow has a space, so its command differs",
+		Explanation: "A command ends at the first space. The CLI and the extension start a workflow " +
+			"named `Ship it` with `/ship-it`.",
+	}
+	ruleTakenBySkill = diag.Rule{
+		ID: "workflow-taken-by-skill", Severity: diag.SeverityWarning,
+		Summary: "A skill of the project has the command of a workflow",
+		Explanation: "The CLI and the extension give `/name` to the skill. They load the workflow, " +
+			"but nothing starts it.",
 	}
 	ruleSubagent = diag.Rule{
 		ID: "subagent-invalid", Severity: diag.SeverityError, Fixable: true,

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"clinectl/internal/addons"
 	"clinectl/internal/cline/host"
@@ -184,19 +183,4 @@ func (t text) checkPaths() bool {
 		return true
 	}
 	return false
-}
-
-// checkCommand reports a workflow that cannot be typed. The extension also finds one by its file's name.
-func (t text) checkCommand(name string) {
-	if !strings.ContainsFunc(name, unicode.IsSpace) {
-		return
-	}
-	hosts := t.parsing
-	hint := "rename the file, with hyphens for the spaces"
-	if name != defaultName(t.File) {
-		hint = `write the "name" field with hyphens for the spaces, or delete it`
-		hosts = hosts.Without(host.Editors)
-	}
-	message := fmt.Sprintf("a command ends at a space, so /%s is not expanded by %s", name, addons.Who(hosts))
-	t.Report(ruleCommand, hosts, message, hint)
 }
