@@ -28,8 +28,8 @@ var (
 	}
 	ruleNotText = diag.Rule{
 		ID: "file-not-text", Severity: diag.SeverityError, Fixable: true,
-		Summary: "A rule, workflow or subagent is UTF-16, or not text at all",
-		Explanation: "Cline reads it as UTF-8, so the model gets garbage. Windows PowerShell writes " +
+		Summary: "A rule, workflow, hook or subagent is UTF-16, or not text at all",
+		Explanation: "Cline reads it as UTF-8, so the model gets garbage and a hook fails. Windows PowerShell writes " +
 			"UTF-16 for `>`, and `--fix` converts that. The legacy extension sends every file " +
 			"below `.clinerules`, even an image.",
 	}

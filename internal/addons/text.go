@@ -15,10 +15,11 @@ import (
 // IsBinary reports whether the start of a file shows that it is not UTF-8 text.
 func IsBinary(data []byte) bool {
 	const sampled = 1 << 10
-	return isUTF16(data) || bytes.IndexByte(data[:min(len(data), sampled)], 0) >= 0
+	return IsUTF16(data) || bytes.IndexByte(data[:min(len(data), sampled)], 0) >= 0
 }
 
-func isUTF16(data []byte) bool {
+// IsUTF16 reports whether a file starts with the byte order mark of UTF-16.
+func IsUTF16(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
 }
 
@@ -28,7 +29,7 @@ func (f *File) CheckIsText(readers host.Set) bool {
 		return true
 	}
 	consequence := ", so it is read as garbage by " + Who(readers)
-	if !isUTF16(f.Data) {
+	if !IsUTF16(f.Data) {
 		f.Report(AsWarning(ruleNotText), readers, "the file is not text"+consequence,
 			"move it out of this folder, or save it as UTF-8")
 		return false

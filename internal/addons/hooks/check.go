@@ -33,6 +33,10 @@ func Check(places *addons.Places, file *addons.File) diag.Verdicts {
 		return nil
 	}
 	running := c.checkFound()
+	if filepath.Ext(c.Path) != ".ps1" && addons.IsUTF16(c.Data) { // only PowerShell reads UTF-16
+		c.CheckIsText(running)
+		running = nil
+	}
 	running = running.Without(c.checkFirstLine(running))
 	running = running.Without(c.checkLineEnds(running))
 	c.checkExitCode(running)
@@ -113,10 +117,14 @@ func (c check) reportFolder(hosts host.Set) {
 }
 
 func (c check) reportProgram(hosts host.Set) {
+	if c.isForOtherSystem() {
+		c.reportOtherSystem(hosts)
+		return
+	}
 	if !hasProgramName(c.env, c.Path, c.event) {
 		wanted := programName(c.env, c.event)
 		hint := "rename it to " + wanted + ", and make it executable"
-		if c.env.OS == "windows" || c.isForOtherSystem() {
+		if c.env.OS == "windows" {
 			hint = "add a script named " + wanted + " that does the same"
 		}
 		c.notRun(addons.AsWarning(ruleName), hosts, "the file is not named exactly "+wanted, hint)
@@ -128,6 +136,20 @@ func (c check) reportProgram(hosts host.Set) {
 	}
 	c.notRun(rule, hosts, "the file is not executable",
 		"run: "+diag.Shell("chmod", "+x", c.env.Short(c.Path)))
+}
+
+// reportOtherSystem is mild, since a team on Windows lints on a Linux runner. A missing guard still matters.
+func (c check) reportOtherSystem(hosts host.Set) {
+	rule := addons.AsNote(ruleName)
+	if c.event == host.PreToolUse {
+		rule = addons.AsWarning(ruleName)
+	}
+	systems := "Windows"
+	if c.env.OS == "windows" {
+		systems = "macOS and Linux"
+	}
+	message := fmt.Sprintf("a hook of this name is run by %s only on %s", addons.Who(hosts), systems)
+	c.Report(rule, hosts, message, "if you need it on this system, add a script named "+programName(c.env, c.event))
 }
 
 // checkFirstLine returns the hosts that cannot start the hook's interpreter.
@@ -184,8 +206,12 @@ func (c check) checkExitCode(running host.Set) {
 	}
 }
 
+const legacyToolNames = "execute_command|write_to_file|replace_in_file|use_mcp_tool"
+
 var (
-	legacyToolName = lazy.Pattern(`(?m)^[^#\n]*?\b(execute_command|write_to_file|replace_in_file|use_mcp_tool)\b`)
+	// A name that is compared stands after a quote, a bar or an equals sign, or before a case's bracket.
+	// One in the middle of a sentence is only talked about.
+	legacyToolName = lazy.Pattern(`(?m)^[^#\n]*?(?:["'|(/^*=]|= |^[ \t]*)(` + legacyToolNames + `)(?:["'|)/$*;\r\n]| [\]|])`)
 	sharedToolName = lazy.Pattern(`run_commands|read_files|apply_patch|["'|]editor\b|\beditor["'|)]|[a-z]__[a-z*]`)
 )
 

@@ -17,7 +17,8 @@ var (
 		Explanation: "A hook is a file directly in the hooks folder that is named after its event, such " +
 			"as `PreToolUse`. The editors want exactly that name, and on Windows `PreToolUse.ps1`. " +
 			"The CLI also takes any letter case, and the extensions of shell, JavaScript, " +
-			"TypeScript, Python and PowerShell scripts.",
+			"TypeScript, Python and PowerShell scripts. A hook that is named for another system " +
+			"gets a note, or a warning if it is `PreToolUse`.",
 	}
 	ruleLink = diag.Rule{
 		ID: "hook-link", Severity: diag.SeverityError,
