@@ -1,7 +1,10 @@
 package lint
 
 import (
+	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 
 	"clinectl/internal/addons"
@@ -53,6 +56,20 @@ func checkInstructions(l Linter, file Input) result {
 	r.item = &item
 	r.root = judged.Place.Root
 	return r
+}
+
+// brokenLink judges a rule, a workflow or a subagent that could not be read because its link leads nowhere.
+func (l Linter) brokenLink(file Input, readErr error) (result, bool) {
+	isInstructions := file.Kind == diag.KindRule || file.Kind == diag.KindWorkflow || file.Kind == diag.KindSubagent
+	if !isInstructions || !errors.Is(readErr, fs.ErrNotExist) {
+		return result{}, false
+	}
+	target, err := os.Readlink(file.Path)
+	if err != nil {
+		return result{}, false
+	}
+	skipped := diag.File{Kind: file.Kind, Loads: addons.Verdicts(nil)}
+	return l.result(file, skipped, instructions.BrokenLink(file.Kind, target)), true
 }
 
 func checkHook(l Linter, file Input) result {

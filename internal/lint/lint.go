@@ -132,6 +132,9 @@ func (l Linter) result(file Input, verdicts diag.File, findings ...diag.Finding)
 }
 
 func (l Linter) unreadable(file Input, err error) result {
+	if broken, ok := l.brokenLink(file, err); ok {
+		return broken
+	}
 	noun := "file"
 	hint := "look at it with: " + diag.UserShell().ShowAccess(file.shownPath())
 	if file.Kind == "" {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinectl/internal/addons"
@@ -29,7 +30,7 @@ func checkPlace(file *addons.File) host.Set {
 		message := "the file lies in a subfolder, so it is not read by " + addons.Who(flat)
 		hint := fmt.Sprintf("if it is meant as a %s, move it up into %s", place.Kind, folderName(place))
 		rule := byIntent(ruleSubfolder, name)
-		if strings.HasPrefix(place.Inner, "memory-bank/") { // by custom, the model opens these itself
+		if isSetAside(place.Inner) {
 			rule = addons.AsNote(rule)
 		}
 		file.Report(rule, flat, message, hint)
@@ -51,6 +52,14 @@ func checkPlace(file *addons.File) host.Set {
 	return readers
 }
 
+// isSetAside reports whether a subfolder is, by custom, not meant to be sent. The model opens the
+// memory bank itself, and the others hold what people have retired.
+func isSetAside(inner string) bool {
+	folder, _, _ := strings.Cut(strings.ToLower(inner), "/")
+	names := []string{"memory-bank", "archive", "archived", "backup", "disabled", "old"}
+	return slices.Contains(names, folder) || strings.HasPrefix(folder, "_") || strings.HasPrefix(folder, ".")
+}
+
 // byIntent keeps a rule's severity for a file that was probably meant to be loaded.
 func byIntent(rule diag.Rule, name string) diag.Rule {
 	if isMeantAsText(name) && !isReadme(name) {
@@ -68,6 +77,13 @@ func checkLink(file *addons.File, readers host.Set) host.Set {
 	file.Report(ruleLink, skipping, "the file is a symbolic link, so it is skipped by "+addons.Who(skipping),
 		"keep the file itself here, and put the link in the other place")
 	return readers.Without(skipping)
+}
+
+// BrokenLink returns the finding on a link that leads nowhere. Often its target is a file that each
+// person keeps out of git.
+func BrokenLink(kind diag.Kind, target string) diag.Finding {
+	message := fmt.Sprintf("the link leads to %s, which does not exist, so Cline skips the %s", target, kind)
+	return ruleLink.Finding(host.All.Names(), message, "create that file, or remove the link")
 }
 
 func noteFolder(file *addons.File) {

@@ -33,7 +33,7 @@ var (
 	ruleLeadingBlank = diag.Rule{
 		ID: "instructions-leading-blank", Severity: diag.SeverityWarning, Fixable: true,
 		Summary: "White space hides the frontmatter of a rule or workflow",
-		Explanation: "The CLI and the extension see frontmatter only if `---` is the first line. " +
+		Explanation: "The CLI and the extension see frontmatter only if the first line is `---` and nothing else. " +
 			"Otherwise `name`, `disabled` and `enabled` have no effect.",
 	}
 	ruleDisabled = diag.Rule{
@@ -52,7 +52,8 @@ var (
 		ID: "instructions-subfolder", Severity: diag.SeverityWarning,
 		Summary: "A rule, workflow or subagent lies in a subfolder",
 		Explanation: "The CLI and the extension read only the files directly in the folder. The " +
-			"legacy extension reads those at any depth, so such rules stop working after an update.",
+			"legacy extension reads those at any depth, so such rules stop working after an update. " +
+			"In `memory-bank`, and in a folder such as `archive` or `_old`, this is a note.",
 	}
 	ruleExtension = diag.Rule{
 		ID: "instructions-extension", Severity: diag.SeverityWarning,
@@ -64,7 +65,8 @@ var (
 		ID: "instructions-link", Severity: diag.SeverityWarning,
 		Summary: "A rule, workflow or subagent is a symbolic link that is skipped",
 		Explanation: "Inside a folder of rules or workflows only the CLI follows a link, and it " +
-			"follows none to a subagent. The folder itself, and `AGENTS.md`, may be links.",
+			"follows none to a subagent. The folder itself, and `AGENTS.md`, may be links. " +
+			"Every host skips a link that leads nowhere.",
 	}
 	ruleFolder = diag.Rule{
 		ID: "instructions-folder", Severity: diag.SeverityNote,

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clinectl/internal/addons"
 	"clinectl/internal/cline/host"
 	"clinectl/internal/diag"
+	"clinectl/internal/lazy"
 	"clinectl/skills"
 )
 
@@ -136,21 +138,36 @@ func (t text) checkBody() bool {
 	return false
 }
 
+var spaceAfterFence = lazy.Pattern(`^\x{FEFF}?---([ \t]+)\r?\n`)
+
 // checkHiddenFrontmatter reports frontmatter that would change something, if the hosts saw it.
 func (t text) checkHiddenFrontmatter() {
 	uncovered, edit, isHidden := t.doc.HiddenFrontmatter()
+	where := "before the frontmatter"
+	hint := `make "---" the first line`
+	if match := spaceAfterFence().FindSubmatchIndex(t.Data); match != nil {
+		edit = diag.Edit{Start: match[2], End: match[3]}
+		uncovered = skills.ParseDocument(t.without(edit))
+		isHidden = true
+		where = `after the first "---"`
+		hint = "delete it"
+	}
 	if !isHidden || (text{doc: uncovered}).switchValue().Key == "" && uncovered.Value("name").Key == "" {
 		return
 	}
 	// The repair must not cost the file a host, so it is tried first.
-	trial := addons.File{Place: t.Place, Path: t.Path, Data: t.Data[edit.End:]}
+	trial := addons.File{Place: t.Place, Path: t.Path, Data: t.without(edit)}
 	var fix []diag.Edit
 	if judgeText(&trial).Accepted.Overlaps(t.parsing) {
 		fix = []diag.Edit{edit}
 	}
-	message := "white space comes before the frontmatter, so its fields are taken for text by " +
-		addons.Who(t.parsing)
-	t.ReportAt(edit.End, ruleLeadingBlank, t.parsing, message, `make "---" the first line`, fix...)
+	message := "white space comes " + where + ", so the fields are taken for text by " + addons.Who(t.parsing)
+	t.ReportAt(edit.End, ruleLeadingBlank, t.parsing, message, hint, fix...)
+}
+
+// without returns the file's bytes less those that an edit deletes.
+func (t text) without(edit diag.Edit) []byte {
+	return slices.Concat(t.Data[:edit.Start], t.Data[edit.End:])
 }
 
 func (t text) checkDisabled(readers host.Set) bool {
