@@ -206,12 +206,15 @@ func (c check) checkExitCode(running host.Set) {
 	}
 }
 
-const legacyToolNames = "execute_command|write_to_file|replace_in_file|use_mcp_tool"
+// A name that is compared has quotes or operators around it. One in a sentence is only talked about.
+const (
+	beforeCompared  = `(?:["'|(/^*=]|= |grep(?: -\w+)* |^[ \t]*)`
+	legacyToolNames = `(execute_command|write_to_file|replace_in_file|use_mcp_tool)`
+	afterCompared   = `(?:["'|)/$*;\r\n]| [\]|&])`
+)
 
 var (
-	// A name that is compared stands after a quote, a bar or an equals sign, or before a case's bracket.
-	// One in the middle of a sentence is only talked about.
-	legacyToolName = lazy.Pattern(`(?m)^[^#\n]*?(?:["'|(/^*=]|= |^[ \t]*)(` + legacyToolNames + `)(?:["'|)/$*;\r\n]| [\]|])`)
+	legacyToolName = lazy.Pattern(`(?m)^[^#\n]*?` + beforeCompared + legacyToolNames + afterCompared)
 	sharedToolName = lazy.Pattern(`run_commands|read_files|apply_patch|["'|]editor\b|\beditor["'|)]|[a-z]__[a-z*]`)
 )
 
