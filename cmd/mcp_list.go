@@ -36,7 +36,9 @@ func listCommand(a *app) *cobra.Command {
 					FromPlugins []pluginPart `json:"fromPlugins"`
 				}{list, fromPlugins})
 			}
-			a.printServers(list.Here())
+			if len(list.Here()) > 0 || len(fromPlugins) == 0 {
+				a.printServers(list.Here())
+			}
 			for _, server := range list.Elsewhere {
 				a.Out.Line("%s",
 					diag.Dim.Of(fmt.Sprintf("Not active here: %s (%s, in %s)", server.Name, server.Scope, a.env.Short(server.Project))))

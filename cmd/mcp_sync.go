@@ -120,6 +120,9 @@ func syncedParts(synced servers.Synced) []string {
 			parts = append(parts, verbs[server.Was]+" "+server.Name)
 		}
 	}
+	for _, name := range synced.Restored {
+		parts = append(parts, "gave editors "+name+" again")
+	}
 	return parts
 }
 

@@ -84,7 +84,7 @@ func (a *app) printSkills(list []*skills.Installed, fromPlugins []pluginPart) er
 		a.printSkillTable(list)
 	case len(a.skills().PinNames(false)) > 0:
 		a.Out.Line("No skills yet. Install the project's with: clinectl skill sync")
-	default:
+	case len(fromPlugins) == 0:
 		a.Out.Line("No skills yet. Create one with: clinectl skill new")
 	}
 	a.printPluginParts(fromPlugins)

@@ -152,7 +152,8 @@ func (w *walker) passesOver(child Input) bool {
 
 func (w *walker) visit(child Input, entry fs.DirEntry, besideSkill bool) {
 	child.Kind = kindByName(child.Path)
-	if child.Kind == "" && !w.SkillsOnly && !entry.IsDir() && !(child.isLink && isFolder(child.Path)) {
+	leadsToFolder := entry.IsDir() || child.isLink && isFolder(child.Path)
+	if child.Kind == "" && !w.SkillsOnly && !leadsToFolder {
 		child.Kind = w.addonKind(child)
 	}
 	switch {

@@ -109,7 +109,8 @@ func (p *plan) addLinting(ctx context.Context, r Repository, o Options) {
 	needsEither := r.needsHook(o) || r.needsCI(o)
 	if o.Origin.URL != "" && o.Origin.Rev == "" && needsEither {
 		var found bool
-		if o.Origin.Rev, found = headOf(ctx, o.Origin.URL); !found {
+		o.Origin.Rev, found = headOf(ctx, o.Origin.URL)
+		if !found {
 			o.Origin.Rev = "HEAD"
 			p.next = append(p.next, "Pin clinectl: git could not read "+o.Origin.URL+
 				", so the revision is HEAD. Replace it with a tag or commit.")
@@ -180,7 +181,7 @@ func (r Repository) addHook(item string) store.Change {
 				WithHint("add that by hand, then run the command again")
 		case err != nil:
 			return nil, diag.Refuse("cannot add the hook to %s: %w; nothing was changed", path, err).
-				WithHint("mend the file, or leave it alone with: clinectl init --no-hook")
+				WithHint("fix the file, or leave it alone with: clinectl init --no-hook")
 		}
 		return data, nil
 	})

@@ -30,6 +30,8 @@ type Synced struct {
 	HasFile bool
 	Scoped  bool
 	Servers []SyncedServer
+	// Restored names the servers that had been deleted in an editor, and that editors get again.
+	Restored []string
 }
 
 // SyncedServer is how one server of the project stands after a sync.
@@ -85,6 +87,11 @@ func (m Manager) Sync(ctx context.Context, opts SyncOptions) (Synced, error) {
 		}
 		items = plan.sync.all
 		synced.Result, err = m.apply(ctx, plan)
+	}
+	if !opts.Check && !opts.Remove {
+		for _, deleted := range m.teamsDeletedInEditor(plan.files, p) {
+			synced.Restored = append(synced.Restored, deleted.Server)
+		}
 	}
 	synced.Scoped = p.Scoped
 	synced.Servers = m.syncedServers(items, plan.sync.readyNames())

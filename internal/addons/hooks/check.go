@@ -48,8 +48,8 @@ func Check(places *addons.Places, file *addons.File) diag.Verdicts {
 }
 
 // notRun reports why some hosts do not run the hook.
-func (c check) notRun(rule diag.Rule, hosts host.Set, cause, hint string, fix ...diag.Edit) {
-	c.Report(rule, hosts, cause+", so the hook is never run by "+addons.Who(hosts), hint, fix...)
+func (c check) notRun(rule diag.Rule, hosts host.Set, cause, hint string) {
+	c.Report(rule, hosts, cause+", so the hook is never run by "+addons.Who(hosts), hint)
 }
 
 // checkFound returns the hosts that start the hook, and says why the others do not.

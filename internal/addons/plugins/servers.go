@@ -99,11 +99,13 @@ func readServer(entry gjson.Result, id identity) (config.Server, *refusal) {
 func readLocalServer(fields object, id identity) (config.Server, *refusal) {
 	server := config.Server{Type: config.Stdio, Env: map[string]string{}}
 	var ok bool
-	if server.Command, ok = id.command(fields["command"].Str); !ok {
+	server.Command, ok = id.command(fields["command"].Str)
+	if !ok {
 		return server, &refusal{fields["command"], `"command" is not a program's name or a file of the plugin`,
 			`write one word, or a path that starts with "./", and put the arguments in "args"`}
 	}
-	if server.Cwd, ok = id.workingFolder(fields["cwd"]); !ok {
+	server.Cwd, ok = id.workingFolder(fields["cwd"])
+	if !ok {
 		return server, &refusal{fields["cwd"], `"cwd" is not a folder of the plugin`,
 			`start it with "./", "${PLUGIN_ROOT}" or "${PLUGIN_DATA}"`}
 	}

@@ -173,7 +173,8 @@ func TestTranslation(t *testing.T) {
 		"off in a project": {text: `{"projects": {"/p": {"mcpServers": {"a": {"command": "x"}}, "disabledMcpServers": ["a"]}}}`,
 			want: `a={"command":"x","disabled":true}`},
 		"another project's is off": {text: `{"mcpServers": {"a": {"command": "x"}},
-			"projects": {"/p": {"mcpServers": {"a": {"command": "y"}}, "disabledMcpServers": ["a"]}}}`, want: plain},
+			"projects": {"/p": {"mcpServers": {"a": {"command": "y"}}, "disabledMcpServers": ["a"]}}}`,
+			want: plain, rules: "skipped"},
 		"off in another folder": {text: `{"mcpServers": {"a": {"command": "x"}}, "projects": {"/p": {"disabledMcpServers": ["a"]}}}`,
 			want: plain},
 

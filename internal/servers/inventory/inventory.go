@@ -37,7 +37,8 @@ func Read(env platform.Env, selected []platform.SettingsFile, opts Options) (Lis
 	}
 	records := project.ReadRecords(env)
 	blocked := files.Blocked(env.Lookup)
-	findings = slices.Concat(findings, blocked, servers.Hidden(files, records), servers.DeletedInEditor(env, files))
+	deleted := servers.DeletedInEditor(env, files)
+	findings = slices.Concat(findings, blocked, servers.Hidden(files, records), deleted)
 	list := List{Servers: []Server{}, Findings: diag.List(findings)}
 	loading := make([]host.Set, len(files))
 	for i, file := range files {
@@ -47,7 +48,11 @@ func Read(env platform.Env, selected []platform.SettingsFile, opts Options) (Lis
 		}
 	}
 	for _, name := range files.Names() {
-		list.Servers = append(list.Servers, liveServer(env, files, loading, records, name, opts.Reveal))
+		server := liveServer(env, files, loading, records, name, opts.Reveal)
+		if slices.ContainsFunc(deleted, func(finding diag.Finding) bool { return finding.Server == name }) {
+			server.Loads[string(host.Extension)] = diag.No
+		}
+		list.Servers = append(list.Servers, server)
 	}
 	if opts.WithProject {
 		list.addProject(env, files, opts.Reveal)
