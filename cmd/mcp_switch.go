@@ -30,7 +30,11 @@ func switchCommand(a *app, disable bool) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.reportSaved(result, summary+strings.Join(names, ", ")+".")
+			where := "."
+			if scope == servers.Local {
+				where = " in this project."
+			}
+			return a.reportSaved(result, summary+strings.Join(names, ", ")+where)
 		},
 	}))
 	scopeFlags(c, &scope)

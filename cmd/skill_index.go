@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/setup"
 	"clinectl/internal/skillops"
 	"clinectl/internal/skillops/skillindex"
 	"clinectl/internal/store"
@@ -68,7 +69,11 @@ func (a *app) reportIndexed(indexed skillops.Indexed) error {
 
 // offerIndex follows the text output of a command that has brought skills.
 func (a *app) offerIndex(ctx context.Context, global bool) error {
-	indexed, err := a.skills().OfferIndex(ctx, global)
+	offer := a.skills().OfferIndex
+	if setup.IndexesSkills(a.manager().Choices()) && !a.dryRun {
+		offer = a.skills().WriteFirstIndex
+	}
+	indexed, err := offer(ctx, global)
 	if err != nil || indexed == nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"clinectl/internal/diag"
 	"clinectl/internal/setup"
+	"clinectl/internal/skillops/skillindex"
 	"clinectl/internal/skillops/skillsrc"
 )
 
@@ -51,7 +52,11 @@ func (a *app) syncAll(ctx context.Context, run setup.Sync) error {
 		ofServers := syncJSON{Project: synced.Root, Servers: diag.List(synced.Servers), outcome: done}
 		return cmp.Or(a.Out.JSON(syncAllJSON{syncJSON: ofServers, Skills: diag.List(synced.Skills)}), done.result())
 	case len(done.Changes) > 0 || done.failed:
-		return a.reportSaved(synced.Result, syncSummary(append(syncedParts(synced.Synced), syncedSkillParts(synced)...)))
+		err := a.reportSaved(synced.Result, syncSummary(append(syncedParts(synced.Synced), syncedSkillParts(synced)...)))
+		if synced.WroteIndex && !done.DryRun {
+			a.Note("commit " + skillindex.ProjectFile + ", so that the team has the same index.")
+		}
+		return err
 	}
 	a.Out.Line("%s In sync: %s and %s.", diag.Green.Of("✓"),
 		diag.Count(len(synced.Servers), "server"), diag.Count(len(synced.Skills), "pinned skill"))

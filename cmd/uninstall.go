@@ -76,7 +76,6 @@ func (a *app) printDeparture(departure servers.Departure) {
 	for _, removed := range departure.Removed {
 		say("Remove " + removed)
 	}
-	say("Forget your choices from setup")
 	if len(departure.Lost) > 0 {
 		a.Err.Line("%s", diag.Bold.Of("What Cline cannot do by itself"))
 	}

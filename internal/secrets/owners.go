@@ -148,7 +148,8 @@ func (s Store) parseOwners(data []byte) (*owners, error) {
 	}
 	if err != nil {
 		return nil, diag.Fail("cannot read %s, which says whose each secret is: %w", s.ownersPath(), err).
-			WithHint("repair it, or move it away and set each secret again with: clinectl secret set NAME")
+			WithHint("repair it; or move it away, and give each secret again with: clinectl secret set NAME; "+
+				"the values are still in the keychain or in %s", s.Path())
 	}
 	if parsed.User == nil {
 		parsed.User = map[string]binding{}

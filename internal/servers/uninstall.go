@@ -13,6 +13,7 @@ import (
 	"clinectl/internal/servers/repo"
 	"clinectl/internal/servers/scope"
 	"clinectl/internal/store"
+	"clinectl/platform"
 )
 
 // UninstallOptions say how to leave a Cline that works without clinectl.
@@ -152,12 +153,18 @@ func (u *uninstall) notePlain(entry live.Entry, held heldBack) {
 	}
 }
 
-// restrictionsOf returns the options that do more than save time and tokens, as flags.
+// restrictionsOf returns the person's and the team's options that do more than save time and tokens, as flags.
 func restrictionsOf(options wrap.Options) string {
-	options = options.Effective()
-	options.OnDemand = false
-	options.Tools = ""
-	return diag.Shell(options.Flags()...)
+	var flags []string
+	for _, own := range []*wrap.Options{&options, options.Team} {
+		if own != nil {
+			restricting := *own
+			restricting.OnDemand = false
+			restricting.Tools = ""
+			flags = append(flags, restricting.Flags()...)
+		}
+	}
+	return diag.Shell(flags...)
 }
 
 func (u *uninstall) lose(server, project, what string) {
@@ -187,7 +194,10 @@ func (u *uninstall) planOwnFiles(context.Context) error {
 	for _, editor := range companion.Installed(u.Env) {
 		u.Removed = append(u.Removed, "the companion extension in "+editor.Target)
 	}
-	u.changes = append(u.changes, RemoveChoices(u.Env))
+	if platform.Exists(choicesPath(u.Env)) {
+		u.Removed = append(u.Removed, "your choices from setup")
+		u.changes = append(u.changes, RemoveChoices(u.Env))
+	}
 	if u.saved.isEmpty() {
 		return nil
 	}

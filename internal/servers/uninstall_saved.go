@@ -33,7 +33,8 @@ type savedProject struct {
 
 func newSavedSettings() savedSettings {
 	const about = "Saved by clinectl uninstall, because Cline cannot do these things by itself. An entry under " +
-		"mcpServers can be pasted into Cline's settings, where it holds for every project. It may hold credentials."
+		"mcpServers can be pasted into Cline's settings, where it holds for every project, " +
+		"and without what is under options. It may hold credentials."
 	return savedSettings{About: about, Options: map[string]string{}}
 }
 
@@ -48,10 +49,10 @@ func freeSavedPath(env platform.Env) string {
 	return path
 }
 
-// writeTo keeps the file out of diffs and the history, so undo leaves it too.
+// writeTo makes the file private, and keeps it out of diffs.
 func (s savedSettings) writeTo(path string) (store.Change, error) {
 	data, err := jsontext.Indented(s)
-	return store.EditSecret(path, func([]byte) ([]byte, error) { return data, nil }), err
+	return store.EditState(path, func([]byte) ([]byte, error) { return data, nil }), err
 }
 
 // saveProject keeps a repository's servers as plain entries, with their credentials.
@@ -71,13 +72,15 @@ func (u *uninstall) saveProject(ctx context.Context, repository *repo.Repository
 		if err != nil {
 			return err
 		}
+		what := "is for one project, so Cline no longer gets it"
 		if flags := restrictionsOf(entry.Proxy); flags != "" {
 			saved.Options[server.Name] = flags
+			what += ", and its saved entry is not held to " + flags
 		}
 		held.makePlain(&entry, host.KeepsLoginInEntry)
 		entry.Server = inFolder(entry.Server, repository.Root)
 		saved.Servers[server.Name] = json.RawMessage(entry.Login.AddTo(config.Encode(entry.Server)))
-		u.lose(server.Name, repository.Root, "is for one project, so Cline no longer gets it")
+		u.lose(server.Name, repository.Root, what)
 	}
 	for _, name := range slices.Sorted(maps.Keys(saved.Switches)) {
 		u.lose(name, repository.Root, "follows its global switch again")

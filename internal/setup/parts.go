@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clinectl/internal/diag"
+	"clinectl/internal/servers"
 	"clinectl/internal/servers/importer"
 )
 
@@ -65,4 +66,9 @@ func (s selection) set(parts []string, chosen bool) error {
 		s[part] = chosen
 	}
 	return nil
+}
+
+// IndexesSkills reports whether the person has run setup, and wants skills to be indexed.
+func IndexesSkills(choices servers.Choices) bool {
+	return choices.Version != 0 && !slices.Contains(choices.Skipped, Skills)
 }

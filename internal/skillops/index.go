@@ -112,3 +112,13 @@ func (m Manager) OfferIndex(ctx context.Context, global bool) (*Indexed, error) 
 	indexed, err := m.WriteIndex(ctx, global)
 	return &indexed, err
 }
+
+// WriteFirstIndex is OfferIndex for a person who has said yes in advance, for skills of any length.
+func (m Manager) WriteFirstIndex(ctx context.Context, global bool) (*Indexed, error) {
+	index, err := m.index(global)
+	if err != nil || platform.Exists(index.Path) || index.CountSkills(store.View{}) == 0 {
+		return nil, err
+	}
+	indexed, err := m.WriteIndex(ctx, global)
+	return &indexed, err
+}

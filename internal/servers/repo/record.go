@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -150,12 +151,16 @@ func DecodeRecord(path string, data []byte) (Record, error) {
 		decoder.DisallowUnknownFields() // one that is ignored could be a restriction
 		err = decoder.Decode(&read)
 	}
+	if errors.Is(err, io.EOF) {
+		err = errors.New("it is empty")
+	}
 	if err == nil && read.Version != recordVersion {
 		err = errors.New("it has no version")
 	}
 	if err != nil {
 		return record, diag.Fail("%w", DamagedError{path, err}).
-			WithHint("restore it from the history with: clinectl doctor --fix; or delete it, and sync that project again")
+			WithHint("restore it from the history with: clinectl doctor --fix; if the history has no copy, delete it, " +
+				"sync that project again, and add its local servers anew")
 	}
 	record.Everywhere = read.Everywhere
 	maps.Copy(record.Switches, read.Switches)
