@@ -60,7 +60,7 @@ linters:
       - linters: [gosec, gocognit, unparam]
         path: _test\.go$
       - linters: [gosec] # the tests' own servers, on loopback
-        path: ^internal/testutil/
+        path: ^internal/(testutil|e2e)/
 
 formatters:
   enable: [gofmt, goimports]

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"os"
 	"regexp"
+	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v4"
@@ -21,9 +22,11 @@ func TestLocalHooksMatchThePublishedOnes(t *testing.T) {
 	if err := yaml.Unmarshal(data, &published); err != nil {
 		t.Fatal(err)
 	}
+	// The pattern is Python's, and Go has no look-ahead. The real pre-commit tries it in lint_precommit.txtar.
+	files := regexp.MustCompile(strings.Replace(published[0].Files, "(?!skills/)", "", 1))
 	for path, want := range map[string]bool{"SKILL.md": true, ".cline/skills/m/SKILLS.md": true, ".cline/mcp.json": true,
 		"docs/skill.md": false, "mcp.json": false} {
-		if regexp.MustCompile(published[0].Files).MatchString(path) != want {
+		if files.MatchString(path) != want {
 			t.Errorf("the hook takes %s: want %v", path, want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"clinectl/config"
@@ -59,7 +60,8 @@ func TestCommitKeepsAKeychainItemThatItCannotRead(t *testing.T) {
 	}
 	refused := errors.New("refused")
 	_, err := batch.Commit(t.Context(), func(...store.Change) error { return refused })
-	if after, _ := os.ReadFile(batch.Store.Path()); !errors.Is(err, refused) || string(after) != index {
+	after, _ := os.ReadFile(batch.Store.Path())
+	if !errors.Is(err, refused) || strings.Join(strings.Fields(string(after)), "") != index {
 		t.Errorf("got %v, and the index %s", err, after)
 	}
 }

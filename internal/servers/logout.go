@@ -63,7 +63,11 @@ func (m Manager) loginOwner(entry live.Entry) secrets.Owner {
 // forgetLogin deletes each stored copy of the login that an entry had, unless a server uses it.
 // There can be several: unwrap leaves one behind for undo, under the name that the server had then.
 func (m Manager) forgetLogin(ctx context.Context, was live.Entry) (forgotten bool, err error) {
-	store := m.NewSecrets().Store.For(m.loginOwner(was))
+	owner := m.loginOwner(was)
+	if owner.Server() != "" { // a copy may belong to a name that the server has lost
+		owner = secrets.Person
+	}
+	store := m.NewSecrets().Store.For(owner)
 	users := m.SecretUsers()
 	own, _ := m.grantOf(ctx, was) // one that cannot be read has no copies to find
 	names, _ := store.Names()     // doctor reports a store that cannot be read

@@ -50,7 +50,7 @@ func TestRecoveryKeepsAnEditMadeAfterTheKill(t *testing.T) {
 }
 
 func TestADamagedJournalIsDroppedAndALaterOneRespected(t *testing.T) {
-	for text, wantError := range map[string]string{"": "", `{"version":1,"ste`: "", `{"version":3,"steps":7}`: "format version 2"} {
+	for text, wantError := range map[string]string{"": "", `{"version":1,"ste`: "", `{"version":3,"steps":7}`: "format version 3"} {
 		f := newFixture(t)
 		f.check(os.MkdirAll(f.historyDir(), 0o700))
 		f.check(os.WriteFile((&journal{store: f.Store}).path(), []byte(text), 0o600))

@@ -37,7 +37,7 @@ func TestStderrOfOneCommandGoesToTheServerThatWasCalled(t *testing.T) {
 	}
 	read := func(options LogOptions) string {
 		options.Limit = 10
-		found, err := ReadLog(t.Context(), env, live.Files{{Doc: doc}}, options)
+		found, err := ReadLog(t.Context(), env, live.Files{{Doc: doc, Whole: doc}}, options)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -133,14 +133,17 @@ func TestErrorsInARowDoNotBlockThePlugin(t *testing.T) {
 func TestAfterAPauseACallReachesOnlyTheToolThatItNames(t *testing.T) {
 	t.Parallel()
 	disableDev := func(s shop) { s.home.Run("-C", "shop", "mcp", "disable", "dev") }
+	breakDev := func(s shop) { s.remove("dev-works") }
 	cases := map[string]struct {
 		before, duringPause func(shop)
 		inSubAgent          bool
 		losesRecords        bool
+		// The released plugin does not name its task, so its successor may not know what the task has called.
+		changesPlugin bool
 	}{
 		"dev is disabled":           {before: shop.useHub, duringPause: disableDev},
-		"dev fails to start":        {duringPause: func(s shop) { s.remove("dev-works") }},
-		"with the released plugin":  {before: shop.useReleasedPlugin, duringPause: func(s shop) { s.remove("dev-works") }},
+		"dev fails to start":        {duringPause: breakDev},
+		"with the released plugin":  {before: shop.useReleasedPlugin, duringPause: breakDev, changesPlugin: true},
 		"in a sub-agent":            {duringPause: disableDev, inSubAgent: true},
 		"with the task's list lost": {duringPause: disableDev, losesRecords: true},
 	}
@@ -169,6 +172,8 @@ func TestAfterAPauseACallReachesOnlyTheToolThatItNames(t *testing.T) {
 				if !c.losesRecords {
 					got = model.Call("prod__inspect", `{"text":"again"}`)
 					wantText(t, got, "i-am-prod")
+				}
+				if !c.losesRecords && !c.changesPlugin {
 					wantText(t, got, "started anew after a pause")
 				}
 			}

@@ -222,7 +222,7 @@ func (files Files) CheckFree(servers ...config.Server) error {
 	for _, server := range servers {
 		if holders := files.Holding(server.Name); len(holders) > 0 {
 			return diag.Refuse("a server named %q is already in %s", server.Name, holders[0].Path).
-				WithHint("replace it with --force, or change it with: clinectl mcp set %s", diag.Shell(server.Name))
+				WithHint("replace it with --force, or change it with: clinectl mcp set %s FLAG...", diag.Shell(server.Name))
 		}
 	}
 	return nil

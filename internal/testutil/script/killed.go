@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"clinectl/internal/secrets"
 	"clinectl/internal/store"
+	"clinectl/platform"
 )
 
 const exitKilled = 137
@@ -129,6 +132,7 @@ func (r killRun) demand(checkpoint int, step string, want diskState) {
 // diskState is the home folder, in which these scripts keep their project too.
 type diskState struct {
 	files   homeFiles
+	secrets string // what each name stands for; the files that hold this also hold times and spare values
 	records int64
 }
 
@@ -137,7 +141,21 @@ func (r killRun) look() diskState {
 	records := gjson.GetBytes(r.must("history", "--json"), "history.#").Int()
 	// The remembered tools are a cache, which the next start of a server fills again.
 	isCached := func(name string) bool { return strings.Contains(name, "/remembered/") }
-	return diskState{files: readHome(r.ts).without(isCached), records: records}
+	return diskState{files: readHome(r.ts).without(isCached), secrets: r.readSecrets(), records: records}
+}
+
+func (r killRun) readSecrets() string {
+	env := platform.Env{OS: runtime.GOOS, Vars: environ(r.ts), Dir: r.ts.MkAbs(".")}
+	stored := secrets.Store{Env: env}
+	all, err := stored.List()
+	r.ts.Check(err)
+	var lines []string
+	for _, secret := range all {
+		value, err := stored.For(secret.Owner).Get(testOf(r.ts).Context(), secret.Name)
+		r.ts.Check(err)
+		lines = append(lines, secret.Name+"="+value)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (r killRun) restore(state diskState) {
@@ -157,9 +175,15 @@ func (r killRun) restore(state diskState) {
 
 func (s diskState) differences(other diskState) []string {
 	isBookkeeping := func(name string) bool {
-		return isLeftByAKill(name) || path.Base(name) == "lock" || strings.Contains(name, "/history/")
+		isOwnFile := slices.Contains([]string{"lock", "migrate.lock", "secrets.json", "secret-owners.json"}, path.Base(name))
+		// A repository's token is random, and undo leaves it.
+		isIdentity := path.Base(name) == "clinectl-id" || strings.Contains(name, "/repositories/places")
+		return isOwnFile || isIdentity || isLeftByAKill(name) || strings.Contains(name, "/history/")
 	}
 	names := slices.DeleteFunc(changedFiles(s.files, other.files), isBookkeeping)
+	if s.secrets != other.secrets {
+		names = append(names, "the secrets")
+	}
 	if s.records != other.records {
 		names = append(names, "the history")
 	}
@@ -167,13 +191,7 @@ func (s diskState) differences(other diskState) []string {
 }
 
 func (s diskState) withSecretsOf(other diskState) diskState {
-	isSecrets := func(name string) bool { return path.Base(name) == "secrets.json" }
-	s.files = s.files.without(isSecrets)
-	for name, node := range other.files {
-		if isSecrets(name) {
-			s.files[name] = node
-		}
-	}
+	s.secrets = other.secrets
 	return s
 }
 

@@ -24,7 +24,8 @@ import (
 // serveArg makes the test binary a stdio server: TESTBINARY serve NAME.
 const serveArg = "serve"
 
-func TestMain(m *testing.M) {
+// Main is the TestMain of a package that calls Run.
+func Main(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == serveArg {
 		(&server{files: filesIn(os.Getenv("HOME"), os.Args[2])}).serveStdio()
 		return

@@ -15,9 +15,9 @@ import (
 	"clinectl/internal/testutil"
 )
 
-// TestBadDays runs every day with Cline alone, and with its hub. The days that need a machine of
+// Run runs every day with Cline alone, or with its hub. The days that need a machine of
 // their own mostly wait, so they all run at once, whatever -parallel says.
-func TestBadDays(t *testing.T) {
+func Run(t *testing.T, hub bool) {
 	testutil.NPM(t)
 	days := map[string]func(t *testing.T, hub bool){
 		"short":         shortDays,
@@ -27,12 +27,10 @@ func TestBadDays(t *testing.T) {
 		"company proxy": companyProxy,
 	}
 	var running sync.WaitGroup
-	for mode, hub := range map[string]bool{"alone": false, "hub": true} {
-		for name, day := range days {
-			running.Go(func() {
-				t.Run(mode+"/"+name, func(t *testing.T) { day(t, hub) })
-			})
-		}
+	for name, day := range days {
+		running.Go(func() {
+			t.Run(name, func(t *testing.T) { day(t, hub) })
+		})
 	}
 	running.Wait()
 }
