@@ -147,7 +147,7 @@ func benchCost(l *lab) error {
 		}
 		setups = append(setups, wrapped)
 	}
-	if err := firstRequests(9, setups...); err != nil {
+	if err := firstRequests(21, setups...); err != nil {
 		return err
 	}
 	if err := printCosts(setups); err != nil {

@@ -2,7 +2,6 @@ package platform
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -49,20 +48,4 @@ func remoteEditorCommand(dir string) (command []string, found bool) {
 		}
 	}
 	return nil, false
-}
-
-// HasEditor reports whether any editor that can run Cline seems to be installed, with or without Cline.
-func (e Env) HasEditor() bool {
-	signs := []string{
-		e.Join(e.ConfigDir(), "JetBrains"),
-		e.Join(e.ClineDataDir(), "globalState.json"), // Cline writes it in every editor, and not in the CLI.
-	}
-	for _, editor := range e.Editors() {
-		signs = append(signs, editor.DataDir, editor.ExtensionsDir)
-	}
-	hasCommand := func(editor Editor) bool {
-		_, found := e.LookPath(editorPrograms[editor.Target].command, e.Get("PATH"), "")
-		return found
-	}
-	return slices.ContainsFunc(signs, Exists) || slices.ContainsFunc(e.Editors(), hasCommand)
 }

@@ -15,10 +15,11 @@ import (
 	"clinectl/skills"
 )
 
-// withPlaces returns a Linter that has looked up Cline's folders, so that it need not for each file.
+// withPlaces returns a Linter that has looked up Cline's folders and the skill indexes, so that it need not for each file.
 func (l Linter) withPlaces() Linter {
 	if l.places == nil {
 		l.places = addons.NewPlaces(l.Env)
+		l.indexes = newIndexes(l.Env)
 	}
 	return l
 }

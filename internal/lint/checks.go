@@ -3,7 +3,6 @@ package lint
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"clinectl/config"
@@ -50,7 +49,7 @@ func checkSkill(l Linter, file Input) result {
 	}
 	checked, findings := skills.Lint(file.Path, file.Data, options)
 	for i, f := range findings {
-		if f.Rule == TruncatedRule && l.isReadWhole(file.Path) {
+		if f.Rule == TruncatedRule && l.indexes.giveWhole(file.Path) {
 			findings[i].Severity = diag.SeverityNote
 			findings[i].Message = "the skill is longer than the skills tool allows, " +
 				"so the index tells the model to read its file"
@@ -58,13 +57,6 @@ func checkSkill(l Linter, file Input) result {
 		}
 	}
 	return l.result(file, checked, findings...)
-}
-
-// isReadWhole asks the indexes that count here, and that of the package in which the skill lies.
-func (l Linter) isReadWhole(path string) bool {
-	ofPackage := skillindex.At(filepath.Join(path, "..", "..", "..", ".."))
-	indexes := append(skillindex.Here(l.Env), ofPackage)
-	return slices.ContainsFunc(indexes, func(x skillindex.Index) bool { return x.GivesWhole(path) })
 }
 
 func checkProjectServers(l Linter, file Input) result {

@@ -27,6 +27,7 @@ type Linter struct {
 
 	unsaved map[string][]byte // bytes to check in place of a file's own, by its real path
 	places  *addons.Places    // see withPlaces
+	indexes *indexes          // see withPlaces
 }
 
 // Input is a file to check.

@@ -59,6 +59,7 @@ func spell(value, form string) string {
 type spelledValue struct {
 	text, form string
 	secrets    []string
+	byServer   map[string]string // the first of secrets that is named after each server
 }
 
 // load reads the secrets that can be read without the keychain, which might ask to be unlocked.
@@ -154,10 +155,10 @@ func (h *HistoryMasker) marker() *strings.Replacer {
 		for _, form := range []string{formJSON, formWrapped, formRaw} {
 			text := spell(h.values[name], form)
 			if byText[text] == nil && len(text) >= shortest {
-				byText[text] = &spelledValue{text: text, form: form}
+				byText[text] = &spelledValue{text: text, form: form, byServer: map[string]string{}}
 			}
 			if value := byText[text]; value != nil && value.form == form {
-				value.secrets = append(value.secrets, name)
+				value.addSecret(name)
 			}
 		}
 	}
@@ -172,19 +173,25 @@ func (h *HistoryMasker) marker() *strings.Replacer {
 	return h.replacer
 }
 
-// likeliestSecret chooses among secrets that have one value. A secret is named after its server,
-// so the one whose server the text has named last is the one that belongs here.
-func (v spelledValue) likeliestSecret(before string) string {
-	const lookBack = 8 << 10
-	before = before[max(len(before)-lookBack, 0):]
-	return slices.MaxFunc(v.secrets, func(a, b string) int {
-		return lastMention(before, a) - lastMention(before, b)
-	})
+func (v *spelledValue) addSecret(name string) {
+	v.secrets = append(v.secrets, name)
+	server, _, _ := strings.Cut(name, ".")
+	v.byServer[server] = cmp.Or(v.byServer[server], name)
 }
 
-func lastMention(text, secret string) int {
-	server, _, _ := strings.Cut(secret, ".")
-	return strings.LastIndex(text, `"`+server+`":`)
+// likeliestSecret chooses among secrets that have one value. A secret is named after its server,
+// so the one whose server the text has last had as a key is the one that belongs here.
+func (v *spelledValue) likeliestSecret(before string) string {
+	const lookBack = 8 << 10
+	before = before[max(len(before)-lookBack, 0):]
+	for end := strings.LastIndex(before, `":`); end >= 0; end = strings.LastIndex(before, `":`) {
+		before = before[:end]
+		key := before[strings.LastIndexByte(before, '"')+1:]
+		if secret, found := v.byServer[key]; found {
+			return secret
+		}
+	}
+	return v.secrets[0]
 }
 
 var lastWord = lazy.Pattern(`(?i)([\w-]+)\W+(?:(?:bearer|basic|token) )?$`)
