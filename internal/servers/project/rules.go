@@ -24,8 +24,9 @@ var (
 	}
 	ruleInvalid = diag.Rule{
 		ID: "project-entry-invalid", Severity: diag.SeverityError,
-		Summary:     "An entry of the project's file cannot be synced",
-		Explanation: "Sync leaves the entry out, and Cline keeps the form that was synced last. `clinectl lint --fix` repairs most such entries.",
+		Summary: "An entry of the project's file cannot be synced",
+		Explanation: "Sync leaves the entry out, and Cline keeps the form that was synced last. " +
+			"`clinectl lint --fix` repairs most such entries.",
 	}
 	ruleGlobal = diag.Rule{
 		ID: "project-servers-global", Severity: diag.SeverityNote,
