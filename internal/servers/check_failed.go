@@ -84,7 +84,8 @@ func (m Manager) planWithout(ctx context.Context, plan *Plan, left map[string]bo
 	request := plan.request
 	request.MayScope = plan.MayScope
 	request.Edits = slices.DeleteFunc(slices.Clone(request.Edits), func(edit Edit) bool {
-		return left[edit.Name]
+		isSwitch := edit.enables || edit.disables // it is never what has failed
+		return left[edit.Name] && !isSwitch
 	})
 	var rest *Plan
 	var err error

@@ -6,62 +6,53 @@ import (
 	"slices"
 	"strings"
 
-	"clinectl/internal/cline/host"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/servers/live"
 	"clinectl/internal/servers/repo"
 	"clinectl/internal/store"
 )
 
-// SwitchServers disables or enables servers.
+// SwitchServers disables or enables servers. A global server that is switched for one project is
+// wrapped too, if the switch needs that and the server fares no worse for it.
 func (m Manager) SwitchServers(ctx context.Context, scope Scope, names []string, disable bool) (Result, error) {
-	edits := Each(names, func(name string) Edit { return Switch(name, disable) })
-	request := Request{Scope: scope, Edits: edits}
-	if scope != Local || !disable || m.isNarrowed() || m.Env.Cline.Absent().Has(host.Extension) {
-		return m.Save(ctx, request)
+	switches := Each(names, func(name string) Edit { return Switch(name, disable) })
+	if scope != Local || m.isNarrowed() {
+		return m.Save(ctx, Request{Scope: scope, Edits: switches})
 	}
-	// This plan settles the consent and the names before any server is started.
-	plan, err := m.Plan(ctx, request)
+	files, err := m.Files()
 	if err != nil {
 		return Result{}, err
 	}
-	toWrap, err := m.wrappableGlobals(ctx, plan)
-	if err != nil {
-		return Result{}, err
-	}
+	toWrap := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !m.switchNeedsProxy(files, name, disable) })
 	if len(toWrap) == 0 {
-		return m.apply(ctx, plan)
+		return m.Save(ctx, Request{Scope: scope, Edits: switches})
 	}
-	for i := range edits {
-		edits[i].local = true
+	edits := Each(toWrap, func(name string) Edit {
+		return Change(name, func(entry *live.Entry) error {
+			entry.Wrapped = true
+			return nil
+		})
+	})
+	for _, edit := range switches {
+		edit.local = true
+		edits = append(edits, edit)
 	}
-	wraps := Each(toWrap, func(name string) Edit { return Rebind(m.Env, name) })
-	result, err := m.Save(ctx, Request{Edits: append(wraps, edits...), MayScope: plan.MayScope, NoVerify: true})
-	if err == nil && !m.DryRun {
-		m.say("From now on %s runs through clinectl's proxy, since an editor can follow the switch only that way.",
-			strings.Join(toWrap, ", "))
+	result, err := m.Save(ctx, Request{Edits: edits, Require: Proven, SkipFailing: true})
+	wrapped := slices.DeleteFunc(toWrap, func(name string) bool { return slices.Contains(result.Skipped, name) })
+	if err == nil && !m.DryRun && len(wrapped) > 0 {
+		m.say("From now on %s runs through clinectl's proxy, which a switch for one project needs.", strings.Join(wrapped, ", "))
 	}
 	return result, err
 }
 
-// wrappableGlobals returns the plain global servers that the plan switches off, and that work as
-// well through the proxy. An editor starts a plain entry itself, in every window.
-func (m Manager) wrappableGlobals(ctx context.Context, plan *Plan) ([]string, error) {
-	plain := slices.DeleteFunc(slices.Clone(plan.switched), func(name string) bool {
-		return !startsInEveryWindow(plan.files, name)
-	})
-	if len(plain) == 0 {
-		return nil, nil
+// switchNeedsProxy is true of a plain server that an editor would start in every window, and of
+// one whose login Cline will not refresh, since Cline takes that server to be off.
+func (m Manager) switchNeedsProxy(files live.Files, name string, disable bool) bool {
+	if disable {
+		return startsInEveryWindow(files, name) && len(inEditors(m.Env)) > 0
 	}
-	wraps := Each(plain, func(name string) Edit { return Rebind(m.Env, name) })
-	trial, err := m.Plan(ctx, Request{Edits: wraps, Require: Proven, SkipFailing: true})
-	if err != nil {
-		return nil, err
-	}
-	if err := m.Check(ctx, trial); err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(plain, func(name string) bool { return slices.Contains(trial.SkippedNames(), name) }), nil
+	global, _ := files[0].Doc.Lookup(name)
+	return global.Server().Disabled && !wrap.IsWrapped(global.Server()) && global.Login().HasTokens()
 }
 
 // startsInEveryWindow reports whether a global server is on, and does not run through the proxy.

@@ -34,6 +34,10 @@ type Synced struct {
 
 // Run syncs the servers, their secrets, the pinned skills and the skill index as one command.
 func (s Sync) Run(ctx context.Context) (Synced, error) {
+	if _, inProject := s.Servers.Env.ProjectRoot(); !inProject {
+		return Synced{}, diag.Usage("the home folder is not a project").
+			WithHint("run this in a repository, or set this machine up with: clinectl setup")
+	}
 	skills, plan, err := s.Skills.PlanSync(ctx, skillops.SyncOptions{Check: s.Check})
 	if err != nil {
 		return Synced{}, err
