@@ -1,4 +1,4 @@
-// Package slow holds the tests that install other programs, such as pre-commit and uv,
+// Package slow holds the tests that install other programs, such as uv and a keychain,
 // or that run clinectl hundreds of times.
 package slow
 

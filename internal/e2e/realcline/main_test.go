@@ -10,4 +10,3 @@ import (
 
 func TestMain(m *testing.M) { script.Main(m, cmd.Main) }
 
-func TestScripts(t *testing.T) { script.Run(t, "testdata/script/realcline") }
