@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +39,8 @@ func watchHints(env *testscript.Env) {
 
 // runAndTryHints runs clinectl, and then tries the hints that it has printed.
 func runAndTryHints(clinectl func() int) int {
-	if !printsToScript() {
+	// Under Wine each further process takes half a second, and the hints are those of Unix.
+	if !printsToScript() || runtime.GOOS == "windows" {
 		return clinectl()
 	}
 	stopStdout := tap(&os.Stdout)
