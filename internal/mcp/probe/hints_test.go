@@ -11,6 +11,7 @@ import (
 
 	"clinectl/config"
 	"clinectl/internal/cline/host"
+	"clinectl/internal/diag"
 	"clinectl/internal/mcp"
 	"clinectl/internal/mcp/wrap"
 	"clinectl/internal/testutil/fakemcp"
@@ -37,8 +38,9 @@ func TestAWrappedURLUsesTheEditorsHTTPProxy(t *testing.T) {
 func TestTheHintFollowsTheServersLastWords(t *testing.T) {
 	server := config.Server{Name: "time", Command: "uvx", Args: []string{"mcp-server-time"}}
 	seen := observation{launch: launch{Target: Target{Server: server, saved: true}}}
+	pin := diag.Shell("mcp<2")
 	for output, want := range map[string]string{
-		"ModuleNotFoundError: No module named 'mcp.server.fastmcp'": "mcp set time -- uvx --with 'mcp<2' mcp-server-time",
+		"ModuleNotFoundError: No module named 'mcp.server.fastmcp'": "mcp set time -- uvx --with " + pin + " mcp-server-time",
 		"Error: Cannot find module 'zod'\ncode: 'MODULE_NOT_FOUND'": "a module that the server needs",
 		"npm error code E404":                      "no such package",
 		"Error: listen EADDRINUSE: 127.0.0.1:3000": "port",
