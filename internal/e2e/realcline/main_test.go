@@ -9,4 +9,3 @@ import (
 )
 
 func TestMain(m *testing.M) { script.Main(m, cmd.Main) }
-
